@@ -1,0 +1,28 @@
+//! Limits that hold for every format. `docs/limits.md` says what happens past each.
+
+/// What the core may hold unless told otherwise; wasm32 can address 4 GiB.
+pub const DEFAULT_MEMORY_BYTES: u64 = 3584 << 20;
+
+/// The largest event, packet or other record that must be seen whole.
+pub const MAX_RECORD_BYTES: usize = 128 << 20;
+
+/// Longer names are cut.
+pub const MAX_NAME_BYTES: usize = 4096;
+
+/// Compression formats wrapped around each other.
+pub const MAX_WRAPPERS: usize = 4;
+
+/// Unpacked bytes per byte of file. One layer of deflate cannot pass 1,032.
+pub const MAX_EXPANSION: u64 = 2000;
+
+/// Expansion is not checked below this many unpacked bytes.
+pub const EXPANSION_GRACE_BYTES: u64 = 256 << 20;
+
+/// Files in one zip archive.
+pub const MAX_ARCHIVE_FILES: usize = 10_000;
+
+/// Distinct warnings of one kind in one file.
+pub const MAX_WARNING_CAUSES: usize = 24;
+
+/// Times and their differences must fit an `i64` with a bit to spare: about 146 years either side of zero.
+pub const MAX_TIME_NS: i64 = (1 << 62) - 1;

@@ -1,0 +1,59 @@
+//! The files in a zip archive.
+
+use std::io::BufReader;
+use std::rc::Rc;
+
+use zip::{CompressionMethod, ZipArchive};
+
+use super::{Cursor, Member, ReadAt};
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits::MAX_ARCHIVE_FILES;
+
+pub(super) const MAGIC: &[u8] = b"PK\x03\x04";
+
+#[derive(Clone, Copy)]
+pub(super) struct Packing {
+    pub start: u64,
+    pub length: u64,
+    pub deflated: bool,
+    pub crc32: u32,
+}
+
+/// The files of a zip archive, or else the file itself. `None` means that it is an archive whose directory, at its
+/// end, is not among the `available` bytes.
+pub fn members(name: &str, bytes: &Rc<dyn ReadAt>, available: bool) -> Result<Option<Vec<Member>>> {
+    if bytes.read_range(0, MAGIC.len())? != MAGIC {
+        return Ok(Some(vec![Member { name: name.to_owned(), bytes: bytes.clone(), packing: None }]));
+    }
+    available.then(|| directory(bytes).map_err(|error| Error { format: Some("zip"), ..error })).transpose()
+}
+
+fn directory(bytes: &Rc<dyn ReadAt>) -> Result<Vec<Member>> {
+    let damaged = |error| Error::damaged(format!("the zip archive is cut short or damaged ({error})"), 0);
+    let mut archive = ZipArchive::new(BufReader::new(Cursor::new(bytes.clone(), 0))).map_err(damaged)?;
+    if archive.len() > MAX_ARCHIVE_FILES {
+        return Err(Error::new(ErrorKind::Limit, format!("the zip archive holds more than {MAX_ARCHIVE_FILES} files")));
+    }
+    let mut members = Vec::new();
+    for index in 0..archive.len() {
+        let file = archive.by_index_raw(index).map_err(damaged)?;
+        let name = file.name().map_err(damaged)?.into_owned();
+        // The macOS Finder adds a shadow of each file.
+        if file.is_dir() || name.starts_with("__MACOSX/") || name.ends_with(".DS_Store") {
+            continue;
+        }
+        let method = file.compression();
+        let deflated = method == CompressionMethod::DEFLATE;
+        if file.encrypted() || !(deflated || method == CompressionMethod::STORE) {
+            let message = format!("{name} in the zip archive is encrypted or not packed with deflate; unpack it first");
+            return Err(Error::new(ErrorKind::UnsupportedVersion, message));
+        }
+        let start = file.data_start().unwrap_or_default();
+        let packing = Packing { start, length: file.compressed_size(), deflated, crc32: file.crc32() };
+        members.push(Member { name, bytes: bytes.clone(), packing: Some(packing) });
+    }
+    if members.is_empty() {
+        return Err(Error::new(ErrorKind::Empty, "the zip archive holds no files"));
+    }
+    Ok(members)
+}

@@ -1,0 +1,196 @@
+//! The window through which an importer sees its file.
+
+use std::io::{self, Read};
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::unwrap::{PACKED_BUFFER_BYTES, unwrap};
+use super::{Cursor, Member, NewSpool, ReadAt, Spool};
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits::{EXPANSION_GRACE_BYTES, MAX_EXPANSION, MAX_RECORD_BYTES};
+use crate::text::byte_size;
+
+/// Unpacked bytes that have been read and not yet consumed.
+///
+/// The window can end anywhere. An importer consumes the whole records in it and leaves the rest, which is still
+/// there, with more behind it, at the next step.
+pub struct Input {
+    reader: Box<dyn Read>,
+    /// Watches the reader's place in the bytes underneath.
+    cursor: Cursor,
+    /// Where the file lies in those bytes; `None` for all of them.
+    extent: Option<Range<u64>>,
+    unpacked: bool,
+    reads_far_ahead: bool,
+    spool: Option<Rc<dyn Spool>>,
+    buffer: Vec<u8>,
+    window: Range<usize>,
+    /// Of the window's first byte.
+    offset: u64,
+    /// Consumed, but not read yet.
+    to_skip: u64,
+    chunk_bytes: usize,
+    ended: bool,
+    failure: Option<Error>,
+}
+
+impl Input {
+    pub fn open(member: &Member, chunk_bytes: usize) -> Result<Self> {
+        let extent = member.packing.map(|packing| packing.start..packing.start.saturating_add(packing.length));
+        let cursor = Cursor::new(member.bytes.clone(), extent.as_ref().map_or(0, |extent| extent.start));
+        let unwrapped = unwrap(cursor.clone(), member.packing)?;
+        Ok(Self {
+            reader: unwrapped.reader,
+            cursor,
+            extent,
+            unpacked: unwrapped.changed,
+            reads_far_ahead: unwrapped.reads_far_ahead,
+            spool: None,
+            buffer: Vec::new(),
+            window: 0..0,
+            offset: 0,
+            to_skip: 0,
+            chunk_bytes: chunk_bytes.max(1),
+            ended: false,
+            failure: None,
+        })
+    }
+
+    pub fn window(&self) -> &[u8] {
+        &self.buffer[self.window.clone()]
+    }
+
+    /// The offset of the window's first byte in the unpacked file.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// Whether no more bytes will follow the window.
+    pub fn at_end(&self) -> bool {
+        self.ended
+    }
+
+    pub fn consume(&mut self, count: usize) {
+        self.skip(count as u64);
+    }
+
+    /// Consumes `count` bytes, which may reach far past the window.
+    pub fn skip(&mut self, count: u64) {
+        let seen = count.min(self.window.len() as u64);
+        self.window.start += seen as usize;
+        self.to_skip = self.to_skip.saturating_add(count - seen);
+        self.offset = self.offset.saturating_add(count);
+    }
+
+    /// Whether the file ended inside bytes that were skipped.
+    pub fn ended_in_skip(&self) -> bool {
+        self.ended && self.to_skip > 0
+    }
+
+    /// The share of the file that this pass has read.
+    pub fn progress(&self) -> f64 {
+        let extent = self.extent.clone().unwrap_or_else(|| 0..self.cursor.bytes.size());
+        (self.cursor.position.get() - extent.start) as f64 / (extent.end - extent.start).max(1) as f64
+    }
+
+    /// The unpacked bytes read so far, at any offset. For formats that declare `revisits`.
+    pub fn stored(&self) -> Rc<dyn ReadAt> {
+        self.spool.clone().map_or_else(|| self.cursor.bytes.clone(), |spool| spool as Rc<dyn ReadAt>)
+    }
+
+    /// Starts another pass at `offset`, once the first has ended. For formats that declare `revisits`.
+    pub fn restart_at(&mut self, offset: u64) {
+        self.cursor = Cursor::new(self.stored(), offset);
+        self.reader = Box::new(self.cursor.clone());
+        (self.extent, self.spool, self.unpacked, self.reads_far_ahead) = (None, None, false, false);
+        (self.window, self.offset, self.to_skip, self.ended) = (0..0, offset, 0, false);
+    }
+
+    /// Makes [`Self::stored`] possible. Nothing may have been consumed yet.
+    pub(crate) fn keep(&mut self, new_spool: &NewSpool) -> Result<()> {
+        if self.unpacked {
+            let spool = new_spool()?;
+            spool.append(self.window())?;
+            self.spool = Some(spool);
+        }
+        Ok(())
+    }
+
+    /// Why reading ended before the file did.
+    pub(crate) fn take_failure(&mut self) -> Option<Error> {
+        self.failure.take()
+    }
+
+    /// The bytes of `file` that the next [`Self::fill`] may read.
+    pub(crate) fn wanted(&self, file: &Rc<dyn ReadAt>) -> Option<Range<u64>> {
+        let position = self.cursor.position.get();
+        // UTF-16 takes twice the bytes, and each decoder has a buffer.
+        let reach = if self.unpacked { 2 * self.fill_bytes() + 4 * PACKED_BUFFER_BYTES } else { self.fill_bytes() };
+        let end = if self.reads_far_ahead { u64::MAX } else { position + reach as u64 };
+        (!self.ended && Rc::ptr_eq(file, &self.cursor.bytes)).then_some(position..end)
+    }
+
+    /// The window doubles while a record outgrows it, so that retrying the record stays linear.
+    fn fill_bytes(&self) -> usize {
+        self.chunk_bytes.max(self.window.len())
+    }
+
+    /// Reads one more chunk.
+    pub(crate) fn fill(&mut self) {
+        self.fill_by(self.fill_bytes());
+    }
+
+    pub(crate) fn fill_by(&mut self, count: usize) {
+        if !self.ended
+            && let Err(error) = self.try_fill(count)
+        {
+            self.ended = true;
+            self.failure = Some(error.at(self.offset.saturating_add(self.window.len() as u64) - self.to_skip));
+        }
+    }
+
+    fn try_fill(&mut self, count: usize) -> Result<()> {
+        self.check_limits()?;
+        self.buffer.copy_within(self.window.clone(), 0);
+        self.window = 0..self.window.len();
+        let end = self.window.end + count;
+        if self.buffer.len() < end {
+            self.buffer.reserve_exact(end - self.buffer.len());
+            self.buffer.resize(end, 0);
+        }
+        let first_new = self.window.end;
+        let read = self.read_until(end);
+        if let Some(spool) = &self.spool {
+            spool.append(&self.buffer[first_new..self.window.end])?;
+        }
+        let skipped = self.to_skip.min(self.window.len() as u64);
+        self.window.start += skipped as usize;
+        self.to_skip -= skipped;
+        read.map_err(|error| match self.unpacked {
+            true => Error::new(ErrorKind::Damaged, format!("the compressed data is cut short or damaged ({error})")),
+            false => error.into(),
+        })
+    }
+
+    fn read_until(&mut self, end: usize) -> io::Result<()> {
+        while self.window.end < end && !self.ended {
+            let count = self.reader.read(&mut self.buffer[self.window.end..end])?;
+            self.window.end += count;
+            self.ended = count == 0;
+        }
+        Ok(())
+    }
+
+    fn check_limits(&self) -> Result<()> {
+        let unpacked = self.offset.saturating_sub(self.to_skip);
+        let packed = self.cursor.position.get() - self.extent.as_ref().map_or(0, |extent| extent.start);
+        let message = if self.window.len() > MAX_RECORD_BYTES {
+            format!("one record is larger than {}", byte_size(MAX_RECORD_BYTES as u64))
+        } else if unpacked > EXPANSION_GRACE_BYTES && unpacked / MAX_EXPANSION > packed {
+            format!("it unpacks to more than {MAX_EXPANSION} times its size; if that is right, unpack it first")
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::Limit, message))
+    }
+}
