@@ -1,24 +1,102 @@
 //! Object graphs, their roots, and why each object is alive.
+//!
+//! An importer fills a [`HeapBuilder`] for each heap and gives it to [`Heaps::add`]. All that is particular to a runtime
+//! arrives as data: the [`Habit`] of each type, the [`EdgeKind`] of each edge, the rank of each [`Root`].
+
+mod address;
+mod builder;
+mod column;
+mod edge;
+mod edge_list;
+mod graph;
+mod habits;
+mod index;
+mod references;
+mod renames;
+mod root_index;
+mod roots;
+mod values;
+
+use std::rc::Rc;
+
+pub use builder::{Address, HeapBuilder, Target};
+pub use edge::{Edge, EdgeKind, FieldId, Label, MAX_OBJECTS, ObjectId};
+pub use graph::{Allocation, Heap, HeapInfo, IdStyle, Tally};
+pub use habits::{Habit, Role, TypeId};
+pub use references::{ReferenceGroup, ReferenceTable, TableKind};
+pub use renames::Renames;
+pub use root_index::{RangeMatch, RootIndex, RootIndexBuilder, RootRange};
+pub use roots::{Hold, Root, RootId, RootKind, RootSpan};
+pub use values::{FieldValue, Values};
 
 use crate::steps::Pace;
-use crate::warnings::Warnings;
+use crate::warnings::{WarningKind, Warnings};
 
 /// The heaps of a trace.
 #[derive(Default)]
-pub struct Heaps {}
+pub struct Heaps {
+    heaps: Vec<Heap>,
+    heap_bytes: u64,
+    tables: Vec<ReferenceTable>,
+    pub renames: Renames,
+}
 
 impl Heaps {
+    pub fn add(&mut self, builder: HeapBuilder) {
+        let heap = builder.finish();
+        self.heap_bytes += heap.held_bytes();
+        self.heaps.push(heap);
+    }
+
+    /// Adds a table that comes without a heap, as from a log.
+    pub fn add_table(&mut self, mut table: ReferenceTable) {
+        table.rank();
+        self.tables.push(table);
+    }
+
+    /// Once indexed, in the order of their files and then by time.
+    pub fn all(&self) -> &[Heap] {
+        &self.heaps
+    }
+
+    /// The tables that came without a heap.
+    pub fn tables(&self) -> &[ReferenceTable] {
+        &self.tables
+    }
+
     /// Whether the files gave nothing for the heap views to show.
     pub fn is_empty(&self) -> bool {
-        true
+        self.heaps.is_empty() && self.tables.is_empty()
     }
 
     pub fn held_bytes(&self) -> u64 {
-        0
+        self.heap_bytes + self.renames.held_bytes()
     }
 
     /// Called once, after the last file. `memory_bytes` is what the heaps may hold in all.
-    pub async fn index(self, _memory_bytes: u64, _warnings: &mut Warnings, _pace: &Pace) -> Self {
+    pub async fn index(mut self, _memory_bytes: u64, warnings: &mut Warnings, _pace: &Pace) -> Self {
+        self.heaps.sort_by_key(|heap| (heap.info.file, heap.info.time_ns));
+        self.rename(warnings);
         self
+    }
+
+    fn rename(&mut self, warnings: &mut Warnings) {
+        if self.renames.is_empty() {
+            return;
+        }
+        let renames = Rc::new(std::mem::take(&mut self.renames));
+        self.heap_bytes += renames.held_bytes();
+        let mut matched = false;
+        for heap in self.heaps.iter_mut().filter(|heap| heap.info.renamable) {
+            matched |= heap.rename(&renames);
+        }
+        for row in self.tables.iter_mut().flat_map(|table| &mut table.rows) {
+            if let Some(original) = renames.type_name(&row.type_name) {
+                (row.type_name, matched) = (original, true);
+            }
+        }
+        if !matched {
+            warnings.note(WarningKind::Skipped, "The mapping names no type of the files opened with it", None);
+        }
     }
 }

@@ -1,0 +1,356 @@
+//! How an importer fills a [`Heap`].
+//!
+//! ```
+//! use tideroot::heap::*;
+//!
+//! let mut builder = HeapBuilder::new(0, 1 << 30);
+//! let node = builder.add_type("app.Node", Habit { role: Role::Plain, own: true });
+//! let next = Label::Field(builder.field("app.Node", "next"));
+//! let first = builder.add_object(0x1000, node, 24).unwrap();
+//! builder.add_edge(first, Address(0x2000), next, EdgeKind::Strong);
+//! builder.add_object(0x2000, node, 24);
+//! let statics = builder.add_root(Root::new(RootKind::Static, "static of app.Main"));
+//! builder.hold(statics, Address(0x1000), Label::None);
+//! Heaps::default().add(builder);
+//! ```
+//!
+//! A format that is read once names targets by [`Address`], and they are resolved at the end. One that is read twice
+//! adds its objects, calls [`HeapBuilder::seal`], then adds its edges, which are resolved at once and cost 8 bytes each.
+//! One that numbers its objects passes an [`ObjectId`], or hands over whole columns.
+
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+
+use super::address::{AddressIndex, Zones};
+use super::column::{growth, held};
+use super::edge_list::EdgeList;
+use super::habits::Type;
+use super::{
+    Allocation, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, Label, MAX_OBJECTS, ObjectId, Root, RootId, Tally,
+    TypeId, Values,
+};
+use crate::names::NameId;
+
+/// All sizes of a heap together stay below this, so that no sum overflows or loses digits in JavaScript.
+const MAX_TOTAL_BYTES: u64 = 1 << 52;
+
+/// Id, type and size, with room for 64-bit ids.
+const OBJECT_BYTES: u64 = 16;
+
+/// An object by the id that the file gives it. It need not have been added yet.
+#[derive(Clone, Copy, Debug)]
+pub struct Address(pub u64);
+
+/// An [`Address`] or an [`ObjectId`]. A target that is never added is counted as dangling; leave null references out.
+#[derive(Clone, Copy, Debug)]
+pub enum Target {
+    Address(u64),
+    Object(ObjectId),
+}
+
+impl From<Address> for Target {
+    fn from(address: Address) -> Self {
+        Self::Address(address.0)
+    }
+}
+
+impl From<ObjectId> for Target {
+    fn from(object: ObjectId) -> Self {
+        Self::Object(object)
+    }
+}
+
+/// At its memory limit it first gives up the edges, then stops storing objects and only counts them by type.
+/// [`Heaps::index`](super::Heaps::index) warns of both.
+pub struct HeapBuilder {
+    heap: Heap,
+    memory_bytes: u64,
+    total_bytes: u64,
+    root_bytes: u64,
+    field_ids: HashMap<(NameId, NameId), FieldId>,
+    /// `None` once they have been given up.
+    edges: Option<EdgeList>,
+    holds: Vec<(RootId, Target, Label)>,
+    addresses: Option<AddressIndex>,
+    is_full: bool,
+}
+
+impl HeapBuilder {
+    /// `file` is the index of the file in the trace; `memory_bytes` is what this builder may hold.
+    pub fn new(file: usize, memory_bytes: u64) -> Self {
+        Self {
+            heap: Heap { info: HeapInfo { file, ..HeapInfo::default() }, ..Heap::default() },
+            memory_bytes,
+            total_bytes: 0,
+            root_bytes: 0,
+            field_ids: HashMap::new(),
+            edges: Some(EdgeList::default()),
+            holds: Vec::new(),
+            addresses: None,
+            is_full: false,
+        }
+    }
+
+    pub fn info(&mut self) -> &mut HeapInfo {
+        &mut self.heap.info
+    }
+
+    /// The objects and types so far. Edges and roots are not in it yet.
+    pub fn heap(&self) -> &Heap {
+        &self.heap
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        let addresses = self.addresses.as_ref().map_or(0, AddressIndex::held_bytes);
+        let edges = self.edges.as_ref().map_or(0, EdgeList::held_bytes);
+        self.heap.column_bytes() + addresses + edges + held(&self.holds) + self.root_bytes
+    }
+
+    /// Types of one name share a row.
+    pub fn add_type(&mut self, name: &str, habit: Habit) -> TypeId {
+        let name = self.heap.names.intern(name);
+        self.heap.types.push(Type { name, row: name, habit });
+        TypeId(self.heap.types.len() as u32 - 1)
+    }
+
+    /// For a type whose name comes after its objects.
+    pub fn define_type(&mut self, id: TypeId, name: &str, habit: Habit) {
+        let name = self.heap.names.intern(name);
+        self.heap.types[id.index()] = Type { name, row: name, habit };
+    }
+
+    /// Counts a type in the row of another name, as `class a.B` under `java.lang.Class`.
+    pub fn list_under(&mut self, id: TypeId, row: &str) {
+        self.heap.types[id.index()].row = self.heap.names.intern(row);
+    }
+
+    /// `owner` is the declaring type as the file names it, or empty. Costs three hash look-ups, so keep the result.
+    pub fn field(&mut self, owner: &str, name: &str) -> FieldId {
+        let field = (self.heap.names.intern(owner), self.heap.names.intern(name));
+        *self.field_ids.entry(field).or_insert_with(|| {
+            self.heap.fields.push(field);
+            FieldId(self.heap.fields.len() as u32 - 1)
+        })
+    }
+
+    /// Makes exact room for this many more objects, or as many as fit. The count must be one that the file bears out.
+    pub fn reserve_objects(&mut self, count: u64) {
+        let count = count.min((MAX_OBJECTS - self.heap.node_count()) as u64);
+        self.keep_edges_if_room(count * OBJECT_BYTES);
+        let count = count.min(self.free_bytes() / OBJECT_BYTES) as usize;
+        self.heap.ids.reserve(count);
+        self.heap.sizes.reserve(count);
+        self.heap.type_ids.reserve_exact(count);
+    }
+
+    /// Objects are numbered in the order of the calls. `None`, from then on, means that memory has run out: the object
+    /// is only counted, under the type and size given here.
+    #[inline]
+    pub fn add_object(&mut self, id: u64, type_id: TypeId, bytes: u64) -> Option<ObjectId> {
+        let count = self.heap.node_count();
+        if count == self.heap.type_ids.capacity() && !self.is_full {
+            self.reserve_objects(growth(count) as u64);
+            self.is_full = count == self.heap.type_ids.capacity();
+        }
+        if self.is_full {
+            self.add_unstored(type_id, Tally { count: 1, bytes });
+            return None;
+        }
+        let bytes = self.admit(bytes);
+        self.addresses = None;
+        self.heap.ids.push(id);
+        self.heap.sizes.push(bytes);
+        self.heap.type_ids.push(type_id);
+        Some(ObjectId(count as u32))
+    }
+
+    /// Counts objects for which the importer itself has no room. The heap then has types only.
+    pub fn add_unstored(&mut self, type_id: TypeId, tally: Tally) {
+        let bytes = self.admit(tally.bytes);
+        self.edges = None;
+        self.heap.unstored.resize(self.heap.types.len(), Tally::default());
+        let total = &mut self.heap.unstored[type_id.index()];
+        *total = Tally { count: total.count + tally.count, bytes: total.bytes + bytes };
+    }
+
+    /// Corrects an object, for formats that tell its type or size later.
+    #[inline]
+    pub fn set_object(&mut self, object: ObjectId, type_id: TypeId, bytes: u64) {
+        self.total_bytes -= self.heap.shallow_bytes(object);
+        let bytes = self.admit(bytes);
+        self.heap.sizes.set(object.index(), bytes);
+        self.heap.type_ids[object.index()] = type_id;
+    }
+
+    /// Says that all objects are in. Addresses are resolved now and from now on, which halves the cost of an edge.
+    pub fn seal(&mut self) {
+        if self.addresses.is_none() {
+            self.heap.ids.shrink();
+            self.heap.sizes.shrink();
+            self.heap.type_ids.shrink_to_fit();
+            self.keep_edges_if_room(self.heap.node_count() as u64 * AddressIndex::BYTES_PER_OBJECT);
+            let addresses = self.addresses.insert(AddressIndex::new(&self.heap.ids));
+            if let Some(edges) = &mut self.edges {
+                edges.resolve(|address| addresses.find(&self.heap.ids, address));
+            }
+        }
+    }
+
+    /// Seals the builder, so it must not alternate with `add_object`.
+    #[inline]
+    pub fn find(&mut self, target: impl Into<Target>) -> Option<ObjectId> {
+        match target.into() {
+            Target::Object(object) => (object.index() < self.heap.node_count()).then_some(object),
+            Target::Address(address) => {
+                self.seal();
+                self.addresses.as_ref()?.find(&self.heap.ids, address)
+            }
+        }
+    }
+
+    /// Makes exact room for this many more edges. False means that they do not fit, and all edges are given up.
+    pub fn reserve_edges(&mut self, count: u64) -> bool {
+        let (objects, Some(edges)) = (self.heap.node_count(), &self.edges) else { return false };
+        self.keep_edges_if_room(edges.bytes_to_reserve(objects, count));
+        self.edges.as_mut().map(|edges| edges.reserve(objects, count as usize)).is_some()
+    }
+
+    /// Edges are cheapest in the order of `from`; a few may come late.
+    #[inline]
+    pub fn add_edge(&mut self, from: ObjectId, to: impl Into<Target>, label: Label, kind: EdgeKind) {
+        if let Some(count) = self.edges.as_ref().and_then(EdgeList::wanted_room) {
+            self.reserve_edges(count as u64);
+        }
+        let Some(edges) = &mut self.edges else { return };
+        let to = match (to.into(), &self.addresses) {
+            (Target::Address(address), Some(addresses)) => match addresses.find(&self.heap.ids, address) {
+                Some(object) => Target::Object(object),
+                None => return self.heap.dangling += 1,
+            },
+            (to, _) => to,
+        };
+        if from.index() < self.heap.node_count() {
+            edges.push(from, to, label, kind);
+        }
+    }
+
+    /// Takes all edges at once, without copying. Those of object `n` are `first_edge[n]..first_edge[n + 1]`; `edges` holds
+    /// [`Edge`](super::Edge) values and `labels` the results of [`Label::pack`], or nothing.
+    pub fn set_edges(&mut self, first_edge: Vec<u32>, edges: Vec<u32>, labels: Vec<u32>) {
+        self.edges = self.edges.take().map(|_| EdgeList::from_columns(first_edge, edges, labels));
+        self.keep_edges_if_room(0);
+    }
+
+    /// For an importer that has no room to read the edges.
+    pub fn give_up_edges(&mut self) {
+        self.edges = None;
+    }
+
+    pub fn add_root(&mut self, root: Root) -> RootId {
+        self.root_bytes += root.held_bytes();
+        self.heap.roots.push(root);
+        RootId(self.heap.roots.len() as u32 - 1)
+    }
+
+    /// For a root whose name comes later.
+    pub fn root_mut(&mut self, root: RootId) -> &mut Root {
+        &mut self.heap.roots[root.0 as usize]
+    }
+
+    /// Repeats are kept: a reference table counts them.
+    pub fn hold(&mut self, root: RootId, object: impl Into<Target>, label: Label) {
+        if self.holds.len() == self.holds.capacity() {
+            let more = growth(self.holds.len());
+            self.keep_edges_if_room((more * size_of::<(RootId, Target, Label)>()) as u64);
+            if self.edges.is_none() && self.free_bytes() == 0 {
+                return;
+            }
+            self.holds.reserve_exact(more);
+        }
+        self.holds.push((root, object.into(), label));
+    }
+
+    /// Marks an object that ought to be dead, which makes it a suspect. `reason` reads like `destroyed Activity`.
+    pub fn flag(&mut self, object: ObjectId, reason: &str) {
+        self.heap.flags.insert(object, self.heap.names.intern(reason));
+    }
+
+    /// Gives an object its [`Values::text`] without a reader.
+    pub fn note(&mut self, object: ObjectId, text: &str) {
+        self.heap.notes.insert(object, self.heap.names.intern(text));
+    }
+
+    /// Memory outside the heap that the object owns. It counts in retained sizes.
+    pub fn add_native_bytes(&mut self, object: ObjectId, bytes: u64) {
+        *self.heap.native_sizes.entry(object).or_default() += self.admit(bytes);
+    }
+
+    /// Names the part of the heap, such as `zygote`, that holds the objects added from now on. Empty names none.
+    pub fn enter_space(&mut self, name: &str) {
+        let (first, name) = (ObjectId(self.heap.node_count() as u32), self.heap.names.intern(name));
+        self.heap.spaces.pop_if(|run| run.0 == first);
+        if self.heap.spaces.last().map_or(NameId::EMPTY, |run| run.1) != name {
+            self.heap.spaces.push((first, name));
+        }
+    }
+
+    /// At most once for each object.
+    pub fn set_allocation(&mut self, object: ObjectId, allocation: Allocation) {
+        self.heap.allocations.push((object, allocation));
+    }
+
+    /// Makes the heap a sampled one, in which only samples are counted. Add the steps of their recorded chains as
+    /// ordinary objects, edges and roots.
+    pub fn add_sample(&mut self, object: ObjectId) {
+        self.heap.info.sampled = true;
+        self.heap.samples.grow_and_insert(object.index());
+    }
+
+    /// Says that the edge between the two stands for a stretch of `count` objects that the recording left out.
+    pub fn skip(&mut self, holder: ObjectId, object: ObjectId, count: u64) {
+        self.heap.skips.insert((holder, object), count.min(u32::MAX.into()));
+    }
+
+    pub fn set_values(&mut self, values: Rc<dyn Values>) {
+        self.heap.values = Some(values);
+    }
+
+    pub(super) fn finish(mut self) -> Heap {
+        if self.edges.as_ref().is_some_and(EdgeList::has_addresses) {
+            self.seal();
+        }
+        let holds = std::mem::take(&mut self.holds);
+        let resolve = |&(root, to, label): &(_, Target, _)| Some(Hold { root, object: self.find(to)?, label });
+        let resolved: Vec<Hold> = holds.iter().filter_map(resolve).collect();
+        let mut heap = self.heap;
+        if heap.unstored.is_empty() {
+            heap.dangling += (holds.len() - resolved.len()) as u64;
+        }
+        heap.holds = resolved;
+        if let Some(edges) = self.edges {
+            edges.finish(&mut heap);
+        }
+        heap.info.dominator_root = heap.info.dominator_root.filter(|root| root.index() < heap.node_count());
+        heap.allocations.sort_unstable_by_key(|entry| entry.0);
+        heap.zones = Zones::new(&heap.ids);
+        heap
+    }
+
+    fn free_bytes(&self) -> u64 {
+        self.memory_bytes.saturating_sub(self.held_bytes())
+    }
+
+    fn keep_edges_if_room(&mut self, wanted_bytes: u64) {
+        if self.held_bytes().saturating_add(wanted_bytes) > self.memory_bytes {
+            self.edges = None;
+        }
+    }
+
+    #[inline]
+    fn admit(&mut self, bytes: u64) -> u64 {
+        let bytes = bytes.min(MAX_TOTAL_BYTES - self.total_bytes);
+        self.total_bytes += bytes;
+        bytes
+    }
+}

@@ -1,0 +1,171 @@
+//! The edges of a heap that is being built.
+
+use super::column::{Wide, growth, held};
+use super::{Edge, EdgeKind, Heap, Label, ObjectId, Target};
+
+/// A column must stay below the 2 GiB that one allocation can have in wasm32.
+const MAX_EDGES: u64 = (1 << 29) - 1;
+
+/// Stands for an address: past the last object, so that it dangles unless it is resolved.
+const UNRESOLVED: ObjectId = ObjectId(u32::MAX);
+
+#[derive(Default)]
+pub(super) struct EdgeList {
+    /// Up to the last object that has been given an edge.
+    first_edge: Vec<u32>,
+    edges: Vec<u32>,
+    labels: Vec<u32>,
+    /// The targets of the unresolved edges, in order.
+    addresses: Wide,
+    /// Edges that came after those of a later object.
+    late: Vec<(ObjectId, Target, Label, EdgeKind)>,
+    /// Unresolved edges before this one are known to dangle.
+    resolved_until: usize,
+}
+
+impl EdgeList {
+    pub fn from_columns(mut first_edge: Vec<u32>, edges: Vec<u32>, labels: Vec<u32>) -> Self {
+        let mut floor = 0;
+        for first in &mut first_edge {
+            floor = (*first).clamp(floor, edges.len() as u32);
+            *first = floor;
+        }
+        Self { first_edge, resolved_until: edges.len(), edges, labels, ..Self::default() }
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        held(&self.first_edge) + held(&self.edges) + held(&self.labels) + self.addresses.held_bytes() + held(&self.late)
+    }
+
+    /// How many more edges to reserve before the next is pushed, if any.
+    #[inline]
+    pub fn wanted_room(&self) -> Option<usize> {
+        (self.edges.len() + self.late.len() >= self.edges.capacity())
+            .then(|| self.late.len() + growth(self.edges.capacity()))
+    }
+
+    pub fn bytes_to_reserve(&self, objects: usize, count: u64) -> u64 {
+        let total = count.saturating_add(self.edges.len() as u64);
+        if total > MAX_EDGES {
+            return u64::MAX;
+        }
+        let edge_bytes = if self.addresses.len() > 0 { 16 } else { 8 };
+        let more_objects = (objects + 1).saturating_sub(self.first_edge.capacity()) as u64;
+        4 * more_objects + edge_bytes * total.saturating_sub(self.edges.capacity() as u64)
+    }
+
+    pub fn reserve(&mut self, objects: usize, count: usize) {
+        self.first_edge.reserve_exact((objects + 1).saturating_sub(self.first_edge.len()));
+        self.edges.reserve_exact(count);
+        if self.addresses.len() > 0 {
+            self.addresses.reserve(count);
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, from: ObjectId, to: Target, label: Label, kind: EdgeKind) {
+        if from.index() + 1 < self.first_edge.len() {
+            return self.late.push((from, to, label, kind));
+        }
+        self.first_edge.resize(from.index() + 1, self.edges.len() as u32);
+        if label != Label::None {
+            self.labels.reserve_exact(self.edges.capacity() - self.labels.len());
+            self.labels.resize(self.edges.len(), 0);
+            self.labels.push(label.pack());
+        }
+        let target = match to {
+            Target::Object(object) if !is_unresolved(Edge::new(object, kind)) => object,
+            Target::Object(_) => {
+                self.addresses.push(u64::MAX);
+                UNRESOLVED
+            }
+            Target::Address(address) => {
+                self.addresses.push(address);
+                UNRESOLVED
+            }
+        };
+        self.edges.push(Edge::new(target, kind).0);
+    }
+
+    pub fn has_addresses(&self) -> bool {
+        self.addresses.len() > 0 || self.late.iter().any(|edge| matches!(edge.1, Target::Address(_)))
+    }
+
+    pub fn resolve(&mut self, find: impl Fn(u64) -> Option<ObjectId>) {
+        let addresses = std::mem::take(&mut self.addresses);
+        let unresolved = self.edges[self.resolved_until..].iter_mut().filter(|edge| is_unresolved(Edge(**edge)));
+        for (index, edge) in unresolved.enumerate() {
+            *edge = Edge::new(find(addresses.get(index)).unwrap_or(UNRESOLVED), Edge(*edge).kind()).0;
+        }
+        self.resolved_until = self.edges.len();
+        for (_, to, ..) in &mut self.late {
+            if let Target::Address(address) = *to {
+                *to = Target::Object(find(address).unwrap_or(UNRESOLVED));
+            }
+        }
+    }
+
+    /// Puts late edges in their place, and drops those that dangle.
+    pub fn finish(mut self, heap: &mut Heap) {
+        let objects = heap.node_count();
+        self.first_edge.reserve_exact((objects + 1).saturating_sub(self.first_edge.len()));
+        self.first_edge.resize(objects + 1, self.edges.len() as u32);
+        self.merge_late();
+        let Self { mut first_edge, mut edges, mut labels, .. } = self;
+        let (mut kept, mut kept_labels) = (0, 0);
+        for object in 0..objects {
+            let range = first_edge[object] as usize..first_edge[object + 1] as usize;
+            first_edge[object] = kept as u32;
+            for edge in range {
+                if Edge(edges[edge]).target().index() >= objects {
+                    heap.dangling += 1;
+                    continue;
+                }
+                edges[kept] = edges[edge];
+                if edge < labels.len() {
+                    labels[kept] = labels[edge];
+                    kept_labels = kept + 1;
+                }
+                kept += 1;
+            }
+        }
+        first_edge[objects] = kept as u32;
+        for (column, length) in [(&mut first_edge, objects + 1), (&mut edges, kept), (&mut labels, kept_labels)] {
+            column.truncate(length);
+            column.shrink_to_fit();
+        }
+        (heap.first_edge, heap.edges, heap.labels) = (first_edge, edges, labels);
+    }
+
+    /// Works from the end, so that every edge moves once and no second column is needed.
+    fn merge_late(&mut self) {
+        if self.late.is_empty() {
+            return;
+        }
+        self.late.sort_by_key(|edge| edge.0);
+        let mut unmoved = self.edges.len();
+        for column in [&mut self.edges, &mut self.labels] {
+            column.reserve_exact(unmoved + self.late.len() - column.len());
+            column.resize(unmoved + self.late.len(), 0);
+        }
+        for (earlier, &(from, to, label, kind)) in self.late.iter().enumerate().rev() {
+            let end = self.first_edge[from.index() + 1] as usize;
+            let target = if let Target::Object(object) = to { object } else { UNRESOLVED };
+            for (column, value) in [(&mut self.edges, Edge::new(target, kind).0), (&mut self.labels, label.pack())] {
+                column.copy_within(end..unmoved, end + earlier + 1);
+                column[end + earlier] = value;
+            }
+            unmoved = end;
+        }
+        let mut earlier = 0;
+        for (object, first) in self.first_edge.iter_mut().enumerate() {
+            earlier += self.late[earlier..].iter().take_while(|edge| edge.0.index() < object).count();
+            *first += earlier as u32;
+        }
+    }
+}
+
+#[inline]
+fn is_unresolved(edge: Edge) -> bool {
+    edge.target() == Edge::new(UNRESOLVED, EdgeKind::Strong).target()
+}

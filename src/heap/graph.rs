@@ -1,0 +1,347 @@
+//! One heap: its objects, edges and roots, in flat columns.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use fixedbitset::FixedBitSet;
+use hashbrown::HashMap;
+
+use super::address::Zones;
+use super::column::{Wide, held};
+use super::habits::Type;
+use super::index::Index;
+use super::{Edge, FieldId, FieldValue, Habit, Hold, Label, ObjectId, Renames, Role, Root, RootId, TypeId, Values};
+use crate::names::{NameId, Names};
+
+/// How object ids are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum IdStyle {
+    /// `0xf04fe4f8`
+    #[default]
+    Address,
+    /// `@83849`
+    Number,
+}
+
+/// What an importer says about a heap as a whole.
+#[derive(Clone, Debug, Default)]
+pub struct HeapInfo {
+    /// The index of its file in the trace.
+    pub file: usize,
+    /// When it was taken, on the file's clock.
+    pub time_ns: Option<i64>,
+    pub id_style: IdStyle,
+    /// Names and values to show, such as the object layout that was inferred.
+    pub facts: Vec<(String, String)>,
+    /// Only some objects were recorded, each with its chain: see [`HeapBuilder::add_sample`](super::HeapBuilder::add_sample).
+    /// There are no retained sizes.
+    pub sampled: bool,
+    /// A sentence that says why references or roots are missing. An object without a chain is then `not-recorded`.
+    pub incomplete: Option<String>,
+    /// Objects without a size of their own are left out of the rows of types and objects.
+    pub hides_empty_objects: bool,
+    /// [`Renames`] apply to it.
+    pub renamable: bool,
+    /// The node from which dominators are computed, in place of the roots, which then serve chains only. Nodes that it
+    /// does not reach are hung under it, and their edges count too.
+    pub dominator_root: Option<ObjectId>,
+}
+
+/// When, where and by which code an object was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Allocation {
+    /// On the file's clock.
+    pub time_ns: i64,
+    /// The timeline track of the thread.
+    pub track: Option<u32>,
+    /// A stack of the timeline.
+    pub stack: Option<u32>,
+}
+
+/// A number of objects and their shallow size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub count: u64,
+    pub bytes: u64,
+}
+
+#[derive(Default)]
+pub struct Heap {
+    pub info: HeapInfo,
+    pub(super) names: Names,
+    pub(super) types: Vec<Type>,
+    /// Declaring type and name.
+    pub(super) fields: Vec<(NameId, NameId)>,
+
+    pub(super) ids: Wide,
+    pub(super) type_ids: Vec<TypeId>,
+    pub(super) sizes: Wide,
+    pub(super) zones: Zones,
+    /// By type, the objects for which there was no room.
+    pub(super) unstored: Vec<Tally>,
+
+    /// One more than there are objects; empty if there was no room for edges.
+    pub(super) first_edge: Vec<u32>,
+    pub(super) edges: Vec<u32>,
+    /// Ends after the last edge that has a label.
+    pub(super) labels: Vec<u32>,
+    pub(super) dangling: u64,
+    pub(super) roots: Vec<Root>,
+    pub(super) holds: Vec<Hold>,
+
+    pub(super) samples: FixedBitSet,
+    pub(super) skips: HashMap<(ObjectId, ObjectId), u64>,
+    pub(super) native_sizes: HashMap<ObjectId, u64>,
+    pub(super) flags: HashMap<ObjectId, NameId>,
+    pub(super) notes: HashMap<ObjectId, NameId>,
+    /// The first object of each run that lies in one space.
+    pub(super) spaces: Vec<(ObjectId, NameId)>,
+    /// By object.
+    pub(super) allocations: Vec<(ObjectId, Allocation)>,
+    pub(super) values: Option<Rc<dyn Values>>,
+    pub(super) renames: Option<Rc<Renames>>,
+    pub(super) index: Index,
+}
+
+impl Heap {
+    /// Grouping nodes included.
+    pub fn node_count(&self) -> usize {
+        self.type_ids.len()
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = ObjectId> + use<> {
+        (0..self.node_count() as u32).map(ObjectId)
+    }
+
+    /// The id that the file gives it.
+    pub fn id(&self, object: ObjectId) -> u64 {
+        self.ids.get(object.index())
+    }
+
+    pub fn id_text(&self, object: ObjectId) -> String {
+        match self.info.id_style {
+            IdStyle::Address => format!("{:#x}", self.id(object)),
+            IdStyle::Number => format!("@{}", self.id(object)),
+        }
+    }
+
+    /// Takes `0x1f`, `@31` and `31`.
+    pub fn find(&self, id_text: &str) -> Option<ObjectId> {
+        let text = id_text.trim().trim_start_matches('@').to_ascii_lowercase();
+        let id = text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16));
+        self.zones.find(&self.ids, id.ok()?)
+    }
+
+    pub fn name(&self, name: NameId) -> &str {
+        self.names.get(name)
+    }
+
+    pub fn find_name(&self, text: &str) -> Option<NameId> {
+        self.names.find(text)
+    }
+
+    #[inline]
+    pub fn type_id(&self, object: ObjectId) -> TypeId {
+        self.type_ids[object.index()]
+    }
+
+    #[inline]
+    pub(super) fn type_of(&self, object: ObjectId) -> &Type {
+        &self.types[self.type_id(object).index()]
+    }
+
+    pub fn type_name(&self, object: ObjectId) -> &str {
+        self.name(self.type_of(object).name)
+    }
+
+    /// The name under which it is counted.
+    #[inline]
+    pub fn row_of(&self, object: ObjectId) -> NameId {
+        self.type_of(object).row
+    }
+
+    /// Whether `name` is that of its type or of its row.
+    #[inline]
+    pub fn is_of_type(&self, object: ObjectId, name: NameId) -> bool {
+        self.row_of(object) == name || self.type_of(object).name == name
+    }
+
+    #[inline]
+    pub fn habit(&self, object: ObjectId) -> Habit {
+        self.type_of(object).habit
+    }
+
+    /// False for grouping nodes, and for the objects that a sampled heap knows only as steps of a chain.
+    #[inline]
+    pub fn is_counted(&self, object: ObjectId) -> bool {
+        self.habit(object).role != Role::Grouping && (!self.info.sampled || self.samples.contains(object.index()))
+    }
+
+    /// Whether it is in the rows of types and objects.
+    #[inline]
+    pub fn is_listed(&self, object: ObjectId) -> bool {
+        self.is_counted(object) && !(self.info.hides_empty_objects && self.shallow_bytes(object) == 0)
+    }
+
+    #[inline]
+    pub fn shallow_bytes(&self, object: ObjectId) -> u64 {
+        self.sizes.get(object.index())
+    }
+
+    /// Memory outside the heap that lives as long as it does.
+    #[inline]
+    pub fn native_bytes(&self, object: ObjectId) -> u64 {
+        if self.native_sizes.is_empty() { 0 } else { self.native_sizes.get(&object).copied().unwrap_or(0) }
+    }
+
+    #[inline]
+    pub fn own_bytes(&self, object: ObjectId) -> u64 {
+        self.shallow_bytes(object) + self.native_bytes(object)
+    }
+
+    pub fn has_edges(&self) -> bool {
+        !self.first_edge.is_empty()
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.edges.len()
+    }
+
+    /// References and roots whose target is not in the file.
+    pub fn dangling(&self) -> u64 {
+        self.dangling
+    }
+
+    /// In the order in which they were added.
+    #[inline]
+    pub fn edges_of(&self, object: ObjectId) -> Range<u32> {
+        self.first_edge.get(object.index()..object.index() + 2).map_or(0..0, |bounds| bounds[0]..bounds[1])
+    }
+
+    #[inline]
+    pub fn edge(&self, edge: u32) -> Edge {
+        Edge(self.edges[edge as usize])
+    }
+
+    #[inline]
+    pub fn label(&self, edge: u32) -> Label {
+        Label::unpack(self.labels.get(edge as usize).copied().unwrap_or(0))
+    }
+
+    pub fn source(&self, edge: u32) -> ObjectId {
+        ObjectId(self.first_edge.partition_point(|&first| first <= edge) as u32 - 1)
+    }
+
+    /// The declaring type, which may be empty, and the name.
+    pub fn field(&self, field: FieldId) -> (&str, &str) {
+        let (owner, name) = self.fields.get(field.0 as usize).copied().unwrap_or_default();
+        (self.name(owner), self.name(name))
+    }
+
+    /// The object in the first field of this name.
+    pub fn follow(&self, object: ObjectId, name: &str) -> Option<ObjectId> {
+        let named = |&edge: &u32| self.label(edge).field().is_some_and(|field| self.field(field).1 == name);
+        self.edges_of(object).find(named).map(|edge| self.edge(edge).target())
+    }
+
+    pub fn root(&self, root: RootId) -> &Root {
+        &self.roots[root.0 as usize]
+    }
+
+    pub fn roots(&self) -> &[Root] {
+        &self.roots
+    }
+
+    pub fn holds(&self) -> &[Hold] {
+        &self.holds
+    }
+
+    /// The number of objects that the recording left out between the two.
+    pub fn skipped(&self, holder: ObjectId, object: ObjectId) -> Option<u64> {
+        self.skips.get(&(holder, object)).copied()
+    }
+
+    /// Why it should be dead.
+    pub fn flag(&self, object: ObjectId) -> Option<&str> {
+        self.flags.get(&object).map(|&reason| self.name(reason))
+    }
+
+    pub fn space(&self, object: ObjectId) -> Option<&str> {
+        let run = self.spaces[..self.spaces.partition_point(|run| run.0 <= object)].last()?;
+        Some(self.name(run.1)).filter(|name| !name.is_empty())
+    }
+
+    /// By object.
+    pub fn allocations(&self) -> &[(ObjectId, Allocation)] {
+        &self.allocations
+    }
+
+    pub fn allocation(&self, object: ObjectId) -> Option<Allocation> {
+        self.allocations.binary_search_by_key(&object, |entry| entry.0).ok().map(|index| self.allocations[index].1)
+    }
+
+    /// See [`Values::text`].
+    pub fn text(&self, object: ObjectId, max_chars: usize) -> Option<String> {
+        let noted = self.notes.get(&object).map(|&note| self.name(note).to_owned());
+        let mut text = noted.or_else(|| self.values.as_ref()?.text(self, object, max_chars))?;
+        text.truncate(text.char_indices().nth(max_chars).map_or(text.len(), |(end, _)| end));
+        Some(text)
+    }
+
+    pub fn length(&self, object: ObjectId) -> Option<u64> {
+        self.values.as_ref()?.length(self, object)
+    }
+
+    pub fn elements(&self, object: ObjectId, range: Range<u64>) -> Vec<String> {
+        self.values.as_ref().map(|values| values.elements(self, object, range)).unwrap_or_default()
+    }
+
+    pub fn field_values(&self, object: ObjectId) -> Vec<FieldValue> {
+        let mut fields = self.values.as_ref().map(|values| values.fields(self, object)).unwrap_or_default();
+        if let Some(renames) = &self.renames {
+            for FieldValue { owner, name, .. } in &mut fields {
+                *name = renames.field_name(owner, name).unwrap_or(name).to_owned();
+                *owner = renames.type_name(owner).unwrap_or_else(|| owner.clone());
+            }
+        }
+        fields
+    }
+
+    /// Answers whether any name changed.
+    pub(super) fn rename(&mut self, renames: &Rc<Renames>) -> bool {
+        let names = &mut self.names;
+        let mut changed = false;
+        let mut rename_type = |names: &mut Names, name: &mut NameId| {
+            if let Some(original) = renames.type_name(names.get(*name)) {
+                *name = names.intern(&original);
+                changed = true;
+            }
+        };
+        for Type { name, row, .. } in &mut self.types {
+            rename_type(names, name);
+            rename_type(names, row);
+        }
+        for (owner, name) in &mut self.fields {
+            if let Some(original) = renames.field_name(names.get(*owner), names.get(*name)) {
+                *name = names.intern(original);
+            }
+            rename_type(names, owner);
+        }
+        self.renames = Some(renames.clone());
+        changed
+    }
+
+    /// Leaves out the roots' text, which takes long to count.
+    pub(super) fn column_bytes(&self) -> u64 {
+        let sparse = self.skips.len() + self.native_sizes.len() + self.flags.len() + self.notes.len();
+        let objects = self.ids.held_bytes() + held(&self.type_ids) + self.sizes.held_bytes();
+        let edges = held(&self.first_edge) + held(&self.edges) + held(&self.labels) + held(&self.holds);
+        let tables = self.names.held_bytes() + held(&self.types) + held(&self.fields) + held(&self.unstored);
+        objects + edges + tables + held(&self.allocations) + held(&self.spaces) + 32 * sparse as u64
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        let values = self.values.as_ref().map_or(0, |values| values.held_bytes());
+        self.column_bytes() + self.roots.iter().map(Root::held_bytes).sum::<u64>() + values + self.index.held_bytes()
+    }
+}

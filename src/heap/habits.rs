@@ -1,0 +1,62 @@
+//! What an importer says about each type, so that chains can be folded and suspects ranked for any runtime.
+
+use super::Label;
+use crate::names::NameId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TypeId(pub u32);
+
+impl TypeId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Plain,
+    /// An array of references or of plain values. Held by a collection, a closure or a string, it is folded into it.
+    Array,
+    /// A string: its [`Values::text`](super::Values::text) is searched, and compared to find duplicates.
+    Text,
+    /// A list, set, map or queue, as the program sees it.
+    Collection,
+    /// A node of a collection. `key` names the field that holds a map entry's key, or is empty.
+    Entry { key: &'static str },
+    /// Machinery that is always folded into its holder: a backing store, a closure's scope, a listener list.
+    Internal,
+    /// A function, lambda or delegate. What it captured is the suspect, not the closure.
+    Closure,
+    /// A class object, named `class a.B`. Its [`Label::Field`] edges are static fields, with which a chain leads.
+    Class,
+    /// A node that the format adds to group others. It is in no count, list or chain, but can dominate.
+    Grouping,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Habit {
+    pub role: Role,
+    /// Whether the type is the program's own, not the runtime's or its standard library's.
+    pub own: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Type {
+    pub name: NameId,
+    /// The name of the row that counts it.
+    pub row: NameId,
+    pub habit: Habit,
+}
+
+/// Whether an object is part of its holder's machinery rather than something that the program put there.
+pub(super) fn is_inner(holder: Role, label: Label, held: Role) -> bool {
+    let by_field = !matches!(label, Label::Element(_) | Label::Variable(_) | Label::Pair(_));
+    match held {
+        Role::Internal | Role::Entry { .. } => true,
+        Role::Array => by_field && matches!(holder, Role::Collection | Role::Closure | Role::Internal | Role::Text),
+        Role::Collection => by_field && holder == Role::Collection,
+        _ => false,
+    }
+}

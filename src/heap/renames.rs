@@ -1,0 +1,43 @@
+//! The names that types and fields had before a program was obfuscated.
+
+use hashbrown::HashMap;
+
+/// Applied once all files are read, so it may arrive before or after its dump.
+#[derive(Debug, Default)]
+pub struct Renames {
+    types: HashMap<String, String>,
+    /// By `type field`, both as the dump names them.
+    fields: HashMap<String, String>,
+    text_bytes: u64,
+}
+
+impl Renames {
+    pub fn add_type(&mut self, obfuscated: &str, original: &str) {
+        self.text_bytes += (obfuscated.len() + original.len()) as u64;
+        self.types.insert(obfuscated.to_owned(), original.to_owned());
+    }
+
+    pub fn add_field(&mut self, obfuscated_type: &str, obfuscated: &str, original: &str) {
+        self.text_bytes += (obfuscated_type.len() + obfuscated.len() + original.len()) as u64;
+        self.fields.insert(format!("{obfuscated_type} {obfuscated}"), original.to_owned());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.types.is_empty() && self.fields.is_empty()
+    }
+
+    /// Also restores `a.b[]` and `class a.b`.
+    pub fn type_name(&self, obfuscated: &str) -> Option<String> {
+        let (prefix, rest) = obfuscated.split_at(if obfuscated.starts_with("class ") { "class ".len() } else { 0 });
+        let (element, suffix) = rest.split_at(rest.trim_end_matches("[]").len());
+        self.types.get(element).map(|original| format!("{prefix}{original}{suffix}"))
+    }
+
+    pub fn field_name(&self, obfuscated_type: &str, obfuscated: &str) -> Option<&str> {
+        self.fields.get(&format!("{obfuscated_type} {obfuscated}")).map(String::as_str)
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        self.text_bytes + 96 * (self.types.len() + self.fields.len()) as u64
+    }
+}

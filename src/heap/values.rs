@@ -1,0 +1,48 @@
+//! The contents of objects, which stay in the file until they are asked for.
+
+use std::ops::Range;
+
+use super::{Heap, ObjectId};
+
+/// A field that holds no object: a number, a boolean, a null or dangling reference.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FieldValue {
+    /// The declaring type as the file names it, or empty.
+    pub owner: String,
+    pub name: String,
+    /// As it would be written in source: `-2.25`, `'€'`, `null`.
+    pub value: String,
+}
+
+/// An importer's reader of values. Whatever it cannot read, it leaves out.
+///
+/// A search asks for the text of every string in the order of the objects, so a reader should keep the last few blocks
+/// that it read.
+pub trait Values {
+    /// A string's contents. For another object, a few words that tell it from the rest of its type, such as the name of
+    /// a function or a thread. At most `max_chars` characters are wanted.
+    fn text(&self, heap: &Heap, object: ObjectId, max_chars: usize) -> Option<String>;
+
+    /// The number of an array's elements.
+    fn length(&self, _heap: &Heap, _object: ObjectId) -> Option<u64> {
+        None
+    }
+
+    /// Fields that hold objects are edges, and are not repeated here.
+    fn fields(&self, _heap: &Heap, _object: ObjectId) -> Vec<FieldValue> {
+        Vec::new()
+    }
+
+    /// Elements of an array of plain values; none for an array of references. `range` lies within the length.
+    fn elements(&self, _heap: &Heap, _object: ObjectId, _range: Range<u64>) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// For maps that keep keys and values side by side in one table: the key under which `edge`, one of
+    /// [`Heap::edges_of`] `table`, holds its value. Maps with a [`Role::Entry`](super::Role::Entry) need not answer.
+    fn key_of(&self, _heap: &Heap, _table: ObjectId, _edge: u32) -> Option<ObjectId> {
+        None
+    }
+
+    fn held_bytes(&self) -> u64;
+}
