@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use zip::{CompressionMethod, ZipArchive};
 
+use super::unwrap::is_zstd;
 use super::{Cursor, Member, ReadAt};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::MAX_ARCHIVE_FILES;
 
-pub(super) const MAGIC: &[u8] = b"PK\x03\x04";
+const MAGIC: &[u8] = b"PK\x03\x04";
 
 #[derive(Clone, Copy)]
 pub(super) struct Packing {
@@ -19,13 +20,19 @@ pub(super) struct Packing {
     pub crc32: u32,
 }
 
-/// The files of a zip archive, or else the file itself. `None` means that it is an archive whose directory, at its
-/// end, is not among the `available` bytes.
-pub fn members(name: &str, bytes: &Rc<dyn ReadAt>, available: bool) -> Result<Option<Vec<Member>>> {
-    if bytes.read_range(0, MAGIC.len())? != MAGIC {
-        return Ok(Some(vec![Member { name: name.to_owned(), bytes: bytes.clone(), packing: None }]));
+/// The files of a zip archive, or else the file itself.
+///
+/// Unless the `whole` file is at hand, the answer is `None` for those that cannot be read as they arrive: a zip
+/// archive has its directory at the end, and zstd decodes megabytes ahead.
+pub fn members(name: &str, bytes: &Rc<dyn ReadAt>, whole: bool) -> Result<Option<Vec<Member>>> {
+    let magic = bytes.read_range(0, MAGIC.len())?;
+    if !whole && (magic == MAGIC || is_zstd(&magic)) {
+        Ok(None)
+    } else if magic == MAGIC {
+        directory(bytes).map(Some).map_err(|error| Error { format: Some("zip"), ..error })
+    } else {
+        Ok(Some(vec![Member { name: name.to_owned(), bytes: bytes.clone(), packing: None }]))
     }
-    available.then(|| directory(bytes).map_err(|error| Error { format: Some("zip"), ..error })).transpose()
 }
 
 fn directory(bytes: &Rc<dyn ReadAt>) -> Result<Vec<Member>> {

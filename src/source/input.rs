@@ -21,7 +21,6 @@ pub struct Input {
     /// Where the file lies in those bytes; `None` for all of them.
     extent: Option<Range<u64>>,
     unpacked: bool,
-    reads_far_ahead: bool,
     spool: Option<Rc<dyn Spool>>,
     buffer: Vec<u8>,
     window: Range<usize>,
@@ -44,7 +43,6 @@ impl Input {
             cursor,
             extent,
             unpacked: unwrapped.changed,
-            reads_far_ahead: unwrapped.reads_far_ahead,
             spool: None,
             buffer: Vec::new(),
             window: 0..0,
@@ -102,7 +100,7 @@ impl Input {
     pub fn restart_at(&mut self, offset: u64) {
         self.cursor = Cursor::new(self.stored(), offset);
         self.reader = Box::new(self.cursor.clone());
-        (self.extent, self.spool, self.unpacked, self.reads_far_ahead) = (None, None, false, false);
+        (self.extent, self.spool, self.unpacked) = (None, None, false);
         (self.window, self.offset, self.to_skip, self.ended) = (0..0, offset, 0, false);
     }
 
@@ -116,6 +114,20 @@ impl Input {
         Ok(())
     }
 
+    /// Takes back the sniffed bytes, so that the importer meets them in chunks like all others.
+    pub(crate) fn deliver_sniffed_in_chunks(&mut self) {
+        if self.chunk_bytes < self.window.len() && self.failure.is_none() {
+            let rest = std::mem::replace(&mut self.reader, Box::new(io::empty()));
+            self.reader = Box::new(io::Cursor::new(self.window().to_vec()).chain(rest));
+            (self.window, self.ended) = (0..0, false);
+        }
+    }
+
+    /// Ends this pass with what has been read.
+    pub(crate) fn cut_off(&mut self) {
+        self.ended = true;
+    }
+
     /// Why reading ended before the file did.
     pub(crate) fn take_failure(&mut self) -> Option<Error> {
         self.failure.take()
@@ -126,8 +138,7 @@ impl Input {
         let position = self.cursor.position.get();
         // UTF-16 takes twice the bytes, and each decoder has a buffer.
         let reach = if self.unpacked { 2 * self.fill_bytes() + 4 * PACKED_BUFFER_BYTES } else { self.fill_bytes() };
-        let end = if self.reads_far_ahead { u64::MAX } else { position + reach as u64 };
-        (!self.ended && Rc::ptr_eq(file, &self.cursor.bytes)).then_some(position..end)
+        (!self.ended && Rc::ptr_eq(file, &self.cursor.bytes)).then_some(position..position + reach as u64)
     }
 
     /// The window doubles while a record outgrows it, so that retrying the record stays linear.

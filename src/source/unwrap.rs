@@ -18,8 +18,6 @@ pub(super) struct Unwrapped {
     pub reader: Box<dyn Read>,
     /// Whether the bytes differ from the file's.
     pub changed: bool,
-    /// Whether a decoder may read megabytes ahead of what it hands out.
-    pub reads_far_ahead: bool,
 }
 
 pub(super) fn unwrap(file: impl Read + 'static, packing: Option<Packing>) -> Result<Unwrapped> {
@@ -31,7 +29,6 @@ pub(super) fn unwrap(file: impl Read + 'static, packing: Option<Packing>) -> Res
         }
         reader = Box::new(Checked { reader: CrcReader::new(reader), crc32: packing.crc32 });
     }
-    let mut reads_far_ahead = false;
     for layers in 0..=MAX_WRAPPERS {
         let mut magic = Vec::new();
         let unpacking_failed = |error| Error::damaged(format!("nothing could be unpacked ({error})"), 0);
@@ -41,17 +38,18 @@ pub(super) fn unwrap(file: impl Read + 'static, packing: Option<Packing>) -> Res
         let from = |skip: usize, rest| io::Cursor::new(magic[skip..].to_vec()).chain(rest);
         reader = match magic[..] {
             [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(buffered(from(0, reader)))),
-            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-                reads_far_ahead = true;
-                Box::new(Zstd::new(buffered(from(0, reader))))
-            }
+            _ if is_zstd(&magic) => Box::new(Zstd::new(buffered(from(0, reader)))),
             [0xef, 0xbb, 0xbf, ..] => Box::new(from(3, reader)),
             [0xff, 0xfe, ..] => Box::new(Utf16::new(from(2, reader), u16::from_le_bytes)),
             [0xfe, 0xff, ..] => Box::new(Utf16::new(from(2, reader), u16::from_be_bytes)),
-            _ => return Ok(Unwrapped { reader: Box::new(from(0, reader)), changed, reads_far_ahead }),
+            _ => return Ok(Unwrapped { reader: Box::new(from(0, reader)), changed }),
         };
     }
     Err(Error::new(ErrorKind::Limit, format!("it is packed more than {MAX_WRAPPERS} times over; unpack it first")))
+}
+
+pub(super) fn is_zstd(magic: &[u8]) -> bool {
+    matches!(magic, [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18])
 }
 
 fn buffered<R: Read>(reader: R) -> BufReader<R> {

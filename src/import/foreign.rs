@@ -1,0 +1,59 @@
+//! Names files that Tideroot does not read, so that the message can say what to do.
+
+use crate::error::{Error, ErrorKind};
+
+const UNPACK_FIRST: &str = "unpack it first";
+
+/// Offset, signature, what it is, and advice.
+const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
+    (0, b"PERFILE2", "a Linux perf.data file", "convert it to Chrome JSON first"),
+    (0, b"2ELIFREP", "a Linux perf.data file", "convert it to Chrome JSON first"),
+    (0, b"SIMPLEPERF", "a simpleperf profile", "record with Perfetto instead"),
+    (0, b"tlZ\x04", "a Tracy capture", "open it in Tracy"),
+    (0, b"tZst", "a Tracy capture", "open it in Tracy"),
+    (0, b"tr\xfdP", "a Tracy capture", "open it in Tracy"),
+    (0, b"\xcd\xcd\xab\xae", "a Unity memory snapshot", "open it in Unity's Memory Profiler"),
+    (0, b"go 1.", "a Go execution trace", "export it as JSON from `go tool trace`"),
+    (0, b"MDMP", "a Windows minidump", "for a .NET heap, record with dotnet-gcdump"),
+    (0, b"\x7fELF", "a program or core dump", "record a trace or a heap dump of it instead"),
+    (0, b"*version\n", "an Android method trace", "record with Perfetto instead"),
+    (0, b"SLOW", "an Android method trace", "record with Perfetto instead"),
+    (0, b"# tracer:", "ftrace text", "record with Perfetto instead"),
+    (0, b"\0\x12portable heap dump", "an OpenJ9 portable heap dump", "record an HPROF dump instead"),
+    (0, b"version https://git-lfs", "a Git LFS pointer", "fetch the real file with `git lfs pull`"),
+    (0, b"<!DOCTYPE html", "a web page", "download the recording itself"),
+    (0, b"<!doctype html", "a web page", "download the recording itself"),
+    (0, b"<html", "a web page", "download the recording itself"),
+    (0, b"\xfd7zXZ\0", "an xz archive", UNPACK_FIRST),
+    (0, b"BZh", "a bzip2 archive", UNPACK_FIRST),
+    (0, b"7z\xbc\xaf\x27\x1c", "a 7-Zip archive", UNPACK_FIRST),
+    (0, b"\x04\x22\x4d\x18", "an LZ4 archive", UNPACK_FIRST),
+    (0, b"PK\x03\x04", "a zip archive inside another archive", UNPACK_FIRST),
+    (257, b"ustar", "a tar archive", UNPACK_FIRST),
+];
+
+pub(super) const WHAT_OPENS: &str = "Tideroot opens Chrome JSON, Perfetto, .cpuprofile, .utrace, .heapsnapshot, HPROF, \
+    JFR, .nettrace, .gcdump, .mlpd and ART reference table logs";
+
+/// The refusal of a well-known format that starts with these bytes.
+pub(super) fn refusal(start: &[u8]) -> Option<Error> {
+    let signed = SIGNATURES.iter().find(|(at, magic, ..)| start.get(*at..).is_some_and(|rest| rest.starts_with(magic)));
+    let (what, advice) = match signed {
+        Some(&(_, _, what, advice)) => (what, advice),
+        None if is_pprof(start) => ("a pprof profile", "open it with `go tool pprof`"),
+        None if is_etl(start) => ("a Windows ETL trace", "for .NET, record with dotnet-trace"),
+        None => return None,
+    };
+    Some(Error::new(ErrorKind::UnknownFormat, format!("this is {what}, which Tideroot does not read; {advice}")))
+}
+
+/// A sample type, two small string indexes, comes first or right after the time of recording.
+fn is_pprof(start: &[u8]) -> bool {
+    let after_time = start.strip_prefix(b"\x48").and_then(|rest| rest.get(9..));
+    [Some(start), after_time].iter().flatten().any(|rest| matches!(rest, [0x0a | 0x5a, 4, 0x08, _, 0x10, ..]))
+}
+
+/// The first buffer's 72-byte header is followed by a system event of version 2 with its marker bits set.
+fn is_etl(start: &[u8]) -> bool {
+    matches!(start, [0, _, _, 0, ..]) && matches!(start.get(72..76), Some([2, 0, 1 | 2, 0xc0]))
+}

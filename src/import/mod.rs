@@ -1,0 +1,77 @@
+//! From files to a [`Trace`](crate::trace::Trace).
+//!
+//! A format is one module and one entry in [`formats`]: it recognises its leading bytes, then reads in steps.
+
+mod align;
+pub mod bytes;
+mod chrome_json;
+mod dotnet;
+mod foreign;
+mod jvm;
+pub mod json;
+mod loader;
+mod perfetto;
+mod unreal;
+mod v8;
+
+pub use loader::{LoadOptions, Loader, Wanted, load};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::heap::Heaps;
+use crate::source::Input;
+use crate::steps::Progress;
+use crate::timeline::Timeline;
+use crate::trace::FileInfo;
+use crate::warnings::Warnings;
+
+/// How much of a file's start [`Format::recognise`] sees.
+pub const SNIFFED_BYTES: usize = 64 << 10;
+
+pub struct Format {
+    /// As `summary` reports it.
+    pub name: &'static str,
+    /// Gets the first [`SNIFFED_BYTES`], or the whole of a shorter file.
+    pub recognise: fn(&[u8]) -> bool,
+    pub start: fn() -> Box<dyn Importer>,
+    /// Whether it uses [`Input::stored`] or [`Input::restart_at`]; a compressed file is then spooled.
+    pub revisits: bool,
+}
+
+/// The first to recognise a file reads it. Binary formats come before the text that they could be mistaken for.
+fn formats() -> impl Iterator<Item = &'static Format> {
+    [dotnet::FORMATS, jvm::FORMATS, unreal::FORMATS, perfetto::FORMATS, v8::FORMATS, chrome_json::FORMATS, jvm::TEXT_FORMATS]
+        .into_iter()
+        .flatten()
+}
+
+/// The refusal of a file that no format recognises, or that turns out not to be what it looked like.
+fn unknown_format() -> Error {
+    Error::new(ErrorKind::UnknownFormat, format!("this is not a recording in a known format. {}", foreign::WHAT_OPENS))
+}
+
+/// Where an importer puts what it reads.
+pub struct Recording<'a> {
+    /// This file's index in the trace.
+    pub file: usize,
+    pub info: &'a mut FileInfo,
+    pub timeline: &'a mut Timeline,
+    pub heaps: &'a mut Heaps,
+    pub warnings: &'a mut Warnings,
+    /// What the budget leaves for this file's heaps and the importer's own state, as of this step.
+    pub memory_bytes: u64,
+    /// The budget is spent and the input has been cut off here: keep what was read, as for a file that ends early.
+    pub out_of_memory: bool,
+}
+
+pub trait Importer {
+    /// Does a few milliseconds of work. Before each step the input's window has grown by a chunk, unless it is
+    /// [at its end](Input::at_end); steps go on after that until the importer is done.
+    ///
+    /// Damage is a warning. An error is for a file of which nothing is readable, and fails the load.
+    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>>;
+
+    /// The memory of state that grows with the file and has not been handed over yet.
+    fn held_bytes(&self) -> u64 {
+        0
+    }
+}

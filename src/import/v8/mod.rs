@@ -1,0 +1,3 @@
+use super::Format;
+
+pub(super) const FORMATS: &[Format] = &[];

@@ -1,0 +1,103 @@
+//! What a trace holds, and what was lost in reading it.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::heap::{self, HeapSummary};
+use super::{Ns, Query};
+use crate::error::Result;
+use crate::steps::Pace;
+use crate::timeline::Timeline;
+use crate::trace::{FileInfo, Trace};
+use crate::warnings::{Warning, WarningKind};
+
+#[derive(Debug, Deserialize, Tsify)]
+pub struct SummaryQuery {}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub timeline: Option<TimelineSummary>,
+    pub heaps: Vec<HeapSummary>,
+    /// Whether there is anything for the heap views: a heap, or reference tables from a log.
+    pub has_heap_data: bool,
+    pub warnings: Vec<WarningRow>,
+    pub files: Vec<FileRow>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct TimelineSummary {
+    pub duration_ns: Ns,
+    pub thread_slices: u64,
+    pub async_slices: u64,
+    pub instants: u64,
+    pub counter_samples: u64,
+    pub flows: u64,
+    pub cpu_samples: u64,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+pub struct WarningRow {
+    pub kind: WarningKind,
+    pub count: u64,
+    pub message: String,
+    pub file: Option<usize>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct FileRow {
+    pub name: String,
+    pub format: &'static str,
+    pub facts: Vec<(String, String)>,
+    /// The time on the file's own clock at which the trace starts, in nanoseconds: text, since it can pass 2^53.
+    pub origin: Option<String>,
+    /// Where reading stopped at the memory budget.
+    pub stopped_at_ns: Option<Ns>,
+    /// The value of the load option `resumeAt` that reads on from there.
+    pub resume_at: Option<String>,
+}
+
+impl Query for SummaryQuery {
+    type Answer = Summary;
+
+    async fn answer(self, trace: &Trace, _: &Pace) -> Result<Summary> {
+        Ok(Summary {
+            timeline: (!trace.timeline.is_empty()).then(|| timeline_summary(&trace.timeline)),
+            heaps: heap::summaries(trace),
+            has_heap_data: !trace.heaps.is_empty(),
+            warnings: trace.warnings.iter().map(warning_row).collect(),
+            files: trace.files.iter().map(file_row).collect(),
+        })
+    }
+}
+
+fn timeline_summary(timeline: &Timeline) -> TimelineSummary {
+    let counts = timeline.counts();
+    TimelineSummary {
+        duration_ns: Ns(timeline.duration_ns()),
+        thread_slices: counts.thread_slices,
+        async_slices: counts.async_slices,
+        instants: counts.instants,
+        counter_samples: counts.counter_samples,
+        flows: counts.flows,
+        cpu_samples: counts.cpu_samples,
+    }
+}
+
+fn warning_row(warning: &Warning) -> WarningRow {
+    let count = warning.count.min(u32::MAX.into());
+    WarningRow { kind: warning.kind, count, message: warning.message(), file: warning.file }
+}
+
+fn file_row(file: &FileInfo) -> FileRow {
+    FileRow {
+        name: file.name.clone(),
+        format: file.format,
+        facts: file.facts.clone(),
+        origin: file.origin_ns.map(|ns| ns.to_string()),
+        stopped_at_ns: file.stopped_at_ns.and_then(|ns| file.trace_time(ns)).map(Ns),
+        resume_at: file.stopped_at_ns.map(|ns| ns.to_string()),
+    }
+}

@@ -1,0 +1,159 @@
+//! Slice arguments: JSON text, compressed in blocks and left alone until asked for.
+//!
+//! An entry is the varint `length << 1` and its text, or a `1` and the ids of two entries to be merged.
+
+use crate::varint;
+
+const BLOCK_BYTES: usize = 32 << 10;
+
+/// An entry's offset in the uncompressed blocks, plus one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ArgsId(pub(super) u64);
+
+impl ArgsId {
+    pub const NONE: Self = Self(0);
+}
+
+#[derive(Debug)]
+struct Block {
+    start: u64,
+    length: usize,
+    packed: Box<[u8]>,
+}
+
+#[derive(Debug, Default)]
+pub struct ArgsStore {
+    blocks: Vec<Block>,
+    open: Vec<u8>,
+    open_start: u64,
+    packed_bytes: u64,
+}
+
+enum Entry<'a> {
+    Text(&'a [u8]),
+    Merged([ArgsId; 2]),
+}
+
+fn take_entry<'a>(bytes: &mut &'a [u8]) -> Entry<'a> {
+    match varint::take(bytes) {
+        1 => Entry::Merged([ArgsId(varint::take(bytes)), ArgsId(varint::take(bytes))]),
+        head => Entry::Text(bytes.split_off(..(head >> 1) as usize).unwrap_or_default()),
+    }
+}
+
+/// Remembers the block that it last unpacked, since neighbouring slices share blocks.
+pub struct ArgsReader<'a> {
+    store: &'a ArgsStore,
+    unpacked: Option<(usize, Vec<u8>)>,
+}
+
+impl ArgsStore {
+    #[inline]
+    pub(super) fn add(&mut self, json: &[u8]) -> ArgsId {
+        if json.is_empty() {
+            return ArgsId::NONE;
+        }
+        let id = self.next_id();
+        varint::put(&mut self.open, (json.len() as u64) << 1);
+        self.open.extend_from_slice(json);
+        id
+    }
+
+    pub(super) fn merge(&mut self, earlier: ArgsId, later: ArgsId) -> ArgsId {
+        if earlier == ArgsId::NONE || later == ArgsId::NONE {
+            return earlier.max(later);
+        }
+        let id = self.next_id();
+        [1, earlier.0, later.0].into_iter().for_each(|value| varint::put(&mut self.open, value));
+        id
+    }
+
+    fn next_id(&mut self) -> ArgsId {
+        if self.open.len() >= BLOCK_BYTES {
+            let packed: Box<[u8]> = lz4_flex::block::compress(&self.open).as_slice().into();
+            self.packed_bytes += packed.len() as u64;
+            self.blocks.push(Block { start: self.open_start, length: self.open.len(), packed });
+            self.open_start += self.open.len() as u64;
+            self.open.clear();
+        }
+        ArgsId(self.open_start + self.open.len() as u64 + 1)
+    }
+
+    pub fn reader(&self) -> ArgsReader<'_> {
+        ArgsReader { store: self, unpacked: None }
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.blocks.len() + 1
+    }
+
+    /// Appends the entries of one block whose text passes `test`. Blocks must be given in order: then `matches` stays
+    /// sorted, and already holds the parts of a merged entry.
+    pub fn find_in_block(&self, block: usize, test: &mut dyn FnMut(&[u8]) -> bool, matches: &mut Vec<ArgsId>) {
+        let mut reader = self.reader();
+        let (start, mut rest) = reader.block(block);
+        let end = start + rest.len() as u64;
+        while !rest.is_empty() {
+            let id = ArgsId(end - rest.len() as u64 + 1);
+            let found = match take_entry(&mut rest) {
+                Entry::Text(text) => test(text),
+                Entry::Merged(parts) => parts.iter().any(|part| matches.binary_search(part).is_ok()),
+            };
+            if found {
+                matches.push(id);
+            }
+        }
+    }
+
+    pub(super) fn held_bytes(&self) -> u64 {
+        self.packed_bytes + self.open.capacity() as u64
+    }
+}
+
+impl ArgsReader<'_> {
+    /// The JSON texts behind `id`: none, one, or those of a begin and of its end, which wins where both have a key.
+    pub fn texts(&mut self, id: ArgsId) -> Vec<String> {
+        let mut texts = Vec::new();
+        let mut wanted = vec![id];
+        while let Some(id) = wanted.pop().filter(|id| *id != ArgsId::NONE) {
+            let offset = id.0 - 1;
+            let store = self.store;
+            let (start, bytes) = self.block(store.blocks.partition_point(|b| b.start + b.length as u64 <= offset));
+            match take_entry(&mut &bytes[(offset - start) as usize..]) {
+                Entry::Text(text) => texts.push(String::from_utf8_lossy(text).into_owned()),
+                Entry::Merged([earlier, later]) => wanted.extend([later, earlier]),
+            }
+        }
+        texts
+    }
+
+    fn block(&mut self, index: usize) -> (u64, &[u8]) {
+        let Some(block) = self.store.blocks.get(index) else { return (self.store.open_start, &self.store.open) };
+        self.unpacked.take_if(|(unpacked, _)| *unpacked != index);
+        let unpack = || lz4_flex::block::decompress(&block.packed, block.length).expect("a block that we packed");
+        (block.start, &self.unpacked.get_or_insert_with(|| (index, unpack())).1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_are_read_and_found_across_blocks() {
+        let mut store = ArgsStore::default();
+        let text = |n: usize| format!(r#"{{"n":{n},"pad":"{}"}}"#, "x".repeat(n % 300));
+        let ids: Vec<_> = (0..2000).map(|n| store.add(text(n).as_bytes())).collect();
+        let merged = store.merge(ids[7], ids[1900]);
+        assert!(store.block_count() > 5);
+
+        let mut reader = store.reader();
+        (0..2000).rev().for_each(|n| assert_eq!(reader.texts(ids[n]), [text(n)]));
+        assert_eq!(reader.texts(merged), [text(7), text(1900)]);
+
+        let mut matches = Vec::new();
+        let mut is_seven = |json: &[u8]| json.starts_with(br#"{"n":7,"#);
+        (0..store.block_count()).for_each(|block| store.find_in_block(block, &mut is_seven, &mut matches));
+        assert_eq!(matches, [ids[7], merged]);
+    }
+}

@@ -1,0 +1,133 @@
+//! Slices that belong to an operation and not to a thread.
+//!
+//! Events pair and nest by their key. Each outermost slice, with all inside it, goes on the track of its name, on
+//! lanes that nothing else uses meanwhile, so that unrelated operations never seem to nest.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use hashbrown::HashMap;
+
+use super::nest::Nester;
+use super::pairs::{HalfSlice, OpenSlices, Pairing, Side};
+use super::runs::{self, Span};
+use super::{ArgsId, GroupId, LabelId, Lane, Layout};
+use crate::names::{NameId, Names};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AsyncPhase {
+    Begin,
+    /// Closes the innermost open slice of its name and key, or failing that the innermost of its key.
+    End,
+    Instant,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct AsyncEvent<'a> {
+    pub phase: AsyncPhase,
+    pub time_ns: i64,
+    /// Names the operation within its file.
+    pub key: &'a str,
+    pub group: GroupId,
+    pub label: LabelId,
+    /// The track's name, if not that of the outermost slice.
+    pub track: Option<NameId>,
+    /// A JSON object, or empty.
+    pub args: &'a [u8],
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Stored {
+    time_ns: i64,
+    args: ArgsId,
+    key: NameId,
+    group: GroupId,
+    label: LabelId,
+    track: Option<NameId>,
+    phase: AsyncPhase,
+}
+
+/// One file's events.
+#[derive(Debug, Default)]
+pub(super) struct AsyncEvents {
+    keys: Names,
+    events: Vec<Stored>,
+}
+
+#[derive(Debug)]
+pub(super) struct AsyncTrack {
+    pub group: GroupId,
+    pub name: NameId,
+    pub instants: Vec<Span>,
+    /// Each is sorted, and starts with its outermost slice.
+    operations: Vec<Vec<Span>>,
+}
+
+impl AsyncEvents {
+    pub fn add(&mut self, event: &AsyncEvent, args: ArgsId) {
+        let AsyncEvent { phase, time_ns, group, label, track, .. } = *event;
+        self.events.push(Stored { time_ns, args, key: self.keys.intern(event.key), group, label, track, phase });
+    }
+
+    /// Includes the room that pairing will take.
+    pub fn held_bytes(&self) -> u64 {
+        self.keys.held_bytes() + (self.events.capacity() + 2 * self.events.len()) as u64 * size_of::<Stored>() as u64
+    }
+
+    /// The tracks, and the number of ends that had no begin.
+    pub fn pair(mut self, file_end_ns: i64, pairing: &mut Pairing) -> (Vec<AsyncTrack>, u64) {
+        self.events.sort_by_key(|event| (event.key, event.time_ns));
+        let (mut tracks, mut track_by_name) = (Vec::new(), HashMap::new());
+        let mut open = OpenSlices::default();
+        let (mut closed, mut track) = (Vec::new(), 0);
+        for events in self.events.chunk_by(|a, b| a.key == b.key) {
+            for (index, event) in events.iter().enumerate() {
+                let name = pairing.labels.get(event.label).name;
+                if open.spans.is_empty() && event.phase != AsyncPhase::End {
+                    let (group, name) = (event.group, event.track.unwrap_or(name));
+                    track = *track_by_name.entry((group, name)).or_insert_with(|| {
+                        tracks.push(AsyncTrack { group, name, instants: Vec::new(), operations: Vec::new() });
+                        tracks.len() - 1
+                    });
+                }
+                let Stored { time_ns, args, label, .. } = *event;
+                let half = |side| HalfSlice { time_ns, side, args };
+                match event.phase {
+                    AsyncPhase::Begin => closed.extend(open.apply(half(Side::Begin(label)), pairing)),
+                    AsyncPhase::End => closed.extend(open.apply(half(Side::End(name)), pairing)),
+                    AsyncPhase::Instant => tracks[track].instants.push(Span::finished(time_ns, time_ns, label, args)),
+                }
+                if index + 1 == events.len() {
+                    closed.extend(open.spans.drain(..).rev().map(|span| span.unfinished(file_end_ns)));
+                }
+                if open.spans.is_empty() && !closed.is_empty() {
+                    let mut operation: Vec<_> = closed.drain(..).rev().collect();
+                    runs::sort(&mut operation);
+                    tracks[track].operations.push(operation);
+                }
+            }
+        }
+        (tracks, open.unmatched_ends)
+    }
+}
+
+impl AsyncTrack {
+    pub fn lanes(mut self, layout: Layout) -> Vec<Lane> {
+        self.operations.sort_by_key(|spans| spans[0].start_ns);
+        let mut slots: Vec<Nester> = Vec::new();
+        let (mut busy, mut idle) = (BinaryHeap::new(), BinaryHeap::new());
+        for spans in self.operations {
+            while let Some(&Reverse((_, slot))) = busy.peek().filter(|Reverse((until, _))| *until <= spans[0].start_ns) {
+                busy.pop();
+                idle.push(Reverse(slot));
+            }
+            let Reverse(slot) = idle.pop().unwrap_or_else(|| {
+                slots.push(Nester::new(layout.page_edges));
+                Reverse(slots.len() - 1)
+            });
+            spans.iter().for_each(|span| slots[slot].add(span));
+            busy.push(Reverse((spans.iter().fold(i64::MIN, |end, span| end.max(span.end_ns)), slot)));
+        }
+        slots.into_iter().flat_map(Nester::finish).collect()
+    }
+}

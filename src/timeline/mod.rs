@@ -1,0 +1,131 @@
+//! Slices, instants, counters, flows and samples on tracks.
+//!
+//! Importers add events in any order, on their file's clock (see `builder.rs`). Slices are sorted in bounded runs and
+//! packed into pages as they come, so they can be drawn at once. [`Timeline::settle`] merges the runs and moves every
+//! time to the trace's clock, which starts at zero.
+
+mod args;
+mod asyncs;
+mod builder;
+mod cells;
+mod counter;
+mod flows;
+mod labels;
+mod lane;
+mod lane_writer;
+mod nest;
+mod pairs;
+mod runs;
+mod samples;
+mod settle;
+mod summary;
+mod tasks;
+mod track;
+
+pub use args::{ArgsId, ArgsReader, ArgsStore};
+pub use asyncs::{AsyncEvent, AsyncPhase};
+pub use cells::{Cell, CellGrid};
+pub use counter::{Counter, CounterBucket, CounterUnit};
+pub use flows::{Anchor, Binding, Flow, FlowRole, Flows};
+pub use labels::{Label, LabelId, Labels};
+pub use lane::{Lane, Slice, TimeRange};
+pub use samples::{StackId, Stacks};
+pub use tasks::{Edge, PageTask};
+pub use track::{Group, GroupId, SliceId, Track, TrackId, TrackKind};
+
+use crate::names::Names;
+
+/// How finely slices are packed. Tests use tiny values.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub page_edges: u32,
+    /// Slices of one track that are sorted together.
+    pub batch_slices: usize,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self { page_edges: 4096, batch_slices: 4096 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub thread_slices: u64,
+    pub async_slices: u64,
+    pub instants: u64,
+    pub counter_samples: u64,
+    pub flows: u64,
+    pub cpu_samples: u64,
+}
+
+#[derive(Default)]
+pub struct Timeline {
+    pub names: Names,
+    pub labels: Labels,
+    pub stacks: Stacks,
+    pub args: ArgsStore,
+    pub flows: Flows,
+    tracks: Vec<Track>,
+    groups: Vec<Group>,
+    counts: Counts,
+    duration_ns: i64,
+    layout: Layout,
+    loading: builder::Loading,
+}
+
+impl Timeline {
+    pub fn with_layout(layout: Layout) -> Self {
+        Self { layout, ..Self::default() }
+    }
+
+    pub fn tracks(&self) -> impl ExactSizeIterator<Item = (TrackId, &Track)> {
+        self.tracks.iter().enumerate().map(|(index, track)| (TrackId(index as u32), track))
+    }
+
+    pub fn track(&self, id: TrackId) -> Option<&Track> {
+        self.tracks.get(id.index())
+    }
+
+    pub fn group(&self, id: GroupId) -> &Group {
+        &self.groups[id.0 as usize]
+    }
+
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// While loading, the longest extent of any file so far.
+    pub fn duration_ns(&self) -> i64 {
+        self.loading.extents.iter().flatten().map(|extent| extent.to - extent.from).fold(self.duration_ns, i64::max)
+    }
+
+    /// Whether there is nothing to draw.
+    pub fn is_empty(&self) -> bool {
+        self.tracks.iter().all(Track::is_empty)
+    }
+
+    /// The name of slices with this label.
+    pub fn name_of(&self, label: LabelId) -> &str {
+        self.names.get(self.labels.get(label).name)
+    }
+
+    pub fn slice(&self, id: SliceId) -> Option<Slice> {
+        self.track(id.track)?.lanes().get(id.lane as usize)?.slice(id.ordinal)
+    }
+
+    /// The tracks that hold something, top to bottom.
+    pub fn display_order(&self) -> Vec<TrackId> {
+        let shown = self.tracks().filter(|(_, track)| !track.is_empty());
+        let mut keys: Vec<_> = shown
+            .map(|(id, track)| {
+                let group = self.group(track.group);
+                let anchor_id = track.beside.unwrap_or(id);
+                let anchor = &self.tracks[anchor_id.index()];
+                (group.file, group.order, track.group, anchor.kind.section(), anchor.order, anchor_id, anchor_id != id, id)
+            })
+            .collect();
+        keys.sort_unstable();
+        keys.into_iter().map(|key| key.7).collect()
+    }
+}

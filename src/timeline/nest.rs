@@ -1,0 +1,78 @@
+//! Puts sorted slices on lanes, so that those which overlap without nesting all keep their true length.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Lane;
+use super::lane_writer::LaneWriter;
+use super::runs::Span;
+
+/// Lanes that are tried one by one. Beyond them only the latest and the longest idle are, which keeps a million
+/// overlapping slices from costing their square.
+const SEARCHED_LANES: usize = 16;
+
+#[derive(Debug)]
+pub(super) struct Nester {
+    page_edges: u32,
+    writers: Vec<LaneWriter>,
+    /// Each lane beyond the searched ones, by the end of its outermost slice.
+    idle_at: BinaryHeap<Reverse<(i64, usize)>>,
+    latest: usize,
+}
+
+impl Nester {
+    pub fn new(page_edges: u32) -> Self {
+        Self { page_edges, writers: Vec::new(), idle_at: BinaryHeap::new(), latest: 0 }
+    }
+
+    /// Spans come by start, longer first.
+    #[inline]
+    pub fn add(&mut self, span: &Span) {
+        for writer in self.writers.iter_mut().take(SEARCHED_LANES) {
+            if writer.advance(span.start_ns).is_none_or(|open_until| span.end_ns <= open_until) {
+                return writer.enter(span);
+            }
+        }
+        self.latest = self.spare_lane(span);
+        self.writers[self.latest].enter(span);
+    }
+
+    #[cold]
+    fn spare_lane(&mut self, span: &Span) -> usize {
+        let latest = self.writers.get_mut(self.latest).and_then(|writer| writer.advance(span.start_ns));
+        if latest.is_some_and(|open_until| span.end_ns <= open_until) {
+            return self.latest;
+        }
+        let lane = match self.idle_at.peek() {
+            Some(&Reverse((idle_at, lane))) if idle_at <= span.start_ns => {
+                self.idle_at.pop();
+                self.writers[lane].advance(span.start_ns);
+                lane
+            }
+            _ => {
+                self.writers.reserve_exact(usize::from(self.writers.is_empty()));
+                self.writers.push(LaneWriter::new(self.page_edges));
+                self.writers.len() - 1
+            }
+        };
+        if lane >= SEARCHED_LANES {
+            self.idle_at.push(Reverse((span.end_ns, lane)));
+        }
+        lane
+    }
+
+    /// The lanes as far as they are readable.
+    pub fn lanes(&self) -> impl Iterator<Item = &Lane> {
+        self.writers.iter().map(|writer| &writer.lane)
+    }
+
+    pub fn finish(self) -> Vec<Lane> {
+        let mut lanes = Vec::with_capacity(self.writers.len());
+        lanes.extend(self.writers.into_iter().map(LaneWriter::finish));
+        lanes
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        self.writers.iter().map(LaneWriter::held_bytes).sum()
+    }
+}

@@ -1,0 +1,169 @@
+//! Pairs a track's begins and ends.
+//!
+//! They are paired as they come, so that the slices can be drawn, and also logged. If any comes out of time order, the
+//! log is sorted and paired afresh at the end. A logged edge is the signed varint of its time delta, then
+//! `label or name << 2 | has_args << 1 | is_begin`, then the signed distance from the previous arguments' id.
+
+use super::runs::{Parent, Runs, Span};
+use super::{ArgsId, ArgsStore, LabelId, Labels, Layout};
+use crate::names::NameId;
+use crate::varint;
+
+/// How far down the open slices an end looks for its name.
+const SEARCHED_OPEN_SLICES: usize = 1024;
+
+const LOG_BLOCK_BYTES: usize = 16 << 10;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Side {
+    Begin(LabelId),
+    /// The name is empty if the file gives none.
+    End(NameId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct HalfSlice {
+    pub time_ns: i64,
+    pub side: Side,
+    pub args: ArgsId,
+}
+
+/// What pairing needs from the timeline.
+pub(super) struct Pairing<'a> {
+    pub labels: &'a Labels,
+    pub args: &'a mut ArgsStore,
+    pub layout: Layout,
+}
+
+/// Begins that wait for their end, outermost first.
+#[derive(Debug, Default)]
+pub(super) struct OpenSlices {
+    pub spans: Vec<Span>,
+    pub unmatched_ends: u64,
+}
+
+impl OpenSlices {
+    /// An end closes the innermost open slice of its name, or failing that the innermost, and gives it back.
+    #[inline]
+    pub fn apply(&mut self, half: HalfSlice, pairing: &mut Pairing) -> Option<Span> {
+        let name = match half.side {
+            Side::Begin(label) => {
+                self.spans.push(Span::finished(half.time_ns, half.time_ns, label, half.args));
+                return None;
+            }
+            Side::End(name) => name,
+        };
+        let Some(innermost) = self.spans.len().checked_sub(1) else {
+            self.unmatched_ends += 1;
+            return None;
+        };
+        let mut searched = self.spans.iter().rev().take(if name == NameId::EMPTY { 0 } else { SEARCHED_OPEN_SLICES });
+        let named = searched.position(|span| pairing.labels.get(span.label).name == name);
+        let span = self.spans.remove(innermost - named.unwrap_or(0));
+        Some(Span { end_ns: half.time_ns, args: pairing.args.merge(span.args, half.args), ..span })
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Pairs {
+    pub runs: Runs,
+    pub open: OpenSlices,
+    log: Vec<Box<[u8]>>,
+    log_tail: Vec<u8>,
+    last_ns: i64,
+    last_args: u64,
+    logged: u64,
+    in_order: bool,
+}
+
+impl Default for Pairs {
+    fn default() -> Self {
+        let (runs, open) = (Runs::new(Parent::LastAdded), OpenSlices::default());
+        Self { runs, open, log: Vec::new(), log_tail: Vec::new(), last_ns: 0, last_args: 0, logged: 0, in_order: true }
+    }
+}
+
+impl Pairs {
+    /// Slices that end before `keep_from_ns` are dropped.
+    #[inline]
+    pub fn add(&mut self, half: HalfSlice, keep_from_ns: i64, pairing: &mut Pairing) {
+        if self.logged == 0 {
+            if half.time_ns < keep_from_ns {
+                self.open.apply(half, pairing);
+                return;
+            }
+            for span in self.open.spans.clone() {
+                self.write(HalfSlice { time_ns: span.start_ns, side: Side::Begin(span.label), args: span.args });
+            }
+        }
+        self.write(half);
+        // Once out of order, the slices only serve to be drawn until the end.
+        if let Some(span) = self.open.apply(half, pairing).filter(|span| span.start_ns <= span.end_ns) {
+            self.runs.add(span, pairing.layout);
+        }
+    }
+
+    #[inline]
+    fn write(&mut self, half: HalfSlice) {
+        self.in_order &= self.logged == 0 || self.last_ns <= half.time_ns;
+        let has_args = half.args != ArgsId::NONE;
+        let (id, is_begin) = match half.side {
+            Side::Begin(label) => (label.0, 1),
+            Side::End(name) => (name.0, 0),
+        };
+        varint::put_signed(&mut self.log_tail, half.time_ns - self.last_ns);
+        varint::put(&mut self.log_tail, u64::from(id) << 2 | u64::from(has_args) << 1 | is_begin);
+        if has_args {
+            varint::put_signed(&mut self.log_tail, half.args.0.wrapping_sub(self.last_args) as i64);
+            self.last_args = half.args.0;
+        }
+        self.last_ns = half.time_ns;
+        self.logged += 1;
+        if self.log_tail.len() >= LOG_BLOCK_BYTES {
+            self.log.push(self.log_tail.as_slice().into());
+            self.log_tail.clear();
+        }
+    }
+
+    /// The slices, those never closed included, and the number of ends that had no begin.
+    pub fn finish(mut self, file_end_ns: i64, pairing: &mut Pairing) -> (Runs, u64) {
+        if !self.in_order {
+            (self.runs, self.open) = (Runs::new(Parent::LastAdded), OpenSlices::default());
+            let mut halves = self.take_log();
+            halves.sort_by_key(|half| half.time_ns);
+            for half in halves {
+                self.open.apply(half, pairing).inspect(|span| self.runs.add(*span, pairing.layout));
+            }
+        }
+        self.open.spans.iter().rev().for_each(|span| self.runs.add(span.unfinished(file_end_ns), pairing.layout));
+        (self.runs, self.open.unmatched_ends)
+    }
+
+    fn take_log(&mut self) -> Vec<HalfSlice> {
+        let mut halves = Vec::with_capacity(self.logged as usize);
+        let (mut time_ns, mut last_args) = (0, 0u64);
+        for block in std::mem::take(&mut self.log).into_iter().chain([self.log_tail.as_slice().into()]) {
+            let mut bytes = &block[..];
+            while !bytes.is_empty() {
+                time_ns += varint::take_signed(&mut bytes);
+                let tagged = varint::take(&mut bytes);
+                let id = (tagged >> 2) as u32;
+                let side = if tagged & 1 == 1 { Side::Begin(LabelId(id)) } else { Side::End(NameId(id)) };
+                let mut args = ArgsId::NONE;
+                if tagged & 2 != 0 {
+                    last_args = last_args.wrapping_add_signed(varint::take_signed(&mut bytes));
+                    args = ArgsId(last_args);
+                }
+                halves.push(HalfSlice { time_ns, side, args });
+            }
+        }
+        halves
+    }
+
+    /// Includes the room that sorting the log will take.
+    pub fn held_bytes(&self) -> u64 {
+        let log = (self.log.len() * LOG_BLOCK_BYTES + self.log_tail.capacity()) as u64;
+        let sorting = if self.in_order { 0 } else { self.logged * size_of::<HalfSlice>() as u64 * 3 / 2 };
+        self.runs.held_bytes() + log + sorting + (self.open.spans.capacity() * size_of::<Span>()) as u64
+    }
+}

@@ -1,0 +1,168 @@
+//! Sorts a track's slices in bounded memory.
+//!
+//! Slices gather in a batch, which is sorted and appended to the packed runs that it can extend. The newest part of a
+//! batch is held back, since recorders write a parent after its children. A file that is nearly in order so gives one
+//! run, which needs no merging.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+
+use super::nest::Nester;
+use super::{ArgsId, LabelId, Lane, Layout, Slice};
+use crate::steps::Pace;
+
+const MERGED_PER_PAUSE: u64 = 1 << 15;
+
+/// A slice before it has a place.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span {
+    pub start_ns: i64,
+    pub end_ns: i64,
+    pub args: ArgsId,
+    pub label: LabelId,
+    pub unfinished: bool,
+}
+
+/// By start, longer first.
+type Key = (i64, Reverse<i64>);
+
+impl Span {
+    #[inline]
+    pub fn finished(start_ns: i64, end_ns: i64, label: LabelId, args: ArgsId) -> Self {
+        Self { start_ns, end_ns, args, label, unfinished: false }
+    }
+
+    /// It lasts to the end of its file.
+    pub fn unfinished(self, file_end_ns: i64) -> Self {
+        Self { end_ns: file_end_ns, unfinished: true, ..self }
+    }
+
+    #[inline]
+    fn key(&self) -> Key {
+        (self.start_ns, Reverse(self.end_ns))
+    }
+}
+
+impl From<Slice> for Span {
+    fn from(Slice { start_ns, end_ns, args, label, unfinished, .. }: Slice) -> Self {
+        Self { start_ns, end_ns, args, label, unfinished }
+    }
+}
+
+/// Equal spans keep their order.
+pub(super) fn sort(spans: &mut [Span]) {
+    spans.sort_by_key(Span::key);
+}
+
+/// Which of two slices with the same start and end is the parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Parent {
+    FirstAdded,
+    LastAdded,
+}
+
+#[derive(Debug)]
+struct Run {
+    nester: Nester,
+    last: Key,
+}
+
+#[derive(Debug)]
+pub(super) struct Runs {
+    parent: Parent,
+    batch: Vec<Span>,
+    /// Each ends earlier than the one before it.
+    runs: Vec<Run>,
+}
+
+impl Runs {
+    pub fn new(parent: Parent) -> Self {
+        Self { parent, batch: Vec::new(), runs: Vec::new() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, span: Span, layout: Layout) {
+        self.batch.push(span);
+        // Batches grow with disorder, which keeps the runs to the square root of the slices.
+        if self.batch.len() >= layout.batch_slices * (1 + self.runs.len() / 4) {
+            self.flush(self.batch.len() / 4, layout);
+        }
+    }
+
+    fn flush(&mut self, held_back: usize, layout: Layout) {
+        let reversed = self.parent == Parent::LastAdded;
+        if reversed {
+            self.batch.reverse();
+        }
+        sort(&mut self.batch);
+        let flushed = self.batch.len() - held_back;
+        let mut rest = &self.batch[..flushed];
+        for index in 0.. {
+            let Some(last) = rest.last().map(Span::key) else { break };
+            let too_early = match self.runs.get(index) {
+                Some(run) => rest.partition_point(|span| span.key() < run.last || (reversed && span.key() == run.last)),
+                None => {
+                    self.runs.reserve_exact(1);
+                    self.runs.push(Run { nester: Nester::new(layout.page_edges), last });
+                    0
+                }
+            };
+            let run = &mut self.runs[index];
+            rest[too_early..].iter().for_each(|span| run.nester.add(span));
+            run.last = run.last.max(last);
+            rest = &rest[..too_early];
+        }
+        self.batch.drain(..flushed);
+        if reversed {
+            self.batch.reverse();
+        }
+    }
+
+    /// What has been packed so far, the fullest run last.
+    pub fn lanes(&self) -> impl Iterator<Item = &Lane> {
+        self.runs.iter().rev().flat_map(|run| run.nester.lanes())
+    }
+
+    pub fn batch(&self) -> &[Span] {
+        &self.batch
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        (self.batch.capacity() * size_of::<Span>()) as u64 + self.runs.iter().map(|run| run.nester.held_bytes()).sum::<u64>()
+    }
+
+    /// Sorted runs, in the order in which their equal slices nest.
+    pub fn finish(mut self, layout: Layout) -> Vec<Vec<Lane>> {
+        self.flush(0, layout);
+        if self.parent == Parent::LastAdded {
+            self.runs.reverse();
+        }
+        self.runs.into_iter().map(|run| run.nester.finish()).collect()
+    }
+}
+
+/// The lanes of all runs' slices together.
+pub(super) async fn merge(mut runs: Vec<Vec<Lane>>, layout: Layout, pace: &Pace) -> Vec<Lane> {
+    if runs.len() <= 1 {
+        return runs.pop().unwrap_or_default();
+    }
+    let total: u64 = runs.iter().flatten().map(|lane| u64::from(lane.count())).sum();
+    let mut sources: Vec<_> = runs.into_iter().flatten().map(|lane| lane.drain().map(Span::from).peekable()).collect();
+    let heads = sources.iter_mut().enumerate().filter_map(|(index, source)| Some(Reverse((source.peek()?.key(), index))));
+    let mut heads: BinaryHeap<_> = heads.collect();
+    let mut nester = Nester::new(layout.page_edges);
+    for merged in 1u64.. {
+        let Some(mut head) = heads.peek_mut() else { break };
+        let source = &mut sources[head.0.1];
+        source.next().inspect(|span| nester.add(span));
+        match source.peek() {
+            Some(next) => head.0.0 = next.key(),
+            None => drop(PeekMut::pop(head)),
+        }
+        if merged.is_multiple_of(MERGED_PER_PAUSE) {
+            pace.pause(merged as f64 / total as f64).await;
+        }
+    }
+    nester.finish()
+}

@@ -1,0 +1,156 @@
+//! Reading a time range of a lane, whole or split into tasks that are independent of each other.
+
+use std::ops::{ControlFlow, Range};
+
+use super::lane::PageReader;
+use super::{Cell, CellGrid, Lane, Slice, TimeRange};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge {
+    Enter,
+    Exit,
+}
+
+/// A run of the pages that a time range touches.
+///
+/// However a task is split, its parts, taken in order, report exactly what it reports: each slice once, with its true
+/// end, depth and self time. A part owns the edges in its pages; the first also enters the slices that are open when
+/// it begins, and the last exits those that are open when it ends. A visitor stops its task by breaking.
+#[derive(Clone, Debug)]
+pub struct PageTask<'a> {
+    lane: &'a Lane,
+    range: TimeRange,
+    pages: Range<usize>,
+    is_first: bool,
+    is_last: bool,
+}
+
+impl Lane {
+    /// The one task that covers `range`.
+    pub fn task(&self, range: TimeRange) -> PageTask<'_> {
+        let pages_before = |time| self.pages.partition_point(|page| page.first_ns < time);
+        let end = if range.from < range.to { pages_before(range.to) } else { 0 };
+        let pages = pages_before(range.from).saturating_sub(1).min(end)..end;
+        PageTask { lane: self, range, pages, is_first: true, is_last: true }
+    }
+
+    /// `range` widened to whole buckets of `1 << shift` nanoseconds.
+    pub fn on_grid(&self, range: TimeRange, shift: u32) -> TimeRange {
+        let (origin, mask) = (i128::from(self.origin_ns), (1i128 << shift) - 1);
+        let floor = |time: i128| (((time + origin) & !mask) - origin).clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        TimeRange { from: floor(range.from.into()), to: floor(i128::from(range.to) + mask) }
+    }
+
+    /// What a view of `range` draws at these depths, with buckets of `1 << shift` nanoseconds: the slices that cross
+    /// its left edge, then the cells of those that start in it.
+    pub fn view(&self, range: TimeRange, shift: u32, depths: Range<u32>) -> Vec<Cell> {
+        let range = self.on_grid(range, shift);
+        let mut cells = Vec::new();
+        let _ = self.task(TimeRange { to: range.from.saturating_add(1), ..range }).by_start(|slice, _| {
+            if slice.start_ns >= range.from {
+                return ControlFlow::Break(());
+            }
+            cells.extend(depths.contains(&slice.depth).then(|| Cell::from(slice)));
+            ControlFlow::Continue(())
+        });
+        cells.extend_from_slice(self.task(range).cells(shift, depths).cells());
+        cells
+    }
+
+    /// The longest slice at `depth` that touches `range`; the earlier wins a tie.
+    pub fn pick(&self, range: TimeRange, depth: u32) -> Option<Slice> {
+        let mut longest: Option<Slice> = None;
+        self.task(range).for_each(|slice, _| {
+            if slice.depth == depth && longest.is_none_or(|longest| slice.duration_ns() > longest.duration_ns()) {
+                longest = Some(*slice);
+            }
+        });
+        longest
+    }
+}
+
+impl<'a> PageTask<'a> {
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
+    /// Cuts it into parts of at most `pages_each` pages.
+    pub fn split(self, pages_each: usize) -> impl DoubleEndedIterator<Item = PageTask<'a>> {
+        let pages_each = pages_each.max(1);
+        self.pages.clone().step_by(pages_each).map(move |start| {
+            let pages = start..self.pages.end.min(start.saturating_add(pages_each));
+            let is_first = self.is_first && pages.start == self.pages.start;
+            let is_last = self.is_last && pages.end == self.pages.end;
+            PageTask { pages, is_first, is_last, ..self }
+        })
+    }
+
+    /// The slices that are open when its first page begins, outermost first, whether in range or not.
+    pub fn opening_stack(&self) -> Vec<Slice> {
+        if self.pages.is_empty() { Vec::new() } else { self.lane.opening_stack(self.pages.start) }
+    }
+
+    /// The enters and exits of the slices in range, in time order, each with the slice's ancestors.
+    #[inline]
+    pub fn edges<B>(&self, mut visit: impl FnMut(Edge, &Slice, &[Slice]) -> ControlFlow<B>) -> ControlFlow<B> {
+        let mut report = |edge, slice: &Slice, ancestors: &[Slice]| match self.range.touches(slice) {
+            true => visit(edge, slice, ancestors),
+            false => ControlFlow::Continue(()),
+        };
+        let mut stack = self.opening_stack();
+        if self.is_first {
+            (0..stack.len()).try_for_each(|depth| report(Edge::Enter, &stack[depth], &stack[..depth]))?;
+        }
+        let mut reader = PageReader::default();
+        for page in self.pages.clone() {
+            let leaves_all = self.is_last && page + 1 == self.pages.end;
+            let closing_depth = if leaves_all { 0 } else { self.lane.depth_under(self.lane.pages[page].closing) };
+            let mut slices = reader.read(self.lane, page).iter();
+            loop {
+                let next = slices.next();
+                let depth = next.map_or(closing_depth, |slice| slice.depth) as usize;
+                while let Some((slice, ancestors)) = stack.split_last().filter(|_| stack.len() > depth) {
+                    report(Edge::Exit, slice, ancestors)?;
+                    stack.pop();
+                }
+                let Some(slice) = next else { break };
+                report(Edge::Enter, slice, &stack)?;
+                stack.push(*slice);
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Parents before their children.
+    #[inline]
+    pub fn by_start<B>(&self, visit: impl FnMut(&Slice, &[Slice]) -> ControlFlow<B>) -> ControlFlow<B> {
+        self.at_edge(Edge::Enter, visit)
+    }
+
+    /// Children before their parents.
+    pub fn by_end<B>(&self, visit: impl FnMut(&Slice, &[Slice]) -> ControlFlow<B>) -> ControlFlow<B> {
+        self.at_edge(Edge::Exit, visit)
+    }
+
+    /// [`Self::by_start`] to the end.
+    #[inline]
+    pub fn for_each(&self, mut visit: impl FnMut(&Slice, &[Slice])) {
+        let _ = self.by_start::<()>(|slice, ancestors| {
+            visit(slice, ancestors);
+            ControlFlow::Continue(())
+        });
+    }
+
+    #[inline]
+    fn at_edge<B>(&self, wanted: Edge, mut visit: impl FnMut(&Slice, &[Slice]) -> ControlFlow<B>) -> ControlFlow<B> {
+        self.edges(|edge, slice, ancestors| if edge == wanted { visit(slice, ancestors) } else { ControlFlow::Continue(()) })
+    }
+
+    /// The slices that start in its pages and its range, at a level of detail. The range must be
+    /// [on the grid](Lane::on_grid). A bucket that two parts share is reported by both, each with its own slices.
+    pub fn cells(&self, shift: u32, depths: Range<u32>) -> CellGrid {
+        let mut grid = CellGrid::new(shift, depths.start..depths.end.min(self.lane.depths), self.lane.origin_ns);
+        self.lane.gather(self.pages.clone(), self.range, &mut grid);
+        grid
+    }
+}
