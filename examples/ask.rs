@@ -9,7 +9,9 @@ use tideroot::error::{Error, Result};
 use tideroot::import::{LoadOptions, load};
 
 fn answer(arguments: &[String]) -> Result<Value> {
-    let [command, options, paths @ ..] = arguments else { return Err(Error::usage("usage: ask COMMAND OPTIONS FILE...")) };
+    let [command, options, paths @ ..] = arguments else {
+        return Err(Error::usage("usage: ask COMMAND OPTIONS FILE..."));
+    };
     let options: Value = serde_json::from_str(options).map_err(|error| Error::usage(error.to_string()))?;
     let mut files = Vec::new();
     for path in paths {

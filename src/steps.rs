@@ -28,7 +28,8 @@ impl Pace {
     pub async fn pause(&self, done: f64) {
         self.done.set(self.share(done));
         let mut paused = false;
-        std::future::poll_fn(|_| if std::mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending }).await;
+        std::future::poll_fn(|_| if std::mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending })
+            .await;
     }
 
     /// The pace of a piece of work that takes this one from the share `from` to the share `to`.

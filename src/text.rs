@@ -18,6 +18,10 @@ pub fn byte_size(bytes: u64) -> String {
     let unit = (bytes.max(1).ilog2() / 10).min(4);
     match unit {
         0 => format!("{bytes} B"),
-        _ => format!("{:.1} {}", bytes as f64 / (1u64 << (10 * unit)) as f64, ["KiB", "MiB", "GiB", "TiB"][unit as usize - 1]),
+        _ => format!(
+            "{:.1} {}",
+            bytes as f64 / (1u64 << (10 * unit)) as f64,
+            ["KiB", "MiB", "GiB", "TiB"][unit as usize - 1]
+        ),
     }
 }

@@ -42,7 +42,9 @@ impl Warning {
             (1, None) => cause.clone(),
             (1, Some(offset)) => format!("{cause} (at byte {})", grouped(offset)),
             (count, None) => format!("{cause} ({} in all)", grouped(count)),
-            (count, Some(offset)) => format!("{cause} ({} in all, the first at byte {})", grouped(count), grouped(offset)),
+            (count, Some(offset)) => {
+                format!("{cause} ({} in all, the first at byte {})", grouped(count), grouped(offset))
+            }
         }
     }
 }

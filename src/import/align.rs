@@ -13,7 +13,8 @@ pub(super) fn assign_origins(files: &mut [FileInfo], timeline: &Timeline) {
         let shift = i128::from(files[index].wall_clock_ns.unwrap_or(0));
         (files[index].wall_clock_ns.is_some(), i128::from(from) + shift, i128::from(to) + shift, index)
     };
-    let mut extents: Vec<_> = (0..files.len()).filter_map(|index| Some(shifted(index, timeline.extent(index)?))).collect();
+    let mut extents: Vec<_> =
+        (0..files.len()).filter_map(|index| Some(shifted(index, timeline.extent(index)?))).collect();
     extents.sort_unstable();
 
     let mut cluster: Option<(bool, i128, i128)> = None;

@@ -240,11 +240,15 @@ impl Reading {
         let file = trace.files.len() - 1;
         let info = &mut trace.files[file];
         // An eighth of the budget is left for merging and for answering questions.
-        if memory_bytes < self.importer.held_bytes() + budget_bytes / 8 && !self.input.at_end() && self.input.offset() > 0 {
+        if memory_bytes < self.importer.held_bytes() + budget_bytes / 8
+            && !self.input.at_end()
+            && self.input.offset() > 0
+        {
             self.out_of_memory = true;
             info.stopped_at_ns = trace.timeline.extent(file).map(|_| trace.timeline.latest_start_ns());
             let (budget, percent) = (byte_size(budget_bytes), self.input.progress() * 100.0);
-            let cause = format!("The memory budget of {budget} is spent, so reading stopped {percent:.0}% into the file");
+            let cause =
+                format!("The memory budget of {budget} is spent, so reading stopped {percent:.0}% into the file");
             trace.warnings.note(WarningKind::MemoryLimit, &cause, self.input.offset());
             self.input.cut_off();
         }
@@ -253,10 +257,15 @@ impl Reading {
             if failure.kind == ErrorKind::Unreadable && failure.offset == Some(0) {
                 return Err(failure);
             }
-            trace.warnings.note(WarningKind::Truncated, &format!("Reading stopped: {}", failure.message), failure.offset);
+            trace.warnings.note(
+                WarningKind::Truncated,
+                &format!("Reading stopped: {}", failure.message),
+                failure.offset,
+            );
         }
         let (timeline, heaps, warnings) = (&mut trace.timeline, &mut trace.heaps, &mut trace.warnings);
-        let mut out = Recording { file, info, timeline, heaps, warnings, memory_bytes, out_of_memory: self.out_of_memory };
+        let mut out =
+            Recording { file, info, timeline, heaps, warnings, memory_bytes, out_of_memory: self.out_of_memory };
         self.importer.step(&mut self.input, &mut out)
     }
 }

@@ -7,8 +7,8 @@ pub mod bytes;
 mod chrome_json;
 mod dotnet;
 mod foreign;
-mod jvm;
 pub mod json;
+mod jvm;
 mod loader;
 mod perfetto;
 mod unreal;
@@ -39,9 +39,17 @@ pub struct Format {
 
 /// The first to recognise a file reads it. Binary formats come before the text that they could be mistaken for.
 fn formats() -> impl Iterator<Item = &'static Format> {
-    [dotnet::FORMATS, jvm::FORMATS, unreal::FORMATS, perfetto::FORMATS, v8::FORMATS, chrome_json::FORMATS, jvm::TEXT_FORMATS]
-        .into_iter()
-        .flatten()
+    [
+        dotnet::FORMATS,
+        jvm::FORMATS,
+        unreal::FORMATS,
+        perfetto::FORMATS,
+        v8::FORMATS,
+        chrome_json::FORMATS,
+        jvm::TEXT_FORMATS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// The refusal of a file that no format recognises, or that turns out not to be what it looked like.

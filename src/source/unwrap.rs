@@ -87,10 +87,13 @@ impl<R: BufRead> Read for Zstd<R> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         while self.frame.can_collect() == 0 {
             if !self.frame.is_finished() {
-                self.frame.decode_blocks(&mut self.packed, BlockDecodingStrategy::UptoBlocks(1)).map_err(io::Error::other)?;
+                self.frame
+                    .decode_blocks(&mut self.packed, BlockDecodingStrategy::UptoBlocks(1))
+                    .map_err(io::Error::other)?;
                 continue;
             }
-            if self.frame.get_checksum_from_data().is_some_and(|sum| Some(sum) != self.frame.get_calculated_checksum()) {
+            if self.frame.get_checksum_from_data().is_some_and(|sum| Some(sum) != self.frame.get_calculated_checksum())
+            {
                 return Err(io::Error::other("the checksum does not match"));
             }
             if self.packed.fill_buf()?.is_empty() {
@@ -126,7 +129,8 @@ impl<R: Read> Read for Utf16<R> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         if self.text.fill_buf()?.is_empty() {
             let mut bytes = std::mem::take(&mut self.carried);
-            let full = self.units.by_ref().take(PACKED_BUFFER_BYTES as u64).read_to_end(&mut bytes)? == PACKED_BUFFER_BYTES;
+            let full =
+                self.units.by_ref().take(PACKED_BUFFER_BYTES as u64).read_to_end(&mut bytes)? == PACKED_BUFFER_BYTES;
             let mut units: Vec<u16> = bytes.as_chunks().0.iter().map(|pair| (self.unit_of)(*pair)).collect();
             if units.pop_if(|last| full && (0xd800..0xdc00).contains(last)).is_some() {
                 self.carried = bytes.split_off(bytes.len() - 2);

@@ -117,7 +117,8 @@ impl AsyncTrack {
         let mut slots: Vec<Nester> = Vec::new();
         let (mut busy, mut idle) = (BinaryHeap::new(), BinaryHeap::new());
         for spans in self.operations {
-            while let Some(&Reverse((_, slot))) = busy.peek().filter(|Reverse((until, _))| *until <= spans[0].start_ns) {
+            while let Some(&Reverse((_, slot))) = busy.peek().filter(|Reverse((until, _))| *until <= spans[0].start_ns)
+            {
                 busy.pop();
                 idle.push(Reverse(slot));
             }

@@ -239,7 +239,8 @@ impl Timeline {
             (loading.counted_tracks, loading.uncounted_events) = (self.tracks.len(), 0);
         }
         let files: u64 = loading.files.iter().map(|file| file.asyncs.held_bytes() + file.flows.held_bytes()).sum();
-        let tables = self.names.held_bytes() + self.labels.held_bytes() + self.stacks.held_bytes() + self.args.held_bytes();
+        let tables =
+            self.names.held_bytes() + self.labels.held_bytes() + self.stacks.held_bytes() + self.args.held_bytes();
         let new_tracks = (self.tracks.len() - loading.counted_tracks) * 2 * size_of::<Track>();
         loading.counted_bytes + loading.uncounted_events * EVENT_BYTES + new_tracks as u64 + files + tables
     }

@@ -49,7 +49,8 @@ impl Counter {
         let mut groups = self.samples.len() / FAN_OUT;
         while groups > 0 {
             let below = self.levels.len();
-            self.levels.push((0..groups).map(|group| self.scan(below, group * FAN_OUT..(group + 1) * FAN_OUT)).collect());
+            self.levels
+                .push((0..groups).map(|group| self.scan(below, group * FAN_OUT..(group + 1) * FAN_OUT)).collect());
             groups /= FAN_OUT;
         }
     }

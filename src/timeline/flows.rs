@@ -86,7 +86,8 @@ impl FlowPoints {
 
     /// Includes the room that the arrows will take.
     pub fn held_bytes(&self) -> u64 {
-        self.keys.held_bytes() + (self.points.capacity() * size_of::<Point>() + self.points.len() * size_of::<Flow>()) as u64
+        self.keys.held_bytes()
+            + (self.points.capacity() * size_of::<Point>() + self.points.len() * size_of::<Flow>()) as u64
     }
 
     /// Adds the arrows to `flows`, and counts the points that had no start. `tracks` are on the trace's clock.
@@ -212,7 +213,9 @@ impl Flows {
                 let coarse_end = (start_ns | ((1 << class.saturating_sub(6).max(shift)) - 1)).saturating_add(1);
                 let fine_end = (start_ns | ((1 << shift) - 1)).saturating_add(1);
                 let end = count_before(if start_ns < range.from { coarse_end.min(range.from) } else { fine_end });
-                shown.extend(flows[first..end].iter().take(FLOWS_PER_BUCKET).filter(|flow| flow.to.time_ns >= range.from));
+                shown.extend(
+                    flows[first..end].iter().take(FLOWS_PER_BUCKET).filter(|flow| flow.to.time_ns >= range.from),
+                );
                 first = end;
             }
         }

@@ -122,7 +122,16 @@ impl Timeline {
                 let group = self.group(track.group);
                 let anchor_id = track.beside.unwrap_or(id);
                 let anchor = &self.tracks[anchor_id.index()];
-                (group.file, group.order, track.group, anchor.kind.section(), anchor.order, anchor_id, anchor_id != id, id)
+                (
+                    group.file,
+                    group.order,
+                    track.group,
+                    anchor.kind.section(),
+                    anchor.order,
+                    anchor_id,
+                    anchor_id != id,
+                    id,
+                )
             })
             .collect();
         keys.sort_unstable();

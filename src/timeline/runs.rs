@@ -129,7 +129,8 @@ impl Runs {
     }
 
     pub fn held_bytes(&self) -> u64 {
-        (self.batch.capacity() * size_of::<Span>()) as u64 + self.runs.iter().map(|run| run.nester.held_bytes()).sum::<u64>()
+        (self.batch.capacity() * size_of::<Span>()) as u64
+            + self.runs.iter().map(|run| run.nester.held_bytes()).sum::<u64>()
     }
 
     /// Sorted runs, in the order in which their equal slices nest.
@@ -149,7 +150,8 @@ pub(super) async fn merge(mut runs: Vec<Vec<Lane>>, layout: Layout, pace: &Pace)
     }
     let total: u64 = runs.iter().flatten().map(|lane| u64::from(lane.count())).sum();
     let mut sources: Vec<_> = runs.into_iter().flatten().map(|lane| lane.drain().map(Span::from).peekable()).collect();
-    let heads = sources.iter_mut().enumerate().filter_map(|(index, source)| Some(Reverse((source.peek()?.key(), index))));
+    let heads =
+        sources.iter_mut().enumerate().filter_map(|(index, source)| Some(Reverse((source.peek()?.key(), index))));
     let mut heads: BinaryHeap<_> = heads.collect();
     let mut nester = Nester::new(layout.page_edges);
     for merged in 1u64.. {

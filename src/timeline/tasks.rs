@@ -143,7 +143,9 @@ impl<'a> PageTask<'a> {
 
     #[inline]
     fn at_edge<B>(&self, wanted: Edge, mut visit: impl FnMut(&Slice, &[Slice]) -> ControlFlow<B>) -> ControlFlow<B> {
-        self.edges(|edge, slice, ancestors| if edge == wanted { visit(slice, ancestors) } else { ControlFlow::Continue(()) })
+        self.edges(
+            |edge, slice, ancestors| if edge == wanted { visit(slice, ancestors) } else { ControlFlow::Continue(()) },
+        )
     }
 
     /// The slices that start in its pages and its range, at a level of detail. The range must be
