@@ -1,5 +1,12 @@
 //! Flat columns that take no more room than they must: wasm memory never shrinks.
 
+use std::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::ObjectId;
+use crate::steps::Pace;
+
 /// The bytes that a vector has reserved.
 pub(super) fn held<T>(column: &Vec<T>) -> u64 {
     column.capacity() as u64 * size_of::<T>() as u64
@@ -68,4 +75,54 @@ impl Wide {
     pub fn held_bytes(&self) -> u64 {
         held(&self.low) + held(&self.high)
     }
+}
+
+/// Stands for no object, link or group.
+pub(super) const NONE: u32 = u32::MAX;
+
+/// A number for every object, or for a few.
+pub(super) enum ObjectMap {
+    Dense(Vec<u32>),
+    Sparse(HashMap<ObjectId, u32>),
+}
+
+impl ObjectMap {
+    #[inline]
+    pub fn get(&self, object: ObjectId) -> Option<u32> {
+        match self {
+            Self::Dense(values) => Some(values[object.index()]).filter(|&value| value != NONE),
+            Self::Sparse(values) => values.get(&object).copied(),
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, object: ObjectId, value: u32) {
+        match self {
+            Self::Dense(values) => values[object.index()] = value,
+            Self::Sparse(values) => drop(values.insert(object, value)),
+        }
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        match self {
+            Self::Dense(values) => held(values),
+            Self::Sparse(values) => 9 * values.capacity() as u64,
+        }
+    }
+}
+
+/// About a millisecond of work, when each item costs a cache miss.
+pub(super) const CHUNK: usize = 1 << 14;
+
+/// Hands `work` the numbers below `count` a stretch at a time, pausing in between. The hot loop stays outside the future.
+pub async fn in_chunks(count: usize, pace: &Pace, work: &mut dyn FnMut(Range<usize>)) {
+    for start in (0..count).step_by(CHUNK) {
+        work(start..count.min(start + CHUNK));
+        pace.pause(start as f64 / count as f64).await;
+    }
+}
+
+/// As [`in_chunks`], from the highest numbers down. `work` must reverse each stretch itself.
+pub(super) async fn in_chunks_backward(count: usize, pace: &Pace, work: &mut dyn FnMut(Range<usize>)) {
+    in_chunks(count, pace, &mut |range| work(count - range.end..count - range.start)).await;
 }

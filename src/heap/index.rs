@@ -1,8 +1,152 @@
+//! What is computed for each heap once the files are read, and what is left out when memory is short.
+
+use std::cell::OnceCell;
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::{Census, Dominators, Groups, Heap, ObjectId, Paths, Reach, Rules};
+use crate::steps::Pace;
+use crate::text::byte_size;
+use crate::warnings::{WarningKind, Warnings};
+
+/// A link for each object, and a second column that holds first the queue and later the groups.
+const CHAIN_BYTES_PER_OBJECT: u64 = 9;
+
+/// How much of a heap's index fitted into the memory budget.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Tsify)]
+#[serde(rename_all = "kebab-case", rename = "HeapDetail")]
+pub enum Detail {
+    Everything,
+    /// Shortest chains and suspects, but no retained sizes.
+    NoDominators,
+    /// Each chain is searched for when it is asked for, and may not be the shortest.
+    BoundedSearch,
+    /// No references.
+    #[default]
+    TypesOnly,
+}
+
 #[derive(Default)]
-pub(super) struct Index {}
+pub(super) struct Index {
+    detail: Detail,
+    /// With a bounded search, only the reach of each object.
+    paths: Option<Paths>,
+    dominators: Option<Dominators>,
+    census: Census,
+    /// Made when first asked for.
+    groups: OnceCell<Groups>,
+    /// The most objects that a later search may queue.
+    queue_limit: usize,
+}
 
 impl Index {
     pub fn held_bytes(&self) -> u64 {
-        0
+        let paths = self.paths.as_ref().map_or(0, Paths::held_bytes);
+        paths + self.dominators.as_ref().map_or(0, Dominators::held_bytes) + self.census.held_bytes()
+    }
+}
+
+/// Chains for all heaps come before dominators for any, and later heaps before earlier ones.
+pub(super) async fn index_all(heaps: &mut [Heap], mut free_bytes: u64, warnings: &mut Warnings, pace: &Pace) {
+    let total = heaps.iter().map(Heap::node_count).sum::<usize>().max(1) as f64;
+    let mut done = 0.0;
+    let mut next_part = |heap: &Heap, share: f64| {
+        let from = done;
+        done += share * heap.node_count() as f64 / total;
+        pace.part(from, done)
+    };
+    for heap in heaps.iter_mut().rev().filter(|heap| heap.has_edges()) {
+        let (pace, wanted_bytes) = (next_part(heap, 0.25), CHAIN_BYTES_PER_OBJECT * heap.node_count() as u64);
+        let (detail, paths) = match wanted_bytes <= free_bytes || heap.info.sampled {
+            true => (Detail::NoDominators, Paths::to_all(heap, &Rules::default(), &pace).await),
+            false => (Detail::BoundedSearch, Paths::to_some(heap, &Rules::default(), &[], queue_limit(free_bytes), &pace).await),
+        };
+        free_bytes = free_bytes.saturating_sub(if detail == Detail::NoDominators { wanted_bytes } else { paths.held_bytes() });
+        (heap.index.detail, heap.index.paths) = (detail, Some(paths));
+    }
+    for heap in heaps.iter_mut().rev().filter(|heap| heap.detail() == Detail::NoDominators) {
+        // The groups are not made yet, so their column is free for now.
+        let (pace, spare_bytes) = (next_part(heap, 0.65), 4 * heap.node_count() as u64);
+        if !heap.info.sampled {
+            heap.index.dominators = Dominators::new(heap, free_bytes.saturating_add(spare_bytes), &pace).await;
+            free_bytes = free_bytes.saturating_sub(heap.dominators().map_or(0, Dominators::held_bytes));
+        }
+        if heap.info.sampled || heap.dominators().is_some() {
+            heap.index.detail = Detail::Everything;
+        }
+    }
+    for heap in heaps {
+        heap.index.queue_limit = queue_limit(free_bytes);
+        heap.index.census = Census::new(heap, &next_part(heap, 0.1)).await;
+        warn_of_detail(heap, warnings);
+    }
+    warnings.set_file(None);
+}
+
+/// The queue gets half of what is free; the rest is for marks and the stack.
+fn queue_limit(free_bytes: u64) -> usize {
+    usize::try_from(free_bytes / 2 / size_of::<u32>() as u64).unwrap_or(usize::MAX)
+}
+
+fn warn_of_detail(heap: &Heap, warnings: &mut Warnings) {
+    let loss = match heap.detail() {
+        Detail::Everything => return,
+        Detail::NoDominators => "retained sizes are missing",
+        Detail::BoundedSearch => "retained sizes are missing, and chains may not be the shortest",
+        Detail::TypesOnly if heap.unstored.is_empty() => "its references were left out, so there are no chains or retained sizes",
+        Detail::TypesOnly => "only its types are counted in full, and there are no chains or retained sizes",
+    };
+    let size = byte_size(heap.census().all.bytes);
+    warnings.set_file(Some(heap.info.file));
+    warnings.note(WarningKind::MemoryLimit, &format!("A heap of {size} is too big for the memory limit: {loss}"), None);
+}
+
+impl Heap {
+    pub fn detail(&self) -> Detail {
+        self.index.detail
+    }
+
+    pub fn census(&self) -> &Census {
+        &self.index.census
+    }
+
+    #[inline]
+    pub fn dominators(&self) -> Option<&Dominators> {
+        self.index.dominators.as_ref()
+    }
+
+    #[inline]
+    pub fn retained_bytes(&self, object: ObjectId) -> Option<u64> {
+        self.dominators().map(|dominators| dominators.retained_bytes(object))
+    }
+
+    pub fn dominator(&self, object: ObjectId) -> Option<ObjectId> {
+        self.dominators()?.dominator(object)
+    }
+
+    /// `None` if the references were left out.
+    #[inline]
+    pub fn reach(&self, object: ObjectId) -> Option<Reach> {
+        self.index.paths.as_ref().map(|paths| paths.reach(object))
+    }
+
+    /// The shortest chain of every object, if they fitted.
+    pub fn paths(&self) -> Option<&Paths> {
+        self.index.paths.as_ref().filter(|_| self.detail() != Detail::BoundedSearch)
+    }
+
+    /// A new search, within the memory that is left.
+    pub async fn search(&self, rules: &Rules, targets: &[ObjectId], pace: &Pace) -> Paths {
+        Paths::to_some(self, rules, targets, self.index.queue_limit, pace).await
+    }
+
+    /// All objects grouped by chain, if their chains fitted.
+    pub async fn groups(&self, pace: &Pace) -> Option<&Groups> {
+        if let Some(groups) = self.index.groups.get() {
+            return Some(groups);
+        }
+        let groups = Groups::new(self, self.paths()?, pace).await;
+        Some(self.index.groups.get_or_init(|| groups))
     }
 }

@@ -5,7 +5,13 @@
 
 mod address;
 mod builder;
+mod census;
 mod column;
+mod dominators;
+mod fold;
+mod groups;
+mod search;
+mod suspects;
 mod edge;
 mod edge_list;
 mod graph;
@@ -20,6 +26,14 @@ mod values;
 use std::rc::Rc;
 
 pub use builder::{Address, HeapBuilder, Target};
+pub use census::{Census, TypeTotals};
+pub use column::in_chunks;
+pub use dominators::Dominators;
+pub use fold::{Chain, Line};
+pub use groups::{Above, Group, Groups};
+pub use index::Detail;
+pub use search::{Link, Paths, Reach, Rules};
+pub use suspects::{Flagged, Measure, Suspect, flagged, suspects};
 pub use edge::{Edge, EdgeKind, FieldId, Label, MAX_OBJECTS, ObjectId};
 pub use graph::{Allocation, Heap, HeapInfo, IdStyle, Tally};
 pub use habits::{Habit, Role, TypeId};
@@ -74,9 +88,12 @@ impl Heaps {
     }
 
     /// Called once, after the last file. `memory_bytes` is what the heaps may hold in all.
-    pub async fn index(mut self, _memory_bytes: u64, warnings: &mut Warnings, _pace: &Pace) -> Self {
+    pub async fn index(mut self, memory_bytes: u64, warnings: &mut Warnings, pace: &Pace) -> Self {
         self.heaps.sort_by_key(|heap| (heap.info.file, heap.info.time_ns));
         self.rename(warnings);
+        let free_bytes = memory_bytes.saturating_sub(self.held_bytes());
+        index::index_all(&mut self.heaps, free_bytes, warnings, pace).await;
+        self.heap_bytes += self.heaps.iter().map(|heap| heap.index.held_bytes()).sum::<u64>();
         self
     }
 

@@ -1,0 +1,137 @@
+//! The totals of a heap, by type and as a whole.
+
+use std::cmp::Reverse;
+
+use hashbrown::HashMap;
+
+use super::column::{NONE, held, in_chunks};
+use super::{Heap, ObjectId, Reach, Role, Tally};
+use crate::names::NameId;
+use crate::steps::Pace;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TypeTotals {
+    pub name: NameId,
+    pub own: bool,
+    pub role: Role,
+    pub tally: Tally,
+    pub native_bytes: u64,
+    pub retained_bytes: Option<u64>,
+    /// The first by [`Heap::weight`].
+    pub largest: Option<ObjectId>,
+}
+
+#[derive(Default)]
+pub struct Census {
+    pub all: Tally,
+    pub native_bytes: u64,
+    pub weak: Tally,
+    pub unreachable: Tally,
+    pub spaces: Vec<(NameId, Tally)>,
+    types: Vec<TypeTotals>,
+    /// Indexes into `types`.
+    type_by_name: Vec<u32>,
+}
+
+impl Tally {
+    fn add(&mut self, other: Self) {
+        self.count += other.count;
+        self.bytes += other.bytes;
+    }
+}
+
+impl Census {
+    pub(super) async fn new(heap: &Heap, pace: &Pace) -> Self {
+        let mut census = Self { type_by_name: vec![NONE; heap.names.count()], ..Self::default() };
+        for (index, of) in heap.types.iter().enumerate().filter(|(_, of)| of.habit.role != Role::Grouping) {
+            let row = &mut census.type_by_name[of.row.index()];
+            if *row == NONE {
+                *row = census.types.len() as u32;
+                census.types.push(TypeTotals { name: of.row, role: of.habit.role, ..TypeTotals::default() });
+            }
+            let (totals, unstored) = (&mut census.types[*row as usize], heap.unstored.get(index).copied().unwrap_or_default());
+            totals.own |= of.habit.own && of.name == of.row;
+            totals.tally.add(unstored);
+            census.all.add(unstored);
+        }
+        let mut weights = vec![0; census.types.len()];
+        in_chunks(heap.node_count(), &pace.part(0.0, 0.4), &mut |range| {
+            range.for_each(|object| census.count(heap, ObjectId(object as u32), &mut weights));
+        })
+        .await;
+        census.count_spaces(heap);
+        if let Some(dominators) = heap.dominators() {
+            let row_of = |object| heap.is_listed(object).then(|| census.type_by_name[heap.row_of(object).index()] as usize);
+            let retained = dominators.retained_by_class(census.types.len(), &row_of, &pace.part(0.4, 1.0)).await;
+            census.types.iter_mut().zip(retained).for_each(|(totals, bytes)| totals.retained_bytes = Some(bytes));
+        }
+        census
+    }
+
+    #[inline]
+    fn count(&mut self, heap: &Heap, object: ObjectId, weights: &mut [u64]) {
+        let one = Tally { count: 1, bytes: heap.shallow_bytes(object) };
+        if !heap.is_counted(object) {
+            self.all.bytes += if heap.info.sampled { 0 } else { one.bytes };
+            return;
+        }
+        self.all.add(one);
+        self.native_bytes += heap.native_bytes(object);
+        match heap.reach(object) {
+            Some(Reach::Weak) => self.weak.add(one),
+            Some(Reach::Unreachable) => self.unreachable.add(one),
+            _ => {}
+        }
+        if heap.is_listed(object) {
+            let row = self.type_by_name[heap.row_of(object).index()] as usize;
+            let (totals, weight) = (&mut self.types[row], heap.weight(object));
+            totals.tally.add(one);
+            totals.native_bytes += heap.native_bytes(object);
+            if totals.largest.is_none() || weight > weights[row] {
+                (totals.largest, weights[row]) = (Some(object), weight);
+            }
+        }
+    }
+
+    fn count_spaces(&mut self, heap: &Heap) {
+        let mut by_name = HashMap::new();
+        let ends = heap.spaces.iter().skip(1).map(|run| run.0.0).chain([heap.node_count() as u32]);
+        for (&(first, name), end) in heap.spaces.iter().zip(ends).filter(|(run, _)| run.1 != NameId::EMPTY) {
+            let index = *by_name.entry(name).or_insert_with(|| {
+                self.spaces.push((name, Tally::default()));
+                self.spaces.len() - 1
+            });
+            let bytes = (first.0..end).map(|object| heap.shallow_bytes(ObjectId(object))).sum();
+            self.spaces[index].1.add(Tally { count: (end - first.0).into(), bytes });
+        }
+    }
+
+    /// The types that have objects.
+    pub fn types(&self) -> impl Iterator<Item = &TypeTotals> {
+        self.types.iter().filter(|totals| totals.tally.count > 0)
+    }
+
+    pub(super) fn held_bytes(&self) -> u64 {
+        held(&self.types) + held(&self.type_by_name)
+    }
+}
+
+impl Heap {
+    /// `None` if no object is counted under this name.
+    pub fn type_totals(&self, name: &str) -> Option<&TypeTotals> {
+        let census = self.census();
+        let row = *census.type_by_name.get(self.find_name(name)?.index())?;
+        census.types.get(row as usize).filter(|totals| totals.tally.count > 0)
+    }
+
+    /// Orders objects by retained size, or by their own where there is none; among equals, those with a chain weigh more.
+    #[inline]
+    pub fn weight(&self, object: ObjectId) -> u64 {
+        let bytes = self.retained_bytes(object).unwrap_or_else(|| self.own_bytes(object));
+        2 * bytes + u64::from(self.reach(object) == Some(Reach::Strong))
+    }
+
+    pub fn sort_heaviest_first(&self, objects: &mut [ObjectId]) {
+        objects.sort_unstable_by_key(|&object| (Reverse(self.weight(object)), object));
+    }
+}

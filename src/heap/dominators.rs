@@ -1,0 +1,332 @@
+//! The dominator tree and retained sizes, by Semi-NCA in O(m log n) and without recursion.
+//!
+//! All work is done on depth-first numbers, with 0 for a node above all roots. At most six columns of them live at once.
+//! An edge to a higher number lowers its target's semidominator on the spot, so only the others are stored backward.
+//! Plain Semi-NCA climbs the tree a step at a time, which is quadratic for a long list whose items are also in an index;
+//! skew-binary jump pointers make each climb logarithmic.
+
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+
+use super::column::{CHUNK, NONE, Wide, held, in_chunks, in_chunks_backward};
+use super::{Heap, ObjectId};
+use crate::steps::Pace;
+
+/// Objects that no root reaches are in the tree too, under its top, and take nothing from those that are reached.
+pub struct Dominators {
+    /// The tree in preorder, so that what an object dominates follows it.
+    order: Vec<u32>,
+    /// By position, the position after the last object that it dominates.
+    end: Vec<u32>,
+    position: Vec<u32>,
+    dominator: Vec<u32>,
+    retained: Wide,
+    /// Edges followed and steps climbed.
+    pub work: u64,
+}
+
+impl Dominators {
+    /// `None` if it would take more than `memory_bytes`.
+    pub async fn new(heap: &Heap, memory_bytes: u64, pace: &Pace) -> Option<Self> {
+        let left_bytes = memory_bytes.checked_sub(24 * heap.node_count() as u64)?;
+        let mut walk = Walk::new(heap);
+        walk.number_all(&pace.part(0.0, 0.35)).await;
+        let predecessors = walk.backward_edges(left_bytes, &pace.part(0.35, 0.55)).await?;
+        let Walk { number, vertex, mut parent, mut semi, first_predecessor, stack, mut work, .. } = walk;
+        drop((number, stack));
+        work += semidominators(&mut semi, &parent, (first_predecessor, predecessors), &pace.part(0.55, 0.75)).await;
+        work += climb_to_dominators(&mut parent, semi, &pace.part(0.75, 0.82)).await;
+        Some(Self { work, ..Self::lay_out(heap, vertex, parent, &pace.part(0.82, 1.0)).await })
+    }
+
+    /// Dominators have lower numbers than their objects, so one backward pass totals every subtree.
+    async fn lay_out(heap: &Heap, vertex: Vec<u32>, dominator_number: Vec<u32>, pace: &Pace) -> Self {
+        let (nodes, count) = (heap.node_count(), vertex.len());
+        let mut size = vec![1; count];
+        in_chunks_backward(nodes, &pace.part(0.0, 0.1), &mut |range| {
+            range.rev().for_each(|node| size[dominator_number[node + 1] as usize] += size[node + 1]);
+        })
+        .await;
+
+        let [mut order, mut end, mut dominator] = [(); 3].map(|()| vec![0; count]);
+        size[0] = 0;
+        in_chunks(nodes, &pace.part(0.1, 0.6), &mut |range| {
+            for node in range.start + 1..=range.end {
+                // Once a node has its position, its size gives way to the position of its next child.
+                let (above, subtree) = (dominator_number[node] as usize, size[node]);
+                let at = size[above];
+                (size[above], size[node]) = (at + subtree, at + 1);
+                (order[at as usize], end[at as usize]) = (vertex[node], at + subtree);
+                dominator[vertex[node] as usize] = vertex[above];
+            }
+        })
+        .await;
+        drop((size, vertex, dominator_number));
+
+        let (mut position, mut retained) = (vec![0; count], Wide::from_low(vec![0; count]));
+        order.truncate(nodes);
+        in_chunks_backward(nodes, &pace.part(0.6, 1.0), &mut |range| {
+            for at in range.rev() {
+                let object = order[at] as usize;
+                let bytes = retained.get(object) + heap.own_bytes(ObjectId(order[at]));
+                position[object] = at as u32;
+                retained.set(object, bytes);
+                if dominator[object] != NONE {
+                    retained.set(dominator[object] as usize, retained.get(dominator[object] as usize) + bytes);
+                }
+            }
+        })
+        .await;
+        Self { order, end, position, dominator, retained, work: 0 }
+    }
+
+    /// `None` for an object that only the roots together keep alive.
+    pub fn dominator(&self, object: ObjectId) -> Option<ObjectId> {
+        Some(self.dominator[object.index()]).filter(|&above| above != NONE).map(ObjectId)
+    }
+
+    #[inline]
+    pub fn retained_bytes(&self, object: ObjectId) -> u64 {
+        self.retained.get(object.index())
+    }
+
+    /// The positions of all that an object dominates; of the whole tree for `None`.
+    fn span(&self, object: Option<ObjectId>) -> Range<u32> {
+        object.map_or(0..self.order.len() as u32, |object| {
+            let at = self.position[object.index()];
+            at + 1..self.end[at as usize]
+        })
+    }
+
+    /// The number of objects that it dominates, itself aside.
+    pub fn dominated_count(&self, object: ObjectId) -> usize {
+        self.span(Some(object)).len()
+    }
+
+    /// The objects that it dominates immediately; the top of the tree for `None`.
+    pub fn children(&self, object: Option<ObjectId>) -> impl Iterator<Item = ObjectId> {
+        let Range { start, end } = self.span(object);
+        let within = move |at: u32| (at < end).then_some(at);
+        std::iter::successors(within(start), move |&at| within(self.end[at as usize])).map(|at| ObjectId(self.order[at as usize]))
+    }
+
+    /// For each of `classes` sets of objects, what its members retain, with no byte counted twice.
+    pub async fn retained_by_class(&self, classes: usize, class_of: &dyn Fn(ObjectId) -> Option<usize>, pace: &Pace) -> Vec<u64> {
+        let (mut bytes, mut covered_until) = (vec![0; classes], vec![0; classes]);
+        in_chunks(self.order.len(), pace, &mut |range| {
+            for at in range {
+                let object = ObjectId(self.order[at]);
+                if let Some(class) = class_of(object).filter(|&class| at as u32 >= covered_until[class]) {
+                    bytes[class] += self.retained_bytes(object);
+                    covered_until[class] = self.end[at];
+                }
+            }
+        })
+        .await;
+        bytes
+    }
+
+    pub(super) fn held_bytes(&self) -> u64 {
+        held(&self.order) + held(&self.end) + held(&self.position) + held(&self.dominator) + self.retained.held_bytes()
+    }
+}
+
+/// The depth-first walk. Every column but `number` is indexed by number.
+struct Walk<'a> {
+    heap: &'a Heap,
+    /// 0 until the object is reached.
+    number: Vec<u32>,
+    vertex: Vec<u32>,
+    parent: Vec<u32>,
+    semi: Vec<u32>,
+    /// At first the count of edges from higher numbers.
+    first_predecessor: Vec<u32>,
+    /// For each node on the path, its next edge.
+    stack: Vec<u32>,
+    /// The last node on the path.
+    current: u32,
+    /// The node under which roots hang.
+    top: u32,
+    /// Edges from numbers at or above this one to numbers below it come from garbage, and do not count.
+    first_garbage: u32,
+    work: u64,
+}
+
+impl<'a> Walk<'a> {
+    fn new(heap: &'a Heap) -> Self {
+        let count = heap.node_count() + 1;
+        let [vertex, parent, semi] = [NONE, 0, 0].map(|first| {
+            let mut column = Vec::with_capacity(count);
+            column.push(first);
+            column
+        });
+        let (number, first_predecessor, stack) = (vec![0; count], vec![0; count + 1], Vec::with_capacity(count));
+        Self { heap, number, vertex, parent, semi, first_predecessor, stack, current: 0, top: 0, first_garbage: NONE, work: 0 }
+    }
+
+    async fn number_all(&mut self, pace: &Pace) {
+        let heap = self.heap;
+        if let Some(root) = heap.info.dominator_root {
+            self.walk_from(root, pace).await;
+            self.top = 1;
+        } else {
+            for hold in &heap.holds {
+                self.walk_from(hold.object, pace).await;
+            }
+            self.first_garbage = self.vertex.len() as u32;
+        }
+        if self.vertex.len() > heap.node_count() {
+            return;
+        }
+
+        let unreached: FixedBitSet = heap.nodes().map(ObjectId::index).filter(|&node| self.number[node] == 0).collect();
+        let mut orphans = unreached.clone();
+        for node in unreached.ones().map(|node| ObjectId(node as u32)) {
+            for edge in heap.edges_of(node).map(|edge| heap.edge(edge)) {
+                if edge.kind().retains() && edge.target() != node && orphans.contains(edge.target().index()) {
+                    orphans.remove(edge.target().index());
+                }
+            }
+        }
+        for node in orphans.ones() {
+            self.walk_from(ObjectId(node as u32), pace).await;
+        }
+        // What is left are cycles and what they hold.
+        let first_in_cycles = self.vertex.len();
+        for node in unreached.ones() {
+            if self.number[node] == 0 {
+                self.walk_from(ObjectId(node as u32), pace).await;
+            }
+        }
+        if heap.info.dominator_root.is_some() {
+            self.semi[first_in_cycles..].fill(self.top);
+        }
+    }
+
+    async fn walk_from(&mut self, start: ObjectId, pace: &Pace) {
+        self.current = self.top;
+        self.follow(start);
+        while self.advance() {
+            pace.pause(self.vertex.len() as f64 / self.number.len() as f64).await;
+        }
+    }
+
+    /// Answers whether there is more to do after a pause.
+    fn advance(&mut self) -> bool {
+        while let Some(next) = self.stack.last_mut() {
+            if *next < self.heap.edges_of(ObjectId(self.vertex[self.current as usize])).end {
+                let edge = self.heap.edge(*next);
+                *next += 1;
+                if edge.kind().retains() {
+                    self.follow(edge.target());
+                }
+            } else {
+                self.stack.pop();
+                self.current = self.parent[self.current as usize];
+            }
+            self.work += 1;
+            if self.work.is_multiple_of(2 * CHUNK as u64) {
+                return true;
+            }
+        }
+        false
+    }
+
+    #[inline]
+    fn follow(&mut self, object: ObjectId) {
+        let (from, to) = (self.current, self.number[object.index()]);
+        if to == 0 {
+            self.current = self.vertex.len() as u32;
+            self.number[object.index()] = self.current;
+            self.vertex.push(object.0);
+            self.parent.push(from);
+            self.semi.push(from);
+            self.stack.push(self.heap.edges_of(object).start);
+        } else if from < to {
+            self.semi[to as usize] = self.semi[to as usize].min(from);
+        } else if self.counts_backward(from, to) {
+            self.first_predecessor[to as usize] += 1;
+        }
+    }
+
+    #[inline]
+    fn counts_backward(&self, from: u32, to: u32) -> bool {
+        from > to && (from < self.first_garbage || to >= self.first_garbage)
+    }
+
+    /// The sources of the edges from higher numbers, by target. A node that hangs from the top needs none.
+    async fn backward_edges(&mut self, memory_bytes: u64, pace: &Pace) -> Option<Vec<u32>> {
+        let mut total = 0;
+        for (node, first) in self.first_predecessor.iter_mut().enumerate() {
+            total += if self.semi.get(node).is_some_and(|&semi| semi > self.top) { *first } else { 0 };
+            *first = total;
+        }
+        if 4 * u64::from(total) > memory_bytes {
+            return None;
+        }
+        let (heap, mut predecessors) = (self.heap, vec![0; total as usize]);
+        in_chunks(heap.node_count(), pace, &mut |range| {
+            for object in range {
+                let from = self.number[object];
+                for edge in heap.edges_of(ObjectId(object as u32)).map(|edge| heap.edge(edge)) {
+                    let to = self.number[edge.target().index()];
+                    if self.counts_backward(from, to) && edge.kind().retains() && self.semi[to as usize] > self.top {
+                        self.first_predecessor[to as usize] -= 1;
+                        predecessors[self.first_predecessor[to as usize] as usize] = from;
+                    }
+                }
+            }
+        })
+        .await;
+        Some(predecessors)
+    }
+}
+
+/// Completes `semi`, and answers the work done. Paths are halved rather than compressed, which needs no stack.
+async fn semidominators(semi: &mut [u32], parent: &[u32], (first, predecessors): (Vec<u32>, Vec<u32>), pace: &Pace) -> u64 {
+    let mut ancestor = parent.to_vec();
+    // The lowest semidominator from a node up to, but without, its `ancestor`.
+    let mut lowest = vec![0; semi.len()];
+    let mut work = 0;
+    in_chunks_backward(semi.len(), pace, &mut |range| {
+        for node in range.rev() {
+            for &predecessor in &predecessors[first[node] as usize..first[node + 1] as usize] {
+                let mut at = predecessor as usize;
+                while at > node {
+                    let above = ancestor[at] as usize;
+                    if above > node {
+                        (lowest[at], ancestor[at]) = (u32::min(lowest[at], lowest[above]), ancestor[above]);
+                    }
+                    semi[node] = semi[node].min(lowest[at]);
+                    at = ancestor[at] as usize;
+                    work += 1;
+                }
+            }
+            lowest[node] = semi[node];
+        }
+    })
+    .await;
+    work
+}
+
+/// Turns each parent into the dominator: the nearest dominator of the parent at or above the semidominator.
+async fn climb_to_dominators(dominator: &mut [u32], semi: Vec<u32>, pace: &Pace) -> u64 {
+    let (mut jump, mut depth) = (vec![0u32; semi.len()], vec![0u32; semi.len()]);
+    let mut work = 0;
+    in_chunks(semi.len() - 1, pace, &mut |range| {
+        for node in range.start + 1..=range.end {
+            let mut at = dominator[node] as usize;
+            while at as u32 > semi[node] {
+                at = if jump[at] > semi[node] { jump[at] } else { dominator[at] } as usize;
+                work += 1;
+            }
+            let far = jump[at] as usize;
+            let doubles = depth[at] - depth[far] == depth[far] - depth[jump[far] as usize];
+            (dominator[node], depth[node]) = (at as u32, depth[at] + 1);
+            jump[node] = if doubles { jump[far] } else { at as u32 };
+        }
+    })
+    .await;
+    work
+}

@@ -1,0 +1,345 @@
+//! The search for chains from the roots.
+//!
+//! It goes breadth first, one rank of roots after another. Once the queue has reached its limit, whatever the queued
+//! objects lead to is walked depth first, which needs only a mark bit for each object and a stack as deep as the path.
+//! A frame keeps its place among its object's edges, so a huge array costs one frame and is never scanned twice.
+
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+use hashbrown::{HashMap, HashSet};
+
+use super::column::{CHUNK, NONE, ObjectMap, in_chunks, in_chunks_backward};
+use super::{EdgeKind, Heap, Hold, Label, ObjectId, Role, RootKind};
+use crate::steps::Pace;
+
+/// A reference by which an object is reached: an edge, or after the last edge, an entry of a root.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Link(pub u32);
+
+impl Heap {
+    pub fn hold_link(&self, hold: usize) -> Link {
+        Link((self.edge_count() + hold) as u32)
+    }
+
+    /// `None` for an edge.
+    #[inline]
+    pub fn link_hold(&self, link: Link) -> Option<&Hold> {
+        self.holds.get((link.0 as usize).checked_sub(self.edge_count())?)
+    }
+
+    #[inline]
+    pub fn link_target(&self, link: Link) -> ObjectId {
+        self.link_hold(link).map_or_else(|| self.edge(link.0).target(), |hold| hold.object)
+    }
+
+    pub fn link_label(&self, link: Link) -> Label {
+        self.link_hold(link).map_or_else(|| self.label(link.0), |hold| hold.label)
+    }
+
+    /// `None` for an entry of a root.
+    pub fn link_source(&self, link: Link) -> Option<ObjectId> {
+        self.link_hold(link).is_none().then(|| self.source(link.0))
+    }
+
+    pub fn link_kind(&self, link: Link) -> EdgeKind {
+        self.link_hold(link).map_or_else(|| self.edge(link.0).kind(), |_| EdgeKind::Strong)
+    }
+}
+
+/// What a search must not use, and whether it may use weak references.
+#[derive(Debug, Default, PartialEq)]
+pub struct Rules {
+    pub follow_weak: bool,
+    pub ignored_links: HashSet<Link>,
+    pub ignored_objects: Vec<ObjectId>,
+    /// By [`FieldId`](super::FieldId).
+    pub ignored_fields: FixedBitSet,
+    pub ignored_roots: Vec<RootKind>,
+}
+
+impl Rules {
+    fn ignores_references(&self) -> bool {
+        !self.ignored_links.is_empty() || !self.ignored_fields.is_empty()
+    }
+
+    fn ignores(&self, link: Link, label: Label) -> bool {
+        self.ignored_links.contains(&link) || label.field().is_some_and(|id| self.ignored_fields.contains(id.0 as usize))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Strong,
+    /// Only weak, soft or phantom references lead to it.
+    Weak,
+    Unreachable,
+}
+
+/// What a search found.
+pub struct Paths {
+    pub(super) links: ObjectMap,
+    strong: FixedBitSet,
+    weak: FixedBitSet,
+    /// False if a chain came from the depth-first walk.
+    pub shortest: bool,
+    /// Edges and objects looked at.
+    pub work: u64,
+}
+
+impl Paths {
+    /// Finds the shortest chain of every object.
+    pub async fn to_all(heap: &Heap, rules: &Rules, pace: &Pace) -> Self {
+        let mut search = Search::new(heap, rules, &[], heap.node_count());
+        search.run(&pace.part(0.0, 0.85)).await;
+        let mut links = vec![NONE; heap.node_count()];
+        in_chunks(search.queue.len(), &pace.part(0.85, 1.0), &mut |range| {
+            search.queue[range].iter().for_each(|&link| links[heap.link_target(link).index()] = link.0);
+        })
+        .await;
+        search.into_paths(ObjectMap::Dense(links))
+    }
+
+    /// Finds chains for `targets` in one walk, with at most `queue_limit` objects queued. Stops once it has them all;
+    /// without targets it walks the whole heap, to tell the [`Reach`] of each object.
+    pub async fn to_some(heap: &Heap, rules: &Rules, targets: &[ObjectId], queue_limit: usize, pace: &Pace) -> Self {
+        let mut search = Search::new(heap, rules, targets, queue_limit.min(heap.node_count()));
+        search.run(&pace.part(0.0, 0.9)).await;
+        // A holder is queued before what it holds, so one backward pass completes every chain.
+        let Search { queue, wanted, found, .. } = &mut search;
+        in_chunks_backward(queue.len(), &pace.part(0.9, 1.0), &mut |range| {
+            for &link in queue[range].iter().rev() {
+                if wanted.contains(heap.link_target(link).index()) {
+                    found.insert(heap.link_target(link), link.0);
+                    wanted.extend(heap.link_source(link).map(ObjectId::index));
+                }
+            }
+        })
+        .await;
+        let links = ObjectMap::Sparse(std::mem::take(found));
+        search.into_paths(links)
+    }
+
+    #[inline]
+    pub fn link(&self, object: ObjectId) -> Option<Link> {
+        self.links.get(object).map(Link)
+    }
+
+    /// From the root down to the object.
+    pub fn chain(&self, heap: &Heap, object: ObjectId) -> Option<Vec<Link>> {
+        let mut links: Vec<_> = std::iter::successors(Some(self.link(object)?), |&link| self.link(heap.link_source(link)?)).collect();
+        links.reverse();
+        Some(links)
+    }
+
+    #[inline]
+    pub fn reach(&self, object: ObjectId) -> Reach {
+        match (self.strong.contains(object.index()), self.weak.contains(object.index())) {
+            (true, _) => Reach::Strong,
+            (false, true) => Reach::Weak,
+            (false, false) => Reach::Unreachable,
+        }
+    }
+
+    pub(super) fn held_bytes(&self) -> u64 {
+        self.links.held_bytes() + (self.strong.len() + self.weak.len()) as u64 / 8
+    }
+}
+
+struct Search<'a> {
+    heap: &'a Heap,
+    rules: &'a Rules,
+    /// Objects that have been reached, or must not be entered.
+    marks: FixedBitSet,
+    /// The marks from before weak references were followed.
+    strong: Option<FixedBitSet>,
+    half_met_pairs: FixedBitSet,
+
+    /// Entries stay after their turn: they are the chains.
+    queue: Vec<Link>,
+    queue_limit: usize,
+    next_in_queue: usize,
+    /// What is left of the edges of the queued object whose turn it is.
+    edges: Range<u32>,
+    stack: Vec<(Link, Range<u32>)>,
+
+    /// Targets, and queued objects on the chain of one.
+    wanted: FixedBitSet,
+    /// Targets yet to be reached; never zero in a search of the whole heap.
+    missing: usize,
+    found: HashMap<ObjectId, u32>,
+    shortest: bool,
+    work: u64,
+}
+
+impl<'a> Search<'a> {
+    fn new(heap: &'a Heap, rules: &'a Rules, targets: &[ObjectId], queue_limit: usize) -> Self {
+        let mut wanted = FixedBitSet::with_capacity(heap.node_count());
+        wanted.extend(targets.iter().map(|target| target.index()));
+        Self {
+            heap,
+            rules,
+            marks: FixedBitSet::with_capacity(heap.node_count()),
+            strong: None,
+            half_met_pairs: FixedBitSet::new(),
+            queue: Vec::with_capacity(queue_limit),
+            queue_limit,
+            next_in_queue: 0,
+            edges: 0..0,
+            stack: Vec::new(),
+            missing: wanted.count_ones(..).max(1),
+            wanted,
+            found: HashMap::new(),
+            shortest: true,
+            work: 0,
+        }
+    }
+
+    async fn run(&mut self, pace: &Pace) {
+        let (heap, rules) = (self.heap, self.rules);
+        if heap.types.iter().any(|of| of.habit.role == Role::Grouping) {
+            self.marks.extend(heap.nodes().filter(|&node| heap.habit(node).role == Role::Grouping).map(ObjectId::index));
+        }
+        self.marks.extend(rules.ignored_objects.iter().map(|object| object.index()));
+        let usable = || {
+            let holds = heap.holds.iter().enumerate().map(|(index, hold)| (heap.hold_link(index), hold, heap.root(hold.root)));
+            holds.filter(|(link, hold, root)| !rules.ignored_roots.contains(&root.kind) && !rules.ignores(*link, hold.label))
+        };
+        // Marked from the start, so that no better rank enters them.
+        let mut threads: HashSet<ObjectId> = usable()
+            .filter(|(_, hold, root)| root.kind == RootKind::Thread && !self.marks.put(hold.object.index()))
+            .map(|(_, hold, _)| hold.object)
+            .collect();
+        let ranks: FixedBitSet = heap.roots.iter().map(|root| usize::from(root.rank)).collect();
+        for rank in ranks.ones() {
+            // All are marked before any is walked, so that no chain runs through another root of the rank.
+            let fresh: Vec<Link> = usable()
+                .filter(|(_, _, root)| usize::from(root.rank) == rank)
+                .filter(|(_, hold, root)| match root.kind {
+                    RootKind::Thread => threads.remove(&hold.object),
+                    _ => !self.marks.put(hold.object.index()),
+                })
+                .map(|(link, ..)| link)
+                .collect();
+            for link in fresh {
+                self.enter(link, heap.link_target(link));
+                if !self.stack.is_empty() {
+                    self.exhaust(pace).await;
+                }
+            }
+            self.exhaust(pace).await;
+        }
+        if self.missing > 0 {
+            self.follow_weak_references(pace).await;
+        }
+    }
+
+    /// Only marks: no chain is kept from here on.
+    async fn follow_weak_references(&mut self, pace: &Pace) {
+        let heap = self.heap;
+        let strong = self.marks.clone();
+        self.strong = Some(strong.clone());
+        for edge in 0..heap.edge_count() as u32 {
+            let (target, kind) = (heap.edge(edge).target(), heap.edge(edge).kind());
+            if kind != EdgeKind::Strong && !self.marks.contains(target.index()) {
+                let source = heap.source(edge);
+                if strong.contains(source.index()) && !self.rules.ignored_objects.contains(&source) {
+                    self.try_edge(edge);
+                    self.exhaust(pace).await;
+                }
+            }
+            if edge % (1 << 20) == 0 {
+                pace.pause(1.0).await;
+            }
+        }
+    }
+
+    async fn exhaust(&mut self, pace: &Pace) {
+        while self.advance() {
+            pace.pause(self.work as f64 / (self.heap.edge_count() + self.heap.node_count()) as f64).await;
+        }
+    }
+
+    /// Answers whether there is more to do after a pause.
+    fn advance(&mut self) -> bool {
+        while self.missing > 0 {
+            if let Some((_, edges)) = self.stack.last_mut() {
+                match edges.next() {
+                    Some(edge) => self.try_edge(edge),
+                    None => drop(self.stack.pop()),
+                }
+            } else if let Some(edge) = self.edges.next() {
+                self.try_edge(edge);
+            } else if let Some(&link) = self.queue.get(self.next_in_queue) {
+                self.next_in_queue += 1;
+                self.edges = self.heap.edges_of(self.heap.link_target(link));
+            } else {
+                break;
+            }
+            self.work += 1;
+            if self.work.is_multiple_of(2 * CHUNK as u64) {
+                return true;
+            }
+        }
+        self.stack.clear();
+        false
+    }
+
+    #[inline]
+    fn try_edge(&mut self, edge: u32) {
+        let (heap, rules) = (self.heap, self.rules);
+        let target = heap.edge(edge).target();
+        if self.marks.contains(target.index()) || rules.ignores_references() && rules.ignores(Link(edge), heap.label(edge)) {
+            return;
+        }
+        let follows = match heap.edge(edge).kind() {
+            EdgeKind::Strong | EdgeKind::ChainOnly => true,
+            _ if rules.follow_weak || self.strong.is_some() => true,
+            EdgeKind::Pair | EdgeKind::PairChainOnly => self.completes_pair(edge),
+            _ => false,
+        };
+        if follows {
+            self.marks.insert(target.index());
+            self.enter(Link(edge), target);
+        }
+    }
+
+    fn completes_pair(&mut self, edge: u32) -> bool {
+        let Label::Pair(pair) = self.heap.label(edge) else { return true };
+        self.half_met_pairs.grow(pair as usize + 1);
+        self.half_met_pairs.put(pair as usize)
+    }
+
+    #[inline]
+    fn enter(&mut self, link: Link, object: ObjectId) {
+        let keeps_chains = self.strong.is_none();
+        let is_target = keeps_chains && self.wanted.contains(object.index());
+        self.missing -= usize::from(is_target);
+        if keeps_chains && self.queue.len() < self.queue_limit {
+            return self.queue.push(link);
+        }
+        self.stack.push((link, self.heap.edges_of(object)));
+        if is_target {
+            self.keep_stack();
+        }
+    }
+
+    /// Stops at the first frame that an earlier target has kept, so that many targets cost linear time.
+    fn keep_stack(&mut self) {
+        self.shortest = false;
+        for &(link, _) in self.stack.iter().rev() {
+            if self.found.insert(self.heap.link_target(link), link.0).is_some() {
+                return;
+            }
+        }
+        self.wanted.extend(self.heap.link_source(self.stack[0].0).map(ObjectId::index));
+    }
+
+    fn into_paths(self, links: ObjectMap) -> Paths {
+        let (strong, weak) = match self.strong {
+            Some(strong) => (strong, self.marks),
+            None => (self.marks, FixedBitSet::new()),
+        };
+        Paths { links, strong, weak, shortest: self.shortest, work: self.work }
+    }
+}
