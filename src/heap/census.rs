@@ -49,7 +49,8 @@ impl Census {
                 *row = census.types.len() as u32;
                 census.types.push(TypeTotals { name: of.row, role: of.habit.role, ..TypeTotals::default() });
             }
-            let (totals, unstored) = (&mut census.types[*row as usize], heap.unstored.get(index).copied().unwrap_or_default());
+            let (totals, unstored) =
+                (&mut census.types[*row as usize], heap.unstored.get(index).copied().unwrap_or_default());
             totals.own |= of.habit.own && of.name == of.row;
             totals.tally.add(unstored);
             census.all.add(unstored);
@@ -61,7 +62,8 @@ impl Census {
         .await;
         census.count_spaces(heap);
         if let Some(dominators) = heap.dominators() {
-            let row_of = |object| heap.is_listed(object).then(|| census.type_by_name[heap.row_of(object).index()] as usize);
+            let row_of =
+                |object| heap.is_listed(object).then(|| census.type_by_name[heap.row_of(object).index()] as usize);
             let retained = dominators.retained_by_class(census.types.len(), &row_of, &pace.part(0.4, 1.0)).await;
             census.types.iter_mut().zip(retained).for_each(|(totals, bytes)| totals.retained_bytes = Some(bytes));
         }

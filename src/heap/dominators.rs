@@ -108,11 +108,17 @@ impl Dominators {
     pub fn children(&self, object: Option<ObjectId>) -> impl Iterator<Item = ObjectId> {
         let Range { start, end } = self.span(object);
         let within = move |at: u32| (at < end).then_some(at);
-        std::iter::successors(within(start), move |&at| within(self.end[at as usize])).map(|at| ObjectId(self.order[at as usize]))
+        std::iter::successors(within(start), move |&at| within(self.end[at as usize]))
+            .map(|at| ObjectId(self.order[at as usize]))
     }
 
     /// For each of `classes` sets of objects, what its members retain, with no byte counted twice.
-    pub async fn retained_by_class(&self, classes: usize, class_of: &dyn Fn(ObjectId) -> Option<usize>, pace: &Pace) -> Vec<u64> {
+    pub async fn retained_by_class(
+        &self,
+        classes: usize,
+        class_of: &dyn Fn(ObjectId) -> Option<usize>,
+        pace: &Pace,
+    ) -> Vec<u64> {
         let (mut bytes, mut covered_until) = (vec![0; classes], vec![0; classes]);
         in_chunks(self.order.len(), pace, &mut |range| {
             for at in range {
@@ -162,7 +168,19 @@ impl<'a> Walk<'a> {
             column
         });
         let (number, first_predecessor, stack) = (vec![0; count], vec![0; count + 1], Vec::with_capacity(count));
-        Self { heap, number, vertex, parent, semi, first_predecessor, stack, current: 0, top: 0, first_garbage: NONE, work: 0 }
+        Self {
+            heap,
+            number,
+            vertex,
+            parent,
+            semi,
+            first_predecessor,
+            stack,
+            current: 0,
+            top: 0,
+            first_garbage: NONE,
+            work: 0,
+        }
     }
 
     async fn number_all(&mut self, pace: &Pace) {
@@ -284,7 +302,12 @@ impl<'a> Walk<'a> {
 }
 
 /// Completes `semi`, and answers the work done. Paths are halved rather than compressed, which needs no stack.
-async fn semidominators(semi: &mut [u32], parent: &[u32], (first, predecessors): (Vec<u32>, Vec<u32>), pace: &Pace) -> u64 {
+async fn semidominators(
+    semi: &mut [u32],
+    parent: &[u32],
+    (first, predecessors): (Vec<u32>, Vec<u32>),
+    pace: &Pace,
+) -> u64 {
     let mut ancestor = parent.to_vec();
     // The lowest semidominator from a node up to, but without, its `ancestor`.
     let mut lowest = vec![0; semi.len()];

@@ -29,7 +29,9 @@ impl Heap {
     /// The field, or `[index]`.
     pub fn label_text(&self, label: Label) -> Option<String> {
         match label {
-            Label::Field(field) | Label::Internal(field) | Label::Variable(field) => Some(self.field(field).1.to_owned()),
+            Label::Field(field) | Label::Internal(field) | Label::Variable(field) => {
+                Some(self.field(field).1.to_owned())
+            }
             Label::Element(index) => Some(format!("[{index}]")),
             Label::Pair(_) => Some("<weak table value>".to_owned()),
             Label::None | Label::Offset(_) | Label::Frame(_) => None,
@@ -72,7 +74,8 @@ impl Chain<'_> {
 
     /// The last step that is a static field. How its class was reached is rarely the program's doing.
     fn static_step(self) -> Option<usize> {
-        (1..self.links.len()).rfind(|&step| self.role(step - 1) == Role::Class && matches!(self.label(step), Label::Field(_)))
+        (1..self.links.len())
+            .rfind(|&step| self.role(step - 1) == Role::Class && matches!(self.label(step), Label::Field(_)))
     }
 
     /// `Leaks.LIST`, if the chain leads with a static field.
@@ -101,8 +104,17 @@ impl Chain<'_> {
                 (line.steps, line.collection) = (*line.steps.start()..=end, Some(start - 1));
             } else {
                 // Of a way through machinery, the variable or field at its end says most, else the link into it.
-                let named = if matches!(self.label(end), Label::Variable(_) | Label::Field(_) | Label::Element(_)) { end } else { start };
-                lines.push(Line { steps: start..=end, via: self.heap.label_phrase(self.label(named)), collection: None, repeats: 1 });
+                let named = if matches!(self.label(end), Label::Variable(_) | Label::Field(_) | Label::Element(_)) {
+                    end
+                } else {
+                    start
+                };
+                lines.push(Line {
+                    steps: start..=end,
+                    via: self.heap.label_phrase(self.label(named)),
+                    collection: None,
+                    repeats: 1,
+                });
             }
             start = end + 1;
         }
@@ -138,8 +150,12 @@ impl Chain<'_> {
         let (mut folded, mut at) = (Vec::new(), 0);
         while at < lines.len() {
             // The first line carries the root's field and the last is the object asked about: neither joins a run.
-            let repeats = |period: usize| 1 + (at + period..lines.len() - 1).take_while(|&next| shape(next) == shape(next - period)).count() / period;
-            let run = (1..=MAX_PERIOD).map(|period| (period, repeats(period))).find(|run| at > 0 && run.1 >= MIN_REPEATS);
+            let repeats = |period: usize| {
+                1 + (at + period..lines.len() - 1).take_while(|&next| shape(next) == shape(next - period)).count()
+                    / period
+            };
+            let run =
+                (1..=MAX_PERIOD).map(|period| (period, repeats(period))).find(|run| at > 0 && run.1 >= MIN_REPEATS);
             let (period, repeats) = run.unwrap_or((1, 1));
             let mut line = lines[at].clone();
             if repeats > 1 {
@@ -158,15 +174,22 @@ impl Chain<'_> {
     pub fn blame(self, end: usize) -> Option<String> {
         let heap = self.heap;
         let first = self.static_step().filter(|&step| step <= end).unwrap_or(1);
-        let is_own = |step: usize| heap.habit(self.object(step)).own && matches!(self.role(step), Role::Plain | Role::Collection);
+        let is_own = |step: usize| {
+            heap.habit(self.object(step)).own && matches!(self.role(step), Role::Plain | Role::Collection)
+        };
         let is_field = |step: usize| {
             let is_machinery = self.is_inner(step - 1) || self.role(step - 1) == Role::Collection;
             matches!(self.label(step), Label::Field(_) | Label::Variable(_)) && !is_machinery && !self.is_inner(step)
         };
-        let own_holder = (first..=end).rfind(|&step| is_own(step - 1) || self.role(step - 1) == Role::Class && is_field(step));
+        let own_holder =
+            (first..=end).rfind(|&step| is_own(step - 1) || self.role(step - 1) == Role::Class && is_field(step));
         if let Some(step) = own_holder {
             let is_named = matches!(self.label(step), Label::Field(_));
-            return Some(if is_named { self.qualified_field(step) } else { format!("a {}", heap.type_name(self.object(step - 1))) });
+            return Some(if is_named {
+                self.qualified_field(step)
+            } else {
+                format!("a {}", heap.type_name(self.object(step - 1)))
+            });
         }
         let is_variable = |step: usize| matches!(self.label(step), Label::Variable(_));
         let step = (first..=end).rfind(|&step| is_field(step) || is_variable(step))?;

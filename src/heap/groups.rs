@@ -71,15 +71,24 @@ impl Groups {
     /// Covers the objects that `paths` knows.
     pub async fn new(heap: &Heap, paths: &Paths, pace: &Pace) -> Self {
         let is_dense = matches!(paths.links, ObjectMap::Dense(_));
-        let group_of = if is_dense { ObjectMap::Dense(vec![NONE; heap.node_count()]) } else { ObjectMap::Sparse(HashMap::new()) };
+        let group_of =
+            if is_dense { ObjectMap::Dense(vec![NONE; heap.node_count()]) } else { ObjectMap::Sparse(HashMap::new()) };
         let groups = Self { list: Vec::new(), group_of };
         let mut grouper = Grouper { heap, paths, groups, by_step: HashMap::new(), stack: Vec::new(), work: 0 };
         let mut first_roots = HashMap::new();
-        let roots = heap.roots.iter().zip(0..).map(|(root, id)| *first_roots.entry((root.kind, &root.label)).or_insert(RootId(id)));
+        let roots = heap
+            .roots
+            .iter()
+            .zip(0..)
+            .map(|(root, id)| *first_roots.entry((root.kind, &root.label)).or_insert(RootId(id)));
         let roots: Vec<RootId> = roots.collect();
         for (index, hold) in heap.holds.iter().enumerate() {
             if paths.link(hold.object) == Some(heap.hold_link(index)) {
-                let via = if hold.label.field().is_some() || matches!(hold.label, Label::Offset(_)) { hold.label } else { Label::None };
+                let via = if hold.label.field().is_some() || matches!(hold.label, Label::Offset(_)) {
+                    hold.label
+                } else {
+                    Label::None
+                };
                 grouper.place(hold.object, Above::Root(roots[hold.root.0 as usize]), via);
                 while grouper.advance() {
                     pace.pause(0.7 * grouper.work as f64 / (heap.edge_count() + heap.node_count()) as f64).await;
@@ -98,7 +107,9 @@ impl Groups {
         }
         let mut groups = grouper.groups;
         if let Some(dominators) = heap.dominators().filter(|_| is_dense) {
-            let retained = dominators.retained_by_class(groups.list.len(), &|object| groups.member_of(object), &pace.part(0.75, 1.0)).await;
+            let retained = dominators
+                .retained_by_class(groups.list.len(), &|object| groups.member_of(object), &pace.part(0.75, 1.0))
+                .await;
             groups.list.iter_mut().zip(retained).for_each(|(group, bytes)| group.retained_bytes = Some(bytes));
         }
         groups
@@ -132,8 +143,12 @@ impl Groups {
 
     /// For each group, the group of another heap that is held in the same way. Only names are compared.
     pub fn match_with(&self, heap: &Heap, other: &Self, other_heap: &Heap) -> Vec<Option<usize>> {
-        let by_step: HashMap<_, usize> =
-            other.list.iter().enumerate().map(|(index, group)| (step_by_name(other_heap, group, group.parent()), index)).collect();
+        let by_step: HashMap<_, usize> = other
+            .list
+            .iter()
+            .enumerate()
+            .map(|(index, group)| (step_by_name(other_heap, group, group.parent()), index))
+            .collect();
         let mut matches: Vec<Option<usize>> = Vec::with_capacity(self.list.len());
         for group in &self.list {
             let found = match group.parent().map(|parent| matches[parent]) {
@@ -257,7 +272,8 @@ impl Grouper<'_> {
         }
         let (edges, role) = (heap.edges_of(object), heap.habit(object).role);
         if !edges.is_empty() && joined.above != Above::Nothing {
-            let is_dictionary = role == Role::Plain && edges.len() >= DICTIONARY_ENTRIES && is_dictionary(heap, edges.clone());
+            let is_dictionary =
+                role == Role::Plain && edges.len() >= DICTIONARY_ENTRIES && is_dictionary(heap, edges.clone());
             self.stack.push(Frame { edges, group, role, is_dictionary });
         }
     }

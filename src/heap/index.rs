@@ -60,9 +60,13 @@ pub(super) async fn index_all(heaps: &mut [Heap], mut free_bytes: u64, warnings:
         let (pace, wanted_bytes) = (next_part(heap, 0.25), CHAIN_BYTES_PER_OBJECT * heap.node_count() as u64);
         let (detail, paths) = match wanted_bytes <= free_bytes || heap.info.sampled {
             true => (Detail::NoDominators, Paths::to_all(heap, &Rules::default(), &pace).await),
-            false => (Detail::BoundedSearch, Paths::to_some(heap, &Rules::default(), &[], queue_limit(free_bytes), &pace).await),
+            false => (
+                Detail::BoundedSearch,
+                Paths::to_some(heap, &Rules::default(), &[], queue_limit(free_bytes), &pace).await,
+            ),
         };
-        free_bytes = free_bytes.saturating_sub(if detail == Detail::NoDominators { wanted_bytes } else { paths.held_bytes() });
+        free_bytes =
+            free_bytes.saturating_sub(if detail == Detail::NoDominators { wanted_bytes } else { paths.held_bytes() });
         (heap.index.detail, heap.index.paths) = (detail, Some(paths));
     }
     for heap in heaps.iter_mut().rev().filter(|heap| heap.detail() == Detail::NoDominators) {
@@ -94,7 +98,9 @@ fn warn_of_detail(heap: &Heap, warnings: &mut Warnings) {
         Detail::Everything => return,
         Detail::NoDominators => "retained sizes are missing",
         Detail::BoundedSearch => "retained sizes are missing, and chains may not be the shortest",
-        Detail::TypesOnly if heap.unstored.is_empty() => "its references were left out, so there are no chains or retained sizes",
+        Detail::TypesOnly if heap.unstored.is_empty() => {
+            "its references were left out, so there are no chains or retained sizes"
+        }
         Detail::TypesOnly => "only its types are counted in full, and there are no chains or retained sizes",
     };
     let size = byte_size(heap.census().all.bytes);

@@ -64,7 +64,8 @@ impl Rules {
     }
 
     fn ignores(&self, link: Link, label: Label) -> bool {
-        self.ignored_links.contains(&link) || label.field().is_some_and(|id| self.ignored_fields.contains(id.0 as usize))
+        self.ignored_links.contains(&link)
+            || label.field().is_some_and(|id| self.ignored_fields.contains(id.0 as usize))
     }
 }
 
@@ -127,7 +128,8 @@ impl Paths {
 
     /// From the root down to the object.
     pub fn chain(&self, heap: &Heap, object: ObjectId) -> Option<Vec<Link>> {
-        let mut links: Vec<_> = std::iter::successors(Some(self.link(object)?), |&link| self.link(heap.link_source(link)?)).collect();
+        let mut links: Vec<_> =
+            std::iter::successors(Some(self.link(object)?), |&link| self.link(heap.link_source(link)?)).collect();
         links.reverse();
         Some(links)
     }
@@ -198,12 +200,16 @@ impl<'a> Search<'a> {
     async fn run(&mut self, pace: &Pace) {
         let (heap, rules) = (self.heap, self.rules);
         if heap.types.iter().any(|of| of.habit.role == Role::Grouping) {
-            self.marks.extend(heap.nodes().filter(|&node| heap.habit(node).role == Role::Grouping).map(ObjectId::index));
+            self.marks
+                .extend(heap.nodes().filter(|&node| heap.habit(node).role == Role::Grouping).map(ObjectId::index));
         }
         self.marks.extend(rules.ignored_objects.iter().map(|object| object.index()));
         let usable = || {
-            let holds = heap.holds.iter().enumerate().map(|(index, hold)| (heap.hold_link(index), hold, heap.root(hold.root)));
-            holds.filter(|(link, hold, root)| !rules.ignored_roots.contains(&root.kind) && !rules.ignores(*link, hold.label))
+            let holds =
+                heap.holds.iter().enumerate().map(|(index, hold)| (heap.hold_link(index), hold, heap.root(hold.root)));
+            holds.filter(|(link, hold, root)| {
+                !rules.ignored_roots.contains(&root.kind) && !rules.ignores(*link, hold.label)
+            })
         };
         // Marked from the start, so that no better rank enters them.
         let mut threads: HashSet<ObjectId> = usable()
@@ -289,7 +295,9 @@ impl<'a> Search<'a> {
     fn try_edge(&mut self, edge: u32) {
         let (heap, rules) = (self.heap, self.rules);
         let target = heap.edge(edge).target();
-        if self.marks.contains(target.index()) || rules.ignores_references() && rules.ignores(Link(edge), heap.label(edge)) {
+        if self.marks.contains(target.index())
+            || rules.ignores_references() && rules.ignores(Link(edge), heap.label(edge))
+        {
             return;
         }
         let follows = match heap.edge(edge).kind() {

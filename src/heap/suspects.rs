@@ -47,7 +47,8 @@ impl Measure {
             let before = matched.map(|matched| &base.list()[matched]).or_else(|| {
                 let name = heap.name(heap.row_of(group.example));
                 let (now, before) = (heap.type_totals(name)?.tally, base_heap.type_totals(name)?.tally);
-                (now.count <= before.count && now.bytes <= before.bytes && group.habit.role != Role::Collection).then_some(group)
+                (now.count <= before.count && now.bytes <= before.bytes && group.habit.role != Role::Collection)
+                    .then_some(group)
             });
             if let Some(before) = before {
                 measure.counts[index] -= before.count as i64;
@@ -143,7 +144,8 @@ impl Picker<'_> {
                 let is_few = counts[index] < MANY || self.is_lopsided(group);
                 is_few && counts[crowd] >= FAR_MORE * counts[index] && 2 * self.below[crowd] >= self.below[index]
             });
-            wanted[index] = counts[index] >= self.measure.min_count && self.may_be_row(index) && accepts(index) && !gives_way;
+            wanted[index] =
+                counts[index] >= self.measure.min_count && self.may_be_row(index) && accepts(index) && !gives_way;
             let crowd = if wanted[index] && counts[index] >= MANY { Some(index) } else { heaviest_crowd[index] };
             if let Some(parent) = group.parent() {
                 let both = [heaviest_crowd[parent], crowd].into_iter().flatten();

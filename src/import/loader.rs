@@ -47,6 +47,8 @@ pub struct Wanted {
     pub source: usize,
     /// May reach past the end.
     pub bytes: Range<u64>,
+    /// Whether earlier bytes may be read again.
+    pub revisits: bool,
 }
 
 struct Reading {
@@ -110,7 +112,11 @@ impl Loader {
             Phase::Reading(reading) => reading.input.wanted(source)?,
             Phase::Opening | Phase::Indexing(_) => return None,
         };
-        Some(Wanted { source: self.source, bytes })
+        let streams = |reading: &Reading| {
+            !reading.member.is_archived() && (!reading.format.revisits || reading.input.is_spooled())
+        };
+        let revisits = !matches!(&self.phase, Phase::Reading(reading) if streams(reading));
+        Some(Wanted { source: self.source, bytes, revisits })
     }
 
     /// Whether all files have been read. Progress then starts again from zero, and there is no preview.

@@ -17,7 +17,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use memo::Memo;
-pub use values::{Ns, Paging, Rows};
+pub use values::{Column, Ns, Paging, Rows};
 
 use crate::error::{Error, Result};
 use crate::steps::{Pace, Steps};

@@ -24,6 +24,11 @@ impl<'de> Deserialize<'de> for Ns {
     }
 }
 
+/// Numbers that reach JavaScript as one typed array. The field names its kind: `#[tsify(type = "Float32Array")]`.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(Serialize))]
+pub struct Column<T>(pub Vec<T>);
+
 /// One page of a list.
 #[derive(Debug, Serialize, Tsify)]
 pub struct Rows<T> {

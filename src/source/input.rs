@@ -114,6 +114,10 @@ impl Input {
         Ok(())
     }
 
+    pub(crate) fn is_spooled(&self) -> bool {
+        self.spool.is_some()
+    }
+
     /// Takes back the sniffed bytes, so that the importer meets them in chunks like all others.
     pub(crate) fn deliver_sniffed_in_chunks(&mut self) {
         if self.chunk_bytes < self.window.len() && self.failure.is_none() {

@@ -1,1 +1,25 @@
-//! web
+//! The wasm boundary: the only code that knows JavaScript.
+
+mod host;
+mod session;
+mod wire;
+
+pub use host::{HostBytes, HostSpools};
+pub use session::{Job, Session};
+use wasm_bindgen::prelude::*;
+
+use crate::query;
+
+#[wasm_bindgen(start)]
+fn report_panics() {
+    console_error_panic_hook::set_once();
+}
+
+#[wasm_bindgen(typescript_custom_section)]
+const GENERAL_COMMANDS: &str = query::DECLARATION;
+#[wasm_bindgen(typescript_custom_section)]
+const TIMELINE_COMMANDS: &str = query::timeline::DECLARATION;
+#[wasm_bindgen(typescript_custom_section)]
+const HEAP_COMMANDS: &str = query::heap::DECLARATION;
+#[wasm_bindgen(typescript_custom_section)]
+const COMMANDS: &str = "export interface Commands extends GeneralCommands, TimelineCommands, HeapCommands {}";

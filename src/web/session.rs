@@ -1,0 +1,172 @@
+//! The exported API: load files in steps, then ask questions in steps.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+use wasm_bindgen::prelude::*;
+
+use super::host::{self, HostBytes, HostSpools};
+use crate::error::{Error, Result};
+use crate::import::{LoadOptions, Loader};
+use crate::limits::DEFAULT_MEMORY_BYTES;
+use crate::query::{self, Wire};
+use crate::steps::Progress;
+use crate::trace::Trace;
+
+#[derive(Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+struct LoadSettings {
+    /// The memory budget: 3.5 GiB unless set, and never more.
+    #[tsify(optional)]
+    memory_bytes: Option<f64>,
+    /// A file's `resumeAt` from an earlier summary: leaves out the events before it.
+    #[tsify(optional)]
+    resume_at: Option<String>,
+}
+
+#[derive(Serialize, Tsify)]
+struct WantedBytes {
+    source: usize,
+    from: f64,
+    to: f64,
+    revisits: bool,
+}
+
+enum State {
+    Loading(Box<Loader>),
+    Ready(Rc<Trace>),
+    Failed(Error),
+}
+
+/// The files that were opened together.
+#[wasm_bindgen]
+pub struct Session {
+    state: State,
+    progress: f64,
+}
+
+#[wasm_bindgen]
+impl Session {
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        #[wasm_bindgen(unchecked_param_type = "LoadSettings")] settings: JsValue,
+        spools: HostSpools,
+    ) -> Result<Session> {
+        let settings: LoadSettings = settings.decode().map_err(Error::usage)?;
+        let resume_at = settings.resume_at.map(|text| text.parse()).transpose();
+        let options = LoadOptions {
+            memory_bytes: settings.memory_bytes.map_or(u64::MAX, |bytes| bytes as u64).min(DEFAULT_MEMORY_BYTES),
+            keep_from_ns: resume_at.map_err(|_| Error::usage("the place to resume at is not a whole number"))?,
+            new_spool: host::spools(spools),
+            ..LoadOptions::default()
+        };
+        Ok(Self { state: State::Loading(Box::new(Loader::new(options))), progress: 0.0 })
+    }
+
+    /// All files are added before the first step.
+    pub fn add(&mut self, name: String, bytes: HostBytes) {
+        if let State::Loading(loader) = &mut self.state {
+            loader.add(name, Rc::new(bytes));
+        }
+    }
+
+    /// The bytes that the next step may read.
+    #[wasm_bindgen(unchecked_return_type = "WantedBytes | null")]
+    pub fn wanted(&self) -> Result<JsValue> {
+        let wanted = self.loader().and_then(Loader::wanted).map(|wanted| WantedBytes {
+            source: wanted.source,
+            from: wanted.bytes.start as f64,
+            to: wanted.bytes.end as f64,
+            revisits: wanted.revisits,
+        });
+        JsValue::encode(&wanted).map_err(Error::usage)
+    }
+
+    /// Loads for a few milliseconds. True once the trace is ready.
+    pub fn step(&mut self) -> Result<bool> {
+        if let State::Loading(loader) = &mut self.state {
+            match loader.step() {
+                Ok(Progress::Working(done)) => self.progress = done,
+                Ok(Progress::Done(trace)) => self.state = State::Ready(trace),
+                Err(error) => self.state = State::Failed(error),
+            }
+        }
+        match &self.state {
+            State::Loading(_) => Ok(false),
+            State::Ready(_) => Ok(true),
+            State::Failed(error) => Err(error.clone()),
+        }
+    }
+
+    /// The share of reading, or of indexing, that is done.
+    #[wasm_bindgen(getter)]
+    pub fn progress(&self) -> f64 {
+        self.progress
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn indexing(&self) -> bool {
+        self.loader().is_some_and(Loader::is_indexing)
+    }
+
+    /// Brings tracks that are still short into what `preview` sees.
+    #[wasm_bindgen(js_name = refreshPreview)]
+    pub fn refresh_preview(&mut self) {
+        if let State::Loading(loader) = &mut self.state {
+            loader.refresh_preview();
+        }
+    }
+
+    /// Answers at once from what has been read so far. `undefined` when reading is over.
+    pub fn preview(&self, command: &str, options: JsValue) -> Result<JsValue> {
+        let preview = self.loader().and_then(Loader::preview);
+        preview.map_or(Ok(JsValue::UNDEFINED), |trace| query::ask(trace, command, options))
+    }
+
+    pub fn start(&self, command: &str, options: JsValue) -> Result<Job> {
+        match &self.state {
+            State::Ready(trace) => Ok(Job { steps: Some(query::start(trace, command, options)?), progress: 0.0 }),
+            State::Loading(_) => Err(Error::usage("the trace is still loading")),
+            State::Failed(error) => Err(error.clone()),
+        }
+    }
+
+    fn loader(&self) -> Option<&Loader> {
+        match &self.state {
+            State::Loading(loader) => Some(loader),
+            _ => None,
+        }
+    }
+}
+
+/// An answer under way. Freeing it cancels it.
+#[wasm_bindgen]
+pub struct Job {
+    steps: Option<query::Job<JsValue>>,
+    progress: f64,
+}
+
+#[wasm_bindgen]
+impl Job {
+    /// Works for about this long. Gives the answer, or `undefined` if there is more to do.
+    pub fn run(&mut self, milliseconds: f64) -> Result<JsValue> {
+        let mut steps = self.steps.take().ok_or_else(|| Error::usage("the job has ended"))?;
+        let deadline = host::now_ms() + milliseconds;
+        loop {
+            match steps.step() {
+                Progress::Done(answer) => return answer,
+                Progress::Working(done) => self.progress = done,
+            }
+            if host::now_ms() >= deadline {
+                self.steps = Some(steps);
+                return Ok(JsValue::UNDEFINED);
+            }
+        }
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn progress(&self) -> f64 {
+        self.progress
+    }
+}
