@@ -5,6 +5,7 @@
 
 #[macro_use]
 mod commands;
+pub mod canvas;
 pub mod heap;
 mod memo;
 pub mod summary;
@@ -56,6 +57,7 @@ commands! { "GeneralCommands":
 /// Starts to answer `command`.
 pub fn start<W: Wire>(trace: &Rc<Trace>, command: &str, options: W) -> Result<Job<W>> {
     let starter = starter(command).or_else(|| timeline::starter(command)).or_else(|| heap::starter(command));
+    let starter = starter.or_else(|| canvas::starter(command));
     starter.ok_or_else(|| Error::usage(format!("there is no command \"{command}\"")))?(trace.clone(), options)
 }
 

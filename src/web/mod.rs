@@ -22,4 +22,7 @@ const TIMELINE_COMMANDS: &str = query::timeline::DECLARATION;
 #[wasm_bindgen(typescript_custom_section)]
 const HEAP_COMMANDS: &str = query::heap::DECLARATION;
 #[wasm_bindgen(typescript_custom_section)]
-const COMMANDS: &str = "export interface Commands extends GeneralCommands, TimelineCommands, HeapCommands {}";
+const CANVAS_COMMANDS: &str = query::canvas::DECLARATION;
+#[wasm_bindgen(typescript_custom_section)]
+const COMMANDS: &str =
+    "export interface Commands extends GeneralCommands, TimelineCommands, HeapCommands, CanvasCommands {}";

@@ -1,0 +1,110 @@
+//! Questions that the drawn timeline asks.
+//!
+//! `tracks`, `view`, `labels` and `overview` also answer while a file loads. The others name single slices, which have
+//! their ids only once it has loaded.
+
+mod arguments;
+mod children;
+mod details;
+mod frames;
+mod overview;
+mod step;
+mod texts;
+mod tracks;
+mod view;
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use crate::error::{Error, Result};
+use crate::limits::MAX_TIME_NS;
+use crate::query::Ns;
+use crate::timeline::{Lane, Slice, SliceId, TimeRange, Timeline, Track, TrackId};
+
+commands! { "CanvasCommands":
+    "tracks" => tracks::TracksQuery: "TracksQuery" -> "TrackList",
+    "view" => view::ViewQuery: "ViewQuery" -> "View",
+    "labels" => texts::LabelsQuery: "LabelsQuery" -> "LabelTexts",
+    "overview" => overview::OverviewQuery: "OverviewQuery" -> "Overview",
+    "pick" => step::PickQuery: "PickQuery" -> "SliceRef | null",
+    "step" => step::StepQuery: "StepQuery" -> "SliceRef | null",
+    "slice" => details::SliceQuery: "SliceQuery" -> "SliceDetails",
+    "children" => children::ChildrenQuery: "ChildrenQuery" -> "Children",
+    "frames" => frames::FramesQuery: "FramesQuery" -> "Frames",
+}
+
+/// About a millisecond of scanning.
+const PAGES_PER_PAUSE: usize = 16;
+
+/// Wider than any screen.
+const MAX_PIXELS: u32 = 1 << 14;
+
+/// Names a slice or an instant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+pub struct SliceRef {
+    pub track: u32,
+    pub lane: u32,
+    pub ordinal: u32,
+}
+
+impl From<SliceId> for SliceRef {
+    fn from(SliceId { track, lane, ordinal }: SliceId) -> Self {
+        Self { track: track.0, lane, ordinal }
+    }
+}
+
+impl From<SliceRef> for SliceId {
+    fn from(SliceRef { track, lane, ordinal }: SliceRef) -> Self {
+        Self { track: TrackId(track), lane, ordinal }
+    }
+}
+
+/// A slice with what surrounds it.
+struct Found<'a> {
+    track: &'a Track,
+    lane: &'a Lane,
+    slice: Slice,
+    /// Outermost first.
+    ancestors: Vec<Slice>,
+}
+
+impl SliceRef {
+    /// Another slice of the same lane.
+    fn beside(self, slice: &Slice) -> Self {
+        Self { ordinal: slice.ordinal, ..self }
+    }
+
+    fn find(self, timeline: &Timeline) -> Result<Found<'_>> {
+        let missing = || Error::not_found("this trace has no such slice");
+        let track = find_track(timeline, self.track)?;
+        let lane = track.lanes().get(self.lane as usize).ok_or_else(missing)?;
+        let mut ancestors = lane.with_ancestors(self.ordinal);
+        Ok(Found { track, lane, slice: ancestors.pop().ok_or_else(missing)?, ancestors })
+    }
+}
+
+fn find_track(timeline: &Timeline, id: u32) -> Result<&Track> {
+    timeline.track(TrackId(id)).ok_or_else(|| Error::not_found(format!("this trace has no track {id}")))
+}
+
+/// The part of a range in which the trace has events; its last moment is included.
+fn within_trace(timeline: &Timeline, from: Ns, to: Ns) -> TimeRange {
+    let end_ns = timeline.duration_ns().saturating_add(1);
+    let from = from.0.clamp(0, end_ns);
+    TimeRange { from, to: to.0.clamp(from, end_ns) }
+}
+
+/// The widest power of two of nanoseconds that is no wider than a pixel, as its exponent.
+fn bucket_shift(from: Ns, to: Ns, pixels: u32) -> u32 {
+    let span_ns = to.0.saturating_sub(from.0).min(MAX_TIME_NS);
+    (span_ns / i64::from(pixels.clamp(1, MAX_PIXELS))).max(1).ilog2()
+}
+
+/// What turns a time on the trace's clock into one on a track's: until loading ends, that is its file's.
+fn clock_offset_ns(timeline: &Timeline, track: &Track) -> i64 {
+    timeline.extent(timeline.group(track.group).file).map_or(0, |extent| extent.from)
+}
+
+fn shifted(range: TimeRange, by_ns: i64) -> TimeRange {
+    TimeRange { from: range.from.saturating_add(by_ns), to: range.to.saturating_add(by_ns) }
+}

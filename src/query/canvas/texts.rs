@@ -1,0 +1,61 @@
+//! Many texts at once, packed so that the page decodes only those that it shows.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use crate::error::{Error, Result};
+use crate::query::{Column, Query};
+use crate::steps::Pace;
+use crate::trace::Trace;
+
+/// In a column of `0xRRGGBB`, where the recording chose no colour.
+const NO_COLOR: u32 = u32::MAX;
+
+#[derive(Debug, Default, Serialize, Tsify)]
+pub struct Texts {
+    /// UTF-8.
+    #[tsify(type = "Uint8Array")]
+    bytes: Column<u8>,
+    /// Where each text ends in `bytes`.
+    #[tsify(type = "Uint32Array")]
+    ends: Column<u32>,
+}
+
+impl Texts {
+    pub fn push(&mut self, text: &str) {
+        self.bytes.0.extend_from_slice(text.as_bytes());
+        self.ends.0.push(self.bytes.0.len() as u32);
+    }
+}
+
+/// Views give labels as ids; the page asks for each one's text when it first meets it.
+#[derive(Debug, Deserialize, Tsify)]
+pub struct LabelsQuery {
+    ids: Vec<u32>,
+}
+
+#[derive(Debug, Default, Serialize, Tsify)]
+pub struct LabelTexts {
+    names: Texts,
+    categories: Texts,
+    /// `0xRRGGBB` where the recording chose a colour; otherwise above `0xFFFFFF`.
+    #[tsify(type = "Uint32Array")]
+    colors: Column<u32>,
+}
+
+impl Query for LabelsQuery {
+    type Answer = LabelTexts;
+
+    async fn answer(self, trace: &Trace, _: &Pace) -> Result<LabelTexts> {
+        let timeline = &trace.timeline;
+        let mut texts = LabelTexts::default();
+        for id in self.ids {
+            let label = timeline.labels.all().get(id as usize);
+            let label = label.ok_or_else(|| Error::not_found(format!("this trace has no label {id}")))?;
+            texts.names.push(timeline.names.get(label.name));
+            texts.categories.push(timeline.names.get(label.category));
+            texts.colors.0.push(label.color.unwrap_or(NO_COLOR));
+        }
+        Ok(texts)
+    }
+}

@@ -1,0 +1,106 @@
+//! The tracks that hold something, top to bottom, as columns: there may be a million.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::texts::Texts;
+use crate::error::Result;
+use crate::query::{Column, Ns, Query};
+use crate::steps::Pace;
+use crate::timeline::{Timeline, TrackId, TrackKind};
+use crate::trace::Trace;
+
+/// Importers gather heap sizes and collections under this name, and it is shown first.
+const MEMORY_GROUP: &str = "Memory";
+
+const TRACKS_PER_PAUSE: usize = 1 << 13;
+
+#[derive(Debug, Deserialize, Tsify)]
+pub struct TracksQuery {
+    /// Words that must each be in the name of a track or of its group, in any case.
+    #[tsify(optional)]
+    filter: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct TrackList {
+    duration_ns: Ns,
+    #[tsify(type = "Uint32Array")]
+    ids: Column<u32>,
+    names: Texts,
+    /// 0 thread, 1 async, 2 samples, 3 runtime, 4 frames, 5 processor, 6 counter.
+    #[tsify(type = "Uint8Array")]
+    kinds: Column<u8>,
+    #[tsify(type = "Uint32Array")]
+    rows: Column<u32>,
+    /// 1 where the first row holds instants.
+    #[tsify(type = "Uint8Array")]
+    instants: Column<u8>,
+    /// 1 where the filter matches.
+    #[tsify(type = "Uint8Array")]
+    matches: Column<u8>,
+    #[tsify(type = "Uint32Array")]
+    group_ids: Column<u32>,
+    group_names: Texts,
+    #[tsify(type = "Uint32Array")]
+    group_files: Column<u32>,
+    /// Where each group's tracks end in the columns above.
+    #[tsify(type = "Uint32Array")]
+    group_ends: Column<u32>,
+}
+
+impl Query for TracksQuery {
+    type Answer = TrackList;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<TrackList> {
+        let timeline = &trace.timeline;
+        let filter = self.filter.unwrap_or_default().to_lowercase();
+        let order = memory_first(timeline);
+        let mut list = TrackList { duration_ns: Ns(timeline.duration_ns()), ..TrackList::default() };
+        for (index, &id) in order.iter().enumerate() {
+            let Some(track) = timeline.track(id) else { continue };
+            let group = timeline.group(track.group);
+            let (name, group_name) = (timeline.names.get(track.name), timeline.names.get(group.name));
+            if list.group_ids.0.last() == Some(&track.group.0) {
+                list.group_ends.0.pop();
+            } else {
+                list.group_ids.0.push(track.group.0);
+                list.group_names.push(group_name);
+                list.group_files.0.push(group.file as u32);
+            }
+            list.ids.0.push(id.0);
+            list.group_ends.0.push(list.ids.0.len() as u32);
+            list.names.push(name);
+            list.kinds.0.push(kind_code(track.kind));
+            list.rows.0.push(track.rows());
+            list.instants.0.push(track.holds_instants(0).into());
+            let has = |word| name.to_lowercase().contains(word) || group_name.to_lowercase().contains(word);
+            list.matches.0.push(filter.split_whitespace().all(has).into());
+            if (index + 1).is_multiple_of(TRACKS_PER_PAUSE) {
+                pace.pause(index as f64 / order.len() as f64).await;
+            }
+        }
+        Ok(list)
+    }
+}
+
+fn memory_first(timeline: &Timeline) -> Vec<TrackId> {
+    let memory = timeline.names.find(MEMORY_GROUP);
+    let in_memory = |id: &TrackId| timeline.track(*id).map(|track| timeline.group(track.group).name) == memory;
+    let (mut order, others): (Vec<_>, Vec<_>) = timeline.display_order().into_iter().partition(in_memory);
+    order.extend(others);
+    order
+}
+
+fn kind_code(kind: TrackKind) -> u8 {
+    match kind {
+        TrackKind::Thread => 0,
+        TrackKind::Async => 1,
+        TrackKind::Samples => 2,
+        TrackKind::Runtime => 3,
+        TrackKind::Frames => 4,
+        TrackKind::Cpu => 5,
+        TrackKind::Counter => 6,
+    }
+}

@@ -1,0 +1,179 @@
+//! What is drawn in a range of time on the rows that are on screen. It costs its pixels, however many events there are.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::details::FlowEnd;
+use super::{bucket_shift, clock_offset_ns, find_track, shifted, within_trace};
+use crate::error::{Error, Result};
+use crate::query::{Column, Ns, Query};
+use crate::steps::Pace;
+use crate::timeline::{Cell, Counter, CounterUnit, Lane, TimeRange, Timeline, Track};
+use crate::trace::Trace;
+
+/// Taller than any screen.
+const MAX_ROWS: u64 = 1 << 13;
+
+/// Arrows closer than about 8 pixels cannot be told apart.
+const FLOW_BUCKETS_LOG2: u32 = 3;
+
+/// Some rows of one track.
+#[derive(Clone, Copy, Debug, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Band {
+    pub(super) track: u32,
+    first_row: u32,
+    rows: u32,
+}
+
+#[derive(Debug, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct ViewQuery {
+    from_ns: Ns,
+    to_ns: Ns,
+    pixels: u32,
+    pub(super) bands: Vec<Band>,
+    /// The most arrows to give. If the view has more, it gives that many, evenly chosen.
+    #[tsify(optional)]
+    max_flows: Option<usize>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct View {
+    blocks: Blocks,
+    counters: Vec<CounterView>,
+    /// Arrows with an end on one of the bands' tracks.
+    flows: Vec<(FlowEnd, FlowEnd)>,
+    flows_left_out: bool,
+}
+
+/// Slices, and blocks of those that start within one pixel, row by row and band by band.
+#[derive(Debug, Default, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Blocks {
+    /// Where each row ends in the columns below.
+    #[tsify(type = "Uint32Array")]
+    row_ends: Column<u32>,
+    #[tsify(type = "Float64Array")]
+    start_ns: Column<f64>,
+    #[tsify(type = "Float64Array")]
+    end_ns: Column<f64>,
+    #[tsify(type = "Uint32Array")]
+    counts: Column<u32>,
+    /// These three are of the longest member.
+    #[tsify(type = "Float64Array")]
+    longest_ns: Column<f64>,
+    #[tsify(type = "Uint32Array")]
+    labels: Column<u32>,
+    #[tsify(type = "Uint8Array")]
+    unfinished: Column<u8>,
+}
+
+/// The samples of each pixel, after the one that holds at the left edge.
+#[derive(Debug, Default, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct CounterView {
+    track: u32,
+    #[tsify(type = "'plain' | 'bytes' | 'nanoseconds'")]
+    unit: &'static str,
+    /// These two are of the whole track.
+    least: f64,
+    greatest: f64,
+    #[tsify(type = "Float64Array")]
+    time_ns: Column<f64>,
+    #[tsify(type = "Float64Array")]
+    min: Column<f64>,
+    #[tsify(type = "Float64Array")]
+    max: Column<f64>,
+    #[tsify(type = "Float64Array")]
+    last: Column<f64>,
+}
+
+impl Band {
+    pub(super) fn rows(self) -> Range<u32> {
+        self.first_row..self.first_row.saturating_add(self.rows)
+    }
+}
+
+/// The depths of a lane that are drawn on these rows of its track.
+pub(super) fn depths_on(lane: &Lane, rows: Range<u32>) -> Range<u32> {
+    rows.start.saturating_sub(lane.first_row())..rows.end.saturating_sub(lane.first_row())
+}
+
+impl Blocks {
+    /// Appends a band's rows, whose times are `offset_ns` ahead of the trace's.
+    pub(super) fn add_rows(&mut self, rows: &[Vec<Cell>], offset_ns: i64) {
+        for row in rows {
+            self.start_ns.0.extend(row.iter().map(|cell| (cell.start_ns - offset_ns) as f64));
+            self.end_ns.0.extend(row.iter().map(|cell| (cell.end_ns - offset_ns) as f64));
+            self.counts.0.extend(row.iter().map(|cell| cell.count));
+            self.longest_ns.0.extend(row.iter().map(|cell| cell.longest_ns as f64));
+            self.labels.0.extend(row.iter().map(|cell| cell.label.0));
+            self.unfinished.0.extend(row.iter().map(|cell| u8::from(cell.unfinished)));
+            self.row_ends.0.push(self.counts.0.len() as u32);
+        }
+    }
+}
+
+impl ViewQuery {
+    /// The range to read, and the exponent of its buckets' width.
+    pub(super) fn grid(&self, timeline: &Timeline) -> Result<(TimeRange, u32)> {
+        if self.bands.iter().map(|band| u64::from(band.rows.max(1))).sum::<u64>() > MAX_ROWS {
+            return Err(Error::usage(format!("a view has at most {MAX_ROWS} rows")));
+        }
+        Ok((within_trace(timeline, self.from_ns, self.to_ns), bucket_shift(self.from_ns, self.to_ns, self.pixels)))
+    }
+}
+
+impl Query for ViewQuery {
+    type Answer = View;
+
+    async fn answer(self, trace: &Trace, _: &Pace) -> Result<View> {
+        let timeline = &trace.timeline;
+        let (range, shift) = self.grid(timeline)?;
+        let (mut blocks, mut counters) = (Blocks::default(), Vec::new());
+        for &band in &self.bands {
+            let track = find_track(timeline, band.track)?;
+            let offset_ns = clock_offset_ns(timeline, track);
+            blocks.add_rows(&cells_by_row(track, band, shifted(range, offset_ns), shift), offset_ns);
+            counters.extend(track.counter().map(|counter| counter_view(band.track, counter, range, shift)));
+        }
+
+        let mut flows = timeline.flows.view(range, (shift + FLOW_BUCKETS_LOG2).min(62));
+        flows.retain(|flow| self.bands.iter().any(|band| [flow.from.track.0, flow.to.track.0].contains(&band.track)));
+        let kept = flows.len().min(self.max_flows.unwrap_or(0));
+        let chosen = (0..kept).map(|index| flows[(index as u64 * flows.len() as u64 / kept as u64) as usize]);
+        let chosen = chosen.map(|flow| (flow.from.into(), flow.to.into())).collect();
+        Ok(View { blocks, counters, flows: chosen, flows_left_out: kept < flows.len() })
+    }
+}
+
+fn cells_by_row(track: &Track, band: Band, range: TimeRange, shift: u32) -> Vec<Vec<Cell>> {
+    let mut rows = vec![Vec::new(); band.rows().len()];
+    for (_, lane) in track.lanes_on(band.rows()) {
+        for cell in lane.view(range, shift, depths_on(lane, band.rows())) {
+            rows[(lane.first_row() + cell.depth - band.first_row) as usize].push(cell);
+        }
+    }
+    rows
+}
+
+fn counter_view(track: u32, counter: &Counter, range: TimeRange, shift: u32) -> CounterView {
+    let unit = match counter.unit {
+        CounterUnit::Plain => "plain",
+        CounterUnit::Bytes => "bytes",
+        CounterUnit::Nanoseconds => "nanoseconds",
+    };
+    let (least, greatest) = counter.extremes();
+    let mut view = CounterView { track, unit, least, greatest, ..CounterView::default() };
+    for bucket in counter.view(range, shift) {
+        view.time_ns.0.push(bucket.time_ns as f64);
+        view.min.0.push(bucket.min);
+        view.max.0.push(bucket.max);
+        view.last.0.push(bucket.last);
+    }
+    view
+}
