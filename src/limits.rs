@@ -26,3 +26,6 @@ pub const MAX_WARNING_CAUSES: usize = 24;
 
 /// Times and their differences must fit an `i64` with a bit to spare: about 146 years either side of zero.
 pub const MAX_TIME_NS: i64 = (1 << 62) - 1;
+
+/// Distinct paths of names in one flame graph.
+pub const MAX_CALL_PATHS: usize = 1 << 20;

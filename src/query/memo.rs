@@ -34,4 +34,10 @@ impl Memo {
         results.push((key, result.clone()));
         Ok(result)
     }
+
+    /// [`Self::get`] for results so big that only one of their type is kept.
+    pub async fn get_latest<T: 'static>(&self, key: String, compute: impl Future<Output = Result<T>>) -> Result<Rc<T>> {
+        self.0.borrow_mut().retain(|(known, result)| *known == key || !result.is::<T>());
+        self.get(key, compute).await
+    }
 }

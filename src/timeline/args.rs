@@ -2,6 +2,8 @@
 //!
 //! An entry is the varint `length << 1` and its text, or a `1` and the ids of two entries to be merged.
 
+use fixedbitset::FixedBitSet;
+
 use crate::varint;
 
 const BLOCK_BYTES: usize = 32 << 10;
@@ -12,6 +14,34 @@ pub struct ArgsId(pub(super) u64);
 
 impl ArgsId {
     pub const NONE: Self = Self(0);
+}
+
+/// Some entries, as a bit for every two bytes of text: no entry is shorter.
+#[derive(Debug, Default)]
+pub(super) struct ArgsSet {
+    /// Empty where a stretch has no member.
+    stretches: Vec<FixedBitSet>,
+}
+
+impl ArgsSet {
+    const STRETCH_BITS: u64 = 1 << 14;
+
+    fn place(id: ArgsId) -> (usize, usize) {
+        ((id.0 / 2 / Self::STRETCH_BITS) as usize, (id.0 / 2 % Self::STRETCH_BITS) as usize)
+    }
+
+    fn insert(&mut self, id: ArgsId) {
+        let (stretch, bit) = Self::place(id);
+        self.stretches.resize_with(self.stretches.len().max(stretch + 1), FixedBitSet::new);
+        self.stretches[stretch].grow(Self::STRETCH_BITS as usize);
+        self.stretches[stretch].insert(bit);
+    }
+
+    #[inline]
+    pub fn contains(&self, id: ArgsId) -> bool {
+        let (stretch, bit) = Self::place(id);
+        self.stretches.get(stretch).is_some_and(|bits| bits.contains(bit))
+    }
 }
 
 #[derive(Debug)]
@@ -83,13 +113,13 @@ impl ArgsStore {
         ArgsReader { store: self, unpacked: None }
     }
 
-    pub fn block_count(&self) -> usize {
+    pub(super) fn block_count(&self) -> usize {
         self.blocks.len() + 1
     }
 
-    /// Appends the entries of one block whose text passes `test`. Blocks must be given in order: then `matches` stays
-    /// sorted, and already holds the parts of a merged entry.
-    pub fn find_in_block(&self, block: usize, test: &mut dyn FnMut(&[u8]) -> bool, matches: &mut Vec<ArgsId>) {
+    /// Adds the entries of one block whose text passes `test`. Blocks must be given in order: then `matches` already
+    /// holds the parts of a merged entry.
+    pub(super) fn find_in_block(&self, block: usize, test: &mut dyn FnMut(&[u8]) -> bool, matches: &mut ArgsSet) {
         let mut reader = self.reader();
         let (start, mut rest) = reader.block(block);
         let end = start + rest.len() as u64;
@@ -97,10 +127,10 @@ impl ArgsStore {
             let id = ArgsId(end - rest.len() as u64 + 1);
             let found = match take_entry(&mut rest) {
                 Entry::Text(text) => test(text),
-                Entry::Merged(parts) => parts.iter().any(|part| matches.binary_search(part).is_ok()),
+                Entry::Merged(parts) => parts.iter().any(|part| matches.contains(*part)),
             };
             if found {
-                matches.push(id);
+                matches.insert(id);
             }
         }
     }
@@ -151,9 +181,10 @@ mod tests {
         (0..2000).rev().for_each(|n| assert_eq!(reader.texts(ids[n]), [text(n)]));
         assert_eq!(reader.texts(merged), [text(7), text(1900)]);
 
-        let mut matches = Vec::new();
+        let mut matches = ArgsSet::default();
         let mut is_seven = |json: &[u8]| json.starts_with(br#"{"n":7,"#);
         (0..store.block_count()).for_each(|block| store.find_in_block(block, &mut is_seven, &mut matches));
-        assert_eq!(matches, [ids[7], merged]);
+        let found: Vec<_> = ids.iter().copied().chain([merged]).filter(|id| matches.contains(*id)).collect();
+        assert_eq!(found, [ids[7], merged]);
     }
 }

@@ -60,6 +60,13 @@ impl Counter {
         &self.samples[self.count_before(range.from.min(range.to))..self.count_before(range.to)]
     }
 
+    /// The samples whose value holds somewhere in a range, so the first may be from before it.
+    pub fn samples_holding(&self, range: TimeRange) -> &[(i64, f64)] {
+        let until_start = self.samples.partition_point(|sample| sample.0 <= range.from);
+        let first = self.count_before(range.from).min(until_start.saturating_sub(1));
+        self.samples.get(first..self.count_before(range.to)).unwrap_or_default()
+    }
+
     /// The least and greatest value.
     pub fn extremes(&self) -> Extremes {
         self.extremes_of(0..self.samples.len())

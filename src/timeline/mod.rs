@@ -4,6 +4,7 @@
 //! packed into pages as they come, so they can be drawn at once. [`Timeline::settle`] merges the runs and moves every
 //! time to the trace's clock, which starts at zero.
 
+pub mod analysis;
 mod args;
 mod asyncs;
 mod builder;

@@ -74,15 +74,28 @@ impl<'a> PageTask<'a> {
         self.pages.len()
     }
 
+    /// The slices that start in its pages, whether in range or not: the measure of its cost.
+    pub fn slices_to_read(&self) -> usize {
+        let before = |page: usize| self.lane.pages.get(page).map_or(self.lane.count, |page| page.first_ordinal);
+        (before(self.pages.end) - before(self.pages.start)) as usize
+    }
+
     /// Cuts it into parts of at most `pages_each` pages.
     pub fn split(self, pages_each: usize) -> impl DoubleEndedIterator<Item = PageTask<'a>> {
         let pages_each = pages_each.max(1);
-        self.pages.clone().step_by(pages_each).map(move |start| {
-            let pages = start..self.pages.end.min(start.saturating_add(pages_each));
-            let is_first = self.is_first && pages.start == self.pages.start;
-            let is_last = self.is_last && pages.end == self.pages.end;
-            PageTask { pages, is_first, is_last, ..self }
-        })
+        self.pages.clone().step_by(pages_each).map(move |start| self.narrowed(start, pages_each))
+    }
+
+    /// One of the parts that it has when split into single pages.
+    pub fn part(&self, index: usize) -> Option<Self> {
+        self.pages.clone().nth(index).map(|page| self.narrowed(page, 1))
+    }
+
+    fn narrowed(&self, first_page: usize, page_count: usize) -> Self {
+        let pages = first_page..self.pages.end.min(first_page.saturating_add(page_count));
+        let is_first = self.is_first && pages.start == self.pages.start;
+        let is_last = self.is_last && pages.end == self.pages.end;
+        Self { pages, is_first, is_last, ..*self }
     }
 
     /// The slices that are open when its first page begins, outermost first, whether in range or not.

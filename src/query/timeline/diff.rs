@@ -1,0 +1,111 @@
+//! What changed from one recording to another.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::scope::TimeScope;
+use super::sorting::{Column, NameTable};
+use super::stats::totals;
+use crate::error::{Error, Result};
+use crate::names::NameId;
+use crate::query::{Ns, Query, Rows};
+use crate::steps::Pace;
+use crate::timeline::analysis::Total;
+use crate::trace::Trace;
+
+/// Time by name in `file`, the last unless told, against `baseFile`, the first.
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase", default)]
+pub struct DiffTimeQuery {
+    #[serde(flatten)]
+    scope: TimeScope,
+    #[serde(flatten)]
+    table: NameTable,
+    base_file: Option<usize>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct TimeDiffRow {
+    name: String,
+    count_delta: i64,
+    total_ns_delta: Ns,
+    self_ns_delta: Ns,
+    base_count: u64,
+    count: u64,
+    base_total_ns: Ns,
+    total_ns: Ns,
+    /// The growth of the total as a share of the base's; `None` if that is zero.
+    change: Option<f64>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Change {
+    base: Total,
+    later: Total,
+}
+
+impl Change {
+    fn count_delta(&self) -> i64 {
+        self.later.count as i64 - self.base.count as i64
+    }
+
+    fn total_ns_delta(&self) -> i64 {
+        self.later.total_ns - self.base.total_ns
+    }
+
+    fn self_ns_delta(&self) -> i64 {
+        self.later.self_ns.saturating_sub(self.base.self_ns)
+    }
+
+    fn growth(&self) -> Option<f64> {
+        (self.base.total_ns > 0).then(|| self.total_ns_delta() as f64 / self.base.total_ns as f64)
+    }
+}
+
+const COLUMNS: [Column<Change>; 8] = [
+    ("totalNsDelta", Change::total_ns_delta),
+    ("selfNsDelta", Change::self_ns_delta),
+    ("countDelta", Change::count_delta),
+    ("baseCount", |change| change.base.count as i64),
+    ("count", |change| change.later.count as i64),
+    ("baseTotalNs", |change| change.base.total_ns),
+    ("totalNs", |change| change.later.total_ns),
+    ("change", |change| change.growth().map_or(i64::MAX, |growth| (growth * 1e9) as i64)),
+];
+
+impl Query for DiffTimeQuery {
+    type Answer = Rows<TimeDiffRow>;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+        if trace.files.len() < 2 {
+            return Err(Error::usage("comparing time takes two files"));
+        }
+        let of_file = |file| TimeScope { file, ..self.scope.clone() };
+        let kind = Some(of_file(None).summed_kind(trace)?);
+        let base = TimeScope { kind, ..of_file(self.base_file.or(Some(0))) };
+        let later = TimeScope { kind, ..of_file(self.scope.file.or(Some(trace.files.len() - 1))) };
+        let base = totals(trace, &base, &pace.part(0.0, 0.5)).await?;
+        let later = totals(trace, &later, &pace.part(0.5, 1.0)).await?;
+
+        // Both are in the order of their names' ids.
+        let (mut base, mut later) = (base.iter().peekable(), later.iter().peekable());
+        let mut changes: Vec<(NameId, Change)> = Vec::new();
+        while let Some(name) = base.peek().into_iter().chain(later.peek()).map(|entry| entry.0).min() {
+            let [base, later] = [&mut base, &mut later]
+                .map(|side| side.next_if(|entry| entry.0 == name).map_or(Total::default(), |entry| entry.1));
+            changes.push((name, Change { base, later }));
+        }
+        self.table.page(&trace.timeline.names, &changes, &COLUMNS, |name, change| TimeDiffRow {
+            name,
+            count_delta: change.count_delta(),
+            total_ns_delta: Ns(change.total_ns_delta()),
+            self_ns_delta: Ns(change.self_ns_delta()),
+            base_count: change.base.count,
+            count: change.later.count,
+            base_total_ns: Ns(change.base.total_ns),
+            total_ns: Ns(change.later.total_ns),
+            change: change.growth(),
+        })
+    }
+}

@@ -1,0 +1,42 @@
+//! A range as a trace file of its own.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::scope::TimeScope;
+use crate::error::Result;
+use crate::query::Query;
+use crate::steps::Pace;
+use crate::timeline::analysis::{ExportCursor, export_piece};
+use crate::trace::Trace;
+
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(default)]
+pub struct ExportQuery {
+    #[serde(flatten)]
+    scope: TimeScope,
+    /// The `next` of the piece before.
+    cursor: Option<[usize; 3]>,
+}
+
+/// The pieces' texts, joined, are the file.
+#[derive(Debug, Serialize, Tsify)]
+pub struct ExportPiece {
+    text: String,
+    next: Option<[usize; 3]>,
+    /// The share of the tracks that has been written.
+    done: f64,
+}
+
+impl Query for ExportQuery {
+    type Answer = ExportPiece;
+
+    async fn answer(self, trace: &Trace, _: &Pace) -> Result<ExportPiece> {
+        let tracks = trace.memo.get(format!("{:?}", self.scope), async { self.scope.any_tracks(trace) }).await?;
+        let [track, lane, part] = self.cursor.unwrap_or_default();
+        let (text, next) =
+            export_piece(&trace.timeline, self.scope.range()?, &tracks, ExportCursor { track, lane, part });
+        let done = next.map_or(1.0, |next| next.track as f64 / tracks.len().max(1) as f64);
+        Ok(ExportPiece { text, next: next.map(|next| [next.track, next.lane, next.part]), done })
+    }
+}

@@ -1,0 +1,71 @@
+//! Flame graphs.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::scope::{SliceKind, TimeScope};
+use crate::error::Result;
+use crate::limits::MAX_CALL_PATHS;
+use crate::query::{Ns, Query};
+use crate::steps::Pace;
+use crate::timeline::analysis::Direction;
+use crate::trace::Trace;
+
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase", default)]
+pub struct FlameQuery {
+    #[serde(flatten)]
+    scope: TimeScope,
+    bottom_up: Option<bool>,
+    /// The names from the first row down to the box that is to fill the width.
+    focus: Option<Vec<String>>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+pub struct Flame {
+    /// The box for everything, the path to the focused box, then what is wide enough to see, row by row.
+    boxes: Vec<FlameRow>,
+    /// The index of the focused box.
+    focused: usize,
+    /// Whether there were too many distinct paths. The time of those left out counts as their caller's own.
+    truncated: bool,
+    kind: SliceKind,
+    kinds: Vec<SliceKind>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct FlameRow {
+    name: String,
+    parent: u32,
+    depth: u32,
+    /// From the focused box's left edge.
+    offset_ns: Ns,
+    total_ns: Ns,
+    self_ns: Ns,
+    count: u64,
+}
+
+impl Query for FlameQuery {
+    type Answer = Flame;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Flame> {
+        let build = async { Ok(self.scope.summed(trace)?.call_tree(MAX_CALL_PATHS, &pace.part(0.0, 0.9)).await) };
+        let tree = trace.memo.get_latest(format!("{:?}", self.scope), build).await?;
+        let names = &trace.timeline.names;
+        let focus: Vec<_> = self.focus.iter().flatten().map_while(|name| names.find(name)).collect();
+        let direction = if self.bottom_up == Some(true) { Direction::BottomUp } else { Direction::TopDown };
+        let (boxes, focused) = tree.flame(direction, &focus, &pace.part(0.9, 1.0)).await;
+        let boxes = boxes.into_iter().map(|found| FlameRow {
+            name: names.get(found.name).to_owned(),
+            parent: found.parent,
+            depth: found.depth,
+            offset_ns: Ns(found.offset_ns),
+            total_ns: Ns(found.total_ns),
+            self_ns: Ns(found.self_ns),
+            count: found.count,
+        });
+        let (kind, kinds) = (self.scope.summed_kind(trace)?, self.scope.kinds(trace)?);
+        Ok(Flame { boxes: boxes.collect(), focused, truncated: tree.truncated, kind, kinds })
+    }
+}

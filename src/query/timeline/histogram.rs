@@ -1,0 +1,62 @@
+//! The spread of one name's durations.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::scope::{TimeScope, known_name};
+use crate::error::Result;
+use crate::query::{Ns, Query};
+use crate::steps::Pace;
+use crate::trace::Trace;
+
+const BUCKETS: usize = 40;
+
+/// With the shortest and the longest.
+const PERCENTS: [u64; 6] = [0, 50, 90, 95, 99, 100];
+
+#[derive(Debug, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct HistogramQuery {
+    #[serde(flatten)]
+    scope: TimeScope,
+    exact_name: String,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+pub struct Histogram {
+    count: u64,
+    percentiles: Vec<Percentile>,
+    buckets: Vec<HistogramBucket>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Percentile {
+    percent: u64,
+    duration_ns: Ns,
+}
+
+/// `slices` lists its members when given these bounds.
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct HistogramBucket {
+    min_ns: Ns,
+    max_ns: Ns,
+    count: u64,
+}
+
+impl Query for HistogramQuery {
+    type Answer = Histogram;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Histogram> {
+        let durations = self.scope.summed(trace)?.durations(known_name(trace, &self.exact_name)?, pace).await;
+        let percentile = |percent| Some(Percentile { percent, duration_ns: Ns(durations.percentile_ns(percent)?) });
+        let buckets = durations.histogram(BUCKETS).into_iter().map(|bucket| HistogramBucket {
+            min_ns: Ns(bucket.min_ns),
+            max_ns: Ns(bucket.max_ns),
+            count: bucket.count,
+        });
+        let percentiles = PERCENTS.into_iter().filter_map(percentile).collect();
+        Ok(Histogram { count: durations.count(), percentiles, buckets: buckets.collect() })
+    }
+}

@@ -1,0 +1,118 @@
+//! Slices and instants whose name, category or arguments hold some text.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::scope::TimeScope;
+use super::slices::{self, SliceOrder, SliceRow};
+use crate::error::{Error, Result};
+use crate::query::{Ns, Paging, Query, Rows};
+use crate::steps::Pace;
+use crate::timeline::analysis::{Highlights, Listing, Matches, Order, Scope, SearchField, TextTest};
+use crate::timeline::{Slice, TimeRange};
+use crate::trace::Trace;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub enum PatternField {
+    #[default]
+    Any,
+    Name,
+    Category,
+    Args,
+}
+
+/// What to look for. Case is ignored.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Tsify)]
+pub struct Pattern {
+    pub text: String,
+    #[serde(default)]
+    pub regex: Option<bool>,
+    #[serde(default)]
+    pub field: Option<PatternField>,
+}
+
+impl Pattern {
+    async fn matches(&self, trace: &Trace, pace: &Pace) -> Result<Rc<Matches>> {
+        let find = async {
+            let wrong = |error| Error::usage(format!("the regular expression is wrong: {error}"));
+            let mut test = match self.regex {
+                Some(true) => TextTest::regex(&self.text).map_err(wrong)?,
+                _ => TextTest::plain(&self.text),
+            };
+            let fields: &[_] = match self.field.unwrap_or_default() {
+                PatternField::Any => &[SearchField::Name, SearchField::Category, SearchField::Args],
+                PatternField::Name => &[SearchField::Name],
+                PatternField::Category => &[SearchField::Category],
+                PatternField::Args => &[SearchField::Args],
+            };
+            Ok(trace.timeline.find(fields, &mut |text| test.passes(text), pace).await)
+        };
+        trace.memo.get(format!("{self:?}"), find).await
+    }
+}
+
+/// The hits in the whole trace, ready to be drawn. Quick from the second call on.
+pub async fn highlights(trace: &Trace, pattern: &Pattern, pace: &Pace) -> Result<Rc<Highlights>> {
+    let copy = async {
+        let matches = pattern.matches(trace, &pace.part(0.0, 0.3)).await?;
+        let scope = Scope::with_instants(&trace.timeline, TimeRange::ALL, &TimeScope::default().any_tracks(trace)?);
+        Ok(scope.highlights(&matches, &pace.part(0.3, 1.0)).await)
+    };
+    trace.memo.get_latest(format!("{pattern:?}"), copy).await
+}
+
+#[derive(Debug, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct SearchQuery {
+    #[serde(flatten)]
+    scope: TimeScope,
+    #[serde(flatten)]
+    pattern: Pattern,
+    #[serde(default)]
+    order: Option<SliceOrder>,
+    /// In place of `offset`, for hits by start: begins at the first that starts at or after this time.
+    #[serde(default)]
+    at_ns: Option<Ns>,
+    /// Also gets the hits ready for the timeline to draw.
+    #[serde(default)]
+    highlight: Option<bool>,
+    #[serde(default)]
+    offset: Option<usize>,
+    #[serde(default)]
+    limit: Option<usize>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+pub struct SearchHits {
+    total: u64,
+    /// The first row's place among all hits.
+    offset: usize,
+    rows: Vec<SliceRow>,
+}
+
+impl Query for SearchQuery {
+    type Answer = SearchHits;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<SearchHits> {
+        let scope = Scope::with_instants(&trace.timeline, self.scope.range()?, &self.scope.any_tracks(trace)?);
+        let matches = self.pattern.matches(trace, &pace.part(0.0, 0.3)).await?;
+        let test = |slice: &Slice| matches.includes(slice);
+        let listing = Listing { scope: &scope, test: &test, order: self.order.unwrap_or_default().into() };
+        let key = format!("{:?} {:?}", self.scope, self.pattern);
+        let ranks = slices::ranks(trace, &listing, &key, &pace.part(0.3, 0.6)).await?;
+        if self.highlight == Some(true) {
+            highlights(trace, &self.pattern, &pace.part(0.6, 0.9)).await?;
+        }
+        let pace = pace.part(0.9, 1.0);
+        let offset = match self.at_ns {
+            Some(_) if listing.order != Order::Start => return Err(Error::usage("atNs needs the order by start")),
+            Some(at) => listing.rank_at(&ranks, at.0, &pace).await as usize,
+            None => self.offset.unwrap_or(0),
+        };
+        let Rows { total, rows } = slices::page(&listing, &ranks, Paging::new(Some(offset), self.limit), &pace).await;
+        Ok(SearchHits { total, offset, rows })
+    }
+}

@@ -1,0 +1,134 @@
+//! Lists of single slices.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::scope::{SliceKind, TimeScope};
+use crate::error::Result;
+use crate::query::{Ns, Paging, Query, Rows};
+use crate::steps::Pace;
+use crate::timeline::Slice;
+use crate::timeline::analysis::{Listed, Listing, Order, Ranks, Scope, SearchField};
+use crate::trace::Trace;
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub enum SliceOrder {
+    #[default]
+    Start,
+    End,
+    Longest,
+    Shortest,
+}
+
+impl From<SliceOrder> for Order {
+    fn from(order: SliceOrder) -> Self {
+        match order {
+            SliceOrder::Start => Self::Start,
+            SliceOrder::End => Self::End,
+            SliceOrder::Longest => Self::Longest,
+            SliceOrder::Shortest => Self::Shortest,
+        }
+    }
+}
+
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase", default)]
+pub struct SlicesQuery {
+    #[serde(flatten)]
+    scope: TimeScope,
+    /// Part of the name.
+    name: Option<String>,
+    exact_name: Option<String>,
+    /// Bounds on the whole length, both included. With either, unfinished slices are left out.
+    min_ns: Option<Ns>,
+    max_ns: Option<Ns>,
+    order: Option<SliceOrder>,
+    offset: Option<usize>,
+    limit: Option<usize>,
+}
+
+/// Times are whole: a range does not clip them.
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct SliceRow {
+    track: String,
+    process: String,
+    name: String,
+    category: String,
+    start_ns: Ns,
+    end_ns: Ns,
+    duration_ns: Ns,
+    self_ns: Ns,
+    depth: u32,
+    unfinished: bool,
+    instant: bool,
+    track_id: u32,
+    lane: u32,
+    ordinal: u32,
+    /// The row of its track on which it is drawn.
+    row: u32,
+}
+
+impl Query for SlicesQuery {
+    type Answer = Rows<SliceRow>;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+        let kinds = match self.scope.summed_kind(trace)? {
+            kind if self.scope.kind.is_some() => vec![kind],
+            kind => vec![kind, SliceKind::Async],
+        };
+        let scope = Scope::new(&trace.timeline, self.scope.range()?, &self.scope.tracks(trace, &kinds)?);
+        let (part, whole) = (self.name.as_deref(), self.exact_name.as_deref());
+        let mut is_wanted =
+            |name: &str| part.is_none_or(|part| name.contains(part)) && whole.is_none_or(|whole| name == whole);
+        let find = async { Ok(trace.timeline.find(&[SearchField::Name], &mut is_wanted, pace).await) };
+        let named = trace.memo.get(format!("{part:?} {whole:?}"), find).await?;
+
+        let is_bounded = self.min_ns.or(self.max_ns).is_some();
+        let lengths = self.min_ns.map_or(0, |ns| ns.0)..=self.max_ns.map_or(i64::MAX, |ns| ns.0);
+        let test = |slice: &Slice| {
+            named.includes(slice) && !(is_bounded && slice.unfinished) && lengths.contains(&slice.duration_ns())
+        };
+        let listing = Listing { scope: &scope, test: &test, order: self.order.unwrap_or_default().into() };
+        let key = format!("{:?} {part:?} {whole:?} {is_bounded} {lengths:?}", self.scope);
+        let ranks = ranks(trace, &listing, &key, &pace.part(0.0, 0.8)).await?;
+        Ok(page(&listing, &ranks, Paging::new(self.offset, self.limit), &pace.part(0.8, 1.0)).await)
+    }
+}
+
+/// `key` names the listing's scope and test.
+pub async fn ranks(trace: &Trace, listing: &Listing<'_>, key: &str, pace: &Pace) -> Result<Rc<Ranks>> {
+    trace.memo.get(format!("{key} {:?}", listing.order), async { Ok(listing.ranks(pace).await) }).await
+}
+
+pub async fn page(listing: &Listing<'_>, ranks: &Ranks, paging: Paging, pace: &Pace) -> Rows<SliceRow> {
+    let first = paging.offset as u64;
+    let listed = listing.page(ranks, first..first.saturating_add(paging.limit as u64), pace).await;
+    Rows { total: ranks.total(), rows: listed.iter().filter_map(|listed| row(listing.scope, listed)).collect() }
+}
+
+fn row(scope: &Scope, &Listed { lane, slice }: &Listed) -> Option<SliceRow> {
+    let timeline = scope.timeline;
+    let (track, label) = (timeline.track(lane.track)?, timeline.labels.get(slice.label));
+    let text = |name| timeline.names.get(name).to_owned();
+    Some(SliceRow {
+        track: text(track.name),
+        process: text(timeline.group(track.group).name),
+        name: text(label.name),
+        category: text(label.category),
+        start_ns: Ns(slice.start_ns),
+        end_ns: Ns(slice.end_ns),
+        duration_ns: Ns(slice.duration_ns()),
+        self_ns: Ns(slice.self_ns),
+        depth: slice.depth,
+        unfinished: slice.unfinished,
+        instant: track.holds_instants(lane.lane as usize),
+        track_id: lane.track.0,
+        lane: lane.lane,
+        ordinal: slice.ordinal,
+        row: scope.lane(lane).first_row() + slice.depth,
+    })
+}

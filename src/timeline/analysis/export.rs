@@ -1,0 +1,194 @@
+//! Writes a time range as Trace Event JSON, a piece at a time.
+//!
+//! A group becomes a process and each lane a thread, since other viewers drop slices that overlap on one thread.
+//! Slices are cut at the range's edges, and times stay those of the trace.
+
+use std::fmt::{self, Display, Write};
+use std::ops::ControlFlow;
+
+use serde::de::IgnoredAny;
+
+use crate::timeline::{
+    Anchor, ArgsId, ArgsReader, Edge, Flow, PageTask, Slice, TimeRange, Timeline, Track, TrackId, TrackKind,
+};
+
+/// A piece ends after the part that takes it past this size.
+const PIECE_BYTES: usize = 256 << 10;
+
+/// It also ends after this many parts, which may all have been empty.
+const PIECE_PARTS: usize = 1024;
+
+/// Counter samples or flows in one part. A lane's part is a page.
+const EVENTS_PER_PART: usize = 2048;
+
+/// Where the next piece begins. The flows come after the last track, and a track's counter after its last lane.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ExportCursor {
+    /// An index into the exported tracks.
+    pub track: usize,
+    pub lane: usize,
+    pub part: usize,
+}
+
+struct Micros(i64);
+
+impl Display for Micros {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}.{:03}", self.0 / 1000, self.0 % 1000)
+    }
+}
+
+fn quoted(text: &str) -> String {
+    serde_json::to_string(text).unwrap_or_default()
+}
+
+struct Writer<'a> {
+    timeline: &'a Timeline,
+    range: TimeRange,
+    tracks: &'a [TrackId],
+    args: ArgsReader<'a>,
+    text: String,
+}
+
+/// The text from `cursor` on, and where to go on if there is more. `tracks` are in the order of their ids.
+pub fn export_piece(
+    timeline: &Timeline,
+    range: TimeRange,
+    tracks: &[TrackId],
+    mut cursor: ExportCursor,
+) -> (String, Option<ExportCursor>) {
+    let mut writer = Writer { timeline, range, tracks, args: timeline.args.reader(), text: String::new() };
+    if cursor == ExportCursor::default() {
+        // Every event can then begin with a comma.
+        writer.text += r#"{"displayTimeUnit":"ns","traceEvents":[{"ph":"M","pid":0,"name":"process_sort_index","args":{"sort_index":0}}"#;
+    }
+    for _ in 0..PIECE_PARTS {
+        let Some(next) = writer.part(cursor) else { return (writer.text + "\n]}\n", None) };
+        cursor = next;
+        if writer.text.len() >= PIECE_BYTES {
+            break;
+        }
+    }
+    (writer.text, Some(cursor))
+}
+
+impl Writer<'_> {
+    fn event(&mut self, fields: fmt::Arguments) {
+        let _ = write!(self.text, ",\n{{{fields}}}");
+    }
+
+    fn part(&mut self, cursor: ExportCursor) -> Option<ExportCursor> {
+        let next_part = ExportCursor { part: cursor.part.saturating_add(1), ..cursor };
+        let Some(&id) = self.tracks.get(cursor.track) else {
+            return self.flows(cursor.part).then_some(next_part);
+        };
+        let track = self.timeline.track(id)?;
+        if (cursor.lane, cursor.part) == (0, 0) {
+            self.process(cursor.track, track);
+        }
+        let Some(lane) = track.lanes().get(cursor.lane) else {
+            let next_track = ExportCursor { track: cursor.track + 1, lane: 0, part: 0 };
+            return Some(if self.counter(track, cursor.part) { next_part } else { next_track });
+        };
+        let Some(task) = lane.task(self.range).part(cursor.part) else {
+            return Some(ExportCursor { lane: cursor.lane + 1, part: 0, ..cursor });
+        };
+        self.slices(id, track, cursor, &task);
+        Some(next_part)
+    }
+
+    fn process(&mut self, index: usize, track: &Track) {
+        let previous = index.checked_sub(1).and_then(|index| self.timeline.track(self.tracks[index]));
+        if previous.is_none_or(|previous| previous.group != track.group) {
+            let (pid, name) =
+                (track.group.0 + 1, quoted(self.timeline.names.get(self.timeline.group(track.group).name)));
+            self.event(format_args!(r#""ph":"M","pid":{pid},"name":"process_name","args":{{"name":{name}}}"#));
+        }
+    }
+
+    /// Instants share the thread of the first lane of slices. Ids lie above those of the processes, since a thread
+    /// with its process's id is taken for the main one.
+    fn thread(&self, id: TrackId, track: &Track, lane: usize) -> String {
+        let spare_lane = lane.saturating_sub(usize::from(track.has_instants)) as u64;
+        let tid = spare_lane * self.timeline.tracks.len() as u64 + self.timeline.groups.len() as u64 + 1;
+        format!(r#""pid":{},"tid":{}"#, track.group.0 + 1, tid + u64::from(id.0))
+    }
+
+    fn slices(&mut self, id: TrackId, track: &Track, cursor: ExportCursor, task: &PageTask) {
+        let (thread, is_instant) = (self.thread(id, track, cursor.lane), track.holds_instants(cursor.lane));
+        let is_async = track.kind == TrackKind::Async && !is_instant;
+        if cursor.part == 0 && !is_async {
+            let name = quoted(self.timeline.names.get(track.name));
+            self.event(format_args!(r#""ph":"M",{thread},"name":"thread_name","args":{{"name":{name}}}"#));
+        }
+        let operation = format!(r#""id2":{{"local":"0x{:x}{:08x}"}}"#, id.0 + 1, cursor.lane);
+        let _ = task.edges::<()>(|edge, slice, _| {
+            let start = Micros(slice.start_ns.max(self.range.from));
+            let phase = match edge {
+                Edge::Enter if is_async => format!(r#""b",{operation},"ts":{start}"#),
+                Edge::Enter if is_instant => format!(r#""i","s":"t","ts":{start}"#),
+                Edge::Enter if slice.unfinished => format!(r#""B","ts":{start}"#),
+                Edge::Enter => format!(r#""X","ts":{start},"dur":{}"#, Micros(self.range.clip(slice))),
+                Edge::Exit if is_async && !slice.unfinished => {
+                    format!(r#""e",{operation},"ts":{}"#, Micros(slice.end_ns.min(self.range.to)))
+                }
+                Edge::Exit => return ControlFlow::Continue(()),
+            };
+            self.slice(&phase, &thread, slice, if edge == Edge::Enter { slice.args } else { ArgsId::NONE });
+            ControlFlow::Continue(())
+        });
+    }
+
+    fn slice(&mut self, phase: &str, thread: &str, slice: &Slice, args: ArgsId) {
+        let label = self.timeline.labels.get(slice.label);
+        let [name, category] = [label.name, label.category].map(|name| quoted(self.timeline.names.get(name)));
+        let args = self.args_field(args);
+        self.event(format_args!(r#""ph":{phase},{thread},"name":{name},"cat":{category}{args}"#));
+    }
+
+    /// Arguments that only a lenient parser reads, such as `NaN`, are kept as text.
+    fn args_field(&mut self, id: ArgsId) -> String {
+        let members = |json: String| {
+            let inner = json.trim().strip_prefix('{').and_then(|json| json.strip_suffix('}'));
+            match inner.filter(|_| serde_json::from_str::<IgnoredAny>(&json).is_ok()) {
+                Some(inner) => inner.trim().to_owned(),
+                None => format!(r#""text":{}"#, quoted(&json)),
+            }
+        };
+        let members: Vec<_> = self.args.texts(id).into_iter().map(members).filter(|text| !text.is_empty()).collect();
+        if members.is_empty() { String::new() } else { format!(r#","args":{{{}}}"#, members.join(",")) }
+    }
+
+    /// Whether there was such a part.
+    fn counter(&mut self, track: &Track, part: usize) -> bool {
+        let Some(samples) = track.counter().map(|counter| counter.samples_holding(self.range)) else { return false };
+        let Some(samples) = samples.chunks(EVENTS_PER_PART).nth(part) else { return false };
+        let (pid, name) = (track.group.0 + 1, quoted(self.timeline.names.get(track.name)));
+        for &(time_ns, value) in samples {
+            let time = Micros(time_ns.max(self.range.from));
+            self.event(format_args!(r#""ph":"C","ts":{time},"pid":{pid},"name":{name},"args":{{"value":{value:?}}}"#));
+        }
+        true
+    }
+
+    /// Whether there was such a part.
+    fn flows(&mut self, part: usize) -> bool {
+        let Some(flows) = self.timeline.flows.all().chunks(EVENTS_PER_PART).nth(part) else { return false };
+        for (&Flow { from, to }, id) in flows.iter().zip(part * EVENTS_PER_PART + 1..) {
+            if let Some((from, to)) = self.flow_end(from).zip(self.flow_end(to)) {
+                self.event(format_args!(r#""ph":"s",{from},"id":{id},"name":"flow","cat":"flow""#));
+                self.event(format_args!(r#""ph":"f","bp":"e",{to},"id":{id},"name":"flow","cat":"flow""#));
+            }
+        }
+        true
+    }
+
+    fn flow_end(&self, anchor: Anchor) -> Option<String> {
+        let track = self.timeline.track(anchor.track).filter(|track| track.kind != TrackKind::Async)?;
+        let in_range = (self.range.from..self.range.to).contains(&anchor.time_ns);
+        (in_range && self.tracks.binary_search(&anchor.track).is_ok()).then(|| {
+            let thread = self.thread(anchor.track, track, anchor.slice.map_or(0, |slice| slice.lane as usize));
+            format!(r#""ts":{},{thread}"#, Micros(anchor.time_ns))
+        })
+    }
+}

@@ -1,0 +1,19 @@
+//! Where the time went: questions about many slices at once, answered by page-range tasks over a [`Scope`].
+
+mod call_tree;
+mod durations;
+mod export;
+mod flame;
+mod listing;
+mod scope;
+mod search;
+mod totals;
+
+pub use call_tree::CallTree;
+pub use durations::{DurationBucket, Durations};
+pub use export::{ExportCursor, export_piece};
+pub use flame::{Direction, FlameBox};
+pub use listing::{Listed, Listing, Order, Ranks};
+pub use scope::{LaneId, Scope};
+pub use search::{Highlights, Matches, SearchField, TextTest};
+pub use totals::{Neighbours, Total, Totals};

@@ -1,0 +1,105 @@
+//! A time range over some lanes, cut into tasks of about a millisecond.
+
+use crate::steps::Pace;
+use crate::timeline::{Lane, PageTask, TimeRange, Timeline, TrackId};
+
+const PAGES_PER_TASK: usize = 16;
+
+/// A task begins by rebuilding its stack, so it takes one more page for each this many depths of its lane.
+const DEPTHS_PER_PAGE: usize = 1024;
+
+/// What setting up a task costs, counted in slices.
+const TASK_SLICES: usize = 16;
+
+const SLICES_PER_PAUSE: usize = 1 << 14;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LaneId {
+    pub track: TrackId,
+    pub lane: u32,
+}
+
+#[derive(Clone)]
+pub struct Scope<'a> {
+    pub timeline: &'a Timeline,
+    pub range: TimeRange,
+    lanes: Vec<LaneId>,
+}
+
+impl<'a> Scope<'a> {
+    /// The slices of these tracks.
+    pub fn new(timeline: &'a Timeline, range: TimeRange, tracks: &[TrackId]) -> Self {
+        Self::of_lanes(timeline, range, tracks, false)
+    }
+
+    /// Their instants too.
+    pub fn with_instants(timeline: &'a Timeline, range: TimeRange, tracks: &[TrackId]) -> Self {
+        Self::of_lanes(timeline, range, tracks, true)
+    }
+
+    fn of_lanes(timeline: &'a Timeline, range: TimeRange, tracks: &[TrackId], instants: bool) -> Self {
+        let mut lanes = Vec::new();
+        for (id, track) in tracks.iter().filter_map(|&id| Some((id, timeline.track(id)?))) {
+            let wanted = (0..track.lanes().len()).filter(|&lane| instants || !track.holds_instants(lane));
+            lanes.extend(wanted.map(|lane| LaneId { track: id, lane: lane as u32 }));
+        }
+        Self { timeline, range, lanes }
+    }
+
+    pub fn lane(&self, id: LaneId) -> &'a Lane {
+        &self.timeline.tracks[id.track.index()].lanes[id.lane as usize]
+    }
+
+    fn tasks(&self, range: TimeRange) -> impl Iterator<Item = (LaneId, PageTask<'a>)> {
+        self.lanes.iter().flat_map(move |&id| {
+            let lane = self.lane(id);
+            let pages_each = PAGES_PER_TASK + lane.depths() as usize / DEPTHS_PER_PAGE;
+            lane.task(range).split(pages_each).map(move |task| (id, task))
+        })
+    }
+
+    /// Hands over every task, lane after lane and in time order, with pauses between.
+    pub async fn scan(&self, pace: &Pace, run: &mut dyn FnMut(LaneId, &PageTask)) {
+        self.scan_range(self.range, pace, run).await;
+    }
+
+    /// [`Self::scan`] over another range.
+    pub(super) async fn scan_range(&self, range: TimeRange, pace: &Pace, run: &mut dyn FnMut(LaneId, &PageTask)) {
+        let work = |task: &PageTask| (task.slices_to_read() + TASK_SLICES) as u64;
+        let mut total = 0;
+        for lanes in self.lanes.chunks(SLICES_PER_PAUSE) {
+            total += lanes.iter().map(|&id| work(&self.lane(id).task(range))).sum::<u64>();
+            pace.pause(0.0).await;
+        }
+        let (mut done, mut paused_at) = (0, 0);
+        for (id, task) in self.tasks(range) {
+            run(id, &task);
+            done += work(&task);
+            if done - paused_at >= SLICES_PER_PAUSE as u64 {
+                paused_at = done;
+                pace.pause(done as f64 / total as f64).await;
+            }
+        }
+    }
+
+    /// Runs the tasks on rayon's pool. Each result is of consecutive tasks, and they are merged in order.
+    #[cfg(feature = "parallel")]
+    pub fn fold_parallel<T: Send>(
+        &self,
+        empty: impl Fn() -> T + Sync,
+        run: impl Fn(&mut T, LaneId, &PageTask) + Sync,
+        merge: impl Fn(T, T) -> T + Sync,
+    ) -> T {
+        use rayon::prelude::*;
+
+        let tasks: Vec<_> = self.tasks(self.range).collect();
+        // A result can be as big as the table of names, so there are only a few for each thread.
+        let tasks_each = tasks.len().div_ceil(4 * rayon::current_num_threads()).max(1);
+        let results = tasks.par_chunks(tasks_each).map(|tasks| {
+            let mut result = empty();
+            tasks.iter().for_each(|(id, task)| run(&mut result, *id, task));
+            result
+        });
+        results.reduce_with(&merge).unwrap_or_else(&empty)
+    }
+}

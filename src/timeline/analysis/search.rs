@@ -1,0 +1,175 @@
+//! Finding slices by the text of their name, category or arguments. Each distinct text is tested once.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+use memchr::memmem::Finder;
+use regex_lite::{Regex, RegexBuilder};
+
+use super::{LaneId, Scope};
+use crate::names::NameId;
+use crate::steps::Pace;
+use crate::timeline::args::ArgsSet;
+use crate::timeline::lane_writer::LaneWriter;
+use crate::timeline::{ArgsId, Cell, Lane, Slice, TimeRange, Timeline, TrackId};
+
+/// A regular expression can cost its own length for every byte that it reads.
+const MAX_REGEX_BYTES: usize = 64 << 10;
+
+const TEXT_BYTES_PER_PAUSE: usize = 32 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SearchField {
+    Name,
+    Category,
+    /// The JSON text of the arguments, keys included.
+    Args,
+}
+
+/// Ignores case; a regular expression does so for ASCII only.
+pub enum TextTest {
+    Plain { lower_case: Box<Finder<'static>>, buffer: String },
+    Regex(Regex),
+}
+
+impl TextTest {
+    pub fn plain(text: &str) -> Self {
+        Self::Plain { lower_case: Box::new(Finder::new(&lower_case(text)).into_owned()), buffer: String::new() }
+    }
+
+    pub fn regex(pattern: &str) -> Result<Self, regex_lite::Error> {
+        RegexBuilder::new(pattern).case_insensitive(true).size_limit(MAX_REGEX_BYTES).build().map(Self::Regex)
+    }
+
+    pub fn passes(&mut self, text: &str) -> bool {
+        match self {
+            Self::Plain { lower_case: finder, buffer } if text.is_ascii() => {
+                text.clone_into(buffer);
+                buffer.make_ascii_lowercase();
+                finder.find(buffer.as_bytes()).is_some()
+            }
+            Self::Plain { lower_case: finder, .. } => finder.find(lower_case(text).as_bytes()).is_some(),
+            Self::Regex(regex) => regex.is_match(text),
+        }
+    }
+}
+
+/// Letter by letter: `str::to_lowercase` looks at a letter's place in its word, which a part of a word does not show.
+fn lower_case(text: &str) -> String {
+    text.chars().flat_map(char::to_lowercase).collect()
+}
+
+/// JSON text with its strings as the user sees them.
+fn unescaped(json: &[u8]) -> Cow<'_, str> {
+    if memchr::memchr(b'\\', json).is_none() {
+        return str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Cow::Borrowed);
+    }
+    let (mut text, mut rest) = (String::new(), json);
+    while let Some(quote) = memchr::memchr(b'"', rest) {
+        let mut parser = jiter::Jiter::new(&rest[quote..]);
+        let Ok(string) = parser.next_str() else { break };
+        text.extend([&String::from_utf8_lossy(&rest[..=quote]), string, "\""]);
+        rest = &rest[quote + parser.current_index()..];
+    }
+    Cow::Owned(text + &String::from_utf8_lossy(rest))
+}
+
+/// The labels and arguments that a search has found.
+pub struct Matches {
+    labels: FixedBitSet,
+    args: ArgsSet,
+}
+
+impl Matches {
+    #[inline]
+    pub fn includes(&self, slice: &Slice) -> bool {
+        self.labels.contains(slice.label.index()) || (slice.args != ArgsId::NONE && self.args.contains(slice.args))
+    }
+}
+
+impl Timeline {
+    pub async fn find(&self, fields: &[SearchField], passes: &mut dyn FnMut(&str) -> bool, pace: &Pace) -> Matches {
+        let mut names = FixedBitSet::with_capacity(self.names.count());
+        let mut unpaused_bytes = 0;
+        for index in 0..self.names.count() {
+            let name = self.names.get(NameId(index as u32));
+            names.set(index, passes(name));
+            unpaused_bytes += name.len() + 1;
+            if unpaused_bytes >= TEXT_BYTES_PER_PAUSE {
+                unpaused_bytes = 0;
+                pace.pause(0.0).await;
+            }
+        }
+        let found = |field, name: NameId| names.contains(name.index()) && fields.contains(&field);
+        let mut labels = FixedBitSet::with_capacity(self.labels.all().len());
+        for (index, label) in self.labels.all().iter().enumerate() {
+            labels.set(index, found(SearchField::Name, label.name) || found(SearchField::Category, label.category));
+        }
+        let mut args = ArgsSet::default();
+        let blocks = if fields.contains(&SearchField::Args) { self.args.block_count() } else { 0 };
+        for block in 0..blocks {
+            self.args.find_in_block(block, &mut |json| passes(&unescaped(json)), &mut args);
+            pace.pause(block as f64 / blocks as f64).await;
+        }
+        Matches { labels, args }
+    }
+}
+
+/// A copy of the slices that were found, a flat lane for each row, so that drawing them costs only their pixels.
+#[derive(Debug, Default)]
+pub struct Highlights {
+    /// By track and row.
+    rows: Vec<(TrackId, u32, Lane)>,
+}
+
+impl Highlights {
+    /// What [`Lane::view`] would give if the track held only the slices found. A cell's `depth` is its track's row.
+    pub fn view(&self, track: TrackId, rows: Range<u32>, range: TimeRange, shift: u32) -> Vec<Cell> {
+        let first = self.rows.partition_point(|row| (row.0, row.1) < (track, rows.start));
+        let mut cells = Vec::new();
+        for (_, row, lane) in self.rows[first..].iter().take_while(|row| row.0 == track && row.1 < rows.end) {
+            cells.extend(lane.view(range, shift, 0..1).into_iter().map(|cell| Cell { depth: *row, ..cell }));
+        }
+        cells
+    }
+
+    fn add(&mut self, scope: &Scope, id: LaneId, by_depth: &mut Vec<Option<Box<LaneWriter>>>) {
+        let source = scope.lane(id);
+        for (writer, row) in by_depth.drain(..).zip(source.first_row()..) {
+            if let Some(mut lane) = writer.map(|writer| writer.finish()) {
+                lane.rebase(source.origin_ns);
+                self.rows.push((id.track, row, lane));
+            }
+        }
+    }
+}
+
+impl Scope<'_> {
+    /// The scope's tracks must be in the order of their ids.
+    pub async fn highlights(&self, matches: &Matches, pace: &Pace) -> Highlights {
+        let (mut highlights, mut by_depth, mut current) = (Highlights::default(), Vec::new(), None);
+        self.scan(pace, &mut |id, task| {
+            if let Some(previous) = current.replace(id).filter(|previous| *previous != id) {
+                highlights.add(self, previous, &mut by_depth);
+            }
+            // Written on the file's clock like their source, so that the two share one grid of buckets.
+            let origin_ns = self.lane(id).origin_ns;
+            task.for_each(|slice, _| {
+                if !matches.includes(slice) {
+                    return;
+                }
+                let depth = slice.depth as usize;
+                by_depth.resize_with(by_depth.len().max(depth + 1), || None);
+                let writer =
+                    by_depth[depth].get_or_insert_with(|| LaneWriter::new(self.timeline.layout.page_edges).into());
+                let (start_ns, end_ns) = (slice.start_ns + origin_ns, slice.end_ns + origin_ns);
+                writer.advance(start_ns);
+                writer.enter(&Slice { start_ns, end_ns, args: ArgsId::NONE, ..*slice }.into());
+            });
+        })
+        .await;
+        current.inspect(|&last| highlights.add(self, last, &mut by_depth));
+        highlights
+    }
+}
