@@ -4,7 +4,7 @@
 
 mod align;
 pub mod bytes;
-mod chrome_json;
+pub mod chrome_json;
 mod dotnet;
 mod foreign;
 pub mod json;

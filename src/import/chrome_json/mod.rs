@@ -1,3 +1,196 @@
-use super::Format;
+//! Chrome Trace Event JSON.
+//!
+//! ```text
+//! [ event, ... ]                                        the closing bracket is often missing
+//! { "traceEvents": [ event, ... ], "stackFrames": { id: frame }, "samples": [ sample ], anything else }
+//! event event ...                                       JSON Lines
+//! event = { "ph": phase, "name", "cat", "pid", "tid", "ts": µs, "dur": µs, "args": { ... }, ... }
+//! ```
 
-pub(super) const FORMATS: &[Format] = &[];
+mod cache;
+mod colors;
+pub mod event;
+mod facts;
+mod frames;
+pub(super) mod phases;
+mod samples;
+mod sink;
+mod threads;
+
+use super::json::{Cursor, Document, Plan, Sections, Stop, Value, root_keys};
+use super::{Format, Importer, Recording, SNIFFED_BYTES};
+use crate::error::{Error, Result};
+use crate::source::Input;
+use crate::steps::Progress;
+use crate::warnings::WarningKind;
+use event::Event;
+use sink::Sink;
+
+const NAME: &str = "chrome-json";
+
+pub(super) const FORMATS: &[Format] = &[
+    Format { name: NAME, recognise: is_event_lines, start: || Box::new(ChromeJson::of_lines()), revisits: false },
+    Format { name: NAME, recognise, start: || Box::<ChromeJson>::default(), revisits: false },
+];
+
+fn is_event_lines(start: &[u8]) -> bool {
+    root_keys(start).iter().any(|key| key == "ph")
+}
+
+/// Any JSON object may be a trace, since its events can come after a long preamble.
+fn recognise(start: &[u8]) -> bool {
+    let mut cursor = Cursor::new(start);
+    match cursor.take(b'[') {
+        Ok(true) if cursor.take(b'{') == Ok(true) => matches!(cursor.peek(), Ok(b'"' | b'}') | Err(_)),
+        Ok(true) => matches!(cursor.peek(), Ok(b']') | Err(_)) && start.len() < SNIFFED_BYTES,
+        _ => !root_keys(start).is_empty(),
+    }
+}
+
+#[derive(Default)]
+struct ChromeJson {
+    document: Document,
+    reader: Reader,
+    /// Events stand alone, so the file may end after any of them.
+    is_lines: bool,
+    is_read: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Section {
+    #[default]
+    Events,
+    StackFrames,
+    Samples,
+}
+
+#[derive(Default)]
+struct Reader {
+    section: Section,
+    sink: Sink,
+    /// Whether there was anything that only a trace has.
+    is_trace: bool,
+    /// The other program whose file this seems to be.
+    foreign: Option<Error>,
+    /// While looking for the next event after one that is unreadable: where that began, and why.
+    damage: Option<(u64, Stop)>,
+}
+
+impl ChromeJson {
+    fn of_lines() -> Self {
+        Self { document: Document::of_bare_items(), is_lines: true, ..Self::default() }
+    }
+}
+
+impl Importer for ChromeJson {
+    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
+        if self.is_read {
+            return Ok(if self.reader.sink.finish(out) { Progress::Done(()) } else { Progress::Working(1.0) });
+        }
+        if let Some(mut ending) = self.document.read(input, &mut self.reader, out) {
+            match self.reader.damage {
+                Some((offset, Stop::Cut)) => ending.offset = offset,
+                Some((offset, Stop::Bad)) => {
+                    out.warnings.note(WarningKind::Skipped, "No event after a damaged one could be read", offset);
+                    ending.stop = None;
+                }
+                None if self.is_lines => ending.stop = None,
+                None => {}
+            }
+            if !self.reader.is_trace && !self.reader.sink.has_events() {
+                let damaged = |(offset, _)| Error::damaged("the JSON breaks off before its first trace event", offset);
+                let refusal = self.reader.foreign.take().or(self.reader.damage.map(damaged));
+                return Err(refusal.unwrap_or_else(super::unknown_format));
+            }
+            if !out.out_of_memory {
+                ending.report(out.warnings);
+            }
+            self.is_read = true;
+        }
+        Ok(Progress::Working(input.progress()))
+    }
+
+    fn held_bytes(&self) -> u64 {
+        self.reader.sink.held_bytes()
+    }
+}
+
+impl Sections for Reader {
+    fn plan(&mut self, key: &str, opening: u8) -> Plan {
+        self.is_trace |= matches!(key, "traceEvents" | "systemTraceEvents" | "stackFrames");
+        self.section = match (key, opening) {
+            ("" | "traceEvents", b'[') => Section::Events,
+            ("stackFrames", b'{') => Section::StackFrames,
+            ("samples", b'[') => Section::Samples,
+            _ => return Plan::Whole,
+        };
+        Plan::Items
+    }
+
+    fn items(&mut self, cursor: &mut Cursor, out: &mut Recording) -> std::result::Result<(), Stop> {
+        match self.section {
+            Section::Events => self.events(cursor, out),
+            Section::Samples => cursor.elements(&mut |sample| self.sink.samples.add_sample(sample)),
+            Section::StackFrames => {
+                while !cursor.take(b'}')? {
+                    let (id, frame) = cursor.member()?;
+                    self.sink.samples.add_frame(&id, Value(&frame), out.timeline);
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn whole(&mut self, key: &str, value: Value, out: &mut Recording) {
+        self.foreign = self.foreign.take().or_else(|| facts::refusal(key, value));
+        facts::add(key, value, out);
+    }
+}
+
+impl Reader {
+    fn events(&mut self, cursor: &mut Cursor, out: &mut Recording) -> std::result::Result<(), Stop> {
+        loop {
+            if self.damage.is_some() {
+                self.recover(cursor, out)?;
+            }
+            if cursor.take(b']')? {
+                return Ok(());
+            }
+            let offset = cursor.offset();
+            let mut event = Event::default();
+            if let Some(end) = event.scan(cursor.window, cursor.at) {
+                cursor.at = end;
+                self.sink.add(&event, offset, out);
+                continue;
+            }
+            let is_object = cursor.peek()? == b'{';
+            match if is_object { cursor.parse_value() } else { Err(Stop::Bad) } {
+                Ok(text) => self.sink.add(&Event::parse(Value(&text)), offset, out),
+                Err(Stop::Cut) if !cursor.at_end => return Err(Stop::Cut),
+                Err(stop) => {
+                    self.damage = Some((offset, stop));
+                    cursor.at += 1;
+                }
+            }
+        }
+    }
+
+    /// Moves to the next object that is an event.
+    fn recover(&mut self, cursor: &mut Cursor, out: &mut Recording) -> std::result::Result<(), Stop> {
+        loop {
+            let rest = &cursor.window[cursor.at..];
+            cursor.at += memchr::memchr(b'{', rest).unwrap_or(rest.len());
+            cursor.peek()?;
+            let mut ahead = *cursor;
+            match ahead.value() {
+                Ok(text) if Event::parse(Value(&text)).phase != 0 => break,
+                Ok(_) => *cursor = ahead,
+                Err(Stop::Cut) if !cursor.at_end => return Err(Stop::Cut),
+                Err(_) => cursor.at += 1,
+            }
+        }
+        let offset = self.damage.take().map(|(offset, _)| offset);
+        out.warnings.note(WarningKind::Skipped, "Stretches of damaged JSON between events were skipped", offset);
+        Ok(())
+    }
+}

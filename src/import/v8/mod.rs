@@ -1,3 +1,9 @@
+//! V8's own files: CPU profiles and heap snapshots.
+
+pub(super) mod call_tree;
+mod cpuprofile;
+pub(super) mod profile;
+
 use super::Format;
 
-pub(super) const FORMATS: &[Format] = &[];
+pub(super) const FORMATS: &[Format] = &[cpuprofile::FORMAT];

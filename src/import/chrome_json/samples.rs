@@ -1,0 +1,123 @@
+//! CPU samples: V8's `Profile` and `ProfileChunk` events, and the top-level `samples` with their `stackFrames`.
+
+use super::event::Event;
+use super::threads::{Keyed, Thread, Threads};
+use crate::import::Recording;
+use crate::import::json::Value;
+use crate::import::v8::call_tree::CallTree;
+use crate::import::v8::profile::{Profile, SAMPLES_PER_STEP};
+use crate::names::Names;
+use crate::timeline::{Timeline, TrackId, TrackKind};
+use crate::warnings::WarningKind;
+
+/// How long a sample lasts on a thread that has no other.
+const LONE_SAMPLE_NS: i64 = 1_000_000;
+
+#[derive(Default)]
+struct ThreadSamples {
+    /// As they are written in the file; the process is usually absent.
+    pid: Vec<u8>,
+    tid: Vec<u8>,
+    /// Times and innermost frames.
+    samples: Vec<(i64, u32)>,
+    /// The track, and how long a sample lasts at most.
+    pouring: Option<(TrackId, i64)>,
+}
+
+#[derive(Default)]
+pub(super) struct Samples {
+    profiles: Keyed<(Thread, Option<TrackId>, Profile)>,
+    frame_ids: Names,
+    frames: CallTree,
+    threads: Keyed<ThreadSamples>,
+    last_ns: Option<i64>,
+    without_time: u64,
+    counted_bytes: u64,
+}
+
+impl Samples {
+    pub fn add_profile_event(&mut self, event: &Event, thread: Thread, id: &str, timeline: &mut Timeline) {
+        let key = format!("{} {id}", thread.group.0);
+        let (profiled, _, profile) = self.profiles.get(&key, || (thread, None, Profile::default()));
+        let held_before = profile.held_bytes();
+        // Chunks come from the sampler's own thread.
+        if event.name.text() == "Profile" {
+            *profiled = thread;
+            profile.start_ns = event.time_ns;
+        }
+        profile.add_chunk(timeline, event.args.get("data"));
+        profile.start_ns = profile.start_ns.or(event.time_ns);
+        self.counted_bytes += profile.held_bytes().saturating_sub(held_before);
+    }
+
+    pub fn add_frame(&mut self, id: &str, frame: Value, timeline: &mut Timeline) {
+        let [name, category, parent] = frame.pick(["name", "category", "parent"]);
+        let id = self.frame_ids.intern(id).0.into();
+        self.frames.define(id, Some(timeline.label(&name.text(), &category.text())));
+        if !parent.is_absent() {
+            self.frames.set_caller(id, self.frame_ids.intern(&parent.text()).0.into());
+        }
+    }
+
+    pub fn add_sample(&mut self, sample: Value) {
+        let [time, pid, tid, frame] = sample.pick(["ts", "pid", "tid", "sf"]);
+        let Some(time_ns) = time.micros_as_ns() else { return self.without_time += 1 };
+        let make = || ThreadSamples { pid: pid.0.into(), tid: tid.0.into(), ..ThreadSamples::default() };
+        let thread = self.threads.get(&format!("{} {}", pid.text(), tid.text()), make);
+        thread.samples.push((time_ns, self.frame_ids.intern(&frame.text()).0));
+        self.last_ns = self.last_ns.max(Some(time_ns));
+        self.counted_bytes += 2 * size_of::<(i64, u32)>() as u64;
+    }
+
+    /// Moves some samples to the timeline. True once none is left.
+    pub fn pour(&mut self, threads: &mut Threads, out: &mut Recording) -> bool {
+        if let Some((thread, track, profile)) = self.profiles.items.last_mut() {
+            let track = *track.get_or_insert_with(|| track_beside(*thread, out.timeline));
+            if profile.pour(out, track) {
+                self.profiles.items.pop();
+            }
+            return false;
+        }
+        let Some(sampled) = self.threads.items.last_mut() else {
+            out.warnings.count(WarningKind::Skipped, "Samples with no time were skipped", self.without_time, None);
+            self.frames.report(out.warnings);
+            return true;
+        };
+        let (track, longest_ns) = *sampled.pouring.get_or_insert_with(|| {
+            let thread = match (Value(&sampled.pid), Value(&sampled.tid)) {
+                (pid, tid) if pid.is_absent() => threads.get_by_tid(tid, out.timeline),
+                (pid, tid) => threads.get(pid, tid, out.timeline),
+            };
+            (track_beside(thread, out.timeline), usual_gap_ns(&sampled.samples).saturating_mul(2))
+        });
+        for (time_ns, frame) in sampled.samples.drain(sampled.samples.len().saturating_sub(SAMPLES_PER_STEP)..) {
+            let stack = self.frames.stack(frame.into(), out.timeline);
+            let until_ns = time_ns.saturating_add(longest_ns).min(self.last_ns.unwrap_or(time_ns));
+            out.timeline.add_sample(track, stack, time_ns, until_ns);
+        }
+        self.threads.items.pop_if(|sampled| sampled.samples.is_empty());
+        false
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        let tables = self.profiles.held_bytes() + self.threads.held_bytes() + self.frame_ids.held_bytes();
+        tables + self.frames.held_bytes() + self.counted_bytes
+    }
+}
+
+/// The median time between samples. A much longer gap means that the thread was not running.
+fn usual_gap_ns(samples: &[(i64, u32)]) -> i64 {
+    let gaps =
+        samples.windows(2).take(SAMPLES_PER_STEP).map(|pair| pair[1].0.saturating_sub(pair[0].0).saturating_abs());
+    let mut gaps: Vec<i64> = gaps.filter(|gap| *gap > 0).collect();
+    gaps.sort_unstable();
+    gaps.get(gaps.len().saturating_sub(1) / 2).copied().unwrap_or(LONE_SAMPLE_NS / 2)
+}
+
+fn track_beside(thread: Thread, timeline: &mut Timeline) -> TrackId {
+    let name = timeline.track_mut(thread.track).name;
+    let name = format!("{} samples", timeline.names.get(name));
+    let track = timeline.add_track(thread.group, &name, TrackKind::Samples);
+    timeline.track_mut(track).beside = Some(thread.track);
+    track
+}

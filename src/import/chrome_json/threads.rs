@@ -1,0 +1,169 @@
+//! Processes and threads. Their ids are compared as text, and a thread is known by both.
+
+use super::cache::PairCache;
+use super::event::Event;
+use crate::import::json::Value;
+use crate::names::{NameId, Names};
+use crate::timeline::{GroupId, Timeline, TrackId, TrackKind};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Thread {
+    pub group: GroupId,
+    pub track: TrackId,
+    /// In `Threads::ids`.
+    tid: NameId,
+}
+
+#[derive(Debug)]
+struct Process {
+    group: GroupId,
+    name: String,
+    labels: String,
+}
+
+/// Things that are made the first time that their key is seen.
+#[derive(Debug)]
+pub(super) struct Keyed<T> {
+    keys: Names,
+    pub items: Vec<T>,
+}
+
+impl<T> Default for Keyed<T> {
+    fn default() -> Self {
+        Self { keys: Names::default(), items: Vec::new() }
+    }
+}
+
+impl<T> Keyed<T> {
+    /// `key` is not empty.
+    pub fn index(&mut self, key: &str, make: impl FnOnce() -> T) -> usize {
+        let index = self.keys.intern(key).index() - 1;
+        if index == self.items.len() {
+            self.items.push(make());
+        }
+        index
+    }
+
+    pub fn get(&mut self, key: &str, make: impl FnOnce() -> T) -> &mut T {
+        let index = self.index(key, make);
+        &mut self.items[index]
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        self.keys.held_bytes() + (self.items.capacity() * size_of::<T>()) as u64
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Threads {
+    cache: PairCache,
+    processes: Keyed<Process>,
+    threads: Keyed<Thread>,
+    ids: Names,
+    /// The first thread with each of `ids`.
+    thread_by_tid: Vec<Option<Thread>>,
+}
+
+impl Threads {
+    #[inline(always)]
+    pub fn get(&mut self, pid: Value, tid: Value, timeline: &mut Timeline) -> Thread {
+        let Self { cache, processes, threads, ids, thread_by_tid } = self;
+        let work_out = || {
+            let pid = pid.or(Value(b"0"));
+            let group = process(processes, pid, timeline).group;
+            let tid = tid.or(pid);
+            threads.index(&format!("{} {}", group.0, tid.text()), || {
+                let thread = new_thread(group, pid, tid, ids, timeline);
+                thread_by_tid.resize(ids.count(), None);
+                thread_by_tid[thread.tid.index()].get_or_insert(thread);
+                thread
+            }) as u32
+        };
+        let index = cache.get_or(pid.0, tid.0, work_out);
+        self.threads.items[index as usize]
+    }
+
+    /// For samples, which name no process.
+    pub fn get_by_tid(&mut self, tid: Value, timeline: &mut Timeline) -> Thread {
+        let known = self.ids.find(&tid.text()).and_then(|id| *self.thread_by_tid.get(id.index())?);
+        known.unwrap_or_else(|| self.get(Value(b"\"Unknown process\""), tid, timeline))
+    }
+
+    /// Applies a metadata event.
+    pub fn describe(&mut self, event: &Event, timeline: &mut Timeline) {
+        let [name, labels, sort_index] = event.args.pick(["name", "labels", "sort_index"]);
+        let (name, sort_index) = (name.text(), sort_index.integer().unwrap_or(0));
+        match &*event.name.text() {
+            "thread_name" if !name.is_empty() => {
+                let thread = self.get(event.pid, event.tid, timeline);
+                timeline.rename_track(thread.track, &name);
+            }
+            "thread_sort_index" => {
+                let thread = self.get(event.pid, event.tid, timeline);
+                timeline.track_mut(thread.track).order[0] = sort_index;
+            }
+            kind @ ("process_name" | "process_labels" | "process_sort_index") => {
+                let pid = event.pid.or(Value(b"0"));
+                let process = process(&mut self.processes, pid, timeline);
+                match kind {
+                    "process_name" => process.name = name.into_owned(),
+                    "process_labels" => process.labels = labels.text().into_owned(),
+                    _ => timeline.group_mut(process.group).order[0] = sort_index,
+                }
+                timeline.rename_group(process.group, &process.title(pid));
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds the id to the names that several threads of a process share.
+    pub fn tell_namesakes_apart(&self, timeline: &mut Timeline) {
+        let key = |(index, thread): (usize, &Thread)| (thread.group.0, timeline.track_mut(thread.track).name.0, index);
+        let mut keys: Vec<_> = self.threads.items.iter().enumerate().map(key).collect();
+        keys.sort_unstable();
+        for &(_, name, index) in keys.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).filter(|same| same.len() > 1).flatten()
+        {
+            let thread = self.threads.items[index];
+            let name = format!("{} {}", timeline.names.get(NameId(name)), self.ids.get(thread.tid));
+            timeline.rename_track(thread.track, &name);
+        }
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        let by_tid = self.thread_by_tid.capacity() * size_of::<Option<Thread>>();
+        self.processes.held_bytes() + self.threads.held_bytes() + self.ids.held_bytes() + by_tid as u64
+    }
+}
+
+impl Process {
+    fn title(&self, pid: Value) -> String {
+        let title = match (self.name.as_str(), pid.integer()) {
+            ("", _) => default_name("Process", pid),
+            (name, Some(pid)) => format!("{name} (pid {pid})"),
+            (name, None) => name.to_owned(),
+        };
+        if self.labels.is_empty() { title } else { format!("{title}: {}", self.labels) }
+    }
+}
+
+fn process<'a>(processes: &'a mut Keyed<Process>, pid: Value, timeline: &mut Timeline) -> &'a mut Process {
+    processes.get(&format!(" {}", pid.text()), || {
+        let group = timeline.add_group(&default_name("Process", pid));
+        timeline.group_mut(group).order = [0, pid.integer().unwrap_or(i64::MAX)];
+        Process { group, name: String::new(), labels: String::new() }
+    })
+}
+
+fn new_thread(group: GroupId, pid: Value, tid: Value, ids: &mut Names, timeline: &mut Timeline) -> Thread {
+    let track = timeline.add_track(group, &default_name("Thread", tid), TrackKind::Thread);
+    // On Linux the main thread has the id of its process.
+    let place = if tid.text() == pid.text() { i64::MIN } else { tid.integer().unwrap_or(i64::MAX) };
+    timeline.track_mut(track).order = [0, place];
+    Thread { group, track, tid: ids.intern(&tid.text()) }
+}
+
+/// An id that is not a number serves as the name.
+fn default_name(kind: &str, id: Value) -> String {
+    let text = id.text();
+    if id.float().is_some() || text.is_empty() { format!("{kind} {text}").trim_end().to_owned() } else { text.into() }
+}

@@ -1,0 +1,14 @@
+//! Reading JSON as it streams by.
+//!
+//! jiter is the parser that decides what is valid. [`scan`] reads a plain subset of the same grammar several times
+//! faster, and leaves everything else to it.
+
+mod cursor;
+mod document;
+mod repair;
+pub mod scan;
+mod value;
+
+pub use cursor::{Cursor, Stop};
+pub use document::{Document, Ending, Plan, Sections, root_keys};
+pub use value::Value;

@@ -1,0 +1,269 @@
+//! Fast reading of plain JSON, sixteen bytes at a time.
+//!
+//! Each function takes the place of a token's first byte and gives the place after it. `None` means only "ask the
+//! general parser": the text is damaged, unusual, or within a few bytes of the window's end.
+
+use super::repair::code_unit;
+
+/// Longer runs of digits are left to the general parser.
+const NUMBER_DIGITS: usize = 40;
+
+const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+const POWERS_OF_TEN: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+
+/// Sixteen bytes. A test on them gives one bit for each, the first byte's lowest.
+#[derive(Clone, Copy)]
+struct Lanes<'a>(&'a [u8; 16]);
+
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+impl Lanes<'_> {
+    /// The bytes that are in any of these inclusive ranges.
+    #[inline(always)]
+    fn within<const N: usize>(self, ranges: [(u8, u8); N]) -> u32 {
+        use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_le, u8x16_splat, u8x16_sub, v128_load, v128_or};
+        // SAFETY: the reference covers sixteen bytes, and this load needs no alignment.
+        let bytes = unsafe { v128_load(self.0.as_ptr().cast()) };
+        let test = |(low, high): (u8, u8)| match high - low {
+            0 => u8x16_eq(bytes, u8x16_splat(low)),
+            span => u8x16_le(u8x16_sub(bytes, u8x16_splat(low)), u8x16_splat(span)),
+        };
+        u8x16_bitmask(ranges.into_iter().map(test).fold(u8x16_splat(0), |all, one| v128_or(all, one))).into()
+    }
+}
+
+#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
+impl Lanes<'_> {
+    /// The bytes that are in any of these inclusive ranges, which lie within ASCII.
+    #[inline(always)]
+    fn within<const N: usize>(self, ranges: [(u8, u8); N]) -> u32 {
+        const ONES: u64 = u64::MAX / 255;
+        let half = |word: u64| {
+            let low_bits = word & (0x7f * ONES);
+            let at_least = |bound: u8| low_bits + u64::from(0x80 - bound) * ONES;
+            let found = ranges.into_iter().fold(0, |all, (low, high)| all | (at_least(low) & !at_least(high + 1)));
+            ((found & !word & (0x80 * ONES)).wrapping_mul(0x0002_0408_1020_4081) >> 56) as u32
+        };
+        let both = u128::from_le_bytes(*self.0);
+        half(both as u64) | half((both >> 64) as u64) << 8
+    }
+}
+
+#[inline(always)]
+fn array<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
+    bytes.get(at..at.wrapping_add(N))?.try_into().ok()
+}
+
+/// Eight bytes, the first one lowest.
+#[inline(always)]
+pub fn word(bytes: &[u8], at: usize) -> Option<u64> {
+    array(bytes, at).copied().map(u64::from_le_bytes)
+}
+
+/// The first byte from `at` on that is not space, and its place.
+#[inline(always)]
+pub fn token(bytes: &[u8], mut at: usize) -> Option<(u8, usize)> {
+    loop {
+        match *bytes.get(at)? {
+            byte @ b'!'.. => return Some((byte, at)),
+            b' ' | b'\n' | b'\r' | b'\t' => at += 1,
+            _ => return None,
+        }
+    }
+}
+
+#[inline(always)]
+pub fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    at += 1;
+    loop {
+        let special = Lanes(array(bytes, at)?).within([(b'"', b'"'), (b'\\', b'\\'), (0, 0x1f)]);
+        if special == 0 {
+            at += 16;
+            continue;
+        }
+        at += special.trailing_zeros() as usize;
+        if *bytes.get(at)? == b'"' {
+            return Some(at + 1);
+        }
+        at = escape_end(bytes, at)?;
+    }
+}
+
+#[inline(never)]
+fn escape_end(bytes: &[u8], at: usize) -> Option<usize> {
+    match bytes.get(at..)? {
+        [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => Some(at + 2),
+        rest => code_unit(rest).filter(|unit| !(0xd800..0xe000).contains(unit)).map(|_| at + 6),
+    }
+}
+
+/// How many of a word's bytes are digits before one is not.
+#[inline(always)]
+fn leading_digits(word: u64) -> usize {
+    let values = word ^ ZEROS;
+    ((values | values.wrapping_add(0x7676_7676_7676_7676)) & 0x8080_8080_8080_8080).trailing_zeros() as usize / 8
+}
+
+/// The number that a word's first `count` bytes spell; `count` is from 1 to 8.
+#[inline(always)]
+fn decimal(word: u64, count: usize) -> u64 {
+    let digits = (word & 0x0f0f_0f0f_0f0f_0f0f) << (64 - 8 * count);
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    fours.wrapping_mul(10_000 << 32 | 1) >> 32
+}
+
+/// Past one digit or more.
+#[inline(always)]
+fn digits_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let mut at = start;
+    loop {
+        let count = leading_digits(word(bytes, at)?);
+        at += count;
+        if count < 8 {
+            return (at > start && at - start <= NUMBER_DIGITS).then_some(at);
+        }
+    }
+}
+
+/// A number without an exponent.
+#[inline(always)]
+fn number_end(bytes: &[u8], at: usize) -> Option<usize> {
+    let start = at + usize::from(*bytes.get(at)? == b'-');
+    let mut end = digits_end(bytes, start)?;
+    if bytes[start] == b'0' && end > start + 1 {
+        return None;
+    }
+    if *bytes.get(end)? == b'.' {
+        end = digits_end(bytes, end + 1)?;
+    }
+    (*bytes.get(end)? | 0x20 != b'e').then_some(end)
+}
+
+/// Microseconds of up to sixteen whole digits, as nanoseconds. The caller checks what follows them.
+#[inline(always)]
+pub fn micros_as_ns(bytes: &[u8], at: usize) -> Option<(i64, usize)> {
+    let first = word(bytes, at)?;
+    let mut count = leading_digits(first);
+    if count == 0 || (first as u8 == b'0' && count > 1) {
+        return None;
+    }
+    let mut micros = decimal(first, count);
+    if count == 8 {
+        let second = word(bytes, at + 8)?;
+        let more = leading_digits(second);
+        if more > 0 {
+            micros = micros * POWERS_OF_TEN[more] + decimal(second, more);
+            count += more;
+        }
+    }
+    let (mut ns, mut end) = (micros * 1000, at + count);
+    if *bytes.get(end)? == b'.' {
+        let fraction = word(bytes, end + 1)?;
+        let count = leading_digits(fraction);
+        end = if (1..8).contains(&count) { end + 1 + count } else { digits_end(bytes, end + 1)? };
+        let [tenths, hundredths, thousandths, next] =
+            ((fraction & 0x0f0f_0f0f & (u64::MAX >> (64 - 8 * count))) as u32).to_le_bytes().map(u64::from);
+        ns += tenths * 100 + hundredths * 10 + thousandths + u64::from(next >= 5);
+    }
+    Some((ns.try_into().ok()?, end))
+}
+
+#[inline(always)]
+pub fn value_end(bytes: &[u8], at: usize) -> Option<usize> {
+    match *bytes.get(at)? {
+        b'"' => string_end(bytes, at),
+        b'-' | b'0'..=b'9' => number_end(bytes, at),
+        _ => nested_end(bytes, at),
+    }
+}
+
+/// Past the colon that follows a key.
+#[inline(always)]
+pub fn colon_end(bytes: &[u8], key_end: usize) -> Option<usize> {
+    token(bytes, key_end).filter(|(byte, _)| *byte == b':').map(|(_, at)| at + 1)
+}
+
+/// Any value, up to 63 brackets deep.
+#[inline(never)]
+pub fn nested_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    // Below a leading one, a bit for each open bracket, the innermost lowest: set for an object.
+    let mut open = 1u64;
+    loop {
+        let mut byte;
+        (byte, at) = token(bytes, at)?;
+        if open > 1 && open & 1 == 1 {
+            if byte != b'"' {
+                return None;
+            }
+            (byte, at) = token(bytes, colon_end(bytes, string_end(bytes, at)?)?)?;
+        }
+        at = match byte {
+            b'"' => string_end(bytes, at)?,
+            b'{' | b'[' => {
+                let (next, next_at) = token(bytes, at + 1)?;
+                if next != byte + 2 {
+                    (open, at) = (open.checked_mul(2)? | u64::from(byte == b'{'), next_at);
+                    continue;
+                }
+                next_at + 1
+            }
+            b't' | b'n' if matches!(array(bytes, at)?, b"true" | b"null") => at + 4,
+            b'f' if array(bytes, at)? == b"false" => at + 5,
+            _ => number_end(bytes, at)?,
+        };
+        loop {
+            if open == 1 {
+                return Some(at);
+            }
+            (byte, at) = token(bytes, at)?;
+            at += 1;
+            match (byte, open & 1) {
+                (b',', _) => break,
+                (b'}', 1) | (b']', 0) => open >>= 1,
+                _ => return None,
+            }
+        }
+    }
+}
+
+/// Appends the elements of an array from `at` on, for as long as they are whole numbers below 2^32, and gives the
+/// place where it stopped, which is outside any number.
+pub fn unsigned_elements(bytes: &[u8], mut at: usize, numbers: &mut Vec<u32>) -> usize {
+    // Sixty-four bytes are classified at once, so no number waits for the end of the one before it.
+    while let Some(block) = array::<80>(bytes, at) {
+        let (mut digits, mut zeros, mut gaps) = (0u64, 0u64, 0u64);
+        for (index, lanes) in block.as_chunks().0[..4].iter().map(Lanes).enumerate() {
+            digits |= u64::from(lanes.within([(b'0', b'9')])) << (16 * index);
+            zeros |= u64::from(lanes.within([(b'0', b'0')])) << (16 * index);
+            gaps |=
+                u64::from(lanes.within([(b',', b','), (b'\t', b'\n'), (b'\r', b'\r'), (b' ', b' ')])) << (16 * index);
+        }
+        let mut starts = digits & !(digits << 1);
+        if digits | gaps != u64::MAX || gaps == 0 || starts & zeros & (digits >> 1) != 0 {
+            break;
+        }
+        let mut ends = gaps & (digits << 1);
+        let (mut found, mut all_bits) = ([0u32; 32], 0);
+        let count = ends.count_ones() as usize;
+        for number in found.iter_mut().take(count) {
+            let start = starts.trailing_zeros() as usize & 63;
+            let length = ends.trailing_zeros() as usize - start;
+            let part = |from: usize, count| decimal(word(block, from).unwrap_or(0), count);
+            let value = match length {
+                ..=8 => part(start, length),
+                9 | 10 => part(start, length - 8) * POWERS_OF_TEN[8] + part(start + length - 8, 8),
+                _ => u64::MAX,
+            };
+            (*number, all_bits) = (value as u32, all_bits | value);
+            (starts, ends) = (starts & (starts - 1), ends & (ends - 1));
+        }
+        if all_bits > u32::MAX.into() {
+            break;
+        }
+        // Copying a fixed length is cheaper than a call.
+        numbers.extend_from_slice(&found);
+        numbers.truncate(numbers.len() - found.len() + count);
+        at += 64 - gaps.leading_zeros() as usize;
+    }
+    at
+}
