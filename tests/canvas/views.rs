@@ -37,6 +37,15 @@ fn a_merged_block_has_its_count_and_the_name_of_its_longest_member() {
 }
 
 #[test]
+fn a_hit_inside_a_merged_block_is_given_apart() {
+    let trace = one_thread(&[("all", 0, 1024), ("needle", 0, 1), ("long", 2, 7)]);
+    let mut options = view_of(0, 1024, 64, 0, 2);
+    options["search"] = json!({ "text": "needle" });
+    let hits = &ask(&trace, "view", options)["hits"];
+    assert_eq!(["rowEnds", "endNs"].map(|column| numbers(&hits[column])), [vec![0.0, 1.0], vec![1.0]]);
+}
+
+#[test]
 fn a_file_that_is_still_loading_is_drawn_from_its_own_start() {
     let mut trace = loading(|timeline| {
         add_track(timeline, "app", "main", TrackKind::Thread, &[("a", 5000, 5100), ("b", 5300, 5400)]);

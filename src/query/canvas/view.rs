@@ -8,9 +8,10 @@ use tsify::Tsify;
 use super::details::FlowEnd;
 use super::{bucket_shift, clock_offset_ns, find_track, shifted, within_trace};
 use crate::error::{Error, Result};
+use crate::query::timeline::{Pattern, highlights};
 use crate::query::{Column, Ns, Query};
 use crate::steps::Pace;
-use crate::timeline::{Cell, Counter, CounterUnit, Lane, TimeRange, Timeline, Track};
+use crate::timeline::{Cell, Counter, CounterUnit, Lane, TimeRange, Track, TrackId};
 use crate::trace::Trace;
 
 /// Taller than any screen.
@@ -23,7 +24,7 @@ const FLOW_BUCKETS_LOG2: u32 = 3;
 #[derive(Clone, Copy, Debug, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct Band {
-    pub(super) track: u32,
+    track: u32,
     first_row: u32,
     rows: u32,
 }
@@ -34,16 +35,21 @@ pub struct ViewQuery {
     from_ns: Ns,
     to_ns: Ns,
     pixels: u32,
-    pub(super) bands: Vec<Band>,
+    bands: Vec<Band>,
     /// The most arrows to give. If the view has more, it gives that many, evenly chosen.
     #[tsify(optional)]
     max_flows: Option<usize>,
+    /// Only for a trace that has loaded.
+    #[tsify(optional)]
+    search: Option<Pattern>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct View {
     blocks: Blocks,
+    /// The slices that match the search, merged only with each other.
+    hits: Option<Blocks>,
     counters: Vec<CounterView>,
     /// Arrows with an end on one of the bands' tracks.
     flows: Vec<(FlowEnd, FlowEnd)>,
@@ -93,7 +99,7 @@ pub struct CounterView {
 }
 
 impl Band {
-    pub(super) fn rows(self) -> Range<u32> {
+    fn rows(self) -> Range<u32> {
         self.first_row..self.first_row.saturating_add(self.rows)
     }
 }
@@ -104,8 +110,10 @@ pub(super) fn depths_on(lane: &Lane, rows: Range<u32>) -> Range<u32> {
 }
 
 impl Blocks {
-    /// Appends a band's rows, whose times are `offset_ns` ahead of the trace's.
-    pub(super) fn add_rows(&mut self, rows: &[Vec<Cell>], offset_ns: i64) {
+    /// Appends a band's cells, whose depths are rows and whose times are `offset_ns` ahead of the trace's.
+    fn add_band(&mut self, band: Band, cells: &[Cell], offset_ns: i64) {
+        let mut rows = vec![Vec::new(); band.rows().len()];
+        cells.iter().for_each(|cell| rows[(cell.depth - band.first_row) as usize].push(cell));
         for row in rows {
             self.start_ns.0.extend(row.iter().map(|cell| (cell.start_ns - offset_ns) as f64));
             self.end_ns.0.extend(row.iter().map(|cell| (cell.end_ns - offset_ns) as f64));
@@ -118,28 +126,30 @@ impl Blocks {
     }
 }
 
-impl ViewQuery {
-    /// The range to read, and the exponent of its buckets' width.
-    pub(super) fn grid(&self, timeline: &Timeline) -> Result<(TimeRange, u32)> {
-        if self.bands.iter().map(|band| u64::from(band.rows.max(1))).sum::<u64>() > MAX_ROWS {
-            return Err(Error::usage(format!("a view has at most {MAX_ROWS} rows")));
-        }
-        Ok((within_trace(timeline, self.from_ns, self.to_ns), bucket_shift(self.from_ns, self.to_ns, self.pixels)))
-    }
-}
-
 impl Query for ViewQuery {
     type Answer = View;
 
-    async fn answer(self, trace: &Trace, _: &Pace) -> Result<View> {
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<View> {
+        if self.bands.iter().map(|band| u64::from(band.rows.max(1))).sum::<u64>() > MAX_ROWS {
+            return Err(Error::usage(format!("a view has at most {MAX_ROWS} rows")));
+        }
         let timeline = &trace.timeline;
-        let (range, shift) = self.grid(timeline)?;
+        let range = within_trace(timeline, self.from_ns, self.to_ns);
+        let shift = bucket_shift(self.from_ns, self.to_ns, self.pixels);
         let (mut blocks, mut counters) = (Blocks::default(), Vec::new());
         for &band in &self.bands {
             let track = find_track(timeline, band.track)?;
             let offset_ns = clock_offset_ns(timeline, track);
-            blocks.add_rows(&cells_by_row(track, band, shifted(range, offset_ns), shift), offset_ns);
+            blocks.add_band(band, &cells_on(track, band, shifted(range, offset_ns), shift), offset_ns);
             counters.extend(track.counter().map(|counter| counter_view(band.track, counter, range, shift)));
+        }
+
+        let mut hits = None;
+        if let Some(pattern) = &self.search {
+            let (highlights, hits) = (highlights(trace, pattern, pace).await?, hits.insert(Blocks::default()));
+            for &band in &self.bands {
+                hits.add_band(band, &highlights.view(TrackId(band.track), band.rows(), range, shift), 0);
+            }
         }
 
         let mut flows = timeline.flows.view(range, (shift + FLOW_BUCKETS_LOG2).min(62));
@@ -147,18 +157,18 @@ impl Query for ViewQuery {
         let kept = flows.len().min(self.max_flows.unwrap_or(0));
         let chosen = (0..kept).map(|index| flows[(index as u64 * flows.len() as u64 / kept as u64) as usize]);
         let chosen = chosen.map(|flow| (flow.from.into(), flow.to.into())).collect();
-        Ok(View { blocks, counters, flows: chosen, flows_left_out: kept < flows.len() })
+        Ok(View { blocks, hits, counters, flows: chosen, flows_left_out: kept < flows.len() })
     }
 }
 
-fn cells_by_row(track: &Track, band: Band, range: TimeRange, shift: u32) -> Vec<Vec<Cell>> {
-    let mut rows = vec![Vec::new(); band.rows().len()];
+/// Each with its row in place of its depth.
+fn cells_on(track: &Track, band: Band, range: TimeRange, shift: u32) -> Vec<Cell> {
+    let mut cells = Vec::new();
     for (_, lane) in track.lanes_on(band.rows()) {
-        for cell in lane.view(range, shift, depths_on(lane, band.rows())) {
-            rows[(lane.first_row() + cell.depth - band.first_row) as usize].push(cell);
-        }
+        let on_lane = lane.view(range, shift, depths_on(lane, band.rows()));
+        cells.extend(on_lane.into_iter().map(|cell| Cell { depth: lane.first_row() + cell.depth, ..cell }));
     }
-    rows
+    cells
 }
 
 fn counter_view(track: u32, counter: &Counter, range: TimeRange, shift: u32) -> CounterView {
