@@ -96,7 +96,9 @@ impl Runs {
             self.batch.reverse();
         }
         sort(&mut self.batch);
-        let flushed = self.batch.len() - held_back;
+        // Equal slices are flushed together: in a later run, a child would pass for its parent.
+        let last_flushed = self.batch[..self.batch.len() - held_back].last().map(Span::key);
+        let flushed = self.batch.partition_point(|span| Some(span.key()) <= last_flushed);
         let mut rest = &self.batch[..flushed];
         for index in 0.. {
             let Some(last) = rest.last().map(Span::key) else { break };

@@ -1,0 +1,223 @@
+//! Totals, lists, flame graphs, durations and highlights against plain loops over every slice.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use tideroot::names::NameId;
+use tideroot::steps::run;
+use tideroot::timeline::analysis::{Direction, LaneId, Listed, Listing, Order, Scope, SearchField, Total, Totals};
+use tideroot::timeline::{Slice, TimeRange};
+use tideroot::trace::Trace;
+
+use crate::pages::{by_depth, slow_view};
+use crate::support::seeded;
+use crate::traces::{add_thread, build, parents, random_trace, touches};
+
+pub fn scope(trace: &Trace, range: TimeRange) -> Scope<'_> {
+    Scope::new(&trace.timeline, range, &Vec::from_iter(trace.timeline.tracks().map(|(id, _)| id)))
+}
+
+/// A slice in range, with what the range leaves of it.
+struct Seen {
+    listed: Listed,
+    /// Its own name, then its ancestors', innermost first.
+    path: Vec<NameId>,
+    total: Total,
+}
+
+fn seen(trace: &Trace, range: TimeRange) -> Vec<Seen> {
+    let clipped = |slice: &Slice| (slice.end_ns.min(range.to) - slice.start_ns.max(range.from)).max(0);
+    let mut seen = Vec::new();
+    for (track, lanes) in trace.timeline.tracks().map(|(id, track)| (id, track.lanes())) {
+        for (lane, slices) in (0..).zip(lanes.iter().map(|lane| Vec::from_iter(lane.iter()))) {
+            let parents = parents(&slices);
+            for (index, &slice) in slices.iter().enumerate().filter(|(_, slice)| touches(range, slice)) {
+                let children = slices.iter().zip(&parents).filter(|(_, parent)| **parent == Some(index));
+                let total_ns = clipped(&slice);
+                let self_ns = total_ns - children.map(|(child, _)| clipped(child)).sum::<i64>();
+                let path = std::iter::successors(Some(index), |&index| parents[index]);
+                seen.push(Seen {
+                    listed: Listed { lane: LaneId { track, lane }, slice },
+                    path: path.map(|index| trace.timeline.labels.get(slices[index].label).name).collect(),
+                    total: Total { count: 1, total_ns, self_ns, max_ns: total_ns },
+                });
+            }
+        }
+    }
+    seen
+}
+
+fn finished(trace: &Trace, range: TimeRange) -> Vec<Seen> {
+    seen(trace, range).into_iter().filter(|seen| !seen.listed.slice.unfinished).collect()
+}
+
+fn sum(parts: impl Iterator<Item = (NameId, Total)>) -> Totals {
+    let mut by_name = BTreeMap::<_, Total>::new();
+    parts.for_each(|(name, total)| by_name.entry(name).or_default().add(total));
+    by_name.into_iter().collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn totals_are_those_of_the_clipped_finished_slices(given in random_trace()) {
+        let trace = given.build();
+        let expected = sum(finished(&trace, given.range).iter().map(|seen| (seen.path[0], seen.total)));
+        #[cfg(feature = "parallel")]
+        prop_assert_eq!(&scope(&trace, given.range).totals_parallel(), &expected);
+        prop_assert_eq!(run(async |pace| scope(&trace, given.range).totals(pace).await), expected);
+    }
+
+    #[test]
+    fn callers_and_callees_are_the_parents_and_children(given in random_trace()) {
+        let trace = given.build();
+        let Some(name) = trace.timeline.names.find("a") else { return Ok(()) };
+        let seen = finished(&trace, given.range);
+        let related = |own: usize, other: usize| {
+            let pairs = seen.iter().filter(|seen| seen.path.len() > 1 && seen.path[own] == name);
+            sum(pairs.map(|seen| (seen.path[other], Total { self_ns: 0, ..seen.total })))
+        };
+        let found = run(async |pace| scope(&trace, given.range).neighbours(name, pace).await);
+        prop_assert_eq!((found.callers, found.callees), (related(0, 1), related(1, 0)));
+        prop_assert_eq!(found.outermost.count as usize, seen.iter().filter(|seen| seen.path == [name]).count());
+    }
+
+    #[test]
+    fn any_page_of_a_list_is_that_of_the_sorted_slices(given in random_trace(), first in 0..60usize, rows in 0..200usize) {
+        let trace = given.build();
+        let scope = scope(&trace, given.range);
+        let test = |slice: &Slice| trace.timeline.name_of(slice.label) != "c";
+        let mut expected: Vec<_> = seen(&trace, given.range).iter().map(|s| s.listed).filter(|l| test(&l.slice)).collect();
+        for order in [Order::Start, Order::End, Order::Longest, Order::Shortest] {
+            expected.sort_by_key(|&Listed { lane, slice }| match order {
+                Order::Start => (slice.start_ns, -slice.end_ns, lane, Reverse(0), slice.ordinal),
+                Order::End => (slice.end_ns, -slice.start_ns, lane, Reverse(slice.depth), slice.ordinal),
+                Order::Longest => (-slice.duration_ns(), slice.start_ns, lane, Reverse(0), slice.ordinal),
+                Order::Shortest => (slice.duration_ns(), slice.start_ns, lane, Reverse(0), slice.ordinal),
+            });
+            let listing = Listing { scope: &scope, test: &test, order };
+            let ranks = run(async |pace| listing.ranks(pace).await);
+            prop_assert_eq!(ranks.total() as usize, expected.len());
+            let page = run(async |pace| listing.page(&ranks, first as u64..(first + rows) as u64, pace).await);
+            prop_assert_eq!(page, Vec::from_iter(expected.iter().copied().skip(first).take(rows)), "{:?}", order);
+            if order == Order::Start {
+                for time_ns in expected.iter().take(9).map(|listed| listed.slice.end_ns).chain([-1, i64::MAX]) {
+                    let before = expected.iter().filter(|listed| listed.slice.start_ns < time_ns).count();
+                    prop_assert_eq!(run(async |pace| listing.rank_at(&ranks, time_ns, pace).await) as usize, before);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_flame_box_holds_the_slices_on_its_path(given in random_trace(), zoomed in 0..40usize, bottom_up in any::<bool>()) {
+        let trace = given.build();
+        let seen = seen(&trace, given.range);
+        let mut slow = BTreeMap::<Vec<NameId>, (u64, i64)>::new();
+        for Seen { path, total, .. } in &seen {
+            let (paths, weight_ns): (Vec<_>, _) = match bottom_up {
+                true => ((1..=path.len()).map(|length| path[..length].to_vec()).collect(), total.self_ns),
+                false => (vec![path.iter().rev().copied().collect()], total.total_ns),
+            };
+            for path in paths {
+                let entry = slow.entry(path).or_default();
+                *entry = (entry.0 + 1, entry.1 + weight_ns);
+            }
+        }
+        let focus = slow.keys().nth(zoomed).cloned().unwrap_or_default();
+        let direction = if bottom_up { Direction::BottomUp } else { Direction::TopDown };
+        let tree = run(async |pace| scope(&trace, given.range).call_tree(usize::MAX, pace).await);
+        let (boxes, focused) = run(async |pace| tree.flame(direction, &focus, pace).await);
+        prop_assert_eq!((focused, boxes[0].total_ns), (focus.len(), seen.iter().map(|seen| seen.total.self_ns).sum()));
+
+        let (mut paths, mut shown) = (vec![Vec::new()], BTreeMap::new());
+        for found in &boxes[1..] {
+            let (above, path) = (boxes[found.parent as usize], [&paths[found.parent as usize][..], &[found.name]].concat());
+            prop_assert!(above.offset_ns <= found.offset_ns);
+            prop_assert!(found.offset_ns + found.total_ns <= above.offset_ns + above.total_ns - above.self_ns);
+            shown.insert(path.clone(), (found.count, found.total_ns));
+            paths.push(path);
+        }
+        let narrowest_ns = (boxes[focused].total_ns / 4000).max(1);
+        slow.retain(|path, total| focus.starts_with(path) || (path.starts_with(&focus) && total.1 >= narrowest_ns));
+        prop_assert_eq!(shown, slow);
+    }
+
+    #[test]
+    fn buckets_and_percentiles_agree_with_the_sorted_durations(given in random_trace(), most in 1..50usize) {
+        let trace = given.build();
+        let Some(name) = trace.timeline.names.find("a") else { return Ok(()) };
+        let named = finished(&trace, given.range).into_iter().filter(|seen| seen.path[0] == name);
+        let mut sorted: Vec<_> = named.map(|seen| seen.listed.slice.duration_ns()).collect();
+        sorted.sort();
+        let durations = run(async |pace| scope(&trace, given.range).durations(name, pace).await);
+        for percent in [0, 50, 90, 99, 100] {
+            let exact = sorted.get((sorted.len() * percent).div_ceil(100).max(1) - 1);
+            prop_assert_eq!(durations.percentile_ns(percent as u64), exact.copied());
+        }
+        let buckets = durations.histogram(most);
+        prop_assert!(buckets.len() <= most && buckets.windows(2).all(|pair| pair[0].max_ns + 1 == pair[1].min_ns));
+        prop_assert_eq!(buckets.iter().map(|bucket| bucket.count as usize).sum::<usize>(), sorted.len());
+        for bucket in buckets {
+            let inside = sorted.iter().filter(|duration_ns| (bucket.min_ns..=bucket.max_ns).contains(duration_ns));
+            prop_assert_eq!(bucket.count as usize, inside.count());
+        }
+    }
+
+    #[test]
+    fn highlights_are_a_view_of_the_hits_alone(given in random_trace(), shift in 0..14u32) {
+        prop_assume!(given.range.from < given.range.to);
+        let trace = given.build();
+        let timeline = &trace.timeline;
+        let mut passes = |text: &str| text == "B" || text.contains('1');
+        let matches = run(async |pace| timeline.find(&[SearchField::Name, SearchField::Args], &mut passes, pace).await);
+        let highlights = run(async |pace| scope(&trace, TimeRange::ALL).highlights(&matches, pace).await);
+        for (id, track) in timeline.tracks() {
+            let mut hits = Vec::new();
+            for (lane, slice) in track.lanes().iter().flat_map(|lane| lane.iter().map(move |slice| (lane, slice))) {
+                let args = timeline.args.reader().texts(slice.args).concat();
+                let row = lane.first_row() + slice.depth;
+                if (passes(timeline.name_of(slice.label)) || passes(&args)) && (1..30).contains(&row) {
+                    hits.push(Slice { depth: row, ..slice });
+                }
+            }
+            let cells = by_depth(highlights.view(id, 1..30, given.range, shift));
+            prop_assert_eq!(cells, slow_view(&hits, given.range, shift, given.origin_ns));
+        }
+    }
+}
+
+#[test]
+fn a_page_is_found_deep_in_a_burst_that_fills_one_bucket() {
+    let mut slices: Vec<_> = (0..50_000).map(|start_ns| ("burst", start_ns, start_ns + 1)).collect();
+    slices.push(("much later", 1 << 50, 1 << 50));
+    let trace = build(|timeline| _ = add_thread(timeline, "main", &slices));
+    let scope = scope(&trace, TimeRange::ALL);
+    for order in [Order::Start, Order::End, Order::Longest] {
+        let listing = Listing { scope: &scope, test: &|_| true, order };
+        let page = run(async |pace| listing.page(&listing.ranks(pace).await, 49_998..50_009, pace).await);
+        assert_eq!(Vec::from_iter(page.iter().map(|listed| listed.slice.start_ns)), [49_998, 49_999, 1 << 50]);
+    }
+}
+
+#[test]
+fn crowded_percentiles_are_at_most_a_thousandth_too_high() {
+    let slices: Vec<_> = (1..=10_000).map(|index| ("a", index << 24, (index << 24) + 1_000_000 + index * 7)).collect();
+    let trace = build(|timeline| _ = add_thread(timeline, "main", &slices));
+    let name = trace.timeline.names.find("a").unwrap();
+    let durations = run(async |pace| scope(&trace, TimeRange::ALL).durations(name, pace).await);
+    assert!((1_035_000..=1_036_035).contains(&durations.percentile_ns(50).unwrap()));
+    assert_eq!([0, 100].map(|percent| durations.percentile_ns(percent)), [Some(1_000_007), Some(1_070_000)]);
+}
+
+#[test]
+fn paths_past_the_limit_count_as_their_callers_own_time() {
+    let trace =
+        build(|timeline| _ = add_thread(timeline, "main", &[("a", 0, 9), ("b", 1, 5), ("c", 2, 3), ("b", 6, 8)]));
+    let tree = run(async |pace| scope(&trace, TimeRange::ALL).call_tree(2, pace).await);
+    let (boxes, _) = run(async |pace| tree.flame(Direction::TopDown, &[], pace).await);
+    assert!(tree.truncated);
+    assert_eq!(Vec::from_iter(boxes.iter().map(|found| (found.total_ns, found.self_ns))), [(9, 0), (9, 3), (6, 6)]);
+}

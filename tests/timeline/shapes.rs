@@ -1,0 +1,54 @@
+//! Shapes that invite quadratic cost, at sizes whose square would never finish. `benches/view.rs` has them in full.
+
+use std::rc::Rc;
+
+use serde_json::json;
+use tideroot::limits::MAX_TIME_NS;
+use tideroot::timeline::{Layout, Timeline};
+use tideroot::trace::Trace;
+
+use crate::support::ask;
+use crate::traces::{add_thread, build, build_files, lanes};
+
+/// For a trace whose slices are all named `a`.
+fn answers_everything(trace: &Rc<Trace>, slices: i64) {
+    assert_eq!(ask(trace, "stats", json!({}))["rows"][0]["count"], slices);
+    assert_eq!(ask(trace, "histogram", json!({ "exactName": "a" }))["count"], slices);
+    let last = ask(trace, "search", json!({ "text": "a", "offset": slices - 1, "highlight": true }));
+    assert_eq!(last["rows"].as_array().unwrap().len(), 1);
+    assert_eq!(ask(trace, "flame", json!({}))["boxes"][1]["name"], "a");
+}
+
+#[test]
+fn very_many_threads() {
+    answers_everything(
+        &build(|timeline| (0..30_000).for_each(|_| _ = add_thread(timeline, "t", &[("a", 0, 9)]))),
+        30_000,
+    );
+}
+
+#[test]
+fn very_many_overlapping_slices() {
+    let slices: Vec<_> = (0..30_000).map(|start_ns| ("a", start_ns, start_ns + 30_000)).collect();
+    let trace = build(|timeline| _ = add_thread(timeline, "main", &slices));
+    assert_eq!(lanes(&trace).count(), 30_000);
+    answers_everything(&trace, 30_000);
+}
+
+#[test]
+fn a_stack_100_000_deep() {
+    let slices: Vec<_> = (0..100_000).rev().map(|depth| ("a", depth, 200_000 - depth)).collect();
+    let trace = build(|timeline| _ = add_thread(timeline, "main", &slices));
+    assert_eq!(Vec::from_iter(lanes(&trace).map(|lane| lane.depths())), [100_000]);
+    answers_everything(&trace, 100_000);
+}
+
+#[test]
+fn the_longest_possible_slices_overflow_nothing() {
+    let slices = [("a", -MAX_TIME_NS, MAX_TIME_NS), ("a", -MAX_TIME_NS, MAX_TIME_NS), ("a", MAX_TIME_NS, MAX_TIME_NS)];
+    let fill = |timeline: &mut Timeline| (0..3).for_each(|_| _ = add_thread(timeline, "main", &slices));
+    let trace = build_files(Layout::default(), -MAX_TIME_NS, &[&fill, &fill]);
+    answers_everything(&trace, 18);
+    assert_eq!(ask(&trace, "diffTime", json!({}))["rows"][0]["totalNsDelta"], 0);
+    assert_eq!(ask(&trace, "flame", json!({ "bottomUp": true }))["focused"], 0);
+}
