@@ -3,6 +3,7 @@
 //! A format is one module and one entry in [`formats`]: it recognises its leading bytes, then reads in steps.
 
 mod align;
+pub mod arguments;
 pub mod bytes;
 pub mod chrome_json;
 mod dotnet;

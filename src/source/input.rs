@@ -30,6 +30,7 @@ pub struct Input {
     to_skip: u64,
     chunk_bytes: usize,
     ended: bool,
+    held: bool,
     failure: Option<Error>,
 }
 
@@ -50,6 +51,7 @@ impl Input {
             to_skip: 0,
             chunk_bytes: chunk_bytes.max(1),
             ended: false,
+            held: false,
             failure: None,
         })
     }
@@ -78,6 +80,11 @@ impl Input {
         self.window.start += seen as usize;
         self.to_skip = self.to_skip.saturating_add(count - seen);
         self.offset = self.offset.saturating_add(count);
+    }
+
+    /// Adds no bytes before the next step: for an importer that stops early because its records unpack to much work.
+    pub fn hold(&mut self) {
+        self.held = true;
     }
 
     /// Whether the file ended inside bytes that were skipped.
@@ -152,7 +159,9 @@ impl Input {
 
     /// Reads one more chunk.
     pub(crate) fn fill(&mut self) {
-        self.fill_by(self.fill_bytes());
+        if !std::mem::take(&mut self.held) {
+            self.fill_by(self.fill_bytes());
+        }
     }
 
     pub(crate) fn fill_by(&mut self, count: usize) {

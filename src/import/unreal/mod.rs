@@ -1,3 +1,130 @@
-use super::Format;
+//! Unreal Engine's `.utrace`: transport 4, protocols 5 to 7. All integers are little-endian.
+//!
+//! ```text
+//! header   "2CRT", u16 length, metadata | "ECRT";  then u8 transport, u8 protocol
+//! packet   u16 size (with these four bytes), u16 tag, payload
+//! tag      bits 0-13 stream, bit 14 debug build, bit 15 the payload is u16 unpacked size and an LZ4 block
+//! ```
+//!
+//! Payloads join into streams (`streams.rs`) of events, whose layout the file itself declares (`schema.rs`).
 
-pub(super) const FORMATS: &[Format] = &[];
+mod messages;
+mod printf;
+mod schema;
+mod scopes;
+mod session;
+mod streams;
+mod threads;
+
+use super::bytes::Bytes;
+use super::{Format, Importer, Recording};
+use crate::error::{Error, ErrorKind, Result};
+use crate::source::Input;
+use crate::steps::Progress;
+use crate::warnings::WarningKind;
+use streams::Streams;
+
+pub(super) const FORMATS: &[Format] =
+    &[Format { name: "utrace", recognise, start: || Box::<Unreal>::default(), revisits: false }];
+
+const TRANSPORT: u8 = 4;
+const PROTOCOLS: std::ops::RangeInclusive<u8> = 5..=7;
+
+const STREAM_BITS: u16 = 0x3fff;
+const DEBUG_BUILD: u16 = 0x4000;
+const PACKED: u16 = 0x8000;
+
+/// A scope takes about five bytes, so this is some 50,000 of them.
+const UNPACKED_BYTES_PER_STEP: usize = 256 << 10;
+
+/// The magic is four letters, so a header's small numbers have to tell it from text.
+fn recognise(start: &[u8]) -> bool {
+    matches!(start.first_chunk(), Some(b"2CRT" | b"ECRT" | b"TRC2" | b"TRCE"))
+        && start.iter().skip(4).take(2).any(|&byte| byte < b'\t')
+}
+
+#[derive(Default)]
+struct Unreal {
+    /// `None` until the header has been read.
+    streams: Option<Streams>,
+    unpacked: Vec<u8>,
+}
+
+impl Importer for Unreal {
+    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
+        let Some(streams) = &mut self.streams else {
+            if let Some(protocol) = read_header(input)? {
+                self.streams = Some(Streams::new(protocol, out.timeline));
+                input.hold();
+            }
+            return Ok(Progress::Working(0.0));
+        };
+        let mut unpacked_bytes = 0;
+        loop {
+            if unpacked_bytes >= UNPACKED_BYTES_PER_STEP {
+                input.hold();
+                return Ok(Progress::Working(input.progress()));
+            }
+            let (mut bytes, offset) = (Bytes::new(input.window()), input.offset());
+            let Some((size, tag)) = bytes.u16_le().zip(bytes.u16_le()) else { break };
+            let Some(payload_bytes) = size.checked_sub(4).filter(|_| tag & DEBUG_BUILD == 0) else {
+                if tag & DEBUG_BUILD != 0 && streams.is_empty() {
+                    let message = "its packets carry the marks of a debug build of the trace library";
+                    return Err(Error::new(ErrorKind::UnsupportedVersion, message).at(offset));
+                }
+                out.warnings.note(WarningKind::Truncated, "Reading stopped at a damaged packet", offset);
+                return streams.finish(offset, true, out).map(Progress::Done);
+            };
+            let Some(payload) = bytes.take(payload_bytes) else { break };
+            let payload = if tag & PACKED == 0 { Some(payload) } else { unpack(payload, &mut self.unpacked) };
+            streams.append(tag & STREAM_BITS, payload, offset, out);
+            unpacked_bytes += 16 + payload.map_or(usize::from(u16::MAX), <[u8]>::len);
+            input.consume(size.into());
+        }
+        if !input.at_end() {
+            return Ok(Progress::Working(input.progress()));
+        }
+        let cut = !input.window().is_empty();
+        if cut && !out.out_of_memory {
+            out.warnings.note(WarningKind::Truncated, "The file ends inside a packet", input.offset());
+        }
+        streams.finish(input.offset(), cut || out.out_of_memory, out).map(Progress::Done)
+    }
+
+    fn held_bytes(&self) -> u64 {
+        self.streams.as_ref().map_or(0, Streams::held_bytes)
+    }
+}
+
+/// The protocol, once the whole header is in the window.
+fn read_header(input: &mut Input) -> Result<Option<u8>> {
+    let unsupported = |message: String| Err(Error::new(ErrorKind::UnsupportedVersion, message).at(0));
+    let mut bytes = Bytes::new(input.window());
+    let metadata = match bytes.array().as_ref() {
+        Some(b"2CRT") => bytes.u16_le().and_then(|length| bytes.take(length)),
+        Some(b"ECRT") => Some(&[][..]),
+        Some(_) => return unsupported("it was recorded on a big-endian machine".into()),
+        None => None,
+    };
+    match metadata.and_then(|_| bytes.array()) {
+        Some([TRANSPORT, protocol]) if PROTOCOLS.contains(&protocol) => {
+            input.consume(bytes.position());
+            Ok(Some(protocol))
+        }
+        Some([transport, protocol]) => unsupported(format!(
+            "it has protocol {protocol} and transport {transport}; Tideroot reads protocols {} to {} on transport \
+             {TRANSPORT}, which Unreal Engine 5 writes",
+            PROTOCOLS.start(),
+            PROTOCOLS.end()
+        )),
+        None if input.at_end() => Err(Error::damaged("the file ends inside its header", 0)),
+        None => Ok(None),
+    }
+}
+
+fn unpack<'a>(payload: &[u8], into: &'a mut Vec<u8>) -> Option<&'a [u8]> {
+    let mut bytes = Bytes::new(payload);
+    into.resize(bytes.u16_le()?.into(), 0);
+    let length = lz4_flex::block::decompress_into(bytes.rest(), into).ok()?;
+    (length == into.len()).then_some(into)
+}

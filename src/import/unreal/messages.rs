@@ -1,0 +1,120 @@
+//! Bookmarks and log lines: instants whose text is a format, sent once, filled with each message's values.
+
+use hashbrown::HashMap;
+
+use super::printf;
+use super::schema::{Event, Meaning};
+use crate::import::Recording;
+use crate::import::arguments::Arguments;
+use crate::timeline::{GroupId, Label, Timeline, TrackId, TrackKind};
+use crate::warnings::WarningKind;
+
+const VERBOSITIES: [&str; 8] = ["", "Fatal", "Error", "Warning", "Display", "Log", "Verbose", "VeryVerbose"];
+const ERROR_COLOR: u32 = 0xb4_0000;
+const WARNING_COLOR: u32 = 0xb4_7d00;
+
+/// Whether it is a log line, and the address that names its place in the program.
+type Point = (bool, u64);
+
+struct Spec {
+    format: String,
+    source: String,
+    category: Option<u64>,
+    verbosity: u64,
+}
+
+struct Message {
+    point: Point,
+    time_ns: i64,
+    values: Vec<u8>,
+}
+
+pub struct Messages {
+    bookmarks: TrackId,
+    log: TrackId,
+    spec_by_point: HashMap<Point, Spec>,
+    category_by_address: HashMap<u64, String>,
+    /// Messages that came before their format or category.
+    early: Vec<Message>,
+    args: Arguments,
+    held_bytes: u64,
+}
+
+fn point(event: Event) -> Option<Point> {
+    let is_log = matches!(event.kind.meaning, Meaning::Log | Meaning::LogSpec);
+    Some((is_log, event.integer(if is_log { "LogPoint" } else { "BookmarkPoint" })?))
+}
+
+impl Messages {
+    pub fn new(group: GroupId, timeline: &mut Timeline) -> Self {
+        Self {
+            bookmarks: timeline.add_track(group, "Bookmarks", TrackKind::Runtime),
+            log: timeline.add_track(group, "Log", TrackKind::Runtime),
+            spec_by_point: HashMap::new(),
+            category_by_address: HashMap::new(),
+            early: Vec::new(),
+            args: Arguments::default(),
+            held_bytes: 0,
+        }
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        self.held_bytes
+    }
+
+    pub fn define(&mut self, event: Event) -> Option<()> {
+        self.held_bytes += (2 * size_of::<Spec>() + event.aux.len()) as u64;
+        let category = event.integer("CategoryPointer");
+        if event.kind.meaning == Meaning::LogCategory {
+            self.category_by_address.insert(category?, event.text("Name"));
+        } else {
+            let (format, source) = (event.text("FormatString"), event.source("FileName"));
+            let verbosity = event.integer("Verbosity").unwrap_or(0) & 15;
+            self.spec_by_point.insert(point(event)?, Spec { format, source, category, verbosity });
+        }
+        Some(())
+    }
+
+    pub fn add(&mut self, event: Event, time_ns: i64, timeline: &mut Timeline) -> Option<()> {
+        let message = Message { point: point(event)?, time_ns, values: event.bytes("FormatArgs").into_owned() };
+        let has_category = |spec: &Spec| spec.category.is_none_or(|at| self.category_by_address.contains_key(&at));
+        if self.spec_by_point.get(&message.point).is_some_and(has_category) {
+            return self.show(&message, timeline);
+        }
+        self.held_bytes += (2 * size_of::<Message>() + message.values.len()) as u64;
+        self.early.push(message);
+        Some(())
+    }
+
+    /// `None` if its format is unknown.
+    fn show(&mut self, message: &Message, timeline: &mut Timeline) -> Option<()> {
+        let spec = self.spec_by_point.get(&message.point)?;
+        let text = printf::fill(&spec.format, &printf::packed_values(&message.values));
+        let category = spec.category.and_then(|at| self.category_by_address.get(&at)).map_or("", String::as_str);
+        let color = match spec.verbosity {
+            1 | 2 => Some(ERROR_COLOR),
+            3 => Some(WARNING_COLOR),
+            _ => None,
+        };
+        let label = Label { color, ..timeline.plain_label(&text, category) };
+        let label = timeline.labels.intern(label);
+        self.args.start();
+        let verbosity = VERBOSITIES.get(spec.verbosity as usize).unwrap_or(&"");
+        for (key, value) in [("verbosity", *verbosity), ("source", &spec.source)] {
+            if !value.is_empty() {
+                self.args.key(key).text(value);
+            }
+        }
+        let track = if message.point.0 { self.log } else { self.bookmarks };
+        timeline.add_instant(track, label, message.time_ns, self.args.finish());
+        Some(())
+    }
+
+    pub fn finish(&mut self, out: &mut Recording) {
+        for message in std::mem::take(&mut self.early) {
+            if self.show(&message, out.timeline).is_none() {
+                out.warnings.note(WarningKind::Skipped, "Bookmarks and log lines with no text were skipped", None);
+            }
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! CPU scopes, from their two sources.
+//!
+//! ```text
+//! batch    records of varints. The first is cycles << 2 | kind (version 1: cycles << 1 | kind)
+//!          kind 0 ends a scope; 1 begins one, and its timer follows; 2 and 3 suspend and resume a coroutine
+//!          cycles below the thread's last are a delta. Version 3 has timer << 1, or metadata id << 1 | 1
+//! marker   a timed enter, an event of the logger `Cpu` that names the scope, and later a timed leave
+//! ```
+//!
+//! Batches are written late, so each source pairs on a stack of its own and the timeline nests the results.
+
+use hashbrown::HashMap;
+
+use super::printf;
+use super::schema::Event;
+use super::session::Clock;
+use crate::import::Recording;
+use crate::import::arguments::Arguments;
+use crate::import::bytes::Bytes;
+use crate::timeline::{LabelId, Timeline, TrackId};
+use crate::warnings::WarningKind;
+
+#[derive(Clone, Copy)]
+struct Batched {
+    start_ns: i64,
+    label: LabelId,
+    metadata: Option<u64>,
+}
+
+struct Marker {
+    start_ns: i64,
+    /// Stays `None` for the scopes of other loggers.
+    label: Option<LabelId>,
+    args: Vec<u8>,
+}
+
+/// One thread's.
+pub struct OpenScopes {
+    pub track: TrackId,
+    last_cycle: u64,
+    batched: Vec<Batched>,
+    markers: Vec<Marker>,
+}
+
+impl OpenScopes {
+    pub fn new(track: TrackId) -> Self {
+        Self { track, last_cycle: 0, batched: Vec::new(), markers: Vec::new() }
+    }
+}
+
+/// Values for one run of a timer whose name is a format.
+struct Metadata {
+    timer: u64,
+    cbor: Vec<u8>,
+}
+
+#[derive(Default)]
+pub struct Scopes {
+    /// A timer may run before it is named, so each has a label of its own.
+    label_by_timer: HashMap<u64, LabelId>,
+    format_by_timer: HashMap<u64, String>,
+    metadata_by_id: HashMap<u64, Metadata>,
+    /// Scopes that began before their metadata came, with its id.
+    awaiting_metadata: Vec<(LabelId, u64)>,
+    args: Arguments,
+    open_scopes: u64,
+    text_bytes: u64,
+    unmatched_ends: u64,
+    coroutine_records: u64,
+}
+
+impl Scopes {
+    pub fn held_bytes(&self) -> u64 {
+        let entries = self.label_by_timer.capacity() + self.metadata_by_id.capacity() + self.awaiting_metadata.len();
+        (entries as u64 + 2 * self.open_scopes) * 48 + 2 * self.text_bytes
+    }
+
+    #[inline]
+    fn timer(&mut self, id: u64, timeline: &mut Timeline) -> LabelId {
+        *self.label_by_timer.entry(id).or_insert_with(|| {
+            let unnamed = timeline.plain_label("(unnamed timer)", "");
+            timeline.labels.reserve(unnamed)
+        })
+    }
+
+    /// The category is where the timer is in the source.
+    pub fn define_timer(&mut self, spec: Event, timeline: &mut Timeline) -> Option<()> {
+        let (id, name, format) = (spec.integer("Id")?, spec.text("Name"), spec.text("NameFormat"));
+        let label = self.timer(id, timeline);
+        let named = timeline.plain_label(if name.is_empty() { &format } else { &name }, &spec.source("File"));
+        timeline.labels.define(label, named);
+        if !format.is_empty() {
+            self.text_bytes += format.len() as u64;
+            self.format_by_timer.insert(id, format);
+        }
+        Some(())
+    }
+
+    pub fn define_metadata(&mut self, event: Event) -> Option<()> {
+        let metadata = Metadata { timer: event.integer("SpecId")?, cbor: event.bytes("Metadata").into_owned() };
+        self.text_bytes += metadata.cbor.len() as u64;
+        self.metadata_by_id.insert(event.integer("Id")?, metadata);
+        Some(())
+    }
+
+    /// `None` if the batch ends inside a record.
+    pub fn batch(
+        &mut self,
+        thread: &mut OpenScopes,
+        data: &[u8],
+        version: u8,
+        clock: Clock,
+        timeline: &mut Timeline,
+    ) -> Option<()> {
+        let (mut records, kind_bits) = (Bytes::new(data), if version == 1 { 1 } else { 2 });
+        while !records.is_empty() {
+            let head = records.varint()?;
+            let mut cycle = head >> kind_bits;
+            if cycle < thread.last_cycle {
+                cycle = cycle.saturating_add(thread.last_cycle);
+            }
+            // A recorder that connected late counts from its start.
+            if cycle < clock.start_cycle {
+                cycle = cycle.saturating_add(clock.start_cycle);
+            }
+            thread.last_cycle = cycle;
+            match head & ((1 << kind_bits) - 1) {
+                0 => self.end_batched(thread, clock.time_ns(cycle), timeline),
+                1 => {
+                    let (label, metadata) = match records.varint()? {
+                        id if version < 3 => (self.timer(id, timeline), None),
+                        id if id & 1 == 0 => (self.timer(id >> 1, timeline), None),
+                        id => (self.metadata_label(id >> 1, timeline), Some(id >> 1)),
+                    };
+                    thread.batched.push(Batched { start_ns: clock.time_ns(cycle), label, metadata });
+                    self.open_scopes += 1;
+                }
+                kind => {
+                    (1..kind).try_for_each(|_| records.varint().map(drop))?;
+                    self.coroutine_records += 1;
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn metadata_label(&mut self, id: u64, timeline: &mut Timeline) -> LabelId {
+        if let Some(metadata) = self.metadata_by_id.get(&id) {
+            return self.timer(metadata.timer, timeline);
+        }
+        let unnamed = timeline.plain_label("(unnamed timer)", "");
+        let label = timeline.labels.reserve(unnamed);
+        self.awaiting_metadata.push((label, id));
+        label
+    }
+
+    #[inline]
+    fn end_batched(&mut self, thread: &mut OpenScopes, end_ns: i64, timeline: &mut Timeline) {
+        let Some(scope) = thread.batched.pop() else {
+            self.unmatched_ends += 1;
+            return;
+        };
+        self.open_scopes -= 1;
+        timeline.add_closed_slice(thread.track, scope.label, scope.start_ns, end_ns, self.args_of(scope));
+    }
+
+    /// The filled-in name is an argument, so that all runs of a timer add up under one name.
+    #[inline]
+    fn args_of(&mut self, scope: Batched) -> &[u8] {
+        let Some(metadata) = scope.metadata.and_then(|id| self.metadata_by_id.get(&id)) else { return &[] };
+        let format = self.format_by_timer.get(&metadata.timer).map_or("%s", String::as_str);
+        self.args.start().key("text").text(&printf::fill(format, &printf::cbor_values(&metadata.cbor))).finish()
+    }
+
+    /// Older engines give no time, and the thread's last one stands in.
+    pub fn end_thread(&mut self, thread: &mut OpenScopes, time_ns: Option<i64>, clock: Clock, timeline: &mut Timeline) {
+        let end_ns = clock.time_ns(thread.last_cycle).max(time_ns.unwrap_or(i64::MIN));
+        while !thread.batched.is_empty() {
+            self.end_batched(thread, end_ns, timeline);
+        }
+    }
+
+    pub fn enter(&mut self, thread: &mut OpenScopes, start_ns: i64) {
+        thread.markers.push(Marker { start_ns, label: None, args: Vec::new() });
+        self.open_scopes += 1;
+    }
+
+    pub fn name_marker(&mut self, thread: &mut OpenScopes, event: Event, timeline: &mut Timeline) {
+        if let Some(marker) = thread.markers.last_mut().filter(|marker| marker.label.is_none()) {
+            event.write_fields(self.args.start());
+            marker.label = Some(timeline.label(&event.kind.name, ""));
+            marker.args = self.args.finish().to_vec();
+            self.text_bytes += marker.args.len() as u64;
+        }
+    }
+
+    pub fn leave(&mut self, thread: &mut OpenScopes, end_ns: i64, timeline: &mut Timeline) {
+        let Some(Marker { start_ns, label, args }) = thread.markers.pop() else {
+            self.unmatched_ends += 1;
+            return;
+        };
+        self.open_scopes -= 1;
+        self.text_bytes -= args.len() as u64;
+        label.inspect(|label| timeline.add_closed_slice(thread.track, *label, start_ns, end_ns, &args));
+    }
+
+    pub fn finish<'a>(&mut self, threads: impl Iterator<Item = &'a mut OpenScopes>, out: &mut Recording) {
+        let timeline = &mut *out.timeline;
+        for thread in threads {
+            for scope in thread.batched.drain(..) {
+                timeline.add_unfinished_slice(thread.track, scope.label, scope.start_ns, self.args_of(scope));
+            }
+            for Marker { start_ns, label, args } in thread.markers.drain(..) {
+                label.inspect(|label| timeline.add_unfinished_slice(thread.track, *label, start_ns, &args));
+            }
+        }
+        for (label, id) in &self.awaiting_metadata {
+            if let Some(timer) = self.metadata_by_id.get(id).and_then(|late| self.label_by_timer.get(&late.timer)) {
+                timeline.labels.define(*label, timeline.labels.get(*timer));
+            }
+        }
+        let cause = "Ends of scopes that began before the recording were skipped";
+        out.warnings.count(WarningKind::UnmatchedEnd, cause, self.unmatched_ends, None);
+        let cause = "Coroutine switches were passed over, so scopes around them may nest wrongly";
+        out.warnings.count(WarningKind::Unsupported, cause, self.coroutine_records, None);
+    }
+}

@@ -1,0 +1,243 @@
+//! What events mean: the clock, frames, counters and regions here, the rest in the modules beside.
+
+use hashbrown::HashMap;
+
+use super::messages::Messages;
+use super::schema::{Event, Meaning};
+use super::scopes::Scopes;
+use super::streams::{Stamp, slot};
+use super::threads::Threads;
+use crate::import::Recording;
+use crate::import::arguments::Arguments;
+use crate::names::NameId;
+use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, GroupId, Timeline, TrackId, TrackKind};
+use crate::trace::FileInfo;
+use crate::warnings::WarningKind;
+
+pub const MALFORMED: &str = "Malformed events were skipped";
+
+const SECOND_NS: i64 = 1_000_000_000;
+
+/// Loggers beyond this many are counted but not named.
+const NAMED_LOGGERS: usize = 16;
+
+const FACTS: [(&str, &str); 7] = [
+    ("Project", "ProjectName"),
+    ("Program", "AppName"),
+    ("Platform", "Platform"),
+    ("Engine version", "EngineVersion"),
+    ("Build", "BuildVersion"),
+    ("Branch", "Branch"),
+    ("Command line", "CommandLine"),
+];
+
+/// Turns cycles into nanoseconds since the trace began.
+#[derive(Clone, Copy, Debug)]
+pub struct Clock {
+    pub start_cycle: u64,
+    /// Small enough for a second's cycles times [`SECOND_NS`] to fit.
+    cycles_per_second: i64,
+}
+
+impl Clock {
+    /// The usual rate of Windows' performance counter.
+    const ASSUMED: Self = Self { start_cycle: 0, cycles_per_second: 10_000_000 };
+
+    pub fn of(new_trace: Event, info: &mut FileInfo) -> Option<Self> {
+        let cycles_per_second = new_trace.integer("CycleFrequency")? as i64;
+        let clock = Self { start_cycle: new_trace.integer("StartCycle")?, cycles_per_second };
+        let unix_seconds = new_trace.number("StartDateTime").filter(|seconds| (1.0..4e9).contains(seconds));
+        info.wall_clock_ns = unix_seconds.map(|seconds| (seconds * 1e9) as i64);
+        (1..=i64::MAX / SECOND_NS).contains(&cycles_per_second).then_some(clock)
+    }
+
+    #[inline]
+    pub fn time_ns(self, cycle: u64) -> i64 {
+        let (cycles, rate) = (cycle.wrapping_sub(self.start_cycle) as i64, self.cycles_per_second);
+        (cycles / rate).saturating_mul(SECOND_NS).saturating_add(cycles % rate * SECOND_NS / rate)
+    }
+
+    fn stamp_ns(self, stamp: Stamp) -> i64 {
+        self.time_ns(match stamp {
+            Stamp::Cycle(cycle) => cycle,
+            Stamp::SinceStart(cycles) => self.start_cycle.wrapping_add(cycles),
+        })
+    }
+}
+
+pub struct Session {
+    pub clock: Clock,
+    /// Holds the frames, the game thread and what belongs to no thread.
+    main_group: GroupId,
+    threads: Threads,
+    scopes: Scopes,
+    messages: Messages,
+    /// By frame type: the track and the number of frames begun.
+    frames: Vec<Option<(TrackId, u64)>>,
+    counter_group: GroupId,
+    counter_by_id: HashMap<u64, TrackId>,
+    unread_loggers: Vec<String>,
+    unread_events: u64,
+    args: Arguments,
+}
+
+impl Session {
+    pub fn new(timeline: &mut Timeline) -> Self {
+        let (main_group, counter_group) = (timeline.add_group("Unreal Engine"), timeline.add_group("Counters"));
+        timeline.group_mut(main_group).order = [i64::MIN; 2];
+        timeline.group_mut(counter_group).order = [i64::MAX; 2];
+        Self {
+            clock: Clock::ASSUMED,
+            main_group,
+            threads: Threads::new(main_group, timeline),
+            scopes: Scopes::default(),
+            messages: Messages::new(main_group, timeline),
+            frames: Vec::new(),
+            counter_group,
+            counter_by_id: HashMap::new(),
+            unread_loggers: Vec::new(),
+            unread_events: 0,
+            args: Arguments::default(),
+        }
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        self.scopes.held_bytes() + self.messages.held_bytes() + self.counter_by_id.capacity() as u64 * 24
+    }
+
+    pub fn enter(&mut self, stream: u16, stamp: Stamp, timeline: &mut Timeline) {
+        self.scopes.enter(self.threads.get(stream, timeline), self.clock.stamp_ns(stamp));
+    }
+
+    pub fn leave(&mut self, stream: u16, stamp: Stamp, timeline: &mut Timeline) {
+        self.scopes.leave(self.threads.get(stream, timeline), self.clock.stamp_ns(stamp), timeline);
+    }
+
+    pub fn event(&mut self, stream: u16, event: Event, offset: u64, out: &mut Recording) {
+        if self.apply(stream, event, out).is_none() {
+            out.warnings.note(WarningKind::Skipped, MALFORMED, offset);
+        }
+    }
+
+    /// `None` if the event lacks something.
+    fn apply(&mut self, stream: u16, event: Event, out: &mut Recording) -> Option<()> {
+        let (clock, timeline) = (self.clock, &mut *out.timeline);
+        let time_ns = || event.integer("Cycle").map(|cycle| clock.time_ns(cycle));
+        match event.kind.meaning {
+            Meaning::Batch { version } => {
+                self.scopes.batch(
+                    self.threads.get(stream, timeline),
+                    &event.bytes("Data"),
+                    version,
+                    clock,
+                    timeline,
+                )?;
+            }
+            Meaning::Marker => self.scopes.name_marker(self.threads.get(stream, timeline), event, timeline),
+            Meaning::EndThread => {
+                self.scopes.end_thread(self.threads.get(stream, timeline), time_ns(), clock, timeline)
+            }
+            Meaning::TimerSpec => self.scopes.define_timer(event, timeline)?,
+            Meaning::Metadata => self.scopes.define_metadata(event)?,
+            Meaning::ThreadInfo => self.threads.describe(stream, event, timeline)?,
+            Meaning::ThreadGroupBegin => self.threads.begin_group(stream, &event.text("Name"), timeline),
+            Meaning::ThreadGroupEnd => self.threads.end_group(stream, timeline),
+            Meaning::BeginFrame | Meaning::EndFrame => self.frame(event, time_ns()?, timeline)?,
+            Meaning::BookmarkSpec | Meaning::LogSpec | Meaning::LogCategory => self.messages.define(event)?,
+            Meaning::Bookmark | Meaning::Log => self.messages.add(event, time_ns()?, timeline)?,
+            Meaning::CounterSpec => {
+                let track = self.counter(event.integer("Id")?, timeline);
+                timeline.rename_track(track, &event.text("Name"));
+                if event.integer("DisplayHint") == Some(1) {
+                    timeline.set_counter_unit(track, CounterUnit::Bytes);
+                }
+            }
+            Meaning::CounterValue => {
+                let track = self.counter(event.integer("CounterId")?, timeline);
+                timeline.add_counter_value(track, time_ns()?, event.number("Value")?);
+            }
+            Meaning::RegionBegin | Meaning::RegionEnd => self.region(event, timeline)?,
+            Meaning::Session => self.describe(event, out),
+            Meaning::Unread => self.count_unread(&event.kind.logger),
+            Meaning::NewTrace | Meaning::Bookkeeping => {}
+        }
+        Some(())
+    }
+
+    fn frame(&mut self, event: Event, time_ns: i64, timeline: &mut Timeline) -> Option<()> {
+        let kind = u8::try_from(event.integer("FrameType")?).ok()?;
+        let name = ["Game frame", "Rendering frame"].get(usize::from(kind)).unwrap_or(&"Other frame");
+        let (track, begun) = slot(&mut self.frames, kind.into()).get_or_insert_with(|| {
+            let track = timeline.add_track(self.main_group, &format!("{name}s"), TrackKind::Frames);
+            timeline.track_mut(track).order = [kind.into(), 0];
+            (track, 0)
+        });
+        if event.kind.meaning == Meaning::BeginFrame {
+            let label = timeline.label(name, "");
+            timeline.add_begin(*track, label, time_ns, self.args.start().key("frame").unsigned(*begun).finish());
+            *begun += 1;
+        } else {
+            timeline.add_end(*track, NameId::EMPTY, time_ns, &[]);
+        }
+        Some(())
+    }
+
+    fn counter(&mut self, id: u64, timeline: &mut Timeline) -> TrackId {
+        let new_track = || timeline.add_track(self.counter_group, &format!("Counter {id}"), TrackKind::Counter);
+        *self.counter_by_id.entry(id).or_insert_with(new_track)
+    }
+
+    /// Regions pair by their id, which is the cycle at which they began, or else by name.
+    fn region(&mut self, event: Event, timeline: &mut Timeline) -> Option<()> {
+        let (name, id) = (event.text("RegionName"), event.integer("CycleAndId").or(event.integer("RegionId")));
+        let region = AsyncEvent {
+            phase: if event.kind.meaning == Meaning::RegionBegin { AsyncPhase::Begin } else { AsyncPhase::End },
+            time_ns: self.clock.time_ns(event.integer("Cycle").or(event.integer("CycleAndId"))?),
+            key: &id.map_or_else(|| format!("name {name}"), |id| format!("id {id}")),
+            group: self.main_group,
+            label: timeline.label(&name, &event.text("Category")),
+            track: Some(timeline.names.intern("Regions")),
+            args: &[],
+        };
+        timeline.add_async(&region);
+        Some(())
+    }
+
+    fn describe(&mut self, event: Event, out: &mut Recording) {
+        let facts = FACTS.iter().map(|(name, field)| ((*name).to_owned(), event.text(field).trim().to_owned()));
+        out.info.facts = facts.filter(|(_, value)| !value.is_empty()).collect();
+        if let Some(title) = ["ProjectName", "AppName"].map(|field| event.text(field)).iter().find(|t| !t.is_empty()) {
+            out.timeline.rename_group(self.main_group, title);
+        }
+    }
+
+    fn count_unread(&mut self, logger: &str) {
+        self.unread_events += 1;
+        if self.unread_loggers.len() < NAMED_LOGGERS && !self.unread_loggers.iter().any(|known| known == logger) {
+            self.unread_loggers.push(logger.to_owned());
+        }
+    }
+
+    pub fn finish(&mut self, out: &mut Recording) {
+        self.scopes.finish(self.threads.all(), out);
+        self.messages.finish(out);
+        let loggers: Vec<_> = self.unread_loggers.iter().map(|logger| in_plain_words(logger)).collect();
+        let cause = format!("Tideroot does not show these events: {}", loggers.join(", "));
+        out.warnings.count(WarningKind::Unsupported, &cause, self.unread_events, None);
+    }
+}
+
+fn in_plain_words(logger: &str) -> &str {
+    match logger {
+        "GpuProfiler" => "GPU timings",
+        "Memory" => "memory allocations",
+        "LLM" => "memory tags",
+        "TaskTrace" => "tasks",
+        "NetTrace" => "network packets",
+        "LoadTime" => "asset loading",
+        "PlatformFile" => "file activity",
+        "SlateTrace" => "Slate widgets",
+        "RenderTrace" => "render commands",
+        other => other,
+    }
+}

@@ -1,0 +1,75 @@
+//! Threads and the groups that they are shown in. A thread's id is that of its stream.
+
+use hashbrown::HashMap;
+
+use super::schema::Event;
+use super::scopes::OpenScopes;
+use super::streams::slot;
+use crate::timeline::{GroupId, Timeline, TrackKind};
+
+struct Thread {
+    scopes: OpenScopes,
+    /// The group of the threads that this one describes next.
+    open_group: Option<GroupId>,
+}
+
+pub struct Threads {
+    threads: Vec<Option<Thread>>,
+    main_group: GroupId,
+    ungrouped: GroupId,
+    group_by_name: HashMap<String, GroupId>,
+}
+
+impl Threads {
+    pub fn new(main_group: GroupId, timeline: &mut Timeline) -> Self {
+        let ungrouped = timeline.add_group("Other threads");
+        timeline.group_mut(ungrouped).order = [i64::MAX, 0];
+        Self { threads: Vec::new(), main_group, ungrouped, group_by_name: HashMap::new() }
+    }
+
+    fn thread(&mut self, id: u16, timeline: &mut Timeline) -> &mut Thread {
+        slot(&mut self.threads, id).get_or_insert_with(|| {
+            let track = timeline.add_track(self.ungrouped, &format!("Thread {id}"), TrackKind::Thread);
+            Thread { scopes: OpenScopes::new(track), open_group: None }
+        })
+    }
+
+    pub fn get(&mut self, id: u16, timeline: &mut Timeline) -> &mut OpenScopes {
+        &mut self.thread(id, timeline).scopes
+    }
+
+    pub fn all(&mut self) -> impl Iterator<Item = &mut OpenScopes> {
+        self.threads.iter_mut().flatten().map(|thread| &mut thread.scopes)
+    }
+
+    pub fn begin_group(&mut self, stream: u16, name: &str, timeline: &mut Timeline) {
+        let group = *self.group_by_name.entry_ref(name).or_insert_with(|| {
+            let group = timeline.add_group(name);
+            timeline.group_mut(group).order = [i64::MAX - 1, 0];
+            group
+        });
+        self.thread(stream, timeline).open_group = Some(group);
+    }
+
+    pub fn end_group(&mut self, stream: u16, timeline: &mut Timeline) {
+        self.thread(stream, timeline).open_group = None;
+    }
+
+    /// Threads are ordered by their sort hint, and groups by that of their first thread. The game thread's is negative.
+    pub fn describe(&mut self, stream: u16, info: Event, timeline: &mut Timeline) -> Option<()> {
+        let id = info.integer("ThreadId").map_or(Ok(stream), u16::try_from).ok()?;
+        let (name, hint) = (info.text("Name"), info.integer("SortHint").unwrap_or(0) as i64);
+        let (group, track) = (self.thread(stream, timeline).open_group, self.get(id, timeline).track);
+        if let Some(group) = group {
+            let order = &mut timeline.group_mut(group).order[0];
+            *order = hint.min(*order);
+        }
+        if !name.is_empty() {
+            timeline.rename_track(track, &name);
+        }
+        let track = timeline.track_mut(track);
+        track.group = group.or((hint < 0 || name == "GameThread").then_some(self.main_group)).unwrap_or(track.group);
+        track.order = [hint, id.into()];
+        Some(())
+    }
+}

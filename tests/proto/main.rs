@@ -1,0 +1,10 @@
+//! The Perfetto and Unreal importers, and the naming of formats that are not read.
+#![cfg(not(target_arch = "wasm32"))]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod reading;
+mod unreal;
+mod unreal_game;
+mod utrace_writer;
