@@ -3,7 +3,8 @@
 pub(super) mod call_tree;
 mod cpuprofile;
 pub(super) mod profile;
+mod snapshot;
 
 use super::Format;
 
-pub(super) const FORMATS: &[Format] = &[cpuprofile::FORMAT];
+pub(super) const FORMATS: &[Format] = &[snapshot::FORMAT, cpuprofile::FORMAT];

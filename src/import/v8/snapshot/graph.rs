@@ -1,0 +1,225 @@
+//! A snapshot's nodes and edges as the file gives them, in columns.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::strings::Strings;
+use crate::heap::{MAX_OBJECTS, Tally};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    Hidden,
+    /// A backing store. A JavaScript array is an `Object`.
+    Array,
+    String,
+    Object,
+    Code,
+    Closure,
+    RegExp,
+    Number,
+    Native,
+    Synthetic,
+    ConcatenatedString,
+    SlicedString,
+    Symbol,
+    BigInt,
+    ObjectShape,
+    WasmObject,
+    Unknown,
+}
+
+/// Each kind with its name in the file, and its class in DevTools where that is not the node's own name.
+pub(super) const KINDS: [(Kind, &str, &str); 17] = [
+    (Kind::Hidden, "hidden", "(system)"),
+    (Kind::Array, "array", "(array)"),
+    (Kind::String, "string", "(string)"),
+    (Kind::Object, "object", "(object)"),
+    (Kind::Code, "code", "(compiled code)"),
+    (Kind::Closure, "closure", "Function"),
+    (Kind::RegExp, "regexp", "RegExp"),
+    (Kind::Number, "number", "(number)"),
+    (Kind::Native, "native", "(native)"),
+    (Kind::Synthetic, "synthetic", "(synthetic)"),
+    (Kind::ConcatenatedString, "concatenated string", "(concatenated string)"),
+    (Kind::SlicedString, "sliced string", "(sliced string)"),
+    (Kind::Symbol, "symbol", "(symbol)"),
+    (Kind::BigInt, "bigint", "(bigint)"),
+    (Kind::ObjectShape, "object shape", "(object shape)"),
+    (Kind::WasmObject, "wasm object", "(wasm object)"),
+    (Kind::Unknown, "", "(unknown)"),
+];
+
+impl Kind {
+    pub fn named(name: &str) -> Self {
+        KINDS.iter().find(|kind| kind.1 == name).map_or(Self::Unknown, |kind| kind.0)
+    }
+
+    /// Whether a node's name is that of its class.
+    pub fn is_classed_by_name(self) -> bool {
+        matches!(self, Self::Object | Self::Native)
+    }
+}
+
+/// The name of an `Element` or `Hidden` edge is a plain number; that of any other is a string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum EdgeType {
+    Context,
+    Element,
+    Property,
+    Internal,
+    Hidden,
+    /// Restates a longer path. From the root it marks a global object of the program.
+    Shortcut,
+    Weak,
+    /// Its target is not in the file.
+    Dangling,
+}
+
+const TYPE_SHIFT: u32 = MAX_OBJECTS.count_ones();
+
+impl EdgeType {
+    pub fn named(name: &str) -> Self {
+        match name {
+            "context" => Self::Context,
+            "element" => Self::Element,
+            "property" => Self::Property,
+            "internal" => Self::Internal,
+            "shortcut" => Self::Shortcut,
+            "weak" => Self::Weak,
+            _ => Self::Hidden,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_strong(self) -> bool {
+        !matches!(self, Self::Weak | Self::Dangling)
+    }
+
+    #[inline(always)]
+    pub fn pack(self, target: u32) -> u32 {
+        (self as u32) << TYPE_SHIFT | target
+    }
+
+    #[inline(always)]
+    pub fn unpack(edge: u32) -> (Self, usize) {
+        let of_type = match edge >> TYPE_SHIFT {
+            0 => Self::Context,
+            1 => Self::Element,
+            2 => Self::Property,
+            3 => Self::Internal,
+            4 => Self::Hidden,
+            5 => Self::Shortcut,
+            6 => Self::Weak,
+            _ => Self::Dangling,
+        };
+        (of_type, edge as usize & MAX_OBJECTS)
+    }
+}
+
+/// Where a function is defined.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub node: u32,
+    pub script: u32,
+    /// From zero.
+    pub line: u32,
+}
+
+pub(super) const ATTACHED: u8 = 1;
+pub(super) const DETACHED: u8 = 2;
+
+#[derive(Default)]
+pub(super) struct Graph {
+    pub root: u32,
+    pub kinds: Vec<Kind>,
+    pub names: Vec<u32>,
+    pub ids: Vec<u32>,
+    /// `u32::MAX` where `huge_sizes` has the size.
+    pub sizes: Vec<u32>,
+    pub huge_sizes: HashMap<u32, u64>,
+    /// Zero, [`ATTACHED`] or [`DETACHED`].
+    pub detachedness: Vec<u8>,
+    /// For an object, the script of its constructor plus one; otherwise zero. Empty in a file without locations.
+    pub scripts: Vec<u32>,
+    pub functions: Vec<Place>,
+    /// The nodes for which there was no room, by kind and by the name of their class.
+    pub unstored: HashMap<(Kind, u32), Tally>,
+
+    /// False if there was no room for them.
+    pub has_edges: bool,
+    /// One more than there are nodes. It passes the end of `edges` in a file that is cut short.
+    pub first_edge: Vec<u32>,
+    /// By [`EdgeType::pack`].
+    pub edges: Vec<u32>,
+    pub edge_names: Vec<u32>,
+    pub strings: Strings,
+}
+
+impl Graph {
+    pub fn node_count(&self) -> usize {
+        self.kinds.len()
+    }
+
+    pub fn name(&self, node: usize) -> Cow<'_, str> {
+        self.strings.get(self.names[node])
+    }
+
+    #[inline]
+    pub fn is_named(&self, node: usize, name: &str) -> bool {
+        self.strings.bytes(self.names[node]) == name.as_bytes()
+    }
+
+    #[inline]
+    pub fn size(&self, node: usize) -> u64 {
+        match self.sizes[node] {
+            u32::MAX => self.huge_sizes.get(&(node as u32)).copied().unwrap_or(u32::MAX.into()),
+            size => size.into(),
+        }
+    }
+
+    #[inline]
+    pub fn set_size(&mut self, node: usize, bytes: u64) {
+        self.sizes[node] = bytes.min(u32::MAX.into()) as u32;
+        if self.sizes[node] == u32::MAX {
+            self.huge_sizes.insert(node as u32, bytes);
+        }
+    }
+
+    #[inline(always)]
+    pub fn edge_range(&self, node: usize) -> Range<usize> {
+        let end = self.edges.len().min(self.first_edge[node + 1] as usize);
+        end.min(self.first_edge[node] as usize)..end
+    }
+
+    /// The type, target and name of each edge that keeps its target alive.
+    #[inline(always)]
+    pub fn strong_edges(&self, node: usize) -> impl Iterator<Item = (EdgeType, usize, u32)> {
+        let range = self.edge_range(node);
+        let edges = self.edges[range.clone()].iter().zip(&self.edge_names[range]);
+        edges
+            .map(|(&edge, &name)| (EdgeType::unpack(edge), name))
+            .filter_map(|((of_type, target), name)| of_type.is_strong().then_some((of_type, target, name)))
+    }
+
+    /// The target of the engine's link with this name.
+    pub fn follow(&self, node: usize, link: &str) -> Option<usize> {
+        let is_link =
+            |&(of_type, _, name): &_| of_type == EdgeType::Internal && self.strings.bytes(name) == link.as_bytes();
+        self.strong_edges(node).find(is_link).map(|(_, target, _)| target)
+    }
+
+    /// Whether a child of the root is the program's own.
+    pub fn is_user_root(&self, node: usize) -> bool {
+        self.kinds[node] != Kind::Synthetic || self.is_named(node, "(Document DOM trees)")
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        let columns =
+            [&self.names, &self.ids, &self.sizes, &self.scripts, &self.first_edge, &self.edges, &self.edge_names];
+        let words: u64 = columns.iter().map(|column| column.capacity() as u64).sum();
+        let rest = 2 * self.kinds.capacity() + self.functions.capacity() * size_of::<Place>();
+        4 * words + rest as u64 + 32 * (self.unstored.len() + self.huge_sizes.len()) as u64 + self.strings.held_bytes()
+    }
+}

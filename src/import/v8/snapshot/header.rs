@@ -1,0 +1,75 @@
+//! The `snapshot` member, which says how the rest is laid out. It differs between versions of V8.
+
+use super::graph::{EdgeType, Kind};
+use crate::import::json::Value;
+
+/// Where the wanted fields are in a record of `width` numbers. One that is absent is past the end.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fields<const N: usize> {
+    pub width: usize,
+    places: [usize; N],
+}
+
+impl<const N: usize> Fields<N> {
+    /// The first `required` of `names` must be there.
+    fn new(listed: Value, names: [&str; N], required: usize) -> Option<Self> {
+        let places = names.map(|name| listed.elements().position(|field| field.text() == name).unwrap_or(usize::MAX));
+        (!places[..required].contains(&usize::MAX)).then(|| Self { width: listed.elements().count(), places })
+    }
+
+    pub fn place(&self, field: usize) -> usize {
+        self.places[field]
+    }
+
+    /// Zero for a field that is absent.
+    #[inline(always)]
+    pub fn read(&self, record: &[u32]) -> [u32; N] {
+        let mut values = [0; N];
+        for (value, &place) in values.iter_mut().zip(&self.places) {
+            *value = record.get(place).copied().unwrap_or(0);
+        }
+        values
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Header {
+    /// Type, name, id, size, edge count, detachedness.
+    pub node: Fields<6>,
+    /// Type, name, target.
+    pub edge: Fields<3>,
+    /// Node, script, line.
+    pub location: Option<Fields<3>>,
+    pub kinds: Vec<Kind>,
+    pub edge_types: Vec<EdgeType>,
+    pub node_count: u64,
+    pub edge_count: u64,
+    pub root: u32,
+    pub extra_native_bytes: u64,
+    pub has_allocation_stacks: bool,
+}
+
+impl Header {
+    pub const SIZE_FIELD: usize = 3;
+
+    pub fn read(snapshot: Value) -> Option<Self> {
+        let meta = snapshot.get("meta");
+        let node_fields = ["type", "name", "id", "self_size", "edge_count", "detachedness"];
+        let node = Fields::new(meta.get("node_fields"), node_fields, 5)?;
+        let edge = Fields::new(meta.get("edge_fields"), ["type", "name_or_index", "to_node"], 3)?;
+        let names = |key, place| Some(meta.get(key).elements().nth(place)?.elements().map(Value::text));
+        let number = |key| snapshot.get(key).integer().unwrap_or(0).max(0) as u64;
+        Some(Self {
+            node,
+            edge,
+            location: Fields::new(meta.get("location_fields"), ["object_index", "script_id", "line"], 3),
+            kinds: names("node_types", node.place(0))?.map(|name| Kind::named(&name)).collect(),
+            edge_types: names("edge_types", edge.place(0))?.map(|name| EdgeType::named(&name)).collect(),
+            node_count: number("node_count"),
+            edge_count: number("edge_count"),
+            root: number("root_index") as u32 / node.width as u32,
+            extra_native_bytes: number("extra_native_bytes"),
+            has_allocation_stacks: number("trace_function_count") > 0,
+        })
+    }
+}

@@ -1,0 +1,128 @@
+//! Turns the file's edges, in place, into the heap's: what each is called, and whether it retains.
+
+use fixedbitset::FixedBitSet;
+use hashbrown::HashMap;
+
+use super::graph::{EdgeType, Graph, Kind};
+use super::strings::Strings;
+use crate::heap::{Edge, EdgeKind, HeapBuilder, Label, ObjectId, in_chunks};
+use crate::steps::Pace;
+
+/// `name` without the `12 / ` or `12` by which V8 makes it unique.
+pub(super) fn without_number(name: &[u8]) -> &[u8] {
+    match name.iter().take_while(|byte| byte.is_ascii_digit()).count() {
+        digits if digits == name.len() => &[],
+        0 => name,
+        digits => name[digits..].strip_prefix(b" / ").unwrap_or(name),
+    }
+}
+
+/// For `N / part of key (K @k) -> value (V @v) pair in WeakMap (table @t)`: the text that both edges of the pair share,
+/// and the id of the table.
+pub(super) fn weak_map_pair(name: &[u8]) -> Option<(&[u8], u32)> {
+    let shared = Some(without_number(name)).filter(|rest| rest.starts_with(b"part of key ("))?;
+    let (_, table) = str::from_utf8(shared).ok()?.strip_suffix(')')?.rsplit_once(") pair in WeakMap (table @")?;
+    Some((shared, table.parse().ok()?))
+}
+
+/// Remembers the packed label of each string, as the name of the program's edges and of the engine's.
+struct Labels<'a> {
+    strings: &'a Strings,
+    /// Zero until known.
+    known: Vec<[u32; 2]>,
+    pairs: HashMap<&'a [u8], u32>,
+    /// By pair.
+    table_ids: Vec<u32>,
+}
+
+impl Labels<'_> {
+    #[inline(always)]
+    fn get(&mut self, name: u32, is_internal: bool, builder: &mut HeapBuilder) -> u32 {
+        match self.known.get(name as usize) {
+            None => Label::None.pack(),
+            Some(known) if known[usize::from(is_internal)] != 0 => known[usize::from(is_internal)],
+            Some(_) => {
+                let packed = self.work_out(name, is_internal, builder).pack();
+                self.known[name as usize][usize::from(is_internal)] = packed;
+                packed
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn work_out(&mut self, name: u32, is_internal: bool, builder: &mut HeapBuilder) -> Label {
+        let (bytes, text) = (self.strings.bytes(name), self.strings.get(name));
+        if !is_internal && text != "__proto__" {
+            return Label::Field(builder.field("", &text));
+        }
+        if let Some((shared, table_id)) = weak_map_pair(bytes) {
+            return Label::Pair(*self.pairs.entry(shared).or_insert_with(|| {
+                self.table_ids.push(table_id);
+                self.table_ids.len() as u32 - 1
+            }));
+        }
+        match text.parse() {
+            Ok(slot) => Label::Element(slot),
+            Err(_) => Label::Internal(builder.field("", &String::from_utf8_lossy(without_number(bytes)))),
+        }
+    }
+}
+
+pub(super) async fn convert_edges(graph: &mut Graph, page_owned: &FixedBitSet, builder: &mut HeapBuilder, pace: &Pace) {
+    let strings = std::mem::take(&mut graph.strings);
+    let known = vec![[0; 2]; if graph.has_edges { strings.count() } else { 0 }];
+    let mut labels = Labels { strings: &strings, known, pairs: HashMap::new(), table_ids: Vec::new() };
+    // Edges that no node claims are dropped.
+    let count = graph.edge_range(graph.node_count() - 1).end;
+    graph.edges.truncate(count);
+    let mut node = 0;
+    // By edges, since one table can have millions.
+    in_chunks(count, pace, &mut |mut edges| {
+        while !edges.is_empty() {
+            let end = edges.end.min(graph.first_edge[node + 1] as usize);
+            convert(graph, node, edges.start..end, page_owned, &mut labels, builder);
+            node += usize::from(end < edges.end);
+            edges.start = end;
+        }
+    })
+    .await;
+    drop(labels);
+    graph.strings = strings;
+}
+
+#[inline(always)]
+fn convert(
+    graph: &mut Graph,
+    node: usize,
+    edges: std::ops::Range<usize>,
+    page_owned: &FixedBitSet,
+    labels: &mut Labels,
+    builder: &mut HeapBuilder,
+) {
+    let is_root = node == graph.root as usize;
+    let is_outside_page = !is_root && !page_owned.contains(node);
+    // The edges of C++ objects are merely numbered.
+    let has_elements = !matches!(graph.kinds[node], Kind::Native | Kind::Synthetic);
+    for (edge, name) in graph.edges[edges.clone()].iter_mut().zip(&mut graph.edge_names[edges]) {
+        let (of_type, target) = EdgeType::unpack(*edge);
+        *name = match of_type {
+            EdgeType::Element if has_elements => Label::Element(*name).pack(),
+            EdgeType::Element | EdgeType::Hidden | EdgeType::Dangling => Label::None.pack(),
+            EdgeType::Property => labels.get(*name, false, builder),
+            EdgeType::Context => {
+                Label::unpack(labels.get(*name, false, builder)).field().map_or(Label::None, Label::Variable).pack()
+            }
+            EdgeType::Internal | EdgeType::Shortcut | EdgeType::Weak => labels.get(*name, true, builder),
+        };
+        let retains = !(of_type == EdgeType::Shortcut && !is_root || is_outside_page && page_owned.contains(target));
+        let kind = match Label::unpack(*name) {
+            _ if !of_type.is_strong() => EdgeKind::Weak,
+            // The key retains the value; the WeakMap does not.
+            Label::Pair(pair) if retains && labels.table_ids[pair as usize] != graph.ids[node] => EdgeKind::Pair,
+            Label::Pair(_) => EdgeKind::PairChainOnly,
+            _ if retains => EdgeKind::Strong,
+            _ => EdgeKind::ChainOnly,
+        };
+        *edge = Edge::new(ObjectId(target as u32), kind).0;
+    }
+}

@@ -1,0 +1,140 @@
+//! What DevTools works out by following edges, before it computes dominators.
+
+use fixedbitset::FixedBitSet;
+
+use super::graph::{ATTACHED, DETACHED, EdgeType, Graph, Kind};
+use crate::heap::in_chunks;
+use crate::steps::Pace;
+
+const EDGES_PER_PAUSE: usize = 1 << 17;
+
+/// Marks all that marked nodes reach.
+///
+/// Nodes take their turn in file order, which reads the columns front to back; only those that are marked after their
+/// turn are stacked.
+struct Flood {
+    marks: FixedBitSet,
+    next: usize,
+    late: Vec<u32>,
+}
+
+impl Flood {
+    async fn run(
+        graph: &Graph,
+        marks: FixedBitSet,
+        admits: &dyn Fn(EdgeType, usize) -> bool,
+        pace: &Pace,
+    ) -> FixedBitSet {
+        let mut flood = Self { next: if marks.is_clear() { graph.node_count() } else { 0 }, marks, late: Vec::new() };
+        while flood.advance(graph, admits) {
+            pace.pause(flood.next as f64 / graph.node_count() as f64).await;
+        }
+        flood.marks
+    }
+
+    /// Answers whether there is more to do after a pause.
+    fn advance(&mut self, graph: &Graph, admits: &dyn Fn(EdgeType, usize) -> bool) -> bool {
+        let mut work = 0;
+        while work < EDGES_PER_PAUSE {
+            work += 1;
+            let node = match self.late.pop() {
+                Some(node) => node as usize,
+                None if self.next == graph.node_count() => return false,
+                None => {
+                    self.next += 1;
+                    self.next - 1
+                }
+            };
+            if !self.marks.contains(node) {
+                continue;
+            }
+            for (of_type, target, _) in graph.strong_edges(node) {
+                work += 1;
+                if !self.marks.contains(target) && admits(of_type, target) {
+                    self.marks.insert(target);
+                    if target < self.next {
+                        self.late.push(target as u32);
+                    }
+                }
+            }
+        }
+        true
+    }
+}
+
+/// The native nodes that belong to a DOM tree outside any document. The file marks only some of them.
+pub(super) async fn detached(graph: &Graph, pace: &Pace) -> FixedBitSet {
+    let [mut attached, mut detached] = [(); 2].map(|()| FixedBitSet::with_capacity(graph.node_count()));
+    in_chunks(graph.node_count(), &pace.part(0.0, 0.2), &mut |nodes| {
+        for node in nodes.filter(|&node| graph.kinds[node] == Kind::Native) {
+            attached.set(node, graph.detachedness[node] == ATTACHED);
+            detached.set(node, graph.detachedness[node] == DETACHED);
+        }
+    })
+    .await;
+    let is_open = |of_type, node: usize| {
+        of_type != EdgeType::Hidden && graph.kinds[node] == Kind::Native && graph.detachedness[node] == 0
+    };
+    let attached = Flood::run(graph, attached, &is_open, &pace.part(0.2, 0.8)).await;
+    let admits = |of_type, node| is_open(of_type, node) && !attached.contains(node);
+    Flood::run(graph, detached, &admits, &pace.part(0.8, 1.0)).await
+}
+
+/// What the program's global objects reach. References into it from the engine or a debugger retain nothing.
+pub(super) async fn page_owned(graph: &Graph, pace: &Pace) -> FixedBitSet {
+    let mut marks = FixedBitSet::with_capacity(graph.node_count());
+    for (of_type, node, _) in graph.strong_edges(graph.root as usize) {
+        if of_type == EdgeType::Shortcut || (graph.kinds[node] == Kind::Synthetic && graph.is_user_root(node)) {
+            marks.insert(node);
+        }
+    }
+    Flood::run(graph, marks, &|_, _| true, pace).await
+}
+
+const NO_OWNER: u32 = u32::MAX;
+const SEVERAL_OWNERS: u32 = u32::MAX - 1;
+
+/// Counts a backing store or other part of the engine in the size of the one object that it serves.
+pub(super) async fn move_sizes_to_owners(graph: &mut Graph, pace: &Pace) {
+    let (count, root) = (graph.node_count(), graph.root as usize);
+    if !graph.strong_edges(root).any(|(_, node, _)| graph.is_user_root(node)) {
+        return;
+    }
+    let mut parts = FixedBitSet::with_capacity(count);
+    in_chunks(count, &pace.part(0.0, 0.1), &mut |nodes| {
+        parts.extend(nodes.filter(|&node| match graph.kinds[node] {
+            Kind::Hidden | Kind::Array => true,
+            Kind::Native => graph.is_named(node, "system / ExternalStringData"),
+            _ => false,
+        }));
+    })
+    .await;
+
+    let (mut owners, mut changed) = (vec![NO_OWNER; count], Vec::new());
+    in_chunks(count, &pace.part(0.1, 0.9), &mut |nodes| {
+        for node in nodes.filter(|&node| !parts.contains(node)) {
+            let mut next = Some((node, node as u32));
+            // A part changes its owner at most twice.
+            while let Some((holder, owner)) = next {
+                for (_, part, _) in graph.strong_edges(holder).filter(|&(_, target, _)| parts.contains(target)) {
+                    if owners[part] != owner && owners[part] != SEVERAL_OWNERS {
+                        owners[part] = if owners[part] == NO_OWNER { owner } else { SEVERAL_OWNERS };
+                        changed.push(part);
+                    }
+                }
+                next = changed.pop().map(|part| (part, owners[part]));
+            }
+        }
+    })
+    .await;
+
+    in_chunks(count, &pace.part(0.9, 1.0), &mut |nodes| {
+        for (part, owner) in nodes.map(|node| (node, owners[node] as usize)) {
+            if owner < count && owner != root && graph.kinds[owner] != Kind::Synthetic {
+                graph.set_size(owner, graph.size(owner).saturating_add(graph.size(part)));
+                graph.set_size(part, 0);
+            }
+        }
+    })
+    .await;
+}
