@@ -60,8 +60,10 @@ fn measure(title: &str, fill: impl FnOnce(&mut Timeline)) {
         "view", views_ms[500], views_ms[990], views_ms[999]
     );
 
+    let third_ns = trace.timeline.duration_ns() / 3;
     for (title, command, options) in [
         ("statistics", "stats", json!({})),
+        ("  then of a range", "stats", json!({ "fromNs": third_ns, "toNs": 2 * third_ns })),
         ("histogram", "histogram", json!({ "exactName": NAME })),
         ("callers", "neighbours", json!({ "exactName": NAME, "relation": "callers" })),
         ("flame graph", "flame", json!({})),

@@ -29,3 +29,6 @@ pub const MAX_TIME_NS: i64 = (1 << 62) - 1;
 
 /// Distinct paths of names in one flame graph.
 pub const MAX_CALL_PATHS: usize = 1 << 20;
+
+/// What a search may hold to dim all but its hits: about 30 million of them.
+pub const MAX_HIGHLIGHT_BYTES: u64 = 256 << 20;

@@ -102,10 +102,10 @@ impl PageReader {
         let mut edges = &page.edges[..];
         let (mut now, mut args, mut depth) = (page.first_ns, 0u64, lane.depth_under(lane.opening(index)));
         while !edges.is_empty() {
-            let edge = varint::take(&mut edges);
+            let edge = varint::take_uneven(&mut edges);
             now += (edge >> 1) as i64;
             if edge & 1 == 1 {
-                let tagged = varint::take(&mut edges);
+                let tagged = varint::take_uneven(&mut edges);
                 let has_args = tagged & 2 != 0;
                 if has_args {
                     args = args.wrapping_add_signed(varint::take_signed(&mut edges));

@@ -2,7 +2,7 @@
 
 use super::lane::{LongId, LongSlice, Page};
 use super::runs::Span;
-use super::{ArgsId, Lane, Slice};
+use super::{ArgsId, Cell, Lane, Slice};
 use crate::varint;
 
 #[derive(Debug)]
@@ -19,6 +19,8 @@ pub(super) struct LaneWriter {
     page_edges: u32,
     open: Vec<Open>,
     edges: Vec<u8>,
+    /// The slices that start in `edges`, kept so that summarising need not decode them.
+    entered: Vec<Cell>,
     edge_count: u32,
     page_first_ns: i64,
     now: i64,
@@ -54,13 +56,14 @@ impl LaneWriter {
         let Span { start_ns, end_ns, args, label, unfinished } = *span;
         let (depth, ordinal) = (self.open.len() as u32, self.written);
         let slice = Slice { start_ns, end_ns, self_ns: duration, args, label, depth, ordinal, unfinished };
+        self.entered.push((&slice).into());
         self.open.push(Open { slice, long: None });
         self.written += 1;
         self.lane.depths = self.lane.depths.max(depth + 1);
 
         self.put_edge(start_ns, true);
         let has_args = args != ArgsId::NONE;
-        varint::put(&mut self.edges, u64::from(label.0) << 2 | u64::from(has_args) << 1 | u64::from(unfinished));
+        varint::put_uneven(&mut self.edges, u64::from(label.0) << 2 | u64::from(has_args) << 1 | u64::from(unfinished));
         if has_args {
             varint::put_signed(&mut self.edges, args.0.wrapping_sub(self.last_args) as i64);
             self.last_args = args.0;
@@ -73,7 +76,7 @@ impl LaneWriter {
         if self.edge_count == 0 {
             (self.page_first_ns, self.now) = (time, time);
         }
-        varint::put(&mut self.edges, ((time - self.now) as u64) << 1 | u64::from(is_enter));
+        varint::put_uneven(&mut self.edges, ((time - self.now) as u64) << 1 | u64::from(is_enter));
         self.now = time;
     }
 
@@ -85,6 +88,7 @@ impl LaneWriter {
         }
     }
 
+    #[cold]
     fn seal_page(&mut self) {
         if self.edge_count == 0 {
             return;
@@ -106,7 +110,8 @@ impl LaneWriter {
         let (edges, first_ns) = (self.edges.as_slice().into(), self.page_first_ns);
         lane.pages.push(Page { edges, first_ns, first_ordinal: lane.count, closing, node: Default::default() });
         lane.count = self.written;
-        lane.summarise_last_page();
+        lane.summarise_last_page(&self.entered);
+        self.entered.clear();
         self.edges.clear();
         (self.edge_count, self.last_args) = (0, 0);
     }
@@ -118,7 +123,8 @@ impl LaneWriter {
     }
 
     pub fn held_bytes(&self) -> u64 {
-        let buffers = self.edges.capacity() + self.open.capacity() * size_of::<Open>() + size_of::<Self>();
+        let page = self.edges.capacity() + self.entered.capacity() * size_of::<Cell>();
+        let buffers = page + self.open.capacity() * size_of::<Open>() + size_of::<Self>();
         self.lane.held_bytes() + buffers as u64
     }
 }

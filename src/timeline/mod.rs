@@ -72,6 +72,7 @@ pub struct Timeline {
     counts: Counts,
     duration_ns: i64,
     layout: Layout,
+    known_totals: analysis::KnownTotals,
     loading: builder::Loading,
 }
 

@@ -70,13 +70,13 @@ impl Node {
         let (mut bytes, mut previous_ns) = (Vec::new(), self.first_start_ns);
         for cell in grid.cells() {
             let tagged = u64::from(cell.label.0) << 2 | u64::from(cell.count > 1) << 1 | u64::from(cell.unfinished);
-            varint::put(&mut bytes, (cell.start_ns - previous_ns) as u64);
+            varint::put_uneven(&mut bytes, (cell.start_ns - previous_ns) as u64);
             varint::put(&mut bytes, (cell.depth - self.depths.start).into());
-            varint::put(&mut bytes, (cell.end_ns - cell.start_ns) as u64);
-            varint::put(&mut bytes, tagged);
+            varint::put_uneven(&mut bytes, (cell.end_ns - cell.start_ns) as u64);
+            varint::put_uneven(&mut bytes, tagged);
             if cell.count > 1 {
                 varint::put(&mut bytes, cell.count.into());
-                varint::put(&mut bytes, cell.longest_ns as u64);
+                varint::put_uneven(&mut bytes, cell.longest_ns as u64);
             }
             previous_ns = cell.start_ns;
         }
@@ -86,13 +86,13 @@ impl Node {
     fn stored_cells(&self) -> impl Iterator<Item = Cell> {
         let (mut bytes, mut start_ns) = (&self.cells[..], self.first_start_ns);
         (0..self.records).map(move |_| {
-            start_ns += varint::take(&mut bytes) as i64;
+            start_ns += varint::take_uneven(&mut bytes) as i64;
             let depth = self.depths.start + varint::take(&mut bytes) as u32;
-            let length = varint::take(&mut bytes) as i64;
-            let tagged = varint::take(&mut bytes);
+            let length = varint::take_uneven(&mut bytes) as i64;
+            let tagged = varint::take_uneven(&mut bytes);
             let (count, longest_ns) = match tagged & 2 {
                 0 => (1, length),
-                _ => (varint::take(&mut bytes) as u32, varint::take(&mut bytes) as i64),
+                _ => (varint::take(&mut bytes) as u32, varint::take_uneven(&mut bytes) as i64),
             };
             let (label, unfinished) = (LabelId((tagged >> 2) as u32), tagged & 1 != 0);
             Cell { start_ns, end_ns: start_ns + length, longest_ns, count, depth, label, unfinished }
@@ -101,15 +101,18 @@ impl Node {
 }
 
 impl Lane {
-    /// Summarises the newest page, and every node that it completes.
-    pub(super) fn summarise_last_page(&mut self) {
+    /// Summarises the newest page, in which these slices start, and every node that it completes.
+    pub(super) fn summarise_last_page(&mut self, slices: &[Cell]) {
         let page_count = self.pages.len();
-        let mut reader = PageReader::default();
-        let slices = reader.read(self, page_count - 1);
         let mut node = Node::default();
-        slices.iter().for_each(|slice| node.cover(slice.start_ns, slice.start_ns, slice.depth..slice.depth + 1, 1));
+        if let Some((first, last)) = slices.first().zip(slices.last()) {
+            let widen =
+                |depths: Range<u32>, slice: &Cell| depths.start.min(slice.depth)..depths.end.max(slice.depth + 1);
+            let depths = slices.iter().fold(first.depth..first.depth + 1, widen);
+            node.cover(first.start_ns, last.start_ns, depths, slices.len() as u32);
+        }
         let mut grid = node.finest_grid();
-        slices.iter().for_each(|slice| grid.add(slice.into()));
+        slices.iter().for_each(|slice| grid.add(*slice));
         node.keep_if_small(grid);
         self.packed_bytes += node.cells.len() as u64;
         self.pages[page_count - 1].node = node;

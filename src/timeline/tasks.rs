@@ -56,17 +56,6 @@ impl Lane {
         cells.extend_from_slice(self.task(range).cells(shift, depths).cells());
         cells
     }
-
-    /// The longest slice at `depth` that touches `range`; the earlier wins a tie.
-    pub fn pick(&self, range: TimeRange, depth: u32) -> Option<Slice> {
-        let mut longest: Option<Slice> = None;
-        self.task(range).for_each(|slice, _| {
-            if slice.depth == depth && longest.is_none_or(|longest| slice.duration_ns() > longest.duration_ns()) {
-                longest = Some(*slice);
-            }
-        });
-        longest
-    }
 }
 
 impl<'a> PageTask<'a> {
@@ -80,22 +69,28 @@ impl<'a> PageTask<'a> {
         (before(self.pages.end) - before(self.pages.start)) as usize
     }
 
-    /// Cuts it into parts of at most `pages_each` pages.
+    /// Cuts it before every page whose number is a multiple of `pages_each`, so that ranges which overlap have most
+    /// of their parts in common.
     pub fn split(self, pages_each: usize) -> impl DoubleEndedIterator<Item = PageTask<'a>> {
-        let pages_each = pages_each.max(1);
-        self.pages.clone().step_by(pages_each).map(move |start| self.narrowed(start, pages_each))
+        let (Range { start, end }, pages_each) = (self.pages.clone(), pages_each.max(1));
+        let blocks = if start < end { start / pages_each..end.div_ceil(pages_each) } else { 0..0 };
+        blocks.map(move |block| self.narrowed(start.max(block * pages_each)..end.min((block + 1) * pages_each)))
     }
 
     /// One of the parts that it has when split into single pages.
     pub fn part(&self, index: usize) -> Option<Self> {
-        self.pages.clone().nth(index).map(|page| self.narrowed(page, 1))
+        self.pages.clone().nth(index).map(|page| self.narrowed(page..page + 1))
     }
 
-    fn narrowed(&self, first_page: usize, page_count: usize) -> Self {
-        let pages = first_page..self.pages.end.min(first_page.saturating_add(page_count));
+    fn narrowed(&self, pages: Range<usize>) -> Self {
         let is_first = self.is_first && pages.start == self.pages.start;
         let is_last = self.is_last && pages.end == self.pages.end;
         Self { pages, is_first, is_last, ..*self }
+    }
+
+    /// Its pages, unless it also enters slices that start before them.
+    pub(super) fn own_pages(&self) -> Option<Range<usize>> {
+        (!self.is_first || self.pages.start == 0).then(|| self.pages.clone())
     }
 
     /// The slices that are open when its first page begins, outermost first, whether in range or not.
@@ -134,15 +129,32 @@ impl<'a> PageTask<'a> {
         ControlFlow::Continue(())
     }
 
-    /// Parents before their children.
+    /// Parents before their children: the enters of [`Self::edges`], without the cost of finding the exits.
     #[inline]
-    pub fn by_start<B>(&self, visit: impl FnMut(&Slice, &[Slice]) -> ControlFlow<B>) -> ControlFlow<B> {
-        self.at_edge(Edge::Enter, visit)
+    pub fn by_start<B>(&self, mut visit: impl FnMut(&Slice, &[Slice]) -> ControlFlow<B>) -> ControlFlow<B> {
+        let mut stack = self.opening_stack();
+        for depth in (0..stack.len()).filter(|&depth| self.is_first && self.range.touches(&stack[depth])) {
+            visit(&stack[depth], &stack[..depth])?;
+        }
+        let mut reader = PageReader::default();
+        for page in self.pages.clone() {
+            for slice in reader.read(self.lane, page) {
+                stack.truncate(slice.depth as usize);
+                if self.range.touches(slice) {
+                    visit(slice, &stack)?;
+                }
+                stack.push(*slice);
+            }
+        }
+        ControlFlow::Continue(())
     }
 
     /// Children before their parents.
-    pub fn by_end<B>(&self, visit: impl FnMut(&Slice, &[Slice]) -> ControlFlow<B>) -> ControlFlow<B> {
-        self.at_edge(Edge::Exit, visit)
+    pub fn by_end<B>(&self, mut visit: impl FnMut(&Slice, &[Slice]) -> ControlFlow<B>) -> ControlFlow<B> {
+        self.edges(|edge, slice, ancestors| match edge {
+            Edge::Enter => ControlFlow::Continue(()),
+            Edge::Exit => visit(slice, ancestors),
+        })
     }
 
     /// [`Self::by_start`] to the end.
@@ -152,13 +164,6 @@ impl<'a> PageTask<'a> {
             visit(slice, ancestors);
             ControlFlow::Continue(())
         });
-    }
-
-    #[inline]
-    fn at_edge<B>(&self, wanted: Edge, mut visit: impl FnMut(&Slice, &[Slice]) -> ControlFlow<B>) -> ControlFlow<B> {
-        self.edges(
-            |edge, slice, ancestors| if edge == wanted { visit(slice, ancestors) } else { ControlFlow::Continue(()) },
-        )
     }
 
     /// The slices that start in its pages and its range, at a level of detail. The range must be

@@ -7,15 +7,15 @@ use proptest::prelude::*;
 use tideroot::names::NameId;
 use tideroot::steps::run;
 use tideroot::timeline::analysis::{Direction, LaneId, Listed, Listing, Order, Scope, SearchField, Total, Totals};
-use tideroot::timeline::{Slice, TimeRange};
+use tideroot::timeline::{Layout, Slice, TimeRange};
 use tideroot::trace::Trace;
 
 use crate::pages::{by_depth, slow_view};
 use crate::support::seeded;
-use crate::traces::{add_thread, build, parents, random_trace, touches};
+use crate::traces::{add_thread, build, build_files, parents, random_trace, touches};
 
 pub fn scope(trace: &Trace, range: TimeRange) -> Scope<'_> {
-    Scope::new(&trace.timeline, range, &Vec::from_iter(trace.timeline.tracks().map(|(id, _)| id)))
+    Scope::new(&trace.timeline, range, Vec::from_iter(trace.timeline.tracks().map(|(id, _)| id)))
 }
 
 /// A slice in range, with what the range leaves of it.
@@ -173,7 +173,7 @@ proptest! {
         let timeline = &trace.timeline;
         let mut passes = |text: &str| text == "B" || text.contains('1');
         let matches = run(async |pace| timeline.find(&[SearchField::Name, SearchField::Args], &mut passes, pace).await);
-        let highlights = run(async |pace| scope(&trace, TimeRange::ALL).highlights(&matches, pace).await);
+        let highlights = run(async |pace| scope(&trace, TimeRange::ALL).highlights(&matches, u64::MAX, pace).await).unwrap();
         for (id, track) in timeline.tracks() {
             let mut hits = Vec::new();
             for (lane, slice) in track.lanes().iter().flat_map(|lane| lane.iter().map(move |slice| (lane, slice))) {
@@ -187,6 +187,27 @@ proptest! {
             prop_assert_eq!(cells, slow_view(&hits, given.range, shift, given.origin_ns));
         }
     }
+}
+
+#[test]
+fn totals_remembered_from_one_range_are_right_for_the_next() {
+    let frame = |start_ns| [("frame", start_ns, start_ns + 9), ("call", start_ns + 2, start_ns + 5)];
+    let mut slices: Vec<_> = (0..300).flat_map(|index| frame(index * 10)).collect();
+    slices.extend([("level", 500, 2500), ("call", 1280, 1280)]);
+    let layout = Layout { page_edges: 4, batch_slices: 99 };
+    let trace = build_files(layout, 0, &[&|timeline| _ = add_thread(timeline, "main", &slices)]);
+    for (from, to) in [(3, 2000), (0, 3000), (0, 1280), (1, 1281), (640, 2499), (633, 1923), (-9, 9000), (700, 2501)] {
+        let range = TimeRange { from, to };
+        let expected = sum(finished(&trace, range).iter().map(|seen| (seen.path[0], seen.total)));
+        assert_eq!(run(async |pace| scope(&trace, range).totals(pace).await), expected, "{range:?}");
+    }
+}
+
+#[test]
+fn hits_too_many_to_copy_give_no_highlights() {
+    let trace = build(|timeline| _ = add_thread(timeline, "main", &[("a", 0, 1); 99]));
+    let matches = run(async |pace| trace.timeline.find(&[SearchField::Name], &mut |_| true, pace).await);
+    assert!(run(async |pace| scope(&trace, TimeRange::ALL).highlights(&matches, 999, pace).await).is_none());
 }
 
 #[test]

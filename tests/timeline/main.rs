@@ -3,6 +3,7 @@
 
 mod analysis;
 mod counters;
+mod export;
 mod flows;
 mod pages;
 mod pairing;

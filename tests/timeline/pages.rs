@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
+use serde_json::json;
 use tideroot::timeline::{Cell, Slice, TimeRange};
 
-use crate::support::seeded;
+use crate::support::{ask, seeded};
 use crate::traces::{add_thread, args_of, build, lanes, parents, random_trace, touches};
 
 /// The slices that cross the left edge, and the others grouped by depth and the bucket of their start.
@@ -108,11 +109,18 @@ proptest! {
     }
 
     #[test]
-    fn picking_gives_the_longest_slice_in_reach(given in random_trace(), depth in 0..4u32) {
-        for lane in lanes(&given.build()) {
-            let near: Vec<_> = lane.iter().filter(|slice| slice.depth == depth && touches(given.range, slice)).collect();
-            prop_assert_eq!(lane.pick(given.range, depth), near.into_iter().rev().max_by_key(Slice::duration_ns));
-        }
+    fn picking_gives_the_longest_slice_in_reach(given in random_trace(), row in 0..6u32) {
+        prop_assume!(given.range.from < given.range.to);
+        let trace = given.build();
+        let (_, track) = trace.timeline.tracks().next().unwrap();
+        let near = (0u32..).zip(track.lanes()).flat_map(|(index, lane)| {
+            let on_row = lane.iter().filter(move |slice| lane.first_row() + slice.depth == row);
+            on_row.filter(|slice| touches(given.range, slice)).map(move |slice| (index, slice))
+        });
+        let longest = near.min_by_key(|(_, slice)| -slice.duration_ns());
+        let expected = longest.map(|(lane, slice)| json!({ "track": 0, "lane": lane, "ordinal": slice.ordinal }));
+        let options = json!({ "track": 0, "row": row, "fromNs": given.range.from, "toNs": given.range.to });
+        prop_assert_eq!(ask(&trace, "pick", options), json!(expected));
     }
 }
 

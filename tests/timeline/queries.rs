@@ -130,7 +130,7 @@ fn wrong_questions_get_a_reason() {
 
 #[test]
 fn a_long_question_pauses_with_progress_and_can_be_dropped() {
-    let slices: Vec<_> = (0..150_000).map(|start_ns| ("a", start_ns, start_ns + 1)).collect();
+    let slices: Vec<_> = (0..400_000).map(|start_ns| ("a", start_ns, start_ns + 1)).collect();
     let trace = build(|timeline| _ = add_thread(timeline, "main", &slices));
     let mut job = tideroot::query::start(&trace, "stats", json!({})).unwrap();
     let shares = [(); 4].map(|()| match job.step() {
@@ -139,5 +139,5 @@ fn a_long_question_pauses_with_progress_and_can_be_dropped() {
     });
     assert!(shares.is_sorted_by(|a, b| a < b) && shares[3] < 1.0, "{shares:?}");
     drop(job);
-    assert_eq!(column(&ask(&trace, "stats", json!({})), "count"), [150_000]);
+    assert_eq!(column(&ask(&trace, "stats", json!({})), "count"), [400_000]);
 }

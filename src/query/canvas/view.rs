@@ -145,8 +145,10 @@ impl Query for ViewQuery {
         }
 
         let mut hits = None;
-        if let Some(pattern) = &self.search {
-            let (highlights, hits) = (highlights(trace, pattern, pace).await?, hits.insert(Blocks::default()));
+        if let Some(pattern) = &self.search
+            && let Some(highlights) = &*highlights(trace, pattern, pace).await?
+        {
+            let hits = hits.insert(Blocks::default());
             for &band in &self.bands {
                 hits.add_band(band, &highlights.view(TrackId(band.track), band.rows(), range, shift), 0);
             }

@@ -82,7 +82,7 @@ impl Query for DiffTimeQuery {
             return Err(Error::usage("comparing time takes two files"));
         }
         let of_file = |file| TimeScope { file, ..self.scope.clone() };
-        let kind = Some(of_file(None).summed_kind(trace)?);
+        let kind = Some(of_file(None).chosen(trace, pace).await?.summed_kind());
         let base = TimeScope { kind, ..of_file(self.base_file.or(Some(0))) };
         let later = TimeScope { kind, ..of_file(self.scope.file.or(Some(trace.files.len() - 1))) };
         let base = totals(trace, &base, &pace.part(0.0, 0.5)).await?;

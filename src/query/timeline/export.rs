@@ -31,11 +31,11 @@ pub struct ExportPiece {
 impl Query for ExportQuery {
     type Answer = ExportPiece;
 
-    async fn answer(self, trace: &Trace, _: &Pace) -> Result<ExportPiece> {
-        let tracks = trace.memo.get(format!("{:?}", self.scope), async { self.scope.any_tracks(trace) }).await?;
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<ExportPiece> {
+        let choose = async { self.scope.chosen(trace, pace).await.map(|chosen| (chosen.range, chosen.any_tracks())) };
+        let (range, tracks) = &*trace.memo.get(format!("{:?}", self.scope), choose).await?;
         let [track, lane, part] = self.cursor.unwrap_or_default();
-        let (text, next) =
-            export_piece(&trace.timeline, self.scope.range()?, &tracks, ExportCursor { track, lane, part });
+        let (text, next) = export_piece(&trace.timeline, *range, tracks, ExportCursor { track, lane, part });
         let done = next.map_or(1.0, |next| next.track as f64 / tracks.len().max(1) as f64);
         Ok(ExportPiece { text, next: next.map(|next| [next.track, next.lane, next.part]), done })
     }

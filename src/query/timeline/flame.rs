@@ -50,7 +50,8 @@ impl Query for FlameQuery {
     type Answer = Flame;
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Flame> {
-        let build = async { Ok(self.scope.summed(trace)?.call_tree(MAX_CALL_PATHS, &pace.part(0.0, 0.9)).await) };
+        let chosen = self.scope.chosen(trace, pace).await?;
+        let build = async { Ok(chosen.summed(trace).call_tree(MAX_CALL_PATHS, &pace.part(0.0, 0.9)).await) };
         let tree = trace.memo.get_latest(format!("{:?}", self.scope), build).await?;
         let names = &trace.timeline.names;
         let focus: Vec<_> = self.focus.iter().flatten().map_while(|name| names.find(name)).collect();
@@ -65,7 +66,7 @@ impl Query for FlameQuery {
             self_ns: Ns(found.self_ns),
             count: found.count,
         });
-        let (kind, kinds) = (self.scope.summed_kind(trace)?, self.scope.kinds(trace)?);
+        let (kind, kinds) = (chosen.summed_kind(), chosen.kinds);
         Ok(Flame { boxes: boxes.collect(), focused, truncated: tree.truncated, kind, kinds })
     }
 }

@@ -49,7 +49,8 @@ impl Query for HistogramQuery {
     type Answer = Histogram;
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Histogram> {
-        let durations = self.scope.summed(trace)?.durations(known_name(trace, &self.exact_name)?, pace).await;
+        let scope = self.scope.chosen(trace, pace).await?.summed(trace);
+        let durations = scope.durations(known_name(trace, &self.exact_name)?, pace).await;
         let percentile = |percent| Some(Percentile { percent, duration_ns: Ns(durations.percentile_ns(percent)?) });
         let buckets = durations.histogram(BUCKETS).into_iter().map(|bucket| HistogramBucket {
             min_ns: Ns(bucket.min_ns),

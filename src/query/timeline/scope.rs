@@ -6,9 +6,12 @@ use tsify::Tsify;
 use crate::error::{Error, Result};
 use crate::names::NameId;
 use crate::query::Ns;
+use crate::steps::Pace;
 use crate::timeline::analysis::Scope;
 use crate::timeline::{TimeRange, Track, TrackId, TrackKind};
 use crate::trace::Trace;
+
+const TRACKS_PER_PAUSE: usize = 1 << 14;
 
 /// In the order in which one is preferred when the question names none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, Tsify)]
@@ -24,17 +27,19 @@ pub enum SliceKind {
 }
 
 impl SliceKind {
-    const SINGLE: [Self; 6] = [Self::Thread, Self::Samples, Self::Async, Self::Runtime, Self::Frames, Self::Cpu];
+    const ALL: [Self; 7] =
+        [Self::Thread, Self::Samples, Self::Async, Self::Runtime, Self::Frames, Self::Cpu, Self::All];
 
-    fn includes(self, track: &Track) -> bool {
-        match self {
-            Self::Thread => track.kind == TrackKind::Thread,
-            Self::Samples => track.kind == TrackKind::Samples,
-            Self::Async => track.kind == TrackKind::Async,
-            Self::Runtime => track.kind == TrackKind::Runtime,
-            Self::Frames => track.kind == TrackKind::Frames,
-            Self::Cpu => track.kind == TrackKind::Cpu,
-            Self::All => true,
+    /// A counter has no slices, and is taken along only when every kind is.
+    fn of(track: &Track) -> Self {
+        match track.kind {
+            TrackKind::Thread => Self::Thread,
+            TrackKind::Samples => Self::Samples,
+            TrackKind::Async => Self::Async,
+            TrackKind::Runtime => Self::Runtime,
+            TrackKind::Frames => Self::Frames,
+            TrackKind::Cpu => Self::Cpu,
+            TrackKind::Counter => Self::All,
         }
     }
 }
@@ -54,7 +59,7 @@ pub struct TimeScope {
 }
 
 impl TimeScope {
-    pub fn range(&self) -> Result<TimeRange> {
+    fn range(&self) -> Result<TimeRange> {
         let from = self.from_ns.map_or(TimeRange::ALL.from, |ns| ns.0);
         let to = self.to_ns.map_or(TimeRange::ALL.to, |ns| ns.0);
         if from > to {
@@ -63,8 +68,9 @@ impl TimeScope {
         Ok(TimeRange { from, to })
     }
 
-    /// The chosen tracks that hold something and are of one of these kinds, in the order of their ids.
-    pub fn tracks(&self, trace: &Trace, kinds: &[SliceKind]) -> Result<Vec<TrackId>> {
+    /// The tracks that hold something and that the options choose, whatever their kind.
+    pub async fn chosen(&self, trace: &Trace, pace: &Pace) -> Result<Chosen> {
+        let range = self.range()?;
         if let Some(file) = self.file.filter(|&file| file >= trace.files.len()) {
             return Err(Error::not_found(format!("there is no file {file}: the last is {}", trace.files.len() - 1)));
         }
@@ -76,43 +82,57 @@ impl TimeScope {
         let has = |name: NameId, part: &Option<String>| {
             part.as_deref().is_none_or(|part| timeline.names.get(name).contains(part))
         };
-        let chosen = timeline.tracks().filter(|(id, track)| {
-            let group = timeline.group(track.group);
-            (listed[id.index()] && !track.is_empty() && kinds.iter().any(|kind| kind.includes(track)))
-                && self.file.is_none_or(|file| file == group.file)
-                && (has(track.name, &self.track) && has(group.name, &self.process))
-        });
-        Ok(chosen.map(|(id, _)| id).collect())
-    }
-
-    /// The kinds of slices on the chosen tracks, the preferred first.
-    pub fn kinds(&self, trace: &Trace) -> Result<Vec<SliceKind>> {
-        let mut kinds = [None; SliceKind::SINGLE.len()];
-        for track in self.tracks(trace, &[SliceKind::All])?.into_iter().filter_map(|id| trace.timeline.track(id)) {
-            let has_slices = track.lanes().len() > usize::from(track.holds_instants(0));
-            if let Some(index) = SliceKind::SINGLE.iter().position(|kind| has_slices && kind.includes(track)) {
-                kinds[index] = Some(SliceKind::SINGLE[index]);
+        let (mut tracks, mut has_slices) = (Vec::new(), [false; SliceKind::ALL.len()]);
+        for (id, track) in timeline.tracks() {
+            let (group, kind) = (timeline.group(track.group), SliceKind::of(track));
+            let in_file = self.file.is_none_or(|file| file == group.file);
+            let is_named = has(track.name, &self.track) && has(group.name, &self.process);
+            if listed[id.index()] && in_file && is_named && !track.is_empty() {
+                tracks.push((id, kind));
+                has_slices[kind as usize] |= track.lanes().len() > usize::from(track.holds_instants(0));
+            }
+            if (id.index() + 1).is_multiple_of(TRACKS_PER_PAUSE) {
+                pace.pause(0.0).await;
             }
         }
-        Ok(kinds.into_iter().flatten().collect())
+        let kinds = SliceKind::ALL.into_iter().filter(|&kind| kind != SliceKind::All && has_slices[kind as usize]);
+        Ok(Chosen { range, tracks, asked: self.kind, kinds: kinds.collect() })
     }
+}
 
-    /// Times are summed over one kind, since a thread's samples and its slices cover the same time.
-    pub fn summed_kind(&self, trace: &Trace) -> Result<SliceKind> {
-        match self.kind {
-            Some(kind) => Ok(kind),
-            None => Ok(self.kinds(trace)?.first().copied().unwrap_or(SliceKind::Thread)),
-        }
-    }
+pub struct Chosen {
+    pub range: TimeRange,
+    /// In the order of their ids.
+    tracks: Vec<(TrackId, SliceKind)>,
+    asked: Option<SliceKind>,
+    /// The kinds of slices on them, the preferred first.
+    pub kinds: Vec<SliceKind>,
+}
 
-    /// The slices whose times are summed.
-    pub fn summed<'a>(&self, trace: &'a Trace) -> Result<Scope<'a>> {
-        Ok(Scope::new(&trace.timeline, self.range()?, &self.tracks(trace, &[self.summed_kind(trace)?])?))
+impl Chosen {
+    pub fn tracks_of(&self, kinds: &[SliceKind]) -> Vec<TrackId> {
+        let is_wanted = |kind: SliceKind| kinds.contains(&kind) || kinds.contains(&SliceKind::All);
+        self.tracks.iter().filter(|track| is_wanted(track.1)).map(|track| track.0).collect()
     }
 
     /// Tracks of every kind, unless the question names one.
-    pub fn any_tracks(&self, trace: &Trace) -> Result<Vec<TrackId>> {
-        self.tracks(trace, &[self.kind.unwrap_or(SliceKind::All)])
+    pub fn any_tracks(&self) -> Vec<TrackId> {
+        self.tracks_of(&[self.asked.unwrap_or(SliceKind::All)])
+    }
+
+    /// Times are summed over one kind, since a thread's samples and its slices cover the same time.
+    pub fn summed_kind(&self) -> SliceKind {
+        self.asked.or(self.kinds.first().copied()).unwrap_or(SliceKind::Thread)
+    }
+
+    /// The slices whose times are summed.
+    pub fn summed<'a>(&self, trace: &'a Trace) -> Scope<'a> {
+        Scope::new(&trace.timeline, self.range, self.tracks_of(&[self.summed_kind()]))
+    }
+
+    /// The slices and instants that are searched.
+    pub fn searched<'a>(&self, trace: &'a Trace) -> Scope<'a> {
+        Scope::new(&trace.timeline, self.range, self.any_tracks()).with_instants()
     }
 }
 

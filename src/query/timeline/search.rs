@@ -8,10 +8,11 @@ use tsify::Tsify;
 use super::scope::TimeScope;
 use super::slices::{self, SliceOrder, SliceRow};
 use crate::error::{Error, Result};
+use crate::limits::MAX_HIGHLIGHT_BYTES;
 use crate::query::{Ns, Paging, Query, Rows};
 use crate::steps::Pace;
-use crate::timeline::analysis::{Highlights, Listing, Matches, Order, Scope, SearchField, TextTest};
-use crate::timeline::{Slice, TimeRange};
+use crate::timeline::Slice;
+use crate::timeline::analysis::{Highlights, Listing, Matches, Order, SearchField, TextTest};
 use crate::trace::Trace;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Tsify)]
@@ -54,12 +55,13 @@ impl Pattern {
     }
 }
 
-/// The hits in the whole trace, ready to be drawn. Quick from the second call on.
-pub async fn highlights(trace: &Trace, pattern: &Pattern, pace: &Pace) -> Result<Rc<Highlights>> {
+/// The hits in the whole trace, ready to be drawn; `None` if they are too many. Quick from the second call on.
+pub async fn highlights(trace: &Trace, pattern: &Pattern, pace: &Pace) -> Result<Rc<Option<Highlights>>> {
     let copy = async {
         let matches = pattern.matches(trace, &pace.part(0.0, 0.3)).await?;
-        let scope = Scope::with_instants(&trace.timeline, TimeRange::ALL, &TimeScope::default().any_tracks(trace)?);
-        Ok(scope.highlights(&matches, &pace.part(0.3, 1.0)).await)
+        let (pace, everything) = (pace.part(0.3, 1.0), TimeScope::default());
+        let scope = everything.chosen(trace, &pace).await?.searched(trace);
+        Ok(scope.highlights(&matches, MAX_HIGHLIGHT_BYTES, &pace).await)
     };
     trace.memo.get_latest(format!("{pattern:?}"), copy).await
 }
@@ -97,7 +99,7 @@ impl Query for SearchQuery {
     type Answer = SearchHits;
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<SearchHits> {
-        let scope = Scope::with_instants(&trace.timeline, self.scope.range()?, &self.scope.any_tracks(trace)?);
+        let scope = self.scope.chosen(trace, pace).await?.searched(trace);
         let matches = self.pattern.matches(trace, &pace.part(0.0, 0.3)).await?;
         let test = |slice: &Slice| matches.includes(slice);
         let listing = Listing { scope: &scope, test: &test, order: self.order.unwrap_or_default().into() };

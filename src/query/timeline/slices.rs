@@ -76,11 +76,9 @@ impl Query for SlicesQuery {
     type Answer = Rows<SliceRow>;
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
-        let kinds = match self.scope.summed_kind(trace)? {
-            kind if self.scope.kind.is_some() => vec![kind],
-            kind => vec![kind, SliceKind::Async],
-        };
-        let scope = Scope::new(&trace.timeline, self.scope.range()?, &self.scope.tracks(trace, &kinds)?);
+        let chosen = self.scope.chosen(trace, pace).await?;
+        let kinds = [chosen.summed_kind(), self.scope.kind.unwrap_or(SliceKind::Async)];
+        let scope = Scope::new(&trace.timeline, chosen.range, chosen.tracks_of(&kinds));
         let (part, whole) = (self.name.as_deref(), self.exact_name.as_deref());
         let mut is_wanted =
             |name: &str| part.is_none_or(|part| name.contains(part)) && whole.is_none_or(|whole| name == whole);

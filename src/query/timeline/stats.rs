@@ -57,13 +57,17 @@ pub struct StatsRow {
 }
 
 pub async fn totals(trace: &Trace, scope: &TimeScope, pace: &Pace) -> Result<Rc<Totals>> {
-    trace.memo.get(format!("{scope:?}"), async { Ok(scope.summed(trace)?.totals(pace).await) }).await
+    trace
+        .memo
+        .get(format!("{scope:?}"), async { Ok(scope.chosen(trace, pace).await?.summed(trace).totals(pace).await) })
+        .await
 }
 
 impl Query for StatsQuery {
     type Answer = Stats;
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Stats> {
+        let chosen = self.scope.chosen(trace, pace).await?;
         let totals = totals(trace, &self.scope, pace).await?;
         let mut all = Total::default();
         totals.iter().for_each(|(_, total)| all.add(*total));
@@ -77,7 +81,7 @@ impl Query for StatsQuery {
                 max_ns: Ns(total.max_ns),
                 self_share: total.self_ns as f64 / all.self_ns.max(1) as f64,
             })?;
-        let (kind, kinds) = (self.scope.summed_kind(trace)?, self.scope.kinds(trace)?);
+        let (kind, kinds) = (chosen.summed_kind(), chosen.kinds);
         Ok(Stats { total, rows, kind, kinds, count: all.count, self_ns: Ns(all.self_ns) })
     }
 }
@@ -118,7 +122,7 @@ impl Query for NeighboursQuery {
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
         let name = known_name(trace, &self.exact_name)?;
-        let find = async { Ok(self.scope.summed(trace)?.neighbours(name, pace).await) };
+        let find = async { Ok(self.scope.chosen(trace, pace).await?.summed(trace).neighbours(name, pace).await) };
         let neighbours = trace.memo.get(format!("{:?} {name:?}", self.scope), find).await?;
         let mut own = neighbours.outermost;
         neighbours.callers.iter().for_each(|(_, total)| own.add(*total));

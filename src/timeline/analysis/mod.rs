@@ -16,4 +16,5 @@ pub use flame::{Direction, FlameBox};
 pub use listing::{Listed, Listing, Order, Ranks};
 pub use scope::{LaneId, Scope};
 pub use search::{Highlights, Matches, SearchField, TextTest};
+pub(super) use totals::KnownTotals;
 pub use totals::{Neighbours, Total, Totals};

@@ -1,9 +1,9 @@
-//! A time range over some lanes, cut into tasks of about a millisecond.
+//! A time range over some lanes, cut into tasks of a few milliseconds.
 
 use crate::steps::Pace;
 use crate::timeline::{Lane, PageTask, TimeRange, Timeline, TrackId};
 
-const PAGES_PER_TASK: usize = 16;
+const PAGES_PER_TASK: usize = 64;
 
 /// A task begins by rebuilding its stack, so it takes one more page for each this many depths of its lane.
 const DEPTHS_PER_PAGE: usize = 1024;
@@ -13,7 +13,7 @@ const TASK_SLICES: usize = 16;
 
 const SLICES_PER_PAUSE: usize = 1 << 14;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct LaneId {
     pub track: TrackId,
     pub lane: u32,
@@ -23,27 +23,27 @@ pub struct LaneId {
 pub struct Scope<'a> {
     pub timeline: &'a Timeline,
     pub range: TimeRange,
-    lanes: Vec<LaneId>,
+    tracks: Vec<TrackId>,
+    has_instants: bool,
 }
 
 impl<'a> Scope<'a> {
     /// The slices of these tracks.
-    pub fn new(timeline: &'a Timeline, range: TimeRange, tracks: &[TrackId]) -> Self {
-        Self::of_lanes(timeline, range, tracks, false)
+    pub fn new(timeline: &'a Timeline, range: TimeRange, tracks: Vec<TrackId>) -> Self {
+        Self { timeline, range, tracks, has_instants: false }
     }
 
     /// Their instants too.
-    pub fn with_instants(timeline: &'a Timeline, range: TimeRange, tracks: &[TrackId]) -> Self {
-        Self::of_lanes(timeline, range, tracks, true)
+    pub fn with_instants(self) -> Self {
+        Self { has_instants: true, ..self }
     }
 
-    fn of_lanes(timeline: &'a Timeline, range: TimeRange, tracks: &[TrackId], instants: bool) -> Self {
-        let mut lanes = Vec::new();
-        for (id, track) in tracks.iter().filter_map(|&id| Some((id, timeline.track(id)?))) {
-            let wanted = (0..track.lanes().len()).filter(|&lane| instants || !track.holds_instants(lane));
-            lanes.extend(wanted.map(|lane| LaneId { track: id, lane: lane as u32 }));
-        }
-        Self { timeline, range, lanes }
+    fn lanes(&self) -> impl Iterator<Item = LaneId> {
+        let tracks = self.tracks.iter().filter_map(|&id| Some((id, self.timeline.track(id)?)));
+        tracks.flat_map(|(id, track)| {
+            let first = u32::from(track.has_instants && !self.has_instants);
+            (first..track.lanes.len() as u32).map(move |lane| LaneId { track: id, lane })
+        })
     }
 
     pub fn lane(&self, id: LaneId) -> &'a Lane {
@@ -51,7 +51,7 @@ impl<'a> Scope<'a> {
     }
 
     fn tasks(&self, range: TimeRange) -> impl Iterator<Item = (LaneId, PageTask<'a>)> {
-        self.lanes.iter().flat_map(move |&id| {
+        self.lanes().flat_map(move |id| {
             let lane = self.lane(id);
             let pages_each = PAGES_PER_TASK + lane.depths() as usize / DEPTHS_PER_PAGE;
             lane.task(range).split(pages_each).map(move |task| (id, task))
@@ -67,9 +67,11 @@ impl<'a> Scope<'a> {
     pub(super) async fn scan_range(&self, range: TimeRange, pace: &Pace, run: &mut dyn FnMut(LaneId, &PageTask)) {
         let work = |task: &PageTask| (task.slices_to_read() + TASK_SLICES) as u64;
         let mut total = 0;
-        for lanes in self.lanes.chunks(SLICES_PER_PAUSE) {
-            total += lanes.iter().map(|&id| work(&self.lane(id).task(range))).sum::<u64>();
-            pace.pause(0.0).await;
+        for (index, id) in self.lanes().enumerate() {
+            total += work(&self.lane(id).task(range));
+            if index.is_multiple_of(SLICES_PER_PAUSE) {
+                pace.pause(0.0).await;
+            }
         }
         let (mut done, mut paused_at) = (0, 0);
         for (id, task) in self.tasks(range) {

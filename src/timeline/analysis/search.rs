@@ -17,6 +17,9 @@ use crate::timeline::{ArgsId, Cell, Lane, Slice, TimeRange, Timeline, TrackId};
 /// A regular expression can cost its own length for every byte that it reads.
 const MAX_REGEX_BYTES: usize = 64 << 10;
 
+const COPIED_SLICE_BYTES: u64 = 8;
+const COPIED_ROW_BYTES: u64 = 256;
+
 const TEXT_BYTES_PER_PAUSE: usize = 32 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -146,10 +149,14 @@ impl Highlights {
 }
 
 impl Scope<'_> {
-    /// The scope's tracks must be in the order of their ids.
-    pub async fn highlights(&self, matches: &Matches, pace: &Pace) -> Highlights {
+    /// `None` if the copy would take more than `max_bytes`. The scope's tracks must be in the order of their ids.
+    pub async fn highlights(&self, matches: &Matches, max_bytes: u64, pace: &Pace) -> Option<Highlights> {
         let (mut highlights, mut by_depth, mut current) = (Highlights::default(), Vec::new(), None);
+        let mut bytes = 0;
         self.scan(pace, &mut |id, task| {
+            if bytes > max_bytes {
+                return;
+            }
             if let Some(previous) = current.replace(id).filter(|previous| *previous != id) {
                 highlights.add(self, previous, &mut by_depth);
             }
@@ -161,8 +168,11 @@ impl Scope<'_> {
                 }
                 let depth = slice.depth as usize;
                 by_depth.resize_with(by_depth.len().max(depth + 1), || None);
-                let writer =
-                    by_depth[depth].get_or_insert_with(|| LaneWriter::new(self.timeline.layout.page_edges).into());
+                let writer = by_depth[depth].get_or_insert_with(|| {
+                    bytes += COPIED_ROW_BYTES;
+                    Box::new(LaneWriter::new(self.timeline.layout.page_edges))
+                });
+                bytes += COPIED_SLICE_BYTES;
                 let (start_ns, end_ns) = (slice.start_ns + origin_ns, slice.end_ns + origin_ns);
                 writer.advance(start_ns);
                 writer.enter(&Slice { start_ns, end_ns, args: ArgsId::NONE, ..*slice }.into());
@@ -170,6 +180,6 @@ impl Scope<'_> {
         })
         .await;
         current.inspect(|&last| highlights.add(self, last, &mut by_depth));
-        highlights
+        (bytes <= max_bytes).then_some(highlights)
     }
 }

@@ -1,9 +1,14 @@
 //! Count, total, self and longest time by name. Only finished slices count, each clipped to the range.
 
-use super::Scope;
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use hashbrown::HashMap;
+
+use super::{LaneId, Scope};
 use crate::names::NameId;
 use crate::steps::Pace;
-use crate::timeline::{PageTask, Slice};
+use crate::timeline::{PageTask, Slice, Timeline};
 
 /// Sums stop at 292 years.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,29 +52,95 @@ pub struct Neighbours {
     pub callees: Totals,
 }
 
-fn occurring(by_name: Vec<Total>) -> Totals {
-    (0..).map(NameId).zip(by_name).filter(|(_, total)| total.count > 0).collect()
+/// A task's totals are remembered if it has this many slices for each name, so they take about a byte a slice.
+const SLICES_PER_REMEMBERED_NAME: usize = 32;
+
+/// The totals of earlier tasks that no range clipped. With them, a new range costs little more than its two edges.
+#[derive(Default)]
+pub(in crate::timeline) struct KnownTotals(Mutex<HashMap<(LaneId, Range<usize>), Known>>);
+
+struct Known {
+    first_start_ns: i64,
+    last_end_ns: i64,
+    totals: Totals,
+}
+
+impl KnownTotals {
+    fn lock(&self) -> MutexGuard<'_, HashMap<(LaneId, Range<usize>), Known>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Totals by name that can be emptied in the time that it took to fill them.
+struct Tally {
+    /// Zero for a name that has not occurred, or else one more than its index.
+    place_by_name: Vec<u32>,
+    totals: Totals,
+}
+
+impl Tally {
+    fn new(timeline: &Timeline) -> Self {
+        Self { place_by_name: vec![0; timeline.names.count()], totals: Vec::new() }
+    }
+
+    #[inline]
+    fn of(&mut self, name: NameId) -> &mut Total {
+        let place = &mut self.place_by_name[name.index()];
+        if *place == 0 {
+            self.totals.push((name, Total::default()));
+            *place = self.totals.len() as u32;
+        }
+        &mut self.totals[*place as usize - 1].1
+    }
+
+    fn add_all(&mut self, totals: &Totals) {
+        totals.iter().for_each(|&(name, total)| self.of(name).add(total));
+    }
+
+    fn clear(&mut self) {
+        self.totals.drain(..).for_each(|(name, _)| self.place_by_name[name.index()] = 0);
+    }
+
+    fn finish(self) -> Totals {
+        let places = self.place_by_name.iter().filter(|&&place| place > 0);
+        places.map(|&place| self.totals[place as usize - 1]).collect()
+    }
 }
 
 impl Scope<'_> {
     pub async fn totals(&self, pace: &Pace) -> Totals {
-        let mut by_name = self.no_totals();
-        self.scan(pace, &mut |_, task| self.add_totals(task, &mut by_name)).await;
-        occurring(by_name)
+        let (mut all, mut part) = (Tally::new(self.timeline), Tally::new(self.timeline));
+        self.scan(pace, &mut |lane, task| {
+            let key = task.own_pages().filter(|pages| pages.len() > 1).map(|pages| (lane, pages));
+            let mut known = self.timeline.known_totals.lock();
+            if let Some(known) = key.as_ref().and_then(|key| known.get(key)).filter(|known| self.holds(known)) {
+                return all.add_all(&known.totals);
+            }
+            let (count, first_start_ns, last_end_ns) = self.tally(task, &mut part);
+            all.add_all(&part.totals);
+            let is_worth_it = count == task.slices_to_read() && count >= part.totals.len() * SLICES_PER_REMEMBERED_NAME;
+            if let Some(key) = key.filter(|_| is_worth_it) {
+                let found = Known { first_start_ns, last_end_ns, totals: part.totals.clone() };
+                known.extend(self.holds(&found).then_some((key, found)));
+            }
+            part.clear();
+        })
+        .await;
+        all.finish()
     }
 
-    /// The same as [`Self::totals`], on all cores.
+    fn holds(&self, known: &Known) -> bool {
+        self.range.from <= known.first_start_ns && known.last_end_ns < self.range.to
+    }
+
+    /// The same as [`Self::totals`], on all cores, and remembering nothing.
     #[cfg(feature = "parallel")]
     pub fn totals_parallel(&self) -> Totals {
-        let merge = |mut earlier: Vec<Total>, later: Vec<Total>| {
-            earlier.iter_mut().zip(later).for_each(|(total, more)| total.add(more));
+        let merge = |mut earlier: Tally, later: Tally| {
+            earlier.add_all(&later.totals);
             earlier
         };
-        occurring(self.fold_parallel(|| self.no_totals(), |by_name, _, task| self.add_totals(task, by_name), merge))
-    }
-
-    fn no_totals(&self) -> Vec<Total> {
-        vec![Total::default(); self.timeline.names.count()]
+        self.fold_parallel(|| Tally::new(self.timeline), |tally, _, task| _ = self.tally(task, tally), merge).finish()
     }
 
     #[inline]
@@ -77,22 +148,27 @@ impl Scope<'_> {
         self.timeline.labels.get(slice.label).name
     }
 
-    /// A slice's own self time is that of its whole length, so here each slice takes its part from its parent.
-    fn add_totals(&self, task: &PageTask, by_name: &mut [Total]) {
+    /// Gives the number of slices seen, their first start and their last end.
+    fn tally(&self, task: &PageTask, tally: &mut Tally) -> (usize, i64, i64) {
+        let mut seen = (0, i64::MAX, i64::MIN);
         task.for_each(|slice, ancestors| {
+            seen = (seen.0 + 1, seen.1.min(slice.start_ns), seen.2.max(slice.end_ns));
             let duration_ns = self.range.clip(slice);
             if !slice.unfinished {
-                by_name[self.name_of(slice).index()].add(Total::of(duration_ns));
+                tally.of(self.name_of(slice)).add(Total::of(duration_ns));
             }
+            // A slice's stored self time is that of its whole length, so here each takes its part from its parent.
             if let Some(parent) = ancestors.last().filter(|parent| !parent.unfinished) {
-                let self_ns = &mut by_name[self.name_of(parent).index()].self_ns;
+                let self_ns = &mut tally.of(self.name_of(parent)).self_ns;
                 *self_ns = self_ns.saturating_sub(duration_ns);
             }
         });
+        seen
     }
 
     pub async fn neighbours(&self, name: NameId, pace: &Pace) -> Neighbours {
-        let (mut callers, mut callees, mut outermost) = (self.no_totals(), self.no_totals(), Total::default());
+        let (mut callers, mut callees, mut outermost) =
+            (Tally::new(self.timeline), Tally::new(self.timeline), Total::default());
         let mut add = |slice: &Slice, ancestors: &[Slice]| {
             if slice.unfinished {
                 return;
@@ -100,13 +176,13 @@ impl Scope<'_> {
             let (own, parent) = (self.name_of(slice), ancestors.last().map(|parent| self.name_of(parent)));
             let total = Total { self_ns: 0, ..Total::of(self.range.clip(slice)) };
             if own == name {
-                parent.map_or(&mut outermost, |parent| &mut callers[parent.index()]).add(total);
+                parent.map_or(&mut outermost, |parent| callers.of(parent)).add(total);
             }
             if parent == Some(name) {
-                callees[own.index()].add(total);
+                callees.of(own).add(total);
             }
         };
         self.scan(pace, &mut |_, task| task.for_each(&mut add)).await;
-        Neighbours { callers: occurring(callers), outermost, callees: occurring(callees) }
+        Neighbours { callers: callers.finish(), outermost, callees: callees.finish() }
     }
 }
