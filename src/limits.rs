@@ -32,3 +32,6 @@ pub const MAX_CALL_PATHS: usize = 1 << 20;
 
 /// What a search may hold to dim all but its hits: about 30 million of them.
 pub const MAX_HIGHLIGHT_BYTES: u64 = 256 << 20;
+
+/// The start of a heap's string that is searched; longer strings are not checked for duplicates.
+pub const MAX_COMPARED_CHARS: usize = 1 << 16;

@@ -126,11 +126,24 @@ impl Heap {
         census.types.get(row as usize).filter(|totals| totals.tally.count > 0)
     }
 
-    /// Orders objects by retained size, or by their own where there is none; among equals, those with a chain weigh more.
+    /// Orders objects by what they keep; among equals, those with a chain weigh more.
     #[inline]
     pub fn weight(&self, object: ObjectId) -> u64 {
-        let bytes = self.retained_bytes(object).unwrap_or_else(|| self.own_bytes(object));
-        2 * bytes + u64::from(self.reach(object) == Some(Reach::Strong))
+        2 * self.kept_bytes(object) + u64::from(self.reach(object) == Some(Reach::Strong))
+    }
+
+    /// Its retained size, or its own where there is none.
+    #[inline]
+    pub fn kept_bytes(&self, object: ObjectId) -> u64 {
+        self.retained_bytes(object).unwrap_or_else(|| self.own_bytes(object))
+    }
+
+    /// What some objects keep, no byte counted twice.
+    pub fn kept_together(&self, objects: &[ObjectId]) -> u64 {
+        match self.dominators() {
+            Some(dominators) => dominators.retained_together(objects),
+            None => objects.iter().map(|&object| self.own_bytes(object)).sum(),
+        }
     }
 
     pub fn sort_heaviest_first(&self, objects: &mut [ObjectId]) {

@@ -112,6 +112,14 @@ impl Dominators {
             .map(|at| ObjectId(self.order[at as usize]))
     }
 
+    /// Gives every object before those that it dominates, with the positions that it and they take up.
+    pub(super) async fn in_preorder(&self, pace: &Pace, visit: &mut impl FnMut(ObjectId, Range<u32>)) {
+        in_chunks(self.order.len(), pace, &mut |range| {
+            range.for_each(|at| visit(ObjectId(self.order[at]), at as u32..self.end[at]));
+        })
+        .await;
+    }
+
     /// For each of `classes` sets of objects, what its members retain, with no byte counted twice.
     pub async fn retained_by_class(
         &self,
@@ -120,16 +128,44 @@ impl Dominators {
         pace: &Pace,
     ) -> Vec<u64> {
         let (mut bytes, mut covered_until) = (vec![0; classes], vec![0; classes]);
-        in_chunks(self.order.len(), pace, &mut |range| {
-            for at in range {
-                let object = ObjectId(self.order[at]);
-                if let Some(class) = class_of(object).filter(|&class| at as u32 >= covered_until[class]) {
-                    bytes[class] += self.retained_bytes(object);
-                    covered_until[class] = self.end[at];
-                }
+        self.in_preorder(pace, &mut |object, span| {
+            if let Some(class) = class_of(object).filter(|&class| span.start >= covered_until[class]) {
+                bytes[class] += self.retained_bytes(object);
+                covered_until[class] = span.end;
             }
         })
         .await;
+        bytes
+    }
+
+    /// As [`Self::retained_by_class`], but an object under a member of any set adds nothing, so sets can be added up.
+    pub async fn retained_by_topmost(
+        &self,
+        classes: usize,
+        class_of: &dyn Fn(ObjectId) -> Option<usize>,
+        pace: &Pace,
+    ) -> Vec<u64> {
+        let (mut bytes, mut covered_until) = (vec![0; classes], 0);
+        self.in_preorder(pace, &mut |object, span| {
+            if let Some(class) = (span.start >= covered_until).then(|| class_of(object)).flatten() {
+                bytes[class] += self.retained_bytes(object);
+                covered_until = span.end;
+            }
+        })
+        .await;
+        bytes
+    }
+
+    pub(super) fn retained_together(&self, objects: &[ObjectId]) -> u64 {
+        let mut positions: Vec<u32> = objects.iter().map(|object| self.position[object.index()]).collect();
+        positions.sort_unstable();
+        let (mut bytes, mut covered_until) = (0, 0);
+        for at in positions {
+            if at >= covered_until {
+                bytes += self.retained_bytes(ObjectId(self.order[at as usize]));
+                covered_until = self.end[at as usize];
+            }
+        }
         bytes
     }
 

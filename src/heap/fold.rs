@@ -5,11 +5,15 @@ use std::ops::RangeInclusive;
 use super::groups::MAX_PERIOD;
 use super::habits::is_inner;
 use super::{Heap, Label, Link, ObjectId, Role};
+use crate::text::grouped;
 
 const MAX_KEY_CHARS: usize = 48;
 
 /// Reading a key may touch the file, so a chain through thousands of maps names only its first keys.
 const MAX_KEYS: usize = 100;
+
+/// Of a long chain without a pattern, the middle becomes one line.
+const MAX_LINES_AT_EACH_END: usize = 40;
 
 /// The fewest repeats that are folded into a run.
 const MIN_REPEATS: usize = 3;
@@ -20,6 +24,8 @@ pub struct Line {
     pub steps: RangeInclusive<usize>,
     /// `sessions["abc"]`, `Leaks.LIST[3]`, `next`; empty where the file names nothing.
     pub via: String,
+    /// The step whose field names the line.
+    pub named: usize,
     /// The step of the collection that was folded into the line.
     pub collection: Option<usize>,
     pub repeats: usize,
@@ -60,6 +66,11 @@ impl Chain<'_> {
         self.heap.link_target(self.links[step])
     }
 
+    /// The number of objects that the recording left out before this step.
+    pub fn skipped(self, step: usize) -> Option<u64> {
+        self.heap.skipped(self.object(step.checked_sub(1)?), self.object(step))
+    }
+
     fn label(self, step: usize) -> Label {
         self.heap.link_label(self.links[step])
     }
@@ -91,7 +102,7 @@ impl Chain<'_> {
     pub fn lines(self) -> Vec<Line> {
         let (first, last) = (self.static_step().unwrap_or(0), self.links.len() - 1);
         let via = self.static_field().unwrap_or_else(|| self.heap.label_phrase(self.label(0)));
-        let mut lines = vec![Line { steps: 0..=first, via, collection: None, repeats: 1 }];
+        let mut lines = vec![Line { steps: 0..=first, via, named: first, collection: None, repeats: 1 }];
         let mut start = first + 1;
         while start <= last {
             let end = (start..last).find(|&step| !self.is_inner(step)).unwrap_or(last);
@@ -112,13 +123,21 @@ impl Chain<'_> {
                 lines.push(Line {
                     steps: start..=end,
                     via: self.heap.label_phrase(self.label(named)),
+                    named,
                     collection: None,
                     repeats: 1,
                 });
             }
             start = end + 1;
         }
-        self.fold_runs(&lines)
+        let mut lines = self.fold_runs(&lines);
+        if lines.len() > 2 * MAX_LINES_AT_EACH_END + 1 {
+            let middle = MAX_LINES_AT_EACH_END..lines.len() - MAX_LINES_AT_EACH_END;
+            let steps = *lines[middle.start].steps.start()..=*lines[middle.end - 1].steps.end();
+            let via = format!("{} more steps", grouped((steps.end() - steps.start() + 1) as u64));
+            lines.splice(middle, [Line { named: *steps.end(), steps, via, collection: None, repeats: 1 }]);
+        }
+        lines
     }
 
     /// `["abc"]` or `[3]` for the item at `end`, which a collection holds through the steps from `start`.

@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
+use serde::Serialize;
+use tsify::Tsify;
 
 use super::address::Zones;
 use super::column::{Wide, held};
@@ -59,7 +61,8 @@ pub struct Allocation {
 }
 
 /// A number of objects and their shallow size.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Tsify)]
+#[serde(rename = "ObjectTally")]
 pub struct Tally {
     pub count: u64,
     pub bytes: u64,
@@ -236,6 +239,32 @@ impl Heap {
     pub fn field(&self, field: FieldId) -> (&str, &str) {
         let (owner, name) = self.fields.get(field.0 as usize).copied().unwrap_or_default();
         (self.name(owner), self.name(name))
+    }
+
+    /// `a.B.name`, or the bare name of a field that no type declares.
+    pub fn field_path(&self, field: FieldId) -> String {
+        match self.field(field) {
+            ("", name) => name.to_owned(),
+            (owner, name) => format!("{owner}.{name}"),
+        }
+    }
+
+    /// The fields that `text` names, by their path or their bare name.
+    pub fn fields_named(&self, text: &str) -> impl Iterator<Item = usize> {
+        (0..self.fields.len()).filter(move |&field| {
+            let (owner, name) = self.field(FieldId(field as u32));
+            text.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.strip_suffix('.') == Some(owner))
+        })
+    }
+
+    /// The names of the types, by [`TypeId`].
+    pub fn type_names(&self) -> impl Iterator<Item = &str> {
+        self.types.iter().map(|of| self.name(of.name))
+    }
+
+    /// Whether strings can be read.
+    pub fn has_texts(&self) -> bool {
+        self.values.is_some() && self.types.iter().any(|of| of.habit.role == Role::Text)
     }
 
     /// The object in the first field of this name.

@@ -68,9 +68,12 @@ pub struct Groups {
 }
 
 impl Groups {
-    /// Covers the objects that `paths` knows.
-    pub async fn new(heap: &Heap, paths: &Paths, pace: &Pace) -> Self {
-        let is_dense = matches!(paths.links, ObjectMap::Dense(_));
+    pub(super) async fn of_all(heap: &Heap, paths: &Paths, pace: &Pace) -> Self {
+        Self::covering(heap, paths, None, pace).await
+    }
+
+    async fn covering(heap: &Heap, paths: &Paths, targets: Option<&[ObjectId]>, pace: &Pace) -> Self {
+        let is_dense = targets.is_none();
         let group_of =
             if is_dense { ObjectMap::Dense(vec![NONE; heap.node_count()]) } else { ObjectMap::Sparse(HashMap::new()) };
         let groups = Self { list: Vec::new(), group_of };
@@ -95,16 +98,14 @@ impl Groups {
                 }
             }
         }
-        if is_dense {
-            in_chunks(heap.node_count(), &pace.part(0.7, 0.75), &mut |range| {
-                for object in range.map(|object| ObjectId(object as u32)) {
-                    if paths.link(object).is_none() && heap.is_counted(object) {
-                        grouper.place(object, Above::Nothing, Label::None);
-                    }
+        in_chunks(targets.map_or(heap.node_count(), <[_]>::len), &pace.part(0.7, 0.75), &mut |range| {
+            for object in range.map(|index| targets.map_or(ObjectId(index as u32), |targets| targets[index])) {
+                if paths.link(object).is_none() && heap.is_counted(object) {
+                    grouper.place(object, Above::Nothing, Label::None);
                 }
-            })
-            .await;
-        }
+            }
+        })
+        .await;
         let mut groups = grouper.groups;
         if let Some(dominators) = heap.dominators().filter(|_| is_dense) {
             let retained = dominators
@@ -113,6 +114,11 @@ impl Groups {
             groups.list.iter_mut().zip(retained).for_each(|(group, bytes)| group.retained_bytes = Some(bytes));
         }
         groups
+    }
+
+    /// The groups of the chains that a search has found for `targets`.
+    pub async fn of_some(heap: &Heap, paths: &Paths, targets: &[ObjectId], pace: &Pace) -> Self {
+        Self::covering(heap, paths, Some(targets), pace).await
     }
 
     pub fn list(&self) -> &[Group] {

@@ -128,13 +128,18 @@ impl Heap {
     }
 
     pub fn dominator(&self, object: ObjectId) -> Option<ObjectId> {
-        self.dominators()?.dominator(object)
+        self.dominators()?.dominator(object).filter(|&above| Some(above) != self.info.dominator_root)
     }
 
     /// `None` if the references were left out.
     #[inline]
     pub fn reach(&self, object: ObjectId) -> Option<Reach> {
         self.index.paths.as_ref().map(|paths| paths.reach(object))
+    }
+
+    /// Whether an object without a chain really has none.
+    pub fn has_all_chains(&self) -> bool {
+        !self.info.sampled && self.info.incomplete.is_none()
     }
 
     /// The shortest chain of every object, if they fitted.
@@ -152,7 +157,7 @@ impl Heap {
         if let Some(groups) = self.index.groups.get() {
             return Some(groups);
         }
-        let groups = Groups::new(self, self.paths()?, pace).await;
+        let groups = Groups::of_all(self, self.paths()?, pace).await;
         Some(self.index.groups.get_or_init(|| groups))
     }
 }

@@ -5,7 +5,8 @@ use tsify::Tsify;
 
 use super::{Label, ObjectId, TableKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
+/// In order of rank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "kebab-case")]
 pub enum RootKind {
     Static,
@@ -63,6 +64,11 @@ impl Root {
             _ => None,
         };
         Self { kind, label: label.into(), rank: kind.rank(), frames: Vec::new(), span: None, table }
+    }
+
+    /// Roots that agree in this are listed as one.
+    pub fn identity(&self) -> (RootKind, &str, Option<(u64, i64)>) {
+        (self.kind, &self.label, self.span.map(|span| (span.start, span.from_ns)))
     }
 
     pub(super) fn held_bytes(&self) -> u64 {

@@ -8,6 +8,8 @@ use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 use hashbrown::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
 
 use super::column::{CHUNK, NONE, ObjectMap, in_chunks, in_chunks_backward};
 use super::{EdgeKind, Heap, Hold, Label, ObjectId, Role, RootKind};
@@ -69,7 +71,8 @@ impl Rules {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case", rename = "ObjectReach")]
 pub enum Reach {
     Strong,
     /// Only weak, soft or phantom references lead to it.
@@ -79,7 +82,7 @@ pub enum Reach {
 
 /// What a search found.
 pub struct Paths {
-    pub(super) links: ObjectMap,
+    links: ObjectMap,
     strong: FixedBitSet,
     weak: FixedBitSet,
     /// False if a chain came from the depth-first walk.
@@ -169,6 +172,7 @@ struct Search<'a> {
     wanted: FixedBitSet,
     /// Targets yet to be reached; never zero in a search of the whole heap.
     missing: usize,
+    has_targets: bool,
     found: HashMap<ObjectId, u32>,
     shortest: bool,
     work: u64,
@@ -190,6 +194,7 @@ impl<'a> Search<'a> {
             edges: 0..0,
             stack: Vec::new(),
             missing: wanted.count_ones(..).max(1),
+            has_targets: !targets.is_empty(),
             wanted,
             found: HashMap::new(),
             shortest: true,
@@ -325,6 +330,10 @@ impl<'a> Search<'a> {
         self.missing -= usize::from(is_target);
         if keeps_chains && self.queue.len() < self.queue_limit {
             return self.queue.push(link);
+        }
+        if !keeps_chains || !self.has_targets {
+            // Nobody asks for the path, so a long list needs no stack.
+            self.stack.pop_if(|(_, edges)| edges.start == edges.end);
         }
         self.stack.push((link, self.heap.edges_of(object)));
         if is_target {

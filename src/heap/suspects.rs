@@ -61,6 +61,11 @@ impl Measure {
         measure
     }
 
+    /// What the members of each group retain; without retained sizes, the bytes of all whose chain runs through them.
+    pub fn bytes_by_group(&self, groups: &Groups) -> Vec<i64> {
+        self.retained.clone().unwrap_or_else(|| groups.total_upward(self.bytes.clone()))
+    }
+
     /// Machinery adds its bytes, but is not counted.
     pub fn of_objects(heap: &Heap, groups: &Groups, objects: &[ObjectId]) -> Self {
         let zeros = vec![0; groups.list().len()];
@@ -77,7 +82,6 @@ impl Measure {
 pub struct Suspect {
     pub group: usize,
     pub count: i64,
-    /// What the members retain; without retained sizes, the bytes of all whose chain runs through them.
     pub bytes: i64,
 }
 
@@ -188,17 +192,9 @@ impl Picker<'_> {
     }
 }
 
-/// Objects that their runtime marks as finished with, and that are held in one way.
-pub struct Flagged {
-    pub group: usize,
-    /// The heaviest first.
-    pub objects: Vec<ObjectId>,
-    /// Flagged objects that are held through these.
-    pub further: u64,
-}
-
-/// Only the topmost on each chain get a row: a detached tree is one leak, not one for each of its nodes.
-pub fn flagged(heap: &Heap, groups: &Groups) -> Vec<Flagged> {
+/// By group, the objects that their runtime marks as finished with, the heaviest first. Only the topmost on each chain
+/// count: a detached tree is one leak, not one for each of its nodes.
+pub fn flagged(heap: &Heap, groups: &Groups) -> Vec<(usize, Vec<ObjectId>)> {
     let list = groups.list();
     let mut by_group = vec![Vec::new(); list.len()];
     for &object in heap.flags.keys() {
@@ -206,16 +202,13 @@ pub fn flagged(heap: &Heap, groups: &Groups) -> Vec<Flagged> {
             by_group[group].push(object);
         }
     }
-    let mut rows: Vec<Flagged> = Vec::new();
-    let mut row_above: Vec<Option<usize>> = vec![None; list.len()];
+    let (mut rows, mut covered) = (Vec::new(), vec![false; list.len()]);
     for (group, mut objects) in by_group.into_iter().enumerate() {
-        row_above[group] = list[group].parent().and_then(|parent| row_above[parent]);
-        if let Some(row) = row_above[group] {
-            rows[row].further += objects.len() as u64;
-        } else if !objects.is_empty() {
+        covered[group] = list[group].parent().is_some_and(|parent| covered[parent]);
+        if !covered[group] && !objects.is_empty() {
             heap.sort_heaviest_first(&mut objects);
-            row_above[group] = Some(rows.len());
-            rows.push(Flagged { group, objects, further: 0 });
+            covered[group] = true;
+            rows.push((group, objects));
         }
     }
     rows

@@ -1,0 +1,93 @@
+//! Where on the timeline the objects of a heap were made.
+
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::Subject;
+use crate::error::Result;
+use crate::heap::{Allocation, ObjectId, heaviest_first, in_chunks};
+use crate::query::{Ns, Query};
+use crate::steps::Pace;
+use crate::trace::Trace;
+
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BirthsQuery {
+    /// By default the last that knows when its objects were made.
+    pub heap: Option<usize>,
+    pub from_ns: Option<Ns>,
+    pub to_ns: Option<Ns>,
+    /// The range is cut into so many buckets, and each track gets at most one row for each.
+    pub pixels: Option<u32>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+pub struct Births {
+    pub heap: usize,
+    /// In order of time.
+    pub rows: Vec<BirthRow>,
+}
+
+/// The objects of one bucket, named by the heaviest.
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct BirthRow {
+    pub time_ns: Ns,
+    pub track: Option<u32>,
+    pub count: u64,
+    pub object: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
+}
+
+impl<'a> Subject<'a> {
+    /// The objects that were made in a range of the trace's time, its ends included.
+    pub fn made_between(
+        self,
+        from: Option<Ns>,
+        to: Option<Ns>,
+    ) -> impl Iterator<Item = (ObjectId, Ns, &'a Allocation)> {
+        self.heap.allocations().iter().filter_map(move |(object, allocation)| {
+            let time = self.time(allocation.time_ns)?;
+            (from.is_none_or(|from| from <= time) && to.is_none_or(|to| time <= to))
+                .then_some((*object, time, allocation))
+        })
+    }
+}
+
+impl Query for BirthsQuery {
+    type Answer = Births;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Births> {
+        let subject = Subject::with_allocations(trace, self.heap)?;
+        let (from, to) = (self.from_ns.unwrap_or(Ns(0)), self.to_ns.unwrap_or(Ns(trace.timeline.duration_ns())));
+        let bucket_ns = to.0.abs_diff(from.0) / u64::from(self.pixels.unwrap_or(1000).max(1)) + 1;
+        let (heap, mut made) = (subject.heap, subject.made_between(Some(from), Some(to)));
+        let (mut by_bucket, mut marks) = (HashMap::new(), Vec::new());
+        in_chunks(heap.allocations().len(), pace, &mut |range| {
+            for (object, time, &Allocation { track, .. }) in made.by_ref().take(range.len()) {
+                // Buckets count from zero, so that marks keep their place while the view pans.
+                let index = *by_bucket.entry((track, time.0.abs_diff(i64::MIN) / bucket_ns)).or_insert_with(|| {
+                    marks.push((object, time, track, 0));
+                    marks.len() - 1
+                });
+                let mark = &mut marks[index];
+                mark.3 += 1;
+                if heap.weight(object) > heap.weight(mark.0) {
+                    (mark.0, mark.1) = (object, time);
+                }
+            }
+        })
+        .await;
+        let in_order = heaviest_first(marks.len(), &|index| !marks[index].1.0).into_iter().map(|index| marks[index]);
+        let rows = in_order.map(|(object, time_ns, track, count)| BirthRow {
+            time_ns,
+            track,
+            count,
+            object: heap.id_text(object),
+            type_name: heap.type_name(object).to_owned(),
+        });
+        Ok(Births { heap: subject.index, rows: rows.collect() })
+    }
+}

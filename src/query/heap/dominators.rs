@@ -1,0 +1,131 @@
+//! The dominator tree, as rows and as a picture.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::Subject;
+use super::objects::ObjectOrder;
+use super::rows::ObjectRow;
+use crate::error::{Error, Result};
+use crate::heap::{Icicle, Ranking};
+use crate::query::{Paging, Query, Rows};
+use crate::steps::Pace;
+use crate::trace::Trace;
+
+const OBJECTS_PER_STEP: usize = 1 << 14;
+
+/// The objects that one retains most closely.
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(default)]
+pub struct DominatorsQuery {
+    pub heap: Option<usize>,
+    /// Without it, the top of the tree.
+    pub object: Option<String>,
+    pub sort: Option<String>,
+    pub ascending: Option<bool>,
+    pub offset: Option<usize>,
+    pub limit: Option<usize>,
+}
+
+impl Query for DominatorsQuery {
+    type Answer = Rows<ObjectRow>;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+        let subject = Subject::new(trace, self.heap)?;
+        let tree = subject.heap.dominators().ok_or_else(|| subject.left_out("retained sizes"))?;
+        let object = self.object.map(|id| subject.object(&id)).transpose()?.or(subject.heap.info.dominator_root);
+        let order = ObjectOrder::new(self.sort.as_deref(), self.ascending)?;
+        let list = async {
+            let (mut children, mut objects) = (tree.children(object).peekable(), Vec::new());
+            while children.peek().is_some() {
+                objects.extend(children.by_ref().take(OBJECTS_PER_STEP));
+                pace.pause(0.0).await;
+            }
+            objects.shrink_to_fit();
+            Ok(Ranking::new(objects))
+        };
+        let key = format!("dominated {} {object:?} {order:?}", subject.index);
+        let ranking = trace.memo.get_sized(key, Ranking::held_bytes, list).await?;
+        Ok(order.page(subject, &ranking, Paging::new(self.offset, self.limit), pace).await)
+    }
+}
+
+/// The dominator tree with siblings of one type merged.
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(default)]
+pub struct IcicleQuery {
+    pub heap: Option<usize>,
+    /// The block that fills the width; by default the whole heap.
+    pub node: Option<u32>,
+    /// In pixels. Blocks narrower than one are left out.
+    pub width: Option<u32>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+pub struct IcicleAnswer {
+    /// From the whole heap down to the parent of `node`.
+    pub above: Vec<IcicleBlock>,
+    /// `node` first, at depth 0.
+    pub blocks: Vec<IcicleBlock>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct IcicleBlock {
+    pub node: u32,
+    pub depth: u32,
+    /// From the left edge.
+    pub start_bytes: u64,
+    pub retained_bytes: u64,
+    pub count: u64,
+    /// Null for the whole heap.
+    #[serde(rename = "type")]
+    pub type_name: Option<String>,
+    pub own: bool,
+    /// Its heaviest object.
+    pub example: Option<String>,
+}
+
+impl Query for IcicleQuery {
+    type Answer = IcicleAnswer;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<IcicleAnswer> {
+        let subject = Subject::new(trace, self.heap)?;
+        let (heap, top) = (subject.heap, self.node.unwrap_or(0));
+        let tree = heap.dominators().ok_or_else(|| subject.left_out("retained sizes"))?;
+        let merge = async { Ok(Icicle::new(heap, tree, pace).await) };
+        let icicle = trace.memo.get_sized(subject.index.to_string(), Icicle::held_bytes, merge).await?;
+        let widest =
+            icicle.blocks.get(top as usize).ok_or_else(|| Error::not_found(format!("there is no block {top}")))?;
+        let min_bytes = widest.retained_bytes / u64::from(self.width.unwrap_or(1000).max(1));
+        let row = |node: u32, depth, start_bytes| {
+            let block = &icicle.blocks[node as usize];
+            IcicleBlock {
+                node,
+                depth,
+                start_bytes,
+                retained_bytes: block.retained_bytes,
+                count: block.count,
+                type_name: block.example.map(|_| heap.name(block.name).to_owned()),
+                own: block.example.is_some_and(|object| heap.habit(object).own),
+                example: block.example.map(|object| heap.id_text(object)),
+            }
+        };
+
+        let (mut blocks, mut next) = (vec![row(top, 0, 0)], 0);
+        while let Some(&IcicleBlock { node, depth, mut start_bytes, .. }) = blocks.get(next) {
+            let bytes_of = |child: u32| icicle.blocks[child as usize].retained_bytes;
+            for &child in
+                icicle.blocks[node as usize].children.iter().take_while(|&&child| bytes_of(child) >= min_bytes)
+            {
+                blocks.push(row(child, depth + 1, start_bytes));
+                start_bytes += bytes_of(child);
+            }
+            next += 1;
+        }
+        let parent = |&node: &u32| (node != 0).then(|| icicle.blocks[node as usize].parent);
+        let mut above: Vec<_> = std::iter::successors(parent(&top), parent).map(|node| row(node, 0, 0)).collect();
+        above.reverse();
+        Ok(IcicleAnswer { above, blocks })
+    }
+}

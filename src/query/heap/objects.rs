@@ -1,0 +1,276 @@
+//! Lists of objects: by type, by search, by time of allocation, or behind another answer's row.
+
+use std::rc::Rc;
+
+use fixedbitset::FixedBitSet;
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::Subject;
+use super::order::{Needle, column_index};
+use super::rows::ObjectRow;
+use crate::error::{Error, Result};
+use crate::heap::{ObjectId, Ranking, Reach, RootId, in_chunks};
+use crate::limits::MAX_COMPARED_CHARS;
+use crate::query::{Ns, Paging, Query, Rows};
+use crate::steps::Pace;
+use crate::trace::Trace;
+
+/// The objects behind a row of another answer about the same heap.
+#[derive(Clone, Debug, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase", rename = "ObjectSelection")]
+pub enum Selection {
+    Ids(Vec<String>),
+    Type(String),
+    /// Those that are held in one way.
+    Group(usize),
+    /// A group with the machinery of its collections and closures.
+    Around(usize),
+    /// Those in or around a group that ought to be dead.
+    Flagged(usize),
+    /// What a root holds directly.
+    Root(u32),
+    /// By table, then row of the heap's reference summary.
+    ReferenceRow([usize; 2]),
+    /// The strings that equal this one.
+    CopiesOf(String),
+    Reach(Reach),
+}
+
+/// An object must meet every condition that is given.
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ObjectsQuery {
+    pub heap: Option<usize>,
+    #[serde(rename = "type")]
+    pub type_name: Option<String>,
+    /// An id, or a part of a type's name or of a string, in any case.
+    pub search: Option<String>,
+    /// Made in this range of time.
+    pub from_ns: Option<Ns>,
+    pub to_ns: Option<Ns>,
+    pub select: Option<Selection>,
+    /// Held through this `node` of a chain tree.
+    pub under: Option<usize>,
+    pub sort: Option<String>,
+    pub ascending: Option<bool>,
+    pub offset: Option<usize>,
+    pub limit: Option<usize>,
+}
+
+impl Query for ObjectsQuery {
+    type Answer = Rows<ObjectRow>;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+        let subject = self.subject(trace)?;
+        let order = ObjectOrder::new(self.sort.as_deref(), self.ascending)?;
+        let list = async {
+            let (selected, pace) = (self.selected(subject, &pace.part(0.0, 0.6)).await?, pace.part(0.6, 0.7));
+            Ok(Ranking::new(members(&selected, &pace).await))
+        };
+        let ranking =
+            trace.memo.get_sized(format!("{} {order:?}", self.key(subject)), Ranking::held_bytes, list).await?;
+        Ok(order.page(subject, &ranking, Paging::new(self.offset, self.limit), &pace.part(0.7, 1.0)).await)
+    }
+}
+
+pub async fn members(set: &FixedBitSet, pace: &Pace) -> Vec<ObjectId> {
+    let (mut objects, mut ones) = (Vec::with_capacity(set.count_ones(..)), set.ones());
+    in_chunks(set.count_ones(..), pace, &mut |range| {
+        objects.extend(ones.by_ref().take(range.len()).map(|object| ObjectId(object as u32)));
+    })
+    .await;
+    objects
+}
+
+impl ObjectsQuery {
+    fn has_range(&self) -> bool {
+        self.from_ns.is_some() || self.to_ns.is_some()
+    }
+
+    pub(super) fn subject<'a>(&self, trace: &'a Trace) -> Result<Subject<'a>> {
+        if self.has_range() { Subject::with_allocations(trace, self.heap) } else { Subject::new(trace, self.heap) }
+    }
+
+    pub(super) fn key(&self, subject: Subject) -> String {
+        let Self { type_name, search, from_ns, to_ns, select, under, .. } = self;
+        format!("{} {type_name:?} {search:?} {from_ns:?} {to_ns:?} {select:?} {under:?}", subject.index)
+    }
+
+    pub(super) async fn selected(&self, subject: Subject<'_>, pace: &Pace) -> Result<Rc<FixedBitSet>> {
+        let select = async {
+            let mut set = FixedBitSet::with_capacity(subject.heap.node_count());
+            set.insert_range(..);
+            let mut sieve = Sieve { subject, set, pace: &pace.part(0.0, 0.5) };
+            if self.has_range() {
+                sieve.keep_only(&mut subject.made_between(self.from_ns, self.to_ns).map(|(object, ..)| object));
+            }
+            match (&self.select, self.type_name.is_some() || self.search.is_some()) {
+                (Some(selection), _) => sieve.select(selection).await?,
+                (None, true) => {}
+                (None, false) => sieve.keep(&|object| subject.heap.is_listed(object)).await,
+            }
+            if let Some(name) = &self.type_name {
+                sieve.keep_type(name).await;
+            }
+            if let Some(node) = self.under {
+                let groups = subject.groups(sieve.pace).await?;
+                let is_under = super::tree::groups_under(groups, node);
+                sieve.keep(&|object| groups.around(object).is_some_and(|group| is_under[group])).await;
+            }
+            if let Some(text) = &self.search {
+                sieve.search(text, &pace.part(0.5, 1.0)).await;
+            }
+            Ok(sieve.set)
+        };
+        subject.trace.memo.get_sized(self.key(subject), |set: &FixedBitSet| set.len() as u64 / 8, select).await
+    }
+}
+
+/// Narrows a set of objects.
+struct Sieve<'a> {
+    subject: Subject<'a>,
+    set: FixedBitSet,
+    pace: &'a Pace,
+}
+
+impl Sieve<'_> {
+    async fn keep(&mut self, is_kept: &dyn Fn(ObjectId) -> bool) {
+        in_chunks(self.set.len(), self.pace, &mut |range| {
+            for object in range {
+                if self.set.contains(object) && !is_kept(ObjectId(object as u32)) {
+                    self.set.remove(object);
+                }
+            }
+        })
+        .await;
+    }
+
+    fn keep_only(&mut self, objects: &mut dyn Iterator<Item = ObjectId>) {
+        let mut kept = FixedBitSet::with_capacity(self.set.len());
+        kept.extend(objects.map(ObjectId::index));
+        self.set.intersect_with(&kept);
+    }
+
+    async fn keep_type(&mut self, name: &str) {
+        let heap = self.subject.heap;
+        match heap.find_name(name) {
+            Some(name) => self.keep(&|object| heap.is_of_type(object, name) && heap.is_listed(object)).await,
+            None => self.set.clear(),
+        }
+    }
+
+    async fn select(&mut self, selection: &Selection) -> Result<()> {
+        let (subject, heap) = (self.subject, self.subject.heap);
+        let missing = || Error::not_found(format!("heap {} has no such selection", subject.index));
+        match selection {
+            Selection::Ids(ids) => {
+                let objects: Result<Vec<_>> = ids.iter().map(|id| subject.object(id)).collect();
+                self.keep_only(&mut objects?.into_iter());
+            }
+            Selection::Type(name) => self.keep_type(name).await,
+            &(Selection::Group(group) | Selection::Around(group) | Selection::Flagged(group)) => {
+                let groups = subject.groups(self.pace).await?;
+                let is_kept = |object| match selection {
+                    Selection::Group(_) => groups.member_of(object) == Some(group),
+                    Selection::Around(_) => groups.around(object) == Some(group),
+                    _ => groups.around(object) == Some(group) && heap.flag(object).is_some(),
+                };
+                self.keep(&is_kept).await;
+            }
+            &Selection::Root(root) => {
+                let wanted = heap.roots().get(root as usize).ok_or_else(missing)?;
+                let is_wanted = |root: RootId| heap.root(root).identity() == wanted.identity();
+                self.keep_only(&mut heap.holds().iter().filter(|hold| is_wanted(hold.root)).map(|hold| hold.object));
+            }
+            &Selection::ReferenceRow([table, row]) => {
+                let tables = super::references::tables_of(subject).await?;
+                let row = tables.get(table).and_then(|table| table.rows.get(row)).ok_or_else(missing)?;
+                self.keep_only(&mut row.objects.iter().copied());
+            }
+            Selection::CopiesOf(id) => {
+                let (original, mut copies) = (subject.object(id)?, Vec::new());
+                let original_text = heap.text(original, MAX_COMPARED_CHARS).ok_or_else(missing)?;
+                heap.each_string(self.pace, &mut |object, text| {
+                    copies.extend(heap.is_copy_of(object, text, (original, &original_text)).then_some(object));
+                })
+                .await;
+                self.keep_only(&mut copies.into_iter());
+            }
+            &Selection::Reach(reach) => {
+                self.keep(&|object| heap.reach(object) == Some(reach) && heap.is_counted(object)).await;
+            }
+        }
+        Ok(())
+    }
+
+    async fn search(&mut self, text: &str, pace: &Pace) {
+        let (heap, needle) = (self.subject.heap, Needle::new(Some(text)));
+        let by_id = heap.find(text);
+        // A bare number may be an id, but is as likely part of a string.
+        if by_id.is_some() && text.trim().parse::<u64>().is_err() {
+            return self.keep_only(&mut by_id.into_iter());
+        }
+        let mut hits = FixedBitSet::with_capacity(self.set.len());
+        hits.extend(by_id.map(ObjectId::index));
+        heap.each_string(pace, &mut |object, text| hits.extend(needle.is_in(text).then_some(object.index()))).await;
+        let types: Vec<bool> = heap.type_names().map(|name| needle.is_in(name)).collect();
+        self.keep(&|object| {
+            hits.contains(object.index()) || types[heap.type_id(object).index()] && heap.is_listed(object)
+        })
+        .await;
+    }
+}
+
+/// How a list of objects is sorted.
+#[derive(Clone, Copy, Debug)]
+pub struct ObjectOrder {
+    column: &'static str,
+    ascending: bool,
+}
+
+impl ObjectOrder {
+    pub fn new(sort: Option<&str>, ascending: Option<bool>) -> Result<Self> {
+        const COLUMNS: &[&str] = &["retainedBytes", "shallowBytes", "id", "type", "dominated", "allocatedNs"];
+        Ok(Self { column: COLUMNS[column_index(COLUMNS, sort)?], ascending: ascending == Some(true) })
+    }
+
+    pub(super) async fn page(
+        self,
+        subject: Subject<'_>,
+        ranking: &Ranking,
+        paging: Paging,
+        pace: &Pace,
+    ) -> Rows<ObjectRow> {
+        let heap = subject.heap;
+        let mut type_ranks = Vec::new();
+        if self.column == "type" {
+            let mut names: Vec<&str> = heap.type_names().collect();
+            names.sort_unstable();
+            type_ranks.extend(heap.type_names().map(|name| names.partition_point(|&other| other < name) as u64));
+        }
+        let value: &dyn Fn(ObjectId) -> u64 = match self.column {
+            "shallowBytes" => &|object| heap.shallow_bytes(object),
+            "id" => &|object| heap.id(object),
+            "type" => &|object| type_ranks[heap.type_id(object).index()],
+            "dominated" => &|object| heap.dominators().map_or(0, |tree| tree.dominated_count(object) as u64),
+            "allocatedNs" => &|object| heap.allocation(object).map_or(0, |made| made.time_ns.abs_diff(i64::MIN)),
+            _ => &|object| heap.weight(object),
+        };
+        let key = |object| if self.ascending { !value(object) } else { value(object) };
+        let objects = ranking.page(paging.range(ranking.count()), &key, pace).await;
+        Rows { total: ranking.count() as u64, rows: subject.paced_rows(&objects, pace).await }
+    }
+}
+
+impl Subject<'_> {
+    /// Each row may read the file.
+    async fn paced_rows(self, objects: &[ObjectId], pace: &Pace) -> Vec<ObjectRow> {
+        let mut rows = Vec::with_capacity(objects.len());
+        for chunk in objects.chunks(64) {
+            rows.extend(chunk.iter().map(|&object| self.object_row(object)));
+            pace.pause(1.0).await;
+        }
+        rows
+    }
+}

@@ -1,0 +1,125 @@
+//! Objects, roots and allocations as the answers show them.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::Subject;
+use crate::heap::{Label, ObjectId, Reach, RootId, RootKind};
+use crate::query::Ns;
+use crate::timeline::{StackId, TrackId};
+
+const PREVIEW_CHARS: usize = 100;
+
+#[derive(Clone, Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct ObjectRow {
+    pub id: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub shallow_bytes: u64,
+    pub retained_bytes: Option<u64>,
+    /// The start of a string, or a few words that tell the object from others of its type.
+    pub text: Option<String>,
+    /// The number of an array's elements.
+    pub length: Option<u64>,
+    /// Whether the type is the program's own.
+    pub own: bool,
+    /// Why it should be dead, such as `destroyed Activity`.
+    pub flag: Option<String>,
+    pub reach: Option<Reach>,
+    /// How its chain holds it.
+    pub via: Option<String>,
+    /// The number of other objects that it retains.
+    pub dominated: Option<usize>,
+    pub allocated_ns: Option<Ns>,
+}
+
+#[derive(Clone, Debug, Serialize, Tsify)]
+pub struct ChainRoot {
+    pub kind: RootKind,
+    pub label: String,
+    /// A thread's stack, innermost first.
+    pub frames: Vec<String>,
+    /// The index of the frame that holds the object.
+    pub frame: Option<u32>,
+    pub span: Option<RootSpanRow>,
+}
+
+/// The address range behind a root, and when it was registered.
+#[derive(Clone, Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct RootSpanRow {
+    pub start: String,
+    pub size: u64,
+    pub from_ns: Option<Ns>,
+    /// Null if it stays registered.
+    pub to_ns: Option<Ns>,
+    pub track: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct AllocationRow {
+    pub time_ns: Option<Ns>,
+    pub track: Option<u32>,
+    pub track_name: Option<String>,
+    /// Innermost first.
+    pub stack: Vec<String>,
+}
+
+impl Subject<'_> {
+    pub fn object_row(self, object: ObjectId) -> ObjectRow {
+        let heap = self.heap;
+        let link = heap.paths().and_then(|paths| paths.link(object));
+        ObjectRow {
+            id: heap.id_text(object),
+            type_name: heap.type_name(object).to_owned(),
+            shallow_bytes: heap.shallow_bytes(object),
+            retained_bytes: heap.retained_bytes(object),
+            text: heap.text(object, PREVIEW_CHARS),
+            length: heap.length(object),
+            own: heap.habit(object).own,
+            flag: heap.flag(object).map(str::to_owned),
+            reach: heap.reach(object).filter(|&reach| reach == Reach::Strong || heap.has_all_chains()),
+            via: link.and_then(|link| heap.label_text(heap.link_label(link))),
+            dominated: heap.dominators().map(|dominators| dominators.dominated_count(object)),
+            allocated_ns: heap.allocation(object).and_then(|allocation| self.time(allocation.time_ns)),
+        }
+    }
+
+    pub fn root_row(self, root: RootId, label: Label) -> ChainRoot {
+        let of = self.heap.root(root);
+        let frame = if let Label::Frame(frame) = label { Some(frame) } else { None };
+        let frame = frame.filter(|&frame| (frame as usize) < of.frames.len());
+        ChainRoot {
+            kind: of.kind,
+            label: of.label.clone(),
+            frames: of.frames.clone(),
+            frame,
+            span: self.span_row(root),
+        }
+    }
+
+    pub fn span_row(self, root: RootId) -> Option<RootSpanRow> {
+        self.heap.root(root).span.map(|span| RootSpanRow {
+            start: format!("{:#x}", span.start),
+            size: span.size.min(1 << 52),
+            // Ranges that were there before the recording began start with it.
+            from_ns: self.time(span.from_ns).map(|time| time.max(Ns(0))),
+            to_ns: span.until_ns.and_then(|time_ns| self.time(time_ns)),
+            track: span.track,
+        })
+    }
+
+    pub fn allocation_row(self, object: ObjectId) -> Option<AllocationRow> {
+        let (timeline, allocation) = (&self.trace.timeline, self.heap.allocation(object)?);
+        let track = allocation.track.and_then(|track| timeline.track(TrackId(track)));
+        let frames = timeline.stacks.frames(StackId(allocation.stack.unwrap_or(0)));
+        Some(AllocationRow {
+            time_ns: self.time(allocation.time_ns),
+            track: allocation.track,
+            track_name: track.map(|track| timeline.names.get(track.name).to_owned()),
+            stack: frames.map(|label| timeline.name_of(label).to_owned()).collect(),
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! Strings that are in the heap more than once.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::Subject;
+use super::objects::Selection;
+use super::order::column_index;
+use crate::error::Result;
+use crate::heap::{Duplicates, ObjectId, Ranking};
+use crate::query::{Paging, Query};
+use crate::steps::Pace;
+use crate::trace::Trace;
+
+const SHOWN_CHARS: usize = 200;
+
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(default)]
+pub struct DuplicateStringsQuery {
+    pub heap: Option<usize>,
+    pub sort: Option<String>,
+    pub ascending: Option<bool>,
+    pub offset: Option<usize>,
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct DuplicateStrings {
+    pub total: u64,
+    pub rows: Vec<DuplicateStringRow>,
+    /// Of all rows.
+    pub wasted_bytes: u64,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct DuplicateStringRow {
+    pub text: String,
+    pub count: u64,
+    /// What all copies but one retain.
+    pub wasted_bytes: u64,
+    pub select: Selection,
+}
+
+impl Query for DuplicateStringsQuery {
+    type Answer = DuplicateStrings;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<DuplicateStrings> {
+        let subject = Subject::new(trace, self.heap)?;
+        let (heap, ascending) = (subject.heap, self.ascending == Some(true));
+        let by_count = column_index(&["wastedBytes", "count"], self.sort.as_deref())? == 1;
+        let find = async { Ok(heap.duplicate_strings(&pace.part(0.0, 0.95)).await) };
+        let held_bytes = |all: &Vec<Duplicates>| size_of_val(&all[..]) as u64;
+        let all = trace.memo.get_sized(subject.index.to_string(), held_bytes, find).await?;
+
+        // What is ranked here are places in `all`.
+        let list = async { Ok(Ranking::new((0..all.len() as u32).map(ObjectId).collect())) };
+        let key = format!("duplicates {} {by_count} {ascending}", subject.index);
+        let ranking = trace.memo.get_sized(key, Ranking::held_bytes, list).await?;
+        let key = |place: ObjectId| {
+            let value = if by_count { all[place.index()].count } else { all[place.index()].wasted_bytes };
+            if ascending { !value } else { value }
+        };
+        let page =
+            ranking.page(Paging::new(self.offset, self.limit).range(all.len()), &key, &pace.part(0.95, 1.0)).await;
+        let rows = page.into_iter().map(|place| all[place.index()]).map(|copies| DuplicateStringRow {
+            text: heap.text(copies.first, SHOWN_CHARS).unwrap_or_default(),
+            count: copies.count,
+            wasted_bytes: copies.wasted_bytes,
+            select: Selection::CopiesOf(heap.id_text(copies.first)),
+        });
+        let wasted_bytes = all.iter().map(|copies| copies.wasted_bytes).sum();
+        Ok(DuplicateStrings { total: all.len() as u64, rows: rows.collect(), wasted_bytes })
+    }
+}

@@ -1,0 +1,65 @@
+//! Each heap in a few figures.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::Subject;
+use crate::heap::{Detail, Tally};
+use crate::query::Ns;
+use crate::trace::Trace;
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct HeapSummary {
+    pub objects: u64,
+    pub bytes: u64,
+    pub sampled: bool,
+    pub file: usize,
+    /// Null if it has no place on the timeline. It may lie outside the timeline's extent.
+    pub time_ns: Option<Ns>,
+    pub detail: Detail,
+    pub has_retained_sizes: bool,
+    pub has_reference_tables: bool,
+    pub has_strings: bool,
+    pub references: usize,
+    /// References and roots whose target is not in the file.
+    pub dangling: u64,
+    /// Objects that only weak, soft or phantom references reach.
+    pub weak: Tally,
+    pub unreachable: Tally,
+    pub native_bytes: u64,
+    /// The number of objects whose allocation was recorded.
+    pub allocations: usize,
+    /// Why references or roots are missing, if they are.
+    pub incomplete: Option<String>,
+    pub spaces: Vec<(String, Tally)>,
+    pub facts: Vec<(String, String)>,
+}
+
+pub fn summaries(trace: &Trace) -> Vec<HeapSummary> {
+    Subject::all(trace).map(summary).collect()
+}
+
+fn summary(subject: Subject) -> HeapSummary {
+    let (heap, census) = (subject.heap, subject.heap.census());
+    HeapSummary {
+        objects: census.all.count,
+        bytes: census.all.bytes,
+        sampled: heap.info.sampled,
+        file: heap.info.file,
+        time_ns: subject.taken_at(),
+        detail: heap.detail(),
+        has_retained_sizes: heap.dominators().is_some(),
+        has_reference_tables: heap.holds().iter().any(|hold| heap.root(hold.root).table.is_some()),
+        has_strings: heap.has_texts(),
+        references: heap.edge_count(),
+        dangling: heap.dangling(),
+        weak: census.weak,
+        unreachable: census.unreachable,
+        native_bytes: census.native_bytes,
+        allocations: heap.allocations().len(),
+        incomplete: heap.info.incomplete.clone(),
+        spaces: census.spaces.iter().map(|&(name, tally)| (heap.name(name).to_owned(), tally)).collect(),
+        facts: heap.info.facts.clone(),
+    }
+}

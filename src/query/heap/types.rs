@@ -1,0 +1,193 @@
+//! Totals by type: of one heap, between two, and across all.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::Subject;
+use super::order::{Cell, Column, Needle, sorted};
+use crate::error::{Error, Result};
+use crate::heap::TypeTotals;
+use crate::query::{Ns, Paging, Query, Rows};
+use crate::steps::Pace;
+use crate::trace::Trace;
+
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(default)]
+pub struct TypesQuery {
+    pub heap: Option<usize>,
+    #[serde(rename = "type")]
+    pub type_name: Option<String>,
+    /// A part of the name, in any case.
+    pub name: Option<String>,
+    /// Only the program's own types.
+    pub own: Option<bool>,
+    pub sort: Option<String>,
+    pub ascending: Option<bool>,
+    pub offset: Option<usize>,
+    pub limit: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct TypeRow {
+    pub name: String,
+    pub count: u64,
+    pub shallow_bytes: u64,
+    pub retained_bytes: Option<u64>,
+    pub native_bytes: u64,
+    pub own: bool,
+}
+
+const TYPE_COLUMNS: &[Column<TypeRow>] = &[
+    ("retainedBytes", |row| row.retained_bytes.unwrap_or(row.shallow_bytes).into()),
+    ("shallowBytes", |row| row.shallow_bytes.into()),
+    ("count", |row| row.count.into()),
+    ("nativeBytes", |row| row.native_bytes.into()),
+    ("name", |row| Cell::Text(&row.name)),
+];
+
+impl Query for TypesQuery {
+    type Answer = Rows<TypeRow>;
+
+    async fn answer(self, trace: &Trace, _: &Pace) -> Result<Self::Answer> {
+        let (heap, needle) = (Subject::new(trace, self.heap)?.heap, Needle::new(self.name.as_deref()));
+        let is_wanted = |totals: &&TypeTotals| {
+            let name = heap.name(totals.name);
+            let is_named = self.type_name.as_ref().is_none_or(|wanted| wanted == name) && needle.is_in(name);
+            is_named && (totals.own || self.own != Some(true))
+        };
+        let row = |totals: &TypeTotals| TypeRow {
+            name: heap.name(totals.name).to_owned(),
+            count: totals.tally.count,
+            shallow_bytes: totals.tally.bytes,
+            retained_bytes: totals.retained_bytes,
+            native_bytes: totals.native_bytes,
+            own: totals.own,
+        };
+        let rows: Vec<_> = heap.census().types().filter(is_wanted).map(row).collect();
+        let rows = sorted(&rows, TYPE_COLUMNS, self.sort.as_deref(), self.ascending == Some(true))?;
+        Ok(Paging::new(self.offset, self.limit).rows(&rows, |&row| row.clone()))
+    }
+}
+
+/// The types whose count or size changed.
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(default)]
+pub struct DiffHeapsQuery {
+    pub heap: Option<usize>,
+    pub base: Option<usize>,
+    /// A part of the name, in any case.
+    pub name: Option<String>,
+    pub sort: Option<String>,
+    pub ascending: Option<bool>,
+    pub offset: Option<usize>,
+    pub limit: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct TypeChange {
+    pub name: String,
+    pub count_delta: i64,
+    /// Of the shallow size.
+    pub bytes_delta: i64,
+    pub retained_delta: Option<i64>,
+    pub count: u64,
+    pub shallow_bytes: u64,
+    pub own: bool,
+}
+
+const CHANGE_COLUMNS: &[Column<TypeChange>] = &[
+    ("bytesDelta", |row| Cell::Number(row.bytes_delta)),
+    ("countDelta", |row| Cell::Number(row.count_delta)),
+    ("retainedDelta", |row| Cell::Number(row.retained_delta.unwrap_or(0))),
+    ("count", |row| row.count.into()),
+    ("shallowBytes", |row| row.shallow_bytes.into()),
+    ("name", |row| Cell::Text(&row.name)),
+];
+
+impl Query for DiffHeapsQuery {
+    type Answer = Rows<TypeChange>;
+
+    async fn answer(self, trace: &Trace, _: &Pace) -> Result<Self::Answer> {
+        let subject = Subject::new(trace, self.heap)?;
+        let base = subject.base(self.base)?;
+        if base.index == subject.index && self.base.is_none() {
+            return Err(Error::usage("there is no earlier heap to compare with: open two dumps together"));
+        }
+        let (heap, base, needle) = (subject.heap, base.heap, Needle::new(self.name.as_deref()));
+        let has_retained = heap.dominators().is_some() && base.dominators().is_some();
+        let gone = base.census().types().map(|totals| base.name(totals.name));
+        let gone = gone.filter(|name| heap.type_totals(name).is_none());
+        let names = heap.census().types().map(|totals| heap.name(totals.name)).chain(gone);
+        let change = |name: &str| {
+            let [now, before] = [heap, base].map(|heap| heap.type_totals(name).copied().unwrap_or_default());
+            let delta = |of: fn(&TypeTotals) -> u64| of(&now) as i64 - of(&before) as i64;
+            TypeChange {
+                name: name.to_owned(),
+                count_delta: delta(|totals| totals.tally.count),
+                bytes_delta: delta(|totals| totals.tally.bytes),
+                retained_delta: has_retained.then(|| delta(|totals| totals.retained_bytes.unwrap_or(0))),
+                count: now.tally.count,
+                shallow_bytes: now.tally.bytes,
+                own: now.own || before.own,
+            }
+        };
+        let changes = names.filter(|name| needle.is_in(name)).map(change);
+        let rows: Vec<_> = changes.filter(|row| row.count_delta != 0 || row.bytes_delta != 0).collect();
+        let rows = sorted(&rows, CHANGE_COLUMNS, self.sort.as_deref(), self.ascending == Some(true))?;
+        Ok(Paging::new(self.offset, self.limit).rows(&rows, |&row| row.clone()))
+    }
+}
+
+/// The count of a chain's objects, a type's, or all, in every heap.
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(default)]
+pub struct HeapHistoryQuery {
+    /// The heap that `group` belongs to.
+    pub heap: Option<usize>,
+    /// A chain, from a row of `leaks`.
+    pub group: Option<usize>,
+    #[serde(rename = "type")]
+    pub type_name: Option<String>,
+}
+
+/// Heaps that cannot be compared with `heap` have no row.
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct HeapHistoryRow {
+    pub heap: usize,
+    pub time_ns: Option<Ns>,
+    pub count: u64,
+    /// Retained where that is known, otherwise shallow.
+    pub bytes: u64,
+}
+
+impl Query for HeapHistoryQuery {
+    type Answer = Rows<HeapHistoryRow>;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+        let (subject, heaps) = (Subject::new(trace, self.heap)?, trace.heaps.all().len() as f64);
+        let mut rows = Vec::new();
+        for other in Subject::all(trace).filter(|other| other.heap.info.sampled == subject.heap.info.sampled) {
+            let pace = pace.part(other.index as f64 / heaps, (other.index + 1) as f64 / heaps);
+            let (count, bytes) = match (self.group, &self.type_name) {
+                (Some(group), _) => {
+                    let groups = subject.groups(&pace).await?;
+                    groups.list().get(group).ok_or_else(|| Error::not_found(format!("there is no group {group}")))?;
+                    let Some(others) = other.heap.groups(&pace).await else { continue };
+                    pace.pause(1.0).await;
+                    let found = groups.match_with(subject.heap, others, other.heap)[group].map(|at| &others.list()[at]);
+                    found.map_or((0, 0), |found| (found.count, found.retained_bytes.unwrap_or(found.bytes)))
+                }
+                (None, Some(name)) => {
+                    let totals = other.heap.type_totals(name).copied().unwrap_or_default();
+                    (totals.tally.count, totals.retained_bytes.unwrap_or(totals.tally.bytes))
+                }
+                (None, None) => (other.heap.census().all.count, other.heap.census().all.bytes),
+            };
+            rows.push(HeapHistoryRow { heap: other.index, time_ns: other.taken_at(), count, bytes });
+        }
+        Ok(Rows { total: rows.len() as u64, rows })
+    }
+}
