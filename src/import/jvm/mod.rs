@@ -1,6 +1,15 @@
+//! The JVM and Android: heap dumps, flight recordings, obfuscation mappings and reference table logs.
+
+mod blocks;
+mod hprof;
+mod lines;
+mod mapping;
+mod reference_log;
+mod type_names;
+
 use super::Format;
 
-pub(super) const FORMATS: &[Format] = &[];
+pub(super) const FORMATS: &[Format] = &[hprof::FORMAT];
 
 /// Tried last, on text that nothing else recognises.
-pub(super) const TEXT_FORMATS: &[Format] = &[];
+pub(super) const TEXT_FORMATS: &[Format] = &[mapping::FORMAT, reference_log::FORMAT];

@@ -1,0 +1,245 @@
+//! The classes of a dump: their fields, their statics, and what their ancestors make of them.
+
+use hashbrown::HashMap;
+
+use super::records::{ClassRecord, IdSize, Value, ValueType};
+use super::symbols::Symbols;
+use crate::heap::{EdgeKind, Habit, HeapBuilder, Label, ObjectId, Role, TypeId};
+use crate::import::jvm::type_names::{self, PRIMITIVES};
+use crate::names::{NameId, Names};
+
+/// Further superclasses are ignored; a damaged dump can have a cycle of them.
+const MAX_ANCESTORS: usize = 128;
+
+/// The types of a heap are the primitive arrays, then two for each class: its instances', and its class object's.
+pub enum Kind {
+    Primitives(u8),
+    Instances(usize),
+    ClassObject(usize),
+}
+
+impl Kind {
+    #[inline]
+    pub fn of(id: TypeId) -> Self {
+        match id.index().checked_sub(PRIMITIVES.len()) {
+            None => Self::Primitives(id.0 as u8),
+            Some(number) if number % 2 == 0 => Self::Instances(number / 2),
+            Some(number) => Self::ClassObject(number / 2),
+        }
+    }
+
+    #[inline]
+    pub fn type_id(self) -> TypeId {
+        TypeId(match self {
+            Self::Primitives(index) => index.into(),
+            Self::Instances(class) => (PRIMITIVES.len() + 2 * class) as u32,
+            Self::ClassObject(class) => (PRIMITIVES.len() + 2 * class + 1) as u32,
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Field {
+    symbol: u64,
+    pub name: NameId,
+    /// For a static, its value; otherwise only the type counts.
+    pub value: Value,
+    /// From the start of its own class's fields.
+    pub offset: u32,
+}
+
+/// A field that holds a reference.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    offset: u32,
+    pub label: Label,
+    pub is_referent: bool,
+}
+
+pub struct Class {
+    pub id: u64,
+    pub name: NameId,
+    /// Whether its record has been read; an instance can come first.
+    pub is_defined: bool,
+    pub object: Option<ObjectId>,
+    parent: Option<usize>,
+    pub loader: u64,
+    /// The class object's references, but for its statics.
+    pub links: [u64; 4],
+    /// What the record gives as an instance's size. Only Android means it.
+    pub recorded_bytes: u32,
+    /// Its own, without those of its ancestors.
+    pub fields: Vec<Field>,
+    pub field_bytes: u32,
+    slots: Vec<Slot>,
+    pub statics: Vec<(Field, Label)>,
+    pub instances: u64,
+    pub is_array: bool,
+    /// Held by a root, so that references from its instances change nothing and are left out.
+    pub is_permanent: bool,
+    /// The strength of its instances' `referent`.
+    pub referent: EdgeKind,
+}
+
+pub struct Classes {
+    pub ids: IdSize,
+    pub list: Vec<Class>,
+    pub names: Names,
+    index_by_id: HashMap<u64, usize>,
+    field_count: u64,
+}
+
+impl Classes {
+    pub fn new(ids: IdSize, builder: &mut HeapBuilder) -> Self {
+        for (name, _) in PRIMITIVES {
+            builder.add_type(&format!("{name}[]"), Habit { role: Role::Array, own: false });
+        }
+        Self { ids, list: Vec::new(), names: Names::default(), index_by_id: HashMap::new(), field_count: 0 }
+    }
+
+    /// Adds the class if it is new.
+    #[inline]
+    pub fn index(&mut self, id: u64, builder: &mut HeapBuilder) -> usize {
+        self.find(id).unwrap_or_else(|| self.add(id, builder))
+    }
+
+    #[inline]
+    pub fn find(&self, id: u64) -> Option<usize> {
+        self.index_by_id.get(&id).copied()
+    }
+
+    fn add(&mut self, id: u64, builder: &mut HeapBuilder) -> usize {
+        for _instances_and_class_object in 0..2 {
+            builder.add_type("", Habit::default());
+        }
+        self.index_by_id.insert(id, self.list.len());
+        self.list.push(Class {
+            id,
+            name: NameId::EMPTY,
+            is_defined: false,
+            object: None,
+            parent: None,
+            loader: 0,
+            links: [0; 4],
+            recorded_bytes: 0,
+            fields: Vec::new(),
+            field_bytes: 0,
+            slots: Vec::new(),
+            statics: Vec::new(),
+            instances: 0,
+            is_array: false,
+            is_permanent: false,
+            referent: EdgeKind::Weak,
+        });
+        self.list.len() - 1
+    }
+
+    /// `None` if it has been defined before.
+    pub fn define(&mut self, record: &ClassRecord, builder: &mut HeapBuilder) -> Option<usize> {
+        let index = Some(self.index(record.id, builder)).filter(|&index| !self.list[index].is_defined)?;
+        let parent = (record.parent != 0).then(|| self.index(record.parent, builder));
+        let class = &mut self.list[index];
+        (class.is_defined, class.parent, class.loader) = (true, parent, record.loader);
+        class.links = [record.parent, record.loader, record.signers, record.protection_domain];
+        class.recorded_bytes = record.instance_bytes;
+        let field = |symbol, value, offset| Field { symbol, name: NameId::EMPTY, value, offset };
+        class.statics = record.statics.iter().map(|&(name, value)| (field(name, value, 0), Label::None)).collect();
+        for &(name, of_type) in &record.fields {
+            class.fields.push(field(name, Value { of_type, bits: 0 }, class.field_bytes));
+            if of_type == ValueType::Object {
+                class.slots.push(Slot { offset: class.field_bytes, label: Label::None, is_referent: false });
+            }
+            class.field_bytes += u32::from(self.ids.bytes_of(of_type));
+        }
+        self.field_count += (record.statics.len() + record.fields.len()) as u64;
+        Some(index)
+    }
+
+    /// The class itself, then its superclasses.
+    #[inline]
+    pub fn ancestry(&self, class: usize) -> impl Iterator<Item = &Class> {
+        let parent = |class: &&Class| class.parent.map(|parent| &self.list[parent]);
+        std::iter::successors(Some(&self.list[class]), parent).take(MAX_ANCESTORS)
+    }
+
+    pub fn name(&self, class: &Class) -> &str {
+        self.names.get(class.name)
+    }
+
+    /// Whether the class or an ancestor has one of these names.
+    pub fn descends_from(&self, class: usize, names: &[&str]) -> bool {
+        self.ancestry(class).any(|ancestor| names.contains(&self.name(ancestor)))
+    }
+
+    /// Visits the references in an instance's fields that are not null. False if an ancestor is not known, or the fields
+    /// are not those of the class.
+    #[inline]
+    pub fn references(&self, class: usize, mut fields: &[u8], mut visit: impl FnMut(Slot, u64)) -> bool {
+        for ancestor in self.ancestry(class) {
+            let own = fields.split_off(..ancestor.field_bytes as usize);
+            let Some(own) = own.filter(|_| ancestor.is_defined) else { return false };
+            for &slot in &ancestor.slots {
+                match self.ids.at(own, slot.offset as usize) {
+                    0 => {}
+                    target => visit(slot, target),
+                }
+            }
+        }
+        fields.is_empty()
+    }
+
+    /// Names a class and its fields. False if the dump has no name for it.
+    pub fn read_names(&mut self, index: usize, symbols: &Symbols, builder: &mut HeapBuilder) -> bool {
+        let class = &mut self.list[index];
+        let known = symbols.class_name(self.ids, class.id);
+        let owner = known.clone().unwrap_or_else(|| format!("(unknown class {:#x})", class.id));
+        class.name = self.names.intern(&owner);
+        let mut label = |field: &mut Field| {
+            let name = symbols.text(field.symbol).unwrap_or("(unknown field)".into());
+            field.name = self.names.intern(&name);
+            let id = (field.value.of_type == ValueType::Object).then(|| builder.field(&owner, &name))?;
+            let label = if is_invented(&name) { Label::Internal(id) } else { Label::Field(id) };
+            // ART shows an object's class as a field; it gets the same edge as on other runtimes.
+            let is_referent = name == "referent" && owner == "java.lang.ref.Reference";
+            (name != "shadow$_klass_").then_some(Slot { offset: field.offset, label, is_referent })
+        };
+        class.slots = class.fields.iter_mut().filter_map(&mut label).collect();
+        for (field, static_label) in &mut class.statics {
+            *static_label = label(field).map_or(Label::None, |slot| slot.label);
+        }
+        known.is_some()
+    }
+
+    /// Gives the builder the class's two types, once all classes have their names. Where loaders are recorded, a class
+    /// without one is the runtime's, whatever its name.
+    pub fn define_types(&mut self, index: usize, has_loaders: bool, builder: &mut HeapBuilder) {
+        let class = &self.list[index];
+        let name = self.name(class);
+        let own = type_names::is_own(name) && (class.loader != 0 || !has_loaders);
+        let roles = self.ancestry(index).map(|ancestor| type_names::role(self.name(ancestor)));
+        let role = class
+            .is_array
+            .then_some(Role::Array)
+            .into_iter()
+            .chain(roles)
+            .find(|&role| role != Role::Plain)
+            .unwrap_or_default();
+        type_names::define_instances(builder, Kind::Instances(index).type_id(), name, Habit { role, own });
+        type_names::define_class_object(builder, Kind::ClassObject(index).type_id(), name, own);
+        if self.descends_from(index, &["java.lang.ref.SoftReference"]) {
+            self.list[index].referent = EdgeKind::Soft;
+        } else if self.descends_from(index, &["java.lang.ref.PhantomReference"]) {
+            self.list[index].referent = EdgeKind::Phantom;
+        }
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        (self.list.capacity() * (size_of::<Class>() + 32)) as u64 + 64 * self.field_count + self.names.held_bytes()
+    }
+}
+
+/// Whether a field is one that the dump's writer made up to show the runtime's own data.
+pub fn is_invented(name: &str) -> bool {
+    let prefixes = ["<", "$class$", "$classOverhead", "$staticOverhead", "shadow$_", "runtimeInternalObjects"];
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
+}

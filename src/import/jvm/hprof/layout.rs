@@ -1,0 +1,220 @@
+//! Shallow sizes, which a HotSpot dump does not record.
+//!
+//! Ids are addresses and most objects have a neighbour right behind them, so the gaps between ids show which of the
+//! JVM's object layouts was in use.
+
+use super::classes::{Class, Classes, Field, Kind, is_invented};
+use super::records::ValueType;
+use crate::heap::{Address, HeapBuilder, TypeId};
+use crate::import::jvm::type_names::{CLASS, PRIMITIVES};
+
+/// The widest gap that is measured.
+const MAX_GAP_BYTES: u64 = 1024;
+
+/// The most that `-XX:ObjectAlignmentInBytes` can be.
+pub const MAX_ALIGNMENT: u32 = 256;
+
+/// Room for the fields that HotSpot adds to a class object.
+const HIDDEN_CLASS_BYTES: u64 = 64;
+
+/// HotSpot pads these, or adds fields that the dump leaves out. Their subclasses are measured too.
+const PADDED_CLASSES: &[&str] = &[
+    CLASS,
+    "java.lang.ClassLoader",
+    "java.lang.InternalError",
+    "java.lang.Module",
+    "java.lang.StackFrameInfo",
+    "java.lang.Thread",
+    "java.lang.invoke.CallSite",
+    "java.lang.invoke.MemberName",
+    "java.lang.invoke.MethodHandleNatives$CallSiteContext",
+    "java.lang.invoke.ResolvedMethodName",
+    "java.util.concurrent.ConcurrentHashMap$CounterCell",
+    "java.util.concurrent.ForkJoinPool",
+    "java.util.concurrent.ForkJoinPool$WorkQueue",
+    "java.util.concurrent.atomic.Striped64$Cell",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fields {
+    /// Since JDK 15 a subclass fills the holes that its ancestors left.
+    Packed,
+    ByClass,
+    /// Android records each class's instance size.
+    Recorded,
+}
+
+#[derive(Clone, Copy)]
+pub struct Layout {
+    name: &'static str,
+    header: u64,
+    array_header: u64,
+    reference: u64,
+    alignment: u64,
+    fields: Fields,
+}
+
+const fn layout(name: &'static str, header: u64, array_header: u64, reference: u64, fields: Fields) -> Layout {
+    Layout { name, header, array_header, reference, alignment: 8, fields }
+}
+
+/// The likeliest first: it wins a tie.
+const LAYOUTS_64: &[Layout] = &[
+    layout("default", 12, 16, 4, Fields::Packed),
+    layout("default", 12, 16, 4, Fields::ByClass),
+    layout("wide references", 12, 16, 8, Fields::Packed),
+    layout("compact headers", 8, 12, 4, Fields::Packed),
+    layout("compact headers, wide references", 8, 12, 8, Fields::Packed),
+    layout("wide references and headers", 16, 24, 8, Fields::ByClass),
+    layout("wide references and headers", 16, 24, 8, Fields::Packed),
+    layout("wide references and headers", 16, 20, 8, Fields::Packed),
+    layout("wide headers", 16, 24, 4, Fields::Packed),
+    layout("wide headers", 16, 20, 4, Fields::Packed),
+];
+const LAYOUTS_32: &[Layout] =
+    &[layout("32-bit", 8, 12, 4, Fields::ByClass), layout("32-bit", 8, 12, 4, Fields::Packed)];
+const ART: Layout = layout("ART", 8, 12, 4, Fields::Recorded);
+const DALVIK: Layout = layout("Dalvik", 8, 16, 4, Fields::Recorded);
+
+/// A small object whose gap is measured.
+#[derive(Clone, Copy)]
+pub struct Witness {
+    pub id: u64,
+    pub type_id: TypeId,
+    pub length: u32,
+}
+
+impl Witness {
+    /// The distance to the next object, if one is near.
+    pub fn gap(self, builder: &mut HeapBuilder) -> Option<u64> {
+        gap_within(builder, self.id, 8, MAX_GAP_BYTES)
+    }
+}
+
+fn gap_within(builder: &mut HeapBuilder, id: u64, least: u64, most: u64) -> Option<u64> {
+    (least..=most).step_by(8).find(|gap| builder.find(Address(id.wrapping_add(*gap))).is_some())
+}
+
+impl Layout {
+    /// `None` for a dump that is not Android's. `hprof-conv` changes the version, but leaves the sizes.
+    pub fn of_android(classes: &Classes, has_android_version: bool) -> Option<Self> {
+        let object = classes.list.iter().find(|class| classes.name(class) == "java.lang.Object");
+        let has_sizes = classes.ids.0 == 4 && object.is_some_and(|object| object.recorded_bytes > 0);
+        let is_dalvik = object.is_some_and(|object| object.fields.is_empty());
+        (has_android_version || has_sizes).then_some(if is_dalvik { DALVIK } else { ART })
+    }
+
+    /// The layout that explains most of the gaps, and how many that is.
+    pub fn fitting(classes: &Classes, gaps: &[(Witness, u64)]) -> (Self, usize) {
+        // So few objects could share a wider alignment by chance.
+        let id_bits = if gaps.len() < 32 { 8 } else { gaps.iter().fold(0, |bits, gap| bits | gap.0.id) };
+        let alignment = (1 << id_bits.trailing_zeros().min(MAX_ALIGNMENT.ilog2())).max(8);
+        let candidates = if classes.ids.0 == 8 { LAYOUTS_64 } else { LAYOUTS_32 };
+        let mut best = (Self { alignment, ..candidates[0] }, 0);
+        for layout in candidates.iter().map(|&layout| Self { alignment, ..layout }) {
+            let fits =
+                |(witness, gap): &&(Witness, u64)| layout.rule(classes, witness.type_id).bytes(witness.length) == *gap;
+            let votes = gaps.iter().filter(fits).count();
+            if votes > best.1 {
+                best = (layout, votes);
+            }
+        }
+        best
+    }
+
+    pub fn describe(&self) -> String {
+        let Self { name, header, array_header, reference, alignment, .. } = self;
+        format!(
+            "{name}: header {header}, array header {array_header}, reference {reference}, alignment {alignment} bytes"
+        )
+    }
+
+    pub fn is_android(&self) -> bool {
+        self.fields == Fields::Recorded
+    }
+
+    /// The size of a type by the layout alone. That of a class object is the size of its statics.
+    fn rule(&self, classes: &Classes, type_id: TypeId) -> SizeRule {
+        let array = |element: u64| (self.array_header.next_multiple_of(element), element);
+        let (fixed, element) = match Kind::of(type_id) {
+            Kind::Primitives(index) => array(PRIMITIVES[usize::from(index)].1.into()),
+            Kind::Instances(class) if classes.list[class].is_array => array(self.reference),
+            // Without its class, the bytes of an instance's fields in the file must do.
+            Kind::Instances(class) if !classes.list[class].is_defined => (self.header, 1),
+            Kind::Instances(class) => (self.instance_bytes(classes, class), 0),
+            Kind::ClassObject(class) => {
+                let statics = classes.list[class].statics.iter().map(|entry| &entry.0);
+                let real = statics.filter(|field| !is_invented(classes.names.get(field.name)));
+                (real.map(|field| self.field_bytes(field)).sum(), 0)
+            }
+        };
+        SizeRule { fixed, element, alignment: self.alignment }
+    }
+
+    /// As [`Self::rule`], corrected by measurement where the JVM keeps more than it dumps. `least_gap` is that behind the
+    /// type's witnesses; `class_bytes` the size of an instance of `java.lang.Class`.
+    pub fn measured_rule(
+        &self,
+        classes: &Classes,
+        type_id: TypeId,
+        least_gap: Option<u64>,
+        class_bytes: u64,
+        builder: &mut HeapBuilder,
+    ) -> SizeRule {
+        let mut rule = self.rule(classes, type_id);
+        let measured = match Kind::of(type_id) {
+            Kind::ClassObject(class) => {
+                rule.fixed += class_bytes;
+                let least = rule.bytes(0);
+                gap_within(builder, classes.list[class].id, least, least + HIDDEN_CLASS_BYTES)
+            }
+            Kind::Instances(class) => least_gap.filter(|_| classes.descends_from(class, PADDED_CLASSES)),
+            Kind::Primitives(_) => None,
+        };
+        rule.fixed = rule.fixed.max(measured.filter(|_| !self.is_android()).unwrap_or(0));
+        rule
+    }
+
+    pub fn instance_bytes(&self, classes: &Classes, class: usize) -> u64 {
+        let recorded = classes.list[class].recorded_bytes;
+        if self.is_android() && recorded > 0 {
+            return recorded.into();
+        }
+        let ancestry: Vec<&Class> = classes.ancestry(class).collect();
+        ancestry.iter().rev().fold(self.header, |offset, class| {
+            let widths = || class.fields.iter().map(|field| self.field_bytes(field));
+            let mut start = offset;
+            if self.fields == Fields::ByClass {
+                // Narrow fields fill the hole before the class's first 8-byte field, as far as there are any.
+                start = start.next_multiple_of(self.reference);
+                if !start.is_multiple_of(8) && widths().any(|width| width == 8) {
+                    start += 4u64.saturating_sub(widths().filter(|&width| width < 8).sum());
+                }
+            }
+            start + widths().sum::<u64>()
+        })
+    }
+
+    fn field_bytes(&self, field: &Field) -> u64 {
+        match field.value.of_type {
+            ValueType::Object => self.reference,
+            ValueType::Primitive(index) => PRIMITIVES[usize::from(index)].1.into(),
+        }
+    }
+}
+
+/// The size of one type's objects.
+#[derive(Clone, Copy)]
+pub struct SizeRule {
+    fixed: u64,
+    pub element: u64,
+    /// A power of two.
+    alignment: u64,
+}
+
+impl SizeRule {
+    #[inline]
+    pub fn bytes(self, length: u32) -> u64 {
+        (self.fixed + u64::from(length) * self.element + self.alignment - 1) & !(self.alignment - 1)
+    }
+}

@@ -1,0 +1,153 @@
+//! The first pass: symbols, classes, roots, and every object's id and type.
+
+use hashbrown::HashMap;
+
+use super::classes::{Classes, Kind};
+use super::layout::{MAX_ALIGNMENT, Witness};
+use super::records::{Head, IdSize, Record, Shape};
+use super::roots::Roots;
+use super::symbols::Symbols;
+use super::values::Places;
+use crate::heap::{HeapBuilder, ObjectId, TypeId};
+
+/// An object's columns, its share of the address index and of the places, and some room to grow.
+const BYTES_PER_OBJECT: u64 = 26;
+
+const WITNESSES_PER_TYPE: u64 = 4;
+const ARRAY_WITNESSES: usize = 256;
+const MAX_WITNESS_LENGTH: u32 = 1024;
+
+pub struct Objects {
+    /// Until the layout is known, an object's size is its [`Head::length`].
+    pub builder: HeapBuilder,
+    pub classes: Classes,
+    pub symbols: Symbols,
+    pub roots: Roots,
+    pub places: Places,
+    pub witnesses: Vec<Witness>,
+    /// Objects that found no room, by type and by length modulo the alignment, which keeps their sizes exact: how many,
+    /// and the rest of their lengths.
+    pub unstored: HashMap<(TypeId, u32), (u64, u64)>,
+    /// References in fields and elements, or a few more where an instance came before its class.
+    pub reference_count: u64,
+    /// Where the second pass starts.
+    pub heap_offset: Option<u64>,
+    /// The share of the file that has been read.
+    pub progress: f64,
+    array_witnesses: usize,
+    /// The symbol that names the current Android heap.
+    space: u64,
+    reserved: u64,
+    most_objects: u64,
+}
+
+impl Objects {
+    pub fn new(ids: IdSize, file: usize, memory_bytes: u64) -> Self {
+        let mut builder = HeapBuilder::new(file, memory_bytes);
+        Self {
+            classes: Classes::new(ids, &mut builder),
+            builder,
+            symbols: Symbols::default(),
+            roots: Roots::default(),
+            places: Places::default(),
+            witnesses: Vec::new(),
+            unstored: HashMap::new(),
+            reference_count: 0,
+            heap_offset: None,
+            progress: 0.0,
+            array_witnesses: 0,
+            space: 0,
+            reserved: 0,
+            most_objects: memory_bytes / BYTES_PER_OBJECT,
+        }
+    }
+
+    /// `None` for a record that is too short.
+    #[inline]
+    pub fn read(&mut self, record: Record, offset: u64) -> Option<()> {
+        let ids = self.classes.ids;
+        match record {
+            Record::Object(head, fields) => self.read_object(head, fields, offset),
+            Record::Elements(_, elements) => {
+                self.reference_count += ids.all(elements).filter(|&id| id != 0).count() as u64;
+            }
+            Record::Symbol(body) => self.symbols.add_text(ids, body)?,
+            Record::LoadClass(body) => self.symbols.add_class(ids, body)?,
+            Record::Frame(body) => self.symbols.add_frame(ids, body)?,
+            Record::Trace(body) => self.symbols.add_trace(body)?,
+            Record::Space(name) => {
+                self.heap_offset.get_or_insert(offset);
+                if std::mem::replace(&mut self.space, name) != name {
+                    self.builder.enter_space(&self.symbols.text(name).filter(|_| name != 0).unwrap_or_default());
+                }
+            }
+            Record::Root(root) => self.roots.add(root, &mut self.classes, &mut self.builder),
+            Record::Class(record) => {
+                if let Some(class) = self.classes.define(&record, &mut self.builder) {
+                    self.classes.list[class].object = self.add(record.id, Kind::ClassObject(class).type_id(), 0);
+                }
+            }
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn read_object(&mut self, head: Head, fields: &[u8], offset: u64) {
+        let (type_id, is_witness) = match head.shape {
+            Shape::Primitives(index) => {
+                let is_witness = self.array_witnesses < ARRAY_WITNESSES && head.length < 64;
+                self.array_witnesses += usize::from(is_witness);
+                (Kind::Primitives(index).type_id(), is_witness)
+            }
+            Shape::Instance { class } | Shape::Objects { class } => {
+                let index = self.classes.index(class, &mut self.builder);
+                let is_array = matches!(head.shape, Shape::Objects { .. });
+                let mut count = 0;
+                if !is_array && !self.classes.references(index, fields, |_, _| count += 1) {
+                    count = fields.len() / usize::from(self.classes.ids.0);
+                }
+                self.reference_count += count as u64;
+                let class = &mut self.classes.list[index];
+                class.is_array |= is_array;
+                class.instances += 1;
+                (Kind::Instances(index).type_id(), class.instances <= WITNESSES_PER_TYPE)
+            }
+        };
+        if let Some(object) = self.add(head.id, type_id, head.length) {
+            self.places.add(object, offset, head.written_bytes(self.classes.ids));
+            if is_witness && head.length <= MAX_WITNESS_LENGTH {
+                self.witnesses.push(Witness { id: head.id, type_id, length: head.length });
+            }
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, id: u64, type_id: TypeId, length: u32) -> Option<ObjectId> {
+        let count = self.builder.heap().node_count() as u64;
+        if count == self.reserved && self.unstored.is_empty() {
+            self.reserve(count);
+        }
+        if count < self.reserved {
+            return self.builder.add_object(id, type_id, length.into());
+        }
+        let tally = self.unstored.entry((type_id, length % MAX_ALIGNMENT)).or_default();
+        *tally = (tally.0 + 1, tally.1 + u64::from(length - length % MAX_ALIGNMENT));
+        None
+    }
+
+    /// Each move of a big column leaves a hole in wasm memory, so they grow towards the count that the file promises.
+    fn reserve(&mut self, count: u64) {
+        let expected = (count as f64 / self.progress.max(0.01) * 1.02) as u64;
+        let more = expected.saturating_sub(count).clamp(count / 8, 3 * count).max(1024);
+        let spent = self.held_bytes().saturating_sub(16 * count) / BYTES_PER_OBJECT;
+        let more = more.min(self.most_objects.saturating_sub(count + spent));
+        self.builder.reserve_objects(more);
+        self.reserved += more;
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        let tables = self.classes.held_bytes() + self.symbols.held_bytes() + self.roots.held_bytes();
+        let small = 32 * (self.witnesses.capacity() + self.unstored.capacity()) as u64;
+        self.builder.held_bytes() + tables + self.places.held_bytes() + small
+    }
+}

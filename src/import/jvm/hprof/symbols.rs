@@ -1,0 +1,92 @@
+//! The names and stack traces that come before the heap. They are dropped once classes and threads are named.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::records::IdSize;
+use crate::import::bytes::Bytes;
+use crate::import::jvm::type_names::source_form;
+
+#[derive(Default)]
+pub struct Symbols {
+    /// The bodies of all records, each without its id.
+    bodies: Vec<u8>,
+    ranges: HashMap<(Table, u64), Range<usize>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Table {
+    Text,
+    NameByClass,
+    NameByClassSerial,
+    Frame,
+    Trace,
+}
+
+impl Symbols {
+    pub fn add_text(&mut self, ids: IdSize, mut body: Bytes) -> Option<()> {
+        ids.read(&mut body).map(|id| self.add(Table::Text, id, body))
+    }
+
+    pub fn add_class(&mut self, ids: IdSize, mut body: Bytes) -> Option<()> {
+        let (serial, class, _trace) = (body.u32_be()?, ids.read(&mut body)?, body.u32_be()?);
+        self.add(Table::NameByClass, class, body);
+        self.add(Table::NameByClassSerial, serial.into(), body);
+        Some(())
+    }
+
+    pub fn add_frame(&mut self, ids: IdSize, mut body: Bytes) -> Option<()> {
+        ids.read(&mut body).map(|id| self.add(Table::Frame, id, body))
+    }
+
+    pub fn add_trace(&mut self, mut body: Bytes) -> Option<()> {
+        let (serial, _thread_and_count) = (body.u32_be()?, body.u64_be()?);
+        self.add(Table::Trace, serial.into(), body);
+        Some(())
+    }
+
+    fn add(&mut self, table: Table, id: u64, body: Bytes) {
+        let start = self.bodies.len();
+        self.bodies.extend_from_slice(body.rest());
+        self.ranges.insert((table, id), start..self.bodies.len());
+    }
+
+    fn body(&self, table: Table, id: u64) -> Option<&[u8]> {
+        self.ranges.get(&(table, id)).map(|range| &self.bodies[range.clone()])
+    }
+
+    pub fn text(&self, id: u64) -> Option<Cow<'_, str>> {
+        self.body(Table::Text, id).map(simd_cesu8::mutf8::decode_lossy)
+    }
+
+    pub fn class_name(&self, ids: IdSize, class: u64) -> Option<String> {
+        self.name_in(Table::NameByClass, ids, class)
+    }
+
+    fn name_in(&self, table: Table, ids: IdSize, key: u64) -> Option<String> {
+        self.text(ids.at(self.body(table, key)?, 0)).map(|name| source_form(&name))
+    }
+
+    /// Innermost first, as Java prints them.
+    pub fn frames(&self, ids: IdSize, trace: u32) -> impl Iterator<Item = String> {
+        let frames = ids.all(self.body(Table::Trace, trace.into()).unwrap_or_default());
+        frames.map(move |frame| self.frame(ids, frame).unwrap_or_else(|| "(unknown method)".to_owned()))
+    }
+
+    fn frame(&self, ids: IdSize, id: u64) -> Option<String> {
+        let body = &mut Bytes::new(self.body(Table::Frame, id)?);
+        let (method, _signature, file) = (self.text(ids.read(body)?)?, ids.read(body)?, self.text(ids.read(body)?));
+        let class = self.name_in(Table::NameByClassSerial, ids, body.u32_be()?.into())?;
+        Some(match (file, body.u32_be()? as i32) {
+            (_, -3) => format!("{class}.{method}(Native Method)"),
+            (Some(file), line @ 1..) => format!("{class}.{method}({file}:{line})"),
+            (file, _) => format!("{class}.{method}({})", file.as_deref().unwrap_or("Unknown Source")),
+        })
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        self.bodies.capacity() as u64 + 36 * self.ranges.capacity() as u64
+    }
+}

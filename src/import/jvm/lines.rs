@@ -1,0 +1,30 @@
+//! The lines of a text file.
+
+use crate::source::Input;
+
+/// The rest of a longer line is dropped.
+const MAX_LINE_BYTES: usize = 16 << 10;
+
+#[derive(Default)]
+pub struct Lines {
+    in_long_line: bool,
+}
+
+impl Lines {
+    /// Consumes the whole lines in the window, and hands each over with its offset and without trailing space.
+    pub fn read(&mut self, input: &mut Input, visit: &mut dyn FnMut(&str, u64)) {
+        while !input.window().is_empty() {
+            let window = input.window();
+            let end = memchr::memchr2(b'\n', b'\r', window);
+            if end.is_none() && window.len() < MAX_LINE_BYTES && !input.at_end() {
+                return;
+            }
+            let length = end.unwrap_or(window.len());
+            if length > 0 && !self.in_long_line {
+                visit(String::from_utf8_lossy(&window[..length.min(MAX_LINE_BYTES)]).trim_end(), input.offset());
+            }
+            self.in_long_line = end.is_none();
+            input.consume(length + usize::from(end.is_some()));
+        }
+    }
+}

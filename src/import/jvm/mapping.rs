@@ -1,0 +1,60 @@
+//! The `mapping.txt` of R8 and ProGuard.
+//!
+//! ```text
+//! # comment
+//! com.example.Cache -> a.b:
+//!     java.util.List items -> c
+//!     1:4:void clear():17:20 -> a
+//! ```
+
+use super::lines::Lines;
+use crate::error::Result;
+use crate::import::{Format, Importer, Recording};
+use crate::source::Input;
+use crate::steps::Progress;
+use crate::warnings::WarningKind;
+
+pub const FORMAT: Format =
+    Format { name: "r8-mapping", recognise, start: || Box::new(Mapping::default()), revisits: false };
+
+fn recognise(start: &[u8]) -> bool {
+    String::from_utf8_lossy(start).lines().map(str::trim).find(|line| has_content(line)).and_then(class_line).is_some()
+}
+
+fn has_content(line: &str) -> bool {
+    !line.is_empty() && !line.starts_with('#')
+}
+
+/// The original name and the obfuscated one.
+fn class_line(line: &str) -> Option<(&str, &str)> {
+    line.strip_suffix(':')?.split_once(" -> ").filter(|names| !names.0.contains(' ') && !names.1.contains(' '))
+}
+
+#[derive(Default)]
+struct Mapping {
+    lines: Lines,
+    /// The obfuscated name of the class whose members are being read.
+    class: String,
+}
+
+impl Importer for Mapping {
+    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
+        self.lines.read(input, &mut |line, offset| {
+            let line = line.trim_start();
+            if !has_content(line) || line.contains('(') {
+                return;
+            }
+            if let Some((original, obfuscated)) = class_line(line) {
+                out.heaps.renames.add_type(obfuscated, original);
+                obfuscated.clone_into(&mut self.class);
+            } else if let Some((field, obfuscated)) = line.split_once(" -> ").filter(|parts| parts.0.contains(' ')) {
+                // A field that R8 moved is qualified by the class that it came from.
+                let original = field.rsplit([' ', '.']).next().unwrap_or(field);
+                out.heaps.renames.add_field(&self.class, obfuscated, original);
+            } else {
+                out.warnings.note(WarningKind::Skipped, "A line of the mapping is not understood", offset);
+            }
+        });
+        Ok(if input.at_end() { Progress::Done(()) } else { Progress::Working(input.progress()) })
+    }
+}
