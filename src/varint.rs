@@ -36,7 +36,7 @@ pub fn take_signed(bytes: &mut &[u8]) -> i64 {
 }
 
 /// [`put`] without a branch on the length, for values such as time deltas whose length is hard to predict.
-#[inline]
+#[inline(always)]
 pub fn put_uneven(bytes: &mut Vec<u8>, value: u64) {
     if value >> 56 != 0 {
         return put(bytes, value);
@@ -51,7 +51,7 @@ pub fn put_uneven(bytes: &mut Vec<u8>, value: u64) {
 }
 
 /// [`take`] in the manner of [`put_uneven`].
-#[inline]
+#[inline(always)]
 pub fn take_uneven(bytes: &mut &[u8]) -> u64 {
     let word = bytes.first_chunk().map_or(CONTINUATION_BITS, |chunk| u64::from_le_bytes(*chunk));
     let last_bytes = !word & CONTINUATION_BITS;

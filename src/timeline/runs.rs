@@ -52,6 +52,18 @@ impl From<Slice> for Span {
 
 /// Equal spans keep their order.
 pub(super) fn sort(spans: &mut [Span]) {
+    // Nested spans in the order of their ends, as most recorders write them, are sorted by one pass through a stack.
+    // The general sort then only has to see that they are.
+    let (mut waiting, mut placed) = (Vec::<Span>::new(), spans.len());
+    for index in (0..spans.len()).rev() {
+        let span = spans[index];
+        while let Some(later) = waiting.pop_if(|waiting| waiting.key() >= span.key()) {
+            placed -= 1;
+            spans[placed] = later;
+        }
+        waiting.push(span);
+    }
+    spans[..placed].copy_from_slice(&waiting);
     spans.sort_by_key(Span::key);
 }
 
@@ -92,13 +104,13 @@ impl Runs {
 
     fn flush(&mut self, held_back: usize, layout: Layout) {
         let reversed = self.parent == Parent::LastAdded;
-        if reversed {
-            self.batch.reverse();
-        }
         sort(&mut self.batch);
         // Equal slices are flushed together: in a later run, a child would pass for its parent.
         let last_flushed = self.batch[..self.batch.len() - held_back].last().map(Span::key);
         let flushed = self.batch.partition_point(|span| Some(span.key()) <= last_flushed);
+        if reversed {
+            self.batch[..flushed].chunk_by_mut(|a, b| a.key() == b.key()).for_each(<[Span]>::reverse);
+        }
         let mut rest = &self.batch[..flushed];
         for index in 0.. {
             let Some(last) = rest.last().map(Span::key) else { break };
@@ -116,9 +128,6 @@ impl Runs {
             rest = &rest[..too_early];
         }
         self.batch.drain(..flushed);
-        if reversed {
-            self.batch.reverse();
-        }
     }
 
     /// What has been packed so far, the fullest run last.
