@@ -1,7 +1,7 @@
 //! The JVM and Android: heap dumps, flight recordings, obfuscation mappings and reference table logs.
 
-mod blocks;
 mod hprof;
+mod jfr;
 mod lines;
 mod mapping;
 mod reference_log;
@@ -9,7 +9,7 @@ mod type_names;
 
 use super::Format;
 
-pub(super) const FORMATS: &[Format] = &[hprof::FORMAT];
+pub(super) const FORMATS: &[Format] = &[hprof::FORMAT, jfr::FORMAT];
 
 /// Tried last, on text that nothing else recognises.
 pub(super) const TEXT_FORMATS: &[Format] = &[mapping::FORMAT, reference_log::FORMAT];

@@ -4,6 +4,7 @@
 //! then be resolved as they are met. Values stay in the file.
 
 mod android;
+mod blocks;
 mod classes;
 mod layout;
 mod objects;
@@ -14,12 +15,12 @@ mod settle;
 mod symbols;
 mod values;
 
+use blocks::Blocks;
 use objects::Objects;
 use records::{IdSize, Scanner};
 use references::References;
 use settle::{Settled, settle};
 
-use super::blocks::Blocks;
 use crate::error::{Error, ErrorKind, Result};
 use crate::import::bytes::Bytes;
 use crate::import::{Format, Importer, Recording};

@@ -1,13 +1,13 @@
 //! The work between the passes: names, the layout and sizes, threads, and flags.
 
 use super::android::Inspection;
+use super::blocks::Blocks;
 use super::classes::{Classes, Kind};
 use super::layout::{Layout, SizeRule, Witness};
 use super::objects::Objects;
 use super::references::References;
 use super::values::Reader;
 use crate::heap::{HeapBuilder, ObjectId, Tally, TypeId, in_chunks};
-use crate::import::jvm::blocks::Blocks;
 use crate::import::jvm::type_names::CLASS;
 use crate::steps::Pace;
 use crate::text::grouped;
