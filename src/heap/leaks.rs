@@ -86,6 +86,9 @@ pub async fn find_leaks(heap: &Heap, scope: Scope<'_>, pace: &Pace) -> Vec<Leak>
             is_told[group] = leak.count >= groups.list()[group].count;
         }
     }
+    for (index, group) in groups.list().iter().enumerate() {
+        is_told[index] |= group.parent().is_some_and(|parent| is_told[parent]);
+    }
     let suspects = suspects(heap, groups, growth.as_ref().unwrap_or(&whole), heap.info.sampled);
     leaks.extend(suspects.into_iter().filter(|suspect| !is_told[suspect.group]).map(|suspect| leak(suspect.group)));
     leaks

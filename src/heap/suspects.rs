@@ -102,7 +102,12 @@ pub fn suspects(heap: &Heap, groups: &Groups, measure: &Measure, keep_all: bool)
     picker.pick_numerous(&|index| is_own(&list[index]));
     let own_rows = (0..list.len()).map(|index| if picker.is_row[index] { picker.below[index] } else { 0 });
     let (own_below, below) = (groups.total_upward(own_rows.collect()), picker.below.clone());
-    picker.pick_numerous(&|index| below[index] >= floor(NOTABLE_GROUP) && 2 * own_below[index] < below[index]);
+    // A runtime has a few of everything, so its own groups must be crowds.
+    let min_crowd = if measure.min_count == 1 || keep_all { 1 } else { MANY };
+    picker.pick_numerous(&|index| {
+        let is_notable = measure.counts[index] >= min_crowd && below[index] >= floor(NOTABLE_GROUP);
+        is_notable && 2 * own_below[index] < below[index]
+    });
     picker.pick_big(floor(BIG_OBJECT));
 
     let mut under_own = vec![false; list.len()];
@@ -116,10 +121,13 @@ pub fn suspects(heap: &Heap, groups: &Groups, measure: &Measure, keep_all: bool)
                 (false, true) => bytes >= floor(BIG_OBJECT),
                 (false, false) => bytes >= total / DOMINANT,
             };
-            rows.push((is_likely, Suspect { group: index, count: measure.counts[index], bytes }));
+            rows.push((
+                (group.above != Above::Nothing, is_likely),
+                Suspect { group: index, count: measure.counts[index], bytes },
+            ));
         }
     }
-    rows.sort_by_key(|&(is_likely, row)| Reverse((is_likely, row.bytes, row.count)));
+    rows.sort_by_key(|&(tier, row)| Reverse((tier, row.bytes, row.count)));
     rows.into_iter().map(|(_, row)| row).collect()
 }
 
@@ -184,7 +192,8 @@ impl Picker<'_> {
                     is_most_of_own || matches!(group.habit.role, Role::Array | Role::Text)
                 });
             if loose[index] >= min_bytes && !belongs_to_holder && self.may_be_row(index) {
-                self.is_row[index] = true;
+                // One that mostly holds other rows, as a global object does, tells nothing new.
+                self.is_row[index] = 3 * loose[index] >= 2 * self.below[index];
             } else if let Some(parent) = group.parent() {
                 loose[parent] += loose[index];
             }

@@ -62,13 +62,14 @@ impl Query for BirthsQuery {
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Births> {
         let subject = Subject::with_allocations(trace, self.heap)?;
         let (from, to) = (self.from_ns.unwrap_or(Ns(0)), self.to_ns.unwrap_or(Ns(trace.timeline.duration_ns())));
-        let bucket_ns = to.0.abs_diff(from.0) / u64::from(self.pixels.unwrap_or(1000).max(1)) + 1;
+        let bucket_ns =
+            (to.0.saturating_sub(from.0).max(0) / i64::from(self.pixels.unwrap_or(1000).max(1))).saturating_add(1);
         let (heap, mut made) = (subject.heap, subject.made_between(Some(from), Some(to)));
         let (mut by_bucket, mut marks) = (HashMap::new(), Vec::new());
         in_chunks(heap.allocations().len(), pace, &mut |range| {
             for (object, time, &Allocation { track, .. }) in made.by_ref().take(range.len()) {
                 // Buckets count from zero, so that marks keep their place while the view pans.
-                let index = *by_bucket.entry((track, time.0.abs_diff(i64::MIN) / bucket_ns)).or_insert_with(|| {
+                let index = *by_bucket.entry((track, time.0.div_euclid(bucket_ns))).or_insert_with(|| {
                     marks.push((object, time, track, 0));
                     marks.len() - 1
                 });

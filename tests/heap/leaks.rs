@@ -1,0 +1,99 @@
+//! Which objects are named as leaks, and in which order.
+
+use serde_json::json;
+
+use crate::sketch::{drawn, listed, repeat};
+use crate::support::ask;
+
+fn sentences(heaps: &[&str]) -> Vec<String> {
+    listed(&ask(&drawn(heaps), "leaks", json!({}))["rows"], &["sentence"])
+}
+
+fn items(count: usize) -> String {
+    let items = repeat(count, "Object[]#items -%-> Item#% -data-> byte[]#%=1008");
+    format!("<class> --> class:Main -ITEMS-> List#items -array-> Object[]#items {items}")
+}
+
+#[test]
+fn the_row_is_the_programs_type_and_not_the_arrays_that_it_owns() {
+    let trace = drawn(&[&items(30)]);
+    let rows = &ask(&trace, "leaks", json!({}))["rows"];
+    assert_eq!(listed(rows, &["sentence"]), ["30 Item retain 30.0 KiB, held by Main.ITEMS."]);
+    assert_eq!(listed(&rows[0]["steps"], &["type"]), ["class Main", "List", "Object[]", "Item"]);
+    assert_eq!(ask(&trace, "objects", json!({ "select": rows[0]["select"] }))["total"], 30);
+}
+
+#[test]
+fn the_programs_types_rank_above_bigger_groups_of_the_runtime() {
+    let runtime = repeat(40, "<runtime> --> Object#%=1000 \n <handle> --> Ref#%=1000 \n <stack> --> Thread#%=1000");
+    let rows = sentences(&[&(items(30) + &runtime)]);
+    assert_eq!((rows[0].as_str(), rows.len()), ("30 Item retain 30.0 KiB, held by Main.ITEMS.", 4));
+}
+
+#[test]
+fn a_few_holders_give_way_to_the_crowd_that_they_hold() {
+    let heap = "<static> --> Service#1 -cache-> List -array-> Object[] \n <static> --> Service#2".to_owned();
+    let heap = heap + &repeat(50, "Object[] -%-> Session#%=1024");
+    assert_eq!(sentences(&[&heap]), ["50 Session retain 50.0 KiB, held by Service.cache."]);
+}
+
+#[test]
+fn one_big_buffer_is_blamed_on_its_owner() {
+    let heap = "<class> --> class:Main -IMAGE-> Image -pixels-> byte[]=1048560";
+    assert_eq!(sentences(&[heap]), ["1 Image retains 1.0 MiB, held by Main.IMAGE."]);
+}
+
+#[test]
+fn a_holder_of_other_suspects_is_no_suspect_itself() {
+    let clutter = repeat(30, "Object#global -f%-> Small%=100");
+    let heap =
+        format!("<global> --> Object#global -all-> Object[] {} {clutter}", repeat(30, "Object[] -%-> Item#%=1024"));
+    assert_eq!(sentences(&[&heap]), ["30 Item retain 30.0 KiB, held by Object.all."]);
+}
+
+#[test]
+fn a_linked_list_is_one_row() {
+    let nodes: String = (0..64).map(|number| format!(" -next-> Node#{number}")).collect();
+    assert_eq!(
+        sentences(&[&format!("<class> --> class:Main -HEAD-> Node{nodes}")]),
+        ["65 Node retain 1.0 KiB, held by Main.HEAD."]
+    );
+}
+
+#[test]
+fn flagged_objects_come_first_and_stand_for_all_that_they_hold() {
+    let views = repeat(20, "View[] -%-> View#%=500!");
+    let heap = format!("{} class:Main -LAST-> Screen! -views-> View[] {views} Screen#collectable!", items(30));
+    assert_eq!(
+        sentences(&[&heap]),
+        ["1 Screen (destroyed) retains 9.8 KiB, held by Main.LAST.", "30 Item retain 30.0 KiB, held by Main.ITEMS."]
+    );
+}
+
+#[test]
+fn growth_names_the_chain_that_grew_and_not_the_biggest() {
+    let steady = format!("class:Main -TABLE-> Item[] {}", repeat(100, "Item[] -%-> Item#steady%=5000"));
+    let trace = drawn(&[&(items(10) + &steady), &(items(15) + &steady), &(items(30) + &steady)]);
+    let leaks = ask(&trace, "leaks", json!({}));
+    assert_eq!(listed(&leaks["rows"], &["sentence"]), ["20 more Item under Main.ITEMS: +20.0 KiB, now 30."]);
+    assert_eq!(listed(&leaks["rows"], &["count", "countDelta", "bytesDelta"]), ["30 20 20480"]);
+    assert_eq!(ask(&trace, "leaks", json!({ "heap": 1 }))["rows"][0]["countDelta"], 5);
+    assert_eq!(ask(&trace, "leaks", json!({ "base": 2 }))["rows"][0]["blame"], "Main.TABLE");
+
+    let counts = |options| listed(&ask(&trace, "heapHistory", options)["rows"], &["count"]);
+    assert_eq!(counts(json!({ "group": leaks["rows"][0]["group"] })), ["10", "15", "30"]);
+    assert_eq!(counts(json!({ "type": "Item" })), ["110", "115", "130"]);
+}
+
+#[test]
+fn objects_that_only_changed_their_chain_have_not_grown() {
+    let held_by = |field: &str| format!("<static> --> App -{field}-> Item[] {}", repeat(20, "Item[] -%-> Item#%"));
+    assert_eq!(sentences(&[&held_by("old"), &held_by("new")]), [""; 0]);
+}
+
+#[test]
+fn types_are_compared_by_name_and_those_that_are_gone_come_last() {
+    let trace = drawn(&[&(items(1) + "Gone=40"), &items(3)]);
+    let rows = &ask(&trace, "diffHeaps", json!({}))["rows"];
+    assert_eq!(listed(rows, &["name", "countDelta", "bytesDelta"]), ["byte[] 2 2016", "Item 2 32", "Gone -1 -40"]);
+}

@@ -1,0 +1,13 @@
+//! The heap layer, on heaps that the tests draw themselves.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod browse;
+mod budget;
+mod chains;
+mod leaks;
+mod shapes;
+mod sketch;
+#[path = "../support/mod.rs"]
+mod support;
+mod time;
+mod twins;
