@@ -1,0 +1,41 @@
+// Every linter and test. Each group can be run alone: `npm test -- page`.
+import { readdirSync, writeFileSync } from 'node:fs';
+import { CHROMIUM_FLAGS, findChromedriver, findChromium, needBrowsers } from './browsers.ts';
+import { run } from './shell.ts';
+import { needWasmPack, WASM_TARGET } from './toolchain.ts';
+
+const node = (...args: string[]) => run(process.execPath, ...args);
+
+export const CHECKS: Record<string, () => void> = {
+  lint() {
+    run('cargo', 'fmt', '--check');
+    node('node_modules/@biomejs/biome/bin/biome', 'check', '--error-on-warnings');
+    node('node_modules/typescript/bin/tsc');
+    run('cargo', 'clippy', '--quiet', '--all-targets', '--all-features', '--', '-D', 'warnings');
+    run('cargo', 'clippy', '--quiet', '--lib', '--test', 'web', '--target', WASM_TARGET, '--', '-D', 'warnings');
+  },
+
+  core() {
+    run('cargo', 'test', '--quiet', '--all-features');
+  },
+
+  wasm() {
+    needWasmPack();
+    needBrowsers('chromium', 'chromium-driver');
+    const options = { 'goog:chromeOptions': { binary: findChromium(), args: CHROMIUM_FLAGS } };
+    writeFileSync('webdriver.json', `${JSON.stringify(options)}\n`);
+    process.env.WASM_BINDGEN_TEST_TIMEOUT ??= '180';
+    const driver = ['--chrome', '--chromedriver', String(findChromedriver())];
+    run('wasm-pack', 'test', '--mode', 'no-install', '--headless', ...driver, '--lib', '--test', 'web');
+  },
+
+  cli() {
+    const tests = readdirSync('tests/cli').filter((name) => name.endsWith('.test.ts'));
+    node('--import', 'tsx', '--test', '--test-reporter=spec', ...tests.map((name) => `tests/cli/${name}`));
+  },
+
+  page() {
+    needBrowsers('chromium', 'firefox-esr');
+    node('node_modules/@playwright/test/cli.js', 'test', '--config', 'tests/page');
+  },
+};

@@ -1,0 +1,47 @@
+// Finds or installs what building needs. Downloads are kept in the user's cache folder, so all checkouts share them.
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { fail, findProgram, outputOf, putFirstOnPath, run, say, succeeds } from './shell.ts';
+
+export const WASM_TARGET = 'wasm32-unknown-unknown';
+export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'tideroot');
+
+const CONDA_RUST = join(CACHE, 'rust');
+const CONDA_PACKAGES = ['rust=1.96.0', `rust-std-${WASM_TARGET}=1.96.0`, 'wasm-pack', 'binaryen=121'];
+
+const hasWasmTarget = () => existsSync(outputOf('rustc', '--print', 'target-libdir', '--target', WASM_TARGET));
+
+export function needRust(): void {
+  if (existsSync(join(CONDA_RUST, 'bin'))) putFirstOnPath(join(CONDA_RUST, 'bin'));
+  if (hasWasmTarget()) return;
+  if (findProgram('rustup')) {
+    say(`Adding Rust's ${WASM_TARGET} target with rustup`);
+    if (succeeds('rustup', 'target', 'add', WASM_TARGET) && hasWasmTarget()) return;
+  }
+  if (findProgram('micromamba')) {
+    say(`Installing Rust with that target from conda-forge into ${CONDA_RUST}`);
+    run('micromamba', 'create', '--yes', '--quiet', '-p', CONDA_RUST, '-c', 'conda-forge', ...CONDA_PACKAGES);
+    putFirstOnPath(join(CONDA_RUST, 'bin'));
+  }
+  if (!hasWasmTarget()) fail(`Rust with the ${WASM_TARGET} target is missing. Install rustup or micromamba.`);
+}
+
+/** Installs a crate's programs unless `program --version` already names `version`. */
+export function needCargoProgram(program: string, crate: string, version: string): void {
+  const root = join(CACHE, `${program}-${version}`);
+  putFirstOnPath(join(root, 'bin'));
+  if (outputOf(program, '--version').includes(version)) return;
+  say(`Compiling ${program} ${version} into ${root}; this takes a few minutes, once`);
+  run('cargo', 'install', crate, '--quiet', '--version', version, '--debug', '--root', root);
+}
+
+/** The tool must have exactly the version of the library. */
+export function needWasmBindgen(): void {
+  const version = /name = "wasm-bindgen"\s+version = "(.+?)"/.exec(readFileSync('Cargo.lock', 'utf8'))?.[1];
+  needCargoProgram('wasm-bindgen', 'wasm-bindgen-cli', version ?? fail('Cargo.lock does not list wasm-bindgen'));
+}
+
+export function needWasmPack(): void {
+  if (!findProgram('wasm-pack')) needCargoProgram('wasm-pack', 'wasm-pack', '0.14.0');
+}
