@@ -18,6 +18,7 @@ export type { Input };
 export class Trace {
   /** Resolves when the core has been compiled. */
   readonly started: Promise<void>;
+  readonly closed: Promise<void>;
   /** Called once if the worker dies. Every call fails from then on. */
   onCrash: (error: TiderootError) => void = () => undefined;
   readonly #worker = new TraceWorker();
@@ -26,6 +27,7 @@ export class Trace {
   readonly #waiting = new Set<(error: TiderootError) => void>();
   readonly #listeners = new Map<number, QueryControl['onProgress']>();
   #onLoadProgress: (progress: LoadProgress) => void = () => undefined;
+  #onClose: () => void = () => undefined;
   #nextId = 0;
   #ended: TiderootError | undefined;
 
@@ -33,11 +35,26 @@ export class Trace {
     this.#worker.onerror = (event) => this.#crash(TiderootError.from(event.message ?? 'its worker did not start'));
     this.#reports.port1.onmessage = ({ data }: MessageEvent<Report>) =>
       'load' in data ? this.#onLoadProgress(data.load) : this.#listeners.get(data.query)?.(data.done);
+    this.closed = new Promise((resolve) => {
+      this.#onClose = resolve;
+    });
     const { port2 } = this.#reports;
     const lock = `tideroot-worker-${Math.random()}`;
     this.started = this.#call(() => this.#remote.start(wasm, transfer(port2, [port2]), lock)).then((locked) => {
       if (locked) navigator.locks.request(lock, () => this.#crash(TiderootError.from('its worker was ended')));
     });
+  }
+
+  get isOpen(): boolean {
+    return !this.#ended;
+  }
+
+  get isBusy(): boolean {
+    return this.#waiting.size > 0;
+  }
+
+  assertOpen(): void {
+    if (this.#ended) throw this.#ended;
   }
 
   /** Questions may be asked as soon as this has been called. */
@@ -62,6 +79,7 @@ export class Trace {
     this.#reports.port1.close();
     for (const reject of this.#waiting) reject(this.#ended);
     this.#waiting.clear();
+    this.#onClose();
   }
 
   async #ask<C extends Command>(

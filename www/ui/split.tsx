@@ -1,0 +1,55 @@
+import type { ComponentChildren } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+
+interface SplitProps {
+  direction: 'row' | 'column';
+  /** What the first child takes at the start, from 0 to 1. */
+  share?: number;
+  /** One that is null leaves all the room to the other, which keeps its state. */
+  children: [ComponentChildren, ComponentChildren];
+}
+
+const KEY_STEPS: Record<string, number> = { ArrowLeft: -0.05, ArrowUp: -0.05, ArrowRight: 0.05, ArrowDown: 0.05 };
+
+export function Split({ direction, share: initial = 0.5, children: [first, second] }: SplitProps) {
+  const [chosen, setShare] = useState<number>();
+  const share = chosen ?? initial;
+  const whole = useRef<HTMLDivElement>(null);
+  const resize = (to: number) => setShare(Math.min(0.92, Math.max(0.08, to)));
+  const drag = (event: PointerEvent & { currentTarget: Element }) => {
+    const box = whole.current?.getBoundingClientRect();
+    if (!box || !event.currentTarget.hasPointerCapture(event.pointerId)) return;
+    resize(direction === 'row' ? (event.clientX - box.left) / box.width : (event.clientY - box.top) / box.height);
+  };
+  const step = (event: KeyboardEvent) => {
+    const by = KEY_STEPS[event.key];
+    if (!by) return;
+    event.preventDefault();
+    resize(share + by);
+  };
+  return (
+    <div ref={whole} class={`split ${direction}`}>
+      {first && (
+        <div class="pane" style={{ flexGrow: share * 100 }}>
+          {first}
+        </div>
+      )}
+      {first && second && (
+        <hr
+          tabIndex={0}
+          aria-label="Resize"
+          aria-orientation={direction === 'row' ? 'vertical' : 'horizontal'}
+          aria-valuenow={Math.round(share * 100)}
+          onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
+          onPointerMove={drag}
+          onKeyDown={step}
+        />
+      )}
+      {second && (
+        <div class="pane" style={{ flexGrow: (1 - share) * 100 }}>
+          {second}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,167 @@
+// A table of any length: only the rows in view are fetched and rendered.
+import type { ComponentChildren } from 'preact';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { plural } from '../../core/format.ts';
+import { markFirstPaint } from '../../shell/paint.ts';
+import { Status } from '../status.tsx';
+import { Cell, Heading, type Tree } from './cells.tsx';
+import type { Column } from './columns.ts';
+import { CsvButtons } from './csv-buttons.tsx';
+import { type Order, type RowSource, useRows } from './rows.ts';
+import { useRowScroll } from './scroll.ts';
+import './table.css';
+
+interface TableProps<Row> {
+  /** Names it for screen readers and its CSV file. */
+  label: string;
+  columns: Column<Row>[];
+  source: RowSource<Row>;
+  /** How the source orders its rows unless told. */
+  order?: Order;
+  /** A click, or the arrow keys. `byUser` is false for `selectFirst`. */
+  onSelect?(row: Row, byUser: boolean): void;
+  /** A double click, or Enter. */
+  onActivate?(row: Row): void;
+  /** Unless given, the row under the cursor is shown as selected. */
+  isSelected?(row: Row): boolean;
+  /** Selects the first row of each new list. */
+  selectFirst?: boolean;
+  /** The scroll position lasts as long as this does; by default, as long as the source's key. For trees. */
+  scrollKey?: string;
+  tree?: Tree<Row>;
+  /** Said when there are no rows. */
+  empty?: ComponentChildren;
+  /** Go in the toolbar. */
+  children?: ComponentChildren;
+}
+
+export function Table<Row>(props: TableProps<Row>) {
+  const { label, columns, source, tree, onSelect, onActivate } = props;
+  const id = useId();
+  const [chosenOrder, setOrder] = useState<Order>();
+  const { current, shown } = useRows(source, chosenOrder);
+  const total = shown.total ?? 0;
+  const scroll = useRowScroll(total);
+  const [cursor, setCursor] = useState(-1);
+  /** Set while the cursor's row is to be selected as soon as it has been fetched. */
+  const awaited = useRef<{ byUser: boolean }>(undefined);
+  const cursorRow = current.row(cursor);
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only another list starts over
+  useLayoutEffect(() => {
+    scroll.scrollTo(0);
+    setCursor(props.selectFirst ? 0 : -1);
+    awaited.current = props.selectFirst ? { byUser: false } : undefined;
+  }, [props.scrollKey ?? source.key, chosenOrder]);
+
+  useLayoutEffect(() => {
+    current.want(scroll.first, Math.max(scroll.first, Math.min((current.total ?? Infinity) - 1, scroll.first + scroll.wholeRows)));
+    if (total > 0) markFirstPaint();
+    const selection = awaited.current;
+    if (!selection || cursorRow === undefined) return;
+    awaited.current = undefined;
+    onSelect?.(cursorRow, selection.byUser);
+  });
+
+  function moveTo(index: number): void {
+    const to = Math.max(0, Math.min(total - 1, index));
+    const row = current.row(to);
+    setCursor(to);
+    scroll.reveal(to);
+    awaited.current = row === undefined ? { byUser: true } : undefined;
+    if (row !== undefined) onSelect?.(row, true);
+  }
+
+  function fold(row: Row, tree: Tree<Row>, open: boolean): void {
+    if (tree.isExpanded(row) === !open) tree.toggle(row);
+    else if (open) moveTo(cursor + 1);
+    else {
+      const isParent = (above: Row | undefined) => above === undefined || tree.depth(above) < tree.depth(row);
+      let parent = cursor - 1;
+      while (!isParent(current.row(parent))) parent--;
+      if (parent >= 0) moveTo(parent);
+    }
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.target !== event.currentTarget || event.altKey || event.metaKey) return;
+    const page = scroll.wholeRows;
+    const steps: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: total, Home: -total };
+    const step = steps[event.key];
+    if (step !== undefined) moveTo(cursor + step);
+    else if (cursorRow === undefined) return;
+    else if (event.key === 'Enter') onActivate ? onActivate(cursorRow) : moveTo(cursor);
+    else if (tree && /^Arrow/.test(event.key)) fold(cursorRow, tree, event.key === 'ArrowRight');
+    else return;
+    event.preventDefault();
+  }
+
+  const indexes = Array.from({ length: Math.min(scroll.wholeRows + 1, total - scroll.first) }, (_, n) => scroll.first + n);
+  return (
+    <div class="table">
+      <div class="toolbar">
+        {props.children}
+        <span class="muted count">{shown.total !== undefined && plural(total, 'row')}</span>
+        <CsvButtons label={label} columns={columns} list={current} />
+      </div>
+      <div class="table-scroll" ref={scroll.scroller} onScroll={scroll.onScroll} onWheel={scroll.onWheel}>
+        <div style={{ height: `${scroll.contentHeight}px` }}>
+          <div class="table-window" style={{ height: `${scroll.height}px` }}>
+            {/* biome-ignore lint/a11y/useAriaPropsSupportedByRole: both roles support these */}
+            <table
+              role={tree ? 'treegrid' : 'grid'}
+              // biome-ignore lint/a11y/noNoninteractiveTabindex: a grid takes the focus
+              tabIndex={0}
+              aria-label={label}
+              aria-busy={current !== shown || (shown.total === undefined && !shown.error)}
+              aria-rowcount={total + 1}
+              aria-activedescendant={indexes.includes(cursor) ? `${id}-${cursor}` : undefined}
+              onKeyDown={onKeyDown}
+            >
+              <thead>
+                <tr aria-rowindex={1}>
+                  {columns.map((column) => (
+                    <Heading key={column.title} column={column} order={chosenOrder ?? props.order} onOrder={setOrder} />
+                  ))}
+                </tr>
+              </thead>
+              <tbody>
+                {indexes.map((index) => {
+                  const row = shown.row(index);
+                  const rowProps = { id: `${id}-${index}`, 'aria-rowindex': index + 2 };
+                  if (row === undefined) {
+                    return (
+                      <tr key={index} {...rowProps}>
+                        <td class="muted" colSpan={columns.length}>
+                          …
+                        </td>
+                      </tr>
+                    );
+                  }
+                  return (
+                    <tr
+                      key={index}
+                      {...rowProps}
+                      class={index === cursor ? 'cursor' : undefined}
+                      aria-selected={props.isSelected ? props.isSelected(row) : index === cursor}
+                      aria-level={tree && tree.depth(row) + 1}
+                      aria-expanded={tree?.isExpanded(row)}
+                      onClick={() => moveTo(index)}
+                      onDblClick={() => onActivate?.(row)}
+                    >
+                      {columns.map((column, place) => (
+                        <Cell key={column.title} column={column} row={row} tree={place === 0 ? tree : undefined} />
+                      ))}
+                    </tr>
+                  );
+                })}
+              </tbody>
+            </table>
+            <Status of={{ pending: current.total === undefined && !current.error, done: current.done, error: current.error }} />
+            {current.total === 0 && <p class="notice">{props.empty ?? 'Nothing to list.'}</p>}
+          </div>
+        </div>
+      </div>
+    </div>
+  );
+}
