@@ -23,7 +23,7 @@ pub enum ErrorKind {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Tsify, thiserror::Error)]
 #[error("{message}")]
-#[serde(rename = "CoreError")]
+#[tsify(rename = "CoreError")]
 pub struct Error {
     pub kind: ErrorKind,
     pub message: String,

@@ -5,7 +5,7 @@ import wasmUrl from '../pkg/tideroot_bg.wasm?url';
 import { messageOf, TiderootError } from './core/commands.ts';
 import { answerEmbedders } from './share/embedding.ts';
 import { followLinks } from './share/following.ts';
-import { isReport, reportCore, reportFiles } from './share/report.ts';
+import { isReport, readReport, reportCore } from './share/report.ts';
 import { App } from './shell/app.tsx';
 import { installHooks } from './shell/hooks.ts';
 import { fail, warmUp } from './shell/opening.ts';
@@ -21,7 +21,7 @@ try {
   await warmUp(await (isReport() ? reportCore() : fetchCore()));
   render(<App />, root);
   installHooks();
-  followLinks(isReport() ? await reportFiles() : undefined);
+  followLinks(isReport() ? await readReport() : undefined);
   answerEmbedders();
 } catch (thrown) {
   render(<App />, root);

@@ -1,5 +1,12 @@
 // Runs the core in steps. The page's worker and the command line both use it.
-import { type HostBytes, type HostSpool, type Job, type LoadSettings, Session, type WantedBytes } from '../../pkg/tideroot.js';
+import {
+  type HostBytes,
+  type HostSpool,
+  type Job,
+  type LoadSettings,
+  Session,
+  type WantedBytes,
+} from '../../pkg/tideroot.js';
 import {
   type Answer,
   type Command,
@@ -79,7 +86,10 @@ export class Engine {
   /** While files are being read, answers from what has come so far. */
   async preview<C extends Command>(command: C, options: Options<C>, control?: QueryControl): Promise<Answer<C>> {
     try {
-      return (this.#ready ? undefined : this.#session.preview(command, options)) ?? (await this.query(command, options, control));
+      return (
+        (this.#ready ? undefined : this.#session.preview(command, options)) ??
+        (await this.query(command, options, control))
+      );
     } catch (thrown) {
       throw TiderootError.from(thrown);
     }

@@ -60,4 +60,6 @@ export function Header() {
 }
 
 /** The page's own icon, which a packed report has inline. */
-const Logo = () => <img src={document.querySelector<HTMLLinkElement>('link[rel=icon]')?.href} alt="" width={18} height={18} />;
+const Logo = () => (
+  <img src={document.querySelector<HTMLLinkElement>('link[rel=icon]')?.href} alt="" width={18} height={18} />
+);

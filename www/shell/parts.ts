@@ -18,9 +18,7 @@ export const SearchBox: ComponentType = () => null;
 /** Left to right. */
 export const TABS: Tab[] = [
   // Selection
-
   // Analysis
-
   // Heap
 ];
 

@@ -1,6 +1,6 @@
 // The page with nothing open.
 import { sentence } from '../core/format.ts';
-import { awaitedFiles, followLink } from '../share/following.ts';
+import { awaitedFiles, openUrls } from '../share/following.ts';
 import { isReport } from '../share/report.ts';
 import { Icon } from '../ui/icon.tsx';
 import { chooseFiles } from './file-input.tsx';
@@ -72,7 +72,7 @@ function Examples() {
       <h2>Examples</h2>
       <div class="examples">
         {EXAMPLES.map(([title, about, ...files]) => (
-          <button key={title} type="button" onClick={() => followLink(files.map((file) => `examples/${file}`))}>
+          <button key={title} type="button" onClick={() => openUrls(files.map((file) => `examples/${file}`))}>
             <strong>{title}</strong>
             <span class="muted">{about}</span>
           </button>

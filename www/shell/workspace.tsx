@@ -71,7 +71,9 @@ function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boo
             </button>
           ))}
         </div>
-        {onFold && <IconButton icon={isFolded ? 'up' : 'down'} label="Fold or unfold the panels (Q)" onClick={onFold} />}
+        {onFold && (
+          <IconButton icon={isFolded ? 'up' : 'down'} label="Fold or unfold the panels (Q)" onClick={onFold} />
+        )}
       </div>
       {!isFolded && (
         <div class="pane" role="tabpanel" aria-labelledby={`tab-${active.id}`}>

@@ -5,7 +5,8 @@ export type KeyHelp = readonly [keys: readonly string[], action: string];
 
 /** Whether a key press belongs to a text field or a dialog, or has been handled already. */
 export const isTaken = (event: Event) =>
-  event.defaultPrevented || (event.target instanceof Element && !!event.target.closest('input, textarea, select, dialog'));
+  event.defaultPrevented ||
+  (event.target instanceof Element && !!event.target.closest('input, textarea, select, dialog'));
 
 /** Listens on the whole page. The handler answers true for a key that it has used. */
 export function usePageKeys(handle: (event: KeyboardEvent) => boolean): void {

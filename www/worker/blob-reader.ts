@@ -29,12 +29,16 @@ export class BlobReader {
 
   /** `blob` holds the bytes from `from` on, `offset` among them. */
   read(blob: Blob, from: number, offset: number, into: Uint8Array): number {
-    return readFrom(this.#cached, offset, into) || readFrom([this.#fetch(blob, from, offset, into.length)], offset, into);
+    return (
+      readFrom(this.#cached, offset, into) || readFrom([this.#fetch(blob, from, offset, into.length)], offset, into)
+    );
   }
 
   /** Blocks double while reads move forward through the file. */
   #fetch(blob: Blob, blobFrom: number, offset: number, wantedBytes: number): Block {
-    const before = this.#cached.findLast((block) => offset >= endOf(block) && offset < endOf(block) + block.bytes.length);
+    const before = this.#cached.findLast(
+      (block) => offset >= endOf(block) && offset < endOf(block) + block.bytes.length,
+    );
     const from = before ? offset : Math.max(blobFrom, offset - (offset % SMALLEST_BLOCK_BYTES));
     const length = Math.max(SMALLEST_BLOCK_BYTES, wantedBytes, 2 * (before?.bytes.length ?? 0));
     const slice = blob.slice(from - blobFrom, from - blobFrom + Math.min(length, LARGEST_BLOCK_BYTES));

@@ -55,7 +55,9 @@ const api = {
   load: (inputs: Input[], settings: LoadSettings) =>
     outcomeOf(() => {
       engine = new Engine({ pause, newSpool: () => new BlobSpool() }, settings);
-      const sources = inputs.map((input) => ('url' in input ? new Download(input.name, input.url) : new FileSource(input)));
+      const sources = inputs.map((input) =>
+        'url' in input ? new Download(input.name, input.url) : new FileSource(input),
+      );
       return engine.load(sources, (load) => report({ load }));
     }),
 

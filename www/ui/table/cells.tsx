@@ -43,7 +43,8 @@ export function Heading<Row>({ column, order, onOrder }: HeadingProps<Row>) {
 
 export function Cell<Row>({ column, row, tree }: { column: Column<Row>; row: Row; tree?: Tree<Row> }) {
   const value = column.value(row);
-  const text = typeof value === 'number' && column.format ? column.format(value) : String(value ?? (column.format ? '–' : ''));
+  const text =
+    typeof value === 'number' && column.format ? column.format(value) : String(value ?? (column.format ? '–' : ''));
   const share = column.share?.(row);
   const expanded = tree?.isExpanded(row);
   return (

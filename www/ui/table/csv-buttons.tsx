@@ -13,7 +13,15 @@ const MOST_COPIED_ROWS = 100_000;
 /** With its heading, what a spreadsheet holds. */
 const MOST_SAVED_ROWS = 1_048_575;
 
-export function CsvButtons<Row>({ label, columns, list }: { label: string; columns: Column<Row>[]; list: RowCache<Row> }) {
+export function CsvButtons<Row>({
+  label,
+  columns,
+  list,
+}: {
+  label: string;
+  columns: Column<Row>[];
+  list: RowCache<Row>;
+}) {
   const [busy, setBusy] = useState(false);
   const total = list.total ?? 0;
 

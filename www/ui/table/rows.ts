@@ -1,7 +1,15 @@
 // A list of any length, fetched a page at a time.
 import { useLayoutEffect, useMemo, useReducer, useRef } from 'preact/hooks';
 import type { Rows } from '../../../pkg/tideroot.js';
-import { type Answer, type Command, cancelled, isCancelled, type Options, type QueryControl, TiderootError } from '../../core/commands.ts';
+import {
+  type Answer,
+  type Command,
+  cancelled,
+  isCancelled,
+  type Options,
+  type QueryControl,
+  TiderootError,
+} from '../../core/commands.ts';
 import { store } from '../../shell/store.ts';
 
 const PAGE_ROWS = 100;
@@ -33,7 +41,10 @@ export function queryRows<C extends Command>(command: C, options: Options<C>): R
 
 /** Rows that are at hand already. `key` must change when they do. */
 export function listRows<Row>(key: string, rows: Row[]): RowSource<Row> {
-  return { key, fetch: async ({ offset, limit }) => ({ total: rows.length, rows: rows.slice(offset, offset + limit) }) };
+  return {
+    key,
+    fetch: async ({ offset, limit }) => ({ total: rows.length, rows: rows.slice(offset, offset + limit) }),
+  };
 }
 
 export class RowCache<Row> {
@@ -67,7 +78,10 @@ export class RowCache<Row> {
         this.done = done;
         this.onChange();
       };
-      const { total, rows } = await this.fetch(page * PAGE_ROWS, PAGE_ROWS, { signal: this.#control.signal, onProgress });
+      const { total, rows } = await this.fetch(page * PAGE_ROWS, PAGE_ROWS, {
+        signal: this.#control.signal,
+        onProgress,
+      });
       this.total = total;
       this.#pages.set(page, rows);
       const unwanted = [...this.#pages.keys()].find((kept) => !this.#wanted.includes(kept));
@@ -88,7 +102,6 @@ export class RowCache<Row> {
 /** `current` is the list that was asked for; `shown` stays the earlier one until that has answered. */
 export function useRows<Row>(source: RowSource<Row>, order: Order | undefined) {
   const [, render] = useReducer((renders: number, _: null) => renders + 1, 0);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a source is known by its key
   const current = useMemo(
     () =>
       new RowCache<Row>(

@@ -47,7 +47,6 @@ export function Table<Row>(props: TableProps<Row>) {
   const awaited = useRef<{ byUser: boolean }>(undefined);
   const cursorRow = current.row(cursor);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: only another list starts over
   useLayoutEffect(() => {
     scroll.scrollTo(0);
     setCursor(props.selectFirst ? 0 : -1);
@@ -55,7 +54,10 @@ export function Table<Row>(props: TableProps<Row>) {
   }, [props.scrollKey ?? source.key, chosenOrder]);
 
   useLayoutEffect(() => {
-    current.want(scroll.first, Math.max(scroll.first, Math.min((current.total ?? Infinity) - 1, scroll.first + scroll.wholeRows)));
+    current.want(
+      scroll.first,
+      Math.max(scroll.first, Math.min((current.total ?? Infinity) - 1, scroll.first + scroll.wholeRows)),
+    );
     if (total > 0) markFirstPaint();
     const selection = awaited.current;
     if (!selection || cursorRow === undefined) return;
@@ -86,7 +88,14 @@ export function Table<Row>(props: TableProps<Row>) {
   function onKeyDown(event: KeyboardEvent): void {
     if (event.target !== event.currentTarget || event.altKey || event.metaKey) return;
     const page = scroll.wholeRows;
-    const steps: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: total, Home: -total };
+    const steps: Record<string, number> = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: page,
+      PageUp: -page,
+      End: total,
+      Home: -total,
+    };
     const step = steps[event.key];
     if (step !== undefined) moveTo(cursor + step);
     else if (cursorRow === undefined) return;
@@ -96,7 +105,10 @@ export function Table<Row>(props: TableProps<Row>) {
     event.preventDefault();
   }
 
-  const indexes = Array.from({ length: Math.min(scroll.wholeRows + 1, total - scroll.first) }, (_, n) => scroll.first + n);
+  const indexes = Array.from(
+    { length: Math.min(scroll.wholeRows + 1, total - scroll.first) },
+    (_, n) => scroll.first + n,
+  );
   return (
     <div class="table">
       <div class="toolbar">
@@ -110,7 +122,6 @@ export function Table<Row>(props: TableProps<Row>) {
             {/* biome-ignore lint/a11y/useAriaPropsSupportedByRole: both roles support these */}
             <table
               role={tree ? 'treegrid' : 'grid'}
-              // biome-ignore lint/a11y/noNoninteractiveTabindex: a grid takes the focus
               tabIndex={0}
               aria-label={label}
               aria-busy={current !== shown || (shown.total === undefined && !shown.error)}
@@ -157,7 +168,9 @@ export function Table<Row>(props: TableProps<Row>) {
                 })}
               </tbody>
             </table>
-            <Status of={{ pending: current.total === undefined && !current.error, done: current.done, error: current.error }} />
+            <Status
+              of={{ pending: current.total === undefined && !current.error, done: current.done, error: current.error }}
+            />
             {current.total === 0 && <p class="notice">{props.empty ?? 'Nothing to list.'}</p>}
           </div>
         </div>

@@ -1,0 +1,84 @@
+// The package's JavaScript API, for Node.
+import { readFileSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { initSync, type LoadSettings } from '../pkg/tideroot.js';
+import {
+  type Answer,
+  type Command,
+  type LoadProgress,
+  type Options,
+  type QueryControl,
+  TiderootError,
+} from '../www/core/commands.ts';
+import { Engine, type Source } from '../www/core/engine.ts';
+import { DiskFile } from './files.ts';
+
+export type * from '../pkg/tideroot.js';
+export type { Reply as EmbedReply, Request as EmbedRequest } from '../www/share/messages.ts';
+export type { Answer, Command, LoadProgress, Options, QueryControl };
+export { TiderootError };
+
+/** A path, or bytes in memory. */
+export type TraceFile = string | { name: string; bytes: Uint8Array };
+
+export interface OpenOptions extends LoadSettings {
+  onProgress?: (progress: LoadProgress) => void;
+}
+
+export interface Trace {
+  /** The same answer as the command line's JSON. */
+  query<C extends Command>(command: C, options?: Options<C>, control?: QueryControl): Promise<Answer<C>>;
+  /** Frees its memory and closes its files. */
+  close(): void;
+}
+
+function inMemory(name: string, bytes: Uint8Array): Source {
+  const read = (offset: number, into: Uint8Array) => {
+    const part = bytes.subarray(offset, offset + into.length);
+    into.set(part);
+    return part.length;
+  };
+  return { name, sized: true, size: () => bytes.length, read };
+}
+
+let isCompiled = false;
+
+/** Reads files as one trace. Rejects with a `TiderootError`. */
+export async function openTrace(
+  files: TraceFile | TraceFile[],
+  { onProgress, ...settings }: OpenOptions = {},
+): Promise<Trace> {
+  if (!isCompiled) initSync({ module: readFileSync(new URL('tideroot.wasm', import.meta.url)) });
+  isCompiled = true;
+  const opened: DiskFile[] = [];
+  const kept = (file: DiskFile) => {
+    opened.push(file);
+    return file;
+  };
+  let engine: Engine | undefined = new Engine(
+    { pause: setImmediate, newSpool: () => kept(DiskFile.temporary()) },
+    settings,
+  );
+  const close = () => {
+    engine?.free();
+    engine = undefined;
+    for (const file of opened.splice(0)) file.close();
+  };
+  try {
+    const sources: Source[] = [];
+    for (const file of [files].flat()) {
+      sources.push(typeof file === 'string' ? kept(await DiskFile.open(file)) : inMemory(file.name, file.bytes));
+    }
+    await engine.load(sources, onProgress);
+  } catch (thrown) {
+    close();
+    throw thrown;
+  }
+  return {
+    async query<C extends Command>(command: C, options = {} as Options<C>, control?: QueryControl) {
+      if (!engine) throw new TiderootError({ kind: 'usage', message: 'the trace has been closed' });
+      return engine.query(command, options, control);
+    },
+    close,
+  };
+}

@@ -1,0 +1,41 @@
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { formatLink } from '../../www/share/link.ts';
+import { command } from '../command.ts';
+import { countFlag, JSON_FLAG, switchFlag } from '../flags.ts';
+import { serveViewer } from '../server.ts';
+import { printJson, printLines, printNote } from '../terminal.ts';
+import { assertReadable, SITE, startingView, VIEW_FLAGS } from './site.ts';
+
+const OPENERS: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
+  darwin: ['open'],
+  win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+};
+
+function openBrowser(url: string): void {
+  const [program, ...args] = process.env.BROWSER ? [process.env.BROWSER] : (OPENERS[process.platform] ?? ['xdg-open']);
+  const complain = () => printNote('No browser could be started; open that address in one.');
+  const opener = spawn(program, [...args, url], { stdio: 'ignore', detached: true });
+  opener.on('error', complain).on('exit', (status) => status && complain());
+}
+
+export const open = command({
+  name: 'open',
+  about: 'Show the files in the browser (the default command)',
+  flags: {
+    noBrowser: switchFlag('only print the address'),
+    port: countFlag('the port on 127.0.0.1 (default: any free one)'),
+    ...VIEW_FLAGS,
+    ...JSON_FLAG,
+  },
+  async run(paths, { noBrowser, port, json, ...view }) {
+    assertReadable(paths);
+    const start = startingView(view);
+    const served = await serveViewer({ site: SITE, files: paths, port, secret: randomBytes(16).toString('hex') });
+    const url = served.url + (paths.length > 0 ? formatLink({ ...start, urls: served.fileUrls }) : '');
+    if (json) printJson({ url });
+    else printLines([url]);
+    printNote('Serving on this machine only. Press Ctrl+C to stop.');
+    if (!noBrowser) openBrowser(url);
+  },
+});

@@ -1,0 +1,42 @@
+// What `open` and `pack` share: the built site, the files, and the view to start at.
+import { accessSync, constants, statSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { unreadable } from '../../www/core/commands.ts';
+import { type Link, parseLink } from '../../www/share/link.ts';
+import { reasonOf } from '../files.ts';
+import { BASE_FLAG, HEAP_FLAG, RANGE_FLAGS, textFlag, usageError, type Values } from '../flags.ts';
+
+/** Seen from the bundle in lib/. */
+export const SITE = fileURLToPath(new URL('../dist', import.meta.url));
+
+export const VIEW_FLAGS = {
+  view: textFlag('LINK', 'start at the view of a link copied from the page'),
+  ...RANGE_FLAGS,
+  tab: textFlag('ID', 'the panel: stats, flame, leaks, types and so on'),
+  search: textFlag('TEXT', 'search the timeline'),
+  ...HEAP_FLAG,
+  ...BASE_FLAG,
+  type: textFlag('NAME', 'select a type'),
+  object: textFlag('ID', 'select an object'),
+};
+
+export function startingView(flags: Values<typeof VIEW_FLAGS>): Pick<Link, 'place' | 'resumeAt'> {
+  const { view = '', fromNs, toNs, search, ...named } = flags;
+  const { place, resumeAt } = parseLink(view.slice(view.indexOf('#') + 1));
+  if (toNs !== undefined && toNs < (fromNs ?? 0)) throw usageError('--from is later than --to');
+  if (fromNs !== undefined || toNs !== undefined)
+    place.view = { fromNs: fromNs ?? 0, toNs: toNs ?? Number.MAX_SAFE_INTEGER };
+  if (search) place.search = { text: search, regex: false };
+  return { place: { ...place, ...named }, resumeAt };
+}
+
+export function assertReadable(paths: string[]): void {
+  for (const path of paths) {
+    try {
+      accessSync(path, constants.R_OK);
+      if (!statSync(path).isFile()) throw new Error('this is not a plain file');
+    } catch (thrown) {
+      throw unreadable(`${path}: ${reasonOf(thrown)}`);
+    }
+  }
+}

@@ -1,0 +1,18 @@
+import { summaryFacts } from '../../www/core/summary.ts';
+import { answerCommand } from '../command.ts';
+import { aligned } from '../terminal.ts';
+
+export const summary = answerCommand({
+  name: 'summary',
+  about: 'What the files hold',
+  flags: {},
+  ask: async (_trace, _options, answer) => answer,
+  describe: (answer) => [
+    ...answer.files.flatMap(({ name, format, facts }) => [
+      `${name} (${format})`,
+      ...aligned(facts).map((line) => `  ${line}`),
+    ]),
+    '',
+    ...aligned(summaryFacts(answer)),
+  ],
+});

@@ -1,0 +1,56 @@
+import { fileURLToPath } from 'node:url';
+import AxeBuilder from '@axe-core/playwright';
+import { test as base, expect } from '@playwright/test';
+import { serveViewer } from '../../cli/server.ts';
+
+export { expect };
+
+export const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const fixture = (path) => inProject(`tests/fixtures/${path}`);
+export const example = (name) => inProject(`www/examples/${name}`);
+
+/** A file for `drop` that holds this text, or these Chrome trace events. */
+export const inline = (name, content) => ({
+  name,
+  mimeType: 'application/octet-stream',
+  buffer: Buffer.from(Array.isArray(content) ? JSON.stringify(content) : content),
+});
+
+export const untilState = (page, state) =>
+  expect(page.locator('html')).toHaveAttribute('data-state', state, { timeout: 60_000 });
+
+/** Opens paths or `inline` files, and waits for the outcome. */
+export async function drop(page, files, outcome = 'ready') {
+  await page.setInputFiles('input[type=file]', files);
+  await untilState(page, outcome);
+}
+
+export const query = (page, command, options = {}) =>
+  page.evaluate(([command, options]) => window.tideroot.query(command, options), [command, options]);
+
+export async function expectAccessible(page) {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+  expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+}
+
+/** `page` starts on the empty viewer, and any uncaught error in it fails the test. */
+export const test = base.extend({
+  site: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads this pattern
+    async ({}, use) => {
+      const { url, server } = await serveViewer({ site: inProject('dist') });
+      await use(url);
+      server.close().closeAllConnections();
+    },
+    { scope: 'worker' },
+  ],
+  page: async ({ page, site }, use) => {
+    const errors = [];
+    page.on('pageerror', (error) => errors.push(error.message));
+    await page.goto(site);
+    await untilState(page, 'empty');
+    await use(page);
+    expect(errors).toEqual([]);
+  },
+});

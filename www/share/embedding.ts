@@ -1,0 +1,106 @@
+// Answers the window that embeds or opened this one, in our protocol and in Perfetto's.
+//
+// A window hears about a trace only if it posted that trace's bytes. It cannot name a URL: we would fetch that with
+// the user's cookies.
+import { TiderootError } from '../core/commands.ts';
+import type { Trace } from '../core/trace.ts';
+import { hooks } from '../shell/hooks.ts';
+import { open } from '../shell/opening.ts';
+import { store } from '../shell/store.ts';
+import { parseLink } from './link.ts';
+import type { PostedFile, Reply, Request } from './messages.ts';
+import { fromAbsolute, placeOf } from './place.ts';
+
+interface Sender {
+  source: Window;
+  origin: string;
+}
+
+interface PerfettoMessage {
+  buffer?: PostedFile['data'];
+  stream?: ReadableStream;
+  title?: string;
+  fileName?: string;
+  /** Seconds on the trace's own clock. */
+  timeStart?: number;
+  timeEnd?: number;
+  viewPercentage?: number;
+}
+
+const suppliers = new WeakMap<Trace, Sender>();
+
+const usage = (message: string) => new TiderootError({ kind: 'usage', message });
+const isData = (data: unknown) => data instanceof Blob || data instanceof ArrayBuffer || ArrayBuffer.isView(data);
+
+/** A sandboxed or `file:` page has no origin to name. */
+const post = ({ source, origin }: Sender, message: unknown) =>
+  source.postMessage(message, origin === 'null' ? '*' : origin);
+
+async function openPosted(sender: Sender, files: PostedFile[], view = ''): Promise<Reply> {
+  if (!Array.isArray(files) || files.length === 0 || !files.every((file) => isData(file?.data))) {
+    throw usage('open takes files: [{ name, data }], where data is a Blob, an ArrayBuffer or a Uint8Array');
+  }
+  const { place } = parseLink(String(view));
+  const inputs = files.map(({ name, data }) => new File([data], String(name ?? 'trace')));
+  const opening = open(inputs, { place: (trace) => placeOf(place, trace) });
+  const { trace } = store.get();
+  if (trace) suppliers.set(trace, sender);
+  const opened = await opening;
+  if (opened instanceof TiderootError) throw opened;
+  return { type: 'loaded', summary: await opened.query('summary', {}) };
+}
+
+async function replyTo(sender: Sender, request: Request): Promise<Reply> {
+  if (request.type === 'ping') return { type: 'pong', version: 1 };
+  if (request.type === 'open') return openPosted(sender, request.files, request.view);
+  const { trace } = store.get();
+  const supplier = trace && suppliers.get(trace);
+  if (!trace || supplier?.source !== sender.source || supplier.origin !== sender.origin) {
+    throw usage('no trace that this window supplied is open');
+  }
+  if (request.type === 'query') {
+    return { type: 'answer', answer: await trace.query(String(request.command) as 'summary', request.options ?? {}) };
+  }
+  if (request.type !== 'show') throw usage('the types of request are ping, open, show and query');
+  await hooks.show(request);
+  return { type: 'shown' };
+}
+
+async function obeyPerfetto(sender: Sender, message: PerfettoMessage): Promise<void> {
+  const { timeStart, timeEnd, viewPercentage = 0.5 } = message;
+  const data = message.stream ? await new Response(message.stream).blob() : message.buffer;
+  const { trace } = store.get();
+  if (data)
+    await answer(sender, { type: 'open', files: [{ name: message.title ?? message.fileName ?? 'trace', data }] });
+  else if (trace && timeStart !== undefined && timeEnd !== undefined) {
+    const margin = ((timeEnd - timeStart) * (1 / Math.min(1, Math.max(0.01, viewPercentage)) - 1)) / 2;
+    const ns = (seconds: number) => BigInt(Math.round(seconds * 1e9));
+    const view = await fromAbsolute(trace, { from: ns(timeStart - margin), to: ns(timeEnd + margin) });
+    await untilReady();
+    if (store.get().trace === trace) store.go({ view });
+  }
+}
+
+const untilReady = () =>
+  new Promise<void>((done) => {
+    const check = () => store.get().phase === 'loading' || done(void stop());
+    const stop = store.subscribe(check);
+    check();
+  });
+
+async function answer(sender: Sender, request: Request): Promise<void> {
+  const failed = (thrown: unknown): Reply => ({ type: 'error', error: TiderootError.from(thrown).toJSON() });
+  post(sender, { tideroot: { ...(await replyTo(sender, request).catch(failed)), id: request.id } });
+}
+
+export function answerEmbedders(): void {
+  addEventListener('message', ({ data, source, origin }) => {
+    if (!source || (source !== window.parent && source !== window.opener)) return;
+    const sender = { source: source as Window, origin };
+    const perfetto = data instanceof ArrayBuffer ? { buffer: data } : !data?.perfettoIgnore && data?.perfetto;
+    if (data === 'PING') post(sender, 'PONG');
+    else if (perfetto) obeyPerfetto(sender, perfetto).catch(() => undefined);
+    // A page that posts to itself would otherwise answer its own replies.
+    else if (data?.tideroot && source !== window) answer(sender, data.tideroot);
+  });
+}

@@ -1,0 +1,152 @@
+// Keeps the address and the page in step, both ways.
+import { TiderootError, unreadable } from '../core/commands.ts';
+import type { Input, Trace } from '../core/trace.ts';
+import { close, fail, open } from '../shell/opening.ts';
+import { START, type State, store } from '../shell/store.ts';
+import { formatLink, type Link, parseLink } from './link.ts';
+import { linkPlaceOf, placeOf } from './place.ts';
+import type { Report } from './report.ts';
+
+/** Browsers limit how often the address may change. */
+const WRITE_AFTER_MS = 300;
+const PLACE_KEYS = Object.keys(START) as (keyof typeof START)[];
+
+/** What a link says about the inputs, as it was written. */
+const sourcesOf = new WeakMap<Input[], Pick<Link, 'urls' | 'title'>>();
+/** Local files that Back and Forward can open again. A handle holds no data, unless it was pasted or posted. */
+let recentFiles: File[][] = [];
+let awaited: Link | undefined;
+let report: Report | undefined;
+let timer: ReturnType<typeof setTimeout> | undefined;
+let writing: Promise<unknown> = Promise.resolve();
+/** Counts the times that the address was changed from outside; a write from before one is dropped. */
+let visits = 0;
+
+/** The files that the link in the address asks for. */
+export const awaitedFiles = () => awaited?.files.map(({ name }) => name) ?? [];
+
+const filesIn = (inputs: Input[]) => inputs.filter((input) => input instanceof File);
+
+/** The link to a state. That of a packed report does not name its files. */
+export async function fragmentOf(state: State): Promise<string> {
+  if (state.inputs.length === 0) return '';
+  const place = state.trace && state.phase === 'ready' ? await linkPlaceOf(state, state.trace) : {};
+  const files = state.inputs === report?.files ? [] : filesIn(state.inputs);
+  return formatLink({ ...sourcesOf.get(state.inputs), files, resumeAt: state.settings.resumeAt, place });
+}
+
+function write(state: State, asStep: boolean): void {
+  clearTimeout(timer);
+  timer = undefined;
+  const visit = visits;
+  writing = writing
+    .then(() => fragmentOf(state))
+    .then((fragment) => {
+      if (visit !== visits || fragment === location.hash) return;
+      // A frame shares its history with the page around it.
+      const method = asStep && window.parent === window ? 'pushState' : 'replaceState';
+      history[method](
+        null,
+        '',
+        location.href.replace(/#.*|$/, () => fragment),
+      );
+    })
+    .catch(() => undefined);
+}
+
+let isVisiting = false;
+
+function onChange(state: State, before: State, isStep: boolean): void {
+  if (isVisiting || state.phase === 'error') return;
+  if (state.trace !== before.trace) {
+    awaited = undefined;
+    write(state, true);
+  } else if (state.phase === 'ready' && PLACE_KEYS.some((key) => state[key] !== before[key])) {
+    if (isStep && timer) write(before, false);
+    if (isStep) write(state, true);
+    else timer ??= setTimeout(() => write(store.get(), false), WRITE_AFTER_MS);
+  }
+}
+
+/** Changes the page without writing the address, which says the same already. */
+function silently<T>(change: () => T): T {
+  isVisiting = true;
+  try {
+    return change();
+  } finally {
+    isVisiting = false;
+  }
+}
+
+const openAt = (inputs: Input[], link: Link) =>
+  silently(() => open(inputs, { resumeAt: link.resumeAt, place: (trace) => placeOf(link.place, trace) }));
+
+function downloads({ urls, title }: Pick<Link, 'urls' | 'title'>): Input[] {
+  const inputs = urls.map((address) => {
+    const url = URL.canParse(address, location.href) ? new URL(address, location.href) : undefined;
+    if (!url || !/^(https?|blob|data):$/.test(url.protocol)) {
+      throw unreadable(`The link names "${address}", which is not a web address. Drop the file here instead`);
+    }
+    const last = url.host ? url.pathname.slice(url.pathname.lastIndexOf('/') + 1) : 'download';
+    const name = new URLSearchParams(`name=${last.replace(/[+&]/g, encodeURIComponent)}`).get('name');
+    return { name: (urls.length === 1 && title) || name || url.host, url: url.href };
+  });
+  sourcesOf.set(inputs, { urls, title });
+  return inputs;
+}
+
+/** The files in the link's order, if they are the link's: a renamed one is known by its size. */
+function matching(link: Link, files: File[], loosely: boolean): File[] | undefined {
+  const found = link.files.flatMap(({ name, size }) => {
+    const same = files.find((file) => file.name === name && file.size === size);
+    const alike = () => files.find((file) => file.size === size) ?? files.find((file) => file.name === name);
+    return same ?? (loosely ? alike() : undefined) ?? [];
+  });
+  return new Set(found).size === files.length && found.length === link.files.length ? found : undefined;
+}
+
+function isOpen(link: Link, { inputs, settings, trace }: State): boolean {
+  if (!trace || settings.resumeAt !== link.resumeAt) return false;
+  if (link.urls.length > 0) return String(sourcesOf.get(inputs)?.urls) === String(link.urls);
+  return link.files.length > 0 ? !!matching(link, filesIn(inputs), false) : inputs === report?.files;
+}
+
+async function visit(): Promise<void> {
+  const thisVisit = ++visits;
+  clearTimeout(timer);
+  [timer, awaited] = [undefined, undefined];
+  try {
+    const link = parseLink(location.hash || (report?.fragment ?? ''));
+    const { trace } = store.get();
+    const known = recentFiles.map((files) => matching(link, files, false)).find(Boolean);
+    if (trace && isOpen(link, store.get())) {
+      const place = await placeOf(link.place, trace).catch(() => undefined);
+      if (place && thisVisit === visits && store.get().trace === trace) silently(() => store.set(place));
+    } else if (link.urls.length > 0 && !report) await openAt(downloads(link), link);
+    else if (known) await openAt(known, link);
+    else if (report && link.files.length === 0) await openAt(report.files, link);
+    else {
+      awaited = link.files.length > 0 ? link : undefined;
+      silently(close);
+    }
+  } catch (thrown) {
+    fail(TiderootError.from(thrown));
+  }
+}
+
+export function followLinks(packed?: Report): void {
+  report = packed;
+  store.subscribe(onChange);
+  addEventListener('popstate', visit);
+  visit();
+}
+
+export const openUrls = (urls: string[]) => open(downloads({ urls }));
+
+export function openLocal(files: File[]): Promise<Trace | TiderootError> {
+  recentFiles = [files, ...recentFiles.slice(0, 2)];
+  const link = awaited;
+  const linked = link && matching(link, files, true);
+  awaited = undefined;
+  return linked ? openAt(linked, link) : open(files);
+}

@@ -1,0 +1,48 @@
+// Between a link's place, which outlives a release, and the store's.
+import type { Trace } from '../core/trace.ts';
+import { type Place, START, type TimeRange } from '../shell/store.ts';
+import type { LinkPlace } from './link.ts';
+
+/** A range on the first file's own clock, as times in the trace. */
+export async function fromAbsolute(
+  trace: Trace,
+  { from, to }: { from: bigint; to: bigint },
+): Promise<TimeRange | null> {
+  const origin = BigInt((await trace.query('summary', {})).files[0]?.origin ?? 0);
+  return from <= to ? { fromNs: Number(from - origin), toNs: Number(to - origin) } : null;
+}
+
+/** What this trace does not have is left at its default. */
+export async function placeOf(link: LinkPlace, trace: Trace): Promise<Place> {
+  const { heaps } = await trace.query('summary', {});
+  const heap = (index?: number) => (index !== undefined && index < heaps.length ? index : null);
+  const { slice } = link;
+  const at = slice && { track: slice.track, row: slice.row, fromNs: slice.startNs, toNs: slice.startNs + 1 };
+  return {
+    view: link.view ?? (link.absoluteView ? await fromAbsolute(trace, link.absoluteView) : null),
+    area: link.area ?? null,
+    selection: at ? await trace.query('pick', at).catch(() => null) : null,
+    search: link.search ?? START.search,
+    tab: link.tab ?? null,
+    heap: heap(link.heap),
+    base: heap(link.base),
+    type: link.type ?? null,
+    object: link.object ?? null,
+  };
+}
+
+export async function linkPlaceOf(place: Place, trace: Trace): Promise<LinkPlace> {
+  const { selection } = place;
+  const details = selection && (await trace.query('slice', { slice: selection }));
+  return {
+    view: place.view ?? undefined,
+    area: place.area ?? undefined,
+    slice: details ? { track: selection.track, row: details.row, startNs: details.startNs } : undefined,
+    search: place.search,
+    tab: place.tab ?? undefined,
+    heap: place.heap ?? undefined,
+    base: place.base ?? undefined,
+    type: place.type ?? undefined,
+    object: place.object ?? undefined,
+  };
+}
