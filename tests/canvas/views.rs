@@ -54,13 +54,21 @@ fn a_file_that_is_still_loading_is_drawn_from_its_own_start() {
     let trace = Rc::new(trace);
     assert_eq!(ask(&trace, "tracks", json!({}))["durationNs"], 400);
     assert_eq!(numbers(&ask(&trace, "view", view_of(0, 400, 400, 0, 1))["blocks"]["startNs"]), [0.0, 300.0]);
-    assert_eq!(numbers(&ask(&trace, "overview", json!({ "pixels": 4 }))["load"]), [1.0, 0.0, 0.0, 1.0]);
+    assert_eq!(
+        numbers(&ask(&trace, "overview", json!({ "fromNs": 0, "toNs": 400, "pixels": 4 }))["load"]),
+        [1.0, 0.0, 0.0, 1.0]
+    );
 }
 
 #[test]
 fn the_overview_is_the_mean_number_of_open_slices() {
-    let trace = one_thread(&[("outer", 0, 400), ("inner", 100, 250)]);
-    assert_eq!(numbers(&ask(&trace, "overview", json!({ "pixels": 4 }))["load"]), [1.0, 2.0, 1.5, 1.0]);
+    let trace = loaded(|timeline| {
+        add_track(timeline, "app", "main", TrackKind::Thread, &[("outer", 0, 400), ("inner", 100, 250)]);
+        add_track(timeline, "server", "main", TrackKind::Thread, &[("reply", 300, 400)]);
+    });
+    let load = |options| numbers(&ask(&trace, "overview", options)["load"]);
+    assert_eq!(load(json!({ "fromNs": 0, "toNs": 400, "pixels": 4 })), [1.0, 2.0, 1.5, 2.0]);
+    assert_eq!(load(json!({ "fromNs": 200, "toNs": 500, "pixels": 3, "group": 0 })), [1.5, 1.0, 0.0]);
 }
 
 #[test]

@@ -1,14 +1,14 @@
-//! The outline of the whole trace: how many slices are open, on all tracks together, in each stretch of time.
+//! The outline of the trace, or of one group: how many slices are open, on all its tracks together, in each pixel.
 
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::view::depths_on;
-use super::{MAX_PIXELS, bucket_shift, clock_offset_ns, shifted};
+use super::{MAX_PIXELS, bucket_shift, clock_offset_ns, shifted, within_trace};
 use crate::error::Result;
 use crate::query::{Column, Ns, Query};
 use crate::steps::Pace;
-use crate::timeline::TimeRange;
+use crate::timeline::Track;
 use crate::trace::Trace;
 
 /// Deeper rows would let one runaway recursion flatten everything else.
@@ -22,7 +22,11 @@ const WORK_PER_PAUSE: usize = 20_000;
 #[derive(Debug, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct OverviewQuery {
+    from_ns: Ns,
+    to_ns: Ns,
     pixels: u32,
+    #[tsify(optional)]
+    group: Option<u32>,
     /// Reads only so many tracks, evenly chosen: a quick estimate while a file loads.
     #[tsify(optional)]
     max_tracks: Option<usize>,
@@ -31,7 +35,8 @@ pub struct OverviewQuery {
 #[derive(Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct Overview {
-    duration_ns: Ns,
+    from_ns: Ns,
+    to_ns: Ns,
     /// The mean number of open slices in each pixel. A merged block counts as open throughout, as it is drawn.
     #[tsify(type = "Float32Array")]
     load: Column<f32>,
@@ -42,25 +47,25 @@ impl Query for OverviewQuery {
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Overview> {
         let timeline = &trace.timeline;
-        let (duration_ns, pixels) = (timeline.duration_ns(), self.pixels.clamp(1, MAX_PIXELS));
-        let shift = bucket_shift(Ns(0), Ns(duration_ns), pixels);
-        let pixels_per_ns = f64::from(pixels) / duration_ns.max(1) as f64;
+        let (from_ns, to_ns, pixels) = (self.from_ns, self.to_ns, self.pixels.clamp(1, MAX_PIXELS));
+        let (range, shift) = (within_trace(timeline, from_ns, to_ns), bucket_shift(from_ns, to_ns, pixels));
+        let pixels_per_ns = f64::from(pixels) / to_ns.0.saturating_sub(from_ns.0).max(1) as f64;
         // The load's change from pixel to pixel, so that a long slice costs no more than a short one.
         let mut changes = vec![0.0; pixels as usize + 2];
         let mut change_at = |time_ns: i64, change: f64| {
-            let x = (time_ns as f64 * pixels_per_ns).clamp(0.0, pixels.into());
+            let x = (time_ns.saturating_sub(from_ns.0) as f64 * pixels_per_ns).clamp(0.0, pixels.into());
             changes[x as usize] += change * (1.0 - x.fract());
             changes[x as usize + 1] += change * x.fract();
         };
 
-        let tracks: Vec<_> = timeline.tracks().map(|(_, track)| track).filter(|track| track.rows() > 0).collect();
+        let is_counted = |track: &&Track| self.group.is_none_or(|group| group == track.group.0) && track.rows() > 0;
+        let tracks: Vec<_> = timeline.tracks().map(|(_, track)| track).filter(is_counted).collect();
         let stride = tracks.len().div_ceil(self.max_tracks.unwrap_or(usize::MAX).max(1)).max(1);
         let mut work = 0;
         for (index, track) in tracks.iter().enumerate().step_by(stride) {
             let offset_ns = clock_offset_ns(timeline, track);
-            let range = shifted(TimeRange { from: 0, to: duration_ns.saturating_add(1) }, offset_ns);
             for (_, lane) in track.lanes_on(0..COUNTED_ROWS) {
-                let cells = lane.view(range, shift, depths_on(lane, 0..COUNTED_ROWS));
+                let cells = lane.view(shifted(range, offset_ns), shift, depths_on(lane, 0..COUNTED_ROWS));
                 for cell in &cells {
                     change_at(cell.start_ns - offset_ns, 1.0);
                     change_at(cell.end_ns - offset_ns, -1.0);
@@ -76,6 +81,6 @@ impl Query for OverviewQuery {
             *load += change;
             Some(f64::max(*load, 0.0) as f32)
         });
-        Ok(Overview { duration_ns: Ns(duration_ns), load: Column(load.collect()) })
+        Ok(Overview { from_ns, to_ns, load: Column(load.collect()) })
     }
 }
