@@ -1,3 +1,32 @@
+//! .NET and Mono: the log profiler's `.mlpd`, EventPipe's `.nettrace` and `.gcdump`.
+//!
+//! Names arrive late in all three, so whatever needs one waits for the end of the file. That work is done by `finish`
+//! methods, each of which does one step's worth and answers whether it is through.
+#![expect(dead_code, reason = "the shared parts also serve the two formats that follow")]
+
+mod code;
+mod dump;
+mod habits;
+mod mlpd;
+mod mono;
+mod process;
+mod roots;
+mod samples;
+mod threads;
+mod type_names;
+mod wire;
+
 use super::Format;
 
-pub(super) const FORMATS: &[Format] = &[];
+pub(super) const FORMATS: &[Format] = &[mlpd::FORMAT];
+
+/// Objects, references or samples that one step of finishing handles.
+const STEP_ITEMS: usize = 1 << 15;
+
+/// The same for items that each need a name or a stack.
+const STEP_NAMES: usize = 1 << 10;
+
+/// The bytes that a vector has reserved.
+fn held<T>(list: &Vec<T>) -> u64 {
+    list.capacity() as u64 * size_of::<T>() as u64
+}

@@ -1,0 +1,145 @@
+//! The threads of a process. An id is used again once its thread has ended, so it names a thread only with a time.
+
+use std::collections::VecDeque;
+
+use hashbrown::HashMap;
+
+use super::{STEP_NAMES, held};
+use crate::timeline::{GroupId, Timeline, TrackId, TrackKind};
+
+/// The tracks that lie beside a thread's own, with what their names add to its name.
+const SIDE_TRACKS: [(TrackKind, &str); 2] = [(TrackKind::Samples, "samples"), (TrackKind::Runtime, "runtime")];
+
+/// A name and an entry of the table of ids.
+const THREAD_BYTES: u64 = 128;
+
+/// An index into [`Threads`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ThreadIndex(pub usize);
+
+struct Thread {
+    name: String,
+    track: TrackId,
+    side_tracks: [Option<TrackId>; 2],
+    ended_ns: Option<i64>,
+}
+
+pub struct Threads {
+    group: GroupId,
+    list: Vec<Thread>,
+    /// Oldest first.
+    by_id: HashMap<u64, Vec<ThreadIndex>>,
+    /// Id, time and name, for names that one thread gave another, whose own records may be yet to come.
+    later_names: VecDeque<(u64, i64, String)>,
+    name_bytes: u64,
+}
+
+/// Ids that are addresses read better in hexadecimal.
+fn id_text(id: u64) -> String {
+    if id >> 24 == 0 { id.to_string() } else { format!("{id:#x}") }
+}
+
+impl Threads {
+    pub fn new(group: GroupId) -> Self {
+        Self { group, list: Vec::new(), by_id: HashMap::new(), later_names: VecDeque::new(), name_bytes: 0 }
+    }
+
+    /// The thread that has this id at this point of its own records.
+    pub fn current(&mut self, id: u64, timeline: &mut Timeline) -> ThreadIndex {
+        self.by_id.get(&id).and_then(|all| all.last().copied()).unwrap_or_else(|| self.add(id, timeline))
+    }
+
+    /// `alias` is the id by which other records speak of the thread; mostly the same.
+    pub fn start(&mut self, id: u64, alias: u64, timeline: &mut Timeline) -> ThreadIndex {
+        let current = self.current(id, timeline);
+        let thread = if self.list[current.0].ended_ns.is_some() { self.add(id, timeline) } else { current };
+        let known = self.by_id.entry(alias).or_default();
+        if known.last() != Some(&thread) {
+            known.push(thread);
+        }
+        thread
+    }
+
+    pub fn end(&mut self, id: u64, time_ns: i64) {
+        if let Some(thread) = self.by_id.get(&id).and_then(|all| all.last()) {
+            self.list[thread.0].ended_ns = Some(time_ns);
+        }
+    }
+
+    /// The first thread of this id that had not ended by then, or else the last. For after the file's end.
+    fn find(&self, id: u64, time_ns: i64) -> Option<ThreadIndex> {
+        let all = self.by_id.get(&id)?;
+        let ended = all.partition_point(|thread| self.list[thread.0].ended_ns.is_some_and(|end| end < time_ns));
+        all.get(ended).or(all.last()).copied()
+    }
+
+    pub fn at(&mut self, id: u64, time_ns: i64, timeline: &mut Timeline) -> ThreadIndex {
+        self.find(id, time_ns).unwrap_or_else(|| self.add(id, timeline))
+    }
+
+    /// `thread holder`.
+    pub fn phrase(&self, id: u64, time_ns: i64) -> String {
+        let name = self.find(id, time_ns).map(|thread| &self.list[thread.0].name).filter(|name| !name.is_empty());
+        format!("thread {}", name.cloned().unwrap_or_else(|| id_text(id)))
+    }
+
+    /// `writer` is the thread in whose records the name stands.
+    pub fn name(&mut self, id: u64, name: &str, writer: ThreadIndex, time_ns: i64, timeline: &mut Timeline) {
+        self.name_bytes += name.len() as u64 + 48;
+        if self.by_id.get(&id).and_then(|all| all.last()) == Some(&writer) {
+            self.rename(writer, name, timeline);
+        } else {
+            self.later_names.push_back((id, time_ns, name.to_owned()));
+        }
+    }
+
+    pub fn rename(&mut self, thread: ThreadIndex, name: &str, timeline: &mut Timeline) {
+        let thread = &mut self.list[thread.0];
+        if name.is_empty() || thread.name == name {
+            return;
+        }
+        thread.name = name.to_owned();
+        timeline.rename_track(thread.track, name);
+        for (track, (_, suffix)) in thread.side_tracks.iter().zip(SIDE_TRACKS) {
+            track.inspect(|&track| timeline.rename_track(track, &format!("{name} ({suffix})")));
+        }
+    }
+
+    #[inline]
+    pub fn track(&self, thread: ThreadIndex) -> TrackId {
+        self.list[thread.0].track
+    }
+
+    /// The track of a thread's samples, or of what the runtime did on it.
+    pub fn side_track(&mut self, thread: ThreadIndex, kind: TrackKind, timeline: &mut Timeline) -> TrackId {
+        let (thread, side) = (&mut self.list[thread.0], usize::from(kind != TrackKind::Samples));
+        *thread.side_tracks[side].get_or_insert_with(|| {
+            let name = timeline.track_mut(thread.track).name;
+            let name = format!("{} ({})", timeline.names.get(name), SIDE_TRACKS[side].1);
+            let track = timeline.add_track(self.group, &name, SIDE_TRACKS[side].0);
+            timeline.track_mut(track).beside = Some(thread.track);
+            track
+        })
+    }
+
+    pub fn finish(&mut self, timeline: &mut Timeline) -> bool {
+        for _ in 0..STEP_NAMES {
+            let Some((id, time_ns, name)) = self.later_names.pop_front() else { return true };
+            let thread = self.at(id, time_ns, timeline);
+            self.rename(thread, &name, timeline);
+        }
+        false
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        held(&self.list) + self.list.len() as u64 * THREAD_BYTES + self.name_bytes
+    }
+
+    fn add(&mut self, id: u64, timeline: &mut Timeline) -> ThreadIndex {
+        let track = timeline.add_track(self.group, &format!("Thread {}", id_text(id)), TrackKind::Thread);
+        let thread = ThreadIndex(self.list.len());
+        self.list.push(Thread { name: String::new(), track, side_tracks: [None; 2], ended_ns: None });
+        self.by_id.entry(id).or_default().push(thread);
+        thread
+    }
+}
