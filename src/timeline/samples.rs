@@ -102,7 +102,8 @@ impl FlameChart {
     }
 
     fn close_to(&mut self, depth: u32, end_ns: i64, stacks: &Stacks, closed: &mut impl FnMut(Span)) {
-        for (stack, start_ns) in self.open.drain(depth as usize..).rev() {
+        // A frame that was seen for no time would not nest in a caller that ends with it, and pass for a root.
+        for (stack, start_ns) in self.open.drain(depth as usize..).rev().filter(|open| open.1 < end_ns) {
             stacks.frame(stack).inspect(|frame| closed(Span::finished(start_ns, end_ns, frame.label, ArgsId::NONE)));
         }
     }

@@ -117,6 +117,7 @@ proptest! {
             }
         }]);
         let slices: Vec<_> = lanes(&trace).flat_map(|lane| lane.iter()).collect();
+        prop_assert!(slices.iter().all(|slice| slice.duration_ns() > 0));
         for now in 0..90 {
             let latest = samples.iter().filter(|sample| sample.0 <= now).max_by_key(|sample| sample.0);
             let frames = latest.filter(|sample| now < sample.0 + sample.1).into_iter().flat_map(|sample| &sample.2);

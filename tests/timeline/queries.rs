@@ -51,7 +51,7 @@ fn statistics_are_sorted_filtered_and_paged() {
 #[test]
 fn one_kind_is_summed_and_threads_are_preferred() {
     let trace = game();
-    assert_eq!(ask(&trace, "stats", json!({}))["kinds"], json!(["thread", "runtime"]));
+    assert_eq!(ask(&trace, "sliceKinds", json!({})), json!(["thread", "runtime"]));
     assert_eq!(names(&trace, "stats", json!({ "kind": "runtime" })), ["Pause"]);
     assert_eq!(names(&trace, "stats", json!({ "track": "GC" })), ["Pause"]);
     assert_eq!(ask(&trace, "stats", json!({ "kind": "all" }))["total"], 4);
@@ -104,7 +104,7 @@ fn two_files_are_compared_by_name() {
         |timeline: &mut Timeline| _ = add_thread(timeline, "main", &[("same", 0, 5), ("gone", 5, 9), ("slow", 9, 19)]);
     let after =
         |timeline: &mut Timeline| _ = add_thread(timeline, "main", &[("same", 0, 5), ("slow", 9, 39), ("new", 40, 41)]);
-    let diff = ask(&build_files(Layout::default(), 0, &[&before, &after]), "diffTime", json!({}));
+    let diff = ask(&build_files(Layout::default(), 0, &[&before, &after]), "diff", json!({}));
     assert_eq!(column(&diff, "name"), ["slow", "new", "same", "gone"]);
     assert_eq!(column(&diff, "totalNsDelta"), [20, 1, 0, -4]);
     assert_eq!(column(&diff, "countDelta"), [0, 1, 0, -1]);
@@ -121,6 +121,7 @@ fn wrong_questions_get_a_reason() {
         ("flame", json!({ "tracks": [99] }), ErrorKind::NotFound, "no track 99"),
         ("histogram", json!({ "exactName": "Nope" }), ErrorKind::NotFound, "no slice is named"),
         ("search", json!({ "text": "(", "regex": true }), ErrorKind::Usage, "regular expression"),
+        ("diff", json!({ "kind": "heap", "track": "main" }), ErrorKind::Usage, "only when comparing time"),
         ("diffTime", json!({}), ErrorKind::Usage, "two files"),
     ] {
         let error = tideroot::query::ask(&trace, command, options).unwrap_err();

@@ -3,15 +3,65 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::scope::TimeScope;
+use super::scope::{SliceKind, TimeScope};
 use super::sorting::{Column, NameTable};
 use super::stats::totals;
 use crate::error::{Error, Result};
 use crate::names::NameId;
+use crate::query::heap::{DiffHeapsQuery, TypeChange};
 use crate::query::{Ns, Query, Rows};
 use crate::steps::Pace;
 use crate::timeline::analysis::Total;
 use crate::trace::Trace;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub enum DiffKind {
+    Time,
+    Heap,
+}
+
+/// `diffHeaps`, or `diffTime` where there is no heap.
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase", default)]
+pub struct DiffQuery {
+    #[serde(flatten)]
+    table: NameTable,
+    kind: Option<DiffKind>,
+    heap: Option<usize>,
+    base: Option<usize>,
+    from_ns: Option<Ns>,
+    to_ns: Option<Ns>,
+    track: Option<String>,
+    /// The kind of slices whose time is compared.
+    slices: Option<SliceKind>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(untagged)]
+pub enum Diff {
+    Time(Rows<TimeDiffRow>),
+    Heap(Rows<TypeChange>),
+}
+
+impl Query for DiffQuery {
+    type Answer = Diff;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Diff> {
+        let Self { table, kind, heap, base, from_ns, to_ns, track, slices } = self;
+        let has_heap = !trace.heaps.all().is_empty();
+        if kind == Some(DiffKind::Time) || (kind.is_none() && !has_heap && heap.or(base).is_none()) {
+            let scope = TimeScope { from_ns, to_ns, track, kind: slices, ..TimeScope::default() };
+            return DiffTimeQuery { scope, table, base_file: None }.answer(trace, pace).await.map(Diff::Time);
+        }
+        if from_ns.or(to_ns).is_some() || track.is_some() || slices.is_some() {
+            return Err(Error::usage("a range or a track applies only when comparing time, with the kind \"time\""));
+        }
+        let NameTable { name, filter, sort, ascending, offset, limit } = table;
+        let query = DiffHeapsQuery { heap, base, name: name.or(filter), sort, ascending, offset, limit };
+        query.answer(trace, pace).await.map(Diff::Heap)
+    }
+}
 
 /// Time by name in `file`, the last unless told, against `baseFile`, the first.
 #[derive(Debug, Default, Deserialize, Tsify)]

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::scope::{SliceKind, TimeScope};
+use super::Pattern;
+use super::scope::TimeScope;
 use crate::error::Result;
 use crate::limits::MAX_CALL_PATHS;
 use crate::query::{Ns, Query};
@@ -19,6 +20,8 @@ pub struct FlameQuery {
     bottom_up: Option<bool>,
     /// The names from the first row down to the box that is to fill the width.
     focus: Option<Vec<String>>,
+    /// Marks the boxes whose name it finds.
+    search: Option<Pattern>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -29,8 +32,6 @@ pub struct Flame {
     focused: usize,
     /// Whether there were too many distinct paths. The time of those left out counts as their caller's own.
     truncated: bool,
-    kind: SliceKind,
-    kinds: Vec<SliceKind>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -44,12 +45,14 @@ pub struct FlameRow {
     total_ns: Ns,
     self_ns: Ns,
     count: u64,
+    found: bool,
 }
 
 impl Query for FlameQuery {
     type Answer = Flame;
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Flame> {
+        let mut test = self.search.as_ref().map(Pattern::test).transpose()?;
         let chosen = self.scope.chosen(trace, pace).await?;
         let build = async { Ok(chosen.summed(trace).call_tree(MAX_CALL_PATHS, &pace.part(0.0, 0.9)).await) };
         let tree = trace.memo.get_latest(format!("{:?}", self.scope), build).await?;
@@ -57,16 +60,16 @@ impl Query for FlameQuery {
         let focus: Vec<_> = self.focus.iter().flatten().map_while(|name| names.find(name)).collect();
         let direction = if self.bottom_up == Some(true) { Direction::BottomUp } else { Direction::TopDown };
         let (boxes, focused) = tree.flame(direction, &focus, &pace.part(0.9, 1.0)).await;
-        let boxes = boxes.into_iter().map(|found| FlameRow {
-            name: names.get(found.name).to_owned(),
-            parent: found.parent,
-            depth: found.depth,
-            offset_ns: Ns(found.offset_ns),
-            total_ns: Ns(found.total_ns),
-            self_ns: Ns(found.self_ns),
-            count: found.count,
+        let boxes = boxes.into_iter().map(|shown| FlameRow {
+            name: names.get(shown.name).to_owned(),
+            parent: shown.parent,
+            depth: shown.depth,
+            offset_ns: Ns(shown.offset_ns),
+            total_ns: Ns(shown.total_ns),
+            self_ns: Ns(shown.self_ns),
+            count: shown.count,
+            found: test.as_mut().is_some_and(|test| test.passes(names.get(shown.name))),
         });
-        let (kind, kinds) = (chosen.summed_kind(), chosen.kinds);
-        Ok(Flame { boxes: boxes.collect(), focused, truncated: tree.truncated, kind, kinds })
+        Ok(Flame { boxes: boxes.collect(), focused, truncated: tree.truncated })
     }
 }

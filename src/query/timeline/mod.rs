@@ -14,11 +14,13 @@ pub use search::{Pattern, highlights};
 
 commands! { "TimelineCommands":
     "slices" => slices::SlicesQuery: "SlicesQuery" -> "Rows<SliceRow>",
+    "sliceKinds" => scope::TimeScope: "TimeScope" -> "SliceKind[]",
     "stats" => stats::StatsQuery: "StatsQuery" -> "Stats",
     "neighbours" => stats::NeighboursQuery: "NeighboursQuery" -> "Rows<NeighbourRow>",
     "histogram" => histogram::HistogramQuery: "HistogramQuery" -> "Histogram",
     "flame" => flame::FlameQuery: "FlameQuery" -> "Flame",
     "search" => search::SearchQuery: "SearchQuery" -> "SearchHits",
+    "diff" => diff::DiffQuery: "DiffQuery" -> "Diff",
     "diffTime" => diff::DiffTimeQuery: "DiffTimeQuery" -> "Rows<TimeDiffRow>",
     "export" => export::ExportQuery: "ExportQuery" -> "ExportPiece",
 }

@@ -5,7 +5,7 @@ use tsify::Tsify;
 
 use crate::error::{Error, Result};
 use crate::names::NameId;
-use crate::query::Ns;
+use crate::query::{Ns, Query};
 use crate::steps::Pace;
 use crate::timeline::analysis::Scope;
 use crate::timeline::{TimeRange, Track, TrackId, TrackKind};
@@ -100,13 +100,22 @@ impl TimeScope {
     }
 }
 
+/// The kinds of slices on the chosen tracks, the preferred first.
+impl Query for TimeScope {
+    type Answer = Vec<SliceKind>;
+
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+        Ok(self.chosen(trace, pace).await?.kinds)
+    }
+}
+
 pub struct Chosen {
     pub range: TimeRange,
     /// In the order of their ids.
     tracks: Vec<(TrackId, SliceKind)>,
     asked: Option<SliceKind>,
     /// The kinds of slices on them, the preferred first.
-    pub kinds: Vec<SliceKind>,
+    kinds: Vec<SliceKind>,
 }
 
 impl Chosen {

@@ -36,13 +36,17 @@ pub struct Pattern {
 }
 
 impl Pattern {
+    pub(super) fn test(&self) -> Result<TextTest> {
+        let wrong = |error| Error::usage(format!("the regular expression is wrong: {error}"));
+        match self.regex {
+            Some(true) => TextTest::regex(&self.text).map_err(wrong),
+            _ => Ok(TextTest::plain(&self.text)),
+        }
+    }
+
     async fn matches(&self, trace: &Trace, pace: &Pace) -> Result<Rc<Matches>> {
         let find = async {
-            let wrong = |error| Error::usage(format!("the regular expression is wrong: {error}"));
-            let mut test = match self.regex {
-                Some(true) => TextTest::regex(&self.text).map_err(wrong)?,
-                _ => TextTest::plain(&self.text),
-            };
+            let mut test = self.test()?;
             let fields: &[_] = match self.field.unwrap_or_default() {
                 PatternField::Any => &[SearchField::Name, SearchField::Category, SearchField::Args],
                 PatternField::Name => &[SearchField::Name],

@@ -36,8 +36,6 @@ pub struct Stats {
     rows: Vec<StatsRow>,
     /// The kind of slices that was summed.
     kind: SliceKind,
-    /// The kinds that the chosen tracks hold.
-    kinds: Vec<SliceKind>,
     /// The slices and their self time over all names, whatever the filter.
     count: u64,
     self_ns: Ns,
@@ -67,7 +65,7 @@ impl Query for StatsQuery {
     type Answer = Stats;
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Stats> {
-        let chosen = self.scope.chosen(trace, pace).await?;
+        let kind = self.scope.chosen(trace, pace).await?.summed_kind();
         let totals = totals(trace, &self.scope, pace).await?;
         let mut all = Total::default();
         totals.iter().for_each(|(_, total)| all.add(*total));
@@ -81,8 +79,7 @@ impl Query for StatsQuery {
                 max_ns: Ns(total.max_ns),
                 self_share: total.self_ns as f64 / all.self_ns.max(1) as f64,
             })?;
-        let (kind, kinds) = (chosen.summed_kind(), chosen.kinds);
-        Ok(Stats { total, rows, kind, kinds, count: all.count, self_ns: Ns(all.self_ns) })
+        Ok(Stats { total, rows, kind, count: all.count, self_ns: Ns(all.self_ns) })
     }
 }
 
