@@ -4,7 +4,8 @@ use crate::error::{Error, ErrorKind};
 
 const UNPACK_FIRST: &str = "unpack it first";
 
-/// Offset, signature, what it is, and advice.
+/// Offset, signature, what it is, and advice. These are tried before any format, so a signature that lies inside a file
+/// must be one that text does not hold.
 const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     (0, b"PERFILE2", "a Linux perf.data file", "convert it to Chrome JSON first"),
     (0, b"2ELIFREP", "a Linux perf.data file", "convert it to Chrome JSON first"),
@@ -13,11 +14,11 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     (0, b"tZst", "a Tracy capture", "open it in Tracy"),
     (0, b"tr\xfdP", "a Tracy capture", "open it in Tracy"),
     (0, b"\xcd\xcd\xab\xae", "a Unity memory snapshot", "open it in Unity's Memory Profiler"),
-    (0, b"go 1.", "a Go execution trace", "export it as JSON from `go tool trace`"),
-    (0, b"MDMP", "a Windows minidump", "for a .NET heap, record with dotnet-gcdump"),
+    (7, b" trace\0\0\0", "a Go execution trace", "export it as JSON from `go tool trace`"),
+    (6, b" trace\0\0\0", "a Go execution trace", "export it as JSON from `go tool trace`"),
+    (0, b"MDMP\x93\xa7", "a Windows minidump", "for a .NET heap, record with dotnet-gcdump"),
     (0, b"\x7fELF", "a program or core dump", "record a trace or a heap dump of it instead"),
     (0, b"*version\n", "an Android method trace", "record with Perfetto instead"),
-    (0, b"SLOW", "an Android method trace", "record with Perfetto instead"),
     (0, b"# tracer:", "ftrace text", "record with Perfetto instead"),
     (0, b"\0\x12portable heap dump", "an OpenJ9 portable heap dump", "record an HPROF dump instead"),
     (0, b"version https://git-lfs", "a Git LFS pointer", "fetch the real file with `git lfs pull`"),
@@ -29,7 +30,8 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     (0, b"7z\xbc\xaf\x27\x1c", "a 7-Zip archive", UNPACK_FIRST),
     (0, b"\x04\x22\x4d\x18", "an LZ4 archive", UNPACK_FIRST),
     (0, b"PK\x03\x04", "a zip archive inside another archive", UNPACK_FIRST),
-    (257, b"ustar", "a tar archive", UNPACK_FIRST),
+    (257, b"ustar\0", "a tar archive", UNPACK_FIRST),
+    (257, b"ustar  \0", "a tar archive", UNPACK_FIRST),
 ];
 
 pub(super) const WHAT_OPENS: &str = "Tideroot opens Chrome JSON, Perfetto, .cpuprofile, .utrace, .heapsnapshot, HPROF, \
@@ -42,18 +44,26 @@ pub(super) fn refusal(start: &[u8]) -> Option<Error> {
         Some(&(_, _, what, advice)) => (what, advice),
         None if is_pprof(start) => ("a pprof profile", "open it with `go tool pprof`"),
         None if is_etl(start) => ("a Windows ETL trace", "for .NET, record with dotnet-trace"),
+        None if matches!(start, [b'S', b'L', b'O', b'W', _, 0, ..]) => {
+            ("an Android method trace", "record with Perfetto instead")
+        }
         None => return None,
     };
     Some(Error::new(ErrorKind::UnknownFormat, format!("this is {what}, which Tideroot does not read; {advice}")))
 }
 
-/// A sample type, two small string indexes, comes first or right after the time of recording.
+/// A sample or period type, which is two string indexes, comes first or right after the time of recording. Some writers
+/// put the strings first, and the first string is always empty.
 fn is_pprof(start: &[u8]) -> bool {
     let after_time = start.strip_prefix(b"\x48").and_then(|rest| rest.get(9..));
-    [Some(start), after_time].iter().flatten().any(|rest| matches!(rest, [0x0a | 0x5a, 4, 0x08, _, 0x10, ..]))
+    let is_type = |rest: &[u8]| {
+        matches!(rest, [0x0a | 0x5a, 4..=6, 0x08, ..0x80, 0x10, ..] | [0x0a | 0x5a, 5 | 6, 0x08, 0x80..=0xff, _, 0x10, ..])
+    };
+    is_type(start) || after_time.is_some_and(is_type) || start.starts_with(b"\x32\0\x32")
 }
 
-/// The first buffer's 72-byte header is followed by a system event of version 2 with its marker bits set.
+/// A buffer's size is a multiple of 1,024. After the first one's 72-byte header comes a system event: its version, its
+/// type for 32 or 64 bits, the marker bits, its size, and the hook 0 of the file's header.
 fn is_etl(start: &[u8]) -> bool {
-    matches!(start, [0, _, _, 0, ..]) && matches!(start.get(72..76), Some([2, 0, 1 | 2, 0xc0]))
+    matches!(start, [0, _, _, _, ..]) && matches!(start.get(72..80), Some([_, 0, 1 | 2, 0xc0, _, _, 0, 0]))
 }

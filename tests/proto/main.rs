@@ -4,7 +4,12 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod android;
+mod perfetto;
+mod pftrace_writer;
 mod reading;
+mod recognition;
+mod track_events;
 mod unreal;
 mod unreal_game;
 mod utrace_writer;

@@ -1,0 +1,172 @@
+//! Android's trace marks, which programs write as text into the kernel's trace and drivers as events of their own.
+//!
+//! ```text
+//! B|pid|name    E|pid                                   a slice on the writing thread
+//! S|pid|name|cookie    F|pid|name|cookie                an async slice
+//! G|pid|track|name|cookie    H|pid|track|[name|]cookie  an async slice on a named track
+//! I|pid|name    N|pid|track|name                        an instant on the thread, or on a named track
+//! C|pid|name|value                                      a counter
+//! ```
+
+use super::counters::set;
+use super::packets::Context;
+use super::wire::{self, Field};
+use crate::names::{NameId, Names};
+use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, GroupId, LabelId, Timeline};
+
+const ASYNC_MARKS_PER_STEP: usize = 16 << 10;
+
+pub struct Mark<'a> {
+    letter: u8,
+    pid: i64,
+    /// All after the pid.
+    rest: &'a [u8],
+    /// A driver's counter value, which is then not in `rest`.
+    value: Option<f64>,
+}
+
+impl<'a> Mark<'a> {
+    /// `None` for a kernel event of another kind.
+    #[inline]
+    pub fn of(event: Field<'a>) -> Option<Self> {
+        // The numbers of the pid, name, letter and value, then of an older name and its flag for a begin.
+        let numbers = match event.number {
+            3 => return Some(Self::of_text(event.get(2).bytes)),
+            331 => [3, 2, 1, 4, 0, 0],
+            333 => [1, 2, 3, 4, 0, 5],
+            348 => [1, 4, 5, 6, 2, 3],
+            349 => [1, 4, 5, 6, 0, 0],
+            350 => [2, 1, 3, 4, 0, 0],
+            _ => return None,
+        };
+        let [pid, name, letter, value, older_name, is_begin] = event.pick(numbers);
+        let letter = match (event.number, letter.value) {
+            (331, flags) => {
+                [(1, b'B'), (2, b'E'), (4, b'C')].iter().find(|bit| flags & bit.0 != 0).map_or(0, |bit| bit.1)
+            }
+            (_, 0) if is_begin.value != 0 => b'B',
+            (_, 0) => b'E',
+            (_, letter) => letter as u8,
+        };
+        Some(Self { letter, pid: pid.int32(), rest: name.or(older_name).bytes, value: Some(value.value as i64 as f64) })
+    }
+
+    fn of_text(mut text: &'a [u8]) -> Self {
+        while let [start @ .., b'\n' | 0] = text {
+            text = start;
+        }
+        let mut parts = text.splitn(3, |byte| *byte == b'|');
+        let letter = if let Some(&[letter]) = parts.next() { letter } else { 0 };
+        let pid = parts.next().and_then(|digits| wire::text(digits).parse().ok()).unwrap_or(0);
+        Self { letter, pid, rest: parts.next().unwrap_or_default(), value: None }
+    }
+}
+
+struct AsyncMark {
+    time_ns: i64,
+    key: NameId,
+    phase: AsyncPhase,
+    group: GroupId,
+    label: LabelId,
+    track: Option<NameId>,
+}
+
+#[derive(Default)]
+pub struct Atrace {
+    keys: Names,
+    /// They wait to be sorted, since a begin is ignored while one with its key is open.
+    marks: Vec<AsyncMark>,
+    poured: usize,
+    open_key: Option<NameId>,
+}
+
+impl Atrace {
+    #[inline]
+    pub fn add(&mut self, mark: Mark, time_ns: i64, tid: i64, context: &mut Context) {
+        let rest = wire::text(mark.rest);
+        let added = match mark.letter {
+            b'B' | b'E' | b'I' => {
+                let Context { processes, timeline, .. } = context;
+                let thread = processes.by_tid(tid, timeline);
+                // A driver writes the pid of whichever program it works for.
+                processes.guess_process(thread, if mark.value.is_none() { mark.pid } else { 0 }, timeline);
+                processes.thread(thread).events += 1;
+                let track = processes.thread(thread).track;
+                match (mark.letter != b'E').then(|| timeline.label(&rest, "")) {
+                    Some(label) if mark.letter == b'B' => timeline.add_begin(track, label, time_ns, &[]),
+                    Some(label) => timeline.add_instant(track, label, time_ns, &[]),
+                    None => timeline.add_end(track, NameId::EMPTY, time_ns, &[]),
+                }
+                Some(())
+            }
+            b'C' => count(&mark, &rest, time_ns, context),
+            b'S' | b'F' | b'G' | b'H' | b'N' => self.add_async(&mark, &rest, time_ns, context),
+            // Anything may be written into the trace; clock syncs are.
+            _ => Some(()),
+        };
+        if added.is_none() {
+            context.skip("Malformed atrace marks were skipped");
+        }
+    }
+
+    fn add_async(&mut self, mark: &Mark, rest: &str, time_ns: i64, context: &mut Context) -> Option<()> {
+        let (track, rest) = match mark.letter {
+            b'S' | b'F' => (None, rest),
+            _ => rest.split_once('|').map(|(track, rest)| (Some(track), rest))?,
+        };
+        let (phase, (name, cookie)) = match mark.letter {
+            b'N' => (AsyncPhase::Instant, (rest, "")),
+            b'S' | b'G' => (AsyncPhase::Begin, rest.rsplit_once('|')?),
+            b'F' => (AsyncPhase::End, rest.rsplit_once('|')?),
+            _ => (AsyncPhase::End, rest.rsplit_once('|').unwrap_or(("", rest))),
+        };
+        let group = context.processes.active_group(mark.pid, context.timeline);
+        let key = self.keys.intern(&format!("{}|{}|{cookie}|{}", group.0, track.is_some(), track.unwrap_or(name)));
+        let (label, track) = (context.timeline.label(name, ""), track.map(|name| context.timeline.names.intern(name)));
+        self.marks.push(AsyncMark { time_ns, key, phase, group, label, track });
+        Some(())
+    }
+
+    /// True once everything has been handed to the timeline.
+    pub fn finish_some(&mut self, timeline: &mut Timeline) -> bool {
+        if self.poured == 0 {
+            self.marks.sort_by_key(|mark| (mark.key, mark.time_ns));
+        }
+        for &AsyncMark { time_ns, key, phase, group, label, track } in
+            self.marks[self.poured..].iter().take(ASYNC_MARKS_PER_STEP)
+        {
+            self.poured += 1;
+            let was_open =
+                std::mem::replace(&mut self.open_key, (phase == AsyncPhase::Begin).then_some(key)) == Some(key);
+            if !(was_open && phase == AsyncPhase::Begin && track.is_none()) {
+                timeline.add_async(&AsyncEvent {
+                    phase,
+                    time_ns,
+                    key: self.keys.get(key),
+                    group,
+                    label,
+                    track,
+                    args: &[],
+                });
+            }
+        }
+        self.poured == self.marks.len()
+    }
+
+    /// Includes the room that the timeline will take for them.
+    pub fn held_bytes(&self) -> u64 {
+        2 * self.keys.held_bytes() + 4 * (self.marks.len() * size_of::<AsyncMark>()) as u64
+    }
+}
+
+/// A counter's name may hold bars, and a category may follow its value.
+fn count(mark: &Mark, rest: &str, time_ns: i64, context: &mut Context) -> Option<()> {
+    fn name_and_value(text: &str) -> Option<(&str, f64)> {
+        text.rsplit_once('|').and_then(|(name, value)| Some((name, value.trim().parse().ok()?)))
+    }
+    let written = || name_and_value(rest).or_else(|| name_and_value(rest.rsplit_once('|')?.0));
+    let (name, value) = mark.value.map(|value| (rest, value)).or_else(written)?;
+    let group = context.processes.active_group(mark.pid, context.timeline);
+    set(group, name, CounterUnit::Plain, time_ns, value, context);
+    Some(())
+}

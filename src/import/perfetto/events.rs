@@ -1,0 +1,232 @@
+//! Track events.
+//!
+//! ```text
+//! TrackEvent   9 type (1 begin, 2 end, 3 instant, 4 counter, 5 state), 11 track, 10 interned name | 23 name,
+//!              3* interned categories | 22* categories, 30 | 44 counter value,
+//!              12* and 46* values of extra counters, 31* and 45* their tracks,
+//!              47* flows and 48* ending flows (fixed64; once varints in 36 and 42),
+//!              16 time in µs | 1 its delta (older writers), 6 legacy event, and arguments (`annotations.rs`)
+//! ```
+
+use super::annotations;
+use super::clocks::MONOTONIC;
+use super::frames::CompositorFrames;
+use super::legacy::{Legacy, LegacyEvent};
+use super::merged::Entry;
+use super::packets::Context;
+use super::processes::Processes;
+use super::sequence::{Sequence, Table};
+use super::tracks::{NodeId, Tracks};
+use super::wire::{Field, Wire};
+use crate::import::Recording;
+use crate::names::NameId;
+use crate::timeline::{Binding, FlowRole, Label};
+
+const BEGIN: u64 = 1;
+const END: u64 = 2;
+const INSTANT: u64 = 3;
+const COUNTER: u64 = 4;
+const STATE: u64 = 5;
+
+/// More of one event are left out of its joined category.
+const MAX_CATEGORIES: usize = 16;
+
+/// An event's single fields. Its repeated ones are gathered in [`Events`].
+#[derive(Default)]
+struct Parts<'a> {
+    kind: u64,
+    track: Option<u64>,
+    name: NameId,
+    category: NameId,
+    value: f64,
+    time_us: Option<i64>,
+    legacy: Option<Field<'a>>,
+    frame_report: Option<&'a [u8]>,
+    lacks_name: bool,
+}
+
+#[derive(Default)]
+pub struct Events {
+    legacy: Legacy,
+    frames: CompositorFrames,
+    /// The rest is reused from event to event.
+    flows: Vec<(u64, FlowRole)>,
+    /// For whole numbers, then for doubles.
+    extra_values: [Vec<f64>; 2],
+    extra_tracks: [Vec<NodeId>; 2],
+    categories: Vec<NameId>,
+}
+
+impl Events {
+    #[inline]
+    pub fn read(
+        &mut self,
+        event: Field,
+        sequence: &mut Sequence,
+        tracks: &mut Tracks,
+        context: &mut Context,
+    ) -> Option<()> {
+        let parts = self.gather(event, sequence, tracks, context)?;
+        if let Some(time_us) = parts.time_us {
+            context.stamp = Some((Some(MONOTONIC), time_us.saturating_mul(1000)));
+        }
+        let time_ns = context.time_ns()?;
+        let node = match (parts.track, sequence.home) {
+            (None, Some(home)) => home,
+            // Chrome's legacy events say 0 for the writer's own thread.
+            (Some(0), Some(home)) if parts.kind == 0 => home,
+            (uuid, _) => tracks.node(uuid.unwrap_or(0)),
+        };
+        self.count_extras(time_ns, sequence, tracks, context);
+
+        let label = |context: &mut Context| {
+            let name = if parts.lacks_name { context.timeline.names.intern("(name lost)") } else { parts.name };
+            context.timeline.labels.intern(Label { name, category: parts.category, color: None })
+        };
+        let legacy = parts.legacy.map(LegacyEvent::of);
+        let entry = match (parts.kind, legacy) {
+            (_, Some(legacy)) if legacy.phase != 0 => {
+                let (label, home) = (label(context), sequence.home.unwrap_or(node));
+                let (node, binding) =
+                    (self.legacy.add(&legacy, label, time_ns, [node, home], tracks, context), Binding::Starting(label));
+                self.add_flows(node?, time_ns, binding, Some(legacy), tracks, context);
+                return Some(());
+            }
+            (BEGIN, _) => Entry::Begin(label(context)),
+            (END, _) => Entry::End,
+            (INSTANT, _) => Entry::Instant(label(context)),
+            (COUNTER, _) => {
+                tracks.count(node, parts.name, time_ns, parts.value, |delta| sequence.accumulate(node, delta), context);
+                return Some(());
+            }
+            (STATE, _) => {
+                context.unread.note("state tracks");
+                return None;
+            }
+            _ => {
+                context.skip("Events of an unknown type were skipped");
+                return None;
+            }
+        };
+        tracks.add(node, time_ns, entry, context);
+        self.frames.follow(node, time_ns, entry, parts.frame_report);
+        if !self.flows.is_empty() || legacy.is_some() {
+            let binding = if let Entry::Begin(label) | Entry::Instant(label) = entry {
+                Binding::Starting(label)
+            } else {
+                Binding::Enclosing
+            };
+            self.add_flows(node, time_ns, binding, legacy, tracks, context);
+        }
+        Some(())
+    }
+
+    /// Also writes the arguments.
+    #[inline]
+    fn gather<'a>(
+        &mut self,
+        event: Field<'a>,
+        sequence: &mut Sequence,
+        tracks: &mut Tracks,
+        context: &mut Context,
+    ) -> Option<Parts<'a>> {
+        self.flows.clear();
+        self.categories.clear();
+        self.extra_values.iter_mut().for_each(Vec::clear);
+        self.extra_tracks.iter_mut().for_each(Vec::clear);
+        context.args.start();
+        let (mut parts, mut fields, mut name_id) = (Parts::default(), event.fields(), None);
+        for field in &mut fields {
+            let (names, varints) = (&mut context.timeline.names, field.numbers(Wire::Varint));
+            match field.number {
+                9 => parts.kind = field.value,
+                11 => parts.track = Some(field.value),
+                10 => name_id = Some(field.value),
+                23 => parts.name = names.intern(&field.text()),
+                3 => self.categories.extend(varints.filter_map(|id| sequence.name(Table::Categories, id, names))),
+                22 => self.categories.push(names.intern(&field.text())),
+                30 => parts.value = field.value as i64 as f64,
+                44 => parts.value = field.double(),
+                12 => self.extra_values[0].extend(varints.map(|value| value as i64 as f64)),
+                46 => self.extra_values[1].extend(field.numbers(Wire::Fixed64).map(f64::from_bits)),
+                31 | 45 => {
+                    self.extra_tracks[usize::from(field.number == 45)].extend(varints.map(|uuid| tracks.node(uuid)))
+                }
+                36 | 42 | 47 | 48 => {
+                    let role = if matches!(field.number, 36 | 47) { FlowRole::Through } else { FlowRole::Finish };
+                    let ids = field.numbers(if field.number >= 47 { Wire::Fixed64 } else { Wire::Varint });
+                    self.flows.extend(ids.map(|id| (id, role)));
+                }
+                16 => parts.time_us = Some(field.value as i64),
+                1 => parts.time_us = sequence.advance_us(field.value as i64),
+                6 => {
+                    parts.legacy = Some(field);
+                    name_id = name_id.or(field.get(1).unsigned());
+                }
+                32 | 1075 => parts.frame_report = Some(field.bytes),
+                _ => annotations::write(field, sequence, context),
+            }
+        }
+        context.check_whole(fields)?;
+        let names = &mut context.timeline.names;
+        if let Some(id) = name_id.filter(|id| *id != 0) {
+            let name = sequence.name(Table::EventNames, id, names);
+            (parts.name, parts.lacks_name) =
+                (name.unwrap_or(parts.name), name.is_none() && parts.name == NameId::EMPTY);
+        }
+        parts.category = match self.categories[..] {
+            [] => NameId::EMPTY,
+            [only] => only,
+            _ => names.intern(
+                &self.categories.iter().take(MAX_CATEGORIES).map(|id| names.get(*id)).collect::<Vec<_>>().join(","),
+            ),
+        };
+        Some(parts)
+    }
+
+    #[inline]
+    fn count_extras(&self, time_ns: i64, sequence: &mut Sequence, tracks: &mut Tracks, context: &mut Context) {
+        for (kind, (values, named)) in self.extra_values.iter().zip(&self.extra_tracks).enumerate() {
+            for (index, &value) in values.iter().enumerate() {
+                match if named.is_empty() { &sequence.extra_counters[kind] } else { named }.get(index).copied() {
+                    Some(node) => tracks.count(
+                        node,
+                        NameId::EMPTY,
+                        time_ns,
+                        value,
+                        |delta| sequence.accumulate(node, delta),
+                        context,
+                    ),
+                    None => context.skip("Counter values that name no track were skipped"),
+                }
+            }
+        }
+    }
+
+    fn add_flows(
+        &self,
+        node: NodeId,
+        time_ns: i64,
+        binding: Binding,
+        legacy: Option<LegacyEvent>,
+        tracks: &mut Tracks,
+        context: &mut Context,
+    ) {
+        let flows = self.flows.iter().map(|&(id, role)| (id, role, false));
+        for (id, role, is_legacy) in
+            flows.chain(legacy.and_then(|legacy| legacy.flow).map(|(id, role)| (id, role, true)))
+        {
+            tracks.add(node, time_ns, Entry::Flow { id, is_legacy, role, binding }, context);
+        }
+    }
+
+    /// True once everything has been handed to the timeline.
+    pub fn finish_some(&mut self, tracks: &mut Tracks, processes: &mut Processes, out: &mut Recording) -> bool {
+        self.frames.finish(tracks, processes, out.timeline);
+        self.legacy.finish_some(out)
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        self.legacy.held_bytes() + self.frames.held_bytes()
+    }
+}

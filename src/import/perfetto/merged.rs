@@ -1,0 +1,178 @@
+//! Lets short-lived tracks of one name share rows.
+//!
+//! Begins and ends pair within their own track. Each outermost slice, with all inside it, then takes the first row of
+//! that name which is free, so unrelated operations never seem to nest.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+use super::Index;
+use crate::names::NameId;
+use crate::timeline::{Binding, FlowRole, GroupId, LabelId, Timeline, TrackId, TrackKind};
+
+const OPERATIONS_PER_STEP: usize = 8192;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Entry {
+    Begin(LabelId),
+    End,
+    Instant(LabelId),
+    /// Ids from legacy events are apart from the others.
+    Flow {
+        id: u64,
+        is_legacy: bool,
+        role: FlowRole,
+        binding: Binding,
+    },
+}
+
+impl Entry {
+    #[inline]
+    pub fn add_to(self, track: TrackId, time_ns: i64, args: &[u8], timeline: &mut Timeline) {
+        match self {
+            Self::Begin(label) => timeline.add_begin(track, label, time_ns, args),
+            Self::End => timeline.add_end(track, NameId::EMPTY, time_ns, args),
+            Self::Instant(label) => timeline.add_instant(track, label, time_ns, args),
+            Self::Flow { id, is_legacy, role, binding } => {
+                timeline.add_flow_point(IdText::new(id, is_legacy).as_str(), role, track, time_ns, binding);
+            }
+        }
+    }
+}
+
+/// An id and a flag as the key that the timeline wants, made without allocating.
+pub struct IdText([u8; 11]);
+
+impl IdText {
+    pub fn new(id: u64, flag: bool) -> Self {
+        let bits = u128::from(id) << 1 | u128::from(flag);
+        Self(std::array::from_fn(|digit| b'0' + (bits >> (6 * digit)) as u8 % 64))
+    }
+
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(&self.0).expect("ASCII")
+    }
+}
+
+pub struct Waiting {
+    pub time_ns: i64,
+    pub entry: Entry,
+    pub args: Box<[u8]>,
+}
+
+impl Waiting {
+    pub fn add_to(&self, track: TrackId, timeline: &mut Timeline) {
+        self.entry.add_to(track, self.time_ns, &self.args, timeline);
+    }
+
+    /// Includes the room that planning will take.
+    pub fn held_bytes(&self) -> u64 {
+        (3 * size_of::<Self>() + self.args.len()) as u64
+    }
+}
+
+/// A track's name and place.
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub group: GroupId,
+    pub name: NameId,
+    pub kind: TrackKind,
+    pub beside: Option<TrackId>,
+    pub order: i64,
+}
+
+impl Row {
+    /// The counters of threads come after those of their process.
+    pub fn of_counter(self) -> Self {
+        let order = self.order + (i64::from(self.beside.is_some()) << 32);
+        Self { kind: TrackKind::Counter, beside: None, order, ..self }
+    }
+
+    pub fn add_track(self, timeline: &mut Timeline) -> TrackId {
+        let track = timeline.add_track(self.group, "", self.kind);
+        self.place(track, timeline);
+        track
+    }
+
+    pub fn place(self, track: TrackId, timeline: &mut Timeline) {
+        let track = timeline.track_mut(track);
+        (track.group, track.name, track.kind, track.beside) = (self.group, self.name, self.kind, self.beside);
+        track.order = [0, self.order];
+    }
+}
+
+struct Operation {
+    row: u32,
+    start_ns: i64,
+    end_ns: i64,
+    events: std::ops::Range<usize>,
+}
+
+#[derive(Default)]
+pub struct Merged {
+    rows: Vec<Row>,
+    place_by_name: Index,
+    row_by_place: Index,
+    events: Vec<Waiting>,
+    operations: VecDeque<Operation>,
+    /// The row that is being poured, and its tracks: those in use, by when they come free, and the idle ones.
+    current_row: u32,
+    busy: BinaryHeap<Reverse<(i64, u32)>>,
+    idle: BinaryHeap<Reverse<(i64, u32)>>,
+}
+
+impl Merged {
+    /// Takes all events of one track.
+    pub fn add(&mut self, row: Row, merge_key: u64, mut events: Vec<Waiting>) {
+        if events.is_empty() {
+            return;
+        }
+        let home = u64::from(row.group.0) << 32 | u64::from(row.beside.map_or(u32::MAX, |track| track.0));
+        let places = self.place_by_name.len() as u32;
+        let place = *self.place_by_name.entry((home, row.name.0.into())).or_insert(places);
+        let row = *self.row_by_place.entry((place.into(), merge_key)).or_insert_with(|| {
+            self.rows.push(row);
+            self.rows.len() as u32 - 1
+        });
+        events.sort_by_key(|event| event.time_ns);
+        let (mut depth, first) = (0u32, self.events.len());
+        for event in events {
+            let (index, time_ns) = (self.events.len(), event.time_ns);
+            if index == first || (depth == 0 && !matches!(event.entry, Entry::Flow { .. })) {
+                self.operations.push_back(Operation { row, start_ns: time_ns, end_ns: time_ns, events: index..index });
+            }
+            match event.entry {
+                Entry::Begin(_) => depth += 1,
+                Entry::End => depth = depth.saturating_sub(1),
+                Entry::Instant(_) | Entry::Flow { .. } => {}
+            }
+            if let Some(operation) = self.operations.back_mut() {
+                (operation.end_ns, operation.events.end) = (if depth == 0 { time_ns } else { i64::MAX }, index + 1);
+            }
+            self.events.push(event);
+        }
+    }
+
+    pub fn plan(&mut self) {
+        self.operations.make_contiguous().sort_unstable_by_key(|at| (at.row, at.start_ns, at.events.start));
+    }
+
+    /// True once all is on the timeline.
+    pub fn pour_some(&mut self, timeline: &mut Timeline) -> bool {
+        for operation in self.operations.drain(..OPERATIONS_PER_STEP.min(self.operations.len())) {
+            if std::mem::replace(&mut self.current_row, operation.row) != operation.row {
+                self.busy.clear();
+                self.idle.clear();
+            }
+            while let Some(&Reverse((_, track))) = self.busy.peek().filter(|busy| busy.0.0 <= operation.start_ns) {
+                self.busy.pop();
+                self.idle.push(Reverse((0, track)));
+            }
+            let row = self.rows[operation.row as usize];
+            let track = self.idle.pop().map_or_else(|| row.add_track(timeline), |idle| TrackId(idle.0.1));
+            self.events[operation.events].iter().for_each(|event| event.add_to(track, timeline));
+            self.busy.push(Reverse((operation.end_ns, track.0)));
+        }
+        self.operations.is_empty()
+    }
+}

@@ -1,0 +1,352 @@
+//! Processes and threads, whose names and families are learnt piecemeal and often only at the end of the file.
+//!
+//! ```text
+//! ProcessDescriptor   1 pid, 6 name, 2* command line, 8* labels, 3 sort index
+//! ThreadDescriptor    1 pid, 2 tid, 5 name, 3 sort index
+//! ProcessTree         1* {1 pid, 3* command line}, 2* {1 tid, 2 name, 3 pid}
+//! ```
+
+use super::wire::{self, Field};
+use super::{INDEX_ENTRY_BYTES, Index};
+use crate::names::NameId;
+use crate::timeline::{GroupId, Label, LabelId, Timeline, TrackId, TrackKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ProcessId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ThreadId(u32);
+
+/// Groups that are no process.
+#[derive(Clone, Copy)]
+pub enum Section {
+    Scheduling,
+    Global,
+    OtherThreads,
+    Gpu,
+    Processors,
+    System,
+}
+
+/// Processes of which there are only counters come after everything else.
+const IDLE_ORDER: i64 = i64::MAX;
+
+pub struct Process {
+    pub group: GroupId,
+    pub pid: i64,
+    /// Busier processes are shown first.
+    pub events: u64,
+    machine: u64,
+    name: NameId,
+    labels: NameId,
+    sort_index: i64,
+}
+
+pub struct Thread {
+    pub track: TrackId,
+    pub process: Option<ProcessId>,
+    pub events: u64,
+    /// Whether a track descriptor has taken `track` for its events.
+    pub is_claimed: bool,
+    /// The thread of the same process that started it.
+    pub creator: Option<ThreadId>,
+    tid: i64,
+    name: NameId,
+    is_process_guessed: bool,
+    samples: Option<TrackId>,
+    /// Of its slices on the scheduling tracks.
+    running: Option<LabelId>,
+}
+
+#[derive(Default)]
+pub struct Processes {
+    /// Whose packet is being read.
+    pub machine: u64,
+    processes: Vec<Process>,
+    threads: Vec<Thread>,
+    process_by_pid: Index,
+    /// By process and tid.
+    thread_by_ids: Index,
+    /// The latest with each tid, for the kernel's events, which name no process.
+    thread_by_tid: Index,
+    group_by_section: Index,
+    track_by_key: Index,
+}
+
+impl Processes {
+    pub fn section(&mut self, section: Section, timeline: &mut Timeline) -> GroupId {
+        let machine = self.machine;
+        GroupId(*self.group_by_section.entry((machine, section as u64)).or_insert_with(|| {
+            let (name, order) = match section {
+                Section::Scheduling => ("CPU scheduling", i64::MIN),
+                Section::Global => ("Global tracks", i64::MIN + 1),
+                Section::OtherThreads => ("Other threads", IDLE_ORDER - 4),
+                Section::Gpu => ("GPU counters", IDLE_ORDER - 3),
+                Section::Processors => ("CPU counters", IDLE_ORDER - 2),
+                Section::System => ("System counters", IDLE_ORDER - 1),
+            };
+            let group = timeline.add_group(&on_machine(name.to_owned(), machine));
+            timeline.group_mut(group).order[0] = order;
+            group.0
+        }))
+    }
+
+    /// The track of this name and kind in a group.
+    pub fn named_track(&mut self, group: GroupId, name: &str, kind: TrackKind, timeline: &mut Timeline) -> TrackId {
+        let key = (u64::from(group.0) << 8 | kind as u64, timeline.names.intern(name).0.into());
+        TrackId(*self.track_by_key.entry(key).or_insert_with(|| timeline.add_track(group, name, kind).0))
+    }
+
+    pub fn process(&mut self, id: ProcessId) -> &mut Process {
+        &mut self.processes[id.0 as usize]
+    }
+
+    pub fn thread(&mut self, id: ThreadId) -> &mut Thread {
+        &mut self.threads[id.0 as usize]
+    }
+
+    pub fn by_pid(&mut self, pid: i64, timeline: &mut Timeline) -> ProcessId {
+        let machine = self.machine;
+        ProcessId(*self.process_by_pid.entry((machine, pid as u64)).or_insert_with(|| {
+            let (group, name) = (timeline.add_group(""), NameId::EMPTY);
+            let process = Process { group, pid, events: 0, machine, name, labels: name, sort_index: 0 };
+            process.show(timeline);
+            self.processes.push(process);
+            self.processes.len() as u32 - 1
+        }))
+    }
+
+    /// The group of a process in which something happened.
+    pub fn active_group(&mut self, pid: i64, timeline: &mut Timeline) -> GroupId {
+        let process = self.by_pid(pid, timeline);
+        self.process(process).events += 1;
+        self.process(process).group
+    }
+
+    #[inline]
+    pub fn by_tid(&mut self, tid: i64, timeline: &mut Timeline) -> ThreadId {
+        let known = self.thread_by_tid.get(&(self.machine, tid as u64)).copied();
+        known.map_or_else(|| self.add_thread(tid, timeline), ThreadId)
+    }
+
+    /// The same tid in two processes makes two threads.
+    pub fn by_ids(&mut self, pid: i64, tid: i64, timeline: &mut Timeline) -> ThreadId {
+        let process = self.by_pid(pid, timeline);
+        if let Some(&known) = self.thread_by_ids.get(&(process.0.into(), tid as u64)) {
+            return ThreadId(known);
+        }
+        let mut id = self.by_tid(tid, timeline);
+        if !self.thread(id).is_process_guessed {
+            id = self.add_thread(tid, timeline);
+        }
+        self.thread_by_ids.insert((process.0.into(), tid as u64), id.0);
+        self.thread(id).is_process_guessed = false;
+        self.move_thread(id, process, timeline);
+        id
+    }
+
+    /// Holds until the file says where the thread really belongs.
+    pub fn guess_process(&mut self, thread: ThreadId, pid: i64, timeline: &mut Timeline) {
+        if self.thread(thread).process.is_none() && pid > 0 {
+            let process = self.by_pid(pid, timeline);
+            self.move_thread(thread, process, timeline);
+        }
+    }
+
+    fn add_thread(&mut self, tid: i64, timeline: &mut Timeline) -> ThreadId {
+        let group = self.section(Section::OtherThreads, timeline);
+        let track = timeline.add_track(group, &format!("Thread {tid}"), TrackKind::Thread);
+        timeline.track_mut(track).order[1] = tid;
+        self.thread_by_tid.insert((self.machine, tid as u64), self.threads.len() as u32);
+        self.threads.push(Thread {
+            track,
+            process: None,
+            events: 0,
+            is_claimed: false,
+            creator: None,
+            tid,
+            name: NameId::EMPTY,
+            is_process_guessed: true,
+            samples: None,
+            running: None,
+        });
+        ThreadId(self.threads.len() as u32 - 1)
+    }
+
+    /// On Linux the main thread has the id of its process; it comes first.
+    fn move_thread(&mut self, id: ThreadId, process: ProcessId, timeline: &mut Timeline) {
+        let Process { group, pid, .. } = *self.process(process);
+        let thread = self.thread(id);
+        thread.process = Some(process);
+        let track = timeline.track_mut(thread.track);
+        (track.group, track.order[1]) = (group, if thread.tid == pid { i64::MIN } else { thread.tid });
+    }
+
+    pub fn name_thread(&mut self, id: ThreadId, name: &[u8], timeline: &mut Timeline) {
+        let thread = self.thread(id);
+        if !name.is_empty() && timeline.names.get(thread.name).as_bytes() != name {
+            thread.name = timeline.names.intern(&wire::text(name));
+            timeline.track_mut(thread.track).name = thread.name;
+        }
+    }
+
+    /// The kernel cuts names to 15 bytes, so a longer one that starts the same is kept.
+    #[inline]
+    pub fn name_by_kernel(&mut self, id: ThreadId, name: &[u8], timeline: &mut Timeline) {
+        if name.len() < 15 || !timeline.names.get(self.thread(id).name).as_bytes().starts_with(name) {
+            self.name_thread(id, name, timeline);
+        }
+    }
+
+    /// What is empty or absent stays as it was.
+    pub fn name_process(
+        &mut self,
+        id: ProcessId,
+        name: &str,
+        labels: &str,
+        order: Option<i64>,
+        timeline: &mut Timeline,
+    ) {
+        let process = self.process(id);
+        for (known, text) in [(&mut process.name, name), (&mut process.labels, labels)] {
+            if !text.is_empty() {
+                *known = timeline.names.intern(text);
+            }
+        }
+        process.sort_index = order.unwrap_or(process.sort_index);
+        process.show(timeline);
+    }
+
+    pub fn is_named(&mut self, id: ProcessId) -> bool {
+        self.process(id).name != NameId::EMPTY
+    }
+
+    pub fn describe_process(&mut self, descriptor: Field, timeline: &mut Timeline) -> ProcessId {
+        let [pid, name, order] = descriptor.pick([1, 6, 3]);
+        let id = self.by_pid(pid.int32(), timeline);
+        let program = descriptor.each(2).next().filter(|_| !self.is_named(id)).unwrap_or_default();
+        let labels = descriptor.each(8).map(Field::text).collect::<Vec<_>>().join(", ");
+        let name = if name.bytes.is_empty() { first_word(program) } else { name.text().into_owned() };
+        self.name_process(id, &name, &labels, order.is_present().then(|| order.int32()), timeline);
+        id
+    }
+
+    pub fn describe_thread(&mut self, descriptor: Field, timeline: &mut Timeline) -> ThreadId {
+        let [pid, tid, name, order] = descriptor.pick([1, 2, 5, 3]);
+        let id = self.by_ids(pid.int32(), tid.value as i64, timeline);
+        self.name_thread(id, name.bytes, timeline);
+        if order.is_present() {
+            timeline.track_mut(self.thread(id).track).order[0] = order.int32();
+        }
+        id
+    }
+
+    pub fn read_tree(&mut self, tree: Field, timeline: &mut Timeline) {
+        for process in tree.each(1) {
+            let pid = process.get(1).int32();
+            let id = self.by_pid(pid, timeline);
+            self.name_process(id, &first_word(process.each(3).next().unwrap_or_default()), "", None, timeline);
+            self.by_ids(pid, pid, timeline);
+        }
+        for [tid, name, pid] in tree.each(2).map(|thread| thread.pick([1, 2, 3])) {
+            let id = self.by_ids(pid.int32(), tid.int32(), timeline);
+            self.name_by_kernel(id, name.bytes, timeline);
+        }
+    }
+
+    pub fn samples_track(&mut self, id: ThreadId, timeline: &mut Timeline) -> TrackId {
+        let thread = self.thread(id);
+        thread.events += 1;
+        *thread.samples.get_or_insert_with(|| {
+            let group = timeline.track_mut(thread.track).group;
+            timeline.add_track(group, "CPU samples", TrackKind::Samples)
+        })
+    }
+
+    #[inline]
+    pub fn running_label(&mut self, id: ThreadId, timeline: &mut Timeline) -> LabelId {
+        let thread = self.thread(id);
+        thread.running.unwrap_or_else(|| {
+            let label = timeline.plain_label(&thread.title(timeline), "");
+            *thread.running.insert(timeline.labels.reserve(label))
+        })
+    }
+
+    /// Gives everything its final name and place.
+    pub fn settle(&mut self, timeline: &mut Timeline) {
+        for id in (0..self.threads.len() as u32).map(ThreadId) {
+            let creator = self.thread(id).creator.filter(|_| self.thread(id).process.is_none());
+            creator
+                .and_then(|creator| self.thread(creator).process)
+                .inspect(|&process| self.move_thread(id, process, timeline));
+        }
+        for thread in &self.threads {
+            let Some(process) = thread.process.map(|id| &mut self.processes[id.0 as usize]) else { continue };
+            process.events += thread.events;
+            if process.name == NameId::EMPTY && process.pid == thread.tid {
+                process.name = thread.name;
+            }
+        }
+        for process in &self.processes {
+            process.show(timeline);
+            let busy = [process.sort_index, -(process.events as i64)];
+            timeline.group_mut(process.group).order =
+                if process.events == 0 { [IDLE_ORDER, process.pid] } else { busy };
+        }
+        let mut namesakes = Index::new();
+        let key = |thread: &Thread| (thread.process.map_or(u64::MAX, |id| id.0.into()), thread.name.0.into());
+        self.threads.iter().for_each(|thread| *namesakes.entry(key(thread)).or_default() += 1);
+        for thread in &self.threads {
+            let (title, group) = (thread.title(timeline), timeline.track_mut(thread.track).group);
+            if namesakes[&key(thread)] > 1 {
+                timeline.rename_track(thread.track, &title);
+            }
+            if let Some(samples) = thread.samples {
+                let name = timeline.track_mut(thread.track).name;
+                timeline.rename_track(samples, &format!("{} CPU samples", timeline.names.get(name)));
+                let track = timeline.track_mut(samples);
+                (track.group, track.beside) = (group, Some(thread.track));
+            }
+            if let Some(label) = thread.running {
+                let category = timeline.group(group).name;
+                let running = Label { category, ..timeline.plain_label(&title, "") };
+                timeline.labels.define(label, running);
+            }
+        }
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        let lists = self.processes.capacity() * size_of::<Process>() + self.threads.capacity() * size_of::<Thread>();
+        let entries = self.processes.len() + 3 * self.threads.len() + self.track_by_key.len();
+        lists as u64 + entries as u64 * INDEX_ENTRY_BYTES
+    }
+}
+
+impl Process {
+    fn show(&self, timeline: &mut Timeline) {
+        let title = match (timeline.names.get(self.name), self.pid) {
+            ("", pid) => on_machine(format!("Process {pid}"), self.machine),
+            (name, pid) => on_machine(format!("{name} (pid {pid})"), self.machine),
+        };
+        let title =
+            if self.labels == NameId::EMPTY { title } else { format!("{title}: {}", timeline.names.get(self.labels)) };
+        timeline.rename_group(self.group, &title);
+        timeline.group_mut(self.group).order = [self.sort_index, self.pid];
+    }
+}
+
+impl Thread {
+    pub fn title(&self, timeline: &Timeline) -> String {
+        let name = if self.name == NameId::EMPTY { "Thread" } else { timeline.names.get(self.name) };
+        format!("{name} {}", self.tid)
+    }
+}
+
+fn on_machine(title: String, machine: u64) -> String {
+    if machine == 0 { title } else { format!("{title} on machine {machine}") }
+}
+
+/// Programs that rewrite their command line have all of it in its first part.
+fn first_word(command: Field) -> String {
+    command.text().split(" -").next().unwrap_or_default().to_owned()
+}

@@ -1,0 +1,150 @@
+//! Sampled call stacks, from Linux perf and from Chromium's own profiler.
+//!
+//! ```text
+//! PerfSample         2 pid, 3 tid, 4 callstack, 17 samples that the kernel lost, 18 why it has no stack
+//! streaming profile  1* callstacks, 2* their time deltas in µs; the thread is the writer's
+//! Callstack          2* frames, outermost first
+//! Frame              2 function name, 3 mapping, 4 address in it;  Mapping  7* parts of its path
+//! ModuleSymbols      1 path, 3* {1 address, 2* {1 function}}, innermost first: added by a symbolizer afterwards
+//! ```
+
+use super::clocks::MONOTONIC;
+use super::packets::Context;
+use super::processes::ThreadId;
+use super::sequence::{Sequence, Table};
+use super::tracks::{Owner, Tracks};
+use super::wire::Field;
+use super::{INDEX_ENTRY_BYTES, Index};
+use crate::names::NameId;
+use crate::timeline::{Label, LabelId, StackId, Timeline};
+use crate::warnings::WarningKind;
+
+/// How long a sample stands for where the trace does not say.
+const ASSUMED_PERIOD_NS: i64 = 10_000_000;
+
+/// Chromium samples sleeping threads too, so only a longer gap than this means that it paused.
+const LONGEST_STREAMING_PERIOD_NS: i64 = 100_000_000;
+
+const NO_STACK: &str = "CPU samples with no call stack were skipped";
+
+/// A perf timebase: 2 samples a second, or 1 a period of the counter 4, of which 1 and 3 count nanoseconds.
+pub fn period_ns(timebase: Field) -> Option<i64> {
+    let [frequency, period, counter] = timebase.pick([2, 1, 4]).map(|field| field.value as i64);
+    let period_ns =
+        1_000_000_000i64.checked_div(frequency).unwrap_or(if matches!(counter, 1 | 3) { period } else { 0 });
+    (period_ns > 0).then_some(period_ns)
+}
+
+#[derive(Default)]
+pub struct Samples {
+    /// Frames with no name yet, by the name of their module and their address.
+    label_by_address: Index,
+}
+
+impl Samples {
+    pub fn read_perf(&mut self, sample: Field, sequence: &Sequence, context: &mut Context) -> Option<()> {
+        let [pid, tid, callstack, lost, producer_event] = sample.pick([2, 3, 4, 17, 19]);
+        if lost.is_present() || producer_event.is_present() {
+            context.warnings.count(WarningKind::LostEvents, "The kernel lost CPU samples", lost.value, context.offset);
+            return None;
+        }
+        let (time_ns, thread) =
+            (context.time_ns()?, context.processes.by_ids(pid.int32(), tid.int32(), context.timeline));
+        if sequence.sample_period_ns.is_none() {
+            let cause = "The trace gives no sampling period in time, so a CPU sample is drawn for up to 10 ms";
+            context.warnings.note(WarningKind::Assumed, cause, None);
+        }
+        // The slack lets neighbouring samples join despite jitter.
+        let period_ns =
+            sequence.sample_period_ns.map_or(ASSUMED_PERIOD_NS, |period_ns| period_ns.saturating_add(period_ns / 8));
+        self.add(thread, callstack.value, time_ns, period_ns, sequence, context);
+        Some(())
+    }
+
+    pub fn read_streaming(
+        &mut self,
+        profile: Field,
+        sequence: &mut Sequence,
+        tracks: &Tracks,
+        context: &mut Context,
+    ) -> Option<()> {
+        let Some(Owner::Thread(thread)) = sequence.home.and_then(|home| tracks.owner(home)) else {
+            context.skip("CPU samples of an unknown thread were skipped");
+            return None;
+        };
+        let mut since_packet_ns = 0i64;
+        for (callstack, delta_us) in profile.varints(1).zip(profile.varints(2)) {
+            let delta_ns = (delta_us as i64).saturating_mul(1000);
+            since_packet_ns = since_packet_ns.saturating_add(delta_ns);
+            let time_ns = match sequence.advance_us(delta_us as i64) {
+                Some(time_us) => context.clocks.trace_time(Some(MONOTONIC), time_us.saturating_mul(1000)),
+                None => context.time_ns()?.saturating_add(since_packet_ns),
+            };
+            let period_ns = delta_ns.saturating_mul(2).clamp(ASSUMED_PERIOD_NS, LONGEST_STREAMING_PERIOD_NS);
+            self.add(thread, callstack, time_ns, period_ns, sequence, context);
+        }
+        Some(())
+    }
+
+    fn add(
+        &mut self,
+        thread: ThreadId,
+        callstack: u64,
+        time_ns: i64,
+        period_ns: i64,
+        sequence: &Sequence,
+        context: &mut Context,
+    ) {
+        let timeline = &mut *context.timeline;
+        let stack = sequence.made(Table::Callstacks, callstack, |callstack| {
+            let call = |caller, frame| {
+                let label = sequence.made(Table::Frames, frame, |frame| self.label(frame, sequence, timeline).0);
+                let label = label.map_or_else(|| timeline.label("(unknown)", ""), LabelId);
+                timeline.stacks.call(caller, label)
+            };
+            callstack.varints(2).fold(StackId::EMPTY, call).0
+        });
+        let Some(stack) = stack else { return context.skip(NO_STACK) };
+        let track = context.processes.samples_track(thread, timeline);
+        timeline.add_sample(track, StackId(stack), time_ns, time_ns.saturating_add(period_ns));
+    }
+
+    /// The category is the module.
+    fn label(&mut self, frame: Field, sequence: &Sequence, timeline: &mut Timeline) -> LabelId {
+        let [function, mapping, address] = frame.pick([2, 3, 4]).map(|field| field.value);
+        let module = sequence.made(Table::Mappings, mapping, |mapping| {
+            let last_part = mapping.varints(7).last().map(|id| sequence.string(Table::MappingPaths, id));
+            module_name(last_part.unwrap_or_default(), timeline).0
+        });
+        let category = module.map_or(NameId::EMPTY, NameId);
+        match sequence.name(Table::FunctionNames, function, &mut timeline.names) {
+            Some(name) if name != NameId::EMPTY => timeline.labels.intern(Label { name, category, color: None }),
+            _ => LabelId(*self.label_by_address.entry((category.0.into(), address)).or_insert_with(|| {
+                let name = timeline.names.intern(&format!("{}+{address:#x}", timeline.names.get(category)));
+                timeline.labels.reserve(Label { name, category, color: None }).0
+            })),
+        }
+    }
+
+    /// Of inlined functions the outermost gives the name.
+    pub fn read_symbols(&mut self, symbols: Field, timeline: &mut Timeline) {
+        let category = module_name(symbols.get(1), timeline);
+        for [address, line] in symbols.each(3).map(|symbol| symbol.pick([1, 2])) {
+            let function = line.get(1).text();
+            if let Some(&label) =
+                self.label_by_address.get(&(category.0.into(), address.value)).filter(|_| !function.is_empty())
+            {
+                let name = timeline.names.intern(&function);
+                timeline.labels.define(LabelId(label), Label { name, category, color: None });
+            }
+        }
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        self.label_by_address.len() as u64 * INDEX_ENTRY_BYTES
+    }
+}
+
+fn module_name(path: Field, timeline: &mut Timeline) -> NameId {
+    timeline.names.intern(path.text().rsplit(['/', '\\']).next().unwrap_or_default())
+}

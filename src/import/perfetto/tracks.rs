@@ -1,0 +1,328 @@
+//! The tree of track descriptors, and where on the timeline each one's events go.
+//!
+//! ```text
+//! TrackDescriptor   1 uuid, 5 parent, 2 | 10 | 13 name, 3 process, 4 thread, 6 {1 Chrome's process type},
+//!                   8 counter {1 built-in type, 3 unit, 6 unit name, 4 multiplier, 5 is incremental},
+//!                   11 order of children (1 name, 2 first event, 3 rank), 12 rank,
+//!                   15 merging with siblings (2 never, 3 by key), 16 | 17 key
+//! ```
+//!
+//! A descriptor may come after its events, so tracks are placed once more at the end. Recorders give each short
+//! operation a uuid of its own: events wait until there are enough for a track, and those left share rows (`merged.rs`).
+
+use super::merged::{Entry, Merged, Row, Waiting};
+use super::packets::Context;
+use super::processes::{ProcessId, Processes, Section, ThreadId};
+use super::wire::Field;
+use super::{INDEX_ENTRY_BYTES, Index};
+use crate::names::NameId;
+use crate::timeline::{CounterUnit, GroupId, Timeline, TrackId, TrackKind};
+
+/// With more events than this, a descriptor gets a track at once.
+const MAX_WAITING_EVENTS: usize = 256;
+
+/// How far up a track's owner is looked for, which also ends cycles.
+const MAX_ANCESTORS: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NodeId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    Process(ProcessId),
+    Thread(ThreadId),
+}
+
+#[derive(Default)]
+struct Node {
+    parent: Option<NodeId>,
+    owner: Option<Owner>,
+    name: NameId,
+    /// The time and name of its earliest named event.
+    first: Option<(i64, NameId)>,
+    has_children: bool,
+    child_order: u8,
+    rank: i32,
+    /// Tracks share rows only with those that have the same.
+    merge_key: u64,
+    multiplier: Option<f64>,
+    is_incremental: bool,
+    unit: CounterUnit,
+    /// Its own track, or its thread's.
+    track: Option<TrackId>,
+    counter: Option<TrackId>,
+    /// The group that it heads, if it is a root with no owner.
+    group: Option<GroupId>,
+    waiting: Vec<Waiting>,
+    events: u64,
+}
+
+#[derive(Default)]
+pub struct Tracks {
+    nodes: Vec<Node>,
+    /// By `(0, uuid)`, and by `(1, track)` for threads that older writers describe with no uuid.
+    index: Index,
+    merged: Merged,
+    waiting_bytes: u64,
+}
+
+impl Tracks {
+    #[inline]
+    pub fn node(&mut self, uuid: u64) -> NodeId {
+        self.keyed((0, uuid))
+    }
+
+    #[inline]
+    fn keyed(&mut self, key: (u64, u64)) -> NodeId {
+        NodeId(*self.index.entry(key).or_insert_with(|| {
+            self.nodes.push(Node::default());
+            self.nodes.len() as u32 - 1
+        }))
+    }
+
+    fn at(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id.0 as usize]
+    }
+
+    pub fn of_thread(&mut self, thread: ThreadId, context: &mut Context) -> NodeId {
+        let track = context.processes.thread(thread).track;
+        let id = self.keyed((1, track.0.into()));
+        (self.at(id).owner, self.at(id).track) = (Some(Owner::Thread(thread)), Some(track));
+        id
+    }
+
+    pub fn describe(&mut self, descriptor: Field, context: &mut Context) {
+        let [uuid, parent, name, static_name, atrace_name, process, thread, chrome, counter] =
+            descriptor.pick([1, 5, 2, 10, 13, 3, 4, 6, 8]);
+        let name = name.or(static_name).or(atrace_name);
+        let owner = owner(name, process, thread, chrome.get(1).value, context);
+        let mut id = self.node(uuid.value);
+        // Files that were joined may use one uuid for different threads.
+        if self.at(id).owner.zip(owner).is_some_and(|(old, new)| old != new) {
+            self.index.remove(&(0, uuid.value));
+            id = self.node(uuid.value);
+        }
+        let parent = (parent.value != 0 && parent.value != uuid.value).then(|| self.node(parent.value));
+        parent.inspect(|&parent| self.at(parent).has_children = true);
+
+        let [child_order, rank, merging, key_text, key_number] = descriptor.pick([11, 12, 15, 16, 17]);
+        let (node, names) = (self.at(id), &mut context.timeline.names);
+        (node.parent, node.owner) = (parent.or(node.parent), owner.or(node.owner));
+        (node.child_order, node.rank) = (child_order.value as u8, rank.value as i32);
+        node.merge_key = match merging.value {
+            2 => !u64::from(id.0),
+            3 => key_number.unsigned().unwrap_or_else(|| names.intern(&key_text.text()).0.into()),
+            _ => 0,
+        };
+        let [builtin, unit, unit_name, multiplier, is_incremental] = counter.pick([1, 3, 6, 4, 5]);
+        if counter.is_present() {
+            node.multiplier = (multiplier.value != 0).then_some(multiplier.value as i64 as f64);
+            node.is_incremental = is_incremental.value != 0;
+            node.unit = match (builtin.value, unit.value) {
+                (1, _) | (_, 1) => CounterUnit::Nanoseconds,
+                (_, 3) => CounterUnit::Bytes,
+                _ => CounterUnit::Plain,
+            };
+        }
+        node.name = match builtin.value {
+            1 => names.intern("CPU time"),
+            2 => names.intern("Instructions"),
+            _ if name.bytes.is_empty() => node.name,
+            _ if unit_name.bytes.is_empty() => names.intern(&name.text()),
+            _ => names.intern(&format!("{} ({})", name.text(), unit_name.text())),
+        };
+        if let Some(Owner::Thread(thread)) = owner.filter(|_| node.track.is_none()) {
+            let thread = context.processes.thread(thread);
+            if !std::mem::replace(&mut thread.is_claimed, true) {
+                self.start_track(id, thread.track, context.timeline);
+            }
+        }
+    }
+
+    fn ancestry(&self, id: NodeId) -> impl Iterator<Item = &Node> {
+        let up = move |node: &&Node| node.parent.filter(|parent| *parent != id && node.owner.is_none());
+        let first = Some(&self.nodes[id.0 as usize]);
+        std::iter::successors(first, move |node| up(node).map(|id| &self.nodes[id.0 as usize])).take(MAX_ANCESTORS)
+    }
+
+    /// The nearest thread or process, from the track itself up.
+    pub fn owner(&self, id: NodeId) -> Option<Owner> {
+        self.ancestry(id).last()?.owner
+    }
+
+    #[inline]
+    pub fn add(&mut self, id: NodeId, time_ns: i64, entry: Entry, context: &mut Context) {
+        let node = &mut self.nodes[id.0 as usize];
+        node.events += 1;
+        if let Entry::Begin(label) | Entry::Instant(label) = entry
+            && node.first.is_none_or(|first| time_ns < first.0)
+        {
+            node.first = Some((time_ns, context.timeline.labels.get(label).name));
+        }
+        let args = if matches!(entry, Entry::Flow { .. }) { &[] } else { context.args.finish() };
+        if let Some(track) = node.track {
+            return entry.add_to(track, time_ns, args, context.timeline);
+        }
+        node.waiting.push(Waiting { time_ns, entry, args: args.into() });
+        self.waiting_bytes += node.waiting[node.waiting.len() - 1].held_bytes();
+        if node.waiting.len() > MAX_WAITING_EVENTS {
+            self.track(id, context);
+        }
+    }
+
+    /// Gives it a track of its own if it has none.
+    pub fn track(&mut self, id: NodeId, context: &mut Context) -> TrackId {
+        self.at(id).track.unwrap_or_else(|| {
+            let track = self.row(id, context.processes, context.timeline).add_track(context.timeline);
+            self.start_track(id, track, context.timeline);
+            track
+        })
+    }
+
+    fn start_track(&mut self, id: NodeId, track: TrackId, timeline: &mut Timeline) {
+        self.at(id).track = Some(track);
+        for waiting in std::mem::take(&mut self.at(id).waiting) {
+            self.waiting_bytes -= waiting.held_bytes();
+            waiting.add_to(track, timeline);
+        }
+    }
+
+    /// `total` adds to the running value of an incremental counter. `name` serves if the track has none.
+    #[inline]
+    pub fn count(
+        &mut self,
+        id: NodeId,
+        name: NameId,
+        time_ns: i64,
+        value: f64,
+        total: impl FnOnce(f64) -> f64,
+        context: &mut Context,
+    ) {
+        let track = self.at(id).counter.unwrap_or_else(|| {
+            self.at(id).first.get_or_insert((time_ns, name));
+            let row = self.row(id, context.processes, context.timeline);
+            *self.at(id).counter.insert(row.of_counter().add_track(context.timeline))
+        });
+        let node = self.at(id);
+        let value = value * node.multiplier.unwrap_or(1.0);
+        context.timeline.add_counter_value(track, time_ns, if node.is_incremental { total(value) } else { value });
+    }
+
+    /// Its name is the path down from its owner. A root with no owner heads a group if it has children.
+    pub fn row(&mut self, id: NodeId, processes: &mut Processes, timeline: &mut Timeline) -> Row {
+        let mut path: Vec<_> = self.ancestry(id).map(|node| node.name).collect();
+        let top = self.ancestry(id).take(path.len() - 1).last().and_then(|node| node.parent).unwrap_or(id);
+        let (is_top, first_name) = (path.len() == 1, self.at(id).first.map_or(NameId::EMPTY, |first| first.1));
+        if path[0] == NameId::EMPTY && self.at(id).owner.is_none() {
+            path[0] = first_name;
+        }
+        let (top, mut beside) = (self.at(top), None);
+        let (group, top_name) = match top.owner {
+            Some(Owner::Thread(thread)) => {
+                let track = timeline.track_mut(*beside.insert(processes.thread(thread).track));
+                (track.group, Some(track.name))
+            }
+            Some(Owner::Process(process)) => {
+                (processes.process(process).group, is_top.then(|| timeline.names.intern("Process events")))
+            }
+            None if top.has_children && top.name != NameId::EMPTY => {
+                let group = *top.group.get_or_insert_with(|| timeline.add_group(""));
+                timeline.group_mut(group).name = top.name;
+                (group, is_top.then_some(top.name))
+            }
+            None => (processes.section(Section::Global, timeline), path.last().copied()),
+        };
+        path.pop();
+        let parts = top_name.iter().chain(path.iter().rev()).map(|name| timeline.names.get(*name));
+        let name = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" / ");
+        let name = timeline.names.intern(if name.is_empty() { "Unnamed track" } else { &name });
+        let kind = if beside.is_some() { TrackKind::Thread } else { TrackKind::Async };
+        Row { group, name, kind, beside, order: 0 }
+    }
+
+    /// Tells processes how busy they were.
+    pub fn count_events(&self, processes: &mut Processes) {
+        for (id, node) in (0..).zip(&self.nodes) {
+            match self.owner(NodeId(id)) {
+                Some(Owner::Thread(thread)) => processes.thread(thread).events += node.events,
+                Some(Owner::Process(process)) => processes.process(process).events += node.events,
+                None => {}
+            }
+        }
+    }
+
+    /// Places every track for good, and plans the rows of the events that still wait.
+    pub fn settle(&mut self, processes: &mut Processes, timeline: &mut Timeline) {
+        for (order, id) in (0..).zip(self.tree_order(timeline)) {
+            if self.at(id).track.or(self.at(id).counter).is_none() && self.at(id).waiting.is_empty() {
+                continue;
+            }
+            let row = Row { order, ..self.row(id, processes, timeline) };
+            let node = &mut self.nodes[id.0 as usize];
+            node.track.filter(|track| Some(*track) != row.beside).inspect(|&track| row.place(track, timeline));
+            if let Some(counter) = node.counter {
+                row.of_counter().place(counter, timeline);
+                timeline.set_counter_unit(counter, node.unit);
+            }
+            self.merged.add(row, node.merge_key, std::mem::take(&mut node.waiting));
+        }
+        self.merged.plan();
+    }
+
+    /// Parents before their children, and those as the parent asks. Members of cycles come last.
+    fn tree_order(&self, timeline: &Timeline) -> Vec<NodeId> {
+        let mut children = vec![Vec::new(); self.nodes.len() + 1];
+        for (id, node) in self.nodes.iter().enumerate() {
+            children[node.parent.map_or(self.nodes.len(), |parent| parent.0 as usize)].push(id);
+        }
+        let (mut order, mut pending) = (Vec::new(), vec![self.nodes.len()]);
+        while let Some(id) = pending.pop() {
+            let (child_order, mut siblings) =
+                (self.nodes.get(id).map(|node| node.child_order), std::mem::take(&mut children[id]));
+            siblings.sort_by_key(|&child| match (child_order, &self.nodes[child]) {
+                (Some(1), child) => (0, timeline.names.get(child.name)),
+                (Some(2), child) => (child.first.map_or(i64::MAX, |first| first.0), ""),
+                (_, child) => (child.rank.into(), ""),
+            });
+            order.extend(child_order.map(|_| id));
+            pending.extend(siblings.into_iter().rev());
+        }
+        order.into_iter().chain(children.into_iter().flatten()).map(|id| NodeId(id as u32)).collect()
+    }
+
+    /// True once no event waits.
+    pub fn pour_some(&mut self, timeline: &mut Timeline) -> bool {
+        self.merged.pour_some(timeline)
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        (self.nodes.capacity() * size_of::<Node>()) as u64
+            + self.nodes.len() as u64 * 2 * INDEX_ENTRY_BYTES
+            + self.waiting_bytes
+    }
+}
+
+/// Some writers name a thread or process only in the descriptor around it.
+fn owner(name: Field, process: Field, thread: Field, chrome_type: u64, context: &mut Context) -> Option<Owner> {
+    let Context { processes, timeline, .. } = context;
+    let described = process.is_present().then(|| processes.describe_process(process, timeline));
+    if thread.is_present() {
+        let id = processes.describe_thread(thread, timeline);
+        processes.name_thread(id, thread.get(5).or(name).bytes, timeline);
+        return Some(Owner::Thread(id));
+    }
+    let id = described?;
+    let role = match chrome_type {
+        1 => "Browser",
+        2 => "Renderer",
+        3 => "Utility",
+        4 => "Zygote",
+        6 => "GPU Process",
+        9 => "Network service",
+        _ => "",
+    };
+    if process.get(6).bytes.is_empty() {
+        processes.name_process(id, &if name.is_present() { name.text() } else { role.into() }, "", None, timeline);
+    }
+    Some(Owner::Process(id))
+}

@@ -1,0 +1,168 @@
+//! Protocol buffers, read in place.
+//!
+//! ```text
+//! field   varint number << 3 | wire type, then by type: 0 varint, 1 eight bytes, 2 varint length and bytes, 5 four bytes
+//! ```
+//!
+//! A field that is absent, or not of the expected type, reads as zero or empty.
+
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wire {
+    #[default]
+    Absent,
+    Varint,
+    Fixed64,
+    Bytes,
+    Fixed32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Field<'a> {
+    pub number: u32,
+    pub wire: Wire,
+    pub value: u64,
+    pub bytes: &'a [u8],
+}
+
+impl<'a> Field<'a> {
+    pub fn is_present(self) -> bool {
+        self.wire != Wire::Absent
+    }
+
+    pub fn unsigned(self) -> Option<u64> {
+        self.is_present().then_some(self.value)
+    }
+
+    /// An `int32`. Writers differ on whether they extend its sign.
+    pub fn int32(self) -> i64 {
+        (self.value as i32).into()
+    }
+
+    pub fn double(self) -> f64 {
+        f64::from_bits(self.value)
+    }
+
+    pub fn text(self) -> Cow<'a, str> {
+        text(self.bytes)
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        if self.is_present() { self } else { other }
+    }
+
+    pub fn fields(self) -> Fields<'a> {
+        Fields::new(self.bytes)
+    }
+
+    /// The members of a repeated field of this message.
+    pub fn each(self, number: u32) -> impl Iterator<Item = Self> {
+        self.fields().filter(move |field| field.number == number)
+    }
+
+    /// The last field of this message with each number.
+    #[inline]
+    pub fn pick<const N: usize>(self, numbers: [u32; N]) -> [Self; N] {
+        let mut picked = [Self::default(); N];
+        pick(self.bytes, &numbers, &mut picked);
+        picked
+    }
+
+    pub fn get(self, number: u32) -> Self {
+        self.pick([number])[0]
+    }
+
+    /// One of a repeated number, or a packed run of them, each of the wire type `element`.
+    #[inline]
+    pub fn numbers(self, element: Wire) -> impl Iterator<Item = u64> {
+        let (mut single, mut packed) = (self.unsigned().filter(|_| self.wire != Wire::Bytes), self.bytes);
+        std::iter::from_fn(move || {
+            single
+                .take()
+                .or_else(|| if element == Wire::Fixed64 { take_fixed64(&mut packed) } else { take_varint(&mut packed) })
+        })
+    }
+
+    /// All numbers of a repeated varint field of this message.
+    pub fn varints(self, number: u32) -> impl Iterator<Item = u64> {
+        self.each(number).flat_map(|field| field.numbers(Wire::Varint))
+    }
+}
+
+pub fn message(bytes: &[u8]) -> Field<'_> {
+    Field { wire: Wire::Bytes, bytes, ..Field::default() }
+}
+
+/// The strict check is several times faster than the lossy one on short text.
+#[inline]
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+fn pick<'a>(bytes: &'a [u8], numbers: &[u32], picked: &mut [Field<'a>]) {
+    for field in Fields::new(bytes) {
+        if let Some(index) = numbers.iter().position(|number| *number == field.number) {
+            picked[index] = field;
+        }
+    }
+}
+
+/// Ends at the first field that is malformed or cut.
+#[derive(Clone, Copy)]
+pub struct Fields<'a> {
+    rest: &'a [u8],
+}
+
+impl<'a> Fields<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { rest: bytes }
+    }
+
+    /// After the last field, what is left over: nothing in a whole message.
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest
+    }
+}
+
+impl<'a> Iterator for Fields<'a> {
+    type Item = Field<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Field<'a>> {
+        let mut rest = self.rest;
+        let tag = u32::try_from(take_varint(&mut rest)?).ok().filter(|tag| *tag >= 8)?;
+        let (wire, value, bytes) = match tag & 7 {
+            0 => (Wire::Varint, take_varint(&mut rest)?, &[][..]),
+            2 => {
+                let length = usize::try_from(take_varint(&mut rest)?).ok()?;
+                (Wire::Bytes, 0, rest.split_off(..length)?)
+            }
+            1 => (Wire::Fixed64, take_fixed64(&mut rest)?, &[][..]),
+            5 => (Wire::Fixed32, u32::from_le_bytes(*rest.split_off(..4)?.first_chunk()?).into(), &[][..]),
+            _ => return None,
+        };
+        self.rest = rest;
+        Some(Field { number: tag >> 3, wire, value, bytes })
+    }
+}
+
+fn take_fixed64(bytes: &mut &[u8]) -> Option<u64> {
+    Some(u64::from_le_bytes(*bytes.split_off(..8)?.first_chunk()?))
+}
+
+/// Most varints are one byte, and only that case is inlined.
+#[inline(always)]
+pub fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
+    let (value, length) = match **bytes {
+        [byte @ ..0x80, ..] => (byte.into(), 1),
+        _ => long_varint(bytes)?,
+    };
+    *bytes = bytes.get(length..)?;
+    Some(value)
+}
+
+fn long_varint(bytes: &[u8]) -> Option<(u64, usize)> {
+    let mut reader = crate::import::bytes::Bytes::new(bytes);
+    Some((reader.varint()?, reader.position()))
+}
