@@ -57,7 +57,10 @@ pub(super) fn refusal(start: &[u8]) -> Option<Error> {
 fn is_pprof(start: &[u8]) -> bool {
     let after_time = start.strip_prefix(b"\x48").and_then(|rest| rest.get(9..));
     let is_type = |rest: &[u8]| {
-        matches!(rest, [0x0a | 0x5a, 4..=6, 0x08, ..0x80, 0x10, ..] | [0x0a | 0x5a, 5 | 6, 0x08, 0x80..=0xff, _, 0x10, ..])
+        matches!(
+            rest,
+            [0x0a | 0x5a, 4..=6, 0x08, ..0x80, 0x10, ..] | [0x0a | 0x5a, 5 | 6, 0x08, 0x80..=0xff, _, 0x10, ..]
+        )
     };
     is_type(start) || after_time.is_some_and(is_type) || start.starts_with(b"\x32\0\x32")
 }
