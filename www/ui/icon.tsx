@@ -12,6 +12,13 @@ const PATHS = {
   down: 'm4 6 4 4 4-4',
   left: 'M10 4 6 8l4 4',
   right: 'm6 4 4 4-4 4',
+  pan: 'M8 1.5v13M1.5 8h13M6 3.5l2-2 2 2m-4 9 2 2 2-2M3.5 6l-2 2 2 2m9-4 2 2-2 2',
+  area: 'M2 5.5V3h2.5m2.5 0h2m2.5 0H14v2.5m0 5V13h-2.5M9 13H7m-2.5 0H2v-2.5',
+  flow: 'M1.5 3.5C9 3.5 4 11 14 11m-3-3 3 3-3 3',
+  drop: 'M8 2C6 5 3.5 7.5 3.5 10a4.5 4.2 0 0 0 9 0C12.5 7.5 10 5 8 2z',
+  fit: 'M1.5 3v10m13-10v10M4 8h8M6 6 4 8l2 2m4-4 2 2-2 2',
+  collapse: 'm4.5 2.5 3.5 3.5 3.5-3.5m-7 11L8 10l3.5 3.5',
+  pin: 'M5 2h6M6 2v4.5L3.5 10h9L10 6.5V2m-2 8v4.5',
 };
 
 export type IconName = keyof typeof PATHS;

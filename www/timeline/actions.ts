@@ -1,0 +1,179 @@
+// What clicks, keys and panels can make the timeline do.
+import type { FlowLink, Frame, SliceRef, StepTo } from '../../pkg/tideroot.js';
+import { isCancelled, messageOf } from '../core/commands.ts';
+import { type Area, store, type TimeRange } from '../shell/store.ts';
+import { toast } from '../ui/toast.tsx';
+import { centred, lengthOf, padded } from './axis.ts';
+import { type Birth, type BlockHit, blockAt, chosenLink } from './hit.ts';
+import { GROUP_HEIGHT, ROW_HEIGHT, rowTop } from './layout.ts';
+import { rowsInView } from './paint/slices.ts';
+import type { Stage } from './stage.ts';
+
+/** Around a slice that fills the view, as a share of its length. */
+const FIT_MARGIN = 0.06;
+/** A slice that is revealed is made at least this wide. */
+const MIN_REVEALED_WIDTH = 12;
+
+/** The tabs that other parts of the page provide. */
+const TABS = { selection: 'selection', statistics: 'stats', leaks: 'leaks', objects: 'types' };
+
+export const report = (thrown: unknown) => isCancelled(thrown) || toast(messageOf(thrown));
+
+export const selectedRange = ({ sources: { selected } }: Stage): TimeRange | undefined =>
+  selected && { fromNs: selected.startNs, toNs: selected.endNs };
+
+export const fit = (stage: Stage, range: TimeRange) =>
+  stage.setView(lengthOf(range) > 0 ? padded(range, FIT_MARGIN) : centred(stage.axis.span, range.fromNs), {
+    isStep: true,
+  });
+
+/** Opens what hides a row, and scrolls to it if it is off screen. */
+export async function revealRow(stage: Stage, trackId: number, row: number): Promise<void> {
+  const { arrangement } = stage;
+  if (stage.filter && !stage.locate(trackId)) {
+    stage.filter = '';
+    await stage.painted();
+  }
+  const { tracks } = stage.sources;
+  const track = tracks?.indexOf(trackId) ?? -1;
+  if (!tracks || track < 0) return;
+  if (stage.locate(trackId)?.item.folded !== false) {
+    if (!stage.locate(trackId)) arrangement.setCollapsed(tracks.groupId(tracks.groupOf(track)), false);
+    arrangement.foldedById.set(trackId, false);
+    stage.rearrange();
+  }
+  const { pane, item } = stage.locate(trackId) ?? {};
+  if (!pane || !item) return;
+  const [top, least, most] = [rowTop(item, row), pane.top + GROUP_HEIGHT, pane.bottom - 2 * ROW_HEIGHT];
+  if (top >= least && top <= most) return;
+  const isNear = top > least - 2 * ROW_HEIGHT && top < most + 2 * ROW_HEIGHT;
+  const wanted = isNear ? (top < least ? least : most) : pane.top + pane.height * 0.4;
+  pane.scrollTo(pane.scroll + top - wanted);
+  stage.update();
+}
+
+/** Moves no more than it must: pans to what is off screen, and zooms in on what is too thin to see. */
+export function revealRange(stage: Stage, range: TimeRange): void {
+  const { span, pixelsPerNs } = stage.axis;
+  const length = lengthOf(range);
+  if (length > 0 && length * pixelsPerNs < MIN_REVEALED_WIDTH) stage.setView(padded(range, 4));
+  else if (range.toNs < span.fromNs || range.fromNs > span.toNs) {
+    stage.setView(length > lengthOf(span) ? padded(range, FIT_MARGIN) : centred(span, range.fromNs + length / 2));
+  }
+}
+
+export async function reveal(stage: Stage, slice: SliceRef, { isStep = true } = {}): Promise<void> {
+  (isStep ? store.go : store.set)({ selection: slice });
+  const { startNs, endNs, row } = await stage.sources.trace.query('slice', { slice });
+  if (store.get().selection !== slice) return;
+  revealRange(stage, { fromNs: startNs, toNs: endNs });
+  await revealRow(stage, slice.track, row);
+}
+
+export async function selectBlock(stage: Stage, { item, row, startNs, endNs, longestNs }: BlockHit): Promise<void> {
+  const { trace, tracks, complete } = stage.sources;
+  if (!tracks || !complete) return toast('Slices can be selected once the file has loaded');
+  // The longest member starts within this range, which is narrow however long that member is.
+  const range = { fromNs: startNs, toNs: endNs - longestNs + 1 };
+  const selection = await trace.query('pick', { track: tracks.id(item.track), row, ...range });
+  if (selection) store.go({ selection, tab: TABS.selection });
+}
+
+/** For the keyboard: the slice nearest the middle, on the first row on screen that has one. */
+export async function selectInView(stage: Stage): Promise<void> {
+  for (const pane of stage.panes) {
+    for (const item of pane.items().filter((item) => item.rows > 0)) {
+      for (let [row, end] = rowsInView(item, pane); row < end; row++) {
+        const block = blockAt(stage, item, row, stage.width / 2, stage.width / 2);
+        if (block) return selectBlock(stage, block);
+      }
+    }
+  }
+}
+
+export async function step(stage: Stage, to: StepTo | 'dominantChild'): Promise<void> {
+  const [{ trace }, slice] = [stage.sources, store.get().selection];
+  if (!slice) return selectInView(stage);
+  const reached =
+    to === 'dominantChild'
+      ? (await trace.query('children', { slice })).rows[0]?.longest
+      : await trace.query('step', { slice, to });
+  if (reached && store.get().selection === slice) await reveal(stage, reached, { isStep: false });
+}
+
+export async function followLink(stage: Stage, link: FlowLink, way: 'in' | 'out'): Promise<void> {
+  if (link.slice) return reveal(stage, link.slice);
+  const { timeNs, track, row } = way === 'in' ? link.from : link.to;
+  revealRange(stage, { fromNs: timeNs, toNs: timeNs });
+  await revealRow(stage, track, row);
+}
+
+export async function followFlow(stage: Stage, way: 'in' | 'out'): Promise<void> {
+  const slice = store.get().selection;
+  if (!slice) return;
+  const { flowsIn, flowsOut } = await stage.sources.trace.query('slice', { slice });
+  const link = chosenLink(stage, way === 'in' ? flowsIn : flowsOut);
+  if (link) await followLink(stage, link, way);
+  else toast(way === 'in' ? 'No flow leads to this slice' : 'No flow leaves this slice');
+}
+
+export async function goToFrame(stage: Stage, { slice, startNs, durationNs }: Frame): Promise<void> {
+  fit(stage, { fromNs: startNs, toNs: startNs + durationNs });
+  store.set({ tab: TABS.selection });
+  await reveal(stage, slice, { isStep: false });
+}
+
+/** The worst frame; from one of the worst, the next. */
+export async function goToWorstFrame(stage: Stage): Promise<void> {
+  const worst = stage.sources.frames?.worst ?? [];
+  const selection = JSON.stringify(store.get().selection);
+  const frame = worst[(worst.findIndex(({ slice }) => JSON.stringify(slice) === selection) + 1) % worst.length];
+  if (frame) await goToFrame(stage, frame);
+}
+
+/** Opens the statistics, unless an open tab makes its own use of the area. */
+export function selectArea(area: Area): void {
+  const { tab, summary } = store.get();
+  const isIdle = tab === TABS.selection || (tab === null && !summary?.heaps.some((heap) => heap.allocations > 0));
+  store.go({ area, ...(isIdle && { tab: TABS.statistics }) });
+}
+
+/** A range that was dragged out along the ruler or the objects: across two heaps, it compares them. */
+export function selectPeriod(area: Area, { overObjects }: { overObjects: boolean }): void {
+  const crossed = (store.get().summary?.heaps ?? []).flatMap(({ timeNs }, heap) =>
+    timeNs !== null && timeNs >= area.fromNs && timeNs <= area.toNs ? [heap] : [],
+  );
+  const [base, heap] = [crossed[0], crossed.at(-1)];
+  if (overObjects) store.go({ area, tab: TABS.leaks });
+  else if (base !== heap) store.go({ area, base, heap, object: null, tab: TABS.leaks });
+  else selectArea(area);
+}
+
+/** With `compare`, the heap that is chosen already is compared with this one. */
+export function selectHeap(clicked: number, { compare }: { compare: boolean }): void {
+  const { heap, summary, tab } = store.get();
+  const chosen = heap ?? (summary?.heaps.length ?? 1) - 1;
+  if (compare && chosen !== clicked) {
+    store.go({ base: Math.min(chosen, clicked), heap: Math.max(chosen, clicked), object: null, tab: TABS.leaks });
+  } else store.go({ heap: clicked, base: null, object: null, tab: tab === TABS.leaks ? tab : TABS.objects });
+}
+
+export function selectBirth(stage: Stage, { type, object }: Birth): void {
+  store.go({ heap: stage.birthsHeap, type, object, tab: TABS.objects });
+}
+
+/** Marks the area, else the selected slice, else the moment under the pointer. Marking it again removes the mark. */
+export function mark(stage: Stage, lasting: boolean): void {
+  const timeNs = Math.round(stage.axis.timeNs(stage.pointer?.x ?? stage.width / 2));
+  const { fromNs, toNs } = stage.area ?? selectedRange(stage) ?? { fromNs: timeNs, toNs: timeNs };
+  const same = stage.marks.find((mark) => mark.fromNs === fromNs && mark.toNs === toNs);
+  stage.marks = stage.marks.filter((mark) => mark !== same && (mark.lasting || lasting));
+  if (same?.lasting !== lasting) stage.marks.push({ fromNs, toNs, lasting });
+  stage.update();
+}
+
+export function toggleGroup(stage: Stage, group: number): void {
+  const id = stage.sources.tracks?.groupId(group) ?? 0;
+  stage.arrangement.setCollapsed(id, !stage.arrangement.isCollapsed(id));
+  stage.rearrange();
+}

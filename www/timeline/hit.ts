@@ -1,0 +1,134 @@
+// What lies under a point of the canvas.
+import type { CounterView, FlowLinks, Frame } from '../../pkg/tideroot.js';
+import type { Answer } from '../core/commands.ts';
+import { GROUP_HEIGHT, type Item, type Pane, rowTop, TRACK_PADDING } from './layout.ts';
+import { DIAMOND_RADIUS } from './paint/slices.ts';
+import type { Stage, StripName } from './stage.ts';
+import type { Label } from './texts.ts';
+import { countUpTo } from './tracks.ts';
+
+/** How far from a thin thing the pointer may be. */
+export const REACH = 4;
+
+export type Birth = Answer<'births'>['rows'][number];
+
+export interface BlockHit {
+  kind: 'block';
+  item: Item;
+  row: number;
+  label: Label;
+  startNs: number;
+  endNs: number;
+  longestNs: number;
+  count: number;
+  unfinished: boolean;
+  instant: boolean;
+}
+
+export type Hit =
+  | BlockHit
+  | { kind: 'counter'; item: Item; counter: CounterView; bucket: number }
+  | { kind: 'frame'; frame: Frame }
+  | { kind: 'birth'; birth: Birth }
+  | { kind: 'header'; item: Item };
+
+export function stripAt({ strips }: Stage, y: number): StripName | undefined {
+  return (Object.keys(strips) as StripName[]).find((name) => y < strips[name].top + strips[name].height);
+}
+
+export const chosenLink = ({ chosenFlow }: Stage, { rows }: FlowLinks) => rows.at(chosenFlow % rows.length);
+
+/** Each object is drawn on the strip, and again along the top of the thread that made it. */
+export function birthDots(stage: Stage): { x: number; y: number; birth: Birth }[] {
+  const { axis, strips } = stage;
+  return (stage.sources.births?.rows ?? []).flatMap((birth) => {
+    const x = axis.x(birth.timeNs);
+    const place = birth.track === null ? undefined : stage.locate(birth.track);
+    const onStrip = { x, y: strips.births.top + strips.births.height / 2, birth };
+    const isInView = place && place.item.top >= place.pane.top + (place.pane === stage.panes[0] ? 0 : GROUP_HEIGHT);
+    return isInView && place.item.top < place.pane.bottom ? [onStrip, { x, y: place.item.top + 1, birth }] : [onStrip];
+  });
+}
+
+/** The one with the least distance, if that is within `reach`. */
+function nearest<T>(things: T[], distance: (thing: T) => number, reach: number): T | undefined {
+  const distances = things.map(distance);
+  const least = distances.reduce((a, b) => Math.min(a, b), reach);
+  return things[distances.lastIndexOf(least)];
+}
+
+export function hitAt(stage: Stage, x: number, y: number): Hit | undefined {
+  const strip = stripAt(stage, y);
+  if (strip === 'frames') return frameAt(stage, x);
+  const dot = nearest(birthDots(stage), (dot) => Math.hypot(dot.x - x, dot.y - y), strip === 'births' ? 10 : REACH);
+  if (dot) return { kind: 'birth', birth: dot.birth };
+  const pane = stage.paneAt(y);
+  return pane && trackHit(stage, pane, x, y);
+}
+
+/** Of the bars within reach, the tallest: that is the one that people aim at. */
+function frameAt({ sources, wholeAxis }: Stage, x: number): Hit | undefined {
+  const [fromNs, toNs] = [wholeAxis.timeNs(x - REACH), wholeAxis.timeNs(x + REACH)];
+  const near =
+    sources.frames?.bars.filter((bar) => bar.startNs <= toNs && bar.startNs + bar.durationNs >= fromNs) ?? [];
+  const frame = nearest(near, (bar) => -bar.durationNs, 0);
+  return frame && { kind: 'frame', frame };
+}
+
+function trackHit(stage: Stage, pane: Pane, x: number, y: number): Hit | undefined {
+  const { axis, sources } = stage;
+  const item = [...pane.headers(), ...pane.items()].find(({ top, height }) => y >= top && y < top + height);
+  if (!item || !sources.tracks) return undefined;
+  if (item.track < 0) return { kind: 'header', item };
+  const counter = sources.picture?.counter(sources.tracks.id(item.track));
+  if (counter) {
+    const bucket = countUpTo(counter.timeNs, axis.timeNs(x + 1)) - 1;
+    return bucket < 0 ? undefined : { kind: 'counter', item, counter, bucket };
+  }
+  const row = Math.floor((y - item.top - TRACK_PADDING) / item.rowHeight);
+  return row >= 0 && row < item.rows ? blockAt(stage, item, row, x, REACH) : undefined;
+}
+
+/** The block of a row that is nearest to `x`. A hit of the search goes before what it is drawn over. */
+export function blockAt(
+  { axis, sources }: Stage,
+  item: Item,
+  row: number,
+  x: number,
+  reach: number,
+): BlockHit | undefined {
+  const { picture, tracks } = sources;
+  if (!picture || !tracks) return undefined;
+  const instant = row === 0 && tracks.hasInstants(item.track);
+  for (const blocks of [picture.view.hits, picture.view.blocks]) {
+    if (!blocks) continue;
+    const [first, end] = picture.row(blocks, tracks.id(item.track), row);
+    const distance = (index: number) =>
+      Math.max(0, axis.x(blocks.startNs[index] ?? 0) - x, x - axis.x(blocks.endNs[index] ?? 0) - 1);
+    const indexes = Array.from({ length: end - first }, (_, offset) => first + offset);
+    const index = nearest(indexes, distance, instant ? Math.max(reach, DIAMOND_RADIUS + 1) : reach) ?? -1;
+    const label = picture.labels.get(blocks.labels[index] ?? -1);
+    if (!label) continue;
+    const [startNs = 0, endNs = 0, longestNs = 0, count = 0] = [
+      blocks.startNs,
+      blocks.endNs,
+      blocks.longestNs,
+      blocks.counts,
+    ].map((column) => column[index]);
+    const unfinished = blocks.unfinished[index] === 1;
+    return { kind: 'block', item, row, label, startNs, endNs, longestNs, count, unfinished, instant };
+  }
+  return undefined;
+}
+
+/** Where a block is drawn. */
+export function boxOf({ axis }: Stage, { item, row, startNs, endNs, instant }: BlockHit) {
+  const grown = instant ? DIAMOND_RADIUS + 1 : 0;
+  const left = axis.nearX(startNs) - grown;
+  return {
+    left,
+    top: rowTop(item, row),
+    width: Math.max(2, axis.nearX(endNs) + grown - left - 1),
+    height: item.rowHeight - 1,
+  };
+}

@@ -1,0 +1,144 @@
+// Where each track and group header lies. Only those on screen ever become objects.
+import { clamp } from './axis.ts';
+import { type Arrangement, countUpTo, type Tracks } from './tracks.ts';
+
+export const ROW_HEIGHT = 18;
+export const GROUP_HEIGHT = 22;
+/** Above and below a track's rows. */
+export const TRACK_PADDING = 2;
+const COUNTER_ROWS = 2;
+/** A folded track squeezes its first rows into the height of one. */
+const FOLDED_ROWS = 6;
+
+/** A track, or a group's header, at its height on the canvas. */
+export interface Item {
+  /** -1 for a header. */
+  track: number;
+  group: number;
+  top: number;
+  height: number;
+  rows: number;
+  rowHeight: number;
+  folded: boolean;
+}
+
+/** A row that is folded away lies on the last that is shown. */
+export const rowTop = (item: Item, row: number) =>
+  item.top + TRACK_PADDING + Math.max(0, Math.min(row, item.rows - 1)) * item.rowHeight;
+
+/** A list that scrolls by itself: the pinned tracks, or the others. */
+export class Pane {
+  top = 0;
+  height = 0;
+  scroll = 0;
+  readonly #tracks: Tracks;
+  readonly #arrangement: Arrangement;
+  /** A track's index, or the complement of a group's. */
+  readonly entries: Int32Array;
+  /** One more than there are entries. */
+  readonly #tops: Float64Array;
+  readonly #slotByTrack: Int32Array;
+  readonly #slotByGroup: Int32Array;
+
+  constructor(tracks: Tracks, arrangement: Arrangement, entries: Int32Array) {
+    this.#tracks = tracks;
+    this.#arrangement = arrangement;
+    this.entries = entries;
+    this.#tops = new Float64Array(entries.length + 1);
+    this.#slotByTrack = new Int32Array(tracks.count).fill(-1);
+    this.#slotByGroup = new Int32Array(tracks.groupCount).fill(-1);
+    for (let slot = 0, top = 0; slot < entries.length; slot++) {
+      const entry = entries[slot] ?? 0;
+      if (entry < 0) this.#slotByGroup[~entry] = slot;
+      else this.#slotByTrack[entry] = slot;
+      top += entry < 0 ? GROUP_HEIGHT : this.#trackHeight(entry);
+      this.#tops[slot + 1] = top;
+    }
+  }
+
+  #trackHeight(track: number): number {
+    const rows = this.#arrangement.isFolded(this.#tracks, track) ? 1 : this.#tracks.rows(track) || COUNTER_ROWS;
+    return rows * ROW_HEIGHT + 2 * TRACK_PADDING + 1;
+  }
+
+  get contentHeight(): number {
+    return this.#tops[this.entries.length] ?? 0;
+  }
+
+  get bottom(): number {
+    return this.top + this.height;
+  }
+
+  scrollTo(scroll: number): void {
+    this.scroll = Math.round(clamp(scroll, 0, this.contentHeight - this.height));
+  }
+
+  /** The index in `entries` of what lies at a height of the canvas; past either end, that of the nearest. */
+  slotAt(y: number): number {
+    return clamp(countUpTo(this.#tops, y - this.top + this.scroll) - 1, 0, this.entries.length - 1);
+  }
+
+  item(slot: number): Item {
+    const entry = this.entries[slot] ?? 0;
+    const top = (this.#tops[slot] ?? 0) + this.top - this.scroll;
+    if (entry < 0) return { track: -1, group: ~entry, top, height: GROUP_HEIGHT, rows: 0, rowHeight: 0, folded: false };
+    const folded = this.#arrangement.isFolded(this.#tracks, entry);
+    const rows = Math.min(this.#tracks.rows(entry), folded ? FOLDED_ROWS : Infinity);
+    const rowHeight = folded && rows > 0 ? Math.floor(ROW_HEIGHT / rows) : ROW_HEIGHT;
+    const [group, height] = [this.#tracks.groupOf(entry), this.#trackHeight(entry)];
+    return { track: entry, group, top, height, rows, rowHeight, folded };
+  }
+
+  /** What is on screen, or within `margin` of it. */
+  items(margin = 0): Item[] {
+    if (this.entries.length === 0) return [];
+    const [first, last] = [this.slotAt(this.top - margin), this.slotAt(this.bottom - 1 + margin)];
+    return Array.from({ length: last - first + 1 }, (_, offset) => this.item(first + offset));
+  }
+
+  ofTrack(track: number): Item | undefined {
+    const slot = this.#slotByTrack[track] ?? -1;
+    return slot < 0 ? undefined : this.item(slot);
+  }
+
+  ofGroup(group: number): Item | undefined {
+    const slot = this.#slotByGroup[group] ?? -1;
+    return slot < 0 ? undefined : this.item(slot);
+  }
+
+  /** The headers on screen. That of the topmost group stays in view until the next pushes it out. */
+  headers(): Item[] {
+    const items = this.items();
+    const headers = items.filter((item) => item.track < 0 && item.top > this.top);
+    const first = items[0] && this.ofGroup(items[0].group);
+    const top = Math.min(this.top, (headers[0]?.top ?? Infinity) - GROUP_HEIGHT);
+    return first ? [{ ...first, top }, ...headers] : headers;
+  }
+}
+
+export function arrange(
+  tracks: Tracks,
+  arrangement: Arrangement,
+  isCollapsed: (groupId: number) => boolean,
+): [pinned: Pane, others: Pane] {
+  const pinned = arrangement.pinnedIds.map(tracks.indexOf).filter((track) => track >= 0);
+  const listed = tracks.list.matches.slice();
+  for (const track of pinned) listed[track] = 0;
+  const entries = new Int32Array(tracks.count + tracks.groupCount);
+  let count = 0;
+  for (const group of arrangement.groups(tracks)) {
+    const header = count;
+    entries[count++] = ~group;
+    const [order, end] = [arrangement.trackOrderByGroup.get(group), tracks.groupEnd(group)];
+    for (let start = tracks.groupStart(group), place = start; place < end; place++) {
+      const track = order?.[place - start] ?? place;
+      if (listed[track]) entries[count++] = track;
+    }
+    if (count === header + 1) count = header;
+    else if (isCollapsed(tracks.groupId(group))) count = header + 1;
+  }
+  return [
+    new Pane(tracks, arrangement, Int32Array.from(pinned)),
+    new Pane(tracks, arrangement, entries.subarray(0, count)),
+  ];
+}

@@ -1,0 +1,167 @@
+// The names of the groups and tracks on screen, by which they are collapsed, pinned and moved.
+import { plural } from '../core/format.ts';
+import { store } from '../shell/store.ts';
+import { Icon } from '../ui/icon.tsx';
+import { revealRow, toggleGroup } from './actions.ts';
+import { clamp } from './axis.ts';
+import { GROUP_HEIGHT, type Item, type Pane } from './layout.ts';
+import type { Stage } from './stage.ts';
+import { reordered, type Tracks } from './tracks.ts';
+
+const NAME_HEIGHT = 22;
+
+interface Props {
+  stage: Stage;
+  tracks: Tracks;
+  pane: Pane;
+}
+
+let dragged: { pane: Pane; item: Item } | undefined;
+
+/** Tracks move within their group or among the pinned ones, and groups among groups. */
+function move({ stage, tracks, pane }: Props, moved: Item, target: Item): void {
+  const { arrangement } = stage;
+  if (pane === stage.panes[0]) {
+    arrangement.pinnedIds = reordered(arrangement.pinnedIds, tracks.id(moved.track), tracks.id(target.track));
+  } else if (moved.track >= 0 && moved.group === target.group) {
+    const order = arrangement.tracksIn(tracks, moved.group);
+    arrangement.trackOrderByGroup.set(
+      moved.group,
+      reordered(order, moved.track, target.track < 0 ? (order[0] ?? 0) : target.track),
+    );
+  } else if (moved.track < 0) arrangement.groupOrder = reordered(arrangement.groups(tracks), moved.group, target.group);
+  stage.rearrange();
+}
+
+function neighbour({ entries }: Pane, { track, group }: Item, way: number): number | undefined {
+  let slot = entries.indexOf(track < 0 ? ~group : track) + way;
+  while (track < 0 && (entries[slot] ?? -1) >= 0) slot += way;
+  return slot >= 0 && slot < entries.length ? slot : undefined;
+}
+
+/** What makes an element movable, by dragging and with Alt and the arrows. */
+function movable(props: Props, item: Item) {
+  const { stage, pane, tracks } = props;
+  const accepts = () =>
+    dragged?.pane === pane && (dragged.item.track < 0 || pane === stage.panes[0] || dragged.item.group === item.group);
+  return {
+    draggable: stage.sources.complete,
+    onDragStart: (event: DragEvent) => {
+      dragged = { pane, item };
+      event.dataTransfer?.setData('application/x-tideroot-track', '');
+    },
+    onDragOver: (event: DragEvent) => accepts() && event.preventDefault(),
+    onDrop: () => dragged && accepts() && move(props, dragged.item, item),
+    onDragEnd: () => {
+      dragged = undefined;
+    },
+    onKeyDown: (event: KeyboardEvent) => {
+      const way = event.altKey && stage.sources.complete ? { ArrowUp: -1, ArrowDown: 1 }[event.key] : undefined;
+      const slot = way && neighbour(pane, item, way);
+      if (slot === undefined || !(event.target instanceof HTMLElement)) return;
+      event.preventDefault();
+      move(props, item, pane.item(slot));
+      if (item.track >= 0 && !item.folded) revealRow(stage, tracks.id(item.track), 0);
+      // An element loses the focus when it is moved in the document.
+      const { target } = event;
+      stage.painted().then(() => target.focus({ preventScroll: true }));
+    },
+  };
+}
+
+function GroupName({ item, ...props }: Props & { item: Item }) {
+  const { stage, tracks, pane } = props;
+  const isOpen = !stage.isCollapsed(tracks.groupId(item.group));
+  const files = store.get().summary?.files ?? [];
+  const file = files.length > 1 ? files[tracks.list.groupFiles[item.group] ?? 0]?.name : undefined;
+  const name = [tracks.groupName(item.group), file].filter(Boolean).join(' · ') || 'Tracks';
+  const count = plural(tracks.groupEnd(item.group) - tracks.groupStart(item.group), 'track');
+  return (
+    <button
+      type="button"
+      class="group-name"
+      style={{ top: `${item.top - pane.top}px`, height: `${item.height}px` }}
+      title={`${name}\n${count}`}
+      aria-expanded={isOpen}
+      onClick={() => toggleGroup(stage, item.group)}
+      {...movable(props, item)}
+    >
+      <Icon name={isOpen ? 'down' : 'right'} />
+      <span>{name}</span>
+    </button>
+  );
+}
+
+function TrackName({ item, ...props }: Props & { item: Item }) {
+  const { stage, tracks, pane } = props;
+  const [id, name, group] = [tracks.id(item.track), tracks.name(item.track), tracks.groupName(item.group)];
+  const isPinned = pane === stage.panes[0];
+  const change = (how: () => void) => () => {
+    how();
+    stage.rearrange();
+  };
+  // The name of a tall track stays in view.
+  const top = clamp(pane.top + (isPinned ? 0 : GROUP_HEIGHT), item.top, item.top + item.height - NAME_HEIGHT - 1);
+  const shownTop = Math.max(item.top, Math.min(top, pane.top));
+  const bottom = Math.min(item.top + item.height, pane.bottom + NAME_HEIGHT);
+  const title = [name, group, item.folded && `${plural(tracks.rows(item.track), 'row')}, folded`]
+    .filter(Boolean)
+    .join('\n');
+  return (
+    <div
+      class={`track-name${store.get().selection?.track === id ? ' selected' : ''}`}
+      style={{ top: `${shownTop - pane.top}px`, height: `${bottom - shownTop}px`, paddingTop: `${top - shownTop}px` }}
+      title={title}
+      {...movable(props, item)}
+    >
+      {tracks.rows(item.track) > 1 && (
+        <button
+          type="button"
+          class="quiet fold"
+          aria-label={`Rows of ${name}`}
+          aria-expanded={!item.folded}
+          onClick={change(() => stage.arrangement.foldedById.set(id, !item.folded))}
+        >
+          <Icon name={item.folded ? 'right' : 'down'} />
+        </button>
+      )}
+      <span class="name">
+        {name}
+        {isPinned && <span class="muted"> {group}</span>}
+      </span>
+      {tracks.kind(item.track) === 'samples' && (
+        <span class="badge" title="Estimated from CPU samples: times are not exact, and short calls may be missing">
+          estimated
+        </span>
+      )}
+      <button
+        type="button"
+        class="quiet pin"
+        title={isPinned ? 'Unpin' : 'Pin to the top'}
+        aria-label={`Pin ${name}`}
+        aria-pressed={isPinned}
+        onClick={change(() => stage.arrangement.togglePin(id))}
+      >
+        <Icon name="pin" />
+      </button>
+    </div>
+  );
+}
+
+export function Names(props: Props) {
+  const { pane, stage, tracks } = props;
+  const headers = pane.headers();
+  const items = [...headers, ...pane.items().filter((item) => item.track >= 0)];
+  items.sort((a, b) => Number(b === headers[0]) - Number(a === headers[0]) || a.top - b.top);
+  return (
+    <div class={`track-names${pane === stage.panes[0] ? ' pinned' : ''}`} style={{ height: `${pane.height}px` }}>
+      {items.map((item) =>
+        item.track < 0 ? (
+          <GroupName key={~tracks.groupId(item.group)} item={item} {...props} />
+        ) : (
+          <TrackName key={tracks.id(item.track)} item={item} {...props} />
+        ),
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,145 @@
+// One whole picture, back to front.
+import { store } from '../../shell/store.ts';
+import { lengthOf } from '../axis.ts';
+import { colorOfName } from '../colors.ts';
+import { birthDots, chosenLink } from '../hit.ts';
+import { type Pane, rowTop } from '../layout.ts';
+import type { Stage } from '../stage.ts';
+import type { Tracks } from '../tracks.ts';
+import { paintCounter } from './counters.ts';
+import { paintFlows } from './flows.ts';
+import { clipped, fillSharp, type Scene, type Strip, type Theme } from './scene.ts';
+import { DIAMOND_RADIUS, paintSlices, traceDiamond } from './slices.ts';
+import { paintFrames, paintLoad, paintMeasure, paintOverview, paintRuler, paintWindow } from './strips.ts';
+
+export function paint(stage: Stage, tracks: Tracks, theme: Theme): void {
+  const { canvas, sources, strips, axis, wholeAxis, colorBy } = stage;
+  const scale = devicePixelRatio;
+  const [width, height] = [Math.round(stage.width * scale), Math.round(stage.height * scale)];
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  Object.assign(canvas.style, { width: `${width / scale}px`, height: `${height / scale}px` });
+  const pen = canvas.getContext('2d');
+  if (!pen) return;
+  pen.setTransform(scale, 0, 0, scale, 0, 0);
+  Object.assign(pen, { font: theme.font, textBaseline: 'middle', fillStyle: theme.background });
+  pen.fillRect(0, 0, width / scale, height / scale);
+  const scene: Scene = { pen, scale, theme, axis, tracks, picture: sources.picture, colorBy };
+
+  paintOverview(scene, strips.overview, wholeAxis, sources.overview);
+  if (sources.frames) paintFrames(scene, strips.frames, wholeAxis, sources.frames);
+  paintWindow(scene, { top: 0, height: strips.ruler.top }, wholeAxis, axis.span);
+  paintRuler(scene, strips.ruler, stage.height);
+  pen.fillStyle = theme.line;
+  for (const { top, height } of Object.values(strips)) fillSharp(scene, 0, top + height - 1, axis.width, 1);
+
+  for (const pane of stage.panes) if (pane.height > 0) clipped(scene, pane, () => paintPane(scene, stage, pane));
+  const below = { top: strips.births.top, height: stage.height - strips.births.top };
+  clipped(scene, below, () => paintMoments(scene, stage, below));
+  const firstTop = below.top + strips.births.height;
+  clipped(scene, { top: firstTop, height: stage.height - firstTop }, () => paintAllFlows(scene, stage));
+
+  const { selected } = sources;
+  const measured = stage.area ?? (selected && { fromNs: selected.startNs, toNs: selected.endNs });
+  if (measured && lengthOf(measured) > 0) paintMeasure(scene, strips.ruler, measured);
+}
+
+function paintPane(scene: Scene, stage: Stage, pane: Pane): void {
+  const { pen, theme, axis, tracks, picture } = scene;
+  for (const item of pane.items().filter((item) => item.track >= 0)) {
+    pen.fillStyle = theme.grid;
+    fillSharp(scene, 0, item.top + item.height - 1, axis.width, 1);
+    const counter = picture?.counter(tracks.id(item.track));
+    if (counter) paintCounter(scene, item, counter);
+  }
+  paintSlices(scene, pane);
+  paintSelected(scene, stage, pane);
+  for (const { top, height, group } of pane.headers()) {
+    pen.fillStyle = theme.band;
+    fillSharp(scene, 0, top, axis.width, height);
+    pen.fillStyle = theme.line;
+    fillSharp(scene, 0, top + height - 1, axis.width, 1);
+    const outline = stage.isCollapsed(tracks.groupId(group)) && stage.sources.outlines.get(tracks.groupId(group));
+    if (outline) paintLoad(scene, { top: top + 3, height: height - 4 }, axis, outline);
+  }
+  paintArea(scene, stage, pane);
+  pen.fillStyle = theme.muted;
+  if (pane === stage.panes[0]) fillSharp(scene, 0, pane.bottom - 1, axis.width, 1);
+}
+
+function paintSelected({ pen, theme, axis }: Scene, stage: Stage, pane: Pane): void {
+  const { selected } = stage.sources;
+  const place = selected && stage.locate(selected.slice.track);
+  if (place?.pane !== pane || !selected) return;
+  const [top, height] = [rowTop(place.item, selected.row), place.item.rowHeight - 1];
+  const [left, right] = [Math.round(axis.nearX(selected.startNs)), Math.round(axis.nearX(selected.endNs))];
+  Object.assign(pen, { strokeStyle: theme.text, lineWidth: 2 });
+  if (selected.instant) {
+    traceDiamond(pen, left, top + height / 2, DIAMOND_RADIUS + 1.5);
+    pen.stroke();
+  } else pen.strokeRect(left - 1, top - 1, Math.max(right - left, 2) + 1, height + 2);
+}
+
+/** The ids of an area's tracks, of which there may be a million, are gathered once. */
+const setByList = new WeakMap<number[], Set<number>>();
+
+function paintArea(scene: Scene, { area }: Stage, pane: Pane): void {
+  if (!area) return;
+  const { pen, theme, axis, tracks } = scene;
+  const [left, right] = [axis.nearX(area.fromNs), axis.nearX(area.toNs)];
+  const chosen = area.tracks && (setByList.get(area.tracks) ?? new Set(area.tracks));
+  if (area.tracks && chosen) setByList.set(area.tracks, chosen);
+  const isChosen = (track: number) => chosen?.has(tracks.id(track));
+  const items = pane.items().filter((item) => isChosen(item.track < 0 ? tracks.groupStart(item.group) : item.track));
+  Object.assign(pen, { fillStyle: theme.accent, globalAlpha: 0.16 });
+  for (const { top, height } of chosen ? items : [pane]) fillSharp(scene, left, top, right - left, height);
+  pen.globalAlpha = 1;
+  for (const x of [left, right - 1]) fillSharp(scene, x, pane.top, 1, pane.height);
+}
+
+/** Heaps, marks, and the objects that were made at known moments. */
+function paintMoments(scene: Scene, stage: Stage, { top, height }: Strip): void {
+  const { pen, theme, axis } = scene;
+  const { summary, heap, base, object } = store.get();
+  const line = (timeNs: number) => fillSharp(scene, axis.nearX(timeNs) - 0.5, top, 1, height);
+  pen.fillStyle = theme.accent;
+  for (const [index, { timeNs }] of summary?.heaps.entries() ?? []) {
+    pen.globalAlpha = index === heap || index === base ? 0.9 : 0.3;
+    if (timeNs !== null) line(timeNs);
+  }
+  Object.assign(pen, { fillStyle: theme.mark, globalAlpha: 1 });
+  for (const { fromNs, toNs } of stage.marks) for (const timeNs of [fromNs, toNs]) line(timeNs);
+
+  for (const { x, y, birth } of birthDots(stage)) {
+    const isSelected = birth.object === object;
+    Object.assign(pen, {
+      fillStyle: colorOfName(birth.type).fill,
+      strokeStyle: theme.text,
+      lineWidth: isSelected ? 2 : 0.75,
+    });
+    pen.beginPath();
+    pen.arc(x, y, isSelected ? 5.5 : Math.min(5, 3.5 + Math.log10(birth.count)), 0, 2 * Math.PI);
+    pen.fill();
+    pen.stroke();
+  }
+}
+
+function paintAllFlows(scene: Scene, stage: Stage): void {
+  const { pen, theme, picture } = scene;
+  const { selected } = stage.sources;
+  if (picture && (stage.allFlows || !picture.view.flowsLeftOut)) {
+    pen.globalAlpha = 0.6;
+    paintFlows(scene, stage.panes, picture.view.flows, theme.muted, 1);
+    pen.globalAlpha = 1;
+  }
+  for (const links of selected ? [selected.flowsIn, selected.flowsOut] : []) {
+    const chosen = chosenLink(stage, links);
+    paintFlows(
+      scene,
+      stage.panes,
+      links.rows.map(({ from, to }) => [from, to]),
+      theme.text,
+      1,
+    );
+    if (chosen) paintFlows(scene, stage.panes, [[chosen.from, chosen.to]], theme.text, 2);
+  }
+}

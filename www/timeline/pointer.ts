@@ -1,0 +1,221 @@
+// Mouse, wheel, trackpad and touch on the canvas.
+import { type Area, store } from '../shell/store.ts';
+import { fit, goToFrame, report, selectArea, selectBirth, selectBlock, selectPeriod, toggleGroup } from './actions.ts';
+import { centred, clamp, lengthOf, panned, spanBetween, zoomed } from './axis.ts';
+import { hitAt, REACH, stripAt } from './hit.ts';
+import type { Stage } from './stage.ts';
+
+/** A press that moves less is a click. */
+const DRAG_THRESHOLD = 3;
+/** Of one notch of a wheel, in pixels; a trackpad's pinch comes in much smaller steps. */
+const MAX_ZOOM_STEP = 32;
+const ZOOM_PER_PIXEL = 0.01;
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+interface Drag {
+  move(to: Point): void;
+  end?(): void;
+}
+
+function pan(stage: Stage, from: Point): Drag {
+  const pane = stage.paneAt(from.y);
+  let last = from;
+  return {
+    move(to) {
+      pane?.scrollTo(pane.scroll + last.y - to.y);
+      stage.setView(panned(stage.axis.span, (last.x - to.x) / stage.axis.pixelsPerNs));
+      stage.update();
+      last = to;
+    },
+  };
+}
+
+/** The ids of the tracks between two heights, those of collapsed groups included. */
+function tracksBetween({ panes, sources: { tracks }, arrangement }: Stage, top: number, bottom: number): number[] {
+  const ids: number[] = [];
+  for (const [index, pane] of panes.entries()) {
+    const isCrossed = index === 0 ? top < pane.bottom : bottom >= pane.top;
+    if (!tracks || !isCrossed || pane.height === 0) continue;
+    for (let slot = pane.slotAt(top), last = pane.slotAt(bottom); slot <= last; slot++) {
+      const entry = pane.entries[slot] ?? 0;
+      if (entry >= 0) ids.push(tracks.id(entry));
+      else if ((pane.entries[slot + 1] ?? -1) < 0)
+        for (const track of arrangement.tracksIn(tracks, ~entry)) ids.push(tracks.id(track));
+    }
+  }
+  return ids;
+}
+
+/** Drags one edge of an area; the other stays at `anchorNs`. */
+function dragArea(
+  stage: Stage,
+  anchorNs: number,
+  tracksTo: (y: number) => Area['tracks'],
+  finish: (area: Area) => void,
+): Drag {
+  const within = (timeNs: number) => Math.round(clamp(timeNs, 0, stage.whole.toNs));
+  return {
+    move({ x, y }) {
+      stage.draftArea = { ...spanBetween(within(anchorNs), within(stage.axis.timeNs(x))), tracks: tracksTo(y) };
+      stage.update();
+    },
+    end() {
+      const area = stage.draftArea;
+      if (area && lengthOf(area) > 0 && area.tracks?.length !== 0) finish(area);
+    },
+  };
+}
+
+/** The other edge's time, if `x` is on an edge of the range. */
+function oppositeEdge(stage: Stage, x: number, y: number): number | undefined {
+  const isOverview = stripAt(stage, y) === 'overview';
+  const [range, axis] = isOverview ? [store.get().view, stage.wholeAxis] : [store.get().area, stage.axis];
+  if (!range || (isOverview && lengthOf(range) * axis.pixelsPerNs < 3 * REACH)) return undefined;
+  if (Math.abs(axis.x(range.toNs) - x) <= REACH) return range.fromNs;
+  return Math.abs(axis.x(range.fromNs) - x) <= REACH ? range.toNs : undefined;
+}
+
+function isOnWindow({ wholeAxis }: Stage, x: number): boolean {
+  const { view } = store.get();
+  return view !== null && x >= wholeAxis.x(view.fromNs) - REACH && x <= wholeAxis.x(view.toNs) + REACH;
+}
+
+function dragOverview(stage: Stage, from: Point): Drag {
+  const [{ span }, whole] = [stage.axis, stage.wholeAxis];
+  const edgeNs = oppositeEdge(stage, from.x, 0);
+  if (edgeNs === undefined && isOnWindow(stage, from.x)) {
+    return { move: ({ x }) => stage.setView(panned(span, (x - from.x) / whole.pixelsPerNs)) };
+  }
+  return {
+    move: ({ x }) => stage.setView(spanBetween(edgeNs ?? whole.timeNs(from.x), whole.timeNs(clamp(x, 0, whole.width)))),
+  };
+}
+
+function startDrag(stage: Stage, from: Point, event: PointerEvent): Drag {
+  const strip = stripAt(stage, from.y);
+  if (strip === 'overview' || strip === 'frames') return dragOverview(stage, from);
+  if (event.button !== 0) return pan(stage, from);
+  const [edgeNs, timeNs] = [oppositeEdge(stage, from.x, from.y), stage.axis.timeNs(from.x)];
+  if (edgeNs !== undefined) return dragArea(stage, edgeNs, () => store.get().area?.tracks ?? null, selectArea);
+  if (strip)
+    return dragArea(
+      stage,
+      timeNs,
+      () => null,
+      (area) => selectPeriod(area, { overObjects: strip === 'births' }),
+    );
+  if ((stage.dragMode === 'pan') !== event.shiftKey) return pan(stage, from);
+  const pane = stage.paneAt(from.y);
+  const scroll = pane?.scroll ?? 0;
+  const tracksTo = (y: number) => {
+    const anchorY = from.y + scroll - (pane?.scroll ?? 0);
+    return tracksBetween(stage, Math.min(anchorY, y), Math.max(anchorY, y));
+  };
+  return dragArea(stage, timeNs, tracksTo, selectArea);
+}
+
+function click(stage: Stage, { x, y }: Point): void {
+  const [hit, strip] = [hitAt(stage, x, y), stripAt(stage, y)];
+  if (hit?.kind === 'block') selectBlock(stage, hit).catch(report);
+  else if (hit?.kind === 'frame') goToFrame(stage, hit.frame).catch(report);
+  else if (hit?.kind === 'birth') selectBirth(stage, hit.birth);
+  else if (hit?.kind === 'header') toggleGroup(stage, hit.item.group);
+  else if (strip === 'overview') stage.setView(centred(stage.axis.span, stage.wholeAxis.timeNs(x)), { isStep: true });
+  else if (!hit && (store.get().selection || store.get().area)) store.go({ selection: null, area: null });
+}
+
+export function cursorAt(stage: Stage, { x, y }: Point, isOnSomething: boolean): string {
+  const strip = stripAt(stage, y);
+  if (strip !== 'frames' && oppositeEdge(stage, x, y) !== undefined) return 'ew-resize';
+  if (isOnSomething) return 'pointer';
+  if (strip === 'overview' && isOnWindow(stage, x)) return 'grab';
+  return strip || stage.dragMode === 'select' ? 'crosshair' : 'default';
+}
+
+function pointOf({ canvas }: Stage, { clientX, clientY }: MouseEvent): Point {
+  const { left, top } = canvas.getBoundingClientRect();
+  return { x: clientX - left, y: clientY - top };
+}
+
+/** The wheel scrolls the tracks. It zooms with Ctrl, above the tracks, and where there is nothing to scroll. */
+function wheel(stage: Stage, event: WheelEvent): void {
+  event.preventDefault();
+  const { x, y } = pointOf(stage, event);
+  const pixels = [1, 18, stage.height][event.deltaMode] ?? 1;
+  const [right, down] = event.shiftKey
+    ? [(event.deltaX || event.deltaY) * pixels, 0]
+    : [event.deltaX * pixels, event.deltaY * pixels];
+  const under = stage.paneAt(y);
+  const pane = under && [under, ...stage.panes].find((pane) => pane.contentHeight > pane.height);
+  const { axis } = stage;
+  if (Math.abs(right) > Math.abs(down)) stage.setView(panned(axis.span, right / axis.pixelsPerNs));
+  else if (pane && !event.ctrlKey && !event.metaKey) {
+    pane.scrollTo(pane.scroll + down);
+    stage.update();
+  } else {
+    const isOnWhole = y < stage.strips.ruler.top;
+    const aroundNs = axis.timeNs(isOnWhole ? axis.width / 2 : Math.max(0, x));
+    stage.setView(zoomed(axis.span, Math.exp(clamp(down, -MAX_ZOOM_STEP, MAX_ZOOM_STEP) * ZOOM_PER_PIXEL), aroundNs));
+  }
+}
+
+/** `onHover` is called when the pointer has moved with nothing else changing. */
+export function listenToPointer(stage: Stage, root: HTMLElement, onHover: () => void): void {
+  const { canvas, signal } = stage;
+  const down = new Map<number, Point>();
+  let press: { from: Point; drag: Drag; hasMoved: boolean } | undefined;
+
+  const onDown = (event: PointerEvent) => {
+    if (event.button > 1) return;
+    const from = pointOf(stage, event);
+    canvas.setPointerCapture(event.pointerId);
+    down.set(event.pointerId, from);
+    press = down.size === 1 ? { from, drag: startDrag(stage, from, event), hasMoved: false } : undefined;
+  };
+  const pinch = (from: Point, to: Point, other: Point) => {
+    const { axis } = stage;
+    const [before, after] = [from, to].map((finger) =>
+      Math.max(20, Math.hypot(finger.x - other.x, finger.y - other.y)),
+    );
+    const moved = panned(axis.span, (from.x - to.x) / 2 / axis.pixelsPerNs);
+    stage.setView(zoomed(moved, (before ?? 1) / (after ?? 1), axis.timeNs((from.x + other.x) / 2)));
+  };
+  const onMove = (event: PointerEvent) => {
+    const [from, to] = [down.get(event.pointerId), pointOf(stage, event)];
+    const other = [...down.values()].find((finger) => finger !== from);
+    if (from) down.set(event.pointerId, to);
+    if (from && other) pinch(from, to, other);
+    if (press) press.hasMoved ||= Math.hypot(to.x - press.from.x, to.y - press.from.y) >= DRAG_THRESHOLD;
+    if (press?.hasMoved) press.drag.move(to);
+    stage.pointer = press?.hasMoved || event.pointerType === 'touch' ? undefined : to;
+    onHover();
+  };
+  const onUp = (event: PointerEvent) => {
+    down.delete(event.pointerId);
+    if (event.type === 'pointerup' && press?.hasMoved) press.drag.end?.();
+    else if (event.type === 'pointerup' && press && event.button === 0) click(stage, press.from);
+    press = stage.draftArea = undefined;
+    stage.update();
+  };
+  const onLeave = () => {
+    stage.pointer = undefined;
+    onHover();
+  };
+  const onDoubleClick = (event: MouseEvent) => {
+    const { x, y } = pointOf(stage, event);
+    const hit = hitAt(stage, x, y);
+    if (hit?.kind === 'block') fit(stage, { fromNs: hit.startNs, toNs: hit.endNs });
+    else if (stripAt(stage, y) === 'overview') store.go({ view: null });
+  };
+
+  canvas.addEventListener('pointerdown', onDown, { signal });
+  canvas.addEventListener('pointermove', onMove, { signal });
+  for (const type of ['pointerup', 'pointercancel'] as const) canvas.addEventListener(type, onUp, { signal });
+  canvas.addEventListener('pointerleave', onLeave, { signal });
+  canvas.addEventListener('dblclick', onDoubleClick, { signal });
+  root.addEventListener('wheel', (event) => wheel(stage, event), { signal, passive: false });
+}

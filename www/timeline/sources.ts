@@ -1,0 +1,154 @@
+// Everything that the timeline has asked the core, and asks again as the view moves or the file loads.
+import type { Frames, Overview, Pattern, SliceDetails, SliceRef } from '../../pkg/tideroot.js';
+import { type Answer, isCancelled, messageOf, type Options } from '../core/commands.ts';
+import type { Trace } from '../core/trace.ts';
+import { fetchPicture, Latest, type Picture, type ViewRequest } from './feed.ts';
+import { Tracks } from './tracks.ts';
+
+const OVERVIEW_PIXELS = 600;
+const FRAME_PIXELS = 800;
+const PREVIEWED_OVERVIEW_TRACKS = 24;
+/** While a file loads the picture is renewed this often at most, and takes at most this share of the worker's time. */
+const RENEWAL = { everyMs: 250, untilDrawnMs: 25, share: 0.08 };
+
+export type FrameSource = Omit<Options<'frames'>, 'pixels'>;
+
+export class Sources {
+  tracks: Tracks | undefined;
+  /** Whether `tracks` is of the whole trace. */
+  complete = false;
+  filter = '';
+  overview: Overview | undefined;
+  /** Of the collapsed groups on screen, by id. */
+  outlines = new Map<number, Overview>();
+  picture: Picture | undefined;
+  births: Answer<'births'> | undefined;
+  selected: SliceDetails | undefined;
+  frameSource: FrameSource | undefined;
+  frames: Frames | undefined;
+  /** The search whose hits the core has ready. */
+  search: Pattern | undefined;
+  failure: string | undefined;
+
+  readonly trace: Trace;
+  readonly #onChange: () => void;
+  readonly #closed = new AbortController();
+  #framesControl = new AbortController();
+  #renewals = 0;
+  #renewal: ReturnType<typeof setTimeout> | undefined;
+  /** Counts the changes of the trace behind the picture. */
+  #edition = 0;
+  #pictureEdition = 0;
+  #pictureMs = 0;
+
+  constructor(trace: Trace, onChange: () => void) {
+    this.trace = trace;
+    this.#onChange = onChange;
+  }
+
+  #answered = (failure?: unknown) => {
+    if (this.#closed.signal.aborted) return;
+    if (failure && !isCancelled(failure)) this.failure = messageOf(failure);
+    this.#onChange();
+  };
+
+  readonly #tracks = new Latest<{ filter: string; loaded: boolean }>(async ({ filter, loaded }) => {
+    const startMs = performance.now();
+    this.tracks = new Tracks(await this.trace.preview('tracks', { filter }));
+    this.filter = filter;
+    if (!this.complete) this.#edition++;
+    if (!loaded) {
+      // The picture is asked for first.
+      this.#answered();
+      const sketch = { pixels: OVERVIEW_PIXELS / 2, maxTracks: PREVIEWED_OVERVIEW_TRACKS };
+      this.overview = await this.trace.preview('overview', { ...this.tracks.whole, ...sketch });
+      return this.#renewSoon(performance.now() - startMs + this.#pictureMs);
+    }
+    if (!this.complete) this.#askOnceLoaded(this.tracks);
+    this.complete = true;
+  }, this.#answered);
+
+  readonly #picture = new Latest<ViewRequest>(async (request) => {
+    // Until the file has loaded, a label may still get another name.
+    const [edition, startMs] = [this.#edition, performance.now()];
+    const known = edition === this.#pictureEdition ? this.picture?.labels : undefined;
+    this.picture = await fetchPicture(this.trace, request, known ?? new Map());
+    [this.#pictureEdition, this.#pictureMs, this.failure] = [edition, performance.now() - startMs, undefined];
+  }, this.#answered);
+
+  readonly #outlines = new Latest<Options<'overview'>[]>(async (questions) => {
+    const ask = async (options: Options<'overview'>) =>
+      [options.group ?? 0, await this.trace.query('overview', options, this.#closed)] as const;
+    this.outlines = new Map(await Promise.all(questions.map(ask)));
+  }, this.#answered);
+
+  readonly #births = new Latest<Options<'births'>>(async (options) => {
+    this.births = await this.trace.query('births', options);
+  }, this.#answered);
+
+  readonly #selected = new Latest<SliceRef | null>(async (slice) => {
+    this.selected = slice ? await this.trace.query('slice', { slice }) : undefined;
+  }, this.#answered);
+
+  /** Finding the hits may take long, or fail, and the picture should not wait for that. */
+  readonly #search = new Latest<Pattern | undefined>(async (search) => {
+    const found =
+      search && this.trace.query('view', { fromNs: 0, toNs: 0, pixels: 1, bands: [], search }, this.#closed);
+    this.search = (await found?.catch(() => undefined)) && search;
+  }, this.#answered);
+
+  #wantedTracks = { filter: '', loaded: false };
+
+  wantTracks(filter: string, loaded: boolean): void {
+    this.#wantedTracks = { filter, loaded };
+    this.#tracks.want(this.#wantedTracks, loaded ? 0 : this.#renewals);
+  }
+
+  wantPicture = (request: ViewRequest) => this.#picture.want(request, this.#edition);
+  wantOutlines = (questions: Options<'overview'>[]) => this.#outlines.want(questions, 0);
+  wantBirths = (options: Options<'births'>) => this.#births.want(options, 0);
+  wantSearch = (search: Pattern | undefined) => this.#search.want(search, 0);
+  wantSelected = (slice: SliceRef | null) => this.#selected.want(slice, 0);
+
+  /** Whether something that was asked for is still to be drawn. */
+  get busy(): boolean {
+    const feeds = [this.#picture, this.#selected, this.#births, this.#search];
+    return feeds.some((feed) => feed.busy) || (this.#wantedTracks.loaded && this.#tracks.busy);
+  }
+
+  #renewSoon(costMs: number): void {
+    const waitMs = this.picture?.view.blocks.counts.length
+      ? Math.max(RENEWAL.everyMs, costMs / RENEWAL.share)
+      : RENEWAL.untilDrawnMs;
+    clearTimeout(this.#renewal);
+    this.#renewal = setTimeout(() => {
+      this.#renewals++;
+      if (!this.#closed.signal.aborted) this.wantTracks(this.#wantedTracks.filter, this.#wantedTracks.loaded);
+    }, waitMs);
+  }
+
+  #askOnceLoaded(tracks: Tracks): void {
+    this.trace.query('overview', { ...tracks.whole, pixels: OVERVIEW_PIXELS }, this.#closed).then((overview) => {
+      this.overview = overview;
+      this.#answered();
+    }, this.#answered);
+    const [frames] = tracks.ofKind('frames', 1);
+    if (frames !== undefined) this.setFrameSource({ track: tracks.id(frames) });
+  }
+
+  setFrameSource(source: FrameSource | undefined): void {
+    this.#framesControl.abort();
+    this.#framesControl = new AbortController();
+    [this.frameSource, this.frames] = [source, undefined];
+    if (!source) return;
+    this.trace.query('frames', { ...source, pixels: FRAME_PIXELS }, this.#framesControl).then((frames) => {
+      this.frames = frames;
+      this.#answered();
+    }, this.#answered);
+  }
+
+  close(): void {
+    this.#closed.abort();
+    this.#framesControl.abort();
+  }
+}

@@ -1,0 +1,62 @@
+// The canvas, with the tracks' names at its left. Whatever can take the focus lies over it as plain elements.
+import { useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
+import { sentence } from '../core/format.ts';
+import { useStore } from '../shell/store.ts';
+import { Split } from '../ui/split.tsx';
+import { Controls } from './controls.tsx';
+import { listenToKeys } from './keys.ts';
+import { Markers } from './markers.tsx';
+import { Names } from './names.tsx';
+import { listenToPointer } from './pointer.ts';
+import { Scrollbar } from './scrollbar.tsx';
+import { setShown } from './shown.ts';
+import { Stage } from './stage.ts';
+import { Hover } from './tooltip.tsx';
+import './timeline.css';
+
+export function Timeline() {
+  const trace = useStore((state) => state.trace);
+  const root = useRef<HTMLElement>(null);
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [stage, setStage] = useState<Stage>();
+  const [, render] = useReducer((renders: number, _: null) => renders + 1, 0);
+  useLayoutEffect(() => {
+    if (!trace || !root.current || !canvas.current) return;
+    const stage = new Stage(canvas.current, trace, () => render(null));
+    listenToPointer(stage, root.current, () => render(null));
+    listenToKeys(stage, root.current);
+    setStage(stage);
+    setShown(stage);
+    return () => stage.close();
+  }, [trace]);
+
+  const { tracks, failure, filter, selected } = stage?.sources ?? {};
+  const panes = (stage && tracks && stage.panes) || [];
+  return (
+    <section class="timeline" aria-label="Timeline" ref={root}>
+      <Split direction="row" share={0.16}>
+        <div class="timeline-names">
+          {stage && <Controls stage={stage} />}
+          {stage &&
+            tracks &&
+            panes.map((pane, index) => <Names key={index} stage={stage} tracks={tracks} pane={pane} />)}
+        </div>
+        <div class="timeline-plot">
+          <canvas ref={canvas} tabIndex={0} aria-label="Slices over time. Enter selects one; ? lists the keys." />
+          {stage && <Markers stage={stage} />}
+          {stage && panes.map((pane, index) => <Scrollbar key={index} stage={stage} pane={pane} />)}
+          {stage && <Hover stage={stage} />}
+          {filter && panes.at(-1)?.entries.length === 0 && <p class="notice">No track matches “{filter}”.</p>}
+          {failure && (
+            <p class="notice" role="alert">
+              The timeline cannot be drawn: {sentence(failure)}
+            </p>
+          )}
+        </div>
+      </Split>
+      <p class="unseen" aria-live="polite">
+        {selected && `Selected ${selected.name} on ${selected.track}`}
+      </p>
+    </section>
+  );
+}
