@@ -35,3 +35,6 @@ pub const MAX_HIGHLIGHT_BYTES: u64 = 256 << 20;
 
 /// The start of a heap's string that is searched; longer strings are not checked for duplicates.
 pub const MAX_COMPARED_CHARS: usize = 1 << 16;
+
+/// Structs and arrays inside each other in the payload of a .NET event. A deeper payload is shown as bytes.
+pub const MAX_PAYLOAD_DEPTH: usize = 16;

@@ -2,13 +2,14 @@
 //!
 //! Names arrive late in all three, so whatever needs one waits for the end of the file. That work is done by `finish`
 //! methods, each of which does one step's worth and answers whether it is through.
-#![expect(dead_code, reason = "the shared parts also serve the two formats that follow")]
 
 mod code;
 mod dump;
+mod gcdump;
 mod habits;
 mod mlpd;
 mod mono;
+mod nettrace;
 mod process;
 mod roots;
 mod samples;
@@ -18,7 +19,7 @@ mod wire;
 
 use super::Format;
 
-pub(super) const FORMATS: &[Format] = &[mlpd::FORMAT];
+pub(super) const FORMATS: &[Format] = &[mlpd::FORMAT, nettrace::FORMAT, gcdump::FORMAT];
 
 /// Objects, references or samples that one step of finishing handles.
 const STEP_ITEMS: usize = 1 << 15;

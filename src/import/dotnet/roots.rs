@@ -27,6 +27,11 @@ pub fn unnamed_stack() -> Root {
     Root::new(RootKind::Stack, "stack of a thread")
 }
 
+/// `name` may be empty.
+pub fn runtime_table(name: &str) -> Root {
+    Root::new(RootKind::Runtime, if name.is_empty() { "table of the runtime" } else { name })
+}
+
 /// One root for each label.
 #[derive(Default)]
 pub struct NamedRoots(HashMap<String, RootId>);

@@ -50,14 +50,13 @@ impl Threads {
     }
 
     /// `alias` is the id by which other records speak of the thread; mostly the same.
-    pub fn start(&mut self, id: u64, alias: u64, timeline: &mut Timeline) -> ThreadIndex {
+    pub fn start(&mut self, id: u64, alias: u64, timeline: &mut Timeline) {
         let current = self.current(id, timeline);
         let thread = if self.list[current.0].ended_ns.is_some() { self.add(id, timeline) } else { current };
         let known = self.by_id.entry(alias).or_default();
         if known.last() != Some(&thread) {
             known.push(thread);
         }
-        thread
     }
 
     pub fn end(&mut self, id: u64, time_ns: i64) {

@@ -2,7 +2,7 @@
 
 use crate::import::bytes::Bytes;
 
-pub trait Wire {
+pub trait Wire: Sized {
     /// LEB128, sign-extended. Sums of these wrap, so it is given as its two's complement.
     fn signed_varint(&mut self) -> Option<u64>;
 
@@ -17,6 +17,9 @@ pub trait Wire {
 
     /// UTF-8 after its length as a varint.
     fn counted_utf8(&mut self) -> Option<String>;
+
+    /// The bytes that a u16 counts.
+    fn sized(&mut self) -> Option<Self>;
 }
 
 impl Wire for Bytes<'_> {
@@ -50,5 +53,10 @@ impl Wire for Bytes<'_> {
     fn counted_utf8(&mut self) -> Option<String> {
         let length = self.varint()?;
         self.utf8(length)
+    }
+
+    fn sized(&mut self) -> Option<Self> {
+        let size = self.u16_le()?;
+        self.take(size).map(Self::new)
     }
 }

@@ -62,7 +62,7 @@ impl Importer for Mlpd {
             self.is_read = input.at_end();
             return Ok(Progress::Working(input.progress()));
         }
-        if !log.mono.finish(&mut log.process, &ADVICE, out) {
+        if !(log.process.finish(out.timeline) && log.mono.finish(&mut log.process, &ADVICE, out)) {
             return Ok(Progress::Working(input.progress()));
         }
         if !log.mono.shots.has_any() {

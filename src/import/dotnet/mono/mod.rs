@@ -175,6 +175,7 @@ impl Mono {
         self.allocations.lose_records(time_ns);
     }
 
+    /// For after [`Process::finish`], which names the threads.
     pub fn finish(&mut self, process: &mut Process, advice: &Advice, out: &mut Recording) -> bool {
         for (index, thread) in std::mem::take(&mut self.threads).into_iter().enumerate() {
             thread.calls.finish(process.threads.track(ThreadIndex(index)), out.timeline);
@@ -183,7 +184,6 @@ impl Mono {
         out.warnings.count(WarningKind::UnmatchedEnd, cause, std::mem::take(&mut self.unmatched_calls), None);
         self.shots.close_all();
         self.symbols.finish(advice, out)
-            && process.finish(out.timeline)
             && self.ranges.finish(&self.symbols, process, out.timeline)
             && self.allocations.finish(&mut self.shots, process, out)
             && self.shots.finish(&self.ranges, &self.symbols, process, advice, out)

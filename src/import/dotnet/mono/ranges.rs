@@ -158,7 +158,7 @@ impl Ranges {
             THREADING | HANDLE_STACK if key != 0 => Root::new(RootKind::Runtime, format!("{name} of {}", thread())),
             EPHEMERON => roots::weak_table(),
             TOGGLE_REFERENCE => roots::native_peer(),
-            _ => Root::new(RootKind::Runtime, if name.is_empty() { "table of the runtime" } else { name }),
+            _ => roots::runtime_table(name),
         }
     }
 

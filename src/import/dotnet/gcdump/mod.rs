@@ -1,0 +1,217 @@
+//! `.gcdump`: one heap graph, serialised by PerfView's library. All integers are little-endian.
+//!
+//! ```text
+//! text "!FastSerialization.1", begin "GCHeapDump", begin "Graphs.MemoryGraph", u64 bytes, u32 root node
+//! u32 count × (text name, u32 usual size, text module)     types
+//! u32 count × u32 offset                                   where each node lies in the blob
+//! u32 length, blob
+//! u32 count × u64 address
+//! 4 bytes, f32 count multiplier, f32 size multiplier, 01 01 or two objects, text log, u64 time, text machine, text process
+//!
+//! begin  04 04 01, u32 version, u32 oldest reader, text name, 06
+//! text   i32 count, or -1 for none, then that many UTF-16 units, each encoded alone as UTF-8
+//! ```
+
+mod graph;
+mod groups;
+
+use graph::{Building, FileType, Graph};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::import::bytes::Bytes;
+use crate::import::{Format, Importer, Recording};
+use crate::source::Input;
+use crate::steps::Progress;
+use crate::warnings::WarningKind;
+
+pub const FORMAT: Format = Format {
+    name: "gcdump",
+    recognise: |start| start.starts_with(SIGNATURE),
+    start: || Box::new(GcDump::default()),
+    revisits: false,
+};
+
+const SIGNATURE: &[u8] = b"\x14\0\0\0!FastSerialization.1";
+
+/// 1970 in steps of 100 ns since the year 1.
+const UNIX_EPOCH_TICKS: i64 = 621_355_968_000_000_000;
+
+/// Reading is nearly free; building the heap is the work.
+const READING_SHARE: f64 = 0.3;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Section {
+    #[default]
+    Head,
+    Types,
+    Offsets,
+    Blob,
+    Addresses,
+    Tail,
+}
+
+#[derive(Default)]
+struct GcDump {
+    section: Section,
+    /// The items of this section that are yet to come.
+    left: u32,
+    graph: Graph,
+    building: Option<Building>,
+}
+
+impl Importer for GcDump {
+    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
+        if let Some(mut building) = self.building.take() {
+            let Progress::Working(done) = building.step(&self.graph, out) else {
+                self.graph = Graph::default();
+                out.heaps.add(building.builder);
+                return Ok(Progress::Done(()));
+            };
+            self.building = Some(building);
+            return Ok(Progress::Working(READING_SHARE + (1.0 - READING_SHARE) * done));
+        }
+        let (mut bytes, mut read) = (Bytes::new(input.window()), 0);
+        while let Some(outcome) = self.read_item(&mut bytes) {
+            outcome?;
+            read = bytes.position();
+        }
+        input.consume(read);
+        if input.at_end() {
+            self.start_building(input, out)?;
+        }
+        Ok(Progress::Working(READING_SHARE * input.progress()))
+    }
+
+    fn held_bytes(&self) -> u64 {
+        self.graph.held_bytes()
+    }
+}
+
+impl GcDump {
+    /// `None` if the bytes run out; the item is then read again. The short tail is left for the end.
+    #[inline]
+    fn read_item(&mut self, bytes: &mut Bytes) -> Option<Result<()>> {
+        let graph = &mut self.graph;
+        if self.left == 0 {
+            (self.section, self.left) = match self.section {
+                Section::Head => match read_head(bytes)? {
+                    Ok(root) => {
+                        graph.root = root;
+                        (Section::Types, bytes.u32_le()?)
+                    }
+                    Err(error) => return Some(Err(error)),
+                },
+                Section::Types => (Section::Offsets, bytes.u32_le()?),
+                Section::Offsets => (Section::Blob, bytes.u32_le()?),
+                Section::Blob => (Section::Addresses, bytes.u32_le()?),
+                Section::Addresses => (Section::Tail, 0),
+                Section::Tail => return None,
+            };
+            return Some(Ok(()));
+        }
+        match self.section {
+            Section::Types => {
+                let (name, usual_bytes, module) = (text(bytes)?, bytes.u32_le()? as i32, text(bytes)?);
+                let (name, module) = (graph.names.intern(&name), graph.names.intern(&module));
+                graph.types.push(FileType { name, usual_bytes, module });
+            }
+            Section::Offsets => graph.offsets.push(bytes.u32_le()?),
+            Section::Blob => {
+                let part = bytes.take(bytes.rest().len().clamp(1, self.left as usize))?;
+                graph.blob.extend_from_slice(part);
+                self.left -= part.len() as u32 - 1;
+            }
+            _ => graph.addresses.push(bytes.u64_le()?),
+        }
+        self.left -= 1;
+        Some(Ok(()))
+    }
+
+    fn start_building(&mut self, input: &Input, out: &mut Recording) -> Result<()> {
+        let end = input.offset() + input.window().len() as u64;
+        if self.graph.blob.is_empty() {
+            return Err(match out.out_of_memory {
+                true => Error::new(ErrorKind::Limit, "the dump's tables do not fit the memory budget").at(end),
+                false => Error::damaged("the dump ends before its first object", end),
+            });
+        }
+        let mut building = Building::new(&self.graph, out.memory_bytes.saturating_sub(self.held_bytes()), out.file);
+        let tail = (self.section == Section::Tail).then(|| read_tail(Bytes::new(input.window()), &mut building, out));
+        if tail.flatten().is_none() && !out.out_of_memory {
+            let cause = match self.section {
+                Section::Tail => "The dump ends early, but its objects are all there",
+                Section::Addresses => {
+                    "The dump ends early: its objects are all there, but numbered for want of addresses"
+                }
+                _ => "The dump ends early, and its objects are numbered for want of addresses",
+            };
+            out.warnings.note(WarningKind::Truncated, cause, end);
+        }
+        self.building = Some(building);
+        Ok(())
+    }
+}
+
+/// Gives the root node.
+fn read_head(bytes: &mut Bytes) -> Option<Result<u32>> {
+    let refuse = |kind, message: &str| Some(Err(Error::new(kind, message).at(SIGNATURE.len() as u64)));
+    bytes.take(SIGNATURE.len())?;
+    let (version, _, name) = begin(bytes)?;
+    if name.ends_with("EventPipeFile") {
+        return refuse(
+            ErrorKind::UnsupportedVersion,
+            "this is a .netperf trace of .NET Core 2; record a .nettrace instead",
+        );
+    } else if !name.ends_with("GCHeapDump") {
+        return refuse(ErrorKind::UnknownFormat, "this is a file of PerfView, but no .gcdump");
+    } else if version < 9 {
+        return refuse(
+            ErrorKind::UnsupportedVersion,
+            &format!("this dump has version {version}; 9 and later are read"),
+        );
+    } else if begin(bytes)?.1 > 0 {
+        return refuse(ErrorKind::UnsupportedVersion, "this dump has the graph of .NET Native, which is not read");
+    }
+    let _total_bytes = bytes.u64_le()?;
+    bytes.u32_le().map(Ok)
+}
+
+fn read_tail(mut bytes: Bytes, building: &mut Building, out: &mut Recording) -> Option<()> {
+    let (_pointer_size, count_multiplier, _size_multiplier) = (bytes.take(4)?, bytes.f32_le()?, bytes.f32_le()?);
+    if count_multiplier > 1.0 {
+        let share = format!("about 1 in {count_multiplier:.1}");
+        let cause =
+            format!("The dump holds a sample of the heap's objects, {share}; counts and sizes are the sample's");
+        out.warnings.note(WarningKind::NotRecorded, &cause, None);
+    }
+    // PerfView on Windows puts objects here that say nothing of their length.
+    if bytes.take(2)? != [1, 1] {
+        return Some(());
+    }
+    let (_log, ticks) = (text(&mut bytes)?, bytes.u64_le()? as i64);
+    out.info.wall_clock_ns = ticks.checked_sub(UNIX_EPOCH_TICKS).and_then(|ticks| ticks.checked_mul(100));
+    if out.info.wall_clock_ns.is_some() {
+        building.builder.info().time_ns = Some(0);
+        out.info.facts.push(("Time zone".to_owned(), "not recorded; taken as UTC".to_owned()));
+    }
+    for name in ["Machine", "Process"] {
+        out.info.facts.extend(Some((name.to_owned(), text(&mut bytes)?)).filter(|fact| !fact.1.is_empty()));
+    }
+    Some(())
+}
+
+/// Version, oldest reader and name.
+fn begin(bytes: &mut Bytes) -> Option<(u32, u32, String)> {
+    let (_tags, version, oldest_reader) = (bytes.take(3)?, bytes.u32_le()?, bytes.u32_le()?);
+    let name = text(bytes)?;
+    bytes.u8().map(|_| (version, oldest_reader, name))
+}
+
+fn text(bytes: &mut Bytes) -> Option<String> {
+    let units = bytes.u32_le()? as i32;
+    let mut length = 0;
+    for _ in 0..units {
+        length += (bytes.rest().get(length)?.leading_ones() as usize).clamp(1, 3);
+    }
+    bytes.take(length).map(|text| simd_cesu8::decode_lossy(text).into_owned())
+}
