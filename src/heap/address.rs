@@ -1,7 +1,8 @@
 //! From the ids that a file gives its objects to their places in the columns.
 
 use super::ObjectId;
-use super::column::{Wide, held};
+use super::column::{Wide, held, in_chunks, in_chunks_backward};
+use crate::steps::Pace;
 
 /// For the millions of look-ups of a load. References mostly point nearby, so a sorted table beats a hash table.
 pub(super) struct AddressIndex {
@@ -15,25 +16,42 @@ pub(super) struct AddressIndex {
 impl AddressIndex {
     pub const BYTES_PER_OBJECT: u64 = 6;
 
-    pub fn new(ids: &Wide) -> Self {
-        let all = || (0..ids.len()).map(|object| ids.get(object));
-        let (lowest, highest) = all().fold((u64::MAX, 0), |(lowest, highest), id| (lowest.min(id), highest.max(id)));
+    pub async fn new(ids: &Wide, pace: &Pace) -> Self {
+        let (mut lowest, mut highest) = (u64::MAX, 0);
+        in_chunks(ids.len(), &pace.part(0.0, 0.1), &mut |range| {
+            range.map(|object| ids.get(object)).for_each(|id| (lowest, highest) = (lowest.min(id), highest.max(id)));
+        })
+        .await;
         let span = highest.saturating_sub(lowest);
         let shift = (span / (ids.len() as u64 / 2 + 2)).checked_ilog2().map_or(0, |bits| bits + 1);
-        let bucket = |id: u64| ((id - lowest) >> shift) as usize;
+        let bucket = |object: usize| ((ids.get(object) - lowest) >> shift) as usize;
 
         let mut first_in_bucket = vec![0; (span >> shift) as usize + 2];
-        all().for_each(|id| first_in_bucket[bucket(id)] += 1);
-        (1..first_in_bucket.len()).for_each(|index| first_in_bucket[index] += first_in_bucket[index - 1]);
+        in_chunks(ids.len(), &pace.part(0.1, 0.3), &mut |range| {
+            range.for_each(|object| first_in_bucket[bucket(object)] += 1)
+        })
+        .await;
+        in_chunks(first_in_bucket.len() - 1, &pace.part(0.3, 0.35), &mut |range| {
+            range.for_each(|index| first_in_bucket[index + 1] += first_in_bucket[index]);
+        })
+        .await;
         let mut sorted = vec![0; ids.len()];
-        for (object, id) in all().enumerate().rev() {
-            first_in_bucket[bucket(id)] -= 1;
-            sorted[first_in_bucket[bucket(id)] as usize] = object as u32;
-        }
-        for bounds in first_in_bucket.windows(2) {
-            let objects = &mut sorted[bounds[0] as usize..bounds[1] as usize];
-            objects.sort_unstable_by_key(|&object| (ids.get(object as usize), object));
-        }
+        in_chunks_backward(ids.len(), &pace.part(0.35, 0.7), &mut |range| {
+            for object in range.rev() {
+                first_in_bucket[bucket(object)] -= 1;
+                sorted[first_in_bucket[bucket(object)] as usize] = object as u32;
+            }
+        })
+        .await;
+        in_chunks(first_in_bucket.len() - 1, &pace.part(0.7, 1.0), &mut |range| {
+            for index in range {
+                let objects = &mut sorted[first_in_bucket[index] as usize..first_in_bucket[index + 1] as usize];
+                if objects.len() > 1 {
+                    objects.sort_unstable_by_key(|&object| (ids.get(object as usize), object));
+                }
+            }
+        })
+        .await;
         Self { sorted, first_in_bucket, lowest, shift }
     }
 
@@ -59,12 +77,15 @@ const ZONE_OBJECTS: usize = 4096;
 pub(super) struct Zones(Vec<(u64, u64)>);
 
 impl Zones {
-    pub fn new(ids: &Wide) -> Self {
+    pub async fn new(ids: &Wide, pace: &Pace) -> Self {
         let mut zones = vec![(u64::MAX, 0); ids.len().div_ceil(ZONE_OBJECTS)];
-        for object in 0..ids.len() {
-            let zone = &mut zones[object / ZONE_OBJECTS];
-            *zone = (zone.0.min(ids.get(object)), zone.1.max(ids.get(object)));
-        }
+        in_chunks(ids.len(), pace, &mut |range| {
+            for object in range {
+                let zone = &mut zones[object / ZONE_OBJECTS];
+                *zone = (zone.0.min(ids.get(object)), zone.1.max(ids.get(object)));
+            }
+        })
+        .await;
         Self(zones)
     }
 

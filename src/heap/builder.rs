@@ -23,7 +23,7 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::address::{AddressIndex, Zones};
-use super::column::{growth, held};
+use super::column::{growth, held, in_chunks};
 use super::edge_list::EdgeList;
 use super::habits::Type;
 use super::{
@@ -31,6 +31,7 @@ use super::{
     TypeId, Values,
 };
 use crate::names::NameId;
+use crate::steps::{Pace, run};
 
 /// All sizes of a heap together stay below this, so that no sum overflows or loses digits in JavaScript.
 const MAX_TOTAL_BYTES: u64 = 1 << 52;
@@ -184,15 +185,22 @@ impl HeapBuilder {
     }
 
     /// Says that all objects are in. Addresses are resolved now and from now on, which halves the cost of an edge.
+    #[inline]
     pub fn seal(&mut self) {
+        if self.addresses.is_none() {
+            run(async |pace| self.seal_in_steps(pace).await);
+        }
+    }
+
+    pub async fn seal_in_steps(&mut self, pace: &Pace) {
         if self.addresses.is_none() {
             self.heap.ids.shrink();
             self.heap.sizes.shrink();
             self.heap.type_ids.shrink_to_fit();
             self.keep_edges_if_room(self.heap.node_count() as u64 * AddressIndex::BYTES_PER_OBJECT);
-            let addresses = self.addresses.insert(AddressIndex::new(&self.heap.ids));
+            let addresses = self.addresses.insert(AddressIndex::new(&self.heap.ids, &pace.part(0.0, 0.5)).await);
             if let Some(edges) = &mut self.edges {
-                edges.resolve(|address| addresses.find(&self.heap.ids, address));
+                edges.resolve(|address| addresses.find(&self.heap.ids, address), &pace.part(0.5, 1.0)).await;
             }
         }
     }
@@ -316,24 +324,31 @@ impl HeapBuilder {
         self.heap.values = Some(values);
     }
 
-    pub(super) fn finish(mut self) -> Heap {
-        if self.edges.as_ref().is_some_and(EdgeList::has_addresses) {
-            self.seal();
+    /// What [`Heaps::add`](super::Heaps::add) would do to a builder in one go.
+    pub async fn finish(mut self, pace: &Pace) -> Heap {
+        let holds_addresses = self.holds.iter().any(|hold| matches!(hold.1, Target::Address(_)));
+        if holds_addresses || self.edges.as_ref().is_some_and(EdgeList::has_addresses) {
+            self.seal_in_steps(&pace.part(0.0, 0.6)).await;
         }
         let holds = std::mem::take(&mut self.holds);
-        let resolve = |&(root, to, label): &(_, Target, _)| Some(Hold { root, object: self.find(to)?, label });
-        let resolved: Vec<Hold> = holds.iter().filter_map(resolve).collect();
-        let mut heap = self.heap;
+        let mut resolved = Vec::with_capacity(holds.len());
+        in_chunks(holds.len(), &pace.part(0.6, 0.65), &mut |range| {
+            resolved.extend(
+                holds[range].iter().filter_map(|&(root, to, label)| Some(Hold { root, object: self.find(to)?, label })),
+            );
+        })
+        .await;
+        let Self { mut heap, edges, .. } = self;
         if heap.unstored.is_empty() {
             heap.dangling += (holds.len() - resolved.len()) as u64;
         }
         heap.holds = resolved;
-        if let Some(edges) = self.edges {
-            edges.finish(&mut heap);
+        if let Some(edges) = edges {
+            edges.finish(&mut heap, &pace.part(0.65, 0.9)).await;
         }
         heap.info.dominator_root = heap.info.dominator_root.filter(|root| root.index() < heap.node_count());
         heap.allocations.sort_unstable_by_key(|entry| entry.0);
-        heap.zones = Zones::new(&heap.ids);
+        heap.zones = Zones::new(&heap.ids, &pace.part(0.9, 1.0)).await;
         heap
     }
 
@@ -352,5 +367,11 @@ impl HeapBuilder {
         let bytes = bytes.min(MAX_TOTAL_BYTES - self.total_bytes);
         self.total_bytes += bytes;
         bytes
+    }
+}
+
+impl From<HeapBuilder> for Heap {
+    fn from(builder: HeapBuilder) -> Self {
+        run(async |pace| builder.finish(pace).await)
     }
 }

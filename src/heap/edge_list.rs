@@ -1,7 +1,8 @@
 //! The edges of a heap that is being built.
 
-use super::column::{Wide, growth, held};
+use super::column::{Wide, growth, held, in_chunks};
 use super::{Edge, EdgeKind, Heap, Label, ObjectId, Target};
+use crate::steps::Pace;
 
 /// A column must stay below the 2 GiB that one allocation can have in wasm32.
 const MAX_EDGES: u64 = (1 << 29) - 1;
@@ -91,12 +92,16 @@ impl EdgeList {
         self.addresses.len() > 0 || self.late.iter().any(|edge| matches!(edge.1, Target::Address(_)))
     }
 
-    pub fn resolve(&mut self, find: impl Fn(u64) -> Option<ObjectId>) {
-        let addresses = std::mem::take(&mut self.addresses);
-        let unresolved = self.edges[self.resolved_until..].iter_mut().filter(|edge| is_unresolved(Edge(**edge)));
-        for (index, edge) in unresolved.enumerate() {
-            *edge = Edge::new(find(addresses.get(index)).unwrap_or(UNRESOLVED), Edge(*edge).kind()).0;
-        }
+    pub async fn resolve(&mut self, find: impl Fn(u64) -> Option<ObjectId>, pace: &Pace) {
+        let (addresses, edges, mut next) =
+            (std::mem::take(&mut self.addresses), &mut self.edges[self.resolved_until..], 0);
+        in_chunks(edges.len(), pace, &mut |range| {
+            for edge in edges[range].iter_mut().filter(|edge| is_unresolved(Edge(**edge))) {
+                *edge = Edge::new(find(addresses.get(next)).unwrap_or(UNRESOLVED), Edge(*edge).kind()).0;
+                next += 1;
+            }
+        })
+        .await;
         self.resolved_until = self.edges.len();
         for (_, to, ..) in &mut self.late {
             if let Target::Address(address) = *to {
@@ -106,18 +111,26 @@ impl EdgeList {
     }
 
     /// Puts late edges in their place, and drops those that dangle.
-    pub fn finish(mut self, heap: &mut Heap) {
+    pub async fn finish(mut self, heap: &mut Heap, pace: &Pace) {
         let objects = heap.node_count();
         self.first_edge.reserve_exact((objects + 1).saturating_sub(self.first_edge.len()));
         self.first_edge.resize(objects + 1, self.edges.len() as u32);
         self.merge_late();
         let Self { mut first_edge, mut edges, mut labels, .. } = self;
-        let (mut kept, mut kept_labels) = (0, 0);
-        for object in 0..objects {
-            let range = first_edge[object] as usize..first_edge[object + 1] as usize;
-            first_edge[object] = kept as u32;
+        let (mut kept, mut kept_labels, mut object) = (0, 0, 0);
+        let owned = first_edge[0] as usize..first_edge[objects] as usize;
+        in_chunks(owned.len(), pace, &mut |range| {
+            let range = owned.start + range.start..owned.start + range.end;
+            let dangles = |edge: u32| Edge(edge).target().index() >= objects;
+            if kept == range.start && !edges[range.clone()].iter().fold(false, |any, &edge| any | dangles(edge)) {
+                (kept, kept_labels) = (range.end, range.end.min(labels.len()));
+                return object += first_edge[object..].partition_point(|&first| (first as usize) < range.end);
+            }
             for edge in range {
-                if Edge(edges[edge]).target().index() >= objects {
+                while first_edge[object] as usize <= edge {
+                    (first_edge[object], object) = (kept as u32, object + 1);
+                }
+                if dangles(edges[edge]) {
                     heap.dangling += 1;
                     continue;
                 }
@@ -128,8 +141,9 @@ impl EdgeList {
                 }
                 kept += 1;
             }
-        }
-        first_edge[objects] = kept as u32;
+        })
+        .await;
+        first_edge[object..].fill(kept as u32);
         for (column, length) in [(&mut first_edge, objects + 1), (&mut edges, kept), (&mut labels, kept_labels)] {
             column.truncate(length);
             column.shrink_to_fit();

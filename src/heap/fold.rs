@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::groups::MAX_PERIOD;
-use super::habits::is_inner;
+use super::habits::{is_dictionary, is_inner};
 use super::{Heap, Label, Link, ObjectId, Role};
 use crate::text::grouped;
 
@@ -198,7 +198,8 @@ impl Chain<'_> {
         };
         let is_field = |step: usize| {
             let is_machinery = self.is_inner(step - 1) || self.role(step - 1) == Role::Collection;
-            matches!(self.label(step), Label::Field(_) | Label::Variable(_)) && !is_machinery && !self.is_inner(step)
+            let is_named = matches!(self.label(step), Label::Field(_) | Label::Variable(_));
+            is_named && !is_machinery && !self.is_inner(step) && !is_dictionary(heap, self.object(step - 1))
         };
         let own_holder =
             (first..=end).rfind(|&step| is_own(step - 1) || self.role(step - 1) == Role::Class && is_field(step));
@@ -215,7 +216,17 @@ impl Chain<'_> {
         let declared = self.label(step).field().is_some_and(|field| !heap.field(field).0.is_empty());
         let name = |step: usize| heap.label_text(self.label(step)).unwrap_or_default();
         Some(match self.label(step - 1) {
-            _ if is_variable(step) => format!("the variable {}", name(step)),
+            _ if is_variable(step) => {
+                let closure =
+                    (0..step).rfind(|&step| !self.is_inner(step)).filter(|&step| self.role(step) == Role::Closure);
+                match closure
+                    .and_then(|step| heap.text(self.object(step), MAX_KEY_CHARS))
+                    .filter(|name| !name.is_empty())
+                {
+                    Some(closure) => format!("the variable {} of {closure}", name(step)),
+                    None => format!("the variable {}", name(step)),
+                }
+            }
             Label::Field(_) | Label::Variable(_) if !declared => format!("{}.{}", name(step - 1), name(step)),
             _ => self.qualified_field(step),
         })

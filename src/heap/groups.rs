@@ -9,19 +9,18 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::column::{CHUNK, NONE, ObjectMap, in_chunks};
-use super::habits::is_inner;
+use super::habits::{is_dictionary, is_inner};
 use super::{Habit, Heap, Label, Link, ObjectId, Paths, Role, RootId};
 use crate::names::NameId;
 use crate::steps::Pace;
 
-/// Past this many, an object that would start a new group is counted with its holder.
-const MAX_GROUPS: usize = 1 << 18;
+/// Past this many, an object that would start a new group is counted with its holder, unless that holder is big.
+const PLENTY_OF_GROUPS: usize = 1 << 17;
+const MAX_GROUPS: usize = 1 << 19;
+const BIG_HOLDER_BYTES: u64 = 64 << 10;
 
 /// The longest cycle of steps that is recognised as a run.
 pub(super) const MAX_PERIOD: usize = 4;
-
-/// An object with this many undeclared properties, mostly of one type, is a dictionary: their names are keys.
-const DICTIONARY_ENTRIES: usize = 16;
 
 /// Set on the group of an object that is only machinery of its members.
 const INNER: u32 = 1 << 31;
@@ -238,7 +237,9 @@ impl Grouper<'_> {
         }
         let list = &mut self.groups.list;
         let parent = if let Above::Group(parent) = above { Some(parent as usize) } else { None };
-        if let Some(parent) = parent.filter(|_| list.len() >= MAX_GROUPS) {
+        let is_big = |group: &Group| group.bytes.max(self.heap.kept_bytes(group.example)) >= BIG_HOLDER_BYTES;
+        let has_room = |parent: usize| list.len() < if is_big(&list[parent]) { MAX_GROUPS } else { PLENTY_OF_GROUPS };
+        if let Some(parent) = parent.filter(|&parent| !has_room(parent)) {
             return self.join(object, parent as u32 | INNER);
         }
         let repeats = |&index: &usize| {
@@ -278,21 +279,8 @@ impl Grouper<'_> {
         }
         let (edges, role) = (heap.edges_of(object), heap.habit(object).role);
         if !edges.is_empty() && joined.above != Above::Nothing {
-            let is_dictionary =
-                role == Role::Plain && edges.len() >= DICTIONARY_ENTRIES && is_dictionary(heap, edges.clone());
+            let is_dictionary = is_dictionary(heap, object);
             self.stack.push(Frame { edges, group, role, is_dictionary });
         }
     }
-}
-
-fn is_dictionary(heap: &Heap, edges: Range<u32>) -> bool {
-    let is_undeclared = |&edge: &u32| matches!(heap.label(edge), Label::Field(field) if heap.field(field).0.is_empty());
-    let types = edges.filter(is_undeclared).map(|edge| heap.row_of(heap.edge(edge).target()));
-    // Boyer and Moore's vote finds the type of the majority, if there is one.
-    let (commonest, _) = types.clone().fold((NameId::EMPTY, 0), |(leader, lead), name| match lead {
-        0 => (name, 1),
-        _ => (leader, if name == leader { lead + 1 } else { lead - 1 }),
-    });
-    let alike = types.clone().filter(|&name| name == commonest).count();
-    alike >= DICTIONARY_ENTRIES && 4 * alike >= 3 * types.count()
 }

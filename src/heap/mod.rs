@@ -64,8 +64,9 @@ pub struct Heaps {
 }
 
 impl Heaps {
-    pub fn add(&mut self, builder: HeapBuilder) {
-        let heap = builder.finish();
+    /// Takes a [`HeapBuilder`], or the result of its `finish`.
+    pub fn add(&mut self, heap: impl Into<Heap>) {
+        let heap = heap.into();
         self.heap_bytes += heap.held_bytes();
         self.heaps.push(heap);
     }

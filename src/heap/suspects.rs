@@ -18,6 +18,9 @@ const NOTABLE_GROUP: i64 = 1000;
 const NOTABLE_OWN_GROUP: i64 = 10_000;
 const DOMINANT: i64 = 3;
 
+/// Among likely rows, the bytes of the program's own types weigh so many times those of the runtime's.
+const OWN_WEIGHT: i64 = 4;
+
 /// By group, how many objects and bytes count, and what they retain.
 pub struct Measure {
     pub counts: Vec<i64>,
@@ -121,13 +124,12 @@ pub fn suspects(heap: &Heap, groups: &Groups, measure: &Measure, keep_all: bool)
                 (false, true) => bytes >= floor(BIG_OBJECT),
                 (false, false) => bytes >= total / DOMINANT,
             };
-            rows.push((
-                (group.above != Above::Nothing, is_likely),
-                Suspect { group: index, count: measure.counts[index], bytes },
-            ));
+            let weight = if is_own(group) { OWN_WEIGHT * bytes } else { bytes };
+            let rank = (group.above != Above::Nothing, is_likely, if is_likely { weight } else { bytes });
+            rows.push((rank, Suspect { group: index, count: measure.counts[index], bytes }));
         }
     }
-    rows.sort_by_key(|&(tier, row)| Reverse((tier, row.bytes, row.count)));
+    rows.sort_unstable_by_key(|&(rank, row)| (Reverse((rank, row.count)), row.group));
     rows.into_iter().map(|(_, row)| row).collect()
 }
 

@@ -1,8 +1,9 @@
 //! Which objects are named as leaks, and in which order.
 
 use serde_json::json;
+use tideroot::heap::{EdgeKind, Label};
 
-use crate::sketch::{drawn, listed, repeat};
+use crate::sketch::{Sketch, drawn, indexed, listed, repeat};
 use crate::support::ask;
 
 fn sentences(heaps: &[&str]) -> Vec<String> {
@@ -58,6 +59,19 @@ fn a_linked_list_is_one_row() {
         sentences(&[&format!("<class> --> class:Main -HEAD-> Node{nodes}")]),
         ["65 Node retain 1.0 KiB, held by Main.HEAD."]
     );
+}
+
+#[test]
+fn an_object_used_as_a_dictionary_is_one_row_whatever_its_keys() {
+    let mut sketch =
+        Sketch::new(&format!("<global> --> Object#app -byName-> Object#table {}", repeat(32, "Item#%=1024")));
+    for number in 0..32 {
+        let (table, item) = (sketch.object("Object#table"), sketch.object(&format!("Item#{number}")));
+        let key = Label::Field(sketch.builder.field("", &format!("key{number}")));
+        sketch.builder.add_edge(table, item, key, EdgeKind::Strong);
+    }
+    let rows = &ask(&indexed(sketch.builder), "leaks", json!({}))["rows"];
+    assert_eq!(listed(rows, &["sentence"]), ["32 Item retain 32.0 KiB, held by Object.byName."]);
 }
 
 #[test]

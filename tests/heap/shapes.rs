@@ -1,5 +1,5 @@
-//! Shapes that invite quadratic time or deep recursion. Work is counted, not timed; `benches/dominators.rs` has the
-//! same shapes ten times as big.
+//! Shapes that invite quadratic time or deep recursion. Work is counted, not timed; `benches/dominators.rs` has
+//! such shapes with millions of objects.
 
 use serde_json::json;
 use tideroot::heap::*;

@@ -216,6 +216,26 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
+    fn long_stretches_of_edges_keep_their_owners_around_dangling_ones(
+        degrees in vec(prop_oneof![0..3u32, 0..20_000u32], 1..12),
+        dangling in vec(0..60_000u32, 0..3),
+    ) {
+        let mut builder = HeapBuilder::new(0, AMPLE_BYTES);
+        let (of, mut numbers, mut expected) = (builder.add_type("A", Habit::default()), 0.., Vec::new());
+        for (id, &degree) in degrees.iter().enumerate() {
+            let object = builder.add_object(id as u64, of, 8).unwrap();
+            for number in numbers.by_ref().take(degree as usize) {
+                let to = ObjectId(if dangling.contains(&number) { 99 } else { 0 });
+                builder.add_edge(object, to, Label::Element(number), EdgeKind::Strong);
+                expected.extend((to.0 == 0).then_some((object, Label::Element(number))));
+            }
+        }
+        let heap = &Heap::from(builder);
+        let found = heap.nodes().flat_map(|object| heap.edges_of(object).map(move |edge| (object, heap.label(edge))));
+        prop_assert!(found.eq(expected));
+    }
+
+    #[test]
     fn any_page_of_a_ranking_is_that_of_a_full_sort(
         count in 0..40_000u32,
         distinct_keys in 1..50_000u64,
