@@ -20,6 +20,9 @@ if (task === 'start') {
   const { serveViewer } = await import('../cli/server.ts');
   const { url } = await serveViewer({ site: 'dist', port: Number(process.env.PORT ?? 0) });
   console.log(`Tideroot is at ${url}`);
+} else if (task === 'bench') {
+  const { benchmark } = await import('../benches/browser/main.ts');
+  await benchmark(names);
 } else if (task === 'test') {
   for (const name of names.length > 0 ? names : Object.keys(CHECKS)) {
     say(`Checking: ${name}`);

@@ -1,4 +1,5 @@
 import type { CliCommand } from '../command.ts';
+import { check } from './check.ts';
 import { open } from './open.ts';
 import { pack } from './pack.ts';
 import { summary } from './summary.ts';
@@ -13,4 +14,5 @@ export const COMMANDS: CliCommand[] = [
 
   // Sharing
   pack,
+  check,
 ];

@@ -1,0 +1,64 @@
+// The benchmark's files. Each is made once, and kept under target/.
+import { createReadStream, createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import { run, say } from '../../scripts/shell.ts';
+import { needRust } from '../../scripts/toolchain.ts';
+import { writeChromeJson, writeRepeated } from '../inputs/chrome-json.ts';
+import { writeCpuProfile } from '../inputs/cpu-profile.ts';
+
+const FOLDER = process.env.BENCH_INPUTS ?? 'target/bench-inputs';
+
+async function cached(name: string, write: (path: string) => unknown): Promise<string> {
+  const [path, unfinished] = [resolve(FOLDER, name), resolve(FOLDER, `unfinished-${name}`)];
+  if (existsSync(path)) return path;
+  say(`Making ${name}`);
+  mkdirSync(FOLDER, { recursive: true });
+  rmSync(unfinished, { force: true });
+  await write(unfinished);
+  renameSync(unfinished, path);
+  return path;
+}
+
+const synthetic = (format: string) => (path: string, events: number) => {
+  needRust();
+  run('cargo', 'run', '--quiet', '--profile', 'quick', '--example', 'make_input', '--', format, String(events), path);
+};
+
+/** By extension. The count is of slices, events or objects. */
+const WRITERS = {
+  json: writeChromeJson,
+  cpuprofile: writeCpuProfile,
+  heapsnapshot: (path: string, nodes: number) =>
+    run(
+      process.execPath,
+      '--max-old-space-size=16384',
+      '--import',
+      'tsx',
+      'benches/inputs/node-heap.ts',
+      String(nodes),
+      path,
+    ),
+  hprof: (path: string, objects: number) => run('java', '-Xmx8g', 'benches/inputs/BigHeap.java', String(objects), path),
+  pftrace: synthetic('perfetto'),
+  utrace: synthetic('utrace'),
+  jfr: synthetic('jfr'),
+  mlpd: synthetic('mlpd'),
+  nettrace: synthetic('nettrace'),
+  gcdump: synthetic('gcdump'),
+};
+
+export type Extension = keyof typeof WRITERS;
+export const EXTENSIONS = Object.keys(WRITERS) as Extension[];
+
+export const input = (extension: Extension, count: number) =>
+  cached(`${count}.${extension}`, (path) => WRITERS[extension](path, count));
+
+export const gzipped = (original: string) =>
+  cached(`${basename(original)}.gz`, (path) =>
+    pipeline(createReadStream(original), createGzip(), createWriteStream(path)),
+  );
+
+export const repeated = (original: string) =>
+  cached(`${basename(original).split('.')[0]}-repeated.json`, (path) => writeRepeated(path, original, 500e6));

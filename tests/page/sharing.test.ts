@@ -1,0 +1,180 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import {
+  drop,
+  example,
+  expect,
+  expectAccessible,
+  inline,
+  inProject,
+  query,
+  serve,
+  slice,
+  test,
+  untilState,
+} from './support.ts';
+
+const EVENTS = [slice('Frame', 5000, 16000), slice('Physics', 6000, 4000)];
+const GAME = inline('game.json', EVENTS);
+const CORS = { 'access-control-allow-origin': '*' };
+
+const tab = (page, name) => page.getByRole('tab', { name, exact: true });
+const expectTab = (page, name) => expect(tab(page, name)).toHaveAttribute('aria-selected', 'true');
+
+async function openTab(context, url, state = 'ready') {
+  const page = await context.newPage();
+  await page.goto(url);
+  await untilState(page, state);
+  return page;
+}
+
+/** The link that the page itself gives for its present view. */
+async function sharedLink(page) {
+  await page.getByRole('button', { name: 'Share' }).click();
+  await expect(page.getByLabel('Link', { exact: true })).toHaveValue(/#v=1/);
+  const link = await page.getByLabel('Link', { exact: true }).inputValue();
+  await page.keyboard.press('Escape');
+  return link;
+}
+
+test('the site works under a sub-path of a plain file server', async ({ context }) => {
+  const types = { html: 'text/html', js: 'text/javascript', css: 'text/css' };
+  const server = await serve(({ url }, response) => {
+    const path = inProject(url.replace(/^\/some\/where\//, 'dist/').replace(/\/$/, '/index.html'));
+    if (!url.startsWith('/some/where/') || !existsSync(path)) return response.writeHead(404).end();
+    response.writeHead(200, { 'content-type': types[path.split('.').pop()] ?? 'application/octet-stream' });
+    response.end(readFileSync(path));
+  });
+  const page = await openTab(context, `${server.url}some/where/`, 'empty');
+  await page.locator('.examples button').first().click();
+  await untilState(page, 'ready');
+  const injected = await page.evaluate(() => {
+    document.head.append(Object.assign(document.createElement('script'), { textContent: 'window.injected = true' }));
+    return window.injected;
+  });
+  expect(injected).toBeUndefined();
+  server.close();
+});
+
+test('a link restores range, selection, search and tab in a new tab', async ({ page, site, context }) => {
+  const server = await serve((_, response) =>
+    response.writeHead(200, { ...CORS, 'content-encoding': 'gzip' }).end(gzipSync(GAME.buffer)),
+  );
+  await page.goto(`${site}#url=${server.url}game.json&url=${server.url}again.json&slice=0,1,1000000&search=Phys`);
+  await untilState(page, 'ready');
+  await page.evaluate(() => window.tideroot.show({ fromNs: 500_000, toNs: 6_000_000 }));
+  await tab(page, 'Flame graph').click();
+  await expect(page).toHaveURL(/range=500000,6000000&slice=0,1,1000000&tab=flame&search=Phys/);
+
+  const other = await openTab(context, page.url());
+  await expectTab(other, 'Flame graph');
+  expect(await sharedLink(other)).toBe(page.url());
+  expect((await query(other, 'summary')).files.map(({ name }) => name)).toEqual(['game.json', 'again.json']);
+  await tab(other, 'Selection').click();
+  await expect(other.getByRole('tabpanel')).toContainText('Physics');
+  server.close();
+});
+
+test('back and forward walk the steps without loading again', async ({ page }) => {
+  await drop(page, GAME);
+  const [worker] = page.workers();
+  await tab(page, 'Flame graph').click();
+  await expect(page).toHaveURL(/tab=flame/);
+  await page.goBack();
+  await expectTab(page, 'Statistics');
+  await page.goForward();
+  await expectTab(page, 'Flame graph');
+  expect(page.workers()).toEqual([worker]);
+});
+
+test('a link to a local file asks for it, then restores heap and object', async ({ page, context }) => {
+  const file = example('mono-leaks-calls.mlpd.gz');
+  await drop(page, file);
+  const [{ id }] = (await query(page, 'objects', { heap: 1, type: 'Leaks.StaticLeak' })).rows;
+  const other = await openTab(
+    context,
+    `${await sharedLink(page)}`.replace(
+      /&(tab|heap|base|type|object)=.*|$/,
+      `&tab=types&heap=1&type=Leaks.StaticLeak&object=${id}`,
+    ),
+    'empty',
+  );
+  await expect(other.getByRole('heading', { level: 1 })).toHaveText('This link is for mono-leaks-calls.mlpd.gz');
+  await drop(other, { ...inline('renamed', ''), buffer: readFileSync(file) });
+  await expectTab(other, 'Types');
+  await expect(other.getByRole('tabpanel')).toContainText('Leaks.Registry');
+  expect(await sharedLink(other)).toMatch(new RegExp(`heap=1.*object=${id}`));
+});
+
+test("speedscope's and Perfetto's links work", async ({ site, context }) => {
+  const server = await serve((_, response) => response.writeHead(200, CORS).end(GAME.buffer));
+  const speedscope = await openTab(
+    context,
+    `${site}#profileURL=${encodeURIComponent(server.url)}p&title=Nightly&view=left-heavy`,
+  );
+  await expect(speedscope).toHaveTitle('Nightly – Tideroot');
+  await expectTab(speedscope, 'Flame graph');
+  const perfetto = await openTab(context, `${site}#!/?url=${server.url}t&visStart=6000000&visEnd=10000000`);
+  expect(await sharedLink(perfetto)).toContain('range=1000000,5000000');
+  server.close();
+});
+
+test('a failed download says what happened and what to do', async ({ site, context }) => {
+  const server = await serve(({ url }, response) => {
+    if (url === '/private') return response.end(GAME.buffer);
+    if (url === '/gone') return response.writeHead(404, CORS).end();
+    response.writeHead(200, { ...CORS, 'content-length': 1000 }).write(GAME.buffer.subarray(0, -10));
+    setTimeout(() => response.destroy(), 1500);
+  });
+  const failures = {
+    [`url=${server.url}private`]: /CORS.*Access-Control-Allow-Origin.*drop it here/,
+    [`url=${server.url}gone`]: /404.*check the link/,
+    'url=javascript:alert(1)': /not a web address/,
+    'v=9&url=a': /version 9/,
+  };
+  for (const [fragment, message] of Object.entries(failures)) {
+    await expect((await openTab(context, `${site}#${fragment}`, 'error')).getByRole('alert')).toContainText(message);
+  }
+  const broken = await openTab(context, `${site}#url=${server.url}broken`);
+  await expect(broken.locator('.banner')).toContainText(/download broke off.*try again/);
+  expect((await query(broken, 'summary')).timeline.threadSlices).toBe(1);
+  server.close();
+});
+
+test('a report packed by the command opens from disk, offline, at its view', async ({ context }) => {
+  const name = '</script><script>document.title="run"</script>';
+  const [input, output] = ['a"><b>.json', 'report.html'].map((name) => test.info().outputPath(name));
+  writeFileSync(input, JSON.stringify([slice(name, 0, 10)]));
+  const flags = ['-o', output, '--tab', 'stats', '--search', name];
+  execFileSync(
+    process.execPath,
+    [inProject('lib/tideroot.js'), 'pack', input, example('mono-leaks-calls.mlpd.gz'), ...flags],
+    { stdio: 'pipe' },
+  );
+  await context.setOffline(true);
+  const report = await openTab(context, pathToFileURL(output).href);
+  await expectTab(report, 'Statistics');
+  await expect(report).toHaveTitle(/^a"><b>.json, mono/);
+  expect((await query(report, 'stats', { file: 0 })).rows[0].name).toBe(name);
+  expect((await query(report, 'chain', { type: 'Leaks.StaticLeak' })).root.kind).toBe('static');
+
+  truncateSync(output, readFileSync(output).length - 1000);
+  await expect((await openTab(context, pathToFileURL(output).href, 'error')).getByRole('alert')).toContainText(
+    'cut short',
+  );
+});
+
+test('the page packs its own view', async ({ page, context }) => {
+  await drop(page, GAME);
+  await tab(page, 'Flame graph').click();
+  await page.getByRole('button', { name: 'Share' }).click();
+  await expect(page.getByRole('dialog')).toContainText('holds the whole recording');
+  await expectAccessible(page);
+  const download = page.waitForEvent('download');
+  await page.getByRole('button', { name: 'Save report' }).click();
+  const output = test.info().outputPath('game.html');
+  await (await download).saveAs(output);
+  await expectTab(await openTab(context, pathToFileURL(output).href), 'Flame graph');
+});
