@@ -37,7 +37,6 @@ fn first_of(heap: &Heap, type_name: &str) -> ObjectId {
 fn assert_equals_devtools(heap: &Heap, table: &str) {
     let table = unpacked(&format!("../json/{table}.nodes.tsv.gz"));
     assert_eq!(table.lines().count() - 1, heap.node_count());
-    let grouping: Vec<_> = heap.nodes().filter(|&node| !heap.is_counted(node)).map(|node| heap.id(node)).collect();
     for (line, node) in table.lines().skip(1).zip(heap.nodes()) {
         let [id, shallow, retained, _, dominator, _, class] = line.split('\t').collect::<Vec<_>>()[..] else {
             panic!()
@@ -47,8 +46,7 @@ fn assert_equals_devtools(heap: &Heap, table: &str) {
             [heap.id(node), heap.shallow_bytes(node), heap.retained_bytes(node).unwrap()],
             [id, shallow, retained]
         );
-        let above = heap.dominator(node).map(|above| heap.id(above));
-        assert_eq!(above, Some(dominator).filter(|id| !grouping.contains(id)), "@{id}");
+        assert_eq!(heap.id(heap.dominator(node).unwrap_or(ObjectId(0))), dominator, "@{id}");
         assert_eq!(heap.type_name(node), serde_json::from_str::<String>(class).unwrap());
     }
 }
@@ -65,7 +63,7 @@ fn a_node_snapshot_has_devtools_figures_and_readable_chains() {
     assert_eq!(chain_of("ClosureLeak"), "callbacks[0]: Function → captured captured: ClosureLeak");
     let own = |type_name| heap.habit(first_of(heap, type_name)).own;
     assert_eq!(["App", "MapLeak", "EventEmitter", "BuiltinModule", "Map"].map(own), [true, true, false, false, false]);
-    assert!(heap.nodes().any(|node| heap.text(node, 40).as_deref() == Some("onTick ([stdin]:37)")));
+    assert!(heap.nodes().any(|node| heap.text(node, 40).as_deref() == Some("onTick ([stdin]:38)")));
     assert!(heap.nodes().all(|node| heap.flag(node).is_none()));
 }
 
