@@ -2,84 +2,144 @@
 //!
 //! It may forget: the slow way always gives the same answer.
 
-const SLOTS: usize = 1 << 14;
+const SLOTS_LOG2: u32 = 15;
+const SLOTS: usize = 1 << SLOTS_LOG2;
 const PROBES: usize = 4;
 
-/// Everything is forgotten once the texts take this many words.
-const TEXT_WORDS: usize = 1 << 19;
+/// Past either of these, everything is forgotten.
+const MAX_ENTRIES: usize = SLOTS / 2;
+const MAX_TAIL_WORDS: usize = 1 << 19;
+
 const LONGEST_TEXT_BYTES: usize = 1 << 10;
 
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    /// Of both texts, plus one; zero in a free slot.
-    lengths: u32,
-    first_word: u32,
-    hash: u32,
+/// A text's length and its first words. Reading a fixed number of them takes no branch that depends on the length.
+#[derive(Clone, Copy)]
+struct Head<const WORDS: usize> {
+    words: [u64; WORDS],
+    length: usize,
+}
+
+struct Entry<const A: usize, const B: usize> {
+    heads: (Head<A>, Head<B>),
+    /// Where the rest of both texts starts in `tails`.
+    first_tail_word: u32,
     value: u32,
 }
 
-pub(super) struct PairCache {
-    slots: Box<[Slot; SLOTS]>,
-    words: Vec<u64>,
+/// `A` and `B` are the numbers of eight-byte words that most first and second texts fit in.
+pub(super) struct PairCache<const A: usize, const B: usize> {
+    /// Indexes into `entries`, and past its end when free.
+    slots: Vec<u16>,
+    entries: Vec<Entry<A, B>>,
+    tails: Vec<u64>,
 }
 
-impl Default for PairCache {
+impl<const A: usize, const B: usize> Default for PairCache<A, B> {
     fn default() -> Self {
-        Self { slots: vec![Slot::default(); SLOTS].try_into().ok().expect("as many as asked for"), words: Vec::new() }
+        Self { slots: vec![u16::MAX; SLOTS], entries: Vec::new(), tails: Vec::new() }
     }
 }
 
-/// Gives words that, with its length, determine `text`.
+/// The word at `at`, or the last one. `text` is at least a word long.
 #[inline(always)]
-fn each_word(text: &[u8], mut each: impl FnMut(u64)) {
-    if let Some((_, last)) = text.split_last_chunk() {
-        text[..text.len() - 1].as_chunks().0.iter().for_each(|chunk| each(u64::from_le_bytes(*chunk)));
-        each(u64::from_le_bytes(*last));
-    } else if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
-        each(u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last)));
-    } else if let (Some(first), Some(last)) = (text.first(), text.last()) {
-        each(u64::from(*first) << 16 | u64::from(text[text.len() / 2]) << 8 | u64::from(*last));
+fn word_near(text: &[u8], at: usize) -> u64 {
+    text[at.min(text.len() - 8)..].first_chunk().map_or(0, |word| u64::from_le_bytes(*word))
+}
+
+impl<const WORDS: usize> Head<WORDS> {
+    #[inline(always)]
+    fn of(text: &[u8]) -> Self {
+        let mut words = [0; WORDS];
+        if text.len() >= 8 {
+            for (index, word) in words.iter_mut().enumerate() {
+                *word = word_near(text, 8 * index);
+            }
+        } else if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
+            words[0] = u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last));
+        } else if let (Some(first), Some(last)) = (text.first(), text.last()) {
+            words[0] = u64::from(*first) << 16 | u64::from(text[text.len() / 2]) << 8 | u64::from(*last);
+        }
+        Self { words, length: text.len() }
+    }
+
+    /// Zero if they are equal.
+    #[inline(always)]
+    fn difference(&self, other: &Self) -> u64 {
+        let mut difference = (self.length ^ other.length) as u64;
+        for index in 0..WORDS {
+            difference |= self.words[index] ^ other.words[index];
+        }
+        difference
+    }
+
+    #[inline(always)]
+    fn mix_into(&self, mut hash: u64) -> u64 {
+        for &word in &self.words {
+            hash = mix(hash, word);
+        }
+        hash
     }
 }
 
-impl PairCache {
+#[inline(always)]
+fn mix(hash: u64, word: u64) -> u64 {
+    (hash.rotate_left(26) ^ word).wrapping_mul(0xf135_7aea_2e62_a9c5)
+}
+
+impl<const A: usize, const B: usize> PairCache<A, B> {
+    /// Gives the words that the heads leave out.
+    #[inline(always)]
+    fn each_tail_word(a: &[u8], b: &[u8], mut each: impl FnMut(u64)) {
+        let mut tail = |text: &[u8], mut at: usize| {
+            while at < text.len() {
+                each(word_near(text, at));
+                at += 8;
+            }
+        };
+        tail(a, 8 * A);
+        tail(b, 8 * B);
+    }
+
     #[inline(always)]
     pub fn get_or(&mut self, a: &[u8], b: &[u8], work_out: impl FnOnce() -> u32) -> u32 {
-        let mut hash = 0u64;
-        let mut mix = |word: u64| hash = (hash.rotate_left(26) ^ word).wrapping_mul(0xf135_7aea_2e62_a9c5);
-        each_word(a, &mut mix);
-        each_word(b, &mut mix);
-        let (home, hash) = ((hash >> 50) as usize, (hash >> 24) as u32);
-        let lengths = (a.len().min(0xfff) << 12 | b.len().min(0xfff)) as u32 + 1;
+        let heads = (Head::<A>::of(a), Head::<B>::of(b));
+        let mut hash = heads.1.mix_into(heads.0.mix_into(0));
+        let has_tail = a.len() > 8 * A || b.len() > 8 * B;
+        if has_tail {
+            Self::each_tail_word(a, b, |word| hash = mix(hash, word));
+        }
+        let home = (hash >> (u64::BITS - SLOTS_LOG2)) as usize;
         for probe in 0..PROBES {
-            let slot = self.slots[(home + probe) % SLOTS];
-            if slot.hash == hash && slot.lengths == lengths {
-                let (mut stored, mut same) = (self.words[slot.first_word as usize..].iter(), true);
-                let mut compare = |word| same &= stored.next() == Some(&word);
-                each_word(a, &mut compare);
-                each_word(b, &mut compare);
-                if same {
-                    return slot.value;
-                }
+            let Some(entry) = self.entries.get(usize::from(self.slots[(home + probe) % SLOTS])) else { break };
+            if heads.0.difference(&entry.heads.0) | heads.1.difference(&entry.heads.1) == 0
+                && (!has_tail || self.has_same_tail(entry, a, b))
+            {
+                return entry.value;
             }
         }
         let value = work_out();
-        self.insert(home, Slot { lengths, first_word: 0, hash, value }, [a, b]);
+        self.insert(home, a, b, value);
         value
     }
 
+    fn has_same_tail(&self, entry: &Entry<A, B>, a: &[u8], b: &[u8]) -> bool {
+        let (mut stored, mut same) = (self.tails[entry.first_tail_word as usize..].iter(), true);
+        Self::each_tail_word(a, b, |word| same &= stored.next() == Some(&word));
+        same
+    }
+
     #[cold]
-    fn insert(&mut self, home: usize, slot: Slot, texts: [&[u8]; 2]) {
-        if texts.iter().any(|text| text.len() > LONGEST_TEXT_BYTES) {
+    fn insert(&mut self, home: usize, a: &[u8], b: &[u8], value: u32) {
+        if a.len().max(b.len()) > LONGEST_TEXT_BYTES {
             return;
         }
-        if self.words.len() > TEXT_WORDS {
-            self.words.clear();
-            self.slots.fill(Slot::default());
+        if self.entries.len() == MAX_ENTRIES || self.tails.len() > MAX_TAIL_WORDS {
+            *self = Self::default();
         }
-        let free = (home..home + PROBES).map(|index| index % SLOTS).find(|&index| self.slots[index].lengths == 0);
-        self.slots[free.unwrap_or(home)] = Slot { first_word: self.words.len() as u32, ..slot };
-        texts.into_iter().for_each(|text| each_word(text, |word| self.words.push(word)));
+        let free = (home..home + PROBES).map(|slot| slot % SLOTS).find(|&slot| self.slots[slot] == u16::MAX);
+        self.slots[free.unwrap_or(home)] = self.entries.len() as u16;
+        self.entries.push(Entry { heads: (Head::of(a), Head::of(b)), first_tail_word: self.tails.len() as u32, value });
+        Self::each_tail_word(a, b, |word| self.tails.push(word));
     }
 }
 
@@ -89,7 +149,7 @@ mod tests {
 
     #[test]
     fn a_pair_never_gets_the_value_of_another() {
-        let mut cache = PairCache::default();
+        let mut cache = PairCache::<2, 1>::default();
         let mut pairs = Vec::new();
         for length in 0..40 {
             for changed in 0..=length {
@@ -97,9 +157,9 @@ mod tests {
                 pairs.extend((0..=length).map(|split| (text[..split].to_vec(), text[split..].to_vec())));
             }
         }
-        assert!(pairs.len() > SLOTS);
+        assert!(pairs.len() > MAX_ENTRIES);
         let mut misses = 0;
-        for (value, (a, b)) in (0..).zip(&pairs).chain((0..).zip(&pairs)) {
+        for (value, (a, b)) in (0..).zip(&pairs).chain((0..pairs.len() as u32).zip(&pairs).rev()) {
             let work_out = || {
                 misses += 1;
                 value

@@ -18,7 +18,7 @@ const CPU_TIME_FROM_NS: i64 = 100_000;
 pub(super) struct Sink {
     pub samples: Samples,
     threads: Threads,
-    labels: PairCache,
+    labels: PairCache<4, 2>,
     phases: Phases,
     frames: Frames,
     counters: Keyed<TrackId>,

@@ -56,7 +56,7 @@ impl<T> Keyed<T> {
 
 #[derive(Default)]
 pub(super) struct Threads {
-    cache: PairCache,
+    cache: PairCache<1, 1>,
     processes: Keyed<Process>,
     threads: Keyed<Thread>,
     ids: Names,

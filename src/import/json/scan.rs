@@ -23,11 +23,15 @@ impl Lanes<'_> {
         use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_le, u8x16_splat, u8x16_sub, v128_load, v128_or};
         // SAFETY: the reference covers sixteen bytes, and this load needs no alignment.
         let bytes = unsafe { v128_load(self.0.as_ptr().cast()) };
-        let test = |(low, high): (u8, u8)| match high - low {
-            0 => u8x16_eq(bytes, u8x16_splat(low)),
-            span => u8x16_le(u8x16_sub(bytes, u8x16_splat(low)), u8x16_splat(span)),
-        };
-        u8x16_bitmask(ranges.into_iter().map(test).fold(u8x16_splat(0), |all, one| v128_or(all, one))).into()
+        let mut found = u8x16_splat(0);
+        for &(low, high) in &ranges {
+            let in_range = match high - low {
+                0 => u8x16_eq(bytes, u8x16_splat(low)),
+                span => u8x16_le(u8x16_sub(bytes, u8x16_splat(low)), u8x16_splat(span)),
+            };
+            found = v128_or(found, in_range);
+        }
+        u8x16_bitmask(found).into()
     }
 }
 
@@ -243,9 +247,9 @@ pub fn unsigned_elements(bytes: &[u8], mut at: usize, numbers: &mut Vec<u32>) ->
             break;
         }
         let mut ends = gaps & (digits << 1);
-        let (mut found, mut all_bits) = ([0u32; 32], 0);
-        let count = ends.count_ones() as usize;
-        for number in found.iter_mut().take(count) {
+        let known = numbers.len();
+        let mut all_bits = 0;
+        numbers.extend((0..ends.count_ones()).map(|_| {
             let start = starts.trailing_zeros() as usize & 63;
             let length = ends.trailing_zeros() as usize - start;
             let part = |from: usize, count| decimal(word(block, from).unwrap_or(0), count);
@@ -254,15 +258,13 @@ pub fn unsigned_elements(bytes: &[u8], mut at: usize, numbers: &mut Vec<u32>) ->
                 9 | 10 => part(start, length - 8) * POWERS_OF_TEN[8] + part(start + length - 8, 8),
                 _ => u64::MAX,
             };
-            (*number, all_bits) = (value as u32, all_bits | value);
-            (starts, ends) = (starts & (starts - 1), ends & (ends - 1));
-        }
+            (starts, ends, all_bits) = (starts & (starts - 1), ends & (ends - 1), all_bits | value);
+            value as u32
+        }));
         if all_bits > u32::MAX.into() {
+            numbers.truncate(known);
             break;
         }
-        // Copying a fixed length is cheaper than a call.
-        numbers.extend_from_slice(&found);
-        numbers.truncate(numbers.len() - found.len() + count);
         at += 64 - gaps.leading_zeros() as usize;
     }
     at

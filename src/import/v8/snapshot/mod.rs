@@ -23,7 +23,7 @@ mod values;
 use std::rc::Rc;
 
 use crate::error::{Error, Result};
-use crate::heap::{HeapBuilder, IdStyle, ObjectId};
+use crate::heap::{Heap, HeapBuilder, IdStyle, ObjectId};
 use crate::import::json::{Document, root_keys};
 use crate::import::{Format, Importer, Recording};
 use crate::source::Input;
@@ -47,7 +47,7 @@ struct Snapshot {
     document: Document,
     reader: Reader,
     /// Once the file is read.
-    building: Option<Steps<'static, HeapBuilder>>,
+    building: Option<Steps<'static, Heap>>,
 }
 
 impl Importer for Snapshot {
@@ -56,8 +56,8 @@ impl Importer for Snapshot {
             Some(Progress::Working(done)) => {
                 return Ok(Progress::Working(READING_SHARE + done * (1.0 - READING_SHARE)));
             }
-            Some(Progress::Done(builder)) => {
-                out.heaps.add(builder);
+            Some(Progress::Done(heap)) => {
+                out.heaps.add(heap);
                 return Ok(Progress::Done(()));
             }
             None => {}
@@ -76,7 +76,7 @@ impl Importer for Snapshot {
     }
 }
 
-async fn build(mut graph: Graph, mut builder: HeapBuilder, pace: Pace) -> HeapBuilder {
+async fn build(mut graph: Graph, mut builder: HeapBuilder, pace: Pace) -> Heap {
     let info = builder.info();
     (info.id_style, info.hides_empty_objects, info.dominator_root) =
         (IdStyle::Number, true, Some(ObjectId(graph.root)));
@@ -89,7 +89,7 @@ async fn build(mut graph: Graph, mut builder: HeapBuilder, pace: Pace) -> HeapBu
     let grouping = roots::add(&graph, &mut builder, &pace.part(0.5, 0.55)).await;
     let traits = classes::Traits { detached, grouping, shapes, own_scripts: contents.own_scripts(&graph.strings) };
     classes::add_objects(&graph, &traits, &mut builder, &pace.part(0.55, 0.7)).await;
-    labels::convert_edges(&mut graph, &page_owned, &mut builder, &pace.part(0.7, 1.0)).await;
+    labels::convert_edges(&mut graph, &page_owned, &mut builder, &pace.part(0.7, 0.9)).await;
 
     match graph.has_edges {
         true => builder.set_edges(graph.first_edge, graph.edges, graph.edge_names),
@@ -97,5 +97,5 @@ async fn build(mut graph: Graph, mut builder: HeapBuilder, pace: Pace) -> HeapBu
     }
     (contents.kinds, contents.names, contents.strings) = (graph.kinds, graph.names, graph.strings);
     builder.set_values(Rc::new(contents));
-    builder
+    builder.finish(&pace.part(0.9, 1.0)).await
 }
