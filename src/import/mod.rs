@@ -5,7 +5,7 @@
 mod align;
 pub mod arguments;
 pub mod bytes;
-pub mod chrome_json;
+mod chrome_json;
 mod dotnet;
 mod foreign;
 pub mod json;

@@ -60,12 +60,12 @@ fn chunks_run_on_and_belong_to_the_thread_that_started_the_profile() {
 fn samples_find_their_process_by_tid_and_do_not_bridge_a_pause() {
     let trace = open(
         r#"{"samples":[{"ts":0,"tid":5,"sf":2},{"ts":10,"tid":5,"sf":1},{"ts":20,"tid":5,"sf":1},{"ts":500,"tid":5,"sf":1},
-                       {"ts":510,"tid":6,"sf":"x"}],
+                       {"ts":505,"tid":6,"sf":"x"},{"ts":510,"tid":6,"sf":"x"}],
             "traceEvents":[{"ph":"i","name":"i","ts":0,"pid":3,"tid":5}],
             "stackFrames":{"2":{"name":"leaf","parent":1},"1":{"name":"main"},"x":{"name":"own caller","parent":"x"}}}"#,
     );
     let expected = ["Process 3 / Thread 5", "Process 3 / Thread 5 samples", "Unknown process / Thread 6 samples"];
     assert_eq!(tracks(&trace), expected);
     assert_eq!(slices(&trace)[1..4], on("Thread 5 samples", &["main 0-40", ".leaf 0-10", "main 500-510"]));
-    assert_eq!(trace.timeline.counts().cpu_samples, 5);
+    assert_eq!(trace.timeline.counts().cpu_samples, 6);
 }

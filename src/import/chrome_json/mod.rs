@@ -9,11 +9,13 @@
 
 mod cache;
 mod colors;
-pub mod event;
+mod event;
 mod facts;
 mod frames;
 pub(super) mod phases;
 mod samples;
+#[cfg(test)]
+mod scanner_tests;
 mod sink;
 mod threads;
 
