@@ -6,7 +6,8 @@ use crate::steps::Pace;
 
 /// For the millions of look-ups of a load. References mostly point nearby, so a sorted table beats a hash table.
 pub(super) struct AddressIndex {
-    sorted: Vec<u32>,
+    /// The low half of each id's distance from `lowest`, which saves a look at the ids, and its object. In order of id.
+    sorted: Vec<[u32; 2]>,
     /// Where each stretch of `1 << shift` addresses starts in `sorted`.
     first_in_bucket: Vec<u32>,
     lowest: u64,
@@ -14,7 +15,7 @@ pub(super) struct AddressIndex {
 }
 
 impl AddressIndex {
-    pub const BYTES_PER_OBJECT: u64 = 6;
+    pub const BYTES_PER_OBJECT: u64 = 10;
 
     pub async fn new(ids: &Wide, pace: &Pace) -> Self {
         let (mut lowest, mut highest) = (u64::MAX, 0);
@@ -35,11 +36,11 @@ impl AddressIndex {
             range.for_each(|index| first_in_bucket[index + 1] += first_in_bucket[index]);
         })
         .await;
-        let mut sorted = vec![0; ids.len()];
+        let mut sorted = vec![[0; 2]; ids.len()];
         in_chunks_backward(ids.len(), &pace.part(0.35, 0.7), &mut |range| {
             for object in range.rev() {
                 first_in_bucket[bucket(object)] -= 1;
-                sorted[first_in_bucket[bucket(object)] as usize] = object as u32;
+                sorted[first_in_bucket[bucket(object)] as usize] = [(ids.get(object) - lowest) as u32, object as u32];
             }
         })
         .await;
@@ -47,7 +48,7 @@ impl AddressIndex {
             for index in range {
                 let objects = &mut sorted[first_in_bucket[index] as usize..first_in_bucket[index + 1] as usize];
                 if objects.len() > 1 {
-                    objects.sort_unstable_by_key(|&object| (ids.get(object as usize), object));
+                    objects.sort_unstable_by_key(|&[_, object]| (ids.get(object as usize), object));
                 }
             }
         })
@@ -58,11 +59,17 @@ impl AddressIndex {
     /// The first object with this id.
     #[inline]
     pub fn find(&self, ids: &Wide, id: u64) -> Option<ObjectId> {
-        let bucket = usize::try_from(id.checked_sub(self.lowest)? >> self.shift).ok()?;
-        let &[start, end] = self.first_in_bucket.get(bucket..)?.first_chunk()?;
-        let objects = &self.sorted[start as usize..end as usize];
-        let &object = objects.get(objects.partition_point(|&object| ids.get(object as usize) < id))?;
-        (ids.get(object as usize) == id).then_some(ObjectId(object))
+        let distance = id.checked_sub(self.lowest)?;
+        let &[start, end] = self.first_in_bucket.get(usize::try_from(distance >> self.shift).ok()?..)?.first_chunk()?;
+        let entries = &self.sorted[start as usize..end as usize];
+        let found = if self.shift <= u32::BITS {
+            let low = distance as u32;
+            entries.get(entries.partition_point(|entry| entry[0] < low)).filter(|entry| entry[0] == low)
+        } else {
+            let id_of = |entry: &[u32; 2]| ids.get(entry[1] as usize);
+            entries.get(entries.partition_point(|entry| id_of(entry) < id)).filter(|entry| id_of(entry) == id)
+        };
+        found.map(|entry| ObjectId(entry[1]))
     }
 
     pub fn held_bytes(&self) -> u64 {

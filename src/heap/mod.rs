@@ -4,6 +4,7 @@
 //! arrives as data: the [`Habit`] of each type, the [`EdgeKind`] of each edge, the rank of each [`Root`].
 
 mod address;
+mod blame;
 mod builder;
 mod census;
 mod column;
@@ -30,6 +31,7 @@ mod values;
 
 use std::rc::Rc;
 
+pub use blame::Blame;
 pub use builder::{Address, HeapBuilder, Target};
 pub use census::{Census, TypeTotals};
 pub use column::in_chunks;

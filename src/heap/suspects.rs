@@ -105,13 +105,15 @@ pub fn suspects(heap: &Heap, groups: &Groups, measure: &Measure, keep_all: bool)
     picker.pick_numerous(&|index| is_own(&list[index]));
     let own_rows = (0..list.len()).map(|index| if picker.is_row[index] { picker.below[index] } else { 0 });
     let (own_below, below) = (groups.total_upward(own_rows.collect()), picker.below.clone());
+    // A delegate or closure that holds the program's objects is only the way to them.
+    let is_carrier = |index: usize| list[index].habit.role == Role::Closure && own_below[index] > 0;
     // A runtime has a few of everything, so its own groups must be crowds.
     let min_crowd = if measure.min_count == 1 || keep_all { 1 } else { MANY };
     picker.pick_numerous(&|index| {
         let is_notable = measure.counts[index] >= min_crowd && below[index] >= floor(NOTABLE_GROUP);
-        is_notable && 2 * own_below[index] < below[index]
+        is_notable && 2 * own_below[index] < below[index] && !is_carrier(index)
     });
-    picker.pick_big(floor(BIG_OBJECT));
+    picker.pick_big(floor(BIG_OBJECT), &is_carrier);
 
     let mut under_own = vec![false; list.len()];
     let mut rows = Vec::new();
@@ -152,18 +154,22 @@ impl Picker<'_> {
     fn pick_numerous(&mut self, accepts: &dyn Fn(usize) -> bool) {
         let (list, counts) = (self.list, &self.measure.counts);
         let mut wanted = vec![false; list.len()];
-        let mut heaviest_crowd: Vec<Option<usize>> = vec![None; list.len()];
+        // By group, the bytes and count of the heaviest crowd below it.
+        let mut heaviest_crowd: Vec<Option<(i64, i64)>> = vec![None; list.len()];
         for (index, group) in list.iter().enumerate().rev() {
-            let gives_way = heaviest_crowd[index].is_some_and(|crowd| {
+            let gives_way = heaviest_crowd[index].is_some_and(|(bytes, count)| {
                 let is_few = counts[index] < MANY || self.is_lopsided(group);
-                is_few && counts[crowd] >= FAR_MORE * counts[index] && 2 * self.below[crowd] >= self.below[index]
+                is_few && count >= FAR_MORE * counts[index] && 2 * bytes >= self.below[index]
             });
             wanted[index] =
                 counts[index] >= self.measure.min_count && self.may_be_row(index) && accepts(index) && !gives_way;
-            let crowd = if wanted[index] && counts[index] >= MANY { Some(index) } else { heaviest_crowd[index] };
+            let crowd = match heaviest_crowd[index] {
+                _ if wanted[index] && counts[index] >= MANY => Some((self.below[index], counts[index])),
+                Some((_, count)) if group.habit.role == Role::Closure => Some((self.below[index], count)),
+                crowd => crowd,
+            };
             if let Some(parent) = group.parent() {
-                let both = [heaviest_crowd[parent], crowd].into_iter().flatten();
-                heaviest_crowd[parent] = both.max_by_key(|&crowd| self.below[crowd]);
+                heaviest_crowd[parent] = heaviest_crowd[parent].max(crowd);
             }
         }
         let mut covered = vec![false; list.len()];
@@ -181,12 +187,13 @@ impl Picker<'_> {
     }
 
     /// Picks the lowest holders of at least `min_bytes` that no row accounts for.
-    fn pick_big(&mut self, min_bytes: i64) {
+    fn pick_big(&mut self, min_bytes: i64, is_carrier: &dyn Fn(usize) -> bool) {
         let list = self.list;
         let mut covered = self.is_row.clone();
         (0..list.len()).for_each(|index| covered[index] |= list[index].parent().is_some_and(|parent| covered[parent]));
         let mut loose = self.measure.bytes.clone();
-        for (index, group) in list.iter().enumerate().rev().filter(|&(index, _)| !covered[index]) {
+        for (index, group) in list.iter().enumerate().rev().filter(|&(index, _)| !covered[index] && !is_carrier(index))
+        {
             let holder = group.parent().filter(|&parent| list[parent].habit.role != Role::Class);
             let belongs_to_holder = !is_own(group)
                 && holder.is_some_and(|holder| {

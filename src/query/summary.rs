@@ -21,6 +21,8 @@ pub struct Summary {
     pub heaps: Vec<HeapSummary>,
     /// Whether there is anything for the heap views: a heap, or reference tables from a log.
     pub has_heap_data: bool,
+    /// Reference tables that came from logs.
+    pub logged_tables: usize,
     pub warnings: Vec<WarningRow>,
     pub files: Vec<FileRow>,
 }
@@ -67,6 +69,7 @@ impl Query for SummaryQuery {
             timeline: (!trace.timeline.is_empty()).then(|| timeline_summary(&trace.timeline)),
             heaps: heap::summaries(trace),
             has_heap_data: !trace.heaps.is_empty(),
+            logged_tables: trace.heaps.tables().len(),
             warnings: trace.warnings.iter().map(warning_row).collect(),
             files: trace.files.iter().map(file_row).collect(),
         })

@@ -18,6 +18,7 @@ fn vias(heap: &str) -> Vec<String> {
 fn a_better_rank_wins_even_with_a_longer_chain() {
     let answer = chain("<stack> --> Leak \n <static> --> App -cache-> Cache -last-> Leak", json!({ "type": "Leak" }));
     assert_eq!(answer["root"]["kind"], "static");
+    assert_eq!(listed(&answer["lines"], &["blamed"]), ["false", "false", "true"]);
     assert_eq!(listed(&answer["steps"], &["via", "type"]), ["null App", "cache Cache", "last Leak"]);
     assert_eq!((&answer["shortest"], &answer["blame"]), (&json!(true), &json!("Cache.last")));
 }

@@ -75,6 +75,13 @@ fn an_object_used_as_a_dictionary_is_one_row_whatever_its_keys() {
 }
 
 #[test]
+fn listeners_are_named_by_what_they_keep_and_not_by_their_delegates() {
+    let listeners = repeat(64, "Lambda[] -%-> Lambda#%=128 -target-> Page#%");
+    let heap = format!("<class> --> class:Main -CLOCK-> Clock -onTick-> Lambda[] {listeners}");
+    assert_eq!(sentences(&[&heap]), ["64 Page retain 1.0 KiB, held by Clock.onTick."]);
+}
+
+#[test]
 fn flagged_objects_come_first_and_stand_for_all_that_they_hold() {
     let views = repeat(20, "View[] -%-> View#%=500!");
     let heap = format!("{} class:Main -LAST-> Screen! -views-> View[] {views} Screen#collectable!", items(30));

@@ -134,6 +134,18 @@ proptest! {
     }
 
     #[test]
+    fn an_address_finds_the_first_object_that_has_it(ids in vec((0..50u64, 0..4u64), 0..60), shift in 0..58u32) {
+        let id = |(high, low): (u64, u64)| (high << shift) + low;
+        let mut builder = HeapBuilder::new(0, AMPLE_BYTES);
+        let of = builder.add_type("A", Habit::default());
+        ids.iter().for_each(|&parts| _ = builder.add_object(id(parts), of, 8));
+        for wanted in (0..51).flat_map(|high| (0..5).map(move |low| id((high, low)))) {
+            let expected = ids.iter().position(|&parts| id(parts) == wanted);
+            prop_assert_eq!(builder.find(Address(wanted)).map(ObjectId::index), expected);
+        }
+    }
+
+    #[test]
     fn an_object_retains_what_its_removal_would_free(graph in graphs()) {
         let trace = indexed(graph.builder());
         let (heap, live) = (&trace.heaps.all()[0], graph.reached(None, false));

@@ -101,6 +101,8 @@ pub struct ChainLine {
     pub field: Option<String>,
     pub weakness: Option<&'static str>,
     pub skipped: u64,
+    /// Whether `blame` is one of its steps.
+    pub blamed: bool,
 }
 
 /// The outcome of a search for one object.
@@ -241,18 +243,18 @@ impl Subject<'_> {
         let root =
             links.first().and_then(|&link| heap.link_hold(link)).map(|hold| self.root_row(hold.root, hold.label));
         let (reason, explanation) = chain.is_none().then(|| found.why_no_chain(heap)).unzip();
+        let (blamed_step, blame) = chain.map(Chain::blame).map(|blame| (blame.step, blame.text)).unzip();
         let mut answer = ChainAnswer {
             object: self.object_row(found.object),
             steps: chain
                 .map_or(Vec::new(), |chain| paging.range(links.len()).map(|step| step_row(chain, step)).collect()),
             step_count: links.len(),
-            lines: chain
-                .map_or(Vec::new(), |chain| chain.lines().into_iter().map(|line| self.line_row(chain, line)).collect()),
+            lines: chain.map_or(Vec::new(), |chain| {
+                chain.lines().into_iter().map(|line| self.line_row(chain, line, blamed_step)).collect()
+            }),
             shortest: found.shortest,
             static_field: chain.and_then(Chain::static_field),
-            blame: chain
-                .and_then(|chain| chain.blame(links.len() - 1))
-                .or(root.as_ref().map(|root| root.label.clone())),
+            blame,
             root,
             reason,
             explanation,
@@ -263,10 +265,11 @@ impl Subject<'_> {
         answer
     }
 
-    fn line_row(self, chain: Chain, line: Line) -> ChainLine {
+    fn line_row(self, chain: Chain, line: Line, blamed_step: Option<usize>) -> ChainLine {
         let (heap, last) = (self.heap, *line.steps.end());
         let steps: Range<usize> = *line.steps.start()..last + 1;
         ChainLine {
+            blamed: blamed_step.is_some_and(|step| steps.contains(&step)),
             via: line.via,
             repeats: line.repeats,
             collection: line.collection.map(|step| heap.type_name(chain.object(step)).to_owned()),

@@ -119,7 +119,10 @@ impl Query for LeaksQuery {
 
 fn note(subject: Subject, base: Option<Subject>) -> Option<&'static str> {
     let mut heaps = [subject].into_iter().chain(base).map(|subject| subject.heap);
-    if subject.heap.info.sampled {
+    let has_chains = |other: Subject| other.heap.info.sampled && !other.heap.holds().is_empty();
+    if subject.heap.info.sampled && !has_chains(subject) && Subject::all(subject.trace).any(has_chains) {
+        Some("These samples were dumped without their chains; another heap of this recording has them.")
+    } else if subject.heap.info.sampled {
         Some("These are samples, not a whole heap: counts and sizes are lower bounds, and there are no retained sizes.")
     } else if heaps.clone().any(|heap| heap.paths().is_none()) {
         Some("At the memory limit, each row is a whole type with the chain of its largest object.")

@@ -1,0 +1,66 @@
+//! The step of a chain that the program would have to let go of.
+
+use super::fold::MAX_KEY_CHARS;
+use super::habits::is_dictionary;
+use super::{Chain, Label, Role};
+
+pub struct Blame {
+    pub step: usize,
+    /// `Cache.items`, `the variable page of onTick`, or a root's label.
+    pub text: String,
+}
+
+impl Chain<'_> {
+    /// The lowest field of the program's own; failing that the lowest of any kind, and then the root.
+    pub fn blame(self) -> Blame {
+        let heap = self.heap;
+        let root = heap.link_hold(self.links[0]).map_or("", |hold| &heap.root(hold.root).label);
+        let steps = self.static_step().unwrap_or(1)..self.links.len();
+        let is_own = |step: usize| match self.role(step - 1) {
+            Role::Class => self.is_field(step),
+            role => heap.habit(self.object(step - 1)).own && matches!(role, Role::Plain | Role::Collection),
+        };
+        if let Some(step) = steps.clone().rfind(|&step| is_own(step)) {
+            let text = match self.label(step) {
+                Label::Field(_) if !is_dictionary(heap, self.object(step - 1)) => self.qualified_field(step),
+                _ => format!(
+                    "a {} ({})",
+                    heap.type_name(self.object(step - 1)),
+                    self.static_field().as_deref().unwrap_or(root)
+                ),
+            };
+            return Blame { step, text };
+        }
+        match steps.clone().rfind(|&step| self.is_field(step) || matches!(self.label(step), Label::Variable(_))) {
+            Some(step) => Blame { step, text: self.name_in_runtime_object(step) },
+            None => Blame { step: 0, text: root.to_owned() },
+        }
+    }
+
+    /// Whether the step is a field that somebody named, rather than a collection's machinery or a key.
+    fn is_field(self, step: usize) -> bool {
+        let in_machinery = self.is_inner(step - 1) || self.role(step - 1) == Role::Collection;
+        matches!(self.label(step), Label::Field(_))
+            && !in_machinery
+            && !self.is_inner(step)
+            && !is_dictionary(self.heap, self.object(step - 1))
+    }
+
+    fn name_in_runtime_object(self, step: usize) -> String {
+        let heap = self.heap;
+        let name = |step: usize| heap.label_text(self.label(step)).unwrap_or_default();
+        if let Label::Variable(_) = self.label(step) {
+            let closure =
+                (0..step).rfind(|&step| !self.is_inner(step)).filter(|&step| self.role(step) == Role::Closure);
+            let closure = closure.and_then(|step| heap.text(self.object(step), MAX_KEY_CHARS));
+            let of = closure.filter(|name| !name.is_empty()).map(|name| format!(" of {name}")).unwrap_or_default();
+            return format!("the variable {}{of}", name(step));
+        }
+        // An object without a class is best known by the name that holds it.
+        let is_declared = self.label(step).field().is_some_and(|field| !heap.field(field).0.is_empty());
+        match self.label(step - 1) {
+            Label::Field(_) | Label::Variable(_) if !is_declared => format!("{}.{}", name(step - 1), name(step)),
+            _ => self.qualified_field(step),
+        }
+    }
+}
