@@ -5,7 +5,7 @@ use crate::heap::{Habit, HeapBuilder, Role, TypeId};
 /// The packages of the runtimes and of their languages' standard libraries.
 const RUNTIME_PACKAGES: &str = "java. javax. jdk. sun. com.sun. com.oracle. kotlin. kotlinx. scala. groovy. clojure. \
     android. androidx. com.android. com.google.android.material. dalvik. libcore. org.apache.harmony. org.json. \
-    org.w3c. org.xml. org.xmlpull. org.ccil. j$.";
+    org.w3c. org.xml. org.xmlpull. org.ccil. j$. leakcanary. com.squareup.leakcanary.";
 
 const COLLECTION_PACKAGES: &str = "java.util. java.lang.ThreadLocal$ j$.util. android.util. androidx.collection. \
     android.support.v4.util. kotlin.collections. scala.collection. com.google.common.collect. \
@@ -81,14 +81,12 @@ fn role_in_collection_library(name: &str) -> Role {
 
 /// Names the type of a class's instances.
 pub fn define_instances(builder: &mut HeapBuilder, id: TypeId, name: &str, habit: Habit) {
-    builder.define_type(id, name, habit);
-    if let Some(row) = without_address(name) {
-        builder.list_under(id, row);
-    }
+    builder.define_type(id, without_address(name).unwrap_or(name), habit);
 }
 
 /// Names the type of the one object that stands for the class `name`.
 pub fn define_class_object(builder: &mut HeapBuilder, id: TypeId, name: &str, own: bool) {
+    let name = without_address(name).unwrap_or(name);
     builder.define_type(id, &format!("class {name}"), Habit { role: Role::Class, own });
     builder.list_under(id, CLASS);
 }
@@ -102,6 +100,15 @@ mod tests {
         let names = ["java/lang/String", "[B", "[[Ljava/lang/Object;", "a.B$C[]", "B", "[LI;", "["];
         let expected = ["java.lang.String", "byte[]", "java.lang.Object[][]", "a.B$C[]", "B", "I[]", "[]"];
         assert_eq!(names.map(source_form), expected);
+    }
+
+    #[test]
+    fn a_lambda_has_one_name_in_dumps_and_recordings() {
+        for name in
+            ["App$$Lambda$88+0x00007f6c38009c20", "App$$Lambda$88+0x00007f07.1003752023", "App$$Lambda$88.0x7f6c"]
+        {
+            assert_eq!(without_address(name), Some("App$$Lambda$88"));
+        }
     }
 
     #[test]

@@ -45,7 +45,7 @@ pub struct Field {
     /// For a static, its value; otherwise only the type counts.
     pub value: Value,
     /// From the start of its own class's fields.
-    pub offset: u32,
+    offset: u32,
 }
 
 /// A field that holds a reference.
@@ -70,7 +70,10 @@ pub struct Class {
     pub recorded_bytes: u32,
     /// Its own, without those of its ancestors.
     pub fields: Vec<Field>,
-    pub field_bytes: u32,
+    /// How many of them are primitives of 1, 2, 4 and 8 bytes.
+    pub primitive_counts: [u16; 4],
+    pub reference_count: u16,
+    field_bytes: u32,
     slots: Vec<Slot>,
     pub statics: Vec<(Field, Label)>,
     pub instances: u64,
@@ -123,6 +126,8 @@ impl Classes {
             links: [0; 4],
             recorded_bytes: 0,
             fields: Vec::new(),
+            primitive_counts: [0; 4],
+            reference_count: 0,
             field_bytes: 0,
             slots: Vec::new(),
             statics: Vec::new(),
@@ -148,6 +153,9 @@ impl Classes {
             class.fields.push(field(name, Value { of_type, bits: 0 }, class.field_bytes));
             if of_type == ValueType::Object {
                 class.slots.push(Slot { offset: class.field_bytes, label: Label::None, is_referent: false });
+                class.reference_count += 1;
+            } else {
+                class.primitive_counts[self.ids.bytes_of(of_type).ilog2() as usize] += 1;
             }
             class.field_bytes += u32::from(self.ids.bytes_of(of_type));
         }

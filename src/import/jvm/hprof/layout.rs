@@ -52,10 +52,12 @@ pub struct Layout {
     reference: u64,
     alignment: u64,
     fields: Fields,
+    /// Whether gaps are sizes. Collectors that leave garbage in place leave wider ones.
+    is_compacted: bool,
 }
 
 const fn layout(name: &'static str, header: u64, array_header: u64, reference: u64, fields: Fields) -> Layout {
-    Layout { name, header, array_header, reference, alignment: 8, fields }
+    Layout { name, header, array_header, reference, alignment: 8, fields, is_compacted: false }
 }
 
 /// The likeliest first: it wins a tie.
@@ -119,6 +121,10 @@ impl Layout {
                 best = (layout, votes);
             }
         }
+        let is_padded = |witness: &Witness| matches!(Kind::of(witness.type_id), Kind::Instances(class) if classes.descends_from(class, PADDED_CLASSES));
+        let misfits = gaps.len() - best.1;
+        let explained = gaps.iter().filter(|(witness, _)| is_padded(witness)).count();
+        best.0.is_compacted = misfits <= explained + gaps.len() / 50;
         best
     }
 
@@ -129,7 +135,7 @@ impl Layout {
         )
     }
 
-    pub fn is_android(&self) -> bool {
+    fn is_android(&self) -> bool {
         self.fields == Fields::Recorded
     }
 
@@ -171,7 +177,7 @@ impl Layout {
             Kind::Instances(class) => least_gap.filter(|_| classes.descends_from(class, PADDED_CLASSES)),
             Kind::Primitives(_) => None,
         };
-        rule.fixed = rule.fixed.max(measured.filter(|_| !self.is_android()).unwrap_or(0));
+        rule.fixed = rule.fixed.max(measured.filter(|_| self.is_compacted).unwrap_or(0));
         rule
     }
 
@@ -182,17 +188,25 @@ impl Layout {
         }
         let ancestry: Vec<&Class> = classes.ancestry(class).collect();
         ancestry.iter().rev().fold(self.header, |offset, class| {
-            let widths = || class.fields.iter().map(|field| self.field_bytes(field));
+            let [ones, twos, fours, eights] = class.primitive_counts.map(u64::from);
+            let references = u64::from(class.reference_count) * self.reference;
+            let narrow = ones + 2 * twos + 4 * fours;
             let mut start = offset;
             if self.fields == Fields::ByClass {
                 // Narrow fields fill the hole before the class's first 8-byte field, as far as there are any.
                 start = start.next_multiple_of(self.reference);
-                if !start.is_multiple_of(8) && widths().any(|width| width == 8) {
-                    start += 4u64.saturating_sub(widths().filter(|&width| width < 8).sum());
+                if !start.is_multiple_of(8) && eights > 0 {
+                    start += 4u64.saturating_sub(narrow + references);
                 }
             }
-            start + widths().sum::<u64>()
+            start + narrow + 8 * eights + references
         })
+    }
+
+    /// The frames of a parked virtual thread, with a bit for each place where a reference could be.
+    pub fn stack_bytes(&self, words: u32) -> u64 {
+        let bytes = 8 * u64::from(words);
+        (bytes + (bytes / self.reference).div_ceil(8)).next_multiple_of(self.alignment)
     }
 
     fn field_bytes(&self, field: &Field) -> u64 {

@@ -3,9 +3,9 @@
 //! Records come in any order, so the file is read twice: once for its objects, and once for their references, which can
 //! then be resolved as they are met. Values stay in the file.
 
-mod android;
 mod blocks;
 mod classes;
+mod inspections;
 mod layout;
 mod objects;
 mod records;

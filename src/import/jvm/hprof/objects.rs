@@ -8,7 +8,7 @@ use super::records::{Head, IdSize, Record, Shape};
 use super::roots::Roots;
 use super::symbols::Symbols;
 use super::values::Places;
-use crate::heap::{HeapBuilder, ObjectId, TypeId};
+use crate::heap::{HeapBuilder, MAX_OBJECTS, ObjectId, TypeId};
 
 /// An object's columns, its share of the address index and of the places, and some room to grow.
 const BYTES_PER_OBJECT: u64 = 26;
@@ -58,7 +58,7 @@ impl Objects {
             array_witnesses: 0,
             space: 0,
             reserved: 0,
-            most_objects: memory_bytes / BYTES_PER_OBJECT,
+            most_objects: (memory_bytes / BYTES_PER_OBJECT).min(MAX_OBJECTS as u64),
         }
     }
 

@@ -1,8 +1,8 @@
 //! The work between the passes: names, the layout and sizes, threads, and flags.
 
-use super::android::Inspection;
 use super::blocks::Blocks;
 use super::classes::{Classes, Kind};
+use super::inspections::Inspection;
 use super::layout::{Layout, SizeRule, Witness};
 use super::objects::Objects;
 use super::references::References;
@@ -62,9 +62,11 @@ pub async fn settle(objects: Objects, file: Blocks, has_android_version: bool, i
     let rules = size_rules(layout, &classes, &gaps, builder, &pace.part(0.4, 0.5)).await;
 
     let mut inspections = vec![None; rules.len()];
-    in_batches(class_count, &pace.part(0.5, 0.55), &mut |class| match android {
-        Some(_) => inspections[Kind::Instances(class).type_id().index()] = Inspection::of(&classes, class),
-        None => roots.hold_if_permanent(class, is_cut, &mut classes, builder),
+    in_batches(class_count, &pace.part(0.5, 0.55), &mut |class| {
+        inspections[Kind::Instances(class).type_id().index()] = Inspection::of(&classes, class);
+        if android.is_none() {
+            roots.hold_if_permanent(class, is_cut, &mut classes, builder);
+        }
     })
     .await;
 
@@ -86,7 +88,7 @@ pub async fn settle(objects: Objects, file: Blocks, has_android_version: bool, i
     let reader = Reader::new(classes, places, file);
     roots.name_threads(&reader, &symbols, builder, &pace.part(0.9, 0.95)).await;
     in_batches(inspected.len(), &pace.part(0.95, 1.0), &mut |index| {
-        inspected[index].0.run(inspected[index].1, &reader, builder);
+        inspected[index].0.run(inspected[index].1, &reader, layout, builder);
     })
     .await;
     let references = References::new(owned_builder, reader, unstored.is_empty().then_some(objects.reference_count));

@@ -14,7 +14,7 @@ use hashbrown::HashMap;
 use super::metadata::{Encoding, Field, Metadata, Type};
 use super::wire::{Header, Text, number};
 use crate::import::bytes::Bytes;
-use crate::import::jvm::type_names::source_form;
+use crate::import::jvm::type_names::{source_form, without_address};
 use crate::limits::MAX_NAME_BYTES;
 
 /// Of values written inside each other. The JDK needs three.
@@ -228,10 +228,15 @@ impl<'a> Value<'a> {
         self.text_at("name").map(|name| source_form(&name))
     }
 
-    /// Of a `Method`. async-profiler's native functions have no class.
+    /// Of a `Method`. async-profiler gives a native function no real descriptor, and its library for a class.
     pub fn method_name(self) -> Option<String> {
         let (name, class) = (self.text_at("name")?, self.get("type").and_then(Self::class_name).unwrap_or_default());
-        Some(if class.is_empty() { name.into_owned() } else { format!("{class}.{name}") })
+        let class = without_address(&class).unwrap_or(&class);
+        Some(match self.text_at("descriptor") {
+            _ if class.is_empty() => name.into_owned(),
+            Some(descriptor) if descriptor.ends_with(")L;") => format!("{name} ({class})"),
+            _ => format!("{class}.{name}"),
+        })
     }
 
     /// Of a `Thread`.

@@ -154,7 +154,7 @@ impl Events {
     fn end_heap(&mut self, out: &mut Recording) {
         if let Some(heap) = self.old_objects.take() {
             (self.heaps, self.has_chains) = (self.heaps + 1, self.has_chains || heap.has_chains());
-            out.heaps.add(heap.finish());
+            out.heaps.add(heap.finish(self.has_chains));
         }
     }
 

@@ -39,7 +39,7 @@ const MAX_CHUNK_BYTES: u64 = 1 << 30;
 /// What one step walks, in each of the three walks.
 const SURVEY_STEP_BYTES: usize = 2 << 20;
 const CONSTANTS_STEP_BYTES: usize = 256 << 10;
-const EVENTS_STEP_BYTES: usize = 32 << 10;
+const EVENTS_STEP_BYTES: usize = 16 << 10;
 
 #[derive(Default)]
 struct Flight {

@@ -173,9 +173,12 @@ impl OldObjects {
         !self.roots.is_empty()
     }
 
-    pub fn finish(mut self) -> HeapBuilder {
+    pub fn finish(mut self, follows_chains: bool) -> HeapBuilder {
         let why_no_chain = match self.has_chains() {
             true => "The JVM recorded no chain: only soft references hold the object, or the search gave up first.",
+            false if follows_chains => {
+                "These samples were dumped without path-to-gc-roots=true; an earlier heap has chains."
+            }
             false => "These samples were dumped without path-to-gc-roots=true, so they have no chains.",
         };
         let sizes = match self.has_sizes {

@@ -1,6 +1,7 @@
-//! What the fields of some Android objects say: that an object should be dead, or that it owns native memory.
+//! What the fields of some objects say: that an object should be dead, or owns more memory than the dump shows.
 
 use super::classes::Classes;
+use super::layout::Layout;
 use super::values::Reader;
 use crate::heap::{HeapBuilder, ObjectId};
 
@@ -10,6 +11,7 @@ pub enum Inspection {
     Fragment,
     WatchedReference,
     Cleaner,
+    StackChunk,
 }
 
 const INSPECTIONS: &[(Inspection, &[&str])] = &[
@@ -19,7 +21,8 @@ const INSPECTIONS: &[(Inspection, &[&str])] = &[
         &["android.app.Fragment", "androidx.fragment.app.Fragment", "android.support.v4.app.Fragment"],
     ),
     (Inspection::WatchedReference, &["leakcanary.KeyedWeakReference", "com.squareup.leakcanary.KeyedWeakReference"]),
-    (Inspection::Cleaner, &["sun.misc.Cleaner"]),
+    (Inspection::Cleaner, &["sun.misc.Cleaner", "jdk.internal.ref.Cleaner"]),
+    (Inspection::StackChunk, &["jdk.internal.vm.StackChunk"]),
 ];
 
 impl Inspection {
@@ -28,7 +31,7 @@ impl Inspection {
     }
 
     /// `None` where there is nothing to say.
-    pub fn run(self, object: ObjectId, reader: &Reader, builder: &mut HeapBuilder) -> Option<()> {
+    pub fn run(self, object: ObjectId, reader: &Reader, layout: Layout, builder: &mut HeapBuilder) -> Option<()> {
         let instance = reader.instance(builder.heap(), object)?;
         match self {
             Self::Activity if instance.bits("mDestroyed")? != 0 => builder.flag(object, "destroyed Activity"),
@@ -45,16 +48,30 @@ impl Inspection {
             }
             Self::Cleaner => {
                 let (owner, thunk) = (instance.follow("referent", builder)?, instance.follow("thunk", builder)?);
-                let is_allocation =
-                    builder.heap().type_name(thunk) == "libcore.util.NativeAllocationRegistry$CleanerThunk";
-                let thunk = is_allocation.then(|| reader.instance(builder.heap(), thunk))??;
-                let registry = thunk.follow("this$0", builder)?;
-                let size = reader.instance(builder.heap(), registry)?.bits("size")?;
-                // The registry marks an allocation of `malloc` in the lowest bit.
-                builder.add_native_bytes(owner, u64::try_from(size as i64).ok()? & !1);
+                let bytes = native_bytes(thunk, reader, builder)?;
+                builder.add_native_bytes(owner, bytes);
+            }
+            Self::StackChunk => {
+                let (type_id, fields) = (builder.heap().type_id(object), builder.heap().shallow_bytes(object));
+                builder.set_object(object, type_id, fields + layout.stack_bytes(instance.bits("size")? as u32));
             }
             _ => {}
         }
         Some(())
     }
+}
+
+/// What a cleaner's task would free.
+fn native_bytes(thunk: ObjectId, reader: &Reader, builder: &mut HeapBuilder) -> Option<u64> {
+    let fields = reader.instance(builder.heap(), thunk)?;
+    let size = match builder.heap().type_name(thunk) {
+        "java.nio.DirectByteBuffer$Deallocator" => fields.bits("size")?,
+        "libcore.util.NativeAllocationRegistry$CleanerThunk" => {
+            let registry = fields.follow("this$0", builder)?;
+            // The lowest bit marks an allocation of `malloc`.
+            reader.instance(builder.heap(), registry)?.bits("size")? & !1
+        }
+        _ => return None,
+    };
+    (size as i64 > 0).then_some(size)
 }
