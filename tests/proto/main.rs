@@ -13,3 +13,5 @@ mod track_events;
 mod unreal;
 mod unreal_game;
 mod utrace_writer;
+mod varint;
+mod workloads;

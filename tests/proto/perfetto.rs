@@ -10,7 +10,7 @@ use tideroot::steps::Progress;
 use crate::pftrace_writer::*;
 use crate::reading::{all_warnings, assert_fixture, damaged, outcome, tracks};
 use crate::support::{ask, open, seeded, try_open, try_open_with, warnings};
-use crate::{android, track_events};
+use crate::{android, track_events, workloads};
 
 const A_AND_B: [&str; 1] = ["game (pid 7) | main: a 0-5, b 10-15"];
 
@@ -179,6 +179,17 @@ fn at_the_memory_budget_what_was_read_is_kept() {
 fn samples() -> [(&'static str, Field); 3] {
     let compressed = msg(1, &[text(50, zlib(&incremental()))]);
     [("track-events", track_events::sample()), ("android", android::sample()), ("compressed-incremental", compressed)]
+}
+
+#[test]
+fn the_benchmark_inputs_hold_the_slices_asked_for() {
+    for write in [workloads::track_events, workloads::system_trace, workloads::utrace] {
+        let mut bytes = Vec::new();
+        write(3 * workloads::SLICES_PER_BURST, &mut bytes).unwrap();
+        let trace = open(bytes);
+        assert_eq!(trace.timeline.counts().thread_slices, 3 * workloads::SLICES_PER_BURST);
+        assert_eq!(all_warnings(&trace), [""; 0]);
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::reading::varint;
+use super::varint::varint;
 
 pub type Field = Vec<u8>;
 

@@ -75,13 +75,3 @@ pub fn assert_fixture(path: &str, bytes: &[u8]) {
     // Compared by content, since another version of a compressor may choose other bytes.
     assert!(outcome(&fixture(path), 1 << 20) == outcome(bytes, 1 << 20), "run with UPDATE_FIXTURES=1 to write {path}");
 }
-
-pub fn varint(mut value: u64) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    while value >= 0x80 {
-        bytes.push(value as u8 | 0x80);
-        value >>= 7;
-    }
-    bytes.push(value as u8);
-    bytes
-}

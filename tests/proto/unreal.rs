@@ -3,10 +3,11 @@ use serde_json::json;
 use tideroot::error::ErrorKind;
 use tideroot::timeline::TrackKind;
 
-use crate::reading::{all_warnings, assert_fixture, damaged, details, kinds, outcome, tracks, varint};
+use crate::reading::{all_warnings, assert_fixture, damaged, details, kinds, outcome, tracks};
 use crate::support::{open, seeded, try_open, warnings};
 use crate::utrace_writer::Value::*;
 use crate::utrace_writer::{START_CYCLE, Utrace, cycle};
+use crate::varint::varint;
 
 fn nested_scopes(protocol: u8) -> Utrace {
     let mut file = Utrace::new(protocol);

@@ -1,8 +1,10 @@
 //! Writes `.utrace` files. A cycle is a nanosecond unless a test says otherwise.
 
-use crate::reading::varint;
+use super::varint::varint;
 
 pub const START_CYCLE: u64 = 5_000_000_000_000;
+
+const ALL_STREAMS: [usize; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
 
 /// An event's value also gives its field's type.
 #[derive(Clone)]
@@ -55,7 +57,13 @@ pub struct Utrace {
 impl Utrace {
     /// Without the event that gives the clock.
     pub fn bare(protocol: u8) -> Self {
-        Self { protocol, packet_bytes: 4000, aux_bytes: 4000, declared: Vec::new(), streams: vec![Vec::new(); 8] }
+        Self {
+            protocol,
+            packet_bytes: 4000,
+            aux_bytes: 4000,
+            declared: Vec::new(),
+            streams: vec![Vec::new(); ALL_STREAMS.len()],
+        }
     }
 
     /// With the game thread on stream 2.
@@ -169,11 +177,22 @@ impl Utrace {
 
     /// Declarations first, then names, then each thread.
     pub fn bytes(&self) -> Vec<u8> {
-        self.in_order(&[0, 1, 2, 3, 4, 5, 6, 7])
+        self.in_order(&ALL_STREAMS)
     }
 
     pub fn in_order(&self, streams: &[usize]) -> Vec<u8> {
-        let mut file = [&b"2CRT\x04\0\x02\0\xc1\x07\x04"[..], &[self.protocol]].concat();
+        [&b"2CRT\x04\0\x02\0\xc1\x07\x04"[..], &[self.protocol], &self.packets(streams)].concat()
+    }
+
+    /// The packets of what was written since the last call, without a header.
+    pub fn drain(&mut self) -> Vec<u8> {
+        let packets = self.packets(&ALL_STREAMS);
+        self.streams.iter_mut().for_each(Vec::clear);
+        packets
+    }
+
+    fn packets(&self, streams: &[usize]) -> Vec<u8> {
+        let mut file = Vec::new();
         for &stream in streams {
             for payload in self.streams[stream].chunks(self.packet_bytes) {
                 let packed = [&(payload.len() as u16).to_le_bytes()[..], &lz4_flex::block::compress(payload)].concat();

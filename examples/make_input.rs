@@ -1,0 +1,32 @@
+//! Writes a synthetic recording for benchmarks: `cargo run --release --example make_input -- FORMAT EVENTS OUT`.
+#![allow(dead_code, reason = "the tests' writers can do more than is needed here")]
+
+use std::fs::File;
+use std::io::{BufWriter, Error, Result, Write};
+
+#[path = "../tests/proto"]
+mod proto {
+    mod pftrace_writer;
+    mod utrace_writer;
+    mod varint;
+    pub mod workloads;
+}
+
+type Writer = fn(u64, &mut dyn Write) -> Result<()>;
+
+const FORMATS: &[(&str, Writer)] = &[
+    ("perfetto", proto::workloads::track_events),
+    ("perfetto-system", proto::workloads::system_trace),
+    ("utrace", proto::workloads::utrace),
+];
+
+fn main() -> Result<()> {
+    let names: Vec<_> = FORMATS.iter().map(|format| format.0).collect();
+    let usage = || Error::other(format!("usage: make_input {} EVENTS OUT", names.join("|")));
+    let [format, events, path] = std::env::args().skip(1).collect::<Vec<_>>().try_into().map_err(|_| usage())?;
+    let (_, write) = FORMATS.iter().find(|known| known.0 == format).ok_or_else(usage)?;
+    let events = events.parse().map_err(|_| usage())?;
+    let mut out = BufWriter::new(File::create(path)?);
+    write(events, &mut out)?;
+    out.flush()
+}
