@@ -77,6 +77,9 @@ export class Trace {
     this.#ended ??= reason;
     this.#worker.terminate();
     this.#reports.port1.close();
+    // Comlink holds the worker until its proxy is collected, and these handlers would hold the proxy.
+    this.#worker.onerror = null;
+    this.#reports.port1.onmessage = null;
     for (const reject of this.#waiting) reject(this.#ended);
     this.#waiting.clear();
     this.#onClose();

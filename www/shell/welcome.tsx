@@ -7,7 +7,7 @@ import { chooseFiles } from './file-input.tsx';
 import { useStore } from './store.ts';
 
 const EXAMPLES = [
-  ['Calls and three heap shots', 'A Mono program with planted leaks', 'mono-leaks-calls.mlpd.gz'],
+  ['Calls and heap shots', 'A Mono program with planted leaks', 'mono-leaks-calls.mlpd.gz'],
   ['From a moment to what leaked', 'The same, with every allocation', 'mono-leaks-alloc-sample.mlpd.gz'],
 ];
 
