@@ -68,7 +68,12 @@ fn measure(title: &str, fill: impl FnOnce(&mut Timeline)) {
         ("callers", "neighbours", json!({ "exactName": NAME, "relation": "callers" })),
         ("flame graph", "flame", json!({})),
         ("  then bottom up", "flame", json!({ "bottomUp": true })),
-        ("search", "search", json!({ "text": NAME, "highlight": true })),
+        ("search", "search", json!({ "text": NAME })),
+        (
+            "  then dimming",
+            "view",
+            json!({ "fromNs": 0, "toNs": 0, "pixels": 1, "bands": [], "search": { "text": NAME } }),
+        ),
         ("first slices", "slices", json!({})),
         ("  then the middle", "slices", json!({ "offset": slices / 2 })),
         ("longest slices", "slices", json!({ "order": "longest" })),

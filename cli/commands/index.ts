@@ -3,12 +3,14 @@ import { check } from './check.ts';
 import { open } from './open.ts';
 import { pack } from './pack.ts';
 import { summary } from './summary.ts';
+import { TIME_COMMANDS } from './timeline.ts';
 
 /** In the order of the help. */
 export const COMMANDS: CliCommand[] = [
   open,
   summary,
   // Time
+  ...TIME_COMMANDS,
 
   // Heaps
 

@@ -90,13 +90,16 @@ proptest! {
         let scope = scope(&trace, given.range);
         let test = |slice: &Slice| trace.timeline.name_of(slice.label) != "c";
         let mut expected: Vec<_> = seen(&trace, given.range).iter().map(|s| s.listed).filter(|l| test(&l.slice)).collect();
-        for order in [Order::Start, Order::End, Order::Longest, Order::Shortest] {
+        for order in [Order::Start, Order::Latest, Order::End, Order::Longest, Order::Shortest] {
             expected.sort_by_key(|&Listed { lane, slice }| match order {
-                Order::Start => (slice.start_ns, -slice.end_ns, lane, Reverse(0), slice.ordinal),
+                Order::Start | Order::Latest => (slice.start_ns, -slice.end_ns, lane, Reverse(0), slice.ordinal),
                 Order::End => (slice.end_ns, -slice.start_ns, lane, Reverse(slice.depth), slice.ordinal),
                 Order::Longest => (-slice.duration_ns(), slice.start_ns, lane, Reverse(0), slice.ordinal),
                 Order::Shortest => (slice.duration_ns(), slice.start_ns, lane, Reverse(0), slice.ordinal),
             });
+            if order == Order::Latest {
+                expected.reverse();
+            }
             let listing = Listing { scope: &scope, test: &test, order };
             let ranks = run(async |pace| listing.ranks(pace).await);
             prop_assert_eq!(ranks.total() as usize, expected.len());

@@ -14,7 +14,9 @@ use crate::traces::{add_thread, build, build_files, lanes};
 fn answers_everything(trace: &Rc<Trace>, slices: i64) {
     assert_eq!(ask(trace, "stats", json!({}))["rows"][0]["count"], slices);
     assert_eq!(ask(trace, "histogram", json!({ "exactName": "a" }))["count"], slices);
-    let last = ask(trace, "search", json!({ "text": "a", "offset": slices - 1, "highlight": true }));
+    let last = ask(trace, "search", json!({ "text": "a", "offset": slices - 1 }));
+    let dimmed = json!({ "fromNs": 0, "toNs": 9, "pixels": 9, "bands": [], "search": { "text": "a" } });
+    assert!(ask(trace, "view", dimmed)["hits"].is_object());
     assert_eq!(last["rows"].as_array().unwrap().len(), 1);
     assert_eq!(ask(trace, "flame", json!({}))["boxes"][1]["name"], "a");
 }

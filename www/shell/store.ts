@@ -1,6 +1,6 @@
 // What the page shows. Panels read it with `useStore` and never talk to each other.
 import { useLayoutEffect, useReducer, useRef } from 'preact/hooks';
-import type { LoadSettings, SliceRef, Summary } from '../../pkg/tideroot.js';
+import type { LoadSettings, PatternField, SliceRef, Summary } from '../../pkg/tideroot.js';
 import type { LoadProgress, TiderootError } from '../core/commands.ts';
 import type { Input, Trace } from '../core/trace.ts';
 
@@ -20,7 +20,7 @@ export interface Place {
   view: TimeRange | null;
   area: Area | null;
   selection: SliceRef | null;
-  search: { text: string; regex: boolean };
+  search: { text: string; regex: boolean; field?: PatternField };
   tab: string | null;
   heap: number | null;
   /** The heap that `heap` is compared with. */

@@ -82,9 +82,6 @@ pub struct SearchQuery {
     /// In place of `offset`, for hits by start: begins at the first that starts at or after this time.
     #[serde(default)]
     at_ns: Option<Ns>,
-    /// Also gets the hits ready for the timeline to draw.
-    #[serde(default)]
-    highlight: Option<bool>,
     #[serde(default)]
     offset: Option<usize>,
     #[serde(default)]
@@ -108,10 +105,7 @@ impl Query for SearchQuery {
         let test = |slice: &Slice| matches.includes(slice);
         let listing = Listing { scope: &scope, test: &test, order: self.order.unwrap_or_default().into() };
         let key = format!("{:?} {:?}", self.scope, self.pattern);
-        let ranks = slices::ranks(trace, &listing, &key, &pace.part(0.3, 0.6)).await?;
-        if self.highlight == Some(true) {
-            highlights(trace, &self.pattern, &pace.part(0.6, 0.9)).await?;
-        }
+        let ranks = slices::ranks(trace, &listing, &key, &pace.part(0.3, 0.9)).await?;
         let pace = pace.part(0.9, 1.0);
         let offset = match self.at_ns {
             Some(_) if listing.order != Order::Start => return Err(Error::usage("atNs needs the order by start")),

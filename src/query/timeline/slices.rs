@@ -18,6 +18,7 @@ use crate::trace::Trace;
 pub enum SliceOrder {
     #[default]
     Start,
+    Latest,
     End,
     Longest,
     Shortest,
@@ -27,6 +28,7 @@ impl From<SliceOrder> for Order {
     fn from(order: SliceOrder) -> Self {
         match order {
             SliceOrder::Start => Self::Start,
+            SliceOrder::Latest => Self::Latest,
             SliceOrder::End => Self::End,
             SliceOrder::Longest => Self::Longest,
             SliceOrder::Shortest => Self::Shortest,

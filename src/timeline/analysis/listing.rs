@@ -19,6 +19,8 @@ const MAX_PASSED_OVER: u64 = 1 << 14;
 pub enum Order {
     /// Longer first at one start, so parents come before their children.
     Start,
+    /// The reverse of `Start`.
+    Latest,
     /// Shorter first at one end, so children come before their parents.
     End,
     /// Earlier first at one length.
@@ -75,7 +77,7 @@ impl Listing<'_> {
     fn key(&self, slice: &Slice, time_bits: u32) -> u128 {
         let falling = |time_ns: i64| !time_ns & !(-1 << time_bits);
         let (major, minor) = match self.order {
-            Order::Start => (slice.start_ns, falling(slice.end_ns)),
+            Order::Start | Order::Latest => (slice.start_ns, falling(slice.end_ns)),
             Order::End => (slice.end_ns, falling(slice.start_ns)),
             Order::Longest => (falling(slice.duration_ns()), slice.start_ns),
             Order::Shortest => (slice.duration_ns(), slice.start_ns),
@@ -89,7 +91,7 @@ impl Listing<'_> {
         let (first_ns, last_ns) = ((keys.start >> time_bits) as i64, (keys.end.saturating_sub(1) >> time_bits) as i64);
         let range = match self.order {
             // Slices that start before the scope, or end after it, are found where they cross its edge.
-            Order::Start | Order::End => TimeRange {
+            Order::Start | Order::Latest | Order::End => TimeRange {
                 from: (first_ns - 1).max(whole.from).min(whole.to.saturating_sub(1)),
                 to: last_ns.max(whole.from).saturating_add(1).min(whole.to),
             },
@@ -137,6 +139,8 @@ impl Listing<'_> {
     }
 
     pub async fn page(&self, ranks: &Ranks, wanted: Range<u64>, pace: &Pace) -> Vec<Listed> {
+        let from_back = |rank| ranks.total().saturating_sub(rank);
+        let wanted = if self.order == Order::Latest { from_back(wanted.end)..from_back(wanted.start) } else { wanted };
         let end = wanted.end.min(ranks.total());
         if wanted.start >= end {
             return Vec::new();
@@ -159,7 +163,9 @@ impl Listing<'_> {
         .await;
         let last_first = std::iter::from_fn(|| least.pop()).take((end - wanted.start) as usize);
         let mut page: Vec<_> = last_first.map(|(_, lane, _, index)| Listed { lane, slice: kept[index] }).collect();
-        page.reverse();
+        if self.order != Order::Latest {
+            page.reverse();
+        }
         page
     }
 

@@ -1,0 +1,156 @@
+// The commands about time.
+import { pipeline } from 'node:stream/promises';
+import type { SliceRow, StatsRow, TimeDiffRow, TypeChange } from '../../pkg/tideroot.js';
+import { TiderootError } from '../../www/core/commands.ts';
+import { exportPieces } from '../../www/core/export.ts';
+import { formatBytes, formatCount, formatDuration, formatPercent, formatTime, signed } from '../../www/core/format.ts';
+import { command, type ListColumn, listCommand, load } from '../command.ts';
+import {
+  BASE_FLAG,
+  choiceFlag,
+  countFlag,
+  HEAP_FLAG,
+  JSON_FLAG,
+  LOAD_FLAGS,
+  RANGE_FLAGS,
+  switchFlag,
+  textFlag,
+  timeFlag,
+  usageError,
+} from '../flags.ts';
+import { assertNotAnInput, writeWhole } from '../output.ts';
+
+const KINDS = ['thread', 'async', 'samples', 'runtime', 'frames', 'cpu', 'all'] as const;
+const SUMMED_KIND = 'the slices to sum (default: thread, or samples if there are none)';
+
+const TRACK_FLAG = { track: textFlag('TEXT', 'only tracks whose name holds this') };
+const NAME_FLAG = { name: textFlag('TEXT', 'only names that hold this') };
+const ORDER_FLAG = { order: choiceFlag(['start', 'end', 'latest', 'longest', 'shortest'], 'default: start') };
+const ASCENDING_FLAG = { ascending: switchFlag('smallest first') };
+
+const scopeFlags = (kindHelp: string) => ({
+  ...RANGE_FLAGS,
+  ...TRACK_FLAG,
+  process: textFlag('TEXT', 'only processes whose name holds this'),
+  file: countFlag('only this file, from 0'),
+  kind: choiceFlag(KINDS, kindHelp),
+});
+
+const SLICE_COLUMNS: ListColumn<SliceRow>[] = [
+  { title: 'Start', value: (row) => row.startNs, format: formatTime },
+  { title: 'Duration', value: (row) => (row.unfinished ? 'unfinished' : row.durationNs), format: formatDuration },
+  { title: 'Depth', value: (row) => row.depth, format: formatCount },
+  { title: 'Track', value: (row) => row.track },
+  { title: 'Name', value: (row) => row.name },
+];
+
+const slices = listCommand({
+  name: 'slices',
+  about: 'List slices',
+  flags: {
+    ...scopeFlags('the slices to list (default: thread and async)'),
+    ...NAME_FLAG,
+    minNs: timeFlag('min', 'only finished slices at least this long'),
+    maxNs: timeFlag('max', 'only finished slices at most this long'),
+    ...ORDER_FLAG,
+  },
+  ask: (trace, options) => trace.query('slices', options),
+  columns: SLICE_COLUMNS,
+});
+
+const STATS_COLUMNS: ListColumn<StatsRow>[] = [
+  { title: 'Count', value: (row) => row.count, format: formatCount },
+  { title: 'Total', value: (row) => row.totalNs, format: formatDuration },
+  { title: 'Self', value: (row) => row.selfNs, format: formatDuration },
+  { title: 'Self %', value: (row) => row.selfShare, format: formatPercent },
+  { title: 'Mean', value: (row) => row.meanNs, format: formatDuration },
+  { title: 'Max', value: (row) => row.maxNs, format: formatDuration },
+  { title: 'Name', value: (row) => row.name },
+];
+
+const stats = listCommand({
+  name: 'stats',
+  about: 'Where the time went, by name',
+  flags: {
+    ...scopeFlags(SUMMED_KIND),
+    ...NAME_FLAG,
+    sort: choiceFlag(['total', 'self', 'mean', 'max', 'count', 'name'], 'default: total'),
+    ...ASCENDING_FLAG,
+  },
+  ask: (trace, { sort = 'total', ...options }) =>
+    trace.query('stats', { ...options, sort: sort === 'count' || sort === 'name' ? sort : `${sort}Ns` }),
+  columns: STATS_COLUMNS,
+});
+
+const search = listCommand({
+  name: 'search',
+  about: 'Find slices and instants by name, category or argument',
+  flags: {
+    text: { ...textFlag('TEXT', 'what to find, in any case'), short: 'e' },
+    regex: switchFlag('the text is a regular expression'),
+    field: { ...choiceFlag(['any', 'name', 'category', 'args'], 'where to look (default: any)'), name: 'in' },
+    ...scopeFlags('the tracks to search (default: all)'),
+    ...ORDER_FLAG,
+  },
+  async ask(trace, { text, ...options }) {
+    if (text === undefined) throw usageError('say what to find with --text');
+    return trace.query('search', { ...options, text });
+  },
+  columns: SLICE_COLUMNS,
+});
+
+const TIME_CHANGE_COLUMNS: ListColumn<TimeDiffRow>[] = [
+  { title: 'Before', value: (row) => row.baseTotalNs, format: formatDuration },
+  { title: 'After', value: (row) => row.totalNs, format: formatDuration },
+  { title: 'Δ total', value: (row) => row.totalNsDelta, format: signed(formatDuration) },
+  { title: 'Change', value: (row) => row.change, format: signed(formatPercent) },
+  { title: 'Δ self', value: (row) => row.selfNsDelta, format: signed(formatDuration) },
+  { title: 'Δ count', value: (row) => row.countDelta, format: signed(formatCount) },
+  { title: 'Name', value: (row) => row.name },
+];
+
+const HEAP_CHANGE_COLUMNS: ListColumn<TypeChange>[] = [
+  { title: 'Δ count', value: (row) => row.countDelta, format: signed(formatCount) },
+  { title: 'Δ bytes', value: (row) => row.bytesDelta, format: signed(formatBytes) },
+  { title: 'Count', value: (row) => row.count, format: formatCount },
+  { title: 'Type', value: (row) => row.name },
+];
+
+const diff = listCommand({
+  name: 'diff',
+  about: 'What grew: by type between two heaps, or by name between two traces',
+  flags: {
+    kind: choiceFlag(['heap', 'time'], 'what to compare (default: heap, or time if there is none)'),
+    ...HEAP_FLAG,
+    ...BASE_FLAG,
+    ...RANGE_FLAGS,
+    ...TRACK_FLAG,
+    slices: choiceFlag(KINDS, SUMMED_KIND),
+    ...NAME_FLAG,
+    sort: textFlag('FIELD', 'a field of the JSON rows, such as selfNsDelta or countDelta'),
+    ...ASCENDING_FLAG,
+  },
+  ask: async (trace, options): Promise<{ total: number; rows: (TimeDiffRow | TypeChange)[] }> =>
+    trace.query('diff', options),
+  columns: ({ rows: [first] }) => (first && 'bytesDelta' in first ? HEAP_CHANGE_COLUMNS : TIME_CHANGE_COLUMNS),
+});
+
+const exportRange = command({
+  name: 'export',
+  about: 'Save a range as Chrome JSON, which Perfetto opens too',
+  flags: {
+    output: { ...textFlag('FILE', 'where to write (default: standard output)'), short: 'o' },
+    ...scopeFlags('the tracks to save (default: all)'),
+    ...JSON_FLAG,
+    ...LOAD_FLAGS,
+  },
+  async run(paths, { output, json, memoryBytes, resumeAt, ...scope }) {
+    if (output) assertNotAnInput(output, paths);
+    const [trace, { timeline }] = await load(paths, { memoryBytes, resumeAt });
+    if (!timeline) throw new TiderootError({ kind: 'not-found', message: 'there is no timeline to save' });
+    const pieces = exportPieces((options) => trace.query('export', options), scope);
+    await (output ? writeWhole(output, pieces, json) : pipeline(pieces, process.stdout, { end: false }));
+  },
+});
+
+export const TIME_COMMANDS = [slices, stats, search, diff, exportRange];

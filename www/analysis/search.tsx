@@ -1,0 +1,35 @@
+// The hits of the header's search.
+import type { PatternField } from '../../pkg/tideroot.js';
+import { store, useStore } from '../shell/store.ts';
+import { Choice } from './controls.tsx';
+import { AreaLabel, useArea } from './scope.tsx';
+import { SLICE_COLUMNS, SliceTable } from './slice-table.tsx';
+
+const FIELDS: [PatternField, string][] = [
+  ['any', 'Anywhere'],
+  ['name', 'Name'],
+  ['category', 'Category'],
+  ['args', 'Arguments'],
+];
+
+export function SearchPanel() {
+  const [area, search] = [useArea(), useStore((state) => state.search)];
+  const { name, category, process, track, start, duration } = SLICE_COLUMNS;
+  return (
+    <SliceTable
+      label="Hits"
+      columns={[name, category, process, { ...track, width: 190 }, start, duration]}
+      command="search"
+      options={{ ...area, ...search, order: 'start' }}
+      empty={`Nothing in ${area ? 'the selected area' : 'the trace'} matches.`}
+    >
+      <AreaLabel area={area} />
+      <Choice
+        label="Where to search"
+        options={FIELDS}
+        value={search.field ?? 'any'}
+        onChange={(field) => store.set({ search: { ...search, field } })}
+      />
+    </SliceTable>
+  );
+}
