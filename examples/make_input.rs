@@ -4,6 +4,12 @@
 use std::fs::File;
 use std::io::{BufWriter, Error, Result, Write};
 
+#[path = "../tests/jvm"]
+mod jvm {
+    mod jfr_writer;
+    pub mod workloads;
+}
+
 #[path = "../tests/proto"]
 mod proto {
     mod pftrace_writer;
@@ -15,6 +21,7 @@ mod proto {
 type Writer = fn(u64, &mut dyn Write) -> Result<()>;
 
 const FORMATS: &[(&str, Writer)] = &[
+    ("jfr", jvm::workloads::jfr),
     ("perfetto", proto::workloads::track_events),
     ("perfetto-system", proto::workloads::system_trace),
     ("utrace", proto::workloads::utrace),

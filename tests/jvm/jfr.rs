@@ -181,3 +181,14 @@ fn the_format_of_oracle_jdk_8_is_refused_by_number() {
     let error = try_open(bytes).err().unwrap();
     assert!(error.kind == ErrorKind::UnsupportedVersion && error.message.contains("0.9"));
 }
+
+#[test]
+fn a_long_recording_keeps_every_slice_and_sample() {
+    let mut bytes = Vec::new();
+    crate::workloads::jfr(62_400, &mut bytes).unwrap();
+    let trace = open(&bytes);
+    let timeline = &ask(&trace, "summary", json!({}))["timeline"];
+    assert_eq!((&timeline["threadSlices"], &timeline["cpuSamples"]), (&json!(62_400), &json!(20_800)));
+    // Each of 8 threads is sampled without a break for 26 seconds.
+    assert_eq!(ask(&trace, "stats", json!({ "kind": "samples" }))["selfNs"], 208_000_000_000_u64);
+}

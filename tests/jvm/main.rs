@@ -11,6 +11,7 @@ mod jfr;
 mod jfr_writer;
 mod logs;
 mod recorded;
+mod workloads;
 
 use std::rc::Rc;
 

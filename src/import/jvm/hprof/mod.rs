@@ -22,6 +22,7 @@ use references::References;
 use settle::{Settled, settle};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::heap::Heap;
 use crate::import::bytes::Bytes;
 use crate::import::{Format, Importer, Recording};
 use crate::source::Input;
@@ -31,9 +32,10 @@ use crate::warnings::WarningKind;
 const MAGIC: &[u8] = b"JAVA PROFILE ";
 const HEADER_BYTES: usize = 31;
 
-/// The shares of the progress at which the first pass ends and the second starts.
-const OBJECTS_READ: f64 = 0.4;
-const SETTLED: f64 = 0.5;
+/// The shares of the progress at which the phases end.
+const OBJECTS_READ: f64 = 0.3;
+const SETTLED: f64 = 0.4;
+const REFERENCES_READ: f64 = 0.95;
 
 pub const FORMAT: Format = Format {
     name: "hprof",
@@ -54,6 +56,7 @@ enum Phase {
     /// With the offset of the heap's first segment.
     Settling(Header, u64, Steps<'static, Settled>),
     References(Scanner, Box<References>),
+    Finishing(Steps<'static, Heap>),
 }
 
 impl Importer for Phase {
@@ -81,11 +84,12 @@ impl Importer for Phase {
                 }
                 Progress::Done(Settled { references, warnings }) => {
                     warnings.into_iter().for_each(|(kind, cause, count)| out.warnings.count(kind, cause, count, None));
-                    if !references.has_room {
-                        return Ok(finish(references, out));
+                    if references.has_room {
+                        input.restart_at(heap_offset);
+                        (Self::References(Scanner::new(header.ids), Box::new(references)), SETTLED)
+                    } else {
+                        (start_finishing(references, out), REFERENCES_READ)
                     }
-                    input.restart_at(heap_offset);
-                    (Self::References(Scanner::new(header.ids), Box::new(references)), SETTLED)
                 }
             },
             Self::References(mut scanner, mut references) => {
@@ -94,11 +98,19 @@ impl Importer for Phase {
                     references.read(record);
                     Some(())
                 });
-                if input.at_end() {
-                    return Ok(finish(*references, out));
-                }
-                (Self::References(scanner, references), SETTLED + (1.0 - SETTLED) * input.progress())
+                let next = match input.at_end() {
+                    true => start_finishing(*references, out),
+                    false => Self::References(scanner, references),
+                };
+                (next, SETTLED + (REFERENCES_READ - SETTLED) * input.progress())
             }
+            Self::Finishing(mut steps) => match steps.step() {
+                Progress::Working(done) => (Self::Finishing(steps), REFERENCES_READ + (1.0 - REFERENCES_READ) * done),
+                Progress::Done(heap) => {
+                    out.heaps.add(heap);
+                    return Ok(Progress::Done(()));
+                }
+            },
         };
         *self = next;
         Ok(Progress::Working(done))
@@ -109,7 +121,7 @@ impl Importer for Phase {
             Self::Objects(.., objects) => objects.held_bytes(),
             Self::References(_, references) => references.held_bytes(),
             // Nothing is read in these phases, so there is nothing to stop.
-            Self::Header | Self::Settling(..) => 0,
+            Self::Header | Self::Settling(..) | Self::Finishing(_) => 0,
         }
     }
 }
@@ -165,7 +177,7 @@ fn start_settling(
     Ok(Phase::Settling(header, heap_offset, steps))
 }
 
-fn finish(references: References, out: &mut Recording) -> Progress<()> {
+fn start_finishing(references: References, out: &mut Recording) -> Phase {
     let cause = "An instance's fields are not those of its class, so its references may be wrong";
     out.warnings.count(WarningKind::Skipped, cause, references.misfits, None);
     let has_met_all = references.has_met_all();
@@ -174,6 +186,5 @@ fn finish(references: References, out: &mut Recording) -> Progress<()> {
         builder.give_up_edges();
     }
     out.info.facts.extend_from_slice(&builder.info().facts);
-    out.heaps.add(builder);
-    Progress::Done(())
+    Phase::Finishing(Steps::new(|pace| async move { builder.finish(&pace).await }))
 }

@@ -29,7 +29,7 @@ impl References {
         let of_classes = reader.classes.list.iter().map(|class| {
             (class.statics.len() + CLASS_LINKS.len()) as u64 + if class.is_permanent { 0 } else { class.instances }
         });
-        builder.seal();
+
         let has_room = count.is_some_and(|count| builder.reserve_edges(count + of_classes.sum::<u64>()));
         let class_label = Label::Internal(builder.field("", "<class>"));
         let link_labels = CLASS_LINKS.map(|name| Label::Internal(builder.field("", name)));

@@ -36,6 +36,9 @@ pub async fn settle(objects: Objects, file: Blocks, has_android_version: bool, i
         objects;
     let (builder, class_count, mut warnings) = (&mut owned_builder, classes.list.len(), Vec::new());
 
+    builder.seal_in_steps(&pace.part(0.0, 0.5)).await;
+    let pace = pace.part(0.5, 1.0);
+
     let mut nameless = 0;
     in_batches(class_count, &pace.part(0.0, 0.1), &mut |class| {
         let is_known = classes.read_names(class, &symbols, builder) && classes.list[class].is_defined;
