@@ -6,7 +6,7 @@ import { usePageKeys } from '../ui/keys.ts';
 import { chooseFiles } from './file-input.tsx';
 import { HelpDialog } from './help.tsx';
 import { close } from './opening.ts';
-import { SearchBox } from './parts.ts';
+import { ObjectSearchBox, SearchBox } from './parts.ts';
 import { RecordingDialog } from './recording.tsx';
 import { useStore } from './store.ts';
 
@@ -34,7 +34,7 @@ export function Header() {
           {summary && <IconButton icon="info" label="About this recording" onClick={() => setDialog('recording')} />}
         </>
       )}
-      <div class="header-middle">{summary && <SearchBox />}</div>
+      <div class="header-middle">{summary && (summary.timeline ? <SearchBox /> : <ObjectSearchBox />)}</div>
       {summary && summary.warnings.length > 0 && (
         <button type="button" class="warning" onClick={() => setDialog('recording')}>
           <Icon name="warning" />

@@ -71,6 +71,7 @@ function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boo
             </button>
           ))}
         </div>
+        {active.Controls && <active.Controls />}
         {onFold && (
           <IconButton icon={isFolded ? 'up' : 'down'} label="Fold or unfold the panels (Q)" onClick={onFold} />
         )}

@@ -10,4 +10,6 @@ export interface Tab {
   /** No empty or dead tab is shown. */
   isShown(summary: Summary, state: State): boolean;
   Panel: ComponentType;
+  /** Beside the tabs, while this one is open. */
+  Controls?: ComponentType;
 }

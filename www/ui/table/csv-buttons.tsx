@@ -20,7 +20,7 @@ export function CsvButtons<Row>({
 }: {
   label: string;
   columns: Column<Row>[];
-  list: RowCache<Row>;
+  list: Pick<RowCache<Row>, 'total' | 'fetch'>;
 }) {
   const [busy, setBusy] = useState(false);
   const total = list.total ?? 0;

@@ -19,7 +19,7 @@ interface TableProps<Row> {
   /** How the source orders its rows unless told. */
   order?: Order;
   /** A click, or the arrow keys. `byUser` is false for `selectFirst`. */
-  onSelect?(row: Row, byUser: boolean): void;
+  onSelect?(row: Row, byUser: boolean, byKey: boolean): void;
   /** A double click, or Enter. */
   onActivate?(row: Row): void;
   /** Unless given, the row under the cursor is shown as selected. */
@@ -62,16 +62,16 @@ export function Table<Row>(props: TableProps<Row>) {
     const selection = awaited.current;
     if (!selection || cursorRow === undefined) return;
     awaited.current = undefined;
-    onSelect?.(cursorRow, selection.byUser);
+    onSelect?.(cursorRow, selection.byUser, selection.byUser);
   });
 
-  function moveTo(index: number): void {
+  function moveTo(index: number, byKey = true): void {
     const to = Math.max(0, Math.min(total - 1, index));
     const row = current.row(to);
     setCursor(to);
     scroll.reveal(to);
     awaited.current = row === undefined ? { byUser: true } : undefined;
-    if (row !== undefined) onSelect?.(row, true);
+    if (row !== undefined) onSelect?.(row, true, byKey);
   }
 
   function fold(row: Row, tree: Tree<Row>, open: boolean): void {
@@ -157,7 +157,7 @@ export function Table<Row>(props: TableProps<Row>) {
                       aria-selected={props.isSelected ? props.isSelected(row) : index === cursor}
                       aria-level={tree && tree.depth(row) + 1}
                       aria-expanded={tree?.isExpanded(row)}
-                      onClick={() => moveTo(index)}
+                      onClick={() => moveTo(index, false)}
                       onDblClick={() => onActivate?.(row)}
                     >
                       {columns.map((column, place) => (

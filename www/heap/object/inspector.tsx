@@ -1,0 +1,139 @@
+// An object's values and references, in and out.
+import type { ComponentChildren } from 'preact';
+import type { ObjectDetails, ReferenceRow } from '../../../pkg/tideroot.js';
+import type { QueryControl } from '../../core/commands.ts';
+import { openTrace } from '../../shell/hooks.ts';
+import { IconButton } from '../../ui/icon.tsx';
+import { copyText } from '../../ui/output.ts';
+import type { Column } from '../../ui/table/columns.ts';
+import { queryRows, type RowSource } from '../../ui/table/rows.ts';
+import { Table } from '../../ui/table/table.tsx';
+import { inspect, useHeap, useHeapSummary } from '../choice.ts';
+import { retainedColumns } from '../columns.tsx';
+import { ObjectLink, objectText, ROOT_KINDS, Traits, Weakness } from '../names.tsx';
+
+/** A reference, or a plain value. */
+type Entry = Pick<ReferenceRow, 'via'> & Partial<ReferenceRow> & { value?: string };
+
+const viaColumn = (title: string, marksChain: boolean): Column<Entry> => ({
+  title,
+  width: 150,
+  value: (row) => row.via,
+  render: ({ via, weakness, onChain }) => (
+    <span class="cell">
+      <span class="via">{via}</span> <Weakness of={weakness} />
+      {marksChain && onChain && <span class="tag">chain</span>}
+    </span>
+  ),
+});
+
+const targetColumn = (title: string): Column<Entry> => ({
+  title,
+  value: ({ object, root, value }) =>
+    object ? `${objectText(object)} ${object.text ?? ''}` : (root?.label ?? value ?? ''),
+  render: ({ object, root, value }) => (
+    <span class="cell">
+      {object && (
+        <>
+          <ObjectLink object={object} inTable /> <Traits object={object} />
+        </>
+      )}
+      {root && (
+        <>
+          <span class="root-name">{root.label}</span> <span class="tag">{ROOT_KINDS[root.kind]} root</span>
+        </>
+      )}
+      {value !== undefined && <span class="mono">{value}</span>}
+    </span>
+  ),
+});
+
+const follow = ({ object }: Entry) => object && inspect(object.id);
+
+/** Plain fields, then references, then the elements of a plain array, as one list. */
+function contentRows(
+  heap: number,
+  { object: { id: object }, fields, referents, elements }: ObjectDetails,
+): RowSource<Entry> {
+  type Page = { offset: number; limit: number };
+  const parts: [count: number, fetch: (page: Page, control: QueryControl) => Promise<Entry[]>][] = [
+    [
+      fields.length,
+      async ({ offset, limit }) =>
+        fields.slice(offset, offset + limit).map(({ name, value }) => ({ via: name, value })),
+    ],
+    [
+      referents,
+      async (page, control) => (await openTrace().query('referents', { heap, object, ...page }, control)).rows,
+    ],
+    [
+      elements,
+      async (page, control) => {
+        const { rows } = await openTrace().query('elements', { heap, object, ...page }, control);
+        return rows.map(({ index, value }) => ({ via: `[${index}]`, value }));
+      },
+    ],
+  ];
+  return {
+    key: `${heap} ${object}`,
+    async fetch({ offset, limit }, control) {
+      const rows: Entry[] = [];
+      let total = 0;
+      for (const [count, fetch] of parts) {
+        const [from, to] = [Math.max(0, offset - total), Math.min(count, offset + limit - total)];
+        if (from < to) rows.push(...(await fetch({ offset: from, limit: to - from }, control)));
+        total += count;
+      }
+      return { total, rows };
+    },
+  };
+}
+
+export function Contents({ details, children }: { details: ObjectDetails; children: ComponentChildren }) {
+  const [heap, summary] = [useHeap(), useHeapSummary()];
+  const { text, textIsCut } = details;
+  const sizes = retainedColumns<Entry>(summary, (row) => row.object?.retainedBytes);
+  return (
+    <>
+      {text && (
+        <div class="object-text">
+          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
+          <pre tabIndex={0}>
+            {text}
+            {textIsCut && <span class="muted">… (the rest is not shown)</span>}
+          </pre>
+          <IconButton
+            icon="copy"
+            label="Copy the text"
+            onClick={() => copyText(text, textIsCut ? 'the start of the text' : 'the text')}
+          />
+        </div>
+      )}
+      <Table
+        label="Contents"
+        columns={[viaColumn('Field', false), targetColumn('Value'), ...sizes]}
+        source={contentRows(heap, details)}
+        onActivate={follow}
+        empty="The file has no fields or references for this object."
+      >
+        {children}
+      </Table>
+    </>
+  );
+}
+
+export function Referrers({ object, children }: { object: string; children: ComponentChildren }) {
+  const [heap, summary] = [useHeap(), useHeapSummary()];
+  const sizes = retainedColumns<Entry>(summary, (row) => row.object?.retainedBytes);
+  return (
+    <Table<Entry>
+      label="Referrers"
+      columns={[viaColumn('Through', true), targetColumn('Held by'), ...sizes]}
+      source={queryRows('referrers', { heap, object })}
+      onActivate={follow}
+      empty="Nothing in the file refers to this object."
+    >
+      {children}
+    </Table>
+  );
+}

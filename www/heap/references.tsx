@@ -1,0 +1,147 @@
+// The reference tables of native code, from logs and from a heap's roots.
+import type { ReferenceGroupRow, ReferenceTableRow, ReferenceTypeRow } from '../../pkg/tideroot.js';
+import { formatCount } from '../core/format.ts';
+import { store } from '../shell/store.ts';
+import { Split } from '../ui/split.tsx';
+import { Status } from '../ui/status.tsx';
+import { type Column, countColumn } from '../ui/table/columns.ts';
+import { listRows } from '../ui/table/rows.ts';
+import { Table } from '../ui/table/table.tsx';
+import { useQuery } from '../ui/use-query.ts';
+import { Browser } from './browser.tsx';
+import { useHeap } from './choice.ts';
+import { Views } from './controls.tsx';
+import { Kept, useKept } from './kept.ts';
+import { useChosenRow } from './listed.ts';
+import { TypeName } from './names.tsx';
+
+const chosenTable = new Kept<number | null>(null);
+const chosenRow = new Kept<ReferenceGroupRow | null>(null);
+const grouping = new Kept<'rows' | 'types'>('rows');
+
+const entriesText = (count: number) => `${formatCount(count)} ${count === 1 ? 'entry' : 'entries'}`;
+const tableName = ({ kind, label, entries }: ReferenceTableRow) =>
+  `${kind.replace(/^./, (first) => first.toUpperCase())}${label ? ` · ${label}` : ''} · ${entriesText(entries)}`;
+
+const columnsOf = (table: ReferenceTableRow): Column<ReferenceTypeRow & { elements?: number }>[] => [
+  {
+    title: 'Type',
+    value: ({ type, elements }) => (elements ? `${type} (${elements} elements)` : type),
+    render: ({ type, elements }) => (
+      <span class="cell">
+        <TypeName name={type} /> {!!elements && <span class="preview">length {formatCount(elements)}</span>}
+      </span>
+    ),
+  },
+  countColumn('Entries', 'count', { sort: undefined, share: (row) => row.count / table.entries }),
+  countColumn('Objects', 'unique', { sort: undefined, hint: 'How many different objects these entries are' }),
+];
+
+export function ReferencesPanel() {
+  const heap = useHeap();
+  const asked = useQuery('references', heap >= 0 ? { heap } : {});
+  const tables = asked.answer?.tables ?? [];
+  const [chosen, setChosen] = useKept(chosenTable, heap);
+  const [view, setView] = useKept(grouping);
+  const overflowed = tables.findIndex(({ overflowedAt }) => overflowedAt !== null);
+  const index = chosen ?? Math.max(0, overflowed);
+  const table = tables[index];
+  const [row, choosing] = useChosenRow(chosenRow, table?.rows[0]);
+  if (!table) return <Status of={asked} />;
+
+  const choose = (index: number) => {
+    setChosen(index);
+    chosenRow.set(null, heap);
+    store.set({ object: null });
+  };
+  const picker = tables.length > 1 && (
+    <select aria-label="Table" value={index} onChange={(event) => choose(Number(event.currentTarget.value))}>
+      {tables.map((other, index) => (
+        <option key={index} value={index}>
+          {tableName(other)}
+        </option>
+      ))}
+    </select>
+  );
+  const isLogged = !table.rows[0]?.select;
+  const showsTypes = view === 'types' && !isLogged;
+  const controls = (
+    <>
+      {picker || <h2>{tableName(table)}</h2>}
+      {!isLogged && (
+        <Views
+          label="Grouping"
+          views={[
+            ['rows', 'Rows'],
+            ['types', 'Totals'],
+          ]}
+          chosen={view}
+          onChoose={setView}
+        />
+      )}
+    </>
+  );
+  const key = `${heap} ${index}`;
+  const totals = { label: 'Totals per type', columns: columnsOf(table), source: listRows(`${key} types`, table.types) };
+  const openType = ({ type }: ReferenceTypeRow) => {
+    const largest = table.rows.find((row) => row.type === type);
+    if (largest) choosing.onSelect(largest, true, false);
+    setView('rows');
+  };
+  const list = showsTypes ? (
+    <Table key="types" {...totals} onActivate={openType}>
+      {controls}
+    </Table>
+  ) : (
+    <Table<ReferenceGroupRow>
+      key="rows"
+      label="References"
+      columns={columnsOf(table)}
+      source={listRows(key, table.rows)}
+      empty={table.entries > 0 ? 'None of its entries is listed.' : 'This table is empty.'}
+      {...(isLogged ? {} : choosing)}
+    >
+      {controls}
+    </Table>
+  );
+  return (
+    <div class="pane heap">
+      <Verdict table={table} />
+      {isLogged ? (
+        <Split direction="row">
+          {list}
+          <Split direction="column">
+            {table.types.length > 0 && (
+              <Table {...totals}>
+                <h2>Totals per type</h2>
+              </Table>
+            )}
+            {table.newest.length > 0 && (
+              <Table
+                label="Newest entries"
+                columns={[{ title: 'Entry', value: String }]}
+                source={listRows(key, table.newest)}
+              >
+                <h2>Newest entries</h2>
+              </Table>
+            )}
+          </Split>
+        </Split>
+      ) : (
+        <Browser members={row?.select && !showsTypes ? { of: { select: row.select }, type: row.type } : undefined}>
+          {list}
+        </Browser>
+      )}
+    </div>
+  );
+}
+
+function Verdict({ table: { verdict, overflowedAt, unlisted } }: { table: ReferenceTableRow }) {
+  if (!verdict && overflowedAt === null && unlisted === 0) return null;
+  return (
+    <p class="verdict" role="note" aria-label="Verdict">
+      {overflowedAt !== null && <span class="tag flag">overflowed at {formatCount(overflowedAt)}</span>} {verdict}{' '}
+      {unlisted > 0 && <span class="muted">Not listed: {entriesText(unlisted)}, cleared or cut from the log.</span>}
+    </p>
+  );
+}
