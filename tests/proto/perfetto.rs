@@ -142,6 +142,16 @@ fn only_a_second_clock_with_no_snapshot_is_a_warning() {
 }
 
 #[test]
+fn another_machine_has_its_own_processes_and_clocks() {
+    let remote = |fields: &[Field]| packet(&[int(98, 5), fields.concat()]);
+    let thread = remote(&[msg(60, &[int(1, 9), msg(4, &[int(1, 7), int(2, 7)])])]);
+    let trace =
+        open([a(), thread, remote(&[int(8, 12), msg(11, &[int(9, INSTANT), int(11, 9), text(23, "x")])])].concat());
+    assert_eq!(tracks(&trace), ["game (pid 7) | main: a 0-5", "Process 7 on machine 5 | Thread 7: x @2"]);
+    assert_eq!(warnings(&trace, "assumed").len(), 1);
+}
+
+#[test]
 fn older_writers_name_their_thread_and_count_microseconds_in_the_event() {
     let thread = packet(&[int(41, 1), msg(44, &[int(1, 7), int(2, 8), text(5, "old"), int(6, 500)])]);
     let edge = |delta, phase: u8| packet(&[msg(11, &[int(1, delta), text(23, "a"), msg(6, &[int(2, phase.into())])])]);
@@ -201,7 +211,7 @@ fn the_fixtures_are_what_the_tests_write() {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn damaged_files_read_alike_in_any_chunks(

@@ -26,15 +26,15 @@ fn nested_tracks() -> Field {
 fn a_track_belongs_to_the_nearest_thread_or_process_above_it() {
     let trace = open([game(), nested_tracks()].concat());
     let expected = [
-        "Global tracks | e: e 0-1",
         "game (pid 7) | main: a 0-1",
         "game (pid 7) | main / jobs: b 0-1",
         "game (pid 7) | Process events: f 0-1",
         "game (pid 7) | network / socket: c 0-1",
         "GPU | queue: d 0-1",
+        "Global tracks | e: e 0-1",
     ];
     assert_eq!(tracks(&trace), expected);
-    assert_eq!(kinds(&trace)[1..4], [TrackKind::Thread, TrackKind::Thread, TrackKind::Async]);
+    assert_eq!(kinds(&trace)[..3], [TrackKind::Thread, TrackKind::Thread, TrackKind::Async]);
 }
 
 #[test]
@@ -114,6 +114,23 @@ fn counters_are_scaled_and_summed_until_the_state_is_cleared() {
     assert_eq!(
         lines[1..],
         ["game (pid 7) | load (%): 0=-3, 2=0.25", "game (pid 7) | main / CPU time: 0=2000, 1=5000, 2=9000"]
+    );
+}
+
+#[test]
+fn a_scale_that_comes_after_a_counters_values_is_a_warning() {
+    let trace = open([game(), event(0, 20, COUNTER, &[int(30, 1)]), counters()].concat());
+    assert!(all_warnings(&trace)[0].starts_with("assumed: A counter's scale"));
+}
+
+#[test]
+fn a_process_named_by_its_command_line_gets_a_short_name() {
+    let named = |uuid, name, role| track(uuid, &[msg(3, &[int(1, uuid), text(6, name)]), msg(6, &[int(1, role)])]);
+    let processes = [named(1, "/bin/chromium --type=renderer --lang=en", 2), named(2, "/bin/tool - v2 --fast", 0)];
+    let lines = tracks(&open([processes.concat(), slice(1, "a", 0, 1), slice(2, "a", 0, 1)].concat()));
+    assert_eq!(
+        lines,
+        ["Renderer (pid 1)", "/bin/tool - v2 (pid 2)"].map(|name| format!("{name} | Process events: a 0-1"))
     );
 }
 

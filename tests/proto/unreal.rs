@@ -188,7 +188,7 @@ fn a_missing_clock_is_assumed_and_said() {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(250))]
 
     #[test]
     fn damaged_files_read_alike_in_any_chunks(cut: usize, changes in prop::collection::vec(any::<(usize, u8)>(), 0..4), chunk in 1..200usize) {

@@ -136,21 +136,21 @@ impl Events {
         self.extra_tracks.iter_mut().for_each(Vec::clear);
         context.args.start();
         let (mut parts, mut fields, mut name_id) = (Parts::default(), event.fields(), None);
-        for field in &mut fields {
-            let (names, varints) = (&mut context.timeline.names, field.numbers(Wire::Varint));
+        while let Some(field) = fields.next_inlined() {
+            let (names, varints) = (&mut context.timeline.names, || field.numbers(Wire::Varint));
             match field.number {
                 9 => parts.kind = field.value,
                 11 => parts.track = Some(field.value),
                 10 => name_id = Some(field.value),
                 23 => parts.name = names.intern(&field.text()),
-                3 => self.categories.extend(varints.filter_map(|id| sequence.name(Table::Categories, id, names))),
+                3 => self.categories.extend(varints().filter_map(|id| sequence.name(Table::Categories, id, names))),
                 22 => self.categories.push(names.intern(&field.text())),
                 30 => parts.value = field.value as i64 as f64,
                 44 => parts.value = field.double(),
-                12 => self.extra_values[0].extend(varints.map(|value| value as i64 as f64)),
+                12 => self.extra_values[0].extend(varints().map(|value| value as i64 as f64)),
                 46 => self.extra_values[1].extend(field.numbers(Wire::Fixed64).map(f64::from_bits)),
                 31 | 45 => {
-                    self.extra_tracks[usize::from(field.number == 45)].extend(varints.map(|uuid| tracks.node(uuid)))
+                    self.extra_tracks[usize::from(field.number == 45)].extend(varints().map(|uuid| tracks.node(uuid)))
                 }
                 36 | 42 | 47 | 48 => {
                     let role = if matches!(field.number, 36 | 47) { FlowRole::Through } else { FlowRole::Finish };

@@ -63,7 +63,8 @@ impl Ftrace {
         let mut fields = bundle.fields();
         for event in fields.by_ref().filter(|field| field.number == 2) {
             let (mut time, mut tid, mut data) = (0, 0, Field::default());
-            for field in event.fields() {
+            let mut parts = event.fields();
+            for field in &mut parts {
                 match field.number {
                     1 => time = field.value,
                     2 => tid = field.int32(),
@@ -71,8 +72,10 @@ impl Ftrace {
                     _ => data = field,
                 }
             }
-            let time_ns = context.clocks.trace_time(clock, time as i64);
-            self.read_event(data, time_ns, tid, cpu, context);
+            if context.check_whole(parts).is_some() {
+                let time_ns = context.clocks.trace_time(clock, time as i64);
+                self.read_event(data, time_ns, tid, cpu, context);
+            }
         }
         context.check_whole(fields);
 

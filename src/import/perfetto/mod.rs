@@ -58,6 +58,8 @@ struct Unpacking {
     has_failed: bool,
     /// Of the outer packet.
     offset: u64,
+    /// For all of the file's compressed packets up to the end of this one.
+    unpacked_limit: u64,
 }
 
 #[derive(Default)]
@@ -146,7 +148,7 @@ impl Perfetto {
                     }
                     inner.consumed += size;
                 }
-                Next::Partial(..) if self.unpacked_bytes > EXPANSION_GRACE_BYTES.max(MAX_EXPANSION * inner.offset) => {
+                Next::Partial(..) if self.unpacked_bytes > inner.unpacked_limit => {
                     break Some("Compressed packets that unpack to thousands of times their size were skipped");
                 }
                 Next::Partial(..) => match inner.fill() {
@@ -174,7 +176,8 @@ impl Unpacking {
             packets::ZSTD_PACKETS => Box::new(Zstd::new(bytes)),
             _ => Box::new(flate2::bufread::ZlibDecoder::new(bytes)),
         };
-        Self { reader, buffer: Vec::new(), consumed: 0, has_failed: false, offset }
+        let unpacked_limit = EXPANSION_GRACE_BYTES.max(MAX_EXPANSION * (offset + compressed.bytes.len() as u64));
+        Self { reader, buffer: Vec::new(), consumed: 0, has_failed: false, offset, unpacked_limit }
     }
 
     /// How many bytes it added, and whether all went well. After a failure it adds none, and fails again.

@@ -119,7 +119,7 @@ impl<'a> Header<'a> {
     #[inline]
     fn of(packet: &'a [u8]) -> Option<Self> {
         let (mut header, mut fields) = (Self::default(), Fields::new(packet));
-        for field in &mut fields {
+        while let Some(field) = fields.next_inlined() {
             match field.number {
                 8 => header.timestamp = Some(field.value),
                 58 => header.clock = Some(field.value),

@@ -79,7 +79,7 @@ impl Processes {
         GroupId(*self.group_by_section.entry((machine, section as u64)).or_insert_with(|| {
             let (name, order) = match section {
                 Section::Scheduling => ("CPU scheduling", i64::MIN),
-                Section::Global => ("Global tracks", i64::MIN + 1),
+                Section::Global => ("Global tracks", IDLE_ORDER - 5),
                 Section::OtherThreads => ("Other threads", IDLE_ORDER - 4),
                 Section::Gpu => ("GPU counters", IDLE_ORDER - 3),
                 Section::Processors => ("CPU counters", IDLE_ORDER - 2),
@@ -226,7 +226,7 @@ impl Processes {
         let id = self.by_pid(pid.int32(), timeline);
         let program = descriptor.each(2).next().filter(|_| !self.is_named(id)).unwrap_or_default();
         let labels = descriptor.each(8).map(Field::text).collect::<Vec<_>>().join(", ");
-        let name = if name.bytes.is_empty() { first_word(program) } else { name.text().into_owned() };
+        let name = without_flags(if name.bytes.is_empty() { program } else { name });
         self.name_process(id, &name, &labels, order.is_present().then(|| order.int32()), timeline);
         id
     }
@@ -245,7 +245,7 @@ impl Processes {
         for process in tree.each(1) {
             let pid = process.get(1).int32();
             let id = self.by_pid(pid, timeline);
-            self.name_process(id, &first_word(process.each(3).next().unwrap_or_default()), "", None, timeline);
+            self.name_process(id, &without_flags(process.each(3).next().unwrap_or_default()), "", None, timeline);
             self.by_ids(pid, pid, timeline);
         }
         for [tid, name, pid] in tree.each(2).map(|thread| thread.pick([1, 2, 3])) {
@@ -346,7 +346,7 @@ fn on_machine(title: String, machine: u64) -> String {
     if machine == 0 { title } else { format!("{title} on machine {machine}") }
 }
 
-/// Programs that rewrite their command line have all of it in its first part.
-fn first_word(command: Field) -> String {
-    command.text().split(" -").next().unwrap_or_default().to_owned()
+/// A program that rewrites its command line has all of it in the first part, and Chromium gives that as a name.
+fn without_flags(command: Field) -> String {
+    command.text().split(" --").next().unwrap_or_default().to_owned()
 }

@@ -17,6 +17,7 @@ use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
 use crate::names::NameId;
 use crate::timeline::{CounterUnit, GroupId, Timeline, TrackId, TrackKind};
+use crate::warnings::WarningKind;
 
 /// With more events than this, a descriptor gets a track at once.
 const MAX_WAITING_EVENTS: usize = 256;
@@ -116,8 +117,12 @@ impl Tracks {
         };
         let [builtin, unit, unit_name, multiplier, is_incremental] = counter.pick([1, 3, 6, 4, 5]);
         if counter.is_present() {
-            node.multiplier = (multiplier.value != 0).then_some(multiplier.value as i64 as f64);
-            node.is_incremental = is_incremental.value != 0;
+            let scale = ((multiplier.value > 1).then_some(multiplier.value as i64 as f64), is_incremental.value != 0);
+            if node.counter.is_some() && scale != (node.multiplier, node.is_incremental) {
+                let cause = "A counter's scale is given only after its first values, which were taken as they are";
+                context.warnings.note(WarningKind::Assumed, cause, context.offset);
+            }
+            (node.multiplier, node.is_incremental) = scale;
             node.unit = match (builtin.value, unit.value) {
                 (1, _) | (_, 1) => CounterUnit::Nanoseconds,
                 (_, 3) => CounterUnit::Bytes,
@@ -321,7 +326,8 @@ fn owner(name: Field, process: Field, thread: Field, chrome_type: u64, context: 
         9 => "Network service",
         _ => "",
     };
-    if process.get(6).bytes.is_empty() {
+    let own_name = process.get(6).text();
+    if own_name.is_empty() || own_name.contains(" --type=") {
         processes.name_process(id, &if name.is_present() { name.text() } else { role.into() }, "", None, timeline);
     }
     Some(Owner::Process(id))

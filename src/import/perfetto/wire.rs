@@ -27,10 +27,12 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
+    #[inline]
     pub fn is_present(self) -> bool {
         self.wire != Wire::Absent
     }
 
+    #[inline]
     pub fn unsigned(self) -> Option<u64> {
         self.is_present().then_some(self.value)
     }
@@ -123,13 +125,10 @@ impl<'a> Fields<'a> {
     pub fn rest(&self) -> &'a [u8] {
         self.rest
     }
-}
 
-impl<'a> Iterator for Fields<'a> {
-    type Item = Field<'a>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Field<'a>> {
+    /// [`Iterator::next`] for the two loops that every event goes through.
+    #[inline(always)]
+    pub fn next_inlined(&mut self) -> Option<Field<'a>> {
         let mut rest = self.rest;
         let tag = u32::try_from(take_varint(&mut rest)?).ok().filter(|tag| *tag >= 8)?;
         let (wire, value, bytes) = match tag & 7 {
@@ -144,6 +143,14 @@ impl<'a> Iterator for Fields<'a> {
         };
         self.rest = rest;
         Some(Field { number: tag >> 3, wire, value, bytes })
+    }
+}
+
+impl<'a> Iterator for Fields<'a> {
+    type Item = Field<'a>;
+
+    fn next(&mut self) -> Option<Field<'a>> {
+        self.next_inlined()
     }
 }
 
