@@ -6,7 +6,7 @@ export const ROW_HEIGHT = 18;
 export const GROUP_HEIGHT = 22;
 /** Above and below a track's rows. */
 export const TRACK_PADDING = 2;
-const COUNTER_ROWS = 2;
+const COUNTER_ROWS = 1.5;
 /** A folded track squeezes its first rows into the height of one. */
 const FOLDED_ROWS = 6;
 

@@ -53,7 +53,7 @@ export function Markers({ stage }: { stage: Stage }) {
   const { axis, marks, strips } = stage;
   const remove = (mark: Mark) => Object.assign(stage, { marks: marks.filter((other) => other !== mark) }).update();
   return (
-    <div class="markers" style={{ top: `${strips.ruler.top + strips.ruler.height}px` }}>
+    <div class="markers" style={{ top: `${strips.ruler.top + strips.ruler.height}px`, width: `${axis.width}px` }}>
       {marks
         .filter(({ fromNs, toNs }) => toNs >= axis.span.fromNs && fromNs <= axis.span.toNs)
         .map((mark) => (

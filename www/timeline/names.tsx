@@ -8,7 +8,7 @@ import { GROUP_HEIGHT, type Item, type Pane } from './layout.ts';
 import type { Stage } from './stage.ts';
 import { reordered, type Tracks } from './tracks.ts';
 
-const NAME_HEIGHT = 22;
+const NAME_HEIGHTS = { oneLine: 23, twoLines: 38 };
 
 interface Props {
   stage: Stage;
@@ -100,16 +100,18 @@ function TrackName({ item, ...props }: Props & { item: Item }) {
     how();
     stage.rearrange();
   };
+  const isTall = item.height >= NAME_HEIGHTS.twoLines;
+  const height = isTall ? NAME_HEIGHTS.twoLines : NAME_HEIGHTS.oneLine;
   // The name of a tall track stays in view.
-  const top = clamp(pane.top + (isPinned ? 0 : GROUP_HEIGHT), item.top, item.top + item.height - NAME_HEIGHT - 1);
+  const top = clamp(pane.top + (isPinned ? 0 : GROUP_HEIGHT), item.top, item.top + item.height - height);
   const shownTop = Math.max(item.top, Math.min(top, pane.top));
-  const bottom = Math.min(item.top + item.height, pane.bottom + NAME_HEIGHT);
+  const bottom = Math.min(item.top + item.height, pane.bottom + height);
   const title = [name, group, item.folded && `${plural(tracks.rows(item.track), 'row')}, folded`]
     .filter(Boolean)
     .join('\n');
   return (
     <div
-      class={`track-name${store.get().selection?.track === id ? ' selected' : ''}`}
+      class={`track-name${store.get().selection?.track === id ? ' selected' : ''}${isTall ? ' tall' : ''}`}
       style={{ top: `${shownTop - pane.top}px`, height: `${bottom - shownTop}px`, paddingTop: `${top - shownTop}px` }}
       title={title}
       {...movable(props, item)}

@@ -20,6 +20,9 @@ export function paintCounter(scene: Scene, item: Item, counter: CounterView): vo
   const y = (value = 0) => bottom - ((value - least) / (greatest - least || 1)) * (bottom - top);
   const x = (bucket: number) => Math.round(axis.nearX(counter.timeNs[bucket] ?? tracks.list.durationNs));
 
+  pen.fillStyle = theme.muted;
+  pen.fillText(formatValue(counter, greatest > 0 ? greatest : least), 4, greatest > 0 ? top + 7 : bottom - 6);
+
   // Many thin rectangles are drawn much faster than one jagged path.
   pen.fillStyle = theme.chart;
   for (let bucket = 0, left = x(0); bucket < counter.timeNs.length; bucket++) {
@@ -35,13 +38,4 @@ export function paintCounter(scene: Scene, item: Item, counter: CounterView): vo
     if (low - high >= 1) fillSharp(scene, left, high - 0.5, 1, low - high + 1);
     left = right;
   }
-
-  const label = formatValue(counter, greatest > 0 ? greatest : least);
-  const labelY = greatest > 0 ? top + 5 : bottom - 5;
-  pen.fillStyle = theme.background;
-  pen.globalAlpha = 0.75;
-  pen.fillRect(1, labelY - 7, pen.measureText(label).width + 6, 13);
-  pen.globalAlpha = 1;
-  pen.fillStyle = theme.muted;
-  pen.fillText(label, 4, labelY);
 }
