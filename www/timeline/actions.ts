@@ -135,7 +135,7 @@ export async function goToWorstFrame(stage: Stage): Promise<void> {
 export function selectArea(area: Area): void {
   const { tab, summary } = store.get();
   const isIdle = tab === TABS.selection || (tab === null && !summary?.heaps.some((heap) => heap.allocations > 0));
-  store.go({ area, ...(isIdle && { tab: TABS.statistics }) });
+  store.go({ area, ...(isIdle && { tab: TABS.statistics }), ...(!isIdle && (tab ?? TABS.leaks) === TABS.leaks && { object: null }) });
 }
 
 /** A range that was dragged out along the ruler or the objects: across two heaps, it compares them. */
@@ -144,7 +144,7 @@ export function selectPeriod(area: Area, { overObjects }: { overObjects: boolean
     timeNs !== null && timeNs >= area.fromNs && timeNs <= area.toNs ? [heap] : [],
   );
   const [base, heap] = [crossed[0], crossed.at(-1)];
-  if (overObjects) store.go({ area, tab: TABS.leaks });
+  if (overObjects) store.go({ area, object: null, tab: TABS.leaks });
   else if (base !== heap) store.go({ area, base, heap, object: null, tab: TABS.leaks });
   else selectArea(area);
 }
