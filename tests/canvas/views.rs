@@ -64,7 +64,7 @@ fn a_file_that_is_still_loading_is_drawn_from_its_own_start() {
 fn the_overview_is_the_mean_number_of_open_slices() {
     let trace = loaded(|timeline| {
         add_track(timeline, "app", "main", TrackKind::Thread, &[("outer", 0, 400), ("inner", 100, 250)]);
-        add_track(timeline, "server", "main", TrackKind::Thread, &[("reply", 300, 400)]);
+        add_track(timeline, "server", "requests", TrackKind::Async, &[("get", 300, 400), ("put", 350, 400)]);
     });
     let load = |options| numbers(&ask(&trace, "overview", options)["load"]);
     assert_eq!(load(json!({ "fromNs": 0, "toNs": 400, "pixels": 4 })), [1.0, 2.0, 1.5, 2.0]);
@@ -92,13 +92,13 @@ fn a_view_gives_the_arrows_of_its_tracks_up_to_a_limit() {
             timeline.add_flow_point(key, FlowRole::Finish, tracks[2], start_ns + 50, Binding::Enclosing);
         }
     });
-    let flows = |max_flows: u32| {
-        let mut options = view_of(0, 1000, 1000, 0, 1);
+    let flows = |from_ns, max_flows: u32| {
+        let mut options = view_of(from_ns, 1000, 1000, 0, 1);
         options["maxFlows"] = max_flows.into();
         let view = ask(&trace, "view", options);
         (view["flows"].as_array().unwrap().len(), view["flowsLeftOut"] == true)
     };
-    assert_eq!([flows(9), flows(1)], [(2, false), (1, true)]);
+    assert_eq!([flows(0, 9), flows(0, 1), flows(120, 9)], [(2, false), (1, true), (1, false)]);
 }
 
 #[test]

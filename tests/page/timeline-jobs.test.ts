@@ -32,11 +32,8 @@ test('finds the worst frame of a game and what took its time', async ({ page }) 
   await drop(page, fixture('unreal/synthetic-game.utrace'));
   await page.getByRole('button', { name: /^Worst/ }).click();
   await expect(fact(page, 'frame')).toHaveText('187');
-  await page.getByRole('region', { name: 'Meanwhile on GameThread' }).getByRole('button').first().click();
-  await expect(selectedName(page)).toHaveText('EngineTick');
-  await expect(page.getByRole('region', { name: 'Children' }).getByRole('button').first()).toHaveText(
-    /CollectGarbage\s*70 ms/,
-  );
+  const dominant = page.getByRole('region', { name: 'Meanwhile on GameThread' }).getByRole('button').first();
+  await expect(dominant).toHaveText(/CollectGarbage\s*70 ms/);
   await page.keyboard.press('c');
   await expect(selectedName(page)).toHaveText('CollectGarbage');
   await expectAccessible(page);

@@ -54,7 +54,9 @@ export async function open(inputs: Input[], { place, ...given }: OpenOptions = {
     const summary = await trace.query('summary', {});
     const start = await place?.(trace);
     trace.assertOpen();
-    store.set({ ...start, phase: 'ready', progress: null, summary, hasTimeline: summary.timeline !== null });
+    // The user may have moved while the file loaded.
+    const view = start?.view ?? store.get().view;
+    store.set({ ...start, view, phase: 'ready', progress: null, summary, hasTimeline: summary.timeline !== null });
     await nextFrame();
     if (summary.timeline) await Promise.race([timelinePainted(), trace.closed]);
     else await panelsPainted(trace);

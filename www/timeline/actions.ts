@@ -135,15 +135,18 @@ export async function goToWorstFrame(stage: Stage): Promise<void> {
 export function selectArea(area: Area): void {
   const { tab, summary } = store.get();
   const isIdle = tab === TABS.selection || (tab === null && !summary?.heaps.some((heap) => heap.allocations > 0));
-  store.go({ area, ...(isIdle && { tab: TABS.statistics }), ...(!isIdle && (tab ?? TABS.leaks) === TABS.leaks && { object: null }) });
+  store.go({
+    area,
+    ...(isIdle && { tab: TABS.statistics }),
+    ...(!isIdle && (tab ?? TABS.leaks) === TABS.leaks && { object: null }),
+  });
 }
 
 /** A range that was dragged out along the ruler or the objects: across two heaps, it compares them. */
-export function selectPeriod(area: Area, { overObjects }: { overObjects: boolean }): void {
-  const crossed = (store.get().summary?.heaps ?? []).flatMap(({ timeNs }, heap) =>
-    timeNs !== null && timeNs >= area.fromNs && timeNs <= area.toNs ? [heap] : [],
-  );
-  const [base, heap] = [crossed[0], crossed.at(-1)];
+export function selectPeriod(stage: Stage, area: Area, { overObjects }: { overObjects: boolean }): void {
+  const crossed = stage.heapMoments.filter(({ shownNs }) => shownNs >= area.fromNs && shownNs <= area.toNs);
+  crossed.sort((a, b) => a.shownNs + a.outsideNs - b.shownNs - b.outsideNs);
+  const [base, heap] = [crossed[0]?.heap, crossed.at(-1)?.heap];
   if (overObjects) store.go({ area, object: null, tab: TABS.leaks });
   else if (base !== heap) store.go({ area, base, heap, object: null, tab: TABS.leaks });
   else selectArea(area);

@@ -91,7 +91,7 @@ function FrameControls({ stage }: { stage: Stage }) {
   const { tracks, frames, frameSource } = stage.sources;
   const recorded = (tracks?.ofKind('frames', MAX_FRAME_CHOICES) ?? []).map((track) => ({
     source: { track: tracks?.id(track) ?? 0 },
-    title: tracks?.name(track),
+    title: `${tracks?.name(track)} · ${tracks?.groupName(tracks.groupOf(track))}`,
   }));
   const named = typeof frameSource?.name === 'string' ? [{ source: frameSource, title: frameSource.name }] : [];
   const choices = [...named, ...recorded, { source: undefined, title: 'Hide frames' }];

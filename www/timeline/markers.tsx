@@ -5,16 +5,20 @@ import { selectArea, selectHeap } from './actions.ts';
 import { clamp, lengthOf } from './axis.ts';
 import type { Mark, Stage } from './stage.ts';
 
-const HEAP_LABEL_WIDTH = 62;
+const CHARACTER_WIDTH = 6.8;
 const DIAMOND_WIDTH = 16;
 
-function HeapMarkers({ stage: { axis } }: { stage: Stage }) {
+function heapLabel(heap: number, outsideNs: number): string {
+  if (outsideNs === 0) return `heap ${heap}`;
+  return `heap ${heap}, ${formatDuration(Math.abs(outsideNs))} ${outsideNs > 0 ? 'later' : 'earlier'}`;
+}
+
+function HeapMarkers({ stage: { axis, heapMoments } }: { stage: Stage }) {
   const { summary, heap: chosen, base } = store.get();
-  const heaps = summary?.heaps ?? [];
-  const placed = heaps.flatMap((heap, index) =>
-    heap.timeNs === null ? [] : [{ ...heap, index, x: axis.x(heap.timeNs) }],
-  );
-  const shown = placed.filter(({ x }) => x >= -1 && x <= axis.width + 1).sort((a, b) => a.x - b.x);
+  const heapCount = summary?.heaps.length ?? 0;
+  const placed = heapMoments.map((moment) => ({ ...moment, x: axis.x(moment.shownNs) }));
+  const shown = placed.filter(({ x }) => x >= -1 && x <= axis.width + 1);
+  shown.sort((a, b) => a.x - b.x || a.outsideNs - b.outsideNs);
   // Heaps that were taken in quick succession are moved apart, so that each can be clicked.
   const spacing = Math.min(DIAMOND_WIDTH, axis.width / shown.length);
   let freeFrom = 0;
@@ -22,21 +26,27 @@ function HeapMarkers({ stage: { axis } }: { stage: Stage }) {
     marker.x = clamp(marker.x - DIAMOND_WIDTH / 2, freeFrom, axis.width - (shown.length - place) * spacing);
     freeFrom = marker.x + spacing;
   }
-  return shown.map(({ index, x, objects, bytes }, place) => {
-    const room = (shown[place + 1]?.x ?? axis.width) - x;
-    const labelsLeft = room < HEAP_LABEL_WIDTH && x - (shown[place - 1]?.x ?? -HEAP_LABEL_WIDTH) > 2 * HEAP_LABEL_WIDTH;
+  freeFrom = 0;
+  return shown.map(({ heap, x, objects, bytes, outsideNs }, place) => {
+    const label = heapLabel(heap, outsideNs);
+    const width = label.length * CHARACTER_WIDTH;
+    const room = (shown[place + 1]?.x ?? axis.width) - x - DIAMOND_WIDTH;
+    const fitsRight = width <= room;
+    const isFlipped = !fitsRight && x - width >= freeFrom;
+    freeFrom = x + DIAMOND_WIDTH + (isFlipped ? 0 : Math.min(width, room));
+    const hint = heapCount > 1 ? '\nShift+click another to compare the two' : '';
     return (
       <button
-        key={index}
+        key={heap}
         type="button"
-        class={`heap-marker${labelsLeft ? ' flipped' : ''}`}
-        style={labelsLeft ? { right: `${axis.width - x - DIAMOND_WIDTH}px` } : { left: `${x}px` }}
-        aria-label={`Heap ${index}`}
-        aria-pressed={index === (chosen ?? heaps.length - 1) || index === base}
-        title={`Heap ${index}: ${plural(objects, 'object')}, ${formatBytes(bytes)}${heaps.length > 1 ? '\nShift+click another to compare the two' : ''}`}
-        onClick={(event) => selectHeap(index, { compare: event.shiftKey || event.ctrlKey || event.metaKey })}
+        class={`heap-marker${isFlipped ? ' flipped' : ''}`}
+        style={isFlipped ? { right: `${axis.width - x - DIAMOND_WIDTH}px` } : { left: `${x}px` }}
+        aria-label={`Heap ${heap}`}
+        aria-pressed={heap === (chosen ?? heapCount - 1) || heap === base}
+        title={`${label}: ${plural(objects, 'object')}, ${formatBytes(bytes)}${hint}`}
+        onClick={(event) => selectHeap(heap, { compare: event.shiftKey || event.ctrlKey || event.metaKey })}
       >
-        {(labelsLeft || room >= HEAP_LABEL_WIDTH) && `heap ${index}`}
+        {fitsRight || isFlipped ? label : room >= 3 * CHARACTER_WIDTH && heap}
       </button>
     );
   });

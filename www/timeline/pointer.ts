@@ -106,7 +106,7 @@ function startDrag(stage: Stage, from: Point, event: PointerEvent): Drag {
       stage,
       timeNs,
       () => null,
-      (area) => selectPeriod(area, { overObjects: strip === 'births' }),
+      (area) => selectPeriod(stage, area, { overObjects: strip === 'births' }),
     );
   if ((stage.dragMode === 'pan') !== event.shiftKey) return pan(stage, from);
   const pane = stage.paneAt(from.y);

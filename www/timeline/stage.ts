@@ -1,9 +1,9 @@
 // The timeline of one trace: what is where, what to ask the core, and when to paint.
-import type { Band } from '../../pkg/tideroot.js';
+import type { Band, HeapSummary } from '../../pkg/tideroot.js';
 import type { Trace } from '../core/trace.ts';
 import { markFirstPaint, nextFrame } from '../shell/paint.ts';
 import { type Area, store, type TimeRange } from '../shell/store.ts';
-import { Axis, inside, lengthOf, padded } from './axis.ts';
+import { Axis, clamp, inside, lengthOf, padded } from './axis.ts';
 import type { ViewRequest } from './feed.ts';
 import { arrange, type Item, type Pane } from './layout.ts';
 import { paint } from './paint/paint.ts';
@@ -121,6 +121,15 @@ export class Stage {
     const heaps = summary?.heaps ?? [];
     const index = heaps[heap ?? -1]?.allocations ? heap : heaps.findLastIndex((heap) => heap.allocations > 0);
     return index === null || index < 0 ? undefined : index;
+  }
+
+  /** The heaps that have a time. A dump taken before or after the recording is shown at that end of it. */
+  get heapMoments(): (HeapSummary & { heap: number; shownNs: number; outsideNs: number })[] {
+    return (store.get().summary?.heaps ?? []).flatMap((summary, heap) => {
+      if (summary.timeNs === null) return [];
+      const shownNs = clamp(summary.timeNs, 0, this.whole.toNs);
+      return [{ ...summary, heap, shownNs, outsideNs: summary.timeNs - shownNs }];
+    });
   }
 
   /** Those that the trace has no use for have no height. */

@@ -8,7 +8,7 @@ use super::{MAX_PIXELS, bucket_shift, clock_offset_ns, shifted, within_trace};
 use crate::error::Result;
 use crate::query::{Column, Ns, Query};
 use crate::steps::Pace;
-use crate::timeline::Track;
+use crate::timeline::{Track, TrackKind};
 use crate::trace::Trace;
 
 /// Deeper rows would let one runaway recursion flatten everything else.
@@ -64,8 +64,11 @@ impl Query for OverviewQuery {
         let mut work = 0;
         for (index, track) in tracks.iter().enumerate().step_by(stride) {
             let offset_ns = clock_offset_ns(timeline, track);
-            for (_, lane) in track.lanes_on(0..COUNTED_ROWS) {
-                let cells = lane.view(shifted(range, offset_ns), shift, depths_on(lane, 0..COUNTED_ROWS));
+            // Spans that wait side by side are no sign of work, however many they are.
+            let waits = matches!(track.kind, TrackKind::Async | TrackKind::Runtime);
+            let rows = 0..if waits { 1 + u32::from(track.holds_instants(0)) } else { COUNTED_ROWS };
+            for (_, lane) in track.lanes_on(rows.clone()) {
+                let cells = lane.view(shifted(range, offset_ns), shift, depths_on(lane, rows.clone()));
                 for cell in &cells {
                     change_at(cell.start_ns - offset_ns, 1.0);
                     change_at(cell.end_ns - offset_ns, -1.0);

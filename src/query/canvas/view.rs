@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::query::timeline::{Pattern, highlights};
 use crate::query::{Column, Ns, Query};
 use crate::steps::Pace;
-use crate::timeline::{Cell, Counter, CounterUnit, Lane, TimeRange, Track, TrackId};
+use crate::timeline::{Anchor, Cell, Counter, CounterUnit, Lane, TimeRange, Track, TrackId};
 use crate::trace::Trace;
 
 /// Taller than any screen.
@@ -51,7 +51,7 @@ pub struct View {
     /// The slices that match the search, merged only with each other.
     hits: Option<Blocks>,
     counters: Vec<CounterView>,
-    /// Arrows with an end on one of the bands' tracks.
+    /// Arrows with an end in the range, on one of the bands' tracks. Those that merely pass would hide the slices.
     flows: Vec<(FlowEnd, FlowEnd)>,
     flows_left_out: bool,
 }
@@ -155,7 +155,10 @@ impl Query for ViewQuery {
         }
 
         let mut flows = timeline.flows.view(range, (shift + FLOW_BUCKETS_LOG2).min(62));
-        flows.retain(|flow| self.bands.iter().any(|band| [flow.from.track.0, flow.to.track.0].contains(&band.track)));
+        let is_in_view = |end: Anchor| {
+            (range.from..range.to).contains(&end.time_ns) && self.bands.iter().any(|band| band.track == end.track.0)
+        };
+        flows.retain(|flow| is_in_view(flow.from) || is_in_view(flow.to));
         let kept = flows.len().min(self.max_flows.unwrap_or(0));
         let chosen = (0..kept).map(|index| flows[(index as u64 * flows.len() as u64 / kept as u64) as usize]);
         let chosen = chosen.map(|flow| (flow.from.into(), flow.to.into())).collect();

@@ -99,12 +99,12 @@ function paintArea(scene: Scene, { area }: Stage, pane: Pane): void {
 /** Heaps, marks, and the objects that were made at known moments. */
 function paintMoments(scene: Scene, stage: Stage, { top, height }: Strip): void {
   const { pen, theme, axis } = scene;
-  const { summary, heap, base, object } = store.get();
+  const { heap: chosen, base, object } = store.get();
   const line = (timeNs: number) => fillSharp(scene, axis.nearX(timeNs) - 0.5, top, 1, height);
   pen.fillStyle = theme.accent;
-  for (const [index, { timeNs }] of summary?.heaps.entries() ?? []) {
-    pen.globalAlpha = index === heap || index === base ? 0.9 : 0.3;
-    if (timeNs !== null) line(timeNs);
+  for (const { heap, shownNs } of stage.heapMoments) {
+    pen.globalAlpha = heap === chosen || heap === base ? 0.9 : 0.3;
+    line(shownNs);
   }
   Object.assign(pen, { fillStyle: theme.mark, globalAlpha: 1 });
   for (const { fromNs, toNs } of stage.marks) for (const timeNs of [fromNs, toNs]) line(timeNs);
@@ -127,7 +127,7 @@ function paintAllFlows(scene: Scene, stage: Stage): void {
   const { pen, theme, picture } = scene;
   const { selected } = stage.sources;
   if (picture && (stage.allFlows || !picture.view.flowsLeftOut)) {
-    pen.globalAlpha = 0.6;
+    pen.globalAlpha = picture.view.flows.length > 100 ? 0.35 : 0.6;
     paintFlows(scene, stage.panes, picture.view.flows, theme.muted, 1);
     pen.globalAlpha = 1;
   }
