@@ -23,11 +23,9 @@ const LIMITS: Record<Detail, string | undefined> = {
   'types-only': `At the memory limit, only types were kept: there are no chains or retained sizes. ${RAISE}`,
 };
 
-function limitsOf(heap: HeapSummary): string[] {
-  const limit = heap.sampled
-    ? 'These are samples, not a whole heap, so there are no retained sizes.'
-    : LIMITS[heap.detail];
-  return [limit ?? [], heap.incomplete ? sentence(heap.incomplete) : []].flat();
+function limitsOf(heap: HeapSummary): string {
+  if (heap.sampled) return 'These are samples, not a whole heap, so there are no retained sizes.';
+  return [LIMITS[heap.detail], heap.incomplete && sentence(heap.incomplete)].filter(Boolean).join(' ');
 }
 
 interface BrowserProps {
@@ -48,7 +46,7 @@ export function Browser({ children: list, members, firstObject, note }: BrowserP
   const [view] = useKept(membersView);
   const object = useStore((state) => state.object) ?? firstObject ?? (members && firstMember);
   const hasColumns = !isTall && !!list && !!members;
-  const notes = note ?? (heap && limitsOf(heap).join(' '));
+  const notes = note ?? (heap && limitsOf(heap));
   return (
     <div class="pane heap" ref={frame}>
       {notes && <Note>{notes}</Note>}

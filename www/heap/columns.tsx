@@ -39,14 +39,15 @@ export const byWeight = (heap: HeapSummary | undefined) => ({
   ascending: false,
 });
 
-/** `withType` is false where the list's title says it already. */
-export const objectColumn = (withType: boolean): Column<ObjectRow> => ({
+/** `listedType` is not repeated in each row. */
+export const objectColumn = (listedType?: string): Column<ObjectRow> => ({
   title: 'Object',
-  sort: withType ? 'type' : 'id',
+  sort: listedType ? 'id' : 'type',
   value: (row) => [objectText(row), row.flag, row.text].filter(Boolean).join(' '),
   render: (row) => (
     <span class="cell">
-      {withType ? <ObjectName object={row} /> : <span class="mono">{row.id}</span>} <Traits object={row} />
+      {row.type !== listedType ? <ObjectName object={row} /> : <span class="mono">{row.id}</span>}{' '}
+      <Traits object={row} />
     </span>
   ),
 });

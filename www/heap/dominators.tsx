@@ -32,11 +32,11 @@ export function showRetained(top: ObjectRow, heap: number): void {
 }
 
 const OBJECT_COLUMN: Column<TreeRow> = {
-  ...objectColumn(true),
+  ...objectColumn(),
   sort: undefined,
   render: (row) => (
     <span class="cell">
-      {row.via && <span class="via">{row.via}</span>} <ObjectName object={row} /> <Traits object={row} />
+      {row.via && <span class="via">{row.via}</span>} <ObjectName object={row} short /> <Traits object={row} />
     </span>
   ),
 };

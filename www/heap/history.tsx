@@ -21,7 +21,7 @@ export function History({ of, type }: { of: HeapHistoryQuery; type: string }) {
     <figure class="history list-footer" aria-label="Count in each heap">
       <figcaption>
         <span class="cell">
-          <TypeName name={type} own />
+          <TypeName name={type} own short />
         </span>
         <span class="muted">
           {typeof of.group === 'number' && 'held this way '}

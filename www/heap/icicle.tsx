@@ -9,7 +9,7 @@ import { useQuery } from '../ui/use-query.ts';
 import { useSize } from '../ui/use-size.ts';
 import { inspect, useHeap } from './choice.ts';
 import { Kept, useKept } from './kept.ts';
-import { simpleName } from './names.tsx';
+import { shortType } from './shorten.ts';
 import './icicle.css';
 
 const ROW_HEIGHT = 20;
@@ -88,7 +88,7 @@ export function Icicle({ children }: { children: ComponentChildren }) {
         onClick={() => (isAbove ? zoom(block.node) : choose(block, false))}
         onDblClick={() => zoom(block.node)}
       >
-        {share * width >= NARROWEST_LABELLED && simpleName(labelOf(block))}
+        {share * width >= NARROWEST_LABELLED && shortType(labelOf(block))}
       </div>
     );
   };

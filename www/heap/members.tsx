@@ -10,7 +10,8 @@ import { byWeight, objectColumn, retainedColumns, shallowColumn } from './column
 import { Chip, Note, Views } from './controls.tsx';
 import { Kept, useKept } from './kept.ts';
 import { useListed } from './listed.ts';
-import { ROOT_KINDS, simpleName, TypeName } from './names.tsx';
+import { ROOT_KINDS, TypeName } from './names.tsx';
+import { shortType } from './shorten.ts';
 
 export const membersView = new Kept<'objects' | 'merged'>('objects');
 
@@ -70,7 +71,7 @@ function ObjectList({ of, type, controls, empty, shown, onFirst }: MembersProps)
   useLayoutEffect(() => first && onFirst(first.rows[0]?.id), [first]);
   const made = durationColumn<ObjectRow>('Made at', 'allocatedNs', { width: 76, hint: 'When it was allocated' });
   const columns = [
-    { ...objectColumn(!type), title: type ? simpleName(type) : 'Object', hint: type },
+    { ...objectColumn(type), title: type ? shortType(type) : 'Object', hint: type },
     ...(heap?.allocations ? [made] : []),
     ...(heap?.allocations && heap.hasRetainedSizes && type ? [] : [shallowColumn<ObjectRow>('shallowBytes')]),
     ...retainedColumns<ObjectRow>(heap, (row) => row.retainedBytes, 'retainedBytes'),
@@ -97,7 +98,7 @@ const STEP_COLUMN: Column<ChainTreeRow> = {
     <span class="cell">
       {label && <span class={type ? 'via' : 'root-name'}>{label}</span>}{' '}
       {rootKind && <span class="tag">{ROOT_KINDS[rootKind]}</span>}
-      {type && <TypeName name={type} own={own} />} {isRun && <span class="tag">repeats</span>}
+      {type && <TypeName name={type} own={own} short />} {isRun && <span class="tag">repeats</span>}
     </span>
   ),
 };

@@ -2,6 +2,7 @@
 import type { ObjectRow, RootKind } from '../../pkg/tideroot.js';
 import { formatCount } from '../core/format.ts';
 import { inspect } from './choice.ts';
+import { shortField, shortType } from './shorten.ts';
 
 export const ROOT_KINDS: Record<RootKind, string> = {
   static: 'static field',
@@ -18,24 +19,26 @@ export const ROOT_KINDS: Record<RootKind, string> = {
   finalizer: 'finalizer queue',
 };
 
-const QUALIFIER = /^(?:[\w$]+\.)+(?=[\w$])/;
-const CLASS = /^class /;
-
-export const simpleName = (name: string) =>
-  (CLASS.exec(name)?.[0] ?? '') + name.replace(CLASS, '').replace(QUALIFIER, '');
+const QUALIFIED = /^(class )?((?:[\w$]+\.)+(?=[\w$]))?(.*)$/s;
 
 /** The package is dimmed, and in a table it is what gives way. The program's own types stand out. */
-export function TypeName({ name, own }: { name: string; own?: boolean }) {
-  const keyword = CLASS.exec(name)?.[0] ?? '';
-  const qualifier = QUALIFIER.exec(name.slice(keyword.length))?.[0] ?? '';
+export function TypeName({ name, own, short }: { name: string; own?: boolean; short?: boolean }) {
+  const [, keyword, qualifier, simple] = QUALIFIED.exec(short ? shortType(name) : name) ?? [];
   return (
-    <span class={own ? 'type-name own' : 'type-name'}>
+    <span class={own ? 'type-name own' : 'type-name'} title={short ? name : undefined}>
       {keyword && <span class="keyword">{keyword}</span>}
       {qualifier && <span class="qualifier">{qualifier}</span>}
-      <span>{name.slice(keyword.length + qualifier.length)}</span>
+      <span>{simple}</span>
     </span>
   );
 }
+
+/** A field, or a way through a collection. The one to blame is marked. */
+export const Via = ({ path, blamed }: { path: string; blamed?: boolean }) => (
+  <span class={blamed ? 'via blame' : 'via'} title={path}>
+    {shortField(path)}
+  </span>
+);
 
 export const Flag = ({ text }: { text: string | null }) => (text ? <span class="tag flag">{text}</span> : null);
 
@@ -57,9 +60,9 @@ type Named = Pick<ObjectRow, 'id' | 'type'> & { own?: boolean };
 
 export const objectText = ({ type, id }: Named) => `${type} ${id}`;
 
-export const ObjectName = ({ object }: { object: Named }) => (
+export const ObjectName = ({ object, short }: { object: Named; short?: boolean }) => (
   <>
-    <TypeName name={object.type} own={object.own} /> <span class="object-id">{object.id}</span>
+    <TypeName name={object.type} own={object.own} short={short} /> <span class="object-id">{object.id}</span>
   </>
 );
 
@@ -69,11 +72,10 @@ export const ObjectLink = ({ object, inTable }: { object: Named; inTable?: boole
   <span
     class="object-link"
     role="link"
-    title={objectText(object)}
     tabIndex={inTable ? -1 : 0}
     onClick={() => inspect(object.id)}
     onKeyDown={(event) => event.key === 'Enter' && inspect(object.id)}
   >
-    <ObjectName object={object} />
+    <ObjectName object={object} short />
   </span>
 );

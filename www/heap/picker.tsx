@@ -43,7 +43,7 @@ export function HeapPicker({ compares }: { compares?: boolean }) {
       )}
       {bases.length > 0 ? (
         <>
-          <span class="muted">against</span>
+          against
           <select
             aria-label="Compare with"
             value={base ?? heap}

@@ -19,6 +19,14 @@ const chosenTable = new Kept<number | null>(null);
 const chosenRow = new Kept<ReferenceGroupRow | null>(null);
 const grouping = new Kept<'rows' | 'types'>('rows');
 
+const GROUPINGS: ['rows' | 'types', string][] = [
+  ['rows', 'Ranked'],
+  ['types', 'Totals per type'],
+];
+const NEWEST_COLUMNS: Column<string>[] = [
+  { title: 'Entry', value: String, render: (entry) => <span class="mono">{entry}</span> },
+];
+
 const entriesText = (count: number) => `${formatCount(count)} ${count === 1 ? 'entry' : 'entries'}`;
 const tableName = ({ kind, label, entries }: ReferenceTableRow) =>
   `${kind.replace(/^./, (first) => first.toUpperCase())}${label ? ` · ${label}` : ''} · ${entriesText(entries)}`;
@@ -54,83 +62,58 @@ export function ReferencesPanel() {
     chosenRow.set(null, heap);
     store.set({ object: null });
   };
-  const picker = tables.length > 1 && (
-    <select aria-label="Table" value={index} onChange={(event) => choose(Number(event.currentTarget.value))}>
-      {tables.map((other, index) => (
-        <option key={index} value={index}>
-          {tableName(other)}
-        </option>
-      ))}
-    </select>
-  );
-  const isLogged = !table.rows[0]?.select;
-  const showsTypes = view === 'types' && !isLogged;
   const controls = (
     <>
-      {picker || <h2>{tableName(table)}</h2>}
-      {!isLogged && (
-        <Views
-          label="Grouping"
-          views={[
-            ['rows', 'Rows'],
-            ['types', 'Totals'],
-          ]}
-          chosen={view}
-          onChoose={setView}
-        />
+      {tables.length > 1 ? (
+        <select aria-label="Table" value={index} onChange={(event) => choose(Number(event.currentTarget.value))}>
+          {tables.map((other, index) => (
+            <option key={index} value={index}>
+              {tableName(other)}
+            </option>
+          ))}
+        </select>
+      ) : (
+        <h2>{tableName(table)}</h2>
       )}
+      <Views label="Grouping" views={GROUPINGS} chosen={view} onChoose={setView} />
     </>
   );
   const key = `${heap} ${index}`;
-  const totals = { label: 'Totals per type', columns: columnsOf(table), source: listRows(`${key} types`, table.types) };
+  const isLogged = !table.rows[0]?.select;
+  const empty = table.entries > 0 ? 'None of its entries is listed.' : 'This table is empty.';
+  const shared = { columns: columnsOf(table), empty, children: controls };
   const openType = ({ type }: ReferenceTypeRow) => {
     const largest = table.rows.find((row) => row.type === type);
     if (largest) choosing.onSelect(largest, true, false);
     setView('rows');
   };
-  const list = showsTypes ? (
-    <Table key="types" {...totals} onActivate={openType}>
-      {controls}
-    </Table>
-  ) : (
-    <Table<ReferenceGroupRow>
-      key="rows"
-      label="References"
-      columns={columnsOf(table)}
-      source={listRows(key, table.rows)}
-      empty={table.entries > 0 ? 'None of its entries is listed.' : 'This table is empty.'}
-      {...(isLogged ? {} : choosing)}
-    >
-      {controls}
-    </Table>
-  );
+  const list =
+    view === 'types' ? (
+      <Table key={view} label="Totals per type" source={listRows(key, table.types)} onActivate={openType} {...shared} />
+    ) : (
+      <Table<ReferenceGroupRow>
+        key={view}
+        label="References"
+        source={listRows(key, table.rows)}
+        {...shared}
+        {...(!isLogged && choosing)}
+      />
+    );
+  const members = view === 'rows' && row?.select ? { of: { select: row.select }, type: row.type } : undefined;
   return (
     <div class="pane heap">
       <Verdict table={table} />
       {isLogged ? (
-        <Split direction="row">
+        <Split direction="row" share={0.56}>
           {list}
-          <Split direction="column">
-            {table.types.length > 0 && (
-              <Table {...totals}>
-                <h2>Totals per type</h2>
-              </Table>
-            )}
-            {table.newest.length > 0 && (
-              <Table
-                label="Newest entries"
-                columns={[{ title: 'Entry', value: String }]}
-                source={listRows(key, table.newest)}
-              >
-                <h2>Newest entries</h2>
-              </Table>
-            )}
-          </Split>
+          {table.newest.length > 0 && (
+            <Table label="Newest entries" columns={NEWEST_COLUMNS} source={listRows(key, table.newest)}>
+              <h2>Newest entries</h2>
+            </Table>
+          )}
         </Split>
       ) : (
-        <Browser members={row?.select && !showsTypes ? { of: { select: row.select }, type: row.type } : undefined}>
-          {list}
-        </Browser>
+        <Browser members={members}>{list}</Browser>
       )}
     </div>
   );

@@ -3,7 +3,7 @@ import type { ComponentChildren } from 'preact';
 import { useId, useLayoutEffect } from 'preact/hooks';
 import type { LeakRow } from '../../pkg/tideroot.js';
 import { markFirstPaint } from '../shell/paint.ts';
-import { Flag, TypeName } from './names.tsx';
+import { Flag, TypeName, Via } from './names.tsx';
 import './suspects.css';
 
 interface SuspectsProps {
@@ -20,14 +20,9 @@ const weightOf = (row: LeakRow) => Math.max(0, row.bytesDelta ?? row.bytes);
 /** The core's sentence, with the type, the flag and the field picked out where they first follow one another. */
 function Sentence({ row: { sentence, type, flag, blame } }: { row: LeakRow }) {
   const marks: [string | null, ComponentChildren][] = [
-    [type, <TypeName key="type" name={type} own />],
+    [type, <TypeName key="type" name={type} own short />],
     [flag && `(${flag})`, <Flag key="flag" text={flag} />],
-    [
-      blame,
-      <span key="blame" class="blame">
-        <TypeName name={blame ?? ''} />
-      </span>,
-    ],
+    [blame, <Via key="blame" path={blame ?? ''} blamed />],
   ];
   const parts: ComponentChildren[] = [];
   let rest = sentence;

@@ -6,33 +6,34 @@ import { openTrace } from '../../shell/hooks.ts';
 import { IconButton } from '../../ui/icon.tsx';
 import { copyText } from '../../ui/output.ts';
 import type { Column } from '../../ui/table/columns.ts';
-import { queryRows, type RowSource } from '../../ui/table/rows.ts';
+import type { RowSource } from '../../ui/table/rows.ts';
 import { Table } from '../../ui/table/table.tsx';
 import { inspect, useHeap, useHeapSummary } from '../choice.ts';
 import { retainedColumns } from '../columns.tsx';
+import { useFirstPage, useListed } from '../listed.ts';
 import { ObjectLink, objectText, ROOT_KINDS, Traits, Weakness } from '../names.tsx';
 
 /** A reference, or a plain value. */
 type Entry = Pick<ReferenceRow, 'via'> & Partial<ReferenceRow> & { value?: string };
 
-const viaColumn = (title: string, marksChain: boolean): Column<Entry> => ({
-  title,
-  width: 150,
-  value: (row) => row.via,
-  render: ({ via, weakness, onChain }) => (
-    <span class="cell">
-      <span class="via">{via}</span> <Weakness of={weakness} />
-      {marksChain && onChain && <span class="tag">chain</span>}
-    </span>
-  ),
-});
+const CHARACTER_WIDTH = 7.2;
 
-const targetColumn = (title: string): Column<Entry> => ({
+/** As wide as the names on the first page need. Some files name no fields, and get no column. */
+function viaColumns(title: string, rows: Entry[] = []): Column<Entry>[] {
+  const longest = Math.max(0, ...rows.map(({ via }) => via.length));
+  const width = Math.round(Math.min(220, Math.max(90, 20 + longest * CHARACTER_WIDTH)));
+  return longest > 0
+    ? [{ title, width, value: (row) => row.via, render: ({ via }) => <span class="via">{via}</span> }]
+    : [];
+}
+
+const targetColumn = (title: string, marksChain: boolean): Column<Entry> => ({
   title,
   value: ({ object, root, value }) =>
     object ? `${objectText(object)} ${object.text ?? ''}` : (root?.label ?? value ?? ''),
-  render: ({ object, root, value }) => (
+  render: ({ object, root, value, weakness, onChain }) => (
     <span class="cell">
+      <Weakness of={weakness} />
       {object && (
         <>
           <ObjectLink object={object} inTable /> <Traits object={object} />
@@ -43,6 +44,7 @@ const targetColumn = (title: string): Column<Entry> => ({
           <span class="root-name">{root.label}</span> <span class="tag">{ROOT_KINDS[root.kind]} root</span>
         </>
       )}
+      {marksChain && onChain && <span class="tag">on the chain</span>}
       {value !== undefined && <span class="mono">{value}</span>}
     </span>
   ),
@@ -91,6 +93,7 @@ function contentRows(
 
 export function Contents({ details, children }: { details: ObjectDetails; children: ComponentChildren }) {
   const [heap, summary] = [useHeap(), useHeapSummary()];
+  const [source, first] = useFirstPage(contentRows(heap, details));
   const { text, textIsCut } = details;
   const sizes = retainedColumns<Entry>(summary, (row) => row.object?.retainedBytes);
   return (
@@ -111,8 +114,8 @@ export function Contents({ details, children }: { details: ObjectDetails; childr
       )}
       <Table
         label="Contents"
-        columns={[viaColumn('Field', false), targetColumn('Value'), ...sizes]}
-        source={contentRows(heap, details)}
+        columns={[...viaColumns('Field', first?.rows), targetColumn('Value', false), ...sizes]}
+        source={source}
         onActivate={follow}
         empty="The file has no fields or references for this object."
       >
@@ -125,11 +128,12 @@ export function Contents({ details, children }: { details: ObjectDetails; childr
 export function Referrers({ object, children }: { object: string; children: ComponentChildren }) {
   const [heap, summary] = [useHeap(), useHeapSummary()];
   const sizes = retainedColumns<Entry>(summary, (row) => row.object?.retainedBytes);
+  const [source, first] = useListed('referrers', { heap, object });
   return (
     <Table<Entry>
       label="Referrers"
-      columns={[viaColumn('Through', true), targetColumn('Held by'), ...sizes]}
-      source={queryRows('referrers', { heap, object })}
+      columns={[...viaColumns('Through', first?.rows), targetColumn('Held by', true), ...sizes]}
+      source={source}
       onActivate={follow}
       empty="Nothing in the file refers to this object."
     >

@@ -6,7 +6,8 @@ import { formatBytes, formatCount, plural } from '../../core/format.ts';
 import { Icon } from '../../ui/icon.tsx';
 import { useQuery } from '../../ui/use-query.ts';
 import { useHeapSummary } from '../choice.ts';
-import { ObjectLink, ROOT_KINDS, Traits, TypeName, Weakness } from '../names.tsx';
+import { ObjectLink, ROOT_KINDS, Traits, Via, Weakness } from '../names.tsx';
+import { shortType } from '../shorten.ts';
 import { type Ignored, ignoringRoots, waysToCut } from './ignoring.ts';
 import { Span, Stack } from './origins.tsx';
 
@@ -100,28 +101,26 @@ export function Line(props: LineProps) {
   const [isUnfolded, setUnfolded] = useState(false);
   const label = `${via}${repeats > 1 ? ` × ${formatCount(repeats)}` : ''}`.trim();
   return (
-    <li class={`${line.blamed ? 'blamed' : ''} ${line.weakness ? 'weak' : ''}`}>
+    <li class={line.weakness || line.skipped > 0 ? 'broken' : undefined}>
       <Row retainedBytes={object.retainedBytes} ways={waysToCut(line, object, isLast)} onIgnore={onIgnore}>
         {label && (
           <>
-            <span class={line.blamed ? 'via blame' : 'via'}>
-              <TypeName name={label} />
-            </span>
+            <Via path={label} blamed={line.blamed} />
             <span class="muted"> → </span>
           </>
         )}
         <ObjectLink object={object} /> <Weakness of={line.weakness} /> <Skipped count={line.skipped} />{' '}
         <Traits object={object} />{' '}
         {stepCount > 1 && (
-          <button type="button" class="unfold" aria-expanded={isUnfolded} onClick={() => setUnfolded(!isUnfolded)}>
+          <button
+            type="button"
+            class="unfold"
+            title={collection ?? undefined}
+            aria-expanded={isUnfolded}
+            onClick={() => setUnfolded(!isUnfolded)}
+          >
             <Icon name={isUnfolded ? 'down' : 'right'} />
-            {collection ? (
-              <span title={collection}>
-                in <TypeName name={collection} />
-              </span>
-            ) : (
-              plural(stepCount, 'step')
-            )}
+            <span>{collection ? `in ${shortType(collection)}` : plural(stepCount, 'step')}</span>
           </button>
         )}
       </Row>
@@ -161,7 +160,7 @@ function Steps({ line: { firstStep, stepCount, object }, isLast, query, onIgnore
           >
             {step.via && (
               <>
-                <span class="via">{step.via}</span>
+                <Via path={step.via} />
                 <span class="muted"> → </span>
               </>
             )}

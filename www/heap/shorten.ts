@@ -1,0 +1,17 @@
+// Names without their packages, for places where they would crowd out what matters. Tooltips keep the whole.
+
+/** Dotted words that stand alone or as a type's argument, and so are no part of an address or a path. */
+const DOTTED = /(?<=^|[\s<,([])(?:[A-Za-z_$][\w$]*\.){2,}[A-Za-z_$][\w$]*(?![\w$./:-])/g;
+
+/** What follows a quote is the program's data, and stays as it is. */
+function keepingLast(words: number, text: string): string {
+  const end = text.includes('"') ? text.indexOf('"') : text.length;
+  const short = (name: string) => name.split('.').slice(-words).join('.');
+  return text.slice(0, end).replace(DOTTED, short) + text.slice(end);
+}
+
+/** `java.util.HashMap` as `HashMap`. A package of one word is short enough. */
+export const shortType = (name: string) => keepingLast(1, name);
+
+/** `com.example.Player.cache[3]` as `Player.cache[3]`. */
+export const shortField = (path: string) => keepingLast(2, path);
