@@ -29,7 +29,7 @@ export function History({ of, type }: { of: HeapHistoryQuery; type: string }) {
         </span>
       </figcaption>
       {isCrowded && <span>{formatCount(rows[0]?.count ?? 0)}</span>}
-      <div class={isCrowded ? 'bars crowded' : 'bars'}>
+      <div class={isCrowded ? 'history-bars crowded' : 'history-bars'}>
         {rows.map(({ heap: index, count, bytes }) => {
           const label = `Heap ${index}: ${plural(count, 'object')}, ${formatBytes(bytes)}`;
           return (

@@ -63,7 +63,7 @@ export function LeaksPanel() {
       <div class="toolbar">
         <h2>{range ? 'Still alive' : base === null ? 'Leak suspects' : `Growth since heap ${base}`}</h2>
         {range && <RangeChip range={range} />}
-        <span class="muted count">{asked.answer && plural(total, 'suspect')}</span>
+        <span class="muted count">{asked.answer && !members && plural(total, 'suspect')}</span>
         <button
           type="button"
           aria-pressed={showsMembers}

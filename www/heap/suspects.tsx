@@ -18,9 +18,9 @@ const KEY_STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown:
 const weightOf = (row: LeakRow) => Math.max(0, row.bytesDelta ?? row.bytes);
 
 /** The core's sentence, with the type, the flag and the field picked out where they first follow one another. */
-function Sentence({ row: { sentence, type, flag, blame } }: { row: LeakRow }) {
+function Sentence({ row: { sentence, type, flag, blame, own } }: { row: LeakRow }) {
   const marks: [string | null, ComponentChildren][] = [
-    [type, <TypeName key="type" name={type} own short />],
+    [type, <TypeName key="type" name={type} own={own || !!flag} short />],
     [flag && `(${flag})`, <Flag key="flag" text={flag} />],
     [blame, <Via key="blame" path={blame ?? ''} blamed />],
   ];

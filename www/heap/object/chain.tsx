@@ -1,5 +1,5 @@
 // Why an object is alive: from a named root down to it, a line for each step.
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { ChainAnswer, ChainQuery } from '../../../pkg/tideroot.js';
 import { plural } from '../../core/format.ts';
 import { Icon } from '../../ui/icon.tsx';
@@ -27,13 +27,18 @@ export function Chain({ object }: { object: string }) {
   const query = { heap, object, followWeak, ...rulesOf(ignored) };
   const asked = useQuery('chain', { ...query, limit: 0 });
   const chain = asked.answer;
-  const setIgnored = (ignored: Ignored[]) => setSearch({ ...search, ignored });
+  const frame = useRef<HTMLDivElement>(null);
+  const setIgnored = (ignored: Ignored[]) => {
+    setSearch({ ...search, ignored });
+    // The button that asked for this may be gone with the answer.
+    frame.current?.focus();
+  };
   const ignore = (more: Ignored) => asked.pending || setIgnored([...ignored, more]);
   const culprit = chain?.lines.find((line) => line.blamed) ?? chain?.lines.at(-1);
   const copy = (chain: ChainAnswer) =>
     copyText([...chain.text, ...ignored.map(({ text }) => `(ignoring ${text})`)].join('\n'), 'the chain');
   return (
-    <div class="chain scrolls" aria-busy={asked.pending}>
+    <div ref={frame} tabIndex={-1} class="chain scrolls" aria-busy={asked.pending}>
       <Status of={asked} />
       {ignored.length > 0 && (
         <div class="chain-actions">
