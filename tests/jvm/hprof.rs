@@ -194,6 +194,13 @@ fn a_damaged_object_costs_only_the_rest_of_its_segment() {
 }
 
 #[test]
+fn two_dumps_in_one_file_are_not_added_up_silently() {
+    let mut dump = small_dump();
+    dump.heap.extend(dump.heap.clone());
+    assert_eq!(warnings(&open(dump.bytes()), "unsupported").len(), 1);
+}
+
+#[test]
 fn other_versions_are_refused_by_number() {
     let mut bytes = small_dump().bytes();
     bytes[13] = b'6';

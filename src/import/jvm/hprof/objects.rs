@@ -30,6 +30,7 @@ pub struct Objects {
     pub unstored: HashMap<(TypeId, u32), (u64, u64)>,
     /// References in fields and elements, or a few more where an instance came before its class.
     pub reference_count: u64,
+    pub repeated_classes: usize,
     /// Where the second pass starts.
     pub heap_offset: Option<u64>,
     /// The share of the file that has been read.
@@ -53,6 +54,7 @@ impl Objects {
             witnesses: Vec::new(),
             unstored: HashMap::new(),
             reference_count: 0,
+            repeated_classes: 0,
             heap_offset: None,
             progress: 0.0,
             array_witnesses: 0,
@@ -85,6 +87,8 @@ impl Objects {
             Record::Class(record) => {
                 if let Some(class) = self.classes.define(&record, &mut self.builder) {
                     self.classes.list[class].object = self.add(record.id, Kind::ClassObject(class).type_id(), 0);
+                } else {
+                    self.repeated_classes += 1;
                 }
             }
         }

@@ -46,6 +46,9 @@ pub async fn settle(objects: Objects, file: Blocks, has_android_version: bool, i
     })
     .await;
     warnings.push((WarningKind::Skipped, "A class that has instances lacks its name or its fields", nameless));
+    // End records do not tell dumps apart, since some writers put one after every segment.
+    let cause = "The file seems to hold several dumps. They are read as one, so objects count more than once";
+    warnings.push((WarningKind::Unsupported, cause, (2 * objects.repeated_classes > class_count).into()));
     let has_loaders = classes.list.iter().any(|class| class.loader != 0);
     in_batches(class_count, &pace.part(0.1, 0.2), &mut |class| classes.define_types(class, has_loaders, builder)).await;
 
