@@ -21,6 +21,7 @@ pub mod import;
 pub mod limits;
 pub mod names;
 pub mod query;
+mod sort;
 pub mod source;
 pub mod steps;
 pub mod text;

@@ -96,7 +96,7 @@ const search = listCommand({
     if (text === undefined) throw usageError('say what to find with --text');
     return trace.query('search', { ...options, text });
   },
-  columns: SLICE_COLUMNS,
+  columns: [...SLICE_COLUMNS, { title: 'Arguments', value: (row) => row.excerpt ?? '' }],
 });
 
 const TIME_CHANGE_COLUMNS: ListColumn<TimeDiffRow>[] = [

@@ -13,6 +13,7 @@ use super::pairs::{HalfSlice, OpenSlices, Pairing, Side};
 use super::runs::{self, Span};
 use super::{ArgsId, GroupId, LabelId, Lane, Layout};
 use crate::names::{NameId, Names};
+use crate::sort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AsyncPhase {
@@ -76,7 +77,7 @@ impl AsyncEvents {
 
     /// The tracks, and the number of ends that had no begin.
     pub fn pair(mut self, file_end_ns: i64, pairing: &mut Pairing) -> (Vec<AsyncTrack>, u64) {
-        self.events.sort_by_key(|event| (event.key, event.time_ns));
+        sort::by_numbers(&mut self.events, |event| (event.key.0.into(), event.time_ns));
         let (mut tracks, mut track_by_name) = (Vec::new(), HashMap::new());
         let mut open = OpenSlices::default();
         let (mut closed, mut track) = (Vec::new(), 0);
@@ -113,7 +114,7 @@ impl AsyncEvents {
 
 impl AsyncTrack {
     pub fn lanes(mut self, layout: Layout) -> Vec<Lane> {
-        self.operations.sort_by_key(|spans| spans[0].start_ns);
+        sort::by_numbers(&mut self.operations, |spans| (spans[0].start_ns, 0));
         let mut slots: Vec<Nester> = Vec::new();
         let (mut busy, mut idle) = (BinaryHeap::new(), BinaryHeap::new());
         for spans in self.operations {

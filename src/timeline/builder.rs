@@ -16,8 +16,8 @@ use super::{
 use crate::limits::MAX_TIME_NS;
 use crate::names::NameId;
 
-/// The most that one event can add to the memory held, on an existing track.
-const EVENT_BYTES: u64 = 256;
+/// The most that one event can add to the memory held: the first of a track or of a lane.
+const EVENT_BYTES: u64 = 768;
 
 /// A file's events that belong to no one track.
 #[derive(Debug, Default)]
@@ -231,10 +231,11 @@ impl Timeline {
         drafts.for_each(|draft| draft.refresh_sketch(self.layout));
     }
 
-    /// Walks the tracks only once as many events have come as there are tracks; until then it assumes the worst.
+    /// Walks the tracks only once the events since the last walk could have added a 64th; until then it assumes the
+    /// worst. So the walks stay cheap with a million tracks or lanes.
     pub fn held_bytes(&mut self) -> u64 {
         let loading = &mut self.loading;
-        if loading.files.is_empty() || loading.uncounted_events >= loading.counted_tracks as u64 / 4 {
+        if loading.files.is_empty() || loading.uncounted_events * EVENT_BYTES >= loading.counted_bytes / 64 {
             loading.counted_bytes = self.tracks.iter().map(Track::held_bytes).sum();
             (loading.counted_tracks, loading.uncounted_events) = (self.tracks.len(), 0);
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::TimeRange;
+use crate::sort;
 
 const FAN_OUT: usize = 16;
 
@@ -43,7 +44,7 @@ pub struct Counter {
 
 impl Counter {
     pub(super) fn settle(&mut self, origin_ns: i64) {
-        self.samples.sort_by_key(|sample| sample.0);
+        sort::by_numbers(&mut self.samples, |sample| (sample.0, 0));
         self.samples.shrink_to_fit();
         self.samples.iter_mut().for_each(|sample| sample.0 -= origin_ns);
         let mut groups = self.samples.len() / FAN_OUT;

@@ -5,6 +5,7 @@ use std::iter::Peekable;
 
 use super::{LabelId, Slice, SliceId, TimeRange, Track, TrackId};
 use crate::names::{NameId, Names};
+use crate::sort;
 
 /// Lanes of a track in which a flow looks for its slice.
 const SEARCHED_LANES: usize = 16;
@@ -93,9 +94,9 @@ impl FlowPoints {
     /// Adds the arrows to `flows`, and counts the points that had no start. `tracks` are on the trace's clock.
     pub fn connect(mut self, tracks: &[Track], origin_ns: i64, flows: &mut Flows) -> u64 {
         self.points.iter_mut().for_each(|point| point.anchor.time_ns -= origin_ns);
-        self.points.sort_by_key(|point| (point.key, point.anchor.time_ns));
+        sort::by_numbers(&mut self.points, |point| (point.key.0.into(), point.anchor.time_ns));
         let mut by_place: Vec<_> = self.points.iter_mut().collect();
-        by_place.sort_unstable_by_key(|point| (point.anchor.track, point.anchor.time_ns));
+        sort::by_numbers(&mut by_place, |point| (point.anchor.track.0.into(), point.anchor.time_ns));
         for points in by_place.chunk_by_mut(|a, b| a.anchor.track == b.anchor.track) {
             bind(points, &tracks[points[0].anchor.track.index()]);
         }
@@ -180,10 +181,11 @@ pub struct Flows {
 
 impl Flows {
     pub(super) fn index(&mut self) {
-        self.flows.sort_by_key(|flow| (flow.class(), flow.from.time_ns));
+        sort::by_numbers(&mut self.flows, |flow| (flow.class().into(), flow.from.time_ns));
         let ends = |(flow, index): (&Flow, u32)| [flow.from.slice, flow.to.slice].map(|slice| Some((slice?, index)));
         self.by_slice = self.flows.iter().zip(0..).flat_map(ends).flatten().collect();
-        self.by_slice.sort_unstable();
+        let lane_and_ordinal = |slice: SliceId| i64::from(slice.lane) << 32 | i64::from(slice.ordinal);
+        sort::by_numbers(&mut self.by_slice, |(slice, _)| (slice.track.0.into(), lane_and_ordinal(*slice)));
         self.by_slice.dedup();
     }
 

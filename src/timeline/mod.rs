@@ -35,6 +35,7 @@ pub use tasks::{Edge, PageTask};
 pub use track::{Group, GroupId, SliceId, Track, TrackId, TrackKind};
 
 use crate::names::Names;
+use crate::sort;
 
 /// How finely slices are packed. Tests use tiny values.
 #[derive(Clone, Copy, Debug)]
@@ -136,7 +137,7 @@ impl Timeline {
                 )
             })
             .collect();
-        keys.sort_unstable();
+        sort::by(&mut keys, Ord::cmp);
         keys.into_iter().map(|key| key.7).collect()
     }
 }

@@ -7,6 +7,7 @@
 use super::runs::{Parent, Runs, Span};
 use super::{ArgsId, ArgsStore, LabelId, Labels, Layout};
 use crate::names::NameId;
+use crate::sort;
 use crate::varint;
 
 /// How far down the open slices an end looks for its name.
@@ -130,7 +131,7 @@ impl Pairs {
         if !self.in_order {
             (self.runs, self.open) = (Runs::new(Parent::LastAdded), OpenSlices::default());
             let mut halves = self.take_log();
-            halves.sort_by_key(|half| half.time_ns);
+            sort::by_numbers(&mut halves, |half| (half.time_ns, 0));
             for half in halves {
                 self.open.apply(half, pairing).inspect(|span| self.runs.add(*span, pairing.layout));
             }
@@ -163,7 +164,7 @@ impl Pairs {
     /// Includes the room that sorting the log will take.
     pub fn held_bytes(&self) -> u64 {
         let log = (self.log.len() * LOG_BLOCK_BYTES + self.log_tail.capacity()) as u64;
-        let sorting = if self.in_order { 0 } else { self.logged * size_of::<HalfSlice>() as u64 * 3 / 2 };
+        let sorting = if self.in_order { 0 } else { self.logged * size_of::<HalfSlice>() as u64 * 2 };
         self.runs.held_bytes() + log + sorting + (self.open.spans.capacity() * size_of::<Span>()) as u64
     }
 }

@@ -6,6 +6,7 @@ use super::runs::{self, Parent, Runs};
 use super::samples::{FlameChart, Sample};
 use super::track::Draft;
 use super::{Lane, TimeRange, Timeline, Track, TrackKind};
+use crate::sort;
 use crate::steps::Pace;
 use crate::warnings::{WarningKind, Warnings};
 
@@ -92,7 +93,7 @@ impl Timeline {
     /// False if it ran out of room.
     fn chart_samples(&mut self, mut samples: Vec<Sample>, slices: &mut Runs, spare_slices: &mut u64) -> bool {
         self.counts.cpu_samples += samples.len() as u64;
-        samples.sort_by_key(|sample| sample.time_ns);
+        sort::by_numbers(&mut samples, |sample| (sample.time_ns, 0));
         let mut chart = FlameChart::default();
         let whole = samples.into_iter().all(|sample| {
             chart.add(sample, &self.stacks, &mut |span| {
@@ -111,7 +112,7 @@ impl Timeline {
 
         let (mut tracks, unmatched) = draft.asyncs.pair(clock.end_ns, &mut self.pairing());
         warnings.count(WarningKind::UnmatchedEnd, UNMATCHED_END, unmatched, None);
-        tracks.sort_by(|a, b| self.names.get(a.name).cmp(self.names.get(b.name)));
+        sort::by(&mut tracks, |a, b| self.names.get(a.name).cmp(self.names.get(b.name)));
         for operations in tracks {
             let mut instants = Runs::new(Parent::FirstAdded);
             operations.instants.iter().for_each(|span| instants.add(*span, self.layout));

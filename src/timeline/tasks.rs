@@ -88,6 +88,14 @@ impl<'a> PageTask<'a> {
         Self { pages, is_first, is_last, ..*self }
     }
 
+    /// Tells whether one of its slices is wholly in range and has all its children in this task too.
+    pub(super) fn encloses(&self) -> impl Fn(&Slice) -> bool {
+        let first_ordinal = self.lane.pages.get(self.pages.start).map_or(0, |page| page.first_ordinal);
+        let next_ns = self.lane.pages.get(self.pages.end).map_or(i64::MAX, |page| page.first_ns);
+        let (from, to) = (self.range.from, self.range.to.min(next_ns));
+        move |slice| slice.ordinal >= first_ordinal && from <= slice.start_ns && slice.end_ns < to
+    }
+
     /// Its pages, unless it also enters slices that start before them.
     pub(super) fn own_pages(&self) -> Option<Range<usize>> {
         (!self.is_first || self.pages.start == 0).then(|| self.pages.clone())

@@ -94,6 +94,7 @@ fn search_reads_names_categories_and_unescaped_arguments_in_any_case() {
     assert_eq!(hits(json!({ "text": "Disk" })), ["Load"]);
     assert_eq!(hits(json!({ "text": r"c:\CAFÉ" })), ["Load"]);
     assert_eq!(hits(json!({ "text": "^p.*e$", "regex": true })), ["Pause"]);
+    assert_eq!(column(&ask(&trace, "search", json!({ "text": "pak" })), "excerpt"), [r#""path":"C:\Café.pak""#]);
     let next = ask(&trace, "search", json!({ "text": "frame", "atNs": 1, "limit": 1 }));
     assert_eq!((&next["offset"], &next["total"], &next["rows"][0]["startNs"]), (&json!(1), &json!(3), &json!(100)));
 }

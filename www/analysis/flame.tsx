@@ -8,7 +8,7 @@ import { useQuery } from '../ui/use-query.ts';
 import { Choice } from './controls.tsx';
 import { FlameGraph } from './flame-graph.tsx';
 import { nameOf, pathTo } from './flame-layout.ts';
-import { useKept } from './kept.ts';
+import { choose, useKept } from './kept.ts';
 import { useArea, useScope } from './scope.tsx';
 
 const DIRECTIONS: [boolean, string][] = [
@@ -23,12 +23,12 @@ function figures(flame: Flame, box: FlameRow, bottomUp: boolean, isSampled: bool
   const time = bottomUp
     ? `${total} (${share}) of self time`
     : `${total} (${share}) · self ${formatDuration(box.selfNs)}`;
-  return isSampled ? time : `${time} · ${plural(box.count, 'slice')}`;
+  return isSampled ? time : `${time} · ${plural(box.count, 'slice')}${box.hasUnfinished ? ', some unfinished' : ''}`;
 }
 
 export function FlamePanel() {
   const { scope, controls, isSampled } = useScope(useArea());
-  const [{ bottomUp = false, focus = [] }, choose] = useKept();
+  const { bottomUp = false, focus = [] } = useKept();
   const pattern = useStore((state) => state.search);
   const search = pattern.text ? pattern : undefined;
   const asked = useQuery('flame', { ...scope, bottomUp, focus, search });

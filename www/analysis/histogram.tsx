@@ -16,7 +16,9 @@ const AXIS_SHARES = [0, 0.25, 0.5, 0.75];
 
 export function describeBounds({ minNs, maxNs }: Bounds): string {
   if (maxNs === undefined) return `${formatDuration(minNs)} or more`;
-  return [...new Set([minNs, maxNs].map(formatDuration))].join(' – ');
+  const [from, to] = [formatDuration(minNs), formatDuration(maxNs)];
+  const unit = to.slice(to.indexOf(' '));
+  return from === to ? to : `${from.replace(unit, '')}–${to}`;
 }
 
 interface Props {

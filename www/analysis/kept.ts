@@ -1,27 +1,19 @@
-import { useReducer } from 'preact/hooks';
-import type { SliceKind } from '../../pkg/tideroot.js';
-import { store } from '../shell/store.ts';
+const choicesByTrace = new WeakMap<object, Choices>();
+const listeners = new Set<(_: null) => void>();
 
-export type Detail = 'durations' | 'slices' | 'callers' | 'callees';
+const owner = () => store.get().trace ?? store;
+export const kept = (): Choices => choicesByTrace.get(owner()) ?? {};
 
-/** Choices that outlast a change of tab, but not the trace. */
-interface Choices {
-  kind?: SliceKind;
-  filter?: string;
-  name?: string;
-  detail?: Detail;
-  bottomUp?: boolean;
-  focus?: string[];
+export function choose(changes: Choices): void {
+  choicesByTrace.set(owner(), { ...kept(), ...changes });
+  for (const listener of listeners) listener(null);
 }
 
-const choicesByTrace = new WeakMap<object, Choices>();
-
-export function useKept(): [Choices, (changes: Choices) => void] {
+export function useKept(): Choices {
   const [, render] = useReducer((renders: number, _: null) => renders + 1, 0);
-  const owner = store.get().trace ?? store;
-  const choose = (changes: Choices) => {
-    choicesByTrace.set(owner, { ...choicesByTrace.get(owner), ...changes });
-    render(null);
-  };
-  return [choicesByTrace.get(owner) ?? {}, choose];
+  useLayoutEffect(() => {
+    listeners.add(render);
+    return () => listeners.delete(render);
+  }, []);
+  return kept();
 }

@@ -9,7 +9,7 @@ import { queryRows } from '../ui/table/rows.ts';
 import { Table } from '../ui/table/table.tsx';
 import { Choice } from './controls.tsx';
 import { type Bounds, DurationChart, describeBounds } from './histogram.tsx';
-import { type Detail, useKept } from './kept.ts';
+import { choose, type Detail, useKept } from './kept.ts';
 import type { Scope } from './scope.tsx';
 import { SLICE_COLUMNS, SliceTable } from './slice-table.tsx';
 
@@ -32,7 +32,7 @@ interface Props {
 }
 
 export function NameDetails({ scope, name, onName }: Props) {
-  const [{ detail = 'durations' }, choose] = useKept();
+  const { detail = 'durations' } = useKept();
   const options = { ...scope, exactName: name };
   const key = JSON.stringify(options);
   const [picked, setPicked] = useState<{ key: string; bounds: Bounds }>();

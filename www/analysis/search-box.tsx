@@ -1,32 +1,26 @@
 // The header's search: what to find, how many there are, and stepping from hit to hit.
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { SliceRow } from '../../pkg/tideroot.js';
-import { isCancelled, type Options } from '../core/commands.ts';
+import { isCancelled, messageOf, type Options } from '../core/commands.ts';
 import { formatCount, plural } from '../core/format.ts';
 import type { Trace } from '../core/trace.ts';
 import { store, useStore } from '../shell/store.ts';
-import { reveal } from '../timeline/index.ts';
 import { Icon, IconButton } from '../ui/icon.tsx';
 import { usePageKeys } from '../ui/keys.ts';
+import { toast } from '../ui/toast.tsx';
 import { useQuery } from '../ui/use-query.ts';
+import { choose, type Hit, kept, useKept } from './kept.ts';
 import { useArea } from './scope.tsx';
-import { isSlice, refOf } from './slice-table.tsx';
+import { isSlice, showSlice } from './slice-table.tsx';
 
 const TYPING_PAUSE_MS = 150;
 
 /** Among hits with one start, how far the selected slice is looked for. */
 const SEARCHED_TIES = 200;
 
-interface Visited {
-  /** Of the question that it answers. */
-  key: string;
-  index: number;
-  row: SliceRow;
-}
-
 /** The hit after or before the selected slice, or else the view's left edge. It wraps around. */
-async function neighbour(trace: Trace, options: Options<'search'>, by: 1 | -1, last?: Visited) {
+async function neighbour(trace: Trace, options: Options<'search'>, by: 1 | -1): Promise<Hit | undefined> {
   const { selection, view } = store.get();
+  const last = kept().hit;
   const key = JSON.stringify(options);
   let index = (last?.index ?? 0) + by;
   if (last?.key !== key || !isSlice(last.row, selection)) {
@@ -72,10 +66,10 @@ function Box() {
   const [text, type, commit] = useSearchText();
   const options = { ...area, ...search };
   const { answer, error, pending } = useQuery('search', search.text ? { ...options, limit: 0 } : null);
-  const [visited, setVisited] = useState<Visited>();
+  const { hit } = useKept();
   const input = useRef<HTMLInputElement>(null);
   /** Steps wait for each other, so that none is lost when a key repeats. */
-  const steps = useRef<Promise<Visited | undefined>>(Promise.resolve(undefined));
+  const steps = useRef(Promise.resolve());
 
   usePageKeys((event) => {
     const isFind = event.ctrlKey || event.metaKey ? event.key === 'f' : event.key === '/';
@@ -85,16 +79,15 @@ function Box() {
 
   function step(by: 1 | -1): void {
     commit();
-    steps.current = steps.current.then(async (last) => {
-      const { trace, area, search } = store.get();
-      if (!trace || !search.text) return undefined;
-      // The count beside the box says what is wrong with a pattern.
-      const hit = await neighbour(trace, { ...area, ...search }, by, last).catch(() => undefined);
-      if (!hit || store.get().search !== search) return undefined;
-      setVisited(hit);
-      await reveal(refOf(hit.row)).catch((thrown) => isCancelled(thrown) || Promise.reject(thrown));
-      return hit;
-    });
+    steps.current = steps.current
+      .then(async () => {
+        const { trace, area, search } = store.get();
+        const hit = trace && search.text ? await neighbour(trace, { ...area, ...search }, by) : undefined;
+        if (!hit || store.get().search !== search) return;
+        choose({ hit });
+        await showSlice(hit.row);
+      })
+      .catch((thrown) => void (isCancelled(thrown) || toast(messageOf(thrown))));
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -105,8 +98,8 @@ function Box() {
   }
 
   const total = pending ? 0 : (answer?.total ?? 0);
-  const isOnHit = visited?.key === JSON.stringify(options) && isSlice(visited.row, selection);
-  const count = isOnHit ? `${formatCount(visited.index + 1)} / ${formatCount(total)}` : plural(total, 'hit');
+  const isOnHit = hit?.key === JSON.stringify(options) && isSlice(hit.row, selection);
+  const count = isOnHit ? `${formatCount(hit.index + 1)} / ${formatCount(total)}` : plural(total, 'hit');
   const outcome = error ? 'Not valid' : pending ? '…' : count + (area ? ' in the area' : '');
   return (
     <search class="search-box">

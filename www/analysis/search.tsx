@@ -2,6 +2,7 @@
 import type { PatternField } from '../../pkg/tideroot.js';
 import { store, useStore } from '../shell/store.ts';
 import { Choice } from './controls.tsx';
+import { useKept } from './kept.ts';
 import { AreaLabel, useArea } from './scope.tsx';
 import { SLICE_COLUMNS, SliceTable } from './slice-table.tsx';
 
@@ -14,13 +15,15 @@ const FIELDS: [PatternField, string][] = [
 
 export function SearchPanel() {
   const [area, search] = [useArea(), useStore((state) => state.search)];
-  const { name, category, process, track, start, duration } = SLICE_COLUMNS;
+  const { hit } = useKept();
+  const { name, category, excerpt, process, track, start, duration } = SLICE_COLUMNS;
   return (
     <SliceTable
       label="Hits"
-      columns={[name, category, process, { ...track, width: 190 }, start, duration]}
+      columns={[name, category, excerpt, process, { ...track, width: 160 }, start, duration]}
       command="search"
       options={{ ...area, ...search, order: 'start' }}
+      cursorAt={hit?.key === JSON.stringify({ ...area, ...search }) ? hit.index : undefined}
       empty={`Nothing in ${area ? 'the selected area' : 'the trace'} matches.`}
     >
       <AreaLabel area={area} />

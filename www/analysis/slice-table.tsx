@@ -13,8 +13,9 @@ const unsorted = { sort: undefined };
 
 export const SLICE_COLUMNS = {
   name: textColumn<SliceRow>('Name', 'name', unsorted),
-  category: textColumn<SliceRow>('Category', 'category', { ...unsorted, width: 170 }),
-  process: textColumn<SliceRow>('Process', 'process', { ...unsorted, width: 190 }),
+  category: textColumn<SliceRow>('Category', 'category', { ...unsorted, width: 130 }),
+  excerpt: { title: 'Arguments', value: (row: SliceRow) => row.excerpt ?? '' },
+  process: textColumn<SliceRow>('Process', 'process', { ...unsorted, width: 160 }),
   track: textColumn<SliceRow>('Track', 'track', unsorted),
   start: durationColumn<SliceRow>('Start', 'startNs', { format: formatTime, width: 124 }),
   duration: durationColumn<SliceRow>('Duration', 'durationNs', {
@@ -24,7 +25,7 @@ export const SLICE_COLUMNS = {
   self: durationColumn<SliceRow>('Self', 'selfNs', { ...unsorted, width: 74 }),
 };
 
-export const refOf = ({ trackId, lane, ordinal }: SliceRow): SliceRef => ({ track: trackId, lane, ordinal });
+const refOf = ({ trackId, lane, ordinal }: SliceRow): SliceRef => ({ track: trackId, lane, ordinal });
 
 export const isSlice = (row: SliceRow, slice: SliceRef | null) =>
   row.trackId === slice?.track && row.lane === slice.lane && row.ordinal === slice.ordinal;
@@ -40,6 +41,7 @@ interface Props<C extends 'slices' | 'search'> {
   command: C;
   options: Options<C> & { order: 'start' | 'longest' };
   empty?: string;
+  cursorAt?: number;
   children: ComponentChildren;
 }
 
@@ -66,7 +68,7 @@ export function SliceTable<C extends 'slices' | 'search'>({ command, options, ..
 }
 
 /** Without a chosen tab the first one is open, and that would become the selection's own. */
-function showSlice(row: SliceRow): void {
+export function showSlice(row: SliceRow) {
   store.set({ tab: store.get().tab ?? 'stats' });
-  reveal(refOf(row));
+  return reveal(refOf(row));
 }

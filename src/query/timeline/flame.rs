@@ -45,6 +45,7 @@ pub struct FlameRow {
     total_ns: Ns,
     self_ns: Ns,
     count: u64,
+    has_unfinished: bool,
     found: bool,
 }
 
@@ -68,6 +69,7 @@ impl Query for FlameQuery {
             total_ns: Ns(shown.total_ns),
             self_ns: Ns(shown.self_ns),
             count: shown.count,
+            has_unfinished: shown.has_unfinished,
             found: test.as_mut().is_some_and(|test| test.passes(names.get(shown.name))),
         });
         Ok(Flame { boxes: boxes.collect(), focused, truncated: tree.truncated })

@@ -112,7 +112,10 @@ impl Query for SearchQuery {
             Some(at) => listing.rank_at(&ranks, at.0, &pace).await as usize,
             None => self.offset.unwrap_or(0),
         };
-        let Rows { total, rows } = slices::page(&listing, &ranks, Paging::new(Some(offset), self.limit), &pace).await;
+        let reads_args = matches!(self.pattern.field, None | Some(PatternField::Any | PatternField::Args));
+        let (paging, sought) =
+            (Paging::new(Some(offset), self.limit), reads_args.then(|| self.pattern.test()).transpose()?);
+        let Rows { total, rows } = slices::page(&listing, &ranks, paging, sought, &pace).await;
         Ok(SearchHits { total, offset, rows })
     }
 }

@@ -10,8 +10,10 @@ use crate::error::Result;
 use crate::query::{Ns, Paging, Query, Rows};
 use crate::steps::Pace;
 use crate::timeline::Slice;
-use crate::timeline::analysis::{Listed, Listing, Order, Ranks, Scope, SearchField};
+use crate::timeline::analysis::{Listed, Listing, Order, Ranks, Scope, SearchField, TextTest};
 use crate::trace::Trace;
+
+const ROWS_PER_PAUSE: usize = 64;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -72,6 +74,9 @@ pub struct SliceRow {
     ordinal: u32,
     /// The row of its track on which it is drawn.
     row: u32,
+    /// For a hit in the arguments, the text around it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    excerpt: Option<String>,
 }
 
 impl Query for SlicesQuery {
@@ -95,7 +100,7 @@ impl Query for SlicesQuery {
         let listing = Listing { scope: &scope, test: &test, order: self.order.unwrap_or_default().into() };
         let key = format!("{:?} {part:?} {whole:?} {is_bounded} {lengths:?}", self.scope);
         let ranks = ranks(trace, &listing, &key, &pace.part(0.0, 0.8)).await?;
-        Ok(page(&listing, &ranks, Paging::new(self.offset, self.limit), &pace.part(0.8, 1.0)).await)
+        Ok(page(&listing, &ranks, Paging::new(self.offset, self.limit), None, &pace.part(0.8, 1.0)).await)
     }
 }
 
@@ -104,13 +109,27 @@ pub async fn ranks(trace: &Trace, listing: &Listing<'_>, key: &str, pace: &Pace)
     trace.memo.get(format!("{key} {:?}", listing.order), async { Ok(listing.ranks(pace).await) }).await
 }
 
-pub async fn page(listing: &Listing<'_>, ranks: &Ranks, paging: Paging, pace: &Pace) -> Rows<SliceRow> {
+/// With `sought`, rows say where it is found in their arguments.
+pub async fn page(
+    listing: &Listing<'_>,
+    ranks: &Ranks,
+    paging: Paging,
+    mut sought: Option<TextTest>,
+    pace: &Pace,
+) -> Rows<SliceRow> {
     let first = paging.offset as u64;
-    let listed = listing.page(ranks, first..first.saturating_add(paging.limit as u64), pace).await;
-    Rows { total: ranks.total(), rows: listed.iter().filter_map(|listed| row(listing.scope, listed)).collect() }
+    let (mut rows, mut args) = (Vec::new(), listing.scope.timeline.args.reader());
+    for listed in listing.page(ranks, first..first.saturating_add(paging.limit as u64), pace).await {
+        let find = |test: &mut TextTest| args.texts(listed.slice.args).iter().find_map(|json| test.excerpt(json));
+        rows.extend(row(listing.scope, listed, sought.as_mut().and_then(find)));
+        if rows.len().is_multiple_of(ROWS_PER_PAUSE) {
+            pace.pause(1.0).await;
+        }
+    }
+    Rows { total: ranks.total(), rows }
 }
 
-fn row(scope: &Scope, &Listed { lane, slice }: &Listed) -> Option<SliceRow> {
+fn row(scope: &Scope, Listed { lane, slice }: Listed, excerpt: Option<String>) -> Option<SliceRow> {
     let timeline = scope.timeline;
     let (track, label) = (timeline.track(lane.track)?, timeline.labels.get(slice.label));
     let text = |name| timeline.names.get(name).to_owned();
@@ -130,5 +149,6 @@ fn row(scope: &Scope, &Listed { lane, slice }: &Listed) -> Option<SliceRow> {
         lane: lane.lane,
         ordinal: slice.ordinal,
         row: scope.lane(lane).first_row() + slice.depth,
+        excerpt,
     })
 }

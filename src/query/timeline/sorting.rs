@@ -63,7 +63,7 @@ impl NameTable {
         }
         let ascending = self.ascending.unwrap_or(by_name);
         let directed = |order: Ordering| if ascending { order } else { order.reverse() };
-        let compare = |a: &Key, b: &Key| {
+        let compare: &dyn Fn(&Key, &Key) -> Ordering = &|a, b| {
             let alphabetical = || names.get(a.1).cmp(names.get(b.1));
             if by_name { directed(alphabetical()) } else { directed(a.0.cmp(&b.0)).then_with(alphabetical) }
         };
@@ -73,7 +73,7 @@ impl NameTable {
                 keys[..among].select_nth_unstable_by(border, compare);
             }
         }
-        keys[page.clone()].sort_unstable_by(compare);
+        crate::sort::by(&mut keys[page.clone()], compare);
         Rows { total: keys.len() as u64, rows: keys[page].to_vec() }
     }
 }

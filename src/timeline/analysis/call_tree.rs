@@ -17,6 +17,7 @@ pub(super) struct Call {
     pub count: u64,
     pub total_ns: i64,
     pub self_ns: i64,
+    pub has_unfinished: bool,
 }
 
 /// The call above the outermost slices.
@@ -76,6 +77,7 @@ impl Scope<'_> {
                 let (calls, duration_ns) = (&mut builder.tree.calls, self.range.clip(slice));
                 let call = &mut calls[call as usize];
                 call.count += 1;
+                call.has_unfinished |= slice.unfinished;
                 call.total_ns = call.total_ns.saturating_add(duration_ns);
                 call.self_ns = call.self_ns.saturating_add(duration_ns);
                 let parent = &mut calls[parent as usize];

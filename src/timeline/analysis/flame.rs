@@ -4,7 +4,6 @@
 //! strands, each a weight that stands at one call. Going down a row moves every strand to its call's children (top
 //! down) or to its caller (bottom up), and groups them by name.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use hashbrown::HashMap;
@@ -12,6 +11,7 @@ use hashbrown::HashMap;
 use super::CallTree;
 use super::call_tree::ROOT;
 use crate::names::NameId;
+use crate::sort;
 use crate::steps::Pace;
 
 /// A box is at least this fraction of the focused one.
@@ -45,6 +45,8 @@ pub struct FlameBox {
     pub self_ns: i64,
     /// Bottom up, the calls of the first row's name that came this way.
     pub count: u64,
+    /// Whether any of the slices counted never ends.
+    pub has_unfinished: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -58,6 +60,7 @@ struct Bundle {
     name: NameId,
     total_ns: i64,
     count: u64,
+    has_unfinished: bool,
 }
 
 impl CallTree {
@@ -83,16 +86,16 @@ impl CallTree {
                 None if above.depth - focused as u32 >= MAX_ROWS => Vec::new(),
                 None => bundles.iter().filter(|bundle| bundle.total_ns >= narrowest_ns).collect(),
             };
-            shown.sort_unstable_by_key(|bundle| (Reverse(bundle.total_ns), bundle.name));
+            sort::by_numbers(&mut shown, |bundle| (!bundle.total_ns, bundle.name.0.into()));
             shown.truncate((focused + MAX_BOXES).saturating_sub(boxes.len()));
             focused += usize::from(next.is_some());
 
             let (mut slot_by_name, mut offset_ns) = (HashMap::new(), above.offset_ns);
-            for &Bundle { name, total_ns, count } in shown {
+            for &Bundle { name, total_ns, count, has_unfinished } in shown {
                 slot_by_name.insert(name, waiting.len() as u32);
                 waiting.push_back((boxes.len(), Vec::new()));
                 let (parent, depth) = (index as u32, above.depth + 1);
-                boxes.push(FlameBox { name, parent, depth, offset_ns, total_ns, self_ns: 0, count });
+                boxes.push(FlameBox { name, parent, depth, offset_ns, total_ns, self_ns: 0, count, has_unfinished });
                 offset_ns = offset_ns.saturating_add(total_ns);
             }
             for strand in strands {
@@ -126,13 +129,14 @@ impl CallTree {
         for strand in strands {
             let (name, source) = (self.calls[strand.at as usize].name, &self.calls[strand.source as usize]);
             let slot = *slot_by_name.entry(name).or_insert_with(|| {
-                bundles.push(Bundle { name, total_ns: 0, count: 0 });
+                bundles.push(Bundle { name, total_ns: 0, count: 0, has_unfinished: false });
                 bundles.len() as u32 - 1
             });
             let bundle = &mut bundles[slot as usize];
             let weight_ns = if direction == Direction::TopDown { source.total_ns } else { source.self_ns.max(0) };
             bundle.total_ns = bundle.total_ns.saturating_add(weight_ns);
             bundle.count += source.count;
+            bundle.has_unfinished |= source.has_unfinished;
             *unpaused += 1;
             if unpaused.is_multiple_of(STRANDS_PER_PAUSE) {
                 *unpaused = 0;

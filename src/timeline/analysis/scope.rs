@@ -8,8 +8,8 @@ const PAGES_PER_TASK: usize = 64;
 /// A task begins by rebuilding its stack, so it takes one more page for each this many depths of its lane.
 const DEPTHS_PER_PAGE: usize = 1024;
 
-/// What setting up a task costs, counted in slices.
-const TASK_SLICES: usize = 16;
+/// What a lane costs even if none of it is in range, counted in slices.
+const LANE_SLICES: usize = 16;
 
 const SLICES_PER_PAUSE: usize = 1 << 14;
 
@@ -50,12 +50,9 @@ impl<'a> Scope<'a> {
         &self.timeline.tracks[id.track.index()].lanes[id.lane as usize]
     }
 
-    fn tasks(&self, range: TimeRange) -> impl Iterator<Item = (LaneId, PageTask<'a>)> {
-        self.lanes().flat_map(move |id| {
-            let lane = self.lane(id);
-            let pages_each = PAGES_PER_TASK + lane.depths() as usize / DEPTHS_PER_PAGE;
-            lane.task(range).split(pages_each).map(move |task| (id, task))
-        })
+    fn tasks(&self, id: LaneId, range: TimeRange) -> impl Iterator<Item = PageTask<'a>> {
+        let lane = self.lane(id);
+        lane.task(range).split(PAGES_PER_TASK + lane.depths() as usize / DEPTHS_PER_PAGE)
     }
 
     /// Hands over every task, lane after lane and in time order, with pauses between.
@@ -65,21 +62,22 @@ impl<'a> Scope<'a> {
 
     /// [`Self::scan`] over another range.
     pub(super) async fn scan_range(&self, range: TimeRange, pace: &Pace, run: &mut dyn FnMut(LaneId, &PageTask)) {
-        let work = |task: &PageTask| (task.slices_to_read() + TASK_SLICES) as u64;
         let mut total = 0;
         for (index, id) in self.lanes().enumerate() {
-            total += work(&self.lane(id).task(range));
+            total += (self.lane(id).task(range).slices_to_read() + LANE_SLICES) as u64;
             if index.is_multiple_of(SLICES_PER_PAUSE) {
                 pace.pause(0.0).await;
             }
         }
         let (mut done, mut paused_at) = (0, 0);
-        for (id, task) in self.tasks(range) {
-            run(id, &task);
-            done += work(&task);
-            if done - paused_at >= SLICES_PER_PAUSE as u64 {
-                paused_at = done;
-                pace.pause(done as f64 / total as f64).await;
+        for id in self.lanes() {
+            for task in self.tasks(id, range).map(Some).chain([None]) {
+                task.as_ref().inspect(|task| run(id, task));
+                done += task.map_or(LANE_SLICES, |task| task.slices_to_read()) as u64;
+                if done - paused_at >= SLICES_PER_PAUSE as u64 {
+                    paused_at = done;
+                    pace.pause(done as f64 / total as f64).await;
+                }
             }
         }
     }
@@ -94,7 +92,8 @@ impl<'a> Scope<'a> {
     ) -> T {
         use rayon::prelude::*;
 
-        let tasks: Vec<_> = self.tasks(self.range).collect();
+        let tasks: Vec<_> =
+            self.lanes().flat_map(|id| self.tasks(id, self.range).map(move |task| (id, task))).collect();
         // A result can be as big as the table of names, so there are only a few for each thread.
         let tasks_each = tasks.len().div_ceil(4 * rayon::current_num_threads()).max(1);
         let results = tasks.par_chunks(tasks_each).map(|tasks| {

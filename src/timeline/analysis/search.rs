@@ -17,6 +17,9 @@ use crate::timeline::{ArgsId, Cell, Lane, Slice, TimeRange, Timeline, TrackId};
 /// A regular expression can cost its own length for every byte that it reads.
 const MAX_REGEX_BYTES: usize = 64 << 10;
 
+const EXCERPT_LEAD_BYTES: usize = 32;
+const EXCERPT_CHARS: usize = 120;
+
 const COPIED_SLICE_BYTES: u64 = 8;
 const COPIED_ROW_BYTES: u64 = 256;
 
@@ -46,15 +49,31 @@ impl TextTest {
     }
 
     pub fn passes(&mut self, text: &str) -> bool {
+        self.find(text).is_some()
+    }
+
+    /// The byte at which the first match starts; beyond ASCII, roughly.
+    fn find(&mut self, text: &str) -> Option<usize> {
         match self {
             Self::Plain { lower_case: finder, buffer } if text.is_ascii() => {
                 text.clone_into(buffer);
                 buffer.make_ascii_lowercase();
-                finder.find(buffer.as_bytes()).is_some()
+                finder.find(buffer.as_bytes())
             }
-            Self::Plain { lower_case: finder, .. } => finder.find(lower_case(text).as_bytes()).is_some(),
-            Self::Regex(regex) => regex.is_match(text),
+            Self::Plain { lower_case: finder, .. } => finder.find(lower_case(text).as_bytes()),
+            Self::Regex(regex) => regex.find(text).map(|found| found.start()),
         }
+    }
+
+    /// The part of these arguments in which it finds something, from the start of that argument if it is near.
+    pub fn excerpt(&mut self, json: &str) -> Option<String> {
+        let text = unescaped(json.as_bytes());
+        let found = self.find(&text)?;
+        let before = text.char_indices().take_while(|&(at, _)| at <= found);
+        let near: Vec<_> = before.filter(|&(at, _)| at + EXCERPT_LEAD_BYTES >= found).collect();
+        let argument = near.iter().rfind(|(_, letter)| matches!(letter, '{' | ',')).map(|(at, _)| ("", at + 1));
+        let (lead, start) = argument.unwrap_or(("…", near.first()?.0));
+        Some(lead.chars().chain(text[start..].trim().trim_end_matches('}').chars().take(EXCERPT_CHARS)).collect())
     }
 }
 

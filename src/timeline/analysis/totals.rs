@@ -83,7 +83,7 @@ impl Tally {
         Self { place_by_name: vec![0; timeline.names.count()], totals: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn of(&mut self, name: NameId) -> &mut Total {
         let place = &mut self.place_by_name[name.index()];
         if *place == 0 {
@@ -150,15 +150,16 @@ impl Scope<'_> {
 
     /// Gives the number of slices seen, their first start and their last end.
     fn tally(&self, task: &PageTask, tally: &mut Tally) -> (usize, i64, i64) {
-        let mut seen = (0, i64::MAX, i64::MIN);
+        let (mut seen, encloses) = ((0, i64::MAX, i64::MIN), task.encloses());
         task.for_each(|slice, ancestors| {
             seen = (seen.0 + 1, seen.1.min(slice.start_ns), seen.2.max(slice.end_ns));
             let duration_ns = self.range.clip(slice);
+            // The stored self time is that of a whole slice. From any other, each child takes its part.
             if !slice.unfinished {
-                tally.of(self.name_of(slice)).add(Total::of(duration_ns));
+                let self_ns = if encloses(slice) { slice.self_ns } else { duration_ns };
+                tally.of(self.name_of(slice)).add(Total { self_ns, ..Total::of(duration_ns) });
             }
-            // A slice's stored self time is that of its whole length, so here each takes its part from its parent.
-            if let Some(parent) = ancestors.last().filter(|parent| !parent.unfinished) {
+            if let Some(parent) = ancestors.last().filter(|parent| !encloses(parent) && !parent.unfinished) {
                 let self_ns = &mut tally.of(self.name_of(parent)).self_ns;
                 *self_ns = self_ns.saturating_sub(duration_ns);
             }

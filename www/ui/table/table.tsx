@@ -28,6 +28,8 @@ interface TableProps<Row> {
   selectFirst?: boolean;
   /** The scroll position lasts as long as this does; by default, as long as the source's key. For trees. */
   scrollKey?: string;
+  /** Moves the cursor to this row of the source's own order, without selecting it. */
+  cursorAt?: number;
   tree?: Tree<Row>;
   /** Said when there are no rows. */
   empty?: ComponentChildren;
@@ -52,6 +54,12 @@ export function Table<Row>(props: TableProps<Row>) {
     setCursor(props.selectFirst ? 0 : -1);
     awaited.current = props.selectFirst ? { byUser: false } : undefined;
   }, [props.scrollKey ?? source.key, chosenOrder]);
+
+  useLayoutEffect(() => {
+    if (props.cursorAt === undefined || chosenOrder) return;
+    setCursor(props.cursorAt);
+    scroll.reveal(props.cursorAt);
+  }, [props.cursorAt, total]);
 
   useLayoutEffect(() => {
     current.want(
