@@ -2,7 +2,6 @@
 //! `cargo bench --bench dominators -- 40000000`.
 
 #[path = "support/timelines.rs"]
-#[allow(dead_code, reason = "only its small helpers are used here")]
 mod support;
 
 use std::rc::Rc;
