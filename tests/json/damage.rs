@@ -89,3 +89,10 @@ fn other_json_is_refused_and_named_where_it_is_known() {
         assert!(error.message.contains(words), "{error}");
     }
 }
+
+#[test]
+fn a_real_trace_reads_the_same_through_the_scanner_and_the_parser() {
+    // Chunks of a few bytes end too soon after each event for the scanner.
+    let trace = open(fixture("chrome/tsc.json"));
+    assert_eq!((slices(&trace).len(), warnings(&trace)), (291, vec![]));
+}

@@ -63,7 +63,8 @@ fn a_node_snapshot_has_devtools_figures_and_readable_chains() {
     assert_eq!(chain_of("ClosureLeak"), "callbacks[0]: Function → captured captured: ClosureLeak");
     let own = |type_name| heap.habit(first_of(heap, type_name)).own;
     assert_eq!(["App", "MapLeak", "EventEmitter", "BuiltinModule", "Map"].map(own), [true, true, false, false, false]);
-    assert!(heap.nodes().any(|node| heap.text(node, 40).as_deref() == Some("onTick ([stdin]:38)")));
+    let listener = heap.nodes().find(|&node| heap.text(node, 40).as_deref() == Some("onTick ([stdin]:38)"));
+    assert!(heap.habit(listener.unwrap()).own);
     assert!(heap.nodes().all(|node| heap.flag(node).is_none()));
 }
 

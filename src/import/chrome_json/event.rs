@@ -27,6 +27,9 @@ pub struct Event<'a> {
     pub flow_out: bool,
 }
 
+/// A member is looked at through an array of this size, so that most reads need no bounds check.
+const NEAR_BYTES: usize = 128;
+
 /// Whether a word's first bytes are `text`.
 #[inline(always)]
 fn starts_with<const N: usize>(word: u64, text: &[u8; N]) -> bool {
@@ -76,45 +79,60 @@ impl<'a> Event<'a> {
         }
         loop {
             at += 1;
-            let mut word = scan::word(bytes, at)?;
-            if word as u8 != b'"' {
+            let mut near = scan::array::<NEAR_BYTES>(bytes, at)?;
+            if near[0] != b'"' {
                 at = scan::token(bytes, at)?.1;
-                word = scan::word(bytes, at)?;
+                near = scan::array(bytes, at)?;
             }
-            at = self.scan_common_member(word, bytes, at).or_else(|| self.scan_member(bytes, at))?;
             let byte;
-            (byte, at) = scan::token(bytes, at)?;
+            (byte, at) = match self.scan_common_member(near) {
+                Some(length) if matches!(near.get(length), Some(b',' | b'}')) => (near[length], at + length),
+                Some(length) if near.get(length).is_some_and(u8::is_ascii_whitespace) => {
+                    scan::token(bytes, at + length)?
+                }
+                _ if near.starts_with(b"\"args\":") => scan::token(bytes, scan_value(&mut self.args, bytes, at + 7)?)?,
+                _ => scan::token(bytes, self.scan_member(bytes, at)?)?,
+            };
             if byte != b',' {
                 return (byte == b'}').then_some(at + 1);
             }
         }
     }
 
-    /// The common keys fit in `word` with their quotes and colon, so one comparison finds each.
+    /// The usual members in their usual form. Each key fits in a word with its quotes and colon, so one comparison
+    /// finds it. The caller checks what follows the value.
     #[inline(always)]
-    fn scan_common_member(&mut self, word: u64, bytes: &'a [u8], at: usize) -> Option<usize> {
-        let (field, key_bytes) = match (word >> 8) as u8 {
-            b'p' if starts_with(word, b"\"ph\":") => {
-                let start = scan::token(bytes, at + 5)?.1;
-                let [b'"', phase @ b'A'..=b'z', b'"', ..] = scan::word(bytes, start)?.to_le_bytes() else {
-                    return None;
-                };
-                self.phase = phase;
-                return (phase != b'\\').then_some(start + 3);
+    fn scan_common_member(&mut self, near: &'a [u8; NEAR_BYTES]) -> Option<usize> {
+        let word = scan::word(near, 0)?;
+        // A branch on the space, unlike a sum, lets the value be read before the space has been.
+        macro_rules! member {
+            ($key:literal, $scan:ident, $field:expr) => {
+                if starts_with(word, $key) {
+                    return match near[$key.len()] {
+                        b' ' => $scan($field, near, $key.len() + 1),
+                        _ => $scan($field, near, $key.len()),
+                    };
+                }
+            };
+        }
+        match near[1] {
+            b'p' => {
+                member!(b"\"ph\":", scan_letter, &mut self.phase);
+                member!(b"\"pid\":", scan_integer, &mut self.pid);
             }
-            b't' if starts_with(word, b"\"ts\":") => return scan_time(&mut self.time_ns, bytes, at + 5),
-            b'd' if starts_with(word, b"\"dur\":") => return scan_time(&mut self.duration_ns, bytes, at + 6),
-            b'n' if starts_with(word, b"\"name\":") => return scan_value(&mut self.name, bytes, at + 7),
-            b'c' if starts_with(word, b"\"cat\":") => return scan_value(&mut self.category, bytes, at + 6),
-            b'p' if starts_with(word, b"\"pid\":") => return scan_value(&mut self.pid, bytes, at + 6),
-            b't' if starts_with(word, b"\"tid\":") => return scan_value(&mut self.tid, bytes, at + 6),
-            b't' if starts_with(word, b"\"tts\":") => return scan_value(&mut Value::default(), bytes, at + 6),
-            b'a' if starts_with(word, b"\"args\":") => (&mut self.args, 7),
-            b't' if starts_with(word, b"\"tdur\":") => (&mut self.cpu_duration, 7),
-            b'i' if starts_with(word, b"\"id\":") => (&mut self.id, 5),
-            _ => return None,
-        };
-        scan_value(field, bytes, at + key_bytes)
+            b't' => {
+                member!(b"\"ts\":", scan_time, &mut self.time_ns);
+                member!(b"\"tid\":", scan_integer, &mut self.tid);
+                member!(b"\"tts\":", scan_time, &mut None);
+                member!(b"\"tdur\":", scan_integer, &mut self.cpu_duration);
+            }
+            b'd' => member!(b"\"dur\":", scan_time, &mut self.duration_ns),
+            b'n' => member!(b"\"name\":", scan_string, &mut self.name),
+            b'c' => member!(b"\"cat\":", scan_string, &mut self.category),
+            b'a' => member!(b"\"args\":", scan_empty_object, &mut self.args),
+            _ => {}
+        }
+        None
     }
 
     #[inline(never)]
@@ -140,8 +158,35 @@ fn scan_value<'a>(field: &mut Value<'a>, bytes: &'a [u8], at: usize) -> Option<u
 }
 
 #[inline(always)]
+fn scan_letter(field: &mut u8, bytes: &[u8], at: usize) -> Option<usize> {
+    let [b'"', letter @ (b'A'..=b'Z' | b'a'..=b'z'), b'"'] = *scan::array(bytes, at)? else { return None };
+    *field = letter;
+    Some(at + 3)
+}
+
+#[inline(always)]
+fn scan_empty_object<'a>(field: &mut Value<'a>, bytes: &'a [u8], at: usize) -> Option<usize> {
+    *field = Value(scan::array(bytes, at).filter(|text| *text == b"{}")?);
+    Some(at + 2)
+}
+
+#[inline(always)]
+fn scan_string<'a>(field: &mut Value<'a>, bytes: &'a [u8], at: usize) -> Option<usize> {
+    let end = if bytes[at] == b'"' { scan::string_end(bytes, at)? } else { return None };
+    *field = Value(bytes.get(at..end)?);
+    Some(end)
+}
+
+#[inline(always)]
+fn scan_integer<'a>(field: &mut Value<'a>, bytes: &'a [u8], at: usize) -> Option<usize> {
+    let end = scan::short_integer_end(bytes, at)?;
+    *field = Value(bytes.get(at..end)?);
+    Some(end)
+}
+
+#[inline(always)]
 fn scan_time(field: &mut Option<i64>, bytes: &[u8], at: usize) -> Option<usize> {
-    let (ns, end) = scan::micros_as_ns(bytes, scan::token(bytes, at)?.1)?;
+    let (ns, end) = scan::micros_as_ns(bytes, at)?;
     *field = Some(ns);
     Some(end)
 }

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
+use super::keyed::Keyed;
 use super::phases::Event;
-use super::threads::Keyed;
 use crate::import::json::Value;
 use crate::timeline::{Label, LabelId, Timeline, TrackId, TrackKind};
 
@@ -26,7 +26,7 @@ impl Frames {
             );
         } else if let Some((start_ns, label, args)) = self.open.remove(&key).filter(|open| open.0 <= event.time_ns) {
             let make = || timeline.add_track(event.group, "Frames", TrackKind::Frames);
-            let track = *self.tracks.get(&event.group.0.to_string(), make);
+            let track = *self.tracks.get(&[event.group.0], &[], make);
             timeline.add_slice(track, label, start_ns, event.time_ns, &args);
         }
     }

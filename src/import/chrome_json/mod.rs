@@ -12,6 +12,7 @@ mod colors;
 mod event;
 mod facts;
 mod frames;
+mod keyed;
 pub(super) mod phases;
 mod samples;
 #[cfg(test)]

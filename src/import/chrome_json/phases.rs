@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::keyed::KeyWriter;
 use crate::names::NameId;
 use crate::timeline::{AsyncEvent, AsyncPhase, Binding, FlowRole, GroupId, LabelId, Timeline, TrackId, TrackKind};
 
@@ -35,7 +36,7 @@ pub struct Event<'a> {
 
 #[derive(Debug, Default)]
 pub struct Phases {
-    key: String,
+    keys: KeyWriter,
     /// Tracks for the instants of a process, and under `None` of the whole trace.
     instant_tracks: HashMap<Option<GroupId>, TrackId>,
 }
@@ -72,9 +73,9 @@ impl Phases {
             (false, true) => FlowRole::Out,
             (false, false) => return,
         };
-        self.key.clear();
-        self.key.extend(["#", bind_id]);
-        timeline.add_flow_point(&self.key, role, event.track, event.time_ns, Binding::Starting(event.label));
+        // No category has this number, so the key is that of no flow of the first form.
+        let key = self.keys.write(&[u32::MAX], &[bind_id]);
+        timeline.add_flow_point(key, role, event.track, event.time_ns, Binding::Starting(event.label));
     }
 
     fn add_async(&mut self, timeline: &mut Timeline, event: &Event, phase: AsyncPhase) {
@@ -93,16 +94,7 @@ impl Phases {
         let label = timeline.labels.get(event.label);
         let name = if with_name { label.name } else { NameId::EMPTY };
         let process = if event.id.local { event.group.0 + 1 } else { 0 };
-        self.key.clear();
-        for mut number in [label.category.0, name.0, process, event.id.scope.len() as u32] {
-            while number > 0 {
-                self.key.push(char::from(b'0' + (number % 64) as u8));
-                number /= 64;
-            }
-            self.key.push(' ');
-        }
-        self.key.extend([event.id.scope, event.id.text]);
-        &self.key
+        self.keys.write(&[label.category.0, name.0, process], &[event.id.scope, event.id.text])
     }
 
     fn instant_track(&mut self, timeline: &mut Timeline, event: &Event) -> TrackId {

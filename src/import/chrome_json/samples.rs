@@ -1,7 +1,8 @@
 //! CPU samples: V8's `Profile` and `ProfileChunk` events, and the top-level `samples` with their `stackFrames`.
 
 use super::event::Event;
-use super::threads::{Keyed, Thread, Threads};
+use super::keyed::Keyed;
+use super::threads::{Thread, Threads};
 use crate::import::Recording;
 use crate::import::json::Value;
 use crate::import::v8::call_tree::CallTree;
@@ -37,8 +38,7 @@ pub(super) struct Samples {
 
 impl Samples {
     pub fn add_profile_event(&mut self, event: &Event, thread: Thread, id: &str, timeline: &mut Timeline) {
-        let key = format!("{} {id}", thread.group.0);
-        let (profiled, _, profile) = self.profiles.get(&key, || (thread, None, Profile::default()));
+        let (profiled, _, profile) = self.profiles.get(&[thread.group.0], &[id], || (thread, None, Profile::default()));
         let held_before = profile.held_bytes();
         // Chunks come from the sampler's own thread.
         if event.name.text() == "Profile" {
@@ -63,7 +63,7 @@ impl Samples {
         let [time, pid, tid, frame] = sample.pick(["ts", "pid", "tid", "sf"]);
         let Some(time_ns) = time.micros_as_ns() else { return self.without_time += 1 };
         let make = || ThreadSamples { pid: pid.0.into(), tid: tid.0.into(), ..ThreadSamples::default() };
-        let thread = self.threads.get(&format!("{} {}", pid.text(), tid.text()), make);
+        let thread = self.threads.get(&[], &[&pid.text(), &tid.text()], make);
         thread.samples.push((time_ns, self.frame_ids.intern(&frame.text()).0));
         self.last_ns = self.last_ns.max(Some(time_ns));
         self.counted_bytes += 2 * size_of::<(i64, u32)>() as u64;

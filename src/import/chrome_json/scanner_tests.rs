@@ -10,7 +10,8 @@ const SCALARS: &str =
     r#"true false null "X" "e" "\\" "" "12.5" "a\"b\\" "\u00e9\n" "é{[" "0123456789abcde" 0 -0 -7.25 {} []"#;
 const ODDITIES: &str =
     r#"NaN -Infinity 1e3 2.5E-2 007 1. .5 - "\ud83d\ude00" "\ud83d" "\x" "\u12" tru [1,] {"a"} {"a":1,}"#;
-const PADDING: &[u8] = b",                                ";
+/// The scanner leaves the end of a window to the parser.
+const PADDING: &[u8] = &[b','; 200];
 
 struct Random(u64);
 

@@ -3,9 +3,10 @@
 use super::cache::PairCache;
 use super::event::Event;
 use super::frames::{self, Frames};
+use super::keyed::Keyed;
 use super::phases::{self, Id, Phases};
 use super::samples::Samples;
-use super::threads::{Keyed, Thread, Threads};
+use super::threads::{Thread, Threads};
 use crate::import::Recording;
 use crate::import::json::Value;
 use crate::timeline::{Label, LabelId, Timeline, TrackId, TrackKind};
@@ -120,7 +121,7 @@ impl Sink {
         let name = event.name.text();
         for (series, value) in event.args.members() {
             let Some(value) = value.float() else { continue };
-            let track = *self.counters.get(&format!("{} {name}\0{id}\0{series}", thread.group.0), || {
+            let track = *self.counters.get(&[thread.group.0], &[&name, id, &series], || {
                 let id = if id.is_empty() { String::new() } else { format!(" [{id}]") };
                 let series = if series == "value" || series == name { "" } else { &series };
                 timeline.add_track(thread.group, format!("{name}{id} {series}").trim(), TrackKind::Counter)

@@ -2,6 +2,7 @@
 
 use super::cache::PairCache;
 use super::event::Event;
+use super::keyed::Keyed;
 use crate::import::json::Value;
 use crate::names::{NameId, Names};
 use crate::timeline::{GroupId, Timeline, TrackId, TrackKind};
@@ -19,39 +20,6 @@ struct Process {
     group: GroupId,
     name: String,
     labels: String,
-}
-
-/// Things that are made the first time that their key is seen.
-#[derive(Debug)]
-pub(super) struct Keyed<T> {
-    keys: Names,
-    pub items: Vec<T>,
-}
-
-impl<T> Default for Keyed<T> {
-    fn default() -> Self {
-        Self { keys: Names::default(), items: Vec::new() }
-    }
-}
-
-impl<T> Keyed<T> {
-    /// `key` is not empty.
-    pub fn index(&mut self, key: &str, make: impl FnOnce() -> T) -> usize {
-        let index = self.keys.intern(key).index() - 1;
-        if index == self.items.len() {
-            self.items.push(make());
-        }
-        index
-    }
-
-    pub fn get(&mut self, key: &str, make: impl FnOnce() -> T) -> &mut T {
-        let index = self.index(key, make);
-        &mut self.items[index]
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.keys.held_bytes() + (self.items.capacity() * size_of::<T>()) as u64
-    }
 }
 
 #[derive(Default)]
@@ -72,7 +40,7 @@ impl Threads {
             let pid = pid.or(Value(b"0"));
             let group = process(processes, pid, timeline).group;
             let tid = tid.or(pid);
-            threads.index(&format!("{} {}", group.0, tid.text()), || {
+            threads.index(&[group.0], &[&tid.text()], || {
                 let thread = new_thread(group, pid, tid, ids, timeline);
                 thread_by_tid.resize(ids.count(), None);
                 thread_by_tid[thread.tid.index()].get_or_insert(thread);
@@ -147,7 +115,7 @@ impl Process {
 }
 
 fn process<'a>(processes: &'a mut Keyed<Process>, pid: Value, timeline: &mut Timeline) -> &'a mut Process {
-    processes.get(&format!(" {}", pid.text()), || {
+    processes.get(&[], &[&pid.text()], || {
         let group = timeline.add_group(&default_name("Process", pid));
         timeline.group_mut(group).order = [0, pid.integer().unwrap_or(i64::MAX)];
         Process { group, name: String::new(), labels: String::new() }

@@ -53,7 +53,7 @@ impl Lanes<'_> {
 }
 
 #[inline(always)]
-fn array<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
+pub fn array<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
     bytes.get(at..at.wrapping_add(N))?.try_into().ok()
 }
 
@@ -127,6 +127,14 @@ fn digits_end(bytes: &[u8], start: usize) -> Option<usize> {
             return (at > start && at - start <= NUMBER_DIGITS).then_some(at);
         }
     }
+}
+
+/// Up to eight digits. The caller checks what follows them.
+#[inline(always)]
+pub fn short_integer_end(bytes: &[u8], at: usize) -> Option<usize> {
+    let word = word(bytes, at)?;
+    let count = leading_digits(word);
+    (count == 1 || (count > 1 && word as u8 != b'0')).then_some(at + count)
 }
 
 /// A number without an exponent.

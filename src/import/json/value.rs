@@ -79,14 +79,20 @@ impl<'a> Value<'a> {
             return Cow::Borrowed("");
         }
         if !self.is_string() || !self.0.contains(&b'\\') {
-            return String::from_utf8_lossy(self.unquoted());
+            // Checking is several times faster than the lossy conversion.
+            return str::from_utf8(self.unquoted())
+                .map_or_else(|_| String::from_utf8_lossy(self.unquoted()), Cow::from);
         }
         parser(String::from_utf8_lossy(self.0).as_bytes()).next_str().unwrap_or_default().to_owned().into()
     }
 
     /// The first character of a string, if it is ASCII; otherwise zero.
     pub fn letter(self) -> u8 {
-        self.text().bytes().next().filter(|byte| self.is_string() && byte.is_ascii()).unwrap_or(0)
+        match self.0 {
+            [b'"', b'\\', ..] => self.text().bytes().next().filter(u8::is_ascii).unwrap_or(0),
+            [b'"', letter @ ..0x80, _, ..] => *letter,
+            _ => 0,
+        }
     }
 
     /// Recorders also write numbers in quotes.

@@ -54,6 +54,7 @@ pub(super) async fn add_objects(graph: &Graph, traits: &Traits, builder: &mut He
     let table = add_type(KINDS[Kind::Array as usize].2, TABLE);
     let grouping = add_type(KINDS[Kind::Synthetic as usize].2, Role::Grouping);
     let by_shape: Vec<_> = traits.shapes.names.iter().map(|name| add_type(name, Role::Plain)).collect();
+    let own_function = builder.add_type(KINDS[Kind::Closure as usize].2, Habit { role: Role::Closure, own: true });
     let mut classes = Classes { graph, traits, by_kind, by_key: HashMap::new(), recent: [None; 256] };
     let mut shaped = traits.shapes.objects.iter().peekable();
 
@@ -61,15 +62,16 @@ pub(super) async fn add_objects(graph: &Graph, traits: &Traits, builder: &mut He
     in_chunks(graph.node_count(), pace, &mut |nodes| {
         for node in nodes {
             let (kind, name) = (graph.kinds[node], graph.names[node]);
+            let script = graph.scripts.get(node).copied().unwrap_or(0);
             let plain = |id| Class { id, is_detached_dom: false };
             let shape = shaped.next_if(|shape| shape.0 as usize == node).map(|shape| by_shape[shape.1 as usize]);
             let class = match (kind, shape) {
                 (_, Some(shape)) => plain(shape),
                 (Kind::Object | Kind::Native, _) => {
-                    let script = graph.scripts.get(node).copied().unwrap_or(0);
                     let key = Key { name, script, kind, is_detached: traits.detached.contains(node) };
                     classes.get(key, Some(node), builder)
                 }
+                (Kind::Closure, _) if traits.own_scripts.contains(&script) => plain(own_function),
                 (Kind::Array, _) if graph.is_named(node, "") => plain(table),
                 (Kind::Synthetic, _) if traits.grouping.contains(node) => plain(grouping),
                 _ => plain(by_kind[kind as usize]),

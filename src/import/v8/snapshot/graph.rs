@@ -141,7 +141,7 @@ pub(super) struct Graph {
     pub huge_sizes: HashMap<u32, u64>,
     /// Zero, [`ATTACHED`] or [`DETACHED`].
     pub detachedness: Vec<u8>,
-    /// For an object, the script of its constructor plus one; otherwise zero. Empty in a file without locations.
+    /// The script of a function, or of an object's constructor, plus one; or zero. Empty in a file without locations.
     pub scripts: Vec<u32>,
     pub functions: Vec<Place>,
     /// The nodes for which there was no room, by kind and by the name of their class.

@@ -180,10 +180,10 @@ impl Reader {
         graph.scripts.resize(graph.kinds.len(), 0);
         for [offset, script, line] in numbers.chunks_exact(fields.width).map(|record| fields.read(record)) {
             let node = offset / header.node.width as u32;
-            match graph.kinds.get(node as usize) {
-                Some(Kind::Object) => graph.scripts[node as usize] = script.wrapping_add(1),
-                Some(Kind::Closure) if graph.has_edges => graph.functions.push(Place { node, script, line }),
-                _ => {}
+            let Some(&kind) = graph.kinds.get(node as usize) else { continue };
+            graph.scripts[node as usize] = script.wrapping_add(1);
+            if kind == Kind::Closure && graph.has_edges {
+                graph.functions.push(Place { node, script, line });
             }
         }
         numbers.len() % fields.width

@@ -1,5 +1,7 @@
 //! What DevTools works out by following edges, before it computes dominators.
 
+use std::collections::VecDeque;
+
 use fixedbitset::FixedBitSet;
 
 use super::graph::{ATTACHED, DETACHED, EdgeType, Graph, Kind};
@@ -10,12 +12,12 @@ const EDGES_PER_PAUSE: usize = 1 << 17;
 
 /// Marks all that marked nodes reach.
 ///
-/// Nodes take their turn in file order, which reads the columns front to back; only those that are marked after their
-/// turn are stacked.
+/// Nodes take their turn in file order, which reads the columns front to back; those that are marked after their
+/// turn wait in a queue, where each one's cache misses overlap with those of the next.
 struct Flood {
     marks: FixedBitSet,
     next: usize,
-    late: Vec<u32>,
+    late: VecDeque<u32>,
 }
 
 impl Flood {
@@ -25,7 +27,8 @@ impl Flood {
         admits: &dyn Fn(EdgeType, usize) -> bool,
         pace: &Pace,
     ) -> FixedBitSet {
-        let mut flood = Self { next: if marks.is_clear() { graph.node_count() } else { 0 }, marks, late: Vec::new() };
+        let mut flood =
+            Self { next: if marks.is_clear() { graph.node_count() } else { 0 }, marks, late: VecDeque::new() };
         while flood.advance(graph, admits) {
             pace.pause(flood.next as f64 / graph.node_count() as f64).await;
         }
@@ -37,13 +40,12 @@ impl Flood {
         let mut work = 0;
         while work < EDGES_PER_PAUSE {
             work += 1;
-            let node = match self.late.pop() {
-                Some(node) => node as usize,
-                None if self.next == graph.node_count() => return false,
-                None => {
-                    self.next += 1;
-                    self.next - 1
-                }
+            let node = if self.next < graph.node_count() {
+                self.next += 1;
+                self.next - 1
+            } else {
+                let Some(node) = self.late.pop_front() else { return false };
+                node as usize
             };
             if !self.marks.contains(node) {
                 continue;
@@ -53,7 +55,7 @@ impl Flood {
                 if !self.marks.contains(target) && admits(of_type, target) {
                     self.marks.insert(target);
                     if target < self.next {
-                        self.late.push(target as u32);
+                        self.late.push_back(target as u32);
                     }
                 }
             }
