@@ -1,5 +1,7 @@
 //! What each kind of trace event becomes.
 
+use tideroot::timeline::Counts;
+
 use super::reading::{arguments, open, slices, tracks, warnings};
 use crate::support::fixture;
 
@@ -161,4 +163,12 @@ fn other_members_are_facts_and_unread_data_is_named() {
         kinds,
         ["Unsupported: The kernel trace ", "Unsupported: Object snapshots ", "Skipped: Events of the unknown"]
     );
+}
+
+#[test]
+fn one_file_may_hold_every_kind_of_event() {
+    let trace = open(fixture("chrome/every-phase.json"));
+    let expected =
+        Counts { thread_slices: 2, async_slices: 2, instants: 2, counter_samples: 2, flows: 1, cpu_samples: 6 };
+    assert_eq!((trace.timeline.counts(), warnings(&trace)), (expected, vec![]));
 }

@@ -179,3 +179,12 @@ fn a_snapshot_over_the_memory_budget_still_counts_every_type() {
         assert_eq!(heap.type_totals("MapLeak").unwrap().tally.count, 10, "{:?}", warnings(&trace));
     }
 }
+
+#[test]
+fn keys_places_and_shapes_are_read_in_any_chunks() {
+    let trace = open(fixture("v8/small.heapsnapshot"));
+    let heap = &trace.heaps.all()[0];
+    assert_eq!(chain(heap, first_of(heap, "Session")), r#"global scope → sessions["clé"]: Session"#);
+    assert_eq!(heap.text(first_of(heap, "Function"), 40).unwrap(), "onTick (main.js:12)");
+    assert_eq!(heap.type_totals("{id}").unwrap().tally.count, 2);
+}

@@ -127,6 +127,9 @@ pub(super) struct Place {
     pub line: u32,
 }
 
+/// The engine's own objects have fewer links than this.
+const SEARCHED_LINKS: usize = 1024;
+
 pub(super) const ATTACHED: u8 = 1;
 pub(super) const DETACHED: u8 = 2;
 
@@ -207,7 +210,7 @@ impl Graph {
     pub fn follow(&self, node: usize, link: &str) -> Option<usize> {
         let is_link =
             |&(of_type, _, name): &_| of_type == EdgeType::Internal && self.strings.bytes(name) == link.as_bytes();
-        self.strong_edges(node).find(is_link).map(|(_, target, _)| target)
+        self.strong_edges(node).take(SEARCHED_LINKS).find(is_link).map(|(_, target, _)| target)
     }
 
     /// Whether a child of the root is the program's own.

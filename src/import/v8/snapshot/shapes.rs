@@ -33,7 +33,7 @@ struct Candidate<'a> {
 
 pub(super) async fn name_plain_objects(graph: &Graph, pace: &Pace) -> Shapes {
     let (mut index_by_list, mut counts) = (HashMap::<Vec<u32>, u32>::new(), Vec::new());
-    let (mut objects, mut plain_count, mut listed, mut list) = (Vec::new(), 0, 0, Vec::new());
+    let (mut objects, mut plain_count, mut listed, mut list) = (Vec::new(), 0usize, 0, Vec::new());
     in_chunks(graph.node_count(), &pace.part(0.0, 0.8), &mut |nodes| {
         for node in nodes.filter(|&node| graph.kinds[node] == Kind::Object && graph.is_named(node, "Object")) {
             plain_count += 1;
@@ -67,7 +67,7 @@ pub(super) async fn name_plain_objects(graph: &Graph, pace: &Pace) -> Shapes {
         }
     })
     .await;
-    candidates.retain(|candidate| candidate.count >= 2 && candidate.count * RAREST >= plain_count);
+    candidates.retain(|candidate| candidate.count >= 2 && candidate.count >= plain_count.div_ceil(RAREST));
 
     let mut by_first_property = HashMap::<u32, Vec<u32>>::new();
     (0..)
