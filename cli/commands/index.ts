@@ -1,5 +1,6 @@
 import type { CliCommand } from '../command.ts';
 import { check } from './check.ts';
+import { HEAP_COMMANDS } from './heap.ts';
 import { open } from './open.ts';
 import { pack } from './pack.ts';
 import { summary } from './summary.ts';
@@ -13,7 +14,7 @@ export const COMMANDS: CliCommand[] = [
   ...TIME_COMMANDS,
 
   // Heaps
-
+  ...HEAP_COMMANDS,
   // Sharing
   pack,
   check,

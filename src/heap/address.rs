@@ -1,79 +1,102 @@
 //! From the ids that a file gives its objects to their places in the columns.
 
 use super::ObjectId;
-use super::column::{Wide, held, in_chunks, in_chunks_backward};
+use super::column::{Wide, held, in_chunks};
+use super::ranking::sort_by_rank;
 use crate::steps::Pace;
 
-/// For the millions of look-ups of a load. References mostly point nearby, so a sorted table beats a hash table.
+/// Set on the count of a bucket whose objects are listed in `scattered`.
+const SCATTERED: u32 = 1 << 31;
+
+/// For the millions of look-ups of a load. Dumps mostly list objects by rising address, so the objects of a stretch of
+/// addresses are mostly a stretch of the columns, and need no table of their own.
 pub(super) struct AddressIndex {
-    /// The low half of each id's distance from `lowest`, which saves a look at the ids, and its object. In order of id.
-    sorted: Vec<[u32; 2]>,
-    /// Where each stretch of `1 << shift` addresses starts in `sorted`.
-    first_in_bucket: Vec<u32>,
+    /// For each stretch of `1 << shift` addresses, its first object or place in `scattered`, and its count.
+    buckets: Vec<[u32; 2]>,
+    /// In order of id.
+    scattered: Vec<u32>,
     lowest: u64,
     shift: u32,
 }
 
 impl AddressIndex {
-    pub const BYTES_PER_OBJECT: u64 = 10;
+    /// Three times as many if the objects are in no order.
+    pub const BYTES_PER_OBJECT: u64 = 2;
 
     pub async fn new(ids: &Wide, pace: &Pace) -> Self {
         let (mut lowest, mut highest) = (u64::MAX, 0);
-        in_chunks(ids.len(), &pace.part(0.0, 0.1), &mut |range| {
+        in_chunks(ids.len(), &pace.part(0.0, 0.2), &mut |range| {
             range.map(|object| ids.get(object)).for_each(|id| (lowest, highest) = (lowest.min(id), highest.max(id)));
         })
         .await;
         let span = highest.saturating_sub(lowest);
-        let shift = (span / (ids.len() as u64 / 2 + 2)).checked_ilog2().map_or(0, |bits| bits + 1);
+        let shift = (span / (ids.len() as u64 / 4 + 2)).checked_ilog2().map_or(0, |bits| bits + 1);
         let bucket = |object: usize| ((ids.get(object) - lowest) >> shift) as usize;
 
-        let mut first_in_bucket = vec![0; (span >> shift) as usize + 2];
-        in_chunks(ids.len(), &pace.part(0.1, 0.3), &mut |range| {
-            range.for_each(|object| first_in_bucket[bucket(object)] += 1)
-        })
-        .await;
-        in_chunks(first_in_bucket.len() - 1, &pace.part(0.3, 0.35), &mut |range| {
-            range.for_each(|index| first_in_bucket[index + 1] += first_in_bucket[index]);
-        })
-        .await;
-        let mut sorted = vec![[0; 2]; ids.len()];
-        in_chunks_backward(ids.len(), &pace.part(0.35, 0.7), &mut |range| {
-            for object in range.rev() {
-                first_in_bucket[bucket(object)] -= 1;
-                sorted[first_in_bucket[bucket(object)] as usize] = [(ids.get(object) - lowest) as u32, object as u32];
+        let mut buckets = vec![[0; 2]; (span >> shift) as usize + 1];
+        in_chunks(ids.len(), &pace.part(0.2, 0.6), &mut |range| {
+            for object in range {
+                let [first, count] = &mut buckets[bucket(object)];
+                if *count == 0 {
+                    *first = object as u32;
+                } else if *first + *count != object as u32 || ids.get(object) < ids.get(object - 1) {
+                    *count |= SCATTERED;
+                }
+                *count += 1;
             }
         })
         .await;
-        in_chunks(first_in_bucket.len() - 1, &pace.part(0.7, 1.0), &mut |range| {
-            for index in range {
-                let objects = &mut sorted[first_in_bucket[index] as usize..first_in_bucket[index + 1] as usize];
-                if objects.len() > 1 {
-                    objects.sort_unstable_by_key(|&[_, object]| (ids.get(object as usize), object));
+        let mut total = 0;
+        in_chunks(buckets.len(), &pace.part(0.6, 0.65), &mut |range| {
+            for [first, count] in buckets[range].iter_mut().filter(|bucket| bucket[1] & SCATTERED != 0) {
+                total += *count & !SCATTERED;
+                *first = total;
+            }
+        })
+        .await;
+        let mut scattered = vec![0; total as usize];
+        in_chunks(if total == 0 { 0 } else { ids.len() }, &pace.part(0.65, 0.9), &mut |range| {
+            for object in range {
+                if let [first, (SCATTERED..)] = &mut buckets[bucket(object)] {
+                    *first -= 1;
+                    scattered[*first as usize] = object as u32;
                 }
             }
         })
         .await;
-        Self { sorted, first_in_bucket, lowest, shift }
+        in_chunks(buckets.len(), &pace.part(0.9, 1.0), &mut |range| {
+            for &[first, count] in buckets[range].iter().filter(|bucket| bucket[1] & SCATTERED != 0) {
+                let objects = &mut scattered[first as usize..][..(count & !SCATTERED) as usize];
+                sort_by_rank(objects, &|object| (ids.get(object as usize), object));
+            }
+        })
+        .await;
+        Self { buckets, scattered, lowest, shift }
     }
 
     /// The first object with this id.
     #[inline]
     pub fn find(&self, ids: &Wide, id: u64) -> Option<ObjectId> {
         let distance = id.checked_sub(self.lowest)?;
-        let &[start, end] = self.first_in_bucket.get(usize::try_from(distance >> self.shift).ok()?..)?.first_chunk()?;
-        let entries = &self.sorted[start as usize..end as usize];
-        let found = if self.shift <= u32::BITS {
-            let low = distance as u32;
-            entries.get(entries.partition_point(|entry| entry[0] < low)).filter(|entry| entry[0] == low)
-        } else {
-            let id_of = |entry: &[u32; 2]| ids.get(entry[1] as usize);
-            entries.get(entries.partition_point(|entry| id_of(entry) < id)).filter(|entry| id_of(entry) == id)
+        let &[first, count] = self.buckets.get(usize::try_from(distance >> self.shift).ok()?)?;
+        let object_at = |place: u32| if count & SCATTERED == 0 { place } else { self.scattered[place as usize] };
+        // Within a narrow bucket the low halves decide, which saves a look at the high ones.
+        let is_narrow = self.shift <= u32::BITS;
+        let key_at = |place: u32| match object_at(place) as usize {
+            object if is_narrow => ids.low[object].wrapping_sub(self.lowest as u32).into(),
+            object => ids.get(object),
         };
-        found.map(|entry| ObjectId(entry[1]))
+        let key = if is_narrow { distance & u64::from(u32::MAX) } else { id };
+        let (mut place, mut left) = (first, count & !SCATTERED);
+        while left > 1 {
+            place += if key_at(place + left / 2 - 1) < key { left / 2 } else { 0 };
+            left -= left / 2;
+        }
+        (left == 1 && key_at(place) == key).then(|| ObjectId(object_at(place)))
     }
 
     pub fn held_bytes(&self) -> u64 {
-        held(&self.sorted) + held(&self.first_in_bucket)
+        held(&self.buckets) + held(&self.scattered)
     }
 }
 

@@ -18,23 +18,49 @@ impl Chain<'_> {
         let steps = self.static_step().unwrap_or(1)..self.links.len();
         let is_own = |step: usize| match self.role(step - 1) {
             Role::Class => self.is_field(step),
-            role => heap.habit(self.object(step - 1)).own && matches!(role, Role::Plain | Role::Collection),
+            Role::Plain => heap.habit(self.object(step - 1)).own,
+            Role::Collection => heap.habit(self.object(step - 1)).own && !self.is_inner(step),
+            _ => false,
         };
-        if let Some(step) = steps.clone().rfind(|&step| is_own(step)) {
+        // A closure's holder that retains less than the object is only one of many ways to a shared variable.
+        let kept = heap.kept_bytes(self.object(steps.end - 1));
+        let is_variable = |step: usize| matches!(self.label(step), Label::Variable(_));
+        let is_bystander = |step: usize| {
+            heap.retained_bytes(self.object(step - 1)).is_some_and(|bytes| bytes < kept)
+                && (step..steps.end).any(is_variable)
+        };
+        let own_step = steps.clone().rfind(|&step| is_own(step)).filter(|&step| !is_bystander(step));
+        if let Some(blame) = self.unnamed_event(own_step.unwrap_or(steps.start)) {
+            return blame;
+        }
+        if let Some(lowest) = own_step {
+            // A dead object in the field of a list's item, as of a listener, is there because the item was never removed.
+            let is_flagged = heap.flag(self.object(steps.end - 1)).is_some();
+            let above = (steps.start..lowest).rfind(|&step| is_own(step)).filter(|_| is_flagged);
+            let step = above.filter(|&step| self.role(step) == Role::Collection).unwrap_or(lowest);
             let text = match self.label(step) {
                 Label::Field(_) if !is_dictionary(heap, self.object(step - 1)) => self.qualified_field(step),
                 _ => format!(
-                    "a {} ({})",
+                    "{} ({})",
                     heap.type_name(self.object(step - 1)),
                     self.static_field().as_deref().unwrap_or(root)
                 ),
             };
             return Blame { step, text };
         }
-        match steps.clone().rfind(|&step| self.is_field(step) || matches!(self.label(step), Label::Variable(_))) {
+        match steps.clone().rfind(|&step| self.is_field(step) || is_variable(step)) {
             Some(step) => Blame { step, text: self.name_in_runtime_object(step) },
             None => Blame { step: 0, text: root.to_owned() },
         }
+    }
+
+    /// Where a file names no fields, the last delegate from `first` on and its holder say more than anything above them.
+    fn unnamed_event(self, first: usize) -> Option<Blame> {
+        let delegate = (first..self.links.len()).rfind(|&step| self.role(step) == Role::Closure)?;
+        let step = (first..=delegate).rfind(|&step| self.role(step - 1) == Role::Plain)?;
+        let [event, holder] = [delegate, step - 1].map(|step| self.heap.type_name(self.object(step)));
+        let is_unnamed = (step..self.links.len()).all(|step| self.label(step).field().is_none());
+        is_unnamed.then(|| Blame { step, text: format!("{event} in {holder}") })
     }
 
     /// Whether the step is a field that somebody named, rather than a collection's machinery or a key.

@@ -28,7 +28,7 @@ use super::edge_list::EdgeList;
 use super::habits::Type;
 use super::{
     Allocation, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, Label, MAX_OBJECTS, ObjectId, Root, RootId, Tally,
-    TypeId, Values,
+    TypeId, Values, by_weight,
 };
 use crate::names::NameId;
 use crate::steps::{Pace, run};
@@ -347,7 +347,9 @@ impl HeapBuilder {
             edges.finish(&mut heap, &pace.part(0.65, 0.9)).await;
         }
         heap.info.dominator_root = heap.info.dominator_root.filter(|root| root.index() < heap.node_count());
-        heap.allocations.sort_unstable_by_key(|entry| entry.0);
+        if !heap.allocations.is_sorted_by_key(|entry| entry.0) {
+            heap.allocations = by_weight(&heap.allocations, |entry| -i64::from(entry.0.0));
+        }
         heap.zones = Zones::new(&heap.ids, &pace.part(0.9, 1.0)).await;
         heap
     }

@@ -1,7 +1,5 @@
 //! The totals of a heap, by type and as a whole.
 
-use std::cmp::Reverse;
-
 use hashbrown::HashMap;
 
 use super::column::{NONE, held, in_chunks};
@@ -144,9 +142,5 @@ impl Heap {
             Some(dominators) => dominators.retained_together(objects),
             None => objects.iter().map(|&object| self.own_bytes(object)).sum(),
         }
-    }
-
-    pub fn sort_heaviest_first(&self, objects: &mut [ObjectId]) {
-        objects.sort_unstable_by_key(|&object| (Reverse(self.weight(object)), object));
     }
 }

@@ -10,6 +10,7 @@ use std::ops::Range;
 use fixedbitset::FixedBitSet;
 
 use super::column::{CHUNK, NONE, Wide, held, in_chunks, in_chunks_backward};
+use super::ranking::sort_by_rank;
 use super::{Heap, ObjectId};
 use crate::steps::Pace;
 
@@ -158,7 +159,7 @@ impl Dominators {
 
     pub(super) fn retained_together(&self, objects: &[ObjectId]) -> u64 {
         let mut positions: Vec<u32> = objects.iter().map(|object| self.position[object.index()]).collect();
-        positions.sort_unstable();
+        sort_by_rank(&mut positions, &|at| (0, at));
         let (mut bytes, mut covered_until) = (0, 0);
         for at in positions {
             if at >= covered_until {

@@ -1,7 +1,7 @@
 //! The edges of a heap that is being built.
 
 use super::column::{Wide, growth, held, in_chunks};
-use super::{Edge, EdgeKind, Heap, Label, ObjectId, Target};
+use super::{Edge, EdgeKind, Heap, Label, ObjectId, Target, by_weight};
 use crate::steps::Pace;
 
 /// A column must stay below the 2 GiB that one allocation can have in wasm32.
@@ -156,7 +156,7 @@ impl EdgeList {
         if self.late.is_empty() {
             return;
         }
-        self.late.sort_by_key(|edge| edge.0);
+        self.late = by_weight(&self.late, |edge| -i64::from(edge.0.0));
         let mut unmoved = self.edges.len();
         for column in [&mut self.edges, &mut self.labels] {
             column.reserve_exact(unmoved + self.late.len() - column.len());

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::groups::MAX_PERIOD;
+use super::grouper::MAX_PERIOD;
 use super::habits::is_inner;
 use super::{Heap, Label, Link, ObjectId, Role};
 use crate::text::grouped;
@@ -57,7 +57,7 @@ impl Heap {
     pub fn label_phrase(&self, label: Label) -> String {
         match label {
             Label::Variable(field) => format!("captured {}", self.field(field).1),
-            Label::Offset(bytes) => format!("+{bytes}"),
+            Label::Offset(bytes) => format!("<field +{bytes}>"),
             _ => self.label_text(label).unwrap_or_default(),
         }
     }

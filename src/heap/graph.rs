@@ -309,6 +309,17 @@ impl Heap {
         self.allocations.binary_search_by_key(&object, |entry| entry.0).ok().map(|index| self.allocations[index].1)
     }
 
+    /// In a sampled heap, the object itself or the closest sample that it leads to.
+    pub fn nearest_sample(&self, object: ObjectId) -> Option<ObjectId> {
+        let (mut queue, mut next, mut met) = (vec![object], 0, FixedBitSet::with_capacity(self.node_count()));
+        while !self.samples.contains(queue.get(next)?.index()) {
+            let targets = self.edges_of(queue[next]).map(|edge| self.edge(edge).target());
+            queue.extend(targets.filter(|target| !met.put(target.index())));
+            next += 1;
+        }
+        Some(queue[next])
+    }
+
     /// See [`Values::text`].
     pub fn text(&self, object: ObjectId, max_chars: usize) -> Option<String> {
         let noted = self.notes.get(&object).map(|&note| self.name(note).to_owned());

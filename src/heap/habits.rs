@@ -8,6 +8,9 @@ const DICTIONARY_ENTRIES: usize = 16;
 /// Only so many of its references are looked at.
 const DICTIONARY_SAMPLE: usize = 1024;
 
+/// The references of an object among which the links of a list are looked for.
+const LINK_SAMPLE: usize = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeId(pub u32);
 
@@ -82,4 +85,11 @@ pub(super) fn is_dictionary(heap: &Heap, object: ObjectId) -> bool {
     });
     let alike = types.clone().filter(|&name| name == commonest).count();
     alike >= DICTIONARY_ENTRIES && 4 * alike >= 3 * types.count()
+}
+
+/// Whether an object and another of its type refer to each other, as in a doubly linked list.
+pub(super) fn is_linked_both_ways(heap: &Heap, object: ObjectId) -> bool {
+    let targets = |object| heap.edges_of(object).take(LINK_SAMPLE).map(|edge| heap.edge(edge).target());
+    let is_alike = |&other: &ObjectId| other != object && heap.type_id(other) == heap.type_id(object);
+    targets(object).filter(is_alike).any(|other| targets(other).any(|back| back == object))
 }

@@ -1,7 +1,7 @@
 //! The list of likely leaks: flagged objects, then the suspects, or whole types where chains did not fit.
 
-use super::suspects::{Measure, Suspect, flagged, suspects};
-use super::{Groups, Heap, ObjectId, Reach, Role, TypeTotals, heaviest_first};
+use super::suspects::{Measure, Suspect, TIER, flagged, suspects};
+use super::{Groups, Heap, ObjectId, Reach, Role, TypeTotals, by_weight};
 use crate::steps::Pace;
 
 /// Which objects are looked at.
@@ -40,6 +40,12 @@ pub struct Leak {
     pub growth: Option<Growth>,
 }
 
+impl Leak {
+    fn ranked_bytes(&self) -> i64 {
+        self.growth.map_or(self.bytes as i64, |growth| growth.bytes)
+    }
+}
+
 /// Likeliest first.
 pub async fn find_leaks(heap: &Heap, scope: Scope<'_>, pace: &Pace) -> Vec<Leak> {
     let Some(groups) = heap.groups(&pace.part(0.0, 0.5)).await else { return by_type(heap, scope) };
@@ -76,9 +82,7 @@ pub async fn find_leaks(heap: &Heap, scope: Scope<'_>, pace: &Pace) -> Vec<Leak>
             marked.push(Leak { members, example: objects[0], count: objects.len() as u64, bytes, ..all });
         }
     }
-    let weight = |index: usize| marked[index].growth.map_or(marked[index].bytes as i64, |growth| growth.bytes);
-    let mut leaks: Vec<Leak> =
-        heaviest_first(marked.len(), &weight).into_iter().map(|index| marked[index].clone()).collect();
+    let mut leaks = by_weight(&marked, Leak::ranked_bytes);
 
     let mut is_told = vec![false; groups.list().len()];
     for leak in &marked {
@@ -87,7 +91,7 @@ pub async fn find_leaks(heap: &Heap, scope: Scope<'_>, pace: &Pace) -> Vec<Leak>
         }
     }
     for (index, group) in groups.list().iter().enumerate() {
-        is_told[index] |= group.parent().is_some_and(|parent| is_told[parent]);
+        is_told[index] |= group.owner.is_some_and(|owner| is_told[owner]);
     }
     let suspects = suspects(heap, groups, growth.as_ref().unwrap_or(&whole), heap.info.sampled);
     leaks.extend(suspects.into_iter().filter(|suspect| !is_told[suspect.group]).map(|suspect| leak(suspect.group)));
@@ -145,11 +149,9 @@ fn by_type(heap: &Heap, scope: Scope) -> Vec<Leak> {
         }
     }
     leaks.retain(|leak| leak.growth.is_none_or(|growth| growth.bytes > 0));
-    let weight = |index: usize| {
-        let (leak, habit) = (&leaks[index], heap.habit(leaks[index].example));
+    by_weight(&leaks, |leak| {
+        let habit = heap.habit(leak.example);
         let is_likely = habit.own && habit.role == Role::Plain && (leak.count > 1 || leak.growth.is_some());
-        // No size reaches the bit that this sets.
-        leak.growth.map_or(leak.bytes as i64, |growth| growth.bytes) | i64::from(is_likely) << 60
-    };
-    heaviest_first(leaks.len(), &weight).into_iter().map(|index| leaks[index].clone()).collect()
+        i64::from(is_likely) * TIER + leak.ranked_bytes()
+    })
 }

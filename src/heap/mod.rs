@@ -13,6 +13,7 @@ mod edge;
 mod edge_list;
 mod fold;
 mod graph;
+mod grouper;
 mod groups;
 mod habits;
 mod icicle;
@@ -44,7 +45,7 @@ pub use habits::{Habit, Role, TypeId};
 pub use icicle::{Block, Icicle};
 pub use index::Detail;
 pub use leaks::{Growth, Leak, LeakMembers, Scope, find_leaks};
-pub use ranking::{Ranking, heaviest_first};
+pub use ranking::{Ranking, by_weight, heaviest_first};
 pub use references::{ReferenceGroup, ReferenceTable, TableKind};
 pub use renames::Renames;
 pub use root_index::{RangeMatch, RootIndex, RootIndexBuilder, RootRange};
@@ -70,7 +71,8 @@ impl Heaps {
     pub fn add(&mut self, heap: impl Into<Heap>) {
         let heap = heap.into();
         self.heap_bytes += heap.held_bytes();
-        self.heaps.push(heap);
+        let order = |heap: &Heap| (heap.info.file, heap.info.time_ns);
+        self.heaps.insert(self.heaps.partition_point(|other| order(other) <= order(&heap)), heap);
     }
 
     /// Adds a table that comes without a heap, as from a log.
@@ -79,7 +81,7 @@ impl Heaps {
         self.tables.push(table);
     }
 
-    /// Once indexed, in the order of their files and then by time.
+    /// In the order of their files and then by time.
     pub fn all(&self) -> &[Heap] {
         &self.heaps
     }
@@ -100,7 +102,6 @@ impl Heaps {
 
     /// Called once, after the last file. `memory_bytes` is what the heaps may hold in all.
     pub async fn index(mut self, memory_bytes: u64, warnings: &mut Warnings, pace: &Pace) -> Self {
-        self.heaps.sort_by_key(|heap| (heap.info.file, heap.info.time_ns));
         self.rename(warnings);
         let free_bytes = memory_bytes.saturating_sub(self.held_bytes());
         index::index_all(&mut self.heaps, free_bytes, warnings, pace).await;

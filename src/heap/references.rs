@@ -1,12 +1,10 @@
 //! Tables of references that native code holds, grouped by type and array length.
 
-use std::cmp::Reverse;
-
 use hashbrown::HashMap;
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::{Heap, ObjectId, Role};
+use super::{Heap, ObjectId, Role, by_weight};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Tsify)]
 #[serde(rename_all = "lowercase", rename = "ReferenceTableKind")]
@@ -55,8 +53,14 @@ impl ReferenceTable {
 
     /// Most entries first, then most repeats of the same object.
     pub(super) fn rank(&mut self) {
-        self.rows.sort_by_key(|row| (Reverse(row.count), row.unique));
+        let by_repeats = by_weight(&self.rows, |row| -saturated(row.unique));
+        self.rows = by_weight(&by_repeats, |row| saturated(row.count));
     }
+}
+
+/// A log can claim any count.
+fn saturated(count: u64) -> i64 {
+    count.try_into().unwrap_or(i64::MAX)
 }
 
 impl Heap {
@@ -64,6 +68,7 @@ impl Heap {
     pub fn reference_tables(&self) -> Vec<ReferenceTable> {
         let mut tables: Vec<ReferenceTable> = Vec::new();
         let (mut table_by_name, mut row_by_group, mut row_by_object) = (HashMap::new(), HashMap::new(), HashMap::new());
+        let class_row = self.types.iter().find(|of| of.habit.role == Role::Class).map(|of| of.row);
         for hold in &self.holds {
             let root = self.root(hold.root);
             let Some(kind) = root.table else { continue };
@@ -77,7 +82,7 @@ impl Heap {
                 let role = self.habit(hold.object).role;
                 let elements = if role == Role::Array { self.length(hold.object).unwrap_or(0) } else { 0 };
                 // Two types of one name stay apart, but all class objects are one group.
-                let exact_type = (role != Role::Class).then(|| self.type_id(hold.object));
+                let exact_type = (Some(self.row_of(hold.object)) != class_row).then(|| self.type_id(hold.object));
                 let row = *row_by_group.entry((index, exact_type, elements)).or_insert_with(|| {
                     let type_name = self.name(self.row_of(hold.object)).to_owned();
                     rows.push(ReferenceGroup { type_name, elements, ..ReferenceGroup::default() });
@@ -91,7 +96,6 @@ impl Heap {
             *entries += 1;
         }
         tables.iter_mut().for_each(ReferenceTable::rank);
-        tables.sort_by_key(|table| (table.label.is_some(), Reverse(table.entries)));
-        tables
+        by_weight(&tables, |table| table.entries as i64 + (i64::from(table.label.is_none()) << 32))
     }
 }

@@ -7,6 +7,7 @@
 
 use hashbrown::HashMap;
 
+use super::by_weight;
 use super::column::held;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +52,9 @@ impl<T> RootIndexBuilder<T> {
 
     pub fn finish(self) -> RootIndex<T> {
         let Self { mut ranges, mut events } = self;
-        events.sort_by_key(|event| event.0);
+        if !events.is_sorted_by_key(|event| event.0) {
+            events = by_weight(&events, |event| !event.0);
+        }
         let mut changes = Vec::new();
         let mut open = HashMap::new();
         for (time_ns, start, registered) in events {

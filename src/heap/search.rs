@@ -129,6 +129,21 @@ impl Paths {
         self.links.get(object).map(Link)
     }
 
+    /// The set of links that are some object's last step.
+    pub(super) async fn links_on_chains(&self, heap: &Heap, pace: &Pace) -> FixedBitSet {
+        let mut set = FixedBitSet::with_capacity(heap.edge_count() + heap.holds.len());
+        match &self.links {
+            ObjectMap::Sparse(links) => set.extend(links.values().map(|&link| link as usize)),
+            ObjectMap::Dense(links) => {
+                let mut add = |range: Range<usize>| {
+                    links[range].iter().filter(|&&link| link != NONE).for_each(|&link| set.insert(link as usize));
+                };
+                in_chunks(links.len(), pace, &mut add).await;
+            }
+        }
+        set
+    }
+
     /// From the root down to the object.
     pub fn chain(&self, heap: &Heap, object: ObjectId) -> Option<Vec<Link>> {
         let mut links: Vec<_> =

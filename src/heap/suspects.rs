@@ -2,11 +2,9 @@
 //!
 //! The same rules serve one heap, the growth between two, and the objects made in a range of time: only the [`Measure`]
 //! differs. On each chain they pick the topmost numerous group of the program's own; failing that, the topmost numerous
-//! group; failing that, the holder of whatever is big.
+//! group; failing that, the holder of whatever is big. "Under" means owned by: see [`Group::owner`].
 
-use std::cmp::Reverse;
-
-use super::{Above, Group, Groups, Heap, ObjectId, Role};
+use super::{Above, Group, Groups, Heap, ObjectId, Role, by_weight};
 
 /// Below this count a group gives way to a far more numerous one that makes up most of it.
 const MANY: i64 = 10;
@@ -20,6 +18,9 @@ const DOMINANT: i64 = 3;
 
 /// Among likely rows, the bytes of the program's own types weigh so many times those of the runtime's.
 const OWN_WEIGHT: i64 = 4;
+
+/// More than any weighted size.
+pub const TIER: i64 = 1 << 58;
 
 /// By group, how many objects and bytes count, and what they retain.
 pub struct Measure {
@@ -126,13 +127,12 @@ pub fn suspects(heap: &Heap, groups: &Groups, measure: &Measure, keep_all: bool)
                 (false, true) => bytes >= floor(BIG_OBJECT),
                 (false, false) => bytes >= total / DOMINANT,
             };
-            let weight = if is_own(group) { OWN_WEIGHT * bytes } else { bytes };
-            let rank = (group.above != Above::Nothing, is_likely, if is_likely { weight } else { bytes });
-            rows.push((rank, Suspect { group: index, count: measure.counts[index], bytes }));
+            let weight = if is_likely && is_own(group) { OWN_WEIGHT * bytes } else { bytes };
+            let tier = 2 * i64::from(group.above != Above::Nothing) + i64::from(is_likely);
+            rows.push((tier * TIER + weight, Suspect { group: index, count: measure.counts[index], bytes }));
         }
     }
-    rows.sort_unstable_by_key(|&(rank, row)| (Reverse((rank, row.count)), row.group));
-    rows.into_iter().map(|(_, row)| row).collect()
+    by_weight(&rows, |row| row.0).into_iter().map(|row| row.1).collect()
 }
 
 struct Picker<'a> {
@@ -168,13 +168,13 @@ impl Picker<'_> {
                 Some((_, count)) if group.habit.role == Role::Closure => Some((self.below[index], count)),
                 crowd => crowd,
             };
-            if let Some(parent) = group.parent() {
-                heaviest_crowd[parent] = heaviest_crowd[parent].max(crowd);
+            if let Some(owner) = group.owner {
+                heaviest_crowd[owner] = heaviest_crowd[owner].max(crowd);
             }
         }
         let mut covered = vec![false; list.len()];
         for (index, group) in list.iter().enumerate() {
-            let is_under_row = group.parent().is_some_and(|parent| covered[parent]);
+            let is_under_row = group.owner.is_some_and(|owner| covered[owner]);
             self.is_row[index] |= wanted[index] && !is_under_row;
             covered[index] = is_under_row || self.is_row[index];
         }
@@ -190,11 +190,11 @@ impl Picker<'_> {
     fn pick_big(&mut self, min_bytes: i64, is_carrier: &dyn Fn(usize) -> bool) {
         let list = self.list;
         let mut covered = self.is_row.clone();
-        (0..list.len()).for_each(|index| covered[index] |= list[index].parent().is_some_and(|parent| covered[parent]));
+        (0..list.len()).for_each(|index| covered[index] |= list[index].owner.is_some_and(|owner| covered[owner]));
         let mut loose = self.measure.bytes.clone();
         for (index, group) in list.iter().enumerate().rev().filter(|&(index, _)| !covered[index] && !is_carrier(index))
         {
-            let holder = group.parent().filter(|&parent| list[parent].habit.role != Role::Class);
+            let holder = group.owner.filter(|&owner| list[owner].habit.role != Role::Class);
             let belongs_to_holder = !is_own(group)
                 && holder.is_some_and(|holder| {
                     let is_most_of_own = is_own(&list[holder]) && 10 * loose[index] >= 7 * self.below[holder];
@@ -203,8 +203,8 @@ impl Picker<'_> {
             if loose[index] >= min_bytes && !belongs_to_holder && self.may_be_row(index) {
                 // One that mostly holds other rows, as a global object does, tells nothing new.
                 self.is_row[index] = 3 * loose[index] >= 2 * self.below[index];
-            } else if let Some(parent) = group.parent() {
-                loose[parent] += loose[index];
+            } else if let Some(owner) = group.owner {
+                loose[owner] += loose[index];
             }
         }
     }
@@ -221,10 +221,11 @@ pub fn flagged(heap: &Heap, groups: &Groups) -> Vec<(usize, Vec<ObjectId>)> {
         }
     }
     let (mut rows, mut covered) = (Vec::new(), vec![false; list.len()]);
-    for (group, mut objects) in by_group.into_iter().enumerate() {
+    for (group, objects) in by_group.into_iter().enumerate() {
         covered[group] = list[group].parent().is_some_and(|parent| covered[parent]);
         if !covered[group] && !objects.is_empty() {
-            heap.sort_heaviest_first(&mut objects);
+            let objects =
+                by_weight(&by_weight(&objects, |object| -i64::from(object.0)), |&object| heap.weight(object) as i64);
             covered[group] = true;
             rows.push((group, objects));
         }

@@ -16,6 +16,7 @@ export function file(name, content) {
 }
 
 /** Gives `{ status, stdout, stderr }`. */
-export const tideroot = (...args) => spawnSync(process.execPath, [PROGRAM, ...args], { encoding: 'utf8' });
+export const tideroot = (...args) =>
+  spawnSync(process.execPath, [PROGRAM, ...args], { encoding: 'utf8', maxBuffer: 1 << 26 });
 
 export const json = (...args) => JSON.parse(tideroot(...args, '--json').stdout);

@@ -67,6 +67,17 @@ fn a_run_of_two_steps_folds_and_unfolds() {
     assert_eq!(listed(steps, &["via"]), ["child", "state", "child"]);
 }
 
+#[test]
+fn the_blame_is_where_the_program_could_let_go() {
+    let blame = |heap: &str| chain(heap, json!({ "type": "Leak" }))["blame"].clone();
+    let listener = "<class> --> class:Main -ALL-> List -array-> Object[] -0-> Listener -outer-> Leak";
+    assert_eq!(blame(listener), "Listener.outer");
+    assert_eq!(blame(&format!("{listener}!")), "Main.ALL");
+    assert_eq!(blame("<static> --> App --> Object --> Lambda --> Leak"), "Lambda in Object");
+    assert_eq!(blame("<static> --> App --> Leak"), "App (a static root)");
+    assert_eq!(blame("<handle> --> Leak"), "a handle root");
+}
+
 const HELD_FOUR_WAYS: &str = "<static> --> App -near-> Leak
                               App -far-> Cache -last-> Leak
                               App -ref-> Ref ~referent~> Leak

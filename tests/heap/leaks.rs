@@ -19,7 +19,7 @@ fn items(count: usize) -> String {
 fn the_row_is_the_programs_type_and_not_the_arrays_that_it_owns() {
     let trace = drawn(&[&items(30)]);
     let rows = &ask(&trace, "leaks", json!({}))["rows"];
-    assert_eq!(listed(rows, &["sentence"]), ["30 Item retain 30.0 KiB, held by Main.ITEMS."]);
+    assert_eq!(listed(rows, &["sentence"]), ["30 Item retain 30 KiB, held by Main.ITEMS."]);
     assert_eq!(listed(&rows[0]["steps"], &["type"]), ["class Main", "List", "Object[]", "Item"]);
     assert_eq!(ask(&trace, "objects", json!({ "select": rows[0]["select"] }))["total"], 30);
 }
@@ -28,20 +28,20 @@ fn the_row_is_the_programs_type_and_not_the_arrays_that_it_owns() {
 fn the_programs_types_rank_above_bigger_groups_of_the_runtime() {
     let runtime = repeat(40, "<runtime> --> Object#%=1000 \n <handle> --> Ref#%=1000 \n <stack> --> Thread#%=1000");
     let rows = sentences(&[&(items(30) + &runtime)]);
-    assert_eq!((rows[0].as_str(), rows.len()), ("30 Item retain 30.0 KiB, held by Main.ITEMS.", 4));
+    assert_eq!((rows[0].as_str(), rows.len()), ("30 Item retain 30 KiB, held by Main.ITEMS.", 4));
 }
 
 #[test]
 fn a_few_holders_give_way_to_the_crowd_that_they_hold() {
     let heap = "<static> --> Service#1 -cache-> List -array-> Object[] \n <static> --> Service#2".to_owned();
     let heap = heap + &repeat(50, "Object[] -%-> Session#%=1024");
-    assert_eq!(sentences(&[&heap]), ["50 Session retain 50.0 KiB, held by Service.cache."]);
+    assert_eq!(sentences(&[&heap]), ["50 Session retain 50 KiB, held by Service.cache."]);
 }
 
 #[test]
 fn one_big_buffer_is_blamed_on_its_owner() {
     let heap = "<class> --> class:Main -IMAGE-> Image -pixels-> byte[]=1048560";
-    assert_eq!(sentences(&[heap]), ["1 Image retains 1.0 MiB, held by Main.IMAGE."]);
+    assert_eq!(sentences(&[heap]), ["1 Image retains 1 MiB, held by Main.IMAGE."]);
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn a_holder_of_other_suspects_is_no_suspect_itself() {
     let clutter = repeat(30, "Object#global -f%-> Small%=100");
     let heap =
         format!("<global> --> Object#global -all-> Object[] {} {clutter}", repeat(30, "Object[] -%-> Item#%=1024"));
-    assert_eq!(sentences(&[&heap]), ["30 Item retain 30.0 KiB, held by Object.all."]);
+    assert_eq!(sentences(&[&heap]), ["30 Item retain 30 KiB, held by Object.all."]);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_linked_list_is_one_row() {
     let nodes: String = (0..64).map(|number| format!(" -next-> Node#{number}")).collect();
     assert_eq!(
         sentences(&[&format!("<class> --> class:Main -HEAD-> Node{nodes}")]),
-        ["65 Node retain 1.0 KiB, held by Main.HEAD."]
+        ["65 Node retain 1.02 KiB, held by Main.HEAD."]
     );
 }
 
@@ -71,14 +71,32 @@ fn an_object_used_as_a_dictionary_is_one_row_whatever_its_keys() {
         sketch.builder.add_edge(table, item, key, EdgeKind::Strong);
     }
     let rows = &ask(&indexed(sketch.builder), "leaks", json!({}))["rows"];
-    assert_eq!(listed(rows, &["sentence"]), ["32 Item retain 32.0 KiB, held by Object.byName."]);
+    assert_eq!(listed(rows, &["sentence"]), ["32 Item retain 32 KiB, held by Object.byName."]);
 }
 
 #[test]
 fn listeners_are_named_by_what_they_keep_and_not_by_their_delegates() {
     let listeners = repeat(64, "Lambda[] -%-> Lambda#%=128 -target-> Page#%");
     let heap = format!("<class> --> class:Main -CLOCK-> Clock -onTick-> Lambda[] {listeners}");
-    assert_eq!(sentences(&[&heap]), ["64 Page retain 1.0 KiB, held by Clock.onTick."]);
+    assert_eq!(sentences(&[&heap]), ["64 Page retain 1 KiB, held by Clock.onTick."]);
+}
+
+#[test]
+fn a_row_does_not_hide_what_its_members_merely_refer_to() {
+    let timers = repeat(16, "Timer[] -%-> Timer#%=48 -callback-> Lambda#% -context-> Scope");
+    let log = repeat(64, "Scope -$log-> Request[] -%-> Request#%=1024");
+    assert_eq!(
+        sentences(&[&format!("<global> --> Timer[] {timers} {log}")]),
+        ["64 Request retain 64 KiB, held by the variable log.", "16 Timer retain 1 KiB, held by a global root."]
+    );
+}
+
+#[test]
+fn a_doubly_linked_list_held_at_both_ends_is_one_row() {
+    let links: String =
+        (1..64).map(|to| format!("Node#{0} -next-> Node#{to} -previous-> Node#{0}\n", to - 1)).collect();
+    let heap = format!("<static> --> Queue -first-> Node#0 \n Queue -last-> Node#63 \n {links}");
+    assert_eq!(sentences(&[&heap]), ["64 Node retain 1 KiB, held by Queue.first."]);
 }
 
 #[test]
@@ -87,7 +105,7 @@ fn flagged_objects_come_first_and_stand_for_all_that_they_hold() {
     let heap = format!("{} class:Main -LAST-> Screen! -views-> View[] {views} Screen#collectable!", items(30));
     assert_eq!(
         sentences(&[&heap]),
-        ["1 Screen (destroyed) retains 9.8 KiB, held by Main.LAST.", "30 Item retain 30.0 KiB, held by Main.ITEMS."]
+        ["1 Screen (destroyed) retains 9.8 KiB, held by Main.LAST.", "30 Item retain 30 KiB, held by Main.ITEMS."]
     );
 }
 
@@ -96,7 +114,7 @@ fn growth_names_the_chain_that_grew_and_not_the_biggest() {
     let steady = format!("class:Main -TABLE-> Item[] {}", repeat(100, "Item[] -%-> Item#steady%=5000"));
     let trace = drawn(&[&(items(10) + &steady), &(items(15) + &steady), &(items(30) + &steady)]);
     let leaks = ask(&trace, "leaks", json!({}));
-    assert_eq!(listed(&leaks["rows"], &["sentence"]), ["20 more Item under Main.ITEMS: +20.0 KiB, now 30."]);
+    assert_eq!(listed(&leaks["rows"], &["sentence"]), ["20 more Item under Main.ITEMS: +20 KiB, now 30."]);
     assert_eq!(listed(&leaks["rows"], &["count", "countDelta", "bytesDelta"]), ["30 20 20480"]);
     assert_eq!(ask(&trace, "leaks", json!({ "heap": 1 }))["rows"][0]["countDelta"], 5);
     assert_eq!(ask(&trace, "leaks", json!({ "base": 2 }))["rows"][0]["blame"], "Main.TABLE");

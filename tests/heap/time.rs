@@ -39,7 +39,7 @@ fn a_chain_leads_to_its_allocation_and_to_its_roots_span() {
     let chain = ask(&trace, "chain", json!({ "object": "0x5" }));
     assert_eq!(
         chain["allocation"],
-        json!({ "timeNs": 200, "track": 0, "trackName": "loader", "stack": ["load", "main"] })
+        json!({ "timeNs": 200, "track": 0, "trackName": "loader", "stack": ["load", "main"], "of": null })
     );
     assert_eq!(chain["root"]["span"], json!({ "start": "0x7000", "size": 64, "fromNs": 50, "toNs": null, "track": 0 }));
 }
@@ -74,6 +74,7 @@ fn a_sampled_heap_counts_its_samples_and_invents_no_retained_size() {
     for name in ["byte[]#0", "byte[]#1", "byte[]#2", "byte[]#lost"] {
         let sample = sketch.object(name);
         sketch.builder.add_sample(sample);
+        sketch.builder.set_allocation(sample, Allocation { time_ns: 1500, track: None, stack: None });
     }
     let (holder, item, sample) = (sketch.object("Item[]"), sketch.object("Item#0"), sketch.id("byte[]#0"));
     sketch.builder.skip(holder, item, 9802);
@@ -86,12 +87,13 @@ fn a_sampled_heap_counts_its_samples_and_invents_no_retained_size() {
         listed(&ask(&trace, "chain", json!({ "object": sample }))["steps"], &["skipped"]),
         ["null", "null", "9802", "null"]
     );
+    assert_eq!(ask(&trace, "chain", json!({ "type": "Item" }))["allocation"]["of"], "byte[]");
     assert_eq!(ask(&trace, "chain", json!({ "type": "byte[]" }))["reason"], "not-recorded");
     assert_eq!(
         listed(&ask(&trace, "leaks", json!({}))["rows"], &["retainedBytes", "sentence"]),
         [
-            "null 3 Item account for 3.0 KiB of samples, held by Main.ITEMS.",
-            "null 1 byte[] accounts for 8.8 KiB of samples, with no chain to show."
+            "null 3 Item account for 3 KiB of samples, held by Main.ITEMS.",
+            "null 1 byte[] accounts for 8.79 KiB of samples, with no chain to show."
         ]
     );
 }

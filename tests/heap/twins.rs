@@ -134,7 +134,9 @@ proptest! {
     }
 
     #[test]
-    fn an_address_finds_the_first_object_that_has_it(ids in vec((0..50u64, 0..4u64), 0..60), shift in 0..58u32) {
+    fn an_address_finds_the_first_object_that_has_it(ids in vec((0..50u64, 0..4u64), 0..60), shift in 0..58u32, in_order in 0..60usize) {
+        let mut ids = ids;
+        ids.iter_mut().take(in_order).zip(0..).for_each(|(parts, at)| *parts = (at / 3, at % 3));
         let id = |(high, low): (u64, u64)| (high << shift) + low;
         let mut builder = HeapBuilder::new(0, AMPLE_BYTES);
         let of = builder.add_type("A", Habit::default());
@@ -253,8 +255,8 @@ proptest! {
         distinct_keys in 1..50_000u64,
         pages in vec((0..40_000usize, 0..3000usize, 0..4), 1..6),
     ) {
-        let key = |object: ObjectId| u64::from(object.0).wrapping_mul(0x9e37_79b9_7f4a_7c15) % distinct_keys;
-        let mut sorted: Vec<_> = (0..count).map(ObjectId).collect();
+        let key = |item: u32| u64::from(item).wrapping_mul(0x9e37_79b9_7f4a_7c15) % distinct_keys;
+        let mut sorted: Vec<_> = (0..count).collect();
         let ranking = Ranking::new(sorted.clone());
         sorted.sort_by_key(|&object| Reverse(key(object)));
         for (offset, limit, steps_before_cancel) in pages {

@@ -6,7 +6,7 @@ use tsify::Tsify;
 
 use super::Subject;
 use crate::error::Result;
-use crate::heap::{Allocation, ObjectId, heaviest_first, in_chunks};
+use crate::heap::{Allocation, ObjectId, by_weight, in_chunks};
 use crate::query::{Ns, Query};
 use crate::steps::Pace;
 use crate::trace::Trace;
@@ -81,7 +81,7 @@ impl Query for BirthsQuery {
             }
         })
         .await;
-        let in_order = heaviest_first(marks.len(), &|index| !marks[index].1.0).into_iter().map(|index| marks[index]);
+        let in_order = by_weight(&marks, |mark| !mark.1.0).into_iter();
         let rows = in_order.map(|(object, time_ns, track, count)| BirthRow {
             time_ns,
             track,

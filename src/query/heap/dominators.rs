@@ -38,7 +38,7 @@ impl Query for DominatorsQuery {
         let list = async {
             let (mut children, mut objects) = (tree.children(object).peekable(), Vec::new());
             while children.peek().is_some() {
-                objects.extend(children.by_ref().take(OBJECTS_PER_STEP));
+                objects.extend(children.by_ref().take(OBJECTS_PER_STEP).map(|object| object.0));
                 pace.pause(0.0).await;
             }
             objects.shrink_to_fit();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::Subject;
-use super::order::{Needle, column_index};
+use super::order::{Needle, alphabetical_ranks, column_index};
 use super::rows::ObjectRow;
 use crate::error::{Error, Result};
 use crate::heap::{ObjectId, Ranking, Reach, RootId, in_chunks};
@@ -74,10 +74,10 @@ impl Query for ObjectsQuery {
     }
 }
 
-pub async fn members(set: &FixedBitSet, pace: &Pace) -> Vec<ObjectId> {
+pub async fn members(set: &FixedBitSet, pace: &Pace) -> Vec<u32> {
     let (mut objects, mut ones) = (Vec::with_capacity(set.count_ones(..)), set.ones());
     in_chunks(set.count_ones(..), pace, &mut |range| {
-        objects.extend(ones.by_ref().take(range.len()).map(|object| ObjectId(object as u32)));
+        objects.extend(ones.by_ref().take(range.len()).map(|object| object as u32));
     })
     .await;
     objects
@@ -243,12 +243,8 @@ impl ObjectOrder {
         pace: &Pace,
     ) -> Rows<ObjectRow> {
         let heap = subject.heap;
-        let mut type_ranks = Vec::new();
-        if self.column == "type" {
-            let mut names: Vec<&str> = heap.type_names().collect();
-            names.sort_unstable();
-            type_ranks.extend(heap.type_names().map(|name| names.partition_point(|&other| other < name) as u64));
-        }
+        let names: Vec<_> = heap.type_names().filter(|_| self.column == "type").collect();
+        let type_ranks = alphabetical_ranks(&names);
         let value: &dyn Fn(ObjectId) -> u64 = match self.column {
             "shallowBytes" => &|object| heap.shallow_bytes(object),
             "id" => &|object| heap.id(object),
@@ -257,7 +253,7 @@ impl ObjectOrder {
             "allocatedNs" => &|object| heap.allocation(object).map_or(0, |made| made.time_ns.abs_diff(i64::MIN)),
             _ => &|object| heap.weight(object),
         };
-        let key = |object| if self.ascending { !value(object) } else { value(object) };
+        let key = |object| if self.ascending { !value(ObjectId(object)) } else { value(ObjectId(object)) };
         let objects = ranking.page(paging.range(ranking.count()), &key, pace).await;
         Rows { total: ranking.count() as u64, rows: subject.paced_rows(&objects, pace).await }
     }
@@ -265,10 +261,10 @@ impl ObjectOrder {
 
 impl Subject<'_> {
     /// Each row may read the file.
-    async fn paced_rows(self, objects: &[ObjectId], pace: &Pace) -> Vec<ObjectRow> {
+    async fn paced_rows(self, objects: &[u32], pace: &Pace) -> Vec<ObjectRow> {
         let mut rows = Vec::with_capacity(objects.len());
         for chunk in objects.chunks(64) {
-            rows.extend(chunk.iter().map(|&object| self.object_row(object)));
+            rows.extend(chunk.iter().map(|&object| self.object_row(ObjectId(object))));
             pace.pause(1.0).await;
         }
         rows

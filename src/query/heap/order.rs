@@ -33,6 +33,15 @@ pub fn column_index(names: &[&str], sort: Option<&str>) -> Result<usize> {
     names.iter().position(|&name| name == sort).ok_or_else(unknown)
 }
 
+/// The place of each name in their alphabetical order.
+pub fn alphabetical_ranks(names: &[&str]) -> Vec<u64> {
+    let mut ranks = vec![0; names.len()];
+    let in_order = order(names.len(), 1, &|row, _| Cell::Text(names[row]), 0, true);
+    in_order.into_iter().zip(0..).for_each(|(row, rank)| ranks[row] = rank);
+    ranks
+}
+
+#[inline(never)]
 fn order<'a>(
     rows: usize,
     columns: usize,

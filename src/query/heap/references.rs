@@ -9,7 +9,7 @@ use tsify::Tsify;
 use super::Subject;
 use super::objects::Selection;
 use crate::error::Result;
-use crate::heap::{ReferenceTable, TableKind, heaviest_first};
+use crate::heap::{ReferenceTable, TableKind, by_weight};
 use crate::query::{Paging, Query};
 use crate::steps::Pace;
 use crate::text::grouped;
@@ -68,6 +68,8 @@ pub struct ReferenceTypeRow {
     #[serde(rename = "type")]
     pub type_name: String,
     pub unique: u64,
+    /// The number of rows that were added up.
+    pub rows: u64,
 }
 
 impl Query for ReferencesQuery {
@@ -115,16 +117,14 @@ fn totals_by_type(table: &ReferenceTable) -> Vec<ReferenceTypeRow> {
     let (mut types, mut by_name) = (Vec::new(), HashMap::new());
     for row in &table.rows {
         let index = *by_name.entry(row.type_name.as_str()).or_insert_with(|| {
-            types.push(ReferenceTypeRow { count: 0, type_name: row.type_name.clone(), unique: 0 });
+            types.push(ReferenceTypeRow { count: 0, type_name: row.type_name.clone(), unique: 0, rows: 0 });
             types.len() - 1
         });
-        let ReferenceTypeRow { count, unique, .. } = &mut types[index];
+        let ReferenceTypeRow { count, unique, rows, .. } = &mut types[index];
+        *rows += 1;
         (*count, *unique) = (count.saturating_add(row.count), unique.saturating_add(row.unique));
     }
-    heaviest_first(types.len(), &|index| types[index].count as i64)
-        .into_iter()
-        .map(|index| types[index].clone())
-        .collect()
+    by_weight(&types, |row| row.count as i64)
 }
 
 fn verdict(top: &ReferenceTypeRow) -> String {

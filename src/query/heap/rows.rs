@@ -65,6 +65,8 @@ pub struct AllocationRow {
     pub track_name: Option<String>,
     /// Innermost first.
     pub stack: Vec<String>,
+    /// Set if this is the allocation of a sample that the object holds, because its own was not recorded: that type.
+    pub of: Option<String>,
 }
 
 impl Subject<'_> {
@@ -112,11 +114,13 @@ impl Subject<'_> {
     }
 
     pub fn allocation_row(self, object: ObjectId) -> Option<AllocationRow> {
-        let (timeline, allocation) = (&self.trace.timeline, self.heap.allocation(object)?);
+        let made = if self.heap.info.sampled { self.heap.nearest_sample(object)? } else { object };
+        let (timeline, allocation) = (&self.trace.timeline, self.heap.allocation(made)?);
         let track = allocation.track.and_then(|track| timeline.track(TrackId(track)));
         let frames = timeline.stacks.frames(StackId(allocation.stack.unwrap_or(0)));
         Some(AllocationRow {
             time_ns: self.time(allocation.time_ns),
+            of: (made != object).then(|| self.heap.type_name(made).to_owned()),
             track: allocation.track,
             track_name: track.map(|track| timeline.names.get(track.name).to_owned()),
             stack: frames.map(|label| timeline.name_of(label).to_owned()).collect(),

@@ -7,7 +7,7 @@ use super::Subject;
 use super::objects::Selection;
 use super::order::column_index;
 use crate::error::Result;
-use crate::heap::{Duplicates, ObjectId, Ranking};
+use crate::heap::{Duplicates, Ranking};
 use crate::query::{Paging, Query};
 use crate::steps::Pace;
 use crate::trace::Trace;
@@ -54,17 +54,16 @@ impl Query for DuplicateStringsQuery {
         let held_bytes = |all: &Vec<Duplicates>| size_of_val(&all[..]) as u64;
         let all = trace.memo.get_sized(subject.index.to_string(), held_bytes, find).await?;
 
-        // What is ranked here are places in `all`.
-        let list = async { Ok(Ranking::new((0..all.len() as u32).map(ObjectId).collect())) };
+        let list = async { Ok(Ranking::new((0..all.len() as u32).collect())) };
         let key = format!("duplicates {} {by_count} {ascending}", subject.index);
         let ranking = trace.memo.get_sized(key, Ranking::held_bytes, list).await?;
-        let key = |place: ObjectId| {
-            let value = if by_count { all[place.index()].count } else { all[place.index()].wasted_bytes };
+        let key = |place: u32| {
+            let value = if by_count { all[place as usize].count } else { all[place as usize].wasted_bytes };
             if ascending { !value } else { value }
         };
         let page =
             ranking.page(Paging::new(self.offset, self.limit).range(all.len()), &key, &pace.part(0.95, 1.0)).await;
-        let rows = page.into_iter().map(|place| all[place.index()]).map(|copies| DuplicateStringRow {
+        let rows = page.into_iter().map(|place| all[place as usize]).map(|copies| DuplicateStringRow {
             text: heap.text(copies.first, SHOWN_CHARS).unwrap_or_default(),
             count: copies.count,
             wasted_bytes: copies.wasted_bytes,

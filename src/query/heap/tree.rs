@@ -130,7 +130,8 @@ async fn whole_tree(subject: Subject<'_>, of: &ObjectsQuery, pace: &Pace) -> Res
         None if !heap.has_edges() => return Err(subject.left_out("chains")),
         None => {
             let all = members(&set, &pace.part(0.2, 0.25)).await;
-            let sample: Vec<_> = all.into_iter().step_by(selected.div_ceil(MAX_SEARCHED).max(1)).collect();
+            let sample: Vec<_> =
+                all.into_iter().step_by(selected.div_ceil(MAX_SEARCHED).max(1)).map(ObjectId).collect();
             let paths = heap.search(&Rules::default(), &sample, &pace.part(0.25, 0.55)).await;
             searched = Groups::of_some(heap, &paths, &sample, &pace.part(0.55, 0.6)).await;
             set = std::rc::Rc::new(sample.into_iter().map(ObjectId::index).collect());
