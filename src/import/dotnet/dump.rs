@@ -6,6 +6,7 @@ use super::habits::{TypeName, define_types};
 use super::{STEP_ITEMS, held};
 use crate::heap::{Address, EdgeKind, Habit, HeapBuilder, Label, ObjectId, Role, TypeId};
 use crate::import::Recording;
+use crate::steps::{Progress, Steps};
 
 /// Address and offset here, then target and label in the builder.
 const REFERENCE_BYTES: u64 = 20;
@@ -26,6 +27,9 @@ pub struct Dump {
     type_keys: Vec<u64>,
     /// `None` once they have been given up for want of memory.
     references: Option<References>,
+    /// Has the builder while it indexes its addresses.
+    sealing: Option<Steps<'static, HeapBuilder>>,
+    is_sealed: bool,
 }
 
 #[derive(Default)]
@@ -53,6 +57,8 @@ impl Dump {
             type_ids: HashMap::new(),
             type_keys: Vec::new(),
             references: Some(References::default()),
+            sealing: None,
+            is_sealed: false,
         }
     }
 
@@ -121,13 +127,13 @@ impl Dump {
         unnamed
     }
 
-    /// Turns references into edges, once the types are named.
+    /// Turns references into edges, once the types are named. The builder is away until that is done.
     pub fn finish_edges(&mut self) -> bool {
-        let Some(mut references) = self.references.take() else { return true };
-        if references.next_object + references.next_target == 0 {
-            self.builder.seal();
-            self.builder.reserve_edges(references.targets.len() as u64);
+        if !self.is_sealed {
+            self.seal();
+            return false;
         }
+        let Some(mut references) = self.references.take() else { return true };
         let mut work = 0;
         while let Some(&end) = references.end_by_object.get(references.next_object) {
             if work >= STEP_ITEMS {
@@ -149,6 +155,20 @@ impl Dump {
             work += 1 + stop - first;
         }
         true
+    }
+
+    fn seal(&mut self) {
+        let sealing = self.sealing.get_or_insert_with(|| {
+            let mut builder = std::mem::replace(&mut self.builder, HeapBuilder::new(0, 0));
+            Steps::new(|pace| async move {
+                builder.seal_in_steps(&pace).await;
+                builder
+            })
+        });
+        if let Progress::Done(builder) = sealing.step() {
+            (self.builder, self.sealing, self.is_sealed) = (builder, None, true);
+            self.builder.reserve_edges(self.references.as_ref().map_or(0, |all| all.targets.len() as u64));
+        }
     }
 
     /// Only Mono records offsets. Its arrays have a header of four words.

@@ -7,6 +7,7 @@ mod code;
 mod dump;
 mod gcdump;
 mod habits;
+mod handover;
 mod mlpd;
 mod mono;
 mod nettrace;

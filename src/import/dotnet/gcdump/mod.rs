@@ -17,6 +17,7 @@ mod groups;
 
 use graph::{Building, FileType, Graph};
 
+use super::handover::Handover;
 use crate::error::{Error, ErrorKind, Result};
 use crate::import::bytes::Bytes;
 use crate::import::{Format, Importer, Recording};
@@ -57,15 +58,18 @@ struct GcDump {
     left: u32,
     graph: Graph,
     building: Option<Building>,
+    handover: Option<Handover>,
 }
 
 impl Importer for GcDump {
     fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
+        if let Some(handover) = &mut self.handover {
+            return Ok(if handover.finish(out) { Progress::Done(()) } else { Progress::Working(1.0) });
+        }
         if let Some(mut building) = self.building.take() {
             let Progress::Working(done) = building.step(&self.graph, out) else {
-                self.graph = Graph::default();
-                out.heaps.add(building.builder);
-                return Ok(Progress::Done(()));
+                (self.graph, self.handover) = (Graph::default(), Some(Handover::new(building.builder)));
+                return Ok(Progress::Working(1.0));
             };
             self.building = Some(building);
             return Ok(Progress::Working(READING_SHARE + (1.0 - READING_SHARE) * done));

@@ -62,6 +62,7 @@ struct Replay {
     origin_by_address: HashMap<u64, Place>,
     /// The shot whose objects are being looked up, and the next of them.
     shot: Option<(usize, usize)>,
+    stack_without_allocator: HashMap<StackId, StackId>,
     allocated_bytes: u64,
     /// When the counter last got a value, and the time of the latest allocation if it has not got that yet.
     counted_ns: Option<i64>,
@@ -190,9 +191,23 @@ impl Replay {
                 && vtable == dump.type_key(object) as u32
             {
                 let track = Some(process.threads.track(ThreadIndex(thread as usize)).0);
-                let stack = Some(process.code.resolve(stack, timeline, &mut work)).filter(|&id| id != StackId::EMPTY);
+                let stack = process.code.resolve(stack, timeline, &mut work);
+                let stack = *self
+                    .stack_without_allocator
+                    .entry(stack)
+                    .or_insert_with(|| without_allocator(stack, timeline, &mut work));
+                let stack = Some(stack).filter(|&stack| stack != StackId::EMPTY);
                 dump.builder.set_allocation(object, Allocation { time_ns, track, stack: stack.map(|stack| stack.0) });
             }
         }
     }
+}
+
+/// The innermost frames of an allocation's stack are the runtime's own way to the profiler.
+fn without_allocator(stack: StackId, timeline: &mut Timeline, work: &mut usize) -> StackId {
+    let is_allocator = |name: &str| name.starts_with("(wrapper alloc)") || name.contains(":__icall_wrapper_");
+    let frames = timeline.stacks.frames(stack).skip_while(|&frame| is_allocator(timeline.name_of(frame)));
+    let frames: Vec<_> = frames.collect();
+    *work += frames.len();
+    timeline.stacks.intern(frames.into_iter().rev())
 }

@@ -116,6 +116,8 @@ impl Ranges {
         let doubt = match (next_loss_ns.is_some_and(|&loss_ns| loss_ns <= time_ns), found.closed) {
             // The range that took its place may be among the lost records.
             (true, true) => return (Holder::Unknown, Label::None),
+            // These ranges last as long as their domain, and a label of their own would part equal chains of two heaps.
+            (true, false) if matches!(range.data.source, STATIC | GC_HANDLE) => "",
             (true, false) => " (unless lost records replaced its range)",
             // A thread that is exiting is still scanned.
             (false, true) => " (already unregistered)",

@@ -9,6 +9,7 @@ use super::{Advice, Symbols};
 use crate::heap::{Address, ObjectId, RootId};
 use crate::import::Recording;
 use crate::import::dotnet::dump::Dump;
+use crate::import::dotnet::handover::Handover;
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::threads::ThreadIndex;
 use crate::import::dotnet::{STEP_NAMES, held};
@@ -49,6 +50,7 @@ pub struct Shots {
     closed: VecDeque<Shot>,
     closed_bytes: u64,
     finishing: Option<Finishing>,
+    handover: Handover,
     count: usize,
 }
 
@@ -151,6 +153,9 @@ impl Shots {
         advice: &Advice,
         out: &mut Recording,
     ) -> bool {
+        if !self.handover.finish(out) {
+            return false;
+        }
         let Some(shot) = self.closed.front_mut() else { return true };
         let finishing = self.finishing.get_or_insert_with(|| {
             if shot.dump.name_types(&|vtable| symbols.type_of(vtable)) > 0 {
@@ -165,7 +170,7 @@ impl Shots {
                 out.timeline.add_counter_value(process.memory.live, time_ns, shot.dump.bytes as f64);
             }
             self.finishing = None;
-            self.closed.pop_front().into_iter().for_each(|shot| out.heaps.add(shot.dump.builder));
+            self.handover = self.closed.pop_front().map(|shot| Handover::new(shot.dump.builder)).unwrap_or_default();
         }
         false
     }

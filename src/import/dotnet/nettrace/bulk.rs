@@ -23,6 +23,7 @@ use crate::import::Recording;
 use crate::import::dotnet::STEP_NAMES;
 use crate::import::dotnet::dump::Dump;
 use crate::import::dotnet::habits::TypeName;
+use crate::import::dotnet::handover::Handover;
 use crate::import::dotnet::roots::{self, NamedRoots, StaticField};
 use crate::import::dotnet::type_names::source_form;
 use crate::import::dotnet::wire::Wire;
@@ -84,8 +85,10 @@ pub struct BulkEvents {
     collection_ns: i64,
     closed: VecDeque<Walk>,
     closed_bytes: u64,
-    /// For the dump at the front, once its types are named: its roots, and whether statics name their class.
+    /// For the dump at the front: whether its types are named, then its roots and whether statics name their class.
+    has_named_types: bool,
     finishing: Option<(NamedRoots, bool)>,
+    handover: Handover,
 }
 
 impl BulkEvents {
@@ -195,17 +198,21 @@ impl BulkEvents {
         }
         self.walkers = HashMap::new();
 
+        if !self.handover.finish(out) {
+            return false;
+        }
         let Some(walk) = self.closed.front_mut() else { return true };
         let type_of =
             |key| self.types.get(&key).map(|&(name, module)| TypeName { name: self.names.get(name).into(), module });
-        let (named_roots, statics_name_class) = self.finishing.get_or_insert_with(|| {
+        if !std::mem::replace(&mut self.has_named_types, true) {
             let unnamed_types = walk.dump.name_types(&type_of);
             walk.report(unnamed_types, out);
-            (NamedRoots::default(), walk.statics_name_their_class())
-        });
+        }
         if !walk.dump.finish_edges() {
             return false;
         }
+        let (named_roots, statics_name_class) =
+            self.finishing.get_or_insert_with(|| (NamedRoots::default(), walk.statics_name_their_class()));
         let builder = &mut walk.dump.builder;
         for hold in walk.holds.drain(..walk.holds.len().min(8 * STEP_NAMES)) {
             let (root, object) = match hold {
@@ -229,8 +236,8 @@ impl BulkEvents {
             builder.hold(root, Address(object), Label::None);
         }
         if walk.holds.is_empty() {
-            self.finishing = None;
-            self.closed.pop_front().into_iter().for_each(|walk| out.heaps.add(walk.dump.builder));
+            (self.has_named_types, self.finishing) = (false, None);
+            self.handover = self.closed.pop_front().map(|walk| Handover::new(walk.dump.builder)).unwrap_or_default();
         }
         false
     }
