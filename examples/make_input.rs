@@ -18,6 +18,9 @@ mod proto {
     pub mod workloads;
 }
 
+#[path = "../tests/dotnet/writers/mod.rs"]
+mod dotnet;
+
 type Writer = fn(u64, &mut dyn Write) -> Result<()>;
 
 const FORMATS: &[(&str, Writer)] = &[
@@ -25,6 +28,10 @@ const FORMATS: &[(&str, Writer)] = &[
     ("perfetto", proto::workloads::track_events),
     ("perfetto-system", proto::workloads::system_trace),
     ("utrace", proto::workloads::utrace),
+    ("mlpd", |events, out| out.write_all(&dotnet::workloads::mlpd(events))),
+    ("nettrace", |events, out| out.write_all(&dotnet::workloads::nettrace(events))),
+    ("nettrace-mono", |events, out| out.write_all(&dotnet::workloads::mono_nettrace(events))),
+    ("gcdump", |events, out| out.write_all(&dotnet::workloads::gcdump(events))),
 ];
 
 fn main() -> Result<()> {

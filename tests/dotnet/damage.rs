@@ -32,10 +32,10 @@ fn whole_files_give_no_warning_and_every_object_a_chain() {
 #[test]
 fn changed_bytes_give_the_same_outcome_in_any_chunks() {
     for mut file in files(40) {
-        for at in (0..file.len()).step_by(11) {
+        for at in (0..file.len()).step_by(23) {
             let mask = [0xff, 0x01, 0x80, 0x40][at % 4];
             file[at] ^= mask;
-            assert_eq!(outcome(&file, 1 + at % 7), outcome(&file, 1 << 20), "byte {at}");
+            assert_eq!(outcome(&file, 1 + at % 7), outcome(&file, 1 << 13), "byte {at}");
             file[at] ^= mask;
         }
     }

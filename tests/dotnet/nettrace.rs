@@ -90,6 +90,15 @@ fn payloads_are_read_by_the_descriptions_of_all_three_versions() {
 }
 
 #[test]
+fn a_boolean_takes_four_bytes_or_one() {
+    let mut file = Nettrace::new(V4);
+    file.describe("App", 1, "Flat", fields().u32(2).u32(3).utf16("flag").u32(9).utf16("count"));
+    let trace =
+        open(file.event("App", 1, fields().u32(1).u32(7)).at(1).event("App", 1, fields().u8(1).u32(7)).finish());
+    (0..2).for_each(|index| assert_eq!(arguments(&trace, index), json!({ "flag": true, "count": 7 })));
+}
+
+#[test]
 fn descriptions_that_are_endless_or_too_deep_show_the_payload_as_bytes() {
     let empty_structs = fields().each(0..8, |of, _| of.u8(22)).u8(1).u16(0).each([u16::MAX; 8], Fields::u16);
     for of in [empty_structs, fields().raw([19; 50_000]).u8(6)] {

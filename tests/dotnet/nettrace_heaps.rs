@@ -88,7 +88,7 @@ proptest! {
         for heap in trace.heaps.all() {
             let edges = heap.nodes().flat_map(|from| heap.edges_of(from).map(move |edge| (from, edge)));
             let read: BTreeSet<_> = edges.map(|(from, edge)| (heap.id(from), heap.id(heap.edge(edge).target()))).collect();
-            prop_assert!(if has_loss { read.is_subset(&real) } else { read == real });
+            prop_assert!(read.is_subset(&real) && (has_loss || read == real));
             prop_assert_eq!(heap.info.incomplete.is_some(), has_loss);
         }
         prop_assert_eq!(warnings(&trace, "lost-events").is_empty(), !has_loss);

@@ -1,5 +1,4 @@
 //! Writers of small synthetic files, and of large ones for benchmarks.
-#![allow(dead_code, reason = "the tests and the maker of inputs each use their own share")]
 
 pub mod gcdump;
 pub mod mlpd;

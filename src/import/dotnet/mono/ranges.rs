@@ -123,7 +123,9 @@ impl Ranges {
             (false, true) => " (already unregistered)",
             (false, false) => "",
         };
-        let offset = u32::try_from(slot - range.start).ok().filter(|_| range.data.source == STATIC);
+        // The offset is all that tells the fields of a class apart.
+        let has_several_fields = range.data.source == STATIC && range.size > 8;
+        let offset = u32::try_from(slot - range.start).ok().filter(|_| has_several_fields);
         (Holder::Range { index: found.range, doubt }, offset.map_or(Label::None, Label::Offset))
     }
 

@@ -17,7 +17,7 @@ pub struct EventSources {
 impl EventSources {
     pub fn read(&mut self, event: Event, process: &mut Process, timeline: &mut Timeline) {
         let (name, provider) = (event.metadata.name.as_str(), event.metadata.provider_name.as_str());
-        let mut payload = Payload::read(&event.metadata.fields, event.payload);
+        let mut payload = Payload::read(&event.metadata.fields, event.payload.rest());
         process.contents.other_events += 1;
         if name == "EventCounters" && self.add_counter_value(&event, &payload, process, timeline).is_some() {
             return;

@@ -23,19 +23,25 @@ pub struct Payload<'a> {
     texts: Vec<(&'a str, String)>,
     floats: Vec<(&'a str, f64)>,
     whole: &'a [u8],
+    boolean_bytes: usize,
 }
 
 impl<'a> Payload<'a> {
-    pub fn read(fields: &'a [Field], mut bytes: Bytes<'a>) -> Self {
-        let whole = bytes.rest();
-        let mut payload = Self { whole, ..Self::default() };
-        payload.args.start();
-        if !whole.is_empty() && (fields.is_empty() || payload.add_fields(fields, &mut bytes).is_none()) {
-            payload = Self::default();
+    /// A boolean takes four bytes, but one in the events of `EventSource.Write`, whose description is the same. The
+    /// reading that uses up the payload is the right one; failing that, a later version of the event has appended to it.
+    pub fn read(fields: &'a [Field], whole: &'a [u8]) -> Self {
+        let attempt = |(boolean_bytes, must_use_all): (usize, bool)| {
+            let (mut payload, mut bytes) = (Self { whole, boolean_bytes, ..Self::default() }, Bytes::new(whole));
+            payload.args.start();
+            payload.add_fields(fields, &mut bytes)?;
+            (bytes.is_empty() || !must_use_all && !fields.is_empty()).then_some(payload)
+        };
+        [(4, true), (1, true), (4, false)].into_iter().find_map(attempt).unwrap_or_else(|| {
+            let mut payload = Self::default();
             payload.args.start().key("payloadBytes").unsigned(whole.len() as u64);
             payload.args.key("payloadStart").text(&hex(&whole[..whole.len().min(SHOWN_BYTES)]));
-        }
-        payload
+            payload
+        })
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
@@ -101,7 +107,7 @@ impl<'a> Payload<'a> {
     fn add_plain(&mut self, name: &'a str, code: u8, bytes: &mut Bytes) -> Option<()> {
         let args = &mut self.args;
         match code {
-            3 => args.flag(bytes.u32_le()? != 0),
+            3 => args.flag(bytes.take(self.boolean_bytes)?.iter().any(|&byte| byte != 0)),
             26 => args.flag(bytes.u8()? != 0),
             5 => args.signed((bytes.u8()? as i8).into()),
             6 => args.unsigned(bytes.u8()?.into()),
