@@ -72,6 +72,13 @@ fn the_overview_is_the_mean_number_of_open_slices() {
 }
 
 #[test]
+fn the_overview_of_a_search_shows_hits_of_no_length_even_at_the_end() {
+    let trace = one_thread(&[("all", 0, 256), ("needle", 64, 64), ("needle", 256, 256)]);
+    let options = json!({ "fromNs": 0, "toNs": 256, "pixels": 4, "search": { "text": "needle" } });
+    assert_eq!(numbers(&ask(&trace, "overview", options)["load"]), [0.0, 1.0, 0.0, 1.0]);
+}
+
+#[test]
 fn a_counter_keeps_one_spike_among_thousands_of_samples() {
     let trace = loaded(|timeline| {
         let track = add_track(timeline, "app", "queue", TrackKind::Counter, &[]);

@@ -96,7 +96,7 @@ test('heap markers choose a heap, and two of them a comparison', async ({ page }
   const { heaps, timeline } = await query(page, 'summary');
   const between = (heaps[0].timeNs + heaps[1].timeNs) / 2 / timeline.durationNs;
   await drag(page, await pointOnRuler(page, between), await pointOnRuler(page, 1));
-  await expect.poll(chosen).toEqual(['Heap 1', 'Heap 2']);
+  await expect.poll(chosen).toEqual(['Heap 1', 'Heap 3']);
 });
 
 test('an old object is drawn where it was made, and a click selects it', async ({ page }) => {

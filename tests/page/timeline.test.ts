@@ -156,6 +156,17 @@ test('an area over some tracks goes to the statistics, and can be marked', async
   await expect(page.locator('.mark')).toHaveCount(1);
 });
 
+test("a click on a track's name selects that track, and Shift adds another", async ({ page }) => {
+  await drop(page, APP);
+  const names = page.getByRole('tabpanel');
+  await page.getByRole('button', { name: 'io', exact: true }).click();
+  await expect(names).not.toContainText('serve');
+  await expect(names).toContainText('failed');
+  await page.getByRole('button', { name: 'server', exact: true }).click({ modifiers: ['Shift'] });
+  await expect(names).toContainText(/serve.*failed/s);
+  await expect(names).not.toContainText('layout');
+});
+
 test('tracks are folded, moved, pinned, collapsed and filtered', async ({ page }) => {
   await drop(page, APP);
   const expectTracks = (...names) => expect(trackNames(page)).toHaveText(names.map((name) => new RegExp(`^${name}`)));
@@ -192,6 +203,15 @@ test('of twenty thousand threads only those on screen are in the page', async ({
   expect(await trackNames(page).count()).toBeLessThan(40);
   await page.mouse.click(...(await pointOn(page, await trackNames(page).last().innerText(), 0, 0.5)));
   await expect(selectedName(page)).toHaveText('job 19999');
+});
+
+test('the bottom of a very deep stack can be reached', async ({ page }) => {
+  const calls = Array.from({ length: 5000 }, (_, depth) => slice(1, `call ${depth}`, depth, 20_000 - 2 * depth));
+  await drop(page, inline('deep.json', calls));
+  await canvas(page).press('End');
+  const { x, y, width, height } = await canvas(page).boundingBox();
+  await page.mouse.move(x + width / 2, y + height - 12);
+  await expect(page.getByRole('tooltip')).toContainText('call 4999');
 });
 
 test('slices are drawn, and can be navigated, before the file has arrived', async ({ page, site }) => {

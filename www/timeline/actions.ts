@@ -16,6 +16,7 @@ const MIN_REVEALED_WIDTH = 12;
 
 /** The tabs that other parts of the page provide. */
 const TABS = { selection: 'selection', statistics: 'stats', leaks: 'leaks', objects: 'types' };
+const TABS_ON_AREA = ['flame', 'compare'];
 
 export const report = (thrown: unknown) => isCancelled(thrown) || toast(messageOf(thrown));
 
@@ -134,12 +135,20 @@ export async function goToWorstFrame(stage: Stage): Promise<void> {
 /** Opens the statistics, unless an open tab makes its own use of the area. */
 export function selectArea(area: Area): void {
   const { tab, summary } = store.get();
-  const isIdle = tab === TABS.selection || (tab === null && !summary?.heaps.some((heap) => heap.allocations > 0));
-  store.go({
-    area,
-    ...(isIdle && { tab: TABS.statistics }),
-    ...(!isIdle && (tab ?? TABS.leaks) === TABS.leaks && { object: null }),
-  });
+  const listsSurvivors = (tab ?? TABS.leaks) === TABS.leaks && summary?.heaps.some((heap) => heap.allocations > 0);
+  if (listsSurvivors) store.go({ area, object: null });
+  else store.go({ area, tab: tab && TABS_ON_AREA.includes(tab) ? tab : TABS.statistics });
+}
+
+/** Makes an area of one track, over the present area's time or else all. With `toggle`, adds or removes that track. */
+export function selectTrack(stage: Stage, id: number, { toggle }: { toggle: boolean }): void {
+  const { fromNs, toNs } = stage.area ?? stage.whole;
+  const before = stage.area?.tracks ?? [];
+  const others = before.filter((other) => other !== id);
+  const isRemoved = toggle ? others.length < before.length : before.length === 1 && others.length === 0;
+  const tracks = [...(toggle ? others : []), ...(isRemoved ? [] : [id])];
+  if (tracks.length > 0) selectArea({ fromNs, toNs, tracks });
+  else store.go({ area: null });
 }
 
 /** A range that was dragged out along the ruler or the objects: across two heaps, it compares them. */

@@ -1,6 +1,7 @@
 // What lies under a point of the canvas.
 import type { CounterView, FlowLinks, Frame } from '../../pkg/tideroot.js';
 import type { Answer } from '../core/commands.ts';
+import { store } from '../shell/store.ts';
 import { GROUP_HEIGHT, type Item, type Pane, rowTop, TRACK_PADDING } from './layout.ts';
 import { DIAMOND_RADIUS } from './paint/slices.ts';
 import type { Stage, StripName } from './stage.ts';
@@ -41,13 +42,21 @@ export const chosenLink = ({ chosenFlow }: Stage, { rows }: FlowLinks) => rows.a
 /** Each object is drawn on the strip, and again along the top of the thread that made it. */
 export function birthDots(stage: Stage): { x: number; y: number; birth: Birth }[] {
   const { axis, strips } = stage;
-  return (stage.sources.births?.rows ?? []).flatMap((birth) => {
+  const dots = [];
+  let freeFrom = -Infinity;
+  for (const birth of stage.sources.births?.rows ?? []) {
     const x = axis.x(birth.timeNs);
-    const place = birth.track === null ? undefined : stage.locate(birth.track);
-    const onStrip = { x, y: strips.births.top + strips.births.height / 2, birth };
-    const isInView = place && place.item.top >= place.pane.top + (place.pane === stage.panes[0] ? 0 : GROUP_HEIGHT);
-    return isInView && place.item.top < place.pane.bottom ? [onStrip, { x, y: place.item.top + 1, birth }] : [onStrip];
-  });
+    // Many threads' objects share the strip.
+    if (x >= freeFrom || birth.object === store.get().object) {
+      dots.push({ x, y: strips.births.top + strips.births.height / 2, birth });
+      freeFrom = x + 1;
+    }
+    const { pane, item } = (birth.track !== null && stage.locate(birth.track)) || {};
+    if (!pane || !item) continue;
+    const highest = pane.top + (pane === stage.panes[0] ? 0 : GROUP_HEIGHT);
+    if (item.top >= highest && item.top < pane.bottom) dots.push({ x, y: item.top + 1, birth });
+  }
+  return dots;
 }
 
 /** The one with the least distance, if that is within `reach`. */

@@ -2,7 +2,7 @@
 import { plural } from '../core/format.ts';
 import { store } from '../shell/store.ts';
 import { Icon } from '../ui/icon.tsx';
-import { revealRow, toggleGroup } from './actions.ts';
+import { revealRow, selectTrack, toggleGroup } from './actions.ts';
 import { clamp } from './axis.ts';
 import { GROUP_HEIGHT, type Item, type Pane } from './layout.ts';
 import type { Stage } from './stage.ts';
@@ -106,7 +106,12 @@ function TrackName({ item, ...props }: Props & { item: Item }) {
   const top = clamp(pane.top + (isPinned ? 0 : GROUP_HEIGHT), item.top, item.top + item.height - height);
   const shownTop = Math.max(item.top, Math.min(top, pane.top));
   const bottom = Math.min(item.top + item.height, pane.bottom + height);
-  const title = [name, group, item.folded && `${plural(tracks.rows(item.track), 'row')}, folded`]
+  const title = [
+    name,
+    group,
+    item.folded && `${plural(tracks.rows(item.track), 'row')}, folded`,
+    'Click to select the track',
+  ]
     .filter(Boolean)
     .join('\n');
   return (
@@ -127,10 +132,14 @@ function TrackName({ item, ...props }: Props & { item: Item }) {
           <Icon name={item.folded ? 'right' : 'down'} />
         </button>
       )}
-      <span class="name">
-        {name}
+      <button
+        type="button"
+        class="name"
+        onClick={(event) => selectTrack(stage, id, { toggle: event.shiftKey || event.ctrlKey || event.metaKey })}
+      >
+        {name || 'Unnamed'}
         {isPinned && <span class="muted"> {group}</span>}
-      </span>
+      </button>
       {tracks.kind(item.track) === 'samples' && (
         <span class="badge" title="Estimated from CPU samples: times are not exact, and short calls may be missing">
           estimated

@@ -28,6 +28,7 @@ export class Sources {
   frames: Frames | undefined;
   /** The search whose hits the core has ready. */
   search: Pattern | undefined;
+  hitsOverview: Overview | undefined;
   failure: string | undefined;
 
   readonly trace: Trace;
@@ -92,9 +93,9 @@ export class Sources {
 
   /** Finding the hits may take long, or fail, and the picture should not wait for that. */
   readonly #search = new Latest<Pattern | undefined>(async (search) => {
-    const found =
-      search && this.trace.query('view', { fromNs: 0, toNs: 0, pixels: 1, bands: [], search }, this.#closed);
-    this.search = (await found?.catch(() => undefined)) && search;
+    const options = search && this.tracks && { ...this.tracks.whole, pixels: OVERVIEW_PIXELS, search };
+    this.hitsOverview = options && (await this.trace.query('overview', options, this.#closed).catch(() => undefined));
+    this.search = this.hitsOverview && search;
   }, this.#answered);
 
   #wantedTracks = { filter: '', loaded: false };
@@ -102,6 +103,11 @@ export class Sources {
   wantTracks(filter: string, loaded: boolean): void {
     this.#wantedTracks = { filter, loaded };
     this.#tracks.want(this.#wantedTracks, loaded ? 0 : this.#renewals);
+  }
+
+  /** The core keeps one search's hits, so asking with the earlier search would make it find both again. */
+  get isChangingSearch(): boolean {
+    return this.search !== undefined && this.#search.busy;
   }
 
   wantPicture = (request: ViewRequest) => this.#picture.want(request, this.#edition);

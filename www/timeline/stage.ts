@@ -202,14 +202,16 @@ export class Stage {
       sources.wantSearch(search?.text ? search : undefined);
     }
     const { tracks } = sources;
-    if (tracks && this.width > 0) {
+    if (tracks && this.width > 0 && !sources.isChangingSearch) {
       const request = this.#request(tracks);
       sources.wantPicture(request);
       const coarse = { fromNs: request.fromNs, toNs: request.toNs, pixels: Math.ceil(request.pixels / 3) };
       const heap = this.birthsHeap;
       if (heap !== undefined) sources.wantBirths({ ...coarse, heap });
       const groups = this.panes.flatMap((pane) => pane.headers()).map(({ group }) => tracks.groupId(group));
-      sources.wantOutlines(groups.filter(this.isCollapsed).map((group) => ({ ...coarse, group })));
+      sources.wantOutlines(
+        groups.filter(this.isCollapsed).map((group) => ({ ...coarse, group, search: sources.search })),
+      );
     }
     if (!this.#isPaintDue) nextFrame().then(this.#paint);
     this.#isPaintDue = true;

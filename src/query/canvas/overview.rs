@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::view::depths_on;
+use super::view::cells_on;
 use super::{MAX_PIXELS, bucket_shift, clock_offset_ns, shifted, within_trace};
 use crate::error::Result;
+use crate::query::timeline::{Pattern, highlights};
 use crate::query::{Column, Ns, Query};
 use crate::steps::Pace;
 use crate::timeline::{Track, TrackKind};
@@ -14,8 +15,8 @@ use crate::trace::Trace;
 /// Deeper rows would let one runaway recursion flatten everything else.
 const COUNTED_ROWS: u32 = 64;
 
-/// A lane may decode a whole page to give a single cell.
-const LANE_WORK: usize = 200;
+/// A track may decode a whole page to give a single cell.
+const TRACK_WORK: usize = 200;
 
 const WORK_PER_PAUSE: usize = 20_000;
 
@@ -27,6 +28,9 @@ pub struct OverviewQuery {
     pixels: u32,
     #[tsify(optional)]
     group: Option<u32>,
+    /// Counts only its hits, each as at least a bucket long. Only for a trace that has loaded.
+    #[tsify(optional)]
+    search: Option<Pattern>,
     /// Reads only so many tracks, evenly chosen: a quick estimate while a file loads.
     #[tsify(optional)]
     max_tracks: Option<usize>,
@@ -48,7 +52,8 @@ impl Query for OverviewQuery {
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Overview> {
         let timeline = &trace.timeline;
         let (from_ns, to_ns, pixels) = (self.from_ns, self.to_ns, self.pixels.clamp(1, MAX_PIXELS));
-        let (range, shift) = (within_trace(timeline, from_ns, to_ns), bucket_shift(from_ns, to_ns, pixels));
+        let range = within_trace(timeline, from_ns, Ns(to_ns.0.saturating_add(1)));
+        let shift = bucket_shift(from_ns, to_ns, pixels);
         let pixels_per_ns = f64::from(pixels) / to_ns.0.saturating_sub(from_ns.0).max(1) as f64;
         // The load's change from pixel to pixel, so that a long slice costs no more than a short one.
         let mut changes = vec![0.0; pixels as usize + 2];
@@ -58,26 +63,31 @@ impl Query for OverviewQuery {
             changes[x as usize + 1] += change * x.fract();
         };
 
-        let is_counted = |track: &&Track| self.group.is_none_or(|group| group == track.group.0) && track.rows() > 0;
-        let tracks: Vec<_> = timeline.tracks().map(|(_, track)| track).filter(is_counted).collect();
+        let hits = match &self.search {
+            Some(pattern) => Some(highlights(trace, pattern, pace).await?),
+            None => None,
+        };
+        let least_ns = if hits.is_some() { 1 << shift } else { 0 };
+        let is_counted = |track: &Track| self.group.is_none_or(|group| group == track.group.0) && track.rows() > 0;
+        let tracks: Vec<_> = timeline.tracks().filter(|(_, track)| is_counted(track)).collect();
         let stride = tracks.len().div_ceil(self.max_tracks.unwrap_or(usize::MAX).max(1)).max(1);
         let mut work = 0;
-        for (index, track) in tracks.iter().enumerate().step_by(stride) {
+        for (index, &(id, track)) in tracks.iter().enumerate().step_by(stride) {
             let offset_ns = clock_offset_ns(timeline, track);
-            // Spans that wait side by side are no sign of work, however many they are.
-            let waits = matches!(track.kind, TrackKind::Async | TrackKind::Runtime);
-            let rows = 0..if waits { 1 + u32::from(track.holds_instants(0)) } else { COUNTED_ROWS };
-            for (_, lane) in track.lanes_on(rows.clone()) {
-                let cells = lane.view(shifted(range, offset_ns), shift, depths_on(lane, rows.clone()));
-                for cell in &cells {
-                    change_at(cell.start_ns - offset_ns, 1.0);
-                    change_at(cell.end_ns - offset_ns, -1.0);
-                }
-                work += cells.len() + LANE_WORK;
-                if work >= WORK_PER_PAUSE {
-                    work = 0;
-                    pace.pause(index as f64 / tracks.len() as f64).await;
-                }
+            let cells = match hits.as_deref() {
+                Some(Some(hits)) => hits.view(id, 0..track.rows(), range, shift),
+                Some(None) => break,
+                None => cells_on(track, 0..counted_rows(track), shifted(range, offset_ns), shift),
+            };
+            for cell in &cells {
+                let start_ns = (cell.start_ns - offset_ns).min(timeline.duration_ns() - least_ns);
+                change_at(start_ns, 1.0);
+                change_at((cell.end_ns - offset_ns).max(start_ns + least_ns), -1.0);
+            }
+            work += cells.len() + TRACK_WORK;
+            if work >= WORK_PER_PAUSE {
+                work = 0;
+                pace.pause(index as f64 / tracks.len() as f64).await;
             }
         }
         let load = changes[..pixels as usize].iter().scan(0.0, |load, change| {
@@ -85,5 +95,13 @@ impl Query for OverviewQuery {
             Some(f64::max(*load, 0.0) as f32)
         });
         Ok(Overview { from_ns, to_ns, load: Column(load.collect()) })
+    }
+}
+
+fn counted_rows(track: &Track) -> u32 {
+    match track.kind {
+        // Spans that wait side by side are no sign of work, however many they are.
+        TrackKind::Async | TrackKind::Runtime => 1 + u32::from(track.holds_instants(0)),
+        _ => COUNTED_ROWS,
     }
 }

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::query::timeline::{Pattern, highlights};
 use crate::query::{Column, Ns, Query};
 use crate::steps::Pace;
-use crate::timeline::{Anchor, Cell, Counter, CounterUnit, Lane, TimeRange, Track, TrackId};
+use crate::timeline::{Anchor, Cell, Counter, CounterUnit, TimeRange, Track, TrackId};
 use crate::trace::Trace;
 
 /// Taller than any screen.
@@ -48,7 +48,7 @@ pub struct ViewQuery {
 #[serde(rename_all = "camelCase")]
 pub struct View {
     blocks: Blocks,
-    /// The slices that match the search, merged only with each other.
+    /// The slices that match the search, merged only with each other; none if they are too many to keep.
     hits: Option<Blocks>,
     counters: Vec<CounterView>,
     /// Arrows with an end in the range, on one of the bands' tracks. Those that merely pass would hide the slices.
@@ -104,11 +104,6 @@ impl Band {
     }
 }
 
-/// The depths of a lane that are drawn on these rows of its track.
-pub(super) fn depths_on(lane: &Lane, rows: Range<u32>) -> Range<u32> {
-    rows.start.saturating_sub(lane.first_row())..rows.end.saturating_sub(lane.first_row())
-}
-
 impl Blocks {
     /// Appends a band's cells, whose depths are rows and whose times are `offset_ns` ahead of the trace's.
     fn add_band(&mut self, band: Band, cells: &[Cell], offset_ns: i64) {
@@ -140,7 +135,7 @@ impl Query for ViewQuery {
         for &band in &self.bands {
             let track = find_track(timeline, band.track)?;
             let offset_ns = clock_offset_ns(timeline, track);
-            blocks.add_band(band, &cells_on(track, band, shifted(range, offset_ns), shift), offset_ns);
+            blocks.add_band(band, &cells_on(track, band.rows(), shifted(range, offset_ns), shift), offset_ns);
             counters.extend(track.counter().map(|counter| counter_view(band.track, counter, range, shift)));
         }
 
@@ -167,10 +162,11 @@ impl Query for ViewQuery {
 }
 
 /// Each with its row in place of its depth.
-fn cells_on(track: &Track, band: Band, range: TimeRange, shift: u32) -> Vec<Cell> {
+pub(super) fn cells_on(track: &Track, rows: Range<u32>, range: TimeRange, shift: u32) -> Vec<Cell> {
     let mut cells = Vec::new();
-    for (_, lane) in track.lanes_on(band.rows()) {
-        let on_lane = lane.view(range, shift, depths_on(lane, band.rows()));
+    for (_, lane) in track.lanes_on(rows.clone()) {
+        let depths = rows.start.saturating_sub(lane.first_row())..rows.end.saturating_sub(lane.first_row());
+        let on_lane = lane.view(range, shift, depths);
         cells.extend(on_lane.into_iter().map(|cell| Cell { depth: lane.first_row() + cell.depth, ..cell }));
     }
     cells

@@ -1,8 +1,10 @@
 // A counter as steps, with each pixel's extremes so that spikes show at any zoom.
 import type { CounterView } from '../../../pkg/tideroot.js';
 import { formatBytes, formatDuration } from '../../core/format.ts';
-import { type Item, TRACK_PADDING } from '../layout.ts';
-import { fillSharp, type Scene } from './scene.ts';
+import { clamp } from '../axis.ts';
+import { type Item, type Pane, TRACK_PADDING } from '../layout.ts';
+import { pixel, pixelCanvas } from './pixels.ts';
+import type { Scene } from './scene.ts';
 
 const plain = new Intl.NumberFormat('en-US', {
   maximumFractionDigits: 3,
@@ -13,29 +15,65 @@ const plain = new Intl.NumberFormat('en-US', {
 export const formatValue = ({ unit }: CounterView, value: number) =>
   ({ plain: plain.format, bytes: formatBytes, nanoseconds: formatDuration })[unit](value);
 
-export function paintCounter(scene: Scene, item: Item, counter: CounterView): void {
-  const { pen, axis, theme, tracks } = scene;
-  const [top, bottom] = [item.top + TRACK_PADDING + 1, item.top + item.height - TRACK_PADDING - 1];
-  const [least, greatest] = [Math.min(0, counter.least), Math.max(0, counter.greatest)];
-  const y = (value = 0) => bottom - ((value - least) / (greatest - least || 1)) * (bottom - top);
-  const x = (bucket: number) => Math.round(axis.nearX(counter.timeNs[bucket] ?? tracks.list.durationNs));
+const AREA_ALPHA = 0x38;
 
-  pen.fillStyle = theme.muted;
-  pen.fillText(formatValue(counter, greatest > 0 ? greatest : least), 4, greatest > 0 ? top + 7 : bottom - 6);
+/** The scale always includes zero. */
+const scaleOf = ({ least, greatest }: CounterView) => [Math.min(0, least), Math.max(0, greatest)] as const;
 
-  // Many thin rectangles are drawn much faster than one jagged path.
-  pen.fillStyle = theme.chart;
-  for (let bucket = 0, left = x(0); bucket < counter.timeNs.length; bucket++) {
-    const [right, level] = [x(bucket + 1), y(counter.last[bucket])];
-    if (right > left) {
-      pen.globalAlpha = 0.22;
-      fillSharp(scene, left, Math.min(level, y(0)), right - left, Math.abs(y(0) - level));
-      pen.globalAlpha = 1;
-      fillSharp(scene, left, level - 0.5, right - left, 1);
+/** `pixels` are those of the whole pane. */
+function writeCounter(scene: Scene, pane: Pane, item: Item, counter: CounterView, pixels: Int32Array): void {
+  const { axis, scale, theme, tracks } = scene;
+  const width = Math.round(axis.width * scale);
+  const [height, thickness] = [pixels.length / width, Math.max(1, Math.round(scale))];
+  const fill = (left: number, right: number, top: number, bottom: number, color: number) => {
+    for (let y = Math.max(0, top); y < Math.min(height, bottom); y++) {
+      for (let x = left; x < right; x++) pixels[y * width + x] = color;
     }
-    const before = y(counter.last[bucket - 1] ?? counter.last[bucket]);
+  };
+  const [least, greatest] = scaleOf(counter);
+  const [bottom, room] = [item.top - pane.top + item.height - TRACK_PADDING - 1, item.height - 2 * TRACK_PADDING - 2];
+  // Halves keep the range of two extreme values finite.
+  const y = (value = 0) =>
+    Math.round((bottom - ((value / 2 - least / 2) / (greatest / 2 - least / 2 || 1)) * room) * scale);
+  const x = (bucket: number) =>
+    clamp(Math.round(axis.x(counter.timeNs[bucket] ?? tracks.list.durationNs) * scale), -thickness, width);
+  const [line, area, zero] = [pixel(theme.chartRgb, 0xff), pixel(theme.chartRgb, AREA_ALPHA), y(0)];
+
+  for (let bucket = 0; bucket < counter.timeNs.length; bucket++) {
+    const [left, right, level] = [Math.max(0, x(bucket)), x(bucket + 1), y(counter.last[bucket])];
+    fill(left, right, Math.min(level, zero), Math.max(level, zero), area);
+    fill(left, right, level, level + thickness, line);
+  }
+  for (let bucket = 0; bucket < counter.timeNs.length; bucket++) {
+    if (axis.x(counter.timeNs[bucket] ?? 0) > axis.width) break;
+    const [left, before] = [
+      Math.min(x(bucket), width - thickness),
+      y(counter.last[bucket - 1] ?? counter.last[bucket]),
+    ];
     const [high, low] = [Math.min(before, y(counter.max[bucket])), Math.max(before, y(counter.min[bucket]))];
-    if (low - high >= 1) fillSharp(scene, left, high - 0.5, 1, low - high + 1);
-    left = right;
+    fill(Math.max(0, left), left + thickness, high, low + thickness, line);
+  }
+}
+
+export function paintCounters(scene: Scene, pane: Pane): void {
+  const { pen, axis, scale, theme, tracks, picture } = scene;
+  const shown = pane.items().flatMap((item) => {
+    const counter = item.track >= 0 && picture?.counter(tracks.id(item.track));
+    return counter ? [{ item, counter }] : [];
+  });
+  if (shown.length === 0) return;
+  const [width, height] = [Math.round(axis.width * scale), Math.ceil(pane.height * scale)];
+  const canvas = pixelCanvas(width, height, (pixels) => {
+    for (const { item, counter } of shown) writeCounter(scene, pane, item, counter, pixels);
+  });
+  pen.imageSmoothingEnabled = false;
+  pen.drawImage(canvas, 0, Math.round(pane.top * scale) / scale, width / scale, height / scale);
+  pen.fillStyle = theme.text;
+  for (const { item, counter } of shown) {
+    const [least, greatest] = scaleOf(counter);
+    const label = [least < 0 && formatValue(counter, least), formatValue(counter, greatest)]
+      .filter(Boolean)
+      .join(' to ');
+    pen.fillText(label, 4, item.top + 12);
   }
 }

@@ -6,11 +6,11 @@ import { birthDots, chosenLink } from '../hit.ts';
 import { type Pane, rowTop } from '../layout.ts';
 import type { Stage } from '../stage.ts';
 import type { Tracks } from '../tracks.ts';
-import { paintCounter } from './counters.ts';
+import { paintCounters } from './counters.ts';
 import { paintFlows } from './flows.ts';
 import { clipped, fillSharp, type Scene, type Strip, type Theme } from './scene.ts';
 import { DIAMOND_RADIUS, paintSlices, traceDiamond } from './slices.ts';
-import { paintFrames, paintLoad, paintMeasure, paintOverview, paintRuler, paintWindow } from './strips.ts';
+import { paintFrames, paintHits, paintLoad, paintMeasure, paintOverview, paintRuler, paintWindow } from './strips.ts';
 
 export function paint(stage: Stage, tracks: Tracks, theme: Theme): void {
   const { canvas, sources, strips, axis, wholeAxis, colorBy } = stage;
@@ -26,6 +26,7 @@ export function paint(stage: Stage, tracks: Tracks, theme: Theme): void {
   const scene: Scene = { pen, scale, theme, axis, tracks, picture: sources.picture, colorBy };
 
   paintOverview(scene, strips.overview, wholeAxis, sources.overview);
+  if (sources.hitsOverview) paintHits(scene, strips.overview, wholeAxis, sources.hitsOverview);
   if (sources.frames) paintFrames(scene, strips.frames, wholeAxis, sources.frames);
   paintWindow(scene, { top: 0, height: strips.ruler.top }, wholeAxis, axis.span);
   paintRuler(scene, strips.ruler, stage.height);
@@ -44,13 +45,12 @@ export function paint(stage: Stage, tracks: Tracks, theme: Theme): void {
 }
 
 function paintPane(scene: Scene, stage: Stage, pane: Pane): void {
-  const { pen, theme, axis, tracks, picture } = scene;
+  const { pen, theme, axis, tracks } = scene;
   for (const item of pane.items().filter((item) => item.track >= 0)) {
     pen.fillStyle = theme.grid;
     fillSharp(scene, 0, item.top + item.height - 1, axis.width, 1);
-    const counter = picture?.counter(tracks.id(item.track));
-    if (counter) paintCounter(scene, item, counter);
   }
+  paintCounters(scene, pane);
   paintSlices(scene, pane);
   paintSelected(scene, stage, pane);
   for (const { top, height, group } of pane.headers()) {

@@ -19,6 +19,7 @@ const THEME_PARTS = [
 
 export type Theme = Record<(typeof THEME_PARTS)[number], string> & {
   font: string;
+  chartRgb: number;
   sliceOpacity: number;
   /** The brightness of slices too thin for a gap: a lone one stays visible, and a crowd differs from one wide slice. */
   thinShade: number;
@@ -36,8 +37,10 @@ export function readTheme(element: HTMLElement): Theme {
   const [sliceOpacity, thinShade] = ['slice-opacity', 'thin-shade'].map((name) =>
     Number(style.getPropertyValue(`--timeline-${name}`)),
   );
+  probe.style.color = 'var(--timeline-chart)';
+  const chartRgb = (style.color.match(/\d+/g) ?? []).reduce((rgb, part) => (rgb << 8) | Number(part), 0);
   probe.remove();
-  return { ...Object.fromEntries(colors), font, sliceOpacity, thinShade };
+  return { ...Object.fromEntries(colors), font, chartRgb, sliceOpacity, thinShade };
 }
 
 export interface Scene {

@@ -1,10 +1,10 @@
-// Slices and instants. A row is written as one line of pixels and stretched to its height, since tens of thousands of
-// `fillRect` calls would take longer than a frame.
+// Slices and instants. A row is written as one line of pixels and stretched to its height.
 import type { Blocks } from '../../../pkg/tideroot.js';
 import { formatDuration } from '../../core/format.ts';
 import { cssColor, textColorOn } from '../colors.ts';
 import type { Picture } from '../feed.ts';
 import { type Item, type Pane, ROW_HEIGHT, rowTop, TRACK_PADDING } from '../layout.ts';
+import { pixel, pixelCanvas } from './pixels.ts';
 import { fitted, type Scene } from './scene.ts';
 
 const MIN_LABELLED_WIDTH = 24;
@@ -68,19 +68,9 @@ export function paintSlices(scene: Scene, pane: Pane): void {
 const rgbOf = ({ colorBy }: Scene, { labels }: Picture, blocks: Blocks, index: number) =>
   labels.get(blocks.labels[index] ?? 0)?.rgb(colorBy) ?? DIMMED_RGB;
 
-/** As a little-endian pixel of `ImageData`. */
-const pixel = (rgb: number, alpha: number, shade = 1) =>
-  (alpha << 24) | (((rgb & 0xff) * shade) << 16) | ((((rgb >> 8) & 0xff) * shade) << 8) | ((rgb >> 16) * shade);
-
-let lines: CanvasRenderingContext2D | null = null;
-
-function paintBars(scene: Scene, picture: Picture, rows: Row[]): void {
-  const { pen, scale, axis, theme } = scene;
-  const width = Math.round(axis.width * scale);
-  lines ??= document.createElement('canvas').getContext('2d');
-  if (!lines || rows.length === 0) return;
-  const image = new ImageData(width, rows.length);
-  const pixels = new Int32Array(image.data.buffer);
+function writeLines(scene: Scene, picture: Picture, rows: Row[], pixels: Int32Array): void {
+  const { scale, axis, theme } = scene;
+  const width = pixels.length / rows.length;
   const [fromNs, pixelsPerNs] = [axis.span.fromNs, axis.pixelsPerNs * scale];
   const [thinnest, opaque] = [Math.max(1, Math.round(scale)), Math.round(255 * theme.sliceOpacity)];
   for (const [line, { blocks, first, end, dimmed }] of rows.entries()) {
@@ -105,10 +95,13 @@ function paintBars(scene: Scene, picture: Picture, rows: Row[]): void {
       }
     }
   }
+}
 
-  const { canvas } = lines;
-  if (canvas.width < width || canvas.height < rows.length) Object.assign(canvas, { width, height: 2 * rows.length });
-  lines.putImageData(image, 0, 0);
+function paintBars(scene: Scene, picture: Picture, rows: Row[]): void {
+  if (rows.length === 0) return;
+  const { pen, scale, axis } = scene;
+  const width = Math.round(axis.width * scale);
+  const canvas = pixelCanvas(width, rows.length, (pixels) => writeLines(scene, picture, rows, pixels));
   pen.imageSmoothingEnabled = false;
   const sharp = (y: number) => Math.round(y * scale) / scale;
   for (const [line, { top, height, instants }] of rows.entries()) {

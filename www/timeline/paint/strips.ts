@@ -7,6 +7,8 @@ import { fillSharp, type Scene, type Strip } from './scene.ts';
 
 /** A frame counts as slow at this many times the mean. */
 const SLOW_FRAME = 2;
+/** What rounding may leave of a load that has ended. */
+const NO_LOAD = 1e-6;
 const TICK_HEIGHT = 16;
 
 export function paintLoad(scene: Scene, strip: Strip, axis: Axis, { fromNs, toNs, load }: Overview): void {
@@ -17,7 +19,7 @@ export function paintLoad(scene: Scene, strip: Strip, axis: Axis, { fromNs, toNs
   Object.assign(pen, { fillStyle: theme.chart, globalAlpha: 0.5 });
   for (const [index, open] of load.entries()) {
     const height = Math.ceil((Math.sqrt(open) / peak) * strip.height);
-    if (open > 1e-6) fillSharp(scene, x(index), strip.top + strip.height - height, x(index + 1) - x(index), height);
+    if (open > NO_LOAD) fillSharp(scene, x(index), strip.top + strip.height - height, x(index + 1) - x(index), height);
   }
   pen.globalAlpha = 1;
 }
@@ -29,6 +31,15 @@ export function paintOverview(scene: Scene, strip: Strip, whole: Axis, overview:
   for (const { x, label } of whole.ticks().ticks) {
     fillSharp(scene, x, strip.top, 1 / scene.scale, 4);
     if (x + pen.measureText(label).width + 3 < whole.width) pen.fillText(label, x + 3, strip.top + 7);
+  }
+}
+
+/** A band along the overview's foot, wherever the search has found something. */
+export function paintHits(scene: Scene, strip: Strip, whole: Axis, { load }: Overview): void {
+  const width = whole.width / load.length;
+  scene.pen.fillStyle = scene.theme.alarm;
+  for (const [index, open] of load.entries()) {
+    if (open > NO_LOAD) fillSharp(scene, index * width, strip.top + strip.height - 5, width, 4);
   }
 }
 
