@@ -17,17 +17,28 @@ pub(super) fn growth(length: usize) -> usize {
     (length / 4).max(256)
 }
 
-/// 64-bit values that cost 32 bits each until one of them needs more.
+const BLOCK_VALUES: usize = 256;
+
+/// The high halves of a block of values.
+#[derive(Clone, Copy, Debug)]
+enum High {
+    Same(u32),
+    /// The number of the block in `mixed`.
+    Mixed(u32),
+}
+
+/// 64-bit values that cost 32 bits each wherever neighbours share their high half, as addresses and sizes mostly do.
 #[derive(Debug, Default)]
 pub(super) struct Wide {
     pub low: Vec<u32>,
-    /// Empty, or as long as `low`.
-    high: Vec<u32>,
+    /// Blocks past its end are all zero.
+    blocks: Vec<High>,
+    mixed: Vec<[u32; BLOCK_VALUES]>,
 }
 
 impl Wide {
     pub fn from_low(low: Vec<u32>) -> Self {
-        Self { low, high: Vec::new() }
+        Self { low, ..Self::default() }
     }
 
     pub fn len(&self) -> usize {
@@ -35,45 +46,60 @@ impl Wide {
     }
 
     #[inline]
+    fn high(&self, index: usize) -> u32 {
+        match self.blocks.get(index / BLOCK_VALUES) {
+            None => 0,
+            Some(&High::Same(high)) => high,
+            Some(&High::Mixed(block)) => self.mixed[block as usize][index % BLOCK_VALUES],
+        }
+    }
+
+    #[inline]
     pub fn get(&self, index: usize) -> u64 {
-        u64::from(self.low[index]) | self.high.get(index).map_or(0, |&high| u64::from(high) << 32)
+        u64::from(self.low[index]) | u64::from(self.high(index)) << 32
     }
 
     #[inline]
     pub fn set(&mut self, index: usize, value: u64) {
         self.low[index] = value as u32;
-        if value >> 32 != 0 && self.high.is_empty() {
-            self.high.reserve_exact(self.low.capacity());
-            self.high.resize(self.low.len(), 0);
+        if self.high(index) != (value >> 32) as u32 {
+            self.set_high(index, (value >> 32) as u32);
         }
-        if let Some(high) = self.high.get_mut(index) {
-            *high = (value >> 32) as u32;
+    }
+
+    fn set_high(&mut self, index: usize, high: u32) {
+        let (block, place) = (index / BLOCK_VALUES, index % BLOCK_VALUES);
+        self.blocks.resize(self.blocks.len().max(block + 1), High::Same(0));
+        match self.blocks[block] {
+            High::Same(_) if place == 0 && index + 1 == self.low.len() => self.blocks[block] = High::Same(high),
+            High::Same(others) => {
+                if self.mixed.len() == self.mixed.capacity() {
+                    self.mixed.reserve_exact(self.mixed.len() / 4 + 1);
+                }
+                self.blocks[block] = High::Mixed(self.mixed.len() as u32);
+                self.mixed.push(std::array::from_fn(|at| if at == place { high } else { others }));
+            }
+            High::Mixed(block) => self.mixed[block as usize][place] = high,
         }
     }
 
     #[inline]
     pub fn push(&mut self, value: u64) {
         self.low.push(0);
-        if !self.high.is_empty() {
-            self.high.push(0);
-        }
         self.set(self.low.len() - 1, value);
     }
 
     pub fn reserve(&mut self, more: usize) {
         self.low.reserve_exact(more);
-        if !self.high.is_empty() {
-            self.high.reserve_exact(more);
-        }
     }
 
     pub fn shrink(&mut self) {
         self.low.shrink_to_fit();
-        self.high.shrink_to_fit();
+        self.mixed.shrink_to_fit();
     }
 
     pub fn held_bytes(&self) -> u64 {
-        held(&self.low) + held(&self.high)
+        held(&self.low) + held(&self.blocks) + held(&self.mixed)
     }
 }
 

@@ -230,6 +230,21 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
+    fn ids_and_sizes_keep_both_halves(runs in vec((1..600usize, 0..3u64), 1..8), changes in vec((0..4000usize, 0..3u64), 0..6)) {
+        let highs = runs.iter().flat_map(|&(length, high)| std::iter::repeat_n(high, length));
+        let ids: Vec<u64> = highs.zip(0..).map(|(high, low)| high << 32 | low).collect();
+        let (mut builder, mut sizes) = (HeapBuilder::new(0, AMPLE_BYTES), ids.clone());
+        let of = builder.add_type("A", Habit::default());
+        ids.iter().for_each(|&id| _ = builder.add_object(id, of, id));
+        for (object, high) in changes.into_iter().map(|(object, high)| (object % ids.len(), high)) {
+            sizes[object] = high << 32;
+            builder.set_object(ObjectId(object as u32), of, high << 32);
+        }
+        let heap = builder.heap();
+        prop_assert!(heap.nodes().map(|object| (heap.id(object), heap.shallow_bytes(object))).eq(ids.into_iter().zip(sizes)));
+    }
+
+    #[test]
     fn long_stretches_of_edges_keep_their_owners_around_dangling_ones(
         degrees in vec(prop_oneof![0..3u32, 0..20_000u32], 1..12),
         dangling in vec(0..60_000u32, 0..3),
