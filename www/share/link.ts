@@ -3,6 +3,8 @@ import { TiderootError } from '../core/commands.ts';
 
 export const LINK_VERSION = 1;
 
+const SEARCH_FIELDS = ['name', 'category', 'args', 'any'] as const;
+
 interface Range {
   fromNs: number;
   toNs: number;
@@ -14,7 +16,7 @@ export interface LinkPlace {
   area?: Range & { tracks: number[] | null };
   /** By where it is drawn, since slice ids depend on how the core packs them. */
   slice?: { track: number; row: number; startNs: number };
-  search?: { text: string; regex: boolean };
+  search?: { text: string; regex: boolean; field?: (typeof SEARCH_FIELDS)[number] };
   tab?: string;
   heap?: number;
   base?: number;
@@ -73,7 +75,9 @@ export function parseLink(fragment: string): Link {
       view: rangeIn(field('range')),
       area: area && { ...area, tracks: field('tracks') ? numbersIn(field('tracks')).filter(isIndex) : null },
       slice: isIndex(track) && isIndex(row) && startNs !== undefined ? { track, row, startNs } : undefined,
-      search: text ? { text, regex: field('regex') === '1' } : undefined,
+      search: text
+        ? { text, regex: field('regex') === '1', field: SEARCH_FIELDS.find((name) => name === field('in')) }
+        : undefined,
       tab: field('tab') ?? SPEEDSCOPE_TABS.get(field('view') ?? ''),
       heap: index('heap'),
       base: index('base'),
@@ -110,6 +114,7 @@ export function formatLink({ urls = [], files = [], title, resumeAt, place = {} 
     ['object', place.object],
     ['search', search?.text],
     ['regex', search?.text && search.regex ? 1 : undefined],
+    ['in', search?.text && search.field],
   ];
   const escaped = (value: unknown) =>
     encodeURIComponent(String(value).toWellFormed()).replace(/%(2C|2F|3A|40)/g, decodeURIComponent);
