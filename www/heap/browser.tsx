@@ -7,9 +7,9 @@ import { useStore } from '../shell/store.ts';
 import { Split } from '../ui/split.tsx';
 import { useSize } from '../ui/use-size.ts';
 import { useHeapSummary } from './choice.ts';
-import { Note } from './controls.tsx';
 import { useKept } from './kept.ts';
 import { Members, type Membership, membersView } from './members.tsx';
+import { Note } from './notes.tsx';
 import { ObjectPane } from './object/pane.tsx';
 
 /** From this height on, panes go above one another instead of side by side. */

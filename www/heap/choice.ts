@@ -6,6 +6,8 @@ const NO_HEAPS: HeapSummary[] = [];
 
 export const heapsOf = ({ summary }: State) => summary?.heaps ?? NO_HEAPS;
 
+export const hasChains = (heap: HeapSummary | undefined) => heap?.detail !== 'types-only';
+
 /** The last heap unless one was chosen; with a range of time, the last that knows when its objects were made. */
 export function chosenHeap(state: State): number {
   const heaps = heapsOf(state);

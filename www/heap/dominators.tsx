@@ -4,6 +4,7 @@ import type { ObjectRow } from '../../pkg/tideroot.js';
 import { isCancelled, messageOf } from '../core/commands.ts';
 import { openTrace } from '../shell/hooks.ts';
 import { useStore } from '../shell/store.ts';
+import { Chip, Choice } from '../ui/controls.tsx';
 import { Status } from '../ui/status.tsx';
 import { type Column, countColumn } from '../ui/table/columns.ts';
 import type { RowSource } from '../ui/table/rows.ts';
@@ -13,7 +14,6 @@ import { useQuery } from '../ui/use-query.ts';
 import { Browser } from './browser.tsx';
 import { inspect, select, useHeap, useHeapSummary } from './choice.ts';
 import { objectColumn, retainedColumns, SIZE_WIDTH, shallowColumn } from './columns.tsx';
-import { Chip, Views } from './controls.tsx';
 import { Icicle } from './icicle.tsx';
 import { Kept, useKept } from './kept.ts';
 import { ObjectName, objectText, Traits } from './names.tsx';
@@ -67,14 +67,14 @@ export function DominatorsPanel() {
   const asked = useQuery('dominators', { heap, object: parent, limit: 1 });
   const first = asked.answer?.rows[0]?.id;
   const controls = (
-    <Views
+    <Choice
       label="How to show the tree"
-      views={[
+      options={[
         ['table', 'Table'],
         ['picture', 'Picture'],
       ]}
-      chosen={view}
-      onChoose={setView}
+      value={view}
+      onChange={setView}
     />
   );
   const topRuns = asked.answer && !asked.pending && [{ parent, depth: 0, first: 0, count: asked.answer.total }];

@@ -3,7 +3,7 @@ import type { ComponentType } from 'preact';
 import type { HeapSummary } from '../../pkg/tideroot.js';
 import type { KeyHelp } from '../ui/keys.ts';
 import type { Tab } from '../ui/tab.ts';
-import { chosenHeap, useHeap } from './choice.ts';
+import { chosenHeap, hasChains, useHeap } from './choice.ts';
 import { DominatorsPanel } from './dominators.tsx';
 import { LeaksControls, LeaksPanel } from './leaks.tsx';
 import { ObjectsPanel } from './objects.tsx';
@@ -32,11 +32,11 @@ function heapTab(id: string, title: string, Panel: ComponentType, suits = (_: He
 const references = heapTab('references', 'References', ReferencesPanel, (heap) => heap.hasReferenceTables);
 
 export const HEAP_TABS: Tab[] = [
-  { ...heapTab('leaks', 'Leaks', LeaksPanel), Controls: LeaksControls },
+  { ...heapTab('leaks', 'Leaks', LeaksPanel, hasChains), Controls: LeaksControls },
   { ...heapTab('types', 'Types', TypesPanel), Controls: () => <HeapPicker compares /> },
   heapTab('objects', 'Objects', ObjectsPanel, (heap) => heap.objects > 0),
   heapTab('dominators', 'Dominators', DominatorsPanel, (heap) => heap.hasRetainedSizes),
-  heapTab('roots', 'Roots', RootsPanel, (heap) => heap.detail !== 'types-only'),
+  heapTab('roots', 'Roots', RootsPanel, hasChains),
   heapTab('strings', 'Strings', StringsPanel, (heap) => heap.hasStrings),
   {
     ...references,

@@ -11,9 +11,9 @@ import { queryRows } from '../ui/table/rows.ts';
 import { useQuery } from '../ui/use-query.ts';
 import { Browser } from './browser.tsx';
 import { birthRange, chooseHeap, chosenBase, heapsOf, select, useHeap, wholeNs } from './choice.ts';
-import { RangeChip } from './controls.tsx';
 import { History } from './history.tsx';
 import { Kept, useKept } from './kept.ts';
+import { RangeChip } from './notes.tsx';
 import { HeapPicker } from './picker.tsx';
 import { Suspects } from './suspects.tsx';
 

@@ -3,14 +3,15 @@ import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { ChainTreeRow, ObjectRow, ObjectsQuery } from '../../pkg/tideroot.js';
 import { formatCount, plural } from '../core/format.ts';
+import { Chip, Choice } from '../ui/controls.tsx';
 import { type Column, countColumn, durationColumn } from '../ui/table/columns.ts';
 import { Table } from '../ui/table/table.tsx';
-import { inspect, select, useHeap, useHeapSummary } from './choice.ts';
+import { hasChains, inspect, select, useHeap, useHeapSummary } from './choice.ts';
 import { byWeight, objectColumn, retainedColumns, shallowColumn } from './columns.tsx';
-import { Chip, Note, Views } from './controls.tsx';
 import { Kept, useKept } from './kept.ts';
 import { useListed } from './listed.ts';
 import { ROOT_KINDS, TypeName } from './names.tsx';
+import { Note } from './notes.tsx';
 import { shortType } from './shorten.ts';
 
 export const membersView = new Kept<'objects' | 'merged'>('objects');
@@ -36,19 +37,18 @@ export function Members(props: MembersProps) {
   const of = { ...props.of, heap };
   const key = JSON.stringify(of);
   const under = narrowed?.key === key ? narrowed.row : undefined;
-  const hasChains = summary?.detail !== 'types-only';
   const controls = (
     <>
       {props.controls}
-      {hasChains && (
-        <Views
+      {hasChains(summary) && (
+        <Choice
           label="How to list the objects"
-          views={[
+          options={[
             ['objects', 'Objects'],
             ['merged', 'Merged chains'],
           ]}
-          chosen={view}
-          onChoose={setView}
+          value={view}
+          onChange={setView}
         />
       )}
     </>
@@ -58,7 +58,8 @@ export function Members(props: MembersProps) {
     setView('objects');
     select({ object: null });
   };
-  if (view === 'merged' && hasChains) return <MergedChains {...props} of={of} controls={controls} onList={listUnder} />;
+  if (view === 'merged' && hasChains(summary))
+    return <MergedChains {...props} of={of} controls={controls} onList={listUnder} />;
   const chip = under && (
     <Chip text={`through ${under.label}`} action="List all again" onRemove={() => setNarrowed(undefined)} />
   );

@@ -1,11 +1,12 @@
 // Every object of a heap, narrowed by a search, by how it is reached, or by when it was made.
 import type { HeapSummary, Reach } from '../../pkg/tideroot.js';
 import { store, useStore } from '../shell/store.ts';
+import { Filter } from '../ui/controls.tsx';
 import { usePageKeys } from '../ui/keys.ts';
 import { Browser } from './browser.tsx';
 import { birthRange, useHeapSummary, wholeNs } from './choice.ts';
-import { Filter, RangeChip } from './controls.tsx';
 import { Kept, useKept } from './kept.ts';
+import { RangeChip } from './notes.tsx';
 
 /** Beside a timeline the header and the store search for slices, so this tab has a search of its own. */
 const ownSearch = new Kept('');
@@ -24,14 +25,14 @@ export function listByReach(reach: Reach): void {
 export function ObjectSearchBox() {
   const [heap, text] = [useHeapSummary(), useStore((state) => state.search.text)];
   usePageKeys((event) => {
-    if (event.key === '/') document.querySelector<HTMLInputElement>('.header .heap-filter')?.select();
+    if (event.key === '/') document.querySelector<HTMLInputElement>('.header .name-filter')?.select();
     return event.key === '/';
   });
   const search = (text: string) => {
     const change = store.get().tab === 'objects' ? store.set : store.go;
     change({ search: { text, regex: false }, tab: 'objects', object: null });
   };
-  return heap ? <Filter label={`Search by ${searchLabel(heap)}`} text={text} onInput={search} /> : null;
+  return heap ? <Filter label={`Search by ${searchLabel(heap)}`} value={text} onChange={search} /> : null;
 }
 
 export function ObjectsPanel() {
@@ -50,7 +51,7 @@ export function ObjectsPanel() {
   };
   const controls = (
     <>
-      {headerText === null && <Filter label={`Find by ${searchLabel(heap)}`} text={text} onInput={search} />}
+      {headerText === null && <Filter label={`Find by ${searchLabel(heap)}`} value={text} onChange={search} />}
       {(reach || !!heap?.weak.count || !!heap?.unreachable.count) && (
         <select aria-label="How they are held" value={reach} onChange={(event) => narrow(event.currentTarget.value)}>
           <option value="">All objects</option>

@@ -2,6 +2,7 @@
 import type { ReferenceGroupRow, ReferenceTableRow, ReferenceTypeRow } from '../../pkg/tideroot.js';
 import { formatCount } from '../core/format.ts';
 import { store } from '../shell/store.ts';
+import { Choice } from '../ui/controls.tsx';
 import { Split } from '../ui/split.tsx';
 import { Status } from '../ui/status.tsx';
 import { type Column, countColumn } from '../ui/table/columns.ts';
@@ -10,7 +11,6 @@ import { Table } from '../ui/table/table.tsx';
 import { useQuery } from '../ui/use-query.ts';
 import { Browser } from './browser.tsx';
 import { useHeap } from './choice.ts';
-import { Views } from './controls.tsx';
 import { Kept, useKept } from './kept.ts';
 import { useChosenRow } from './listed.ts';
 import { TypeName } from './names.tsx';
@@ -75,7 +75,7 @@ export function ReferencesPanel() {
       ) : (
         <h2>{tableName(table)}</h2>
       )}
-      <Views label="Grouping" views={GROUPINGS} chosen={view} onChoose={setView} />
+      <Choice label="Grouping" options={GROUPINGS} value={view} onChange={setView} />
     </>
   );
   const key = `${heap} ${index}`;

@@ -2,12 +2,12 @@
 import type { RootKind, RootRow } from '../../pkg/tideroot.js';
 import { formatBytes, formatCount } from '../core/format.ts';
 import { store } from '../shell/store.ts';
+import { Filter } from '../ui/controls.tsx';
 import { type Column, countColumn, textColumn } from '../ui/table/columns.ts';
 import { Table } from '../ui/table/table.tsx';
 import { Browser } from './browser.tsx';
 import { useHeap, useHeapSummary } from './choice.ts';
 import { retainedColumns } from './columns.tsx';
-import { Filter } from './controls.tsx';
 import { Kept, useKept } from './kept.ts';
 import { useChosenRow, useListed } from './listed.ts';
 import { ROOT_KINDS } from './names.tsx';
@@ -42,7 +42,7 @@ export function RootsPanel() {
         empty={first?.kinds.length ? 'No root matches.' : 'No roots were recorded for this heap.'}
         {...choosing}
       >
-        <Filter label="Filter roots" text={filter.name} onInput={(name) => narrow({ name })} />
+        <Filter label="Filter roots" value={filter.name} onChange={(name) => narrow({ name })} />
         <select
           aria-label="Kind of root"
           value={filter.kind ?? ''}

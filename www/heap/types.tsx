@@ -2,12 +2,12 @@
 import type { HeapSummary, TypeChange, TypeRow } from '../../pkg/tideroot.js';
 import { formatBytes, formatCount, signed } from '../core/format.ts';
 import { useStore } from '../shell/store.ts';
+import { Choice, Filter } from '../ui/controls.tsx';
 import { bytesColumn, type Column, countColumn } from '../ui/table/columns.ts';
 import { Table } from '../ui/table/table.tsx';
 import { Browser } from './browser.tsx';
 import { chosenBase, select, useHeap, useHeapSummary } from './choice.ts';
 import { byWeight, retainedColumns, SIZE_WIDTH, shallowColumn } from './columns.tsx';
-import { Filter, Views } from './controls.tsx';
 import { History } from './history.tsx';
 import { Kept, useKept } from './kept.ts';
 import { useListed } from './listed.ts';
@@ -68,8 +68,8 @@ export function TypesPanel() {
     empty: name ? `No type here has "${name}" in its name.` : view === 'growth' ? 'No type changed.' : 'No types.',
     children: (
       <>
-        <Filter label="Filter types" text={name} onInput={setName} />
-        <Views<typeof wanted> label="Which types" views={views} chosen={view} onChoose={setView} />
+        <Filter label="Filter types" value={name} onChange={setName} />
+        <Choice<typeof wanted> label="Which types" options={views} value={view} onChange={setView} />
       </>
     ),
   };

@@ -2,12 +2,13 @@
 import { useRef, useState } from 'preact/hooks';
 import type { ChainAnswer, ChainQuery } from '../../../pkg/tideroot.js';
 import { plural } from '../../core/format.ts';
+import { Chip } from '../../ui/controls.tsx';
 import { Icon } from '../../ui/icon.tsx';
 import { copyText } from '../../ui/output.ts';
 import { Status } from '../../ui/status.tsx';
 import { useQuery } from '../../ui/use-query.ts';
-import { useHeap, useHeapSummary } from '../choice.ts';
-import { Chip, Note } from '../controls.tsx';
+import { hasChains, useHeap, useHeapSummary } from '../choice.ts';
+import { Note } from '../notes.tsx';
 import { type Ignored, ignoringLink, rulesOf } from './ignoring.ts';
 import { Line, RootLine } from './lines.tsx';
 import { Allocation } from './origins.tsx';
@@ -47,7 +48,7 @@ export function Chain({ object }: { object: string }) {
             <Chip
               key={one.text}
               text={one.text}
-              action="Restore"
+              action={`Restore ${one.text}`}
               onRemove={() => setIgnored(ignored.filter((other) => other !== one))}
             />
           ))}
@@ -76,7 +77,7 @@ export function Chain({ object }: { object: string }) {
               <Icon name="copy" />
               Copy as text
             </button>
-            {!summary?.sampled && summary?.detail !== 'types-only' && (
+            {!summary?.sampled && hasChains(summary) && (
               <label>
                 <input
                   type="checkbox"

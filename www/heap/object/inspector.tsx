@@ -8,7 +8,7 @@ import { copyText } from '../../ui/output.ts';
 import type { Column } from '../../ui/table/columns.ts';
 import type { RowSource } from '../../ui/table/rows.ts';
 import { Table } from '../../ui/table/table.tsx';
-import { inspect, useHeap, useHeapSummary } from '../choice.ts';
+import { hasChains, inspect, useHeap, useHeapSummary } from '../choice.ts';
 import { retainedColumns } from '../columns.tsx';
 import { useFirstPage, useListed } from '../listed.ts';
 import { ObjectLink, objectText, ROOT_KINDS, Traits, Weakness } from '../names.tsx';
@@ -16,6 +16,7 @@ import { ObjectLink, objectText, ROOT_KINDS, Traits, Weakness } from '../names.t
 /** A reference, or a plain value. */
 type Entry = Pick<ReferenceRow, 'via'> & Partial<ReferenceRow> & { value?: string };
 
+const LEFT_OUT = 'References were left out at the memory limit.';
 const CHARACTER_WIDTH = 7.2;
 
 /** As wide as the names on the first page need. Some files name no fields, and get no column. */
@@ -117,7 +118,7 @@ export function Contents({ details, children }: { details: ObjectDetails; childr
         columns={[...viaColumns('Field', first?.rows), targetColumn('Value', false), ...sizes]}
         source={source}
         onActivate={follow}
-        empty="The file has no fields or references for this object."
+        empty={hasChains(summary) ? 'The file has no fields or references for this object.' : LEFT_OUT}
       >
         {children}
       </Table>
@@ -135,7 +136,7 @@ export function Referrers({ object, children }: { object: string; children: Comp
       columns={[...viaColumns('Through', first?.rows), targetColumn('Held by', true), ...sizes]}
       source={source}
       onActivate={follow}
-      empty="Nothing in the file refers to this object."
+      empty={hasChains(summary) ? 'Nothing in the file refers to this object.' : LEFT_OUT}
     >
       {children}
     </Table>

@@ -3,11 +3,11 @@ import { useLayoutEffect } from 'preact/hooks';
 import type { ObjectDetails } from '../../../pkg/tideroot.js';
 import { formatBytes, plural } from '../../core/format.ts';
 import { store } from '../../shell/store.ts';
+import { Choice } from '../../ui/controls.tsx';
 import { IconButton } from '../../ui/icon.tsx';
 import { Status } from '../../ui/status.tsx';
 import { useQuery } from '../../ui/use-query.ts';
 import { select, useHeap } from '../choice.ts';
-import { Views } from '../controls.tsx';
 import { showRetained } from '../dominators.tsx';
 import { Kept, useKept } from '../kept.ts';
 import { Flag, ObjectLink, TypeName } from '../names.tsx';
@@ -81,7 +81,9 @@ export function ObjectPane({ object, isTall }: { object: string; isTall: boolean
   const details = asked.answer;
   // With room for both, the chain is always in sight.
   const view = isTall && chosen === 'chain' ? 'contents' : chosen;
-  const views = <Views label="About the object" views={VIEWS.slice(isTall ? 1 : 0)} chosen={view} onChoose={setView} />;
+  const views = (
+    <Choice label="About the object" options={VIEWS.slice(isTall ? 1 : 0)} value={view} onChange={setView} />
+  );
   const inspectorControls = isTall ? views : null;
   return (
     <section class={isTall ? 'pane object-pane tall' : 'pane object-pane'} aria-label="Selected object">
