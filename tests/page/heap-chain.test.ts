@@ -24,7 +24,7 @@ const cutAt = async (page, line, way) => {
     .getByRole('button', { name: /^Ways to ignore/ })
     .first()
     .click();
-  await page.getByRole('button', { name: way }).click();
+  await page.getByRole('button', { name: way, exact: true }).click();
 };
 
 test('collections and runs fold, unfold, and are copied as text', async ({ page }) => {
@@ -46,7 +46,7 @@ test('collections and runs fold, unfold, and are copied as text', async ({ page 
   await expect(steps.first()).toContainText('Steps 1 to 50 of');
   await button(page, 'Last').click();
   await expect(steps.first()).toContainText(/to ([\d,]+) of \1/);
-  await expect(steps.last()).toContainText(await objectTitle(page).textContent());
+  await expect(steps.last()).toContainText(await run.getByRole('link').first().textContent());
 });
 
 test('ignoring a reference, a field or a kind of root finds what else holds it', async ({ page }) => {

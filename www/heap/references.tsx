@@ -31,7 +31,9 @@ const entriesText = (count: number) => `${formatCount(count)} ${count === 1 ? 'e
 const tableName = ({ kind, label, entries }: ReferenceTableRow) =>
   `${kind.replace(/^./, (first) => first.toUpperCase())}${label ? ` · ${label}` : ''} · ${entriesText(entries)}`;
 
-const columnsOf = (table: ReferenceTableRow): Column<ReferenceTypeRow & { elements?: number }>[] => [
+const columnsOf = (
+  table: ReferenceTableRow,
+): Column<Pick<ReferenceTypeRow, 'type' | 'count' | 'unique'> & { elements?: number }>[] => [
   {
     title: 'Type',
     value: ({ type, elements }) => (elements ? `${type} (${elements} elements)` : type),

@@ -5,6 +5,7 @@ import type { AllocationRow, RootSpanRow } from '../../../pkg/tideroot.js';
 import { formatBytes, formatDuration, plural } from '../../core/format.ts';
 import { useStore } from '../../shell/store.ts';
 import { revealMoment } from '../../timeline/index.ts';
+import { shortType } from '../shorten.ts';
 
 const FIRST_FRAMES = 4;
 
@@ -69,12 +70,12 @@ export function Stack({ label, frames, marked }: { label: string; frames: string
   );
 }
 
-export function Allocation({ allocation: { timeNs, track, trackName, stack } }: { allocation: AllocationRow }) {
+export function Allocation({ allocation: { timeNs, track, trackName, stack, of } }: { allocation: AllocationRow }) {
   const thread = trackName ? ` on ${trackName}` : '';
   return (
     <div class="allocation">
       <h3>
-        Allocated{' '}
+        {of ? `A sampled ${shortType(of)} under it was allocated` : 'Allocated'}{' '}
         {timeNs === null ? (
           thread
         ) : (
