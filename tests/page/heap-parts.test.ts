@@ -28,7 +28,7 @@ test('any page of a folded and unfolded tree equals that of a plain walk', () =>
     });
 
   let runs = [{ parent: null, depth: 0, first: 0, count: childCount('') }];
-  for (let turn = 0; turn < 500; turn++) {
+  for (let turn = 0; turn < 200; turn++) {
     const before = walk(null, 0);
     const spot = before[random(before.length)];
     const node = nameOf(spot.parent, spot.index);

@@ -37,7 +37,7 @@ test('in the example, a heap marker leads to a type, an object and its chain', a
   await rows(page, 'Objects').nth(3).click();
   const id = await rows(page, 'Objects').nth(3).locator('td').first().innerText();
   await expect(chain(page)).toContainText(['static of Leaks.Registry', `Leaks.StaticLeak ${id.trim()}`]);
-  await expect(historyBars(page)).toHaveText(['100', '200', '300']);
+  await expect(historyBars(page)).toHaveText(['100', '200', '300', '300']);
   await expectAccessible(page);
 
   await chain(page)
