@@ -2,6 +2,8 @@
 //!
 //! It may forget: the slow way always gives the same answer.
 
+use crate::import::json::scan;
+
 const SLOTS_LOG2: u32 = 15;
 const SLOTS: usize = 1 << SLOTS_LOG2;
 const PROBES: usize = 4;
@@ -40,10 +42,24 @@ impl<const A: usize, const B: usize> Default for PairCache<A, B> {
     }
 }
 
+/// A loop of up to four turns, written out: a build optimised for size would not unroll it.
+macro_rules! unrolled {
+    ($index:ident < $count:ident => $body:expr) => {
+        const { assert!($count <= 4) };
+        unrolled!($index in [0 1 2 3] $count $body)
+    };
+    ($index:ident in [$($value:literal)*] $count:ident $body:expr) => {$(
+        let $index = $value;
+        if $index < $count {
+            $body;
+        }
+    )*};
+}
+
 /// The word at `at`, or the last one. `text` is at least a word long.
 #[inline(always)]
 fn word_near(text: &[u8], at: usize) -> u64 {
-    text[at.min(text.len() - 8)..].first_chunk().map_or(0, |word| u64::from_le_bytes(*word))
+    scan::word(text, at.min(text.len() - 8)).unwrap_or(0)
 }
 
 impl<const WORDS: usize> Head<WORDS> {
@@ -51,10 +67,9 @@ impl<const WORDS: usize> Head<WORDS> {
     fn of(text: &[u8]) -> Self {
         let mut words = [0; WORDS];
         if text.len() >= 8 {
-            for (index, word) in words.iter_mut().enumerate() {
-                *word = word_near(text, 8 * index);
-            }
-        } else if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
+            unrolled!(index < WORDS => words[index] = word_near(text, 8 * index));
+        } else if let (Some(first), Some(last)) = (scan::array(text, 0), scan::array(text, text.len().wrapping_sub(4)))
+        {
             words[0] = u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last));
         } else if let (Some(first), Some(last)) = (text.first(), text.last()) {
             words[0] = u64::from(*first) << 16 | u64::from(text[text.len() / 2]) << 8 | u64::from(*last);
@@ -66,17 +81,13 @@ impl<const WORDS: usize> Head<WORDS> {
     #[inline(always)]
     fn difference(&self, other: &Self) -> u64 {
         let mut difference = (self.length ^ other.length) as u64;
-        for index in 0..WORDS {
-            difference |= self.words[index] ^ other.words[index];
-        }
+        unrolled!(index < WORDS => difference |= self.words[index] ^ other.words[index]);
         difference
     }
 
     #[inline(always)]
     fn mix_into(&self, mut hash: u64) -> u64 {
-        for &word in &self.words {
-            hash = mix(hash, word);
-        }
+        unrolled!(index < WORDS => hash = mix(hash, self.words[index]));
         hash
     }
 }

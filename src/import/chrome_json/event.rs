@@ -30,12 +30,18 @@ pub struct Event<'a> {
 /// A member is looked at through an array of this size, so that most reads need no bounds check.
 const NEAR_BYTES: usize = 128;
 
-/// Whether a word's first bytes are `text`.
-#[inline(always)]
-fn starts_with<const N: usize>(word: u64, text: &[u8; N]) -> bool {
-    let mut padded = [0; 8];
-    padded[..N].copy_from_slice(text);
-    word & (u64::MAX >> (64 - 8 * N)) == u64::from_le_bytes(padded)
+/// Whether a word's first bytes are these.
+macro_rules! starts_with {
+    ($word:expr, $text:literal) => {
+        $word << (64 - 8 * $text.len()) == const { top_of_word($text) }
+    };
+}
+
+const fn top_of_word(text: &[u8]) -> u64 {
+    match text {
+        [rest @ .., last] => (*last as u64) << 56 | top_of_word(rest) >> 8,
+        [] => 0,
+    }
 }
 
 impl<'a> Event<'a> {
@@ -90,7 +96,9 @@ impl<'a> Event<'a> {
                 Some(length) if near.get(length).is_some_and(u8::is_ascii_whitespace) => {
                     scan::token(bytes, at + length)?
                 }
-                _ if near.starts_with(b"\"args\":") => scan::token(bytes, scan_value(&mut self.args, bytes, at + 7)?)?,
+                _ if starts_with!(scan::word(near, 0)?, b"\"args\":") => {
+                    scan::token(bytes, scan_value(&mut self.args, bytes, at + 7)?)?
+                }
                 _ => scan::token(bytes, self.scan_member(bytes, at)?)?,
             };
             if byte != b',' {
@@ -107,7 +115,7 @@ impl<'a> Event<'a> {
         // A branch on the space, unlike a sum, lets the value be read before the space has been.
         macro_rules! member {
             ($key:literal, $scan:ident, $field:expr) => {
-                if starts_with(word, $key) {
+                if starts_with!(word, $key) {
                     return match near[$key.len()] {
                         b' ' => $scan($field, near, $key.len() + 1),
                         _ => $scan($field, near, $key.len()),

@@ -5,6 +5,7 @@
 
 mod cursor;
 mod document;
+mod lanes;
 mod repair;
 pub mod scan;
 mod value;

@@ -2,7 +2,10 @@
 //!
 //! Each function takes the place of a token's first byte and gives the place after it. `None` means only "ask the
 //! general parser": the text is damaged, unusual, or within a few bytes of the window's end.
+//!
+//! The hot paths have no loops of fixed length and no closures, which a build optimised for size would leave as they are.
 
+use super::lanes::Lanes;
 use super::repair::code_unit;
 
 /// Longer runs of digits are left to the general parser.
@@ -10,47 +13,6 @@ const NUMBER_DIGITS: usize = 40;
 
 const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 const POWERS_OF_TEN: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
-
-/// Sixteen bytes. A test on them gives one bit for each, the first byte's lowest.
-#[derive(Clone, Copy)]
-struct Lanes<'a>(&'a [u8; 16]);
-
-#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-impl Lanes<'_> {
-    /// The bytes that are in any of these inclusive ranges.
-    #[inline(always)]
-    fn within<const N: usize>(self, ranges: [(u8, u8); N]) -> u32 {
-        use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_le, u8x16_splat, u8x16_sub, v128_load, v128_or};
-        // SAFETY: the reference covers sixteen bytes, and this load needs no alignment.
-        let bytes = unsafe { v128_load(self.0.as_ptr().cast()) };
-        let mut found = u8x16_splat(0);
-        for &(low, high) in &ranges {
-            let in_range = match high - low {
-                0 => u8x16_eq(bytes, u8x16_splat(low)),
-                span => u8x16_le(u8x16_sub(bytes, u8x16_splat(low)), u8x16_splat(span)),
-            };
-            found = v128_or(found, in_range);
-        }
-        u8x16_bitmask(found).into()
-    }
-}
-
-#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
-impl Lanes<'_> {
-    /// The bytes that are in any of these inclusive ranges, which lie within ASCII.
-    #[inline(always)]
-    fn within<const N: usize>(self, ranges: [(u8, u8); N]) -> u32 {
-        const ONES: u64 = u64::MAX / 255;
-        let half = |word: u64| {
-            let low_bits = word & (0x7f * ONES);
-            let at_least = |bound: u8| low_bits + u64::from(0x80 - bound) * ONES;
-            let found = ranges.into_iter().fold(0, |all, (low, high)| all | (at_least(low) & !at_least(high + 1)));
-            ((found & !word & (0x80 * ONES)).wrapping_mul(0x0002_0408_1020_4081) >> 56) as u32
-        };
-        let both = u128::from_le_bytes(*self.0);
-        half(both as u64) | half((both >> 64) as u64) << 8
-    }
-}
 
 #[inline(always)]
 pub fn array<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
@@ -79,7 +41,8 @@ pub fn token(bytes: &[u8], mut at: usize) -> Option<(u8, usize)> {
 pub fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     at += 1;
     loop {
-        let special = Lanes(array(bytes, at)?).within([(b'"', b'"'), (b'\\', b'\\'), (0, 0x1f)]);
+        let lanes = Lanes::load(array(bytes, at)?);
+        let special = lanes.equal(b'"').or(lanes.equal(b'\\')).or(lanes.within(0, 0x1f)).bits();
         if special == 0 {
             at += 16;
             continue;
@@ -173,9 +136,8 @@ pub fn micros_as_ns(bytes: &[u8], at: usize) -> Option<(i64, usize)> {
         let fraction = word(bytes, end + 1)?;
         let count = leading_digits(fraction);
         end = if (1..8).contains(&count) { end + 1 + count } else { digits_end(bytes, end + 1)? };
-        let [tenths, hundredths, thousandths, next] =
-            ((fraction & 0x0f0f_0f0f & (u64::MAX >> (64 - 8 * count))) as u32).to_le_bytes().map(u64::from);
-        ns += tenths * 100 + hundredths * 10 + thousandths + u64::from(next >= 5);
+        let digits = fraction & (u64::MAX >> (64 - 8 * count));
+        ns += (digits & 15) * 100 + (digits >> 8 & 15) * 10 + (digits >> 16 & 15) + u64::from(digits >> 24 & 15 >= 5);
     }
     Some((ns.try_into().ok()?, end))
 }
@@ -243,37 +205,47 @@ pub fn nested_end(bytes: &[u8], mut at: usize) -> Option<usize> {
 pub fn unsigned_elements(bytes: &[u8], mut at: usize, numbers: &mut Vec<u32>) -> usize {
     // Sixty-four bytes are classified at once, so no number waits for the end of the one before it.
     while let Some(block) = array::<80>(bytes, at) {
-        let (mut digits, mut zeros, mut gaps) = (0u64, 0u64, 0u64);
-        for (index, lanes) in block.as_chunks().0[..4].iter().map(Lanes).enumerate() {
-            digits |= u64::from(lanes.within([(b'0', b'9')])) << (16 * index);
-            zeros |= u64::from(lanes.within([(b'0', b'0')])) << (16 * index);
-            gaps |=
-                u64::from(lanes.within([(b',', b','), (b'\t', b'\n'), (b'\r', b'\r'), (b' ', b' ')])) << (16 * index);
-        }
+        let (a, b, c, d) = (classes(block, 0), classes(block, 16), classes(block, 32), classes(block, 48));
+        let (digits, zeros, gaps) = (a.0 | b.0 | c.0 | d.0, a.1 | b.1 | c.1 | d.1, a.2 | b.2 | c.2 | d.2);
         let mut starts = digits & !(digits << 1);
         if digits | gaps != u64::MAX || gaps == 0 || starts & zeros & (digits >> 1) != 0 {
             break;
         }
         let mut ends = gaps & (digits << 1);
         let known = numbers.len();
-        let mut all_bits = 0;
-        numbers.extend((0..ends.count_ones()).map(|_| {
+        while ends != 0 {
             let start = starts.trailing_zeros() as usize & 63;
-            let length = ends.trailing_zeros() as usize - start;
-            let part = |from: usize, count| decimal(word(block, from).unwrap_or(0), count);
-            let value = match length {
-                ..=8 => part(start, length),
-                9 | 10 => part(start, length - 8) * POWERS_OF_TEN[8] + part(start + length - 8, 8),
-                _ => u64::MAX,
+            let Some(number) = unsigned(block, start, ends.trailing_zeros() as usize - start) else {
+                numbers.truncate(known);
+                return at;
             };
-            (starts, ends, all_bits) = (starts & (starts - 1), ends & (ends - 1), all_bits | value);
-            value as u32
-        }));
-        if all_bits > u32::MAX.into() {
-            numbers.truncate(known);
-            break;
+            numbers.push(number);
+            (starts, ends) = (starts & (starts - 1), ends & (ends - 1));
         }
         at += 64 - gaps.leading_zeros() as usize;
     }
     at
+}
+
+/// The digits, zeros and gaps among the sixteen bytes from `at` on, as bits by their place in the block.
+#[inline(always)]
+fn classes(block: &[u8; 80], at: usize) -> (u64, u64, u64) {
+    let Some(bytes) = array(block, at) else { return (0, 0, 0) };
+    let lanes = Lanes::load(bytes);
+    let gaps = lanes.equal(b',').or(lanes.equal(b' ')).or(lanes.within(b'\t', b'\n')).or(lanes.equal(b'\r'));
+    let (digits, zeros) = (lanes.within(b'0', b'9'), lanes.equal(b'0'));
+    (u64::from(digits.bits()) << at, u64::from(zeros.bits()) << at, u64::from(gaps.bits()) << at)
+}
+
+#[inline(always)]
+fn unsigned(block: &[u8; 80], start: usize, length: usize) -> Option<u32> {
+    let first = word(block, start)?;
+    match length {
+        ..=8 => Some(decimal(first, length) as u32),
+        9 | 10 => {
+            let last = word(block, start + length - 8)?;
+            (decimal(first, length - 8) * POWERS_OF_TEN[8] + decimal(last, 8)).try_into().ok()
+        }
+        _ => None,
+    }
 }

@@ -5,15 +5,18 @@ use crate::import::json::Value;
 
 /// Where the wanted fields are in a record of `width` numbers. One that is absent is past the end.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Fields<const N: usize> {
+pub(super) struct Fields {
     pub width: usize,
-    places: [usize; N],
+    places: [usize; 6],
 }
 
-impl<const N: usize> Fields<N> {
+impl Fields {
     /// The first `required` of `names` must be there.
-    fn new(listed: Value, names: [&str; N], required: usize) -> Option<Self> {
-        let places = names.map(|name| listed.elements().position(|field| field.text() == name).unwrap_or(usize::MAX));
+    fn new(listed: Value, names: &[&str], required: usize) -> Option<Self> {
+        let mut places = [usize::MAX; 6];
+        for (place, name) in places.iter_mut().zip(names) {
+            *place = listed.elements().position(|field| field.text() == *name).unwrap_or(usize::MAX);
+        }
         (!places[..required].contains(&usize::MAX)).then(|| Self { width: listed.elements().count(), places })
     }
 
@@ -23,23 +26,24 @@ impl<const N: usize> Fields<N> {
 
     /// Zero for a field that is absent.
     #[inline(always)]
-    pub fn read(&self, record: &[u32]) -> [u32; N] {
-        let mut values = [0; N];
-        for (value, &place) in values.iter_mut().zip(&self.places) {
-            *value = record.get(place).copied().unwrap_or(0);
-        }
-        values
+    fn get(&self, record: &[u32], field: usize) -> u32 {
+        if self.places[field] < record.len() { record[self.places[field]] } else { 0 }
+    }
+
+    #[inline(always)]
+    pub fn three(&self, record: &[u32], first: usize) -> [u32; 3] {
+        [self.get(record, first), self.get(record, first + 1), self.get(record, first + 2)]
     }
 }
 
 #[derive(Debug)]
 pub(super) struct Header {
     /// Type, name, id, size, edge count, detachedness.
-    pub node: Fields<6>,
+    pub node: Fields,
     /// Type, name, target.
-    pub edge: Fields<3>,
+    pub edge: Fields,
     /// Node, script, line.
-    pub location: Option<Fields<3>>,
+    pub location: Option<Fields>,
     pub kinds: Vec<Kind>,
     pub edge_types: Vec<EdgeType>,
     pub node_count: u64,
@@ -55,14 +59,14 @@ impl Header {
     pub fn read(snapshot: Value) -> Option<Self> {
         let meta = snapshot.get("meta");
         let node_fields = ["type", "name", "id", "self_size", "edge_count", "detachedness"];
-        let node = Fields::new(meta.get("node_fields"), node_fields, 5)?;
-        let edge = Fields::new(meta.get("edge_fields"), ["type", "name_or_index", "to_node"], 3)?;
+        let node = Fields::new(meta.get("node_fields"), &node_fields, 5)?;
+        let edge = Fields::new(meta.get("edge_fields"), &["type", "name_or_index", "to_node"], 3)?;
         let names = |key, place| Some(meta.get(key).elements().nth(place)?.elements().map(Value::text));
         let number = |key| snapshot.get(key).integer().unwrap_or(0).max(0) as u64;
         Some(Self {
             node,
             edge,
-            location: Fields::new(meta.get("location_fields"), ["object_index", "script_id", "line"], 3),
+            location: Fields::new(meta.get("location_fields"), &["object_index", "script_id", "line"], 3),
             kinds: names("node_types", node.place(0))?.map(|name| Kind::named(&name)).collect(),
             edge_types: names("edge_types", edge.place(0))?.map(|name| EdgeType::named(&name)).collect(),
             node_count: number("node_count"),

@@ -132,7 +132,8 @@ impl Reader {
         reserve(&mut graph.kinds, more, declared);
         reserve(&mut graph.detachedness, more, declared);
         for record in records {
-            let [kind, name, id, size, edge_count, detachedness] = header.node.read(record);
+            let [kind, name, id] = header.node.three(record, 0);
+            let [size, edge_count, detachedness] = header.node.three(record, 3);
             let kind = header.kinds.get(kind as usize).copied().unwrap_or(Kind::Unknown);
             self.edges_expected += u64::from(edge_count);
             if graph.node_count() < self.node_room {
@@ -160,15 +161,15 @@ impl Reader {
             reserve(&mut graph.edges, records.len(), header.edge_count);
             reserve(&mut graph.edge_names, records.len(), header.edge_count);
             let (width, node_count) = (header.node.width as u32, graph.node_count() as u32);
-            graph.edge_names.extend(records.clone().map(|record| header.edge.read(record)[1]));
-            graph.edges.extend(records.map(|record| {
-                let [of_type, _, offset] = header.edge.read(record);
+            for record in records {
+                let [of_type, name, offset] = header.edge.three(record, 0);
                 let target = offset / width;
-                match header.edge_types.get(of_type as usize) {
+                graph.edge_names.push(name);
+                graph.edges.push(match header.edge_types.get(of_type as usize) {
                     Some(of_type) if target < node_count && target * width == offset => of_type.pack(target),
                     _ => EdgeType::Dangling.pack(MAX_OBJECTS as u32),
-                }
-            }));
+                });
+            }
         } else {
             (graph.has_edges, graph.edges, graph.edge_names) = (false, Vec::new(), Vec::new());
         }
@@ -178,7 +179,7 @@ impl Reader {
     fn store_locations(&mut self, header: &Header, numbers: &[u32]) -> usize {
         let (graph, Some(fields)) = (&mut self.graph, header.location) else { return 0 };
         graph.scripts.resize(graph.kinds.len(), 0);
-        for [offset, script, line] in numbers.chunks_exact(fields.width).map(|record| fields.read(record)) {
+        for [offset, script, line] in numbers.chunks_exact(fields.width).map(|record| fields.three(record, 0)) {
             let node = offset / header.node.width as u32;
             let Some(&kind) = graph.kinds.get(node as usize) else { continue };
             graph.scripts[node as usize] = script.wrapping_add(1);
