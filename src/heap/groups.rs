@@ -4,8 +4,6 @@
 //! do not count, the machinery of a collection belongs to the collection's group, and a run such as `next → next` stays
 //! in one group. A class object starts a tree of its own, because the way to it differs from dump to dump.
 
-use hashbrown::HashMap;
-
 use super::column::ObjectMap;
 use super::grouper::{INNER, group_objects};
 use super::{Habit, Heap, Label, ObjectId, Paths, RootId};
@@ -114,34 +112,4 @@ impl Groups {
         }
         values
     }
-
-    /// For each group, the group of another heap that is held in the same way. Only names are compared.
-    pub fn match_with(&self, heap: &Heap, other: &Self, other_heap: &Heap) -> Vec<Option<usize>> {
-        let by_step: HashMap<_, usize> = other
-            .list
-            .iter()
-            .enumerate()
-            .map(|(index, group)| (step_by_name(other_heap, group, group.parent()), index))
-            .collect();
-        let mut matches: Vec<Option<usize>> = Vec::with_capacity(self.list.len());
-        for group in &self.list {
-            let found = match group.parent().map(|parent| matches[parent]) {
-                Some(None) => None,
-                parent => by_step.get(&step_by_name(heap, group, parent.flatten())).copied(),
-            };
-            matches.push(found);
-        }
-        matches
-    }
-}
-
-type StepByName<'a> = (Option<usize>, Option<&'a str>, Result<(&'a str, &'a str), Label>, &'a str);
-
-fn step_by_name<'a>(heap: &'a Heap, group: &Group, parent: Option<usize>) -> StepByName<'a> {
-    let root = match group.above {
-        Above::Root(root) => Some(heap.root(root).label.as_str()),
-        Above::Nothing => Some(""),
-        Above::Group(_) | Above::Anything => None,
-    };
-    (parent, root, group.via.field().map(|field| heap.field(field)).ok_or(group.via), heap.name(group.type_name))
 }

@@ -19,6 +19,7 @@ mod habits;
 mod icicle;
 mod index;
 mod leaks;
+mod matching;
 mod ranking;
 mod references;
 mod referrers;

@@ -45,14 +45,14 @@ impl Measure {
     pub fn of_growth(heap: &Heap, groups: &Groups, base_heap: &Heap, base: &Groups) -> Self {
         let mut measure = Self { min_count: 1, ..Self::of_heap(groups) };
         measure.retained = measure.retained.filter(|_| base_heap.dominators().is_some());
+        let (live, live_before) = (groups.live_by_type(heap), base.live_by_type(base_heap));
         for (index, matched) in groups.match_with(heap, base, base_heap).into_iter().enumerate() {
             let group = &groups.list()[index];
             // A new chain to a type that has not grown is another way to objects that were there before.
             let before = matched.map(|matched| &base.list()[matched]).or_else(|| {
-                let name = heap.name(heap.row_of(group.example));
-                let (now, before) = (heap.type_totals(name)?.tally, base_heap.type_totals(name)?.tally);
-                (now.count <= before.count && now.bytes <= before.bytes && group.habit.role != Role::Collection)
-                    .then_some(group)
+                let name = heap.name(group.type_name);
+                let (now, before) = (live.get(name)?, live_before.get(name)?);
+                (now.count <= before.count && now.bytes <= before.bytes).then_some(group)
             });
             if let Some(before) = before {
                 measure.counts[index] -= before.count as i64;
@@ -161,8 +161,9 @@ impl Picker<'_> {
                 let is_few = counts[index] < MANY || self.is_lopsided(group);
                 is_few && count >= FAR_MORE * counts[index] && 2 * bytes >= self.below[index]
             });
-            wanted[index] =
-                counts[index] >= self.measure.min_count && self.may_be_row(index) && accepts(index) && !gives_way;
+            // A class that has been loaded is no leak; one that is loaded again and again is.
+            let min_count = if group.habit.role == Role::Class { 2 } else { self.measure.min_count };
+            wanted[index] = counts[index] >= min_count && self.may_be_row(index) && accepts(index) && !gives_way;
             let crowd = match heaviest_crowd[index] {
                 _ if wanted[index] && counts[index] >= MANY => Some((self.below[index], counts[index])),
                 Some((_, count)) if group.habit.role == Role::Closure => Some((self.below[index], count)),

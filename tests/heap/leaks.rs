@@ -131,6 +131,25 @@ fn objects_that_only_changed_their_chain_have_not_grown() {
 }
 
 #[test]
+fn growth_is_counted_right_when_the_way_to_a_shared_holder_has_changed() {
+    let heap = |way: &str, count| format!("<static> --> {way} -$log-> Item[] {}", repeat(count, "Item[] -%-> Item#%"));
+    let rows = &ask(&drawn(&[&heap("Object", 50), &heap("Ref -callback-> Lambda", 60)]), "leaks", json!({}))["rows"];
+    assert_eq!(listed(rows, &["type", "count", "countDelta"])[0], "Item 60 10");
+}
+
+#[test]
+fn garbage_in_the_first_heap_hides_no_new_chain_of_the_second() {
+    let before = items(0) + &repeat(50, "Item#garbage%");
+    assert_eq!(sentences(&[&before, &items(3)]), ["3 more Item under Main.ITEMS: +3 KiB, now 3."]);
+}
+
+#[test]
+fn a_class_that_was_loaded_in_between_is_not_named_in_place_of_what_it_holds() {
+    let after = "<static> --> App \n <class> --> class:Main -ALL-> Object[] -0-> Object=1024";
+    assert_eq!(sentences(&["<static> --> App", after]), ["1 more Object[] under Main.ALL: +1.02 KiB, now 1."]);
+}
+
+#[test]
 fn types_are_compared_by_name_and_those_that_are_gone_come_last() {
     let trace = drawn(&[&(items(1) + "Gone=40"), &items(3)]);
     let rows = &ask(&trace, "diffHeaps", json!({}))["rows"];
