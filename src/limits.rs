@@ -18,6 +18,10 @@ pub const MAX_EXPANSION: u64 = 2000;
 /// Expansion is not checked below this many unpacked bytes.
 pub const EXPANSION_GRACE_BYTES: u64 = 256 << 20;
 
+/// The same two for bytes that are themselves compressed, which hardly shrink again.
+pub const MAX_REPACKED_EXPANSION: u64 = 100;
+pub const REPACKED_GRACE_BYTES: u64 = 1 << 20;
+
 /// Files in one zip archive.
 pub const MAX_ARCHIVE_FILES: usize = 10_000;
 

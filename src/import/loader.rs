@@ -77,8 +77,9 @@ pub struct Loader {
     phase: Phase,
     trace: Rc<Trace>,
     read_bytes: u64,
+    has_read_any: bool,
     /// Why a member of an archive was passed over, in case none is readable.
-    first_refusal: Option<Error>,
+    refusal: Option<Error>,
 }
 
 /// Loads files that are wholly at hand.
@@ -96,7 +97,17 @@ impl Loader {
     pub fn new(options: LoadOptions) -> Self {
         let trace = Rc::new(Trace { timeline: Timeline::with_layout(options.layout), ..Trace::default() });
         let (sources, members) = (Vec::new(), VecDeque::new());
-        Self { options, sources, source: 0, members, phase: Phase::Sniffing, trace, read_bytes: 0, first_refusal: None }
+        Self {
+            options,
+            sources,
+            source: 0,
+            members,
+            phase: Phase::Sniffing,
+            trace,
+            read_bytes: 0,
+            has_read_any: false,
+            refusal: None,
+        }
     }
 
     /// All files are added before the first step.
@@ -210,29 +221,38 @@ impl Loader {
         Ok((input, format))
     }
 
-    /// Archives hold all sorts, so a member that is no recording is only a warning.
+    /// Archives hold all sorts, so a member that cannot be read is only a warning.
     fn end_member(&mut self, member: &Member, error: Option<Error>) -> Result<()> {
         let was_opened = matches!(std::mem::replace(&mut self.phase, Phase::Opening), Phase::Reading(_));
         self.read_bytes += member.packed_size();
         let trace = writable(&mut self.trace);
         trace.warnings.set_file(None);
+        self.has_read_any |= error.is_none();
         let Some(error) = error.map(|error| in_file(&member.name, error)) else { return Ok(()) };
-        if !member.is_archived() || !matches!(error.kind, ErrorKind::UnknownFormat | ErrorKind::Empty) {
+        if !member.is_archived() || error.kind == ErrorKind::Unreadable {
             return Err(error);
         }
-        if was_opened {
+        let is_foreign = matches!(error.kind, ErrorKind::UnknownFormat | ErrorKind::Empty);
+        if was_opened && is_foreign {
             trace.files.pop();
             trace.timeline.abandon_file();
         }
-        trace.warnings.note(WarningKind::Skipped, &format!("{} in the archive is not a recording", member.name), None);
-        self.first_refusal.get_or_insert(error);
+        let cause = match is_foreign {
+            true => format!("{} in the archive is not a recording", member.name),
+            false => format!("Left out of the archive: {}", error.message),
+        };
+        trace.warnings.note(WarningKind::Skipped, &cause, error.offset);
+        // A damaged recording says more than the README beside it.
+        if self.refusal.as_ref().is_none_or(|first| first.format.is_none() && !is_foreign) {
+            self.refusal = Some(error);
+        }
         Ok(())
     }
 
     fn start_indexing(&mut self) -> Result<()> {
         let trace = std::mem::take(writable(&mut self.trace));
-        if trace.files.is_empty() {
-            return Err(self.first_refusal.take().unwrap_or_else(|| Error::usage("no file was given")));
+        if !self.has_read_any {
+            return Err(self.refusal.take().unwrap_or_else(|| Error::usage("no file was given")));
         }
         let memory_bytes = self.options.memory_bytes;
         self.phase = Phase::Indexing(Steps::new(|pace| index(trace, memory_bytes, pace)));

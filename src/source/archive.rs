@@ -10,13 +10,16 @@ use super::{Cursor, Member, ReadAt};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::MAX_ARCHIVE_FILES;
 
-const MAGIC: &[u8] = b"PK\x03\x04";
+/// The header of a first member, or the end record of an archive without any.
+const MAGICS: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
 
 #[derive(Clone, Copy)]
 pub(super) struct Packing {
     pub start: u64,
     pub length: u64,
     pub deflated: bool,
+    /// Neither encrypted nor packed in some other way.
+    pub readable: bool,
     pub crc32: u32,
 }
 
@@ -25,10 +28,11 @@ pub(super) struct Packing {
 /// Unless the `whole` file is at hand, the answer is `None` for those that cannot be read as they arrive: a zip
 /// archive has its directory at the end, and zstd decodes megabytes ahead.
 pub fn members(name: &str, bytes: &Rc<dyn ReadAt>, whole: bool) -> Result<Option<Vec<Member>>> {
-    let magic = bytes.read_range(0, MAGIC.len())?;
-    if !whole && (magic == MAGIC || is_zstd(&magic)) {
+    let magic = bytes.read_range(0, 4)?;
+    let is_zip = MAGICS.contains(&&magic[..]);
+    if !whole && (is_zip || is_zstd(&magic)) {
         Ok(None)
-    } else if magic == MAGIC {
+    } else if is_zip {
         directory(bytes).map(Some).map_err(|error| Error { format: Some("zip"), ..error })
     } else {
         Ok(Some(vec![Member { name: name.to_owned(), bytes: bytes.clone(), packing: None }]))
@@ -51,13 +55,14 @@ fn directory(bytes: &Rc<dyn ReadAt>) -> Result<Vec<Member>> {
         }
         let method = file.compression();
         let deflated = method == CompressionMethod::DEFLATE;
-        if file.encrypted() || !(deflated || method == CompressionMethod::STORE) {
-            let message = format!("{name} in the zip archive is encrypted or not packed with deflate; unpack it first");
-            return Err(Error::new(ErrorKind::UnsupportedVersion, message));
-        }
+        let readable = !file.encrypted() && (deflated || method == CompressionMethod::STORE);
         let start = file.data_start().unwrap_or_default();
-        let packing = Packing { start, length: file.compressed_size(), deflated, crc32: file.crc32() };
+        let packing = Packing { start, length: file.compressed_size(), deflated, readable, crc32: file.crc32() };
         members.push(Member { name, bytes: bytes.clone(), packing: Some(packing) });
+    }
+    // Members that share their bytes would multiply the expansion by their number.
+    if members.iter().map(|member| u128::from(member.packed_size())).sum::<u128>() > bytes.size().into() {
+        return Err(Error::damaged("the files in the zip archive are larger than the archive", 0));
     }
     if members.is_empty() {
         return Err(Error::new(ErrorKind::Empty, "the zip archive holds no files"));

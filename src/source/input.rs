@@ -4,10 +4,10 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::unwrap::{PACKED_BUFFER_BYTES, unwrap};
+use super::unwrap::{PACKED_BUFFER_BYTES, failure, unwrap};
 use super::{Cursor, Member, NewSpool, ReadAt, Spool};
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits::{EXPANSION_GRACE_BYTES, MAX_EXPANSION, MAX_RECORD_BYTES};
+use crate::limits::MAX_RECORD_BYTES;
 use crate::text::byte_size;
 
 /// Unpacked bytes that have been read and not yet consumed.
@@ -21,6 +21,7 @@ pub struct Input {
     /// Where the file lies in those bytes; `None` for all of them.
     extent: Option<Range<u64>>,
     unpacked: bool,
+    compression: Option<&'static str>,
     spool: Option<Rc<dyn Spool>>,
     buffer: Vec<u8>,
     window: Range<usize>,
@@ -38,12 +39,13 @@ impl Input {
     pub fn open(member: &Member, chunk_bytes: usize) -> Result<Self> {
         let extent = member.packing.map(|packing| packing.start..packing.start.saturating_add(packing.length));
         let cursor = Cursor::new(member.bytes.clone(), extent.as_ref().map_or(0, |extent| extent.start));
-        let unwrapped = unwrap(cursor.clone(), member.packing)?;
+        let unwrapped = unwrap(&cursor, member.packing)?;
         Ok(Self {
             reader: unwrapped.reader,
             cursor,
             extent,
             unpacked: unwrapped.changed,
+            compression: unwrapped.compression,
             spool: None,
             buffer: Vec::new(),
             window: 0..0,
@@ -107,7 +109,7 @@ impl Input {
     pub fn restart_at(&mut self, offset: u64) {
         self.cursor = Cursor::new(self.stored(), offset);
         self.reader = Box::new(self.cursor.clone());
-        (self.extent, self.spool, self.unpacked) = (None, None, false);
+        (self.extent, self.spool, self.unpacked, self.compression) = (None, None, false, None);
         (self.window, self.offset, self.to_skip, self.ended) = (0..0, offset, 0, false);
     }
 
@@ -154,7 +156,7 @@ impl Input {
 
     /// The window doubles while a record outgrows it, so that retrying the record stays linear.
     fn fill_bytes(&self) -> usize {
-        self.chunk_bytes.max(self.window.len())
+        self.chunk_bytes.max(self.window.len()).min((MAX_RECORD_BYTES + 1).saturating_sub(self.window.len()))
     }
 
     /// Reads one more chunk.
@@ -174,7 +176,10 @@ impl Input {
     }
 
     fn try_fill(&mut self, count: usize) -> Result<()> {
-        self.check_limits()?;
+        if self.window.len() > MAX_RECORD_BYTES {
+            let message = format!("one record is larger than {}", byte_size(MAX_RECORD_BYTES as u64));
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
         self.buffer.copy_within(self.window.clone(), 0);
         self.window = 0..self.window.len();
         let end = self.window.end + count;
@@ -190,10 +195,7 @@ impl Input {
         let skipped = self.to_skip.min(self.window.len() as u64);
         self.window.start += skipped as usize;
         self.to_skip -= skipped;
-        read.map_err(|error| match self.unpacked {
-            true => Error::new(ErrorKind::Damaged, format!("the compressed data is cut short or damaged ({error})")),
-            false => error.into(),
-        })
+        read.map_err(|error| failure(error, self.compression))
     }
 
     fn read_until(&mut self, end: usize) -> io::Result<()> {
@@ -203,18 +205,5 @@ impl Input {
             self.ended = count == 0;
         }
         Ok(())
-    }
-
-    fn check_limits(&self) -> Result<()> {
-        let unpacked = self.offset.saturating_sub(self.to_skip);
-        let packed = self.cursor.position.get() - self.extent.as_ref().map_or(0, |extent| extent.start);
-        let message = if self.window.len() > MAX_RECORD_BYTES {
-            format!("one record is larger than {}", byte_size(MAX_RECORD_BYTES as u64))
-        } else if unpacked > EXPANSION_GRACE_BYTES && unpacked / MAX_EXPANSION > packed {
-            format!("it unpacks to more than {MAX_EXPANSION} times its size; if that is right, unpack it first")
-        } else {
-            return Ok(());
-        };
-        Err(Error::new(ErrorKind::Limit, message))
     }
 }

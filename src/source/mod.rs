@@ -1,6 +1,7 @@
 //! Bytes in order and at any offset, with compression and text encodings taken off.
 
 mod archive;
+mod decoders;
 mod input;
 mod unwrap;
 
@@ -9,8 +10,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
 pub use archive::members;
+pub use decoders::Zstd;
 pub use input::Input;
-pub use unwrap::Zstd;
 
 /// Bytes that live outside the core: a dropped file, a download, a spool.
 pub trait ReadAt {

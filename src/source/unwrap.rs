@@ -1,15 +1,15 @@
 //! The layers around a recording, each known by its first bytes.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader, Read};
 
 use flate2::CrcReader;
-use flate2::bufread::{DeflateDecoder, MultiGzDecoder};
-use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
-use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
+use flate2::bufread::DeflateDecoder;
 
+use super::Cursor;
 use super::archive::Packing;
+use super::decoders::{Checked, Gzip, Utf16, Zstd};
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits::MAX_WRAPPERS;
+use crate::limits::{EXPANSION_GRACE_BYTES, MAX_EXPANSION, MAX_REPACKED_EXPANSION, MAX_WRAPPERS, REPACKED_GRACE_BYTES};
 
 /// Small enough that a decoder reads little past what it needs.
 pub(super) const PACKED_BUFFER_BYTES: usize = 64 << 10;
@@ -18,125 +18,89 @@ pub(super) struct Unwrapped {
     pub reader: Box<dyn Read>,
     /// Whether the bytes differ from the file's.
     pub changed: bool,
+    /// The innermost compression.
+    pub compression: Option<&'static str>,
 }
 
-pub(super) fn unwrap(file: impl Read + 'static, packing: Option<Packing>) -> Result<Unwrapped> {
-    let mut reader: Box<dyn Read> = Box::new(file);
+pub(super) fn unwrap(file: &Cursor, packing: Option<Packing>) -> Result<Unwrapped> {
+    let start = file.position.get();
+    let metered =
+        |reader, ratio, grace_bytes| Metered { reader, file: file.clone(), start, bytes: 0, ratio, grace_bytes };
+    let mut reader: Box<dyn Read> = Box::new(file.clone());
+    let mut compression = packing.map(|_| "zip");
     if let Some(packing) = packing {
+        if !packing.readable {
+            let message = "it is encrypted or not packed with deflate; unpack the zip archive first";
+            return Err(Error { format: compression, ..Error::new(ErrorKind::UnsupportedVersion, message) });
+        }
         reader = Box::new(reader.take(packing.length));
         if packing.deflated {
-            reader = Box::new(DeflateDecoder::new(buffered(reader)));
+            reader = Box::new(DeflateDecoder::new(BufReader::with_capacity(PACKED_BUFFER_BYTES, reader)));
         }
         reader = Box::new(Checked { reader: CrcReader::new(reader), crc32: packing.crc32 });
     }
     for layers in 0..=MAX_WRAPPERS {
         let mut magic = Vec::new();
-        let unpacking_failed = |error| Error::damaged(format!("nothing could be unpacked ({error})"), 0);
-        let changed = layers > 0 || packing.is_some();
-        let read = reader.by_ref().take(4).read_to_end(&mut magic);
-        read.map_err(|error| if changed { unpacking_failed(error) } else { error.into() })?;
-        let from = |skip: usize, rest| io::Cursor::new(magic[skip..].to_vec()).chain(rest);
-        reader = match magic[..] {
-            [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(buffered(from(0, reader)))),
-            _ if is_zstd(&magic) => Box::new(Zstd::new(buffered(from(0, reader)))),
-            [0xef, 0xbb, 0xbf, ..] => Box::new(from(3, reader)),
-            [0xff, 0xfe, ..] => Box::new(Utf16::new(from(2, reader), u16::from_le_bytes)),
-            [0xfe, 0xff, ..] => Box::new(Utf16::new(from(2, reader), u16::from_be_bytes)),
-            _ => return Ok(Unwrapped { reader: Box::new(from(0, reader)), changed }),
+        reader.by_ref().take(4).read_to_end(&mut magic).map_err(|error| failure(error, compression).at(0))?;
+        let from = |skip: usize, rest| Box::new(io::Cursor::new(magic[skip..].to_vec()).chain(rest)) as Box<dyn Read>;
+        // A layer can be endless padding that unpacks to nothing, so what goes into it is limited too.
+        let packed = |rest| {
+            let limited = metered(from(0, rest), MAX_REPACKED_EXPANSION, REPACKED_GRACE_BYTES);
+            BufReader::with_capacity(PACKED_BUFFER_BYTES, limited)
+        };
+        (reader, compression) = match magic[..] {
+            [0x1f, 0x8b, ..] => (Box::new(Gzip::new(packed(reader))) as Box<dyn Read>, Some("gzip")),
+            _ if is_zstd(&magic) => (Box::new(Zstd::new(packed(reader))) as _, Some("zstd")),
+            [0xef, 0xbb, 0xbf, ..] => (from(3, reader), compression),
+            [0xff, 0xfe, ..] => (Box::new(Utf16::new(from(2, reader), u16::from_le_bytes)) as _, compression),
+            [0xfe, 0xff, ..] => (Box::new(Utf16::new(from(2, reader), u16::from_be_bytes)) as _, compression),
+            _ => {
+                let reader = Box::new(metered(from(0, reader), MAX_EXPANSION, EXPANSION_GRACE_BYTES));
+                return Ok(Unwrapped { reader, changed: layers > 0 || packing.is_some(), compression });
+            }
         };
     }
     Err(Error::new(ErrorKind::Limit, format!("it is packed more than {MAX_WRAPPERS} times over; unpack it first")))
+}
+
+/// Why a read through these layers failed.
+pub(super) fn failure(error: io::Error, compression: Option<&'static str>) -> Error {
+    let causes = error.get_ref().map(|cause| cause as &dyn std::error::Error);
+    let own = std::iter::successors(causes, |cause| cause.source()).find_map(|cause| {
+        let inner = cause.downcast_ref::<io::Error>().and_then(io::Error::get_ref);
+        inner.map_or(cause, |inner| inner).downcast_ref::<Error>()
+    });
+    match (own, compression) {
+        (Some(own), _) => Error { format: compression, ..own.clone() },
+        (None, Some(name)) => {
+            let message = format!("the {name} data is cut short or damaged ({error})");
+            Error { format: compression, ..Error::new(ErrorKind::Damaged, message) }
+        }
+        (None, None) => error.into(),
+    }
 }
 
 pub(super) fn is_zstd(magic: &[u8]) -> bool {
     matches!(magic, [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18])
 }
 
-fn buffered<R: Read>(reader: R) -> BufReader<R> {
-    BufReader::with_capacity(PACKED_BUFFER_BYTES, reader)
+/// Fails once it has given more than `grace_bytes`, and more than `ratio` bytes for each that was read from the file.
+struct Metered {
+    reader: Box<dyn Read>,
+    file: Cursor,
+    start: u64,
+    bytes: u64,
+    ratio: u64,
+    grace_bytes: u64,
 }
 
-/// Fails at the end if the archive's checksum differs.
-struct Checked<R> {
-    reader: CrcReader<R>,
-    crc32: u32,
-}
-
-impl<R: Read> Read for Checked<R> {
+impl Read for Metered {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        match self.reader.read(into)? {
-            0 if self.reader.crc().sum() != self.crc32 => Err(io::Error::other("the checksum does not match")),
-            count => Ok(count),
+        if self.bytes > self.grace_bytes && self.bytes / self.ratio > self.file.position.get() - self.start {
+            let message =
+                format!("it unpacks to more than {} times its size; if that is right, unpack it first", self.ratio);
+            return Err(io::Error::other(Error::new(ErrorKind::Limit, message)));
         }
-    }
-}
-
-/// Any number of zstd frames, skippable ones among them.
-pub struct Zstd<R> {
-    packed: R,
-    frame: FrameDecoder,
-}
-
-impl<R: BufRead> Zstd<R> {
-    pub fn new(packed: R) -> Self {
-        Self { packed, frame: FrameDecoder::new() }
-    }
-}
-
-impl<R: BufRead> Read for Zstd<R> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        while self.frame.can_collect() == 0 {
-            if !self.frame.is_finished() {
-                self.frame
-                    .decode_blocks(&mut self.packed, BlockDecodingStrategy::UptoBlocks(1))
-                    .map_err(io::Error::other)?;
-                continue;
-            }
-            if self.frame.get_checksum_from_data().is_some_and(|sum| Some(sum) != self.frame.get_calculated_checksum())
-            {
-                return Err(io::Error::other("the checksum does not match"));
-            }
-            if self.packed.fill_buf()?.is_empty() {
-                return Ok(0);
-            }
-            match self.frame.reset(&mut self.packed) {
-                Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame { length, .. })) => {
-                    io::copy(&mut self.packed.by_ref().take(length.into()), &mut io::sink())?;
-                }
-                result => result.map_err(io::Error::other)?,
-            }
-        }
-        self.frame.read(into)
-    }
-}
-
-/// UTF-16, as PowerShell saves text, read as UTF-8.
-struct Utf16<R> {
-    units: R,
-    unit_of: fn([u8; 2]) -> u16,
-    /// Half a character from the end of the last block.
-    carried: Vec<u8>,
-    text: io::Cursor<Vec<u8>>,
-}
-
-impl<R> Utf16<R> {
-    fn new(units: R, unit_of: fn([u8; 2]) -> u16) -> Self {
-        Self { units, unit_of, carried: Vec::new(), text: io::Cursor::default() }
-    }
-}
-
-impl<R: Read> Read for Utf16<R> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        if self.text.fill_buf()?.is_empty() {
-            let mut bytes = std::mem::take(&mut self.carried);
-            let full =
-                self.units.by_ref().take(PACKED_BUFFER_BYTES as u64).read_to_end(&mut bytes)? == PACKED_BUFFER_BYTES;
-            let mut units: Vec<u16> = bytes.as_chunks().0.iter().map(|pair| (self.unit_of)(*pair)).collect();
-            if units.pop_if(|last| full && (0xd800..0xdc00).contains(last)).is_some() {
-                self.carried = bytes.split_off(bytes.len() - 2);
-            }
-            self.text = io::Cursor::new(String::from_utf16_lossy(&units).into_bytes());
-        }
-        self.text.read(into)
+        self.reader.read(into).inspect(|&count| self.bytes += count as u64)
     }
 }

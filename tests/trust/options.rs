@@ -1,0 +1,95 @@
+//! Every question that a trace answers, asked again with one absurd option.
+
+use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use serde_json::{Value, json};
+use tideroot::query::{canvas, heap, timeline};
+
+use crate::allocator::peak_bytes;
+use crate::questions::ask_everything;
+use crate::support::{fixture, open_all};
+
+fn numbers() -> Vec<Value> {
+    vec![json!(0), json!(-1), json!(77), json!(u32::MAX), json!(u64::MAX), json!(i64::MIN), json!(1e300)]
+}
+
+/// Options that the ordinary questions leave out. A command ignores those that it does not have.
+fn added_options() -> Vec<Value> {
+    let (most, long) = (u64::MAX, "😀".repeat(5000));
+    let names = "fromNs toNs offset limit file heap base baseFile atNs minNs maxNs under node group maxTracks";
+    let mut options: Vec<_> =
+        names.split(' ').flat_map(|name| numbers().into_iter().map(move |n| json!({ name: n }))).collect();
+    options.extend([
+        json!({ "fromNs": 1e300, "toNs": -1e300 }),
+        json!({ "fromNs": -1e300, "toNs": 1e300, "pixels": u32::MAX }),
+        json!({ "fromNs": 5, "toNs": 5 }),
+        json!({ "offset": most, "limit": most }),
+        json!({ "offset": 1, "limit": most, "order": "latest" }),
+        json!({ "tracks": [u32::MAX, 0, 0], "collapsed": [most, 0], "ignoreLinks": [u32::MAX, 0] }),
+        json!({ "name": long, "filter": long, "focus": [long, ""], "ignoreFields": [long, ""] }),
+        json!({ "sort": "" }),
+        json!({ "ignoreObjects": ["0xffffffffffffffff"] }),
+    ]);
+    options.extend([[most; 3], [0, most, 0], [0, 0, most], [1, 0, 77]].map(|cursor| json!({ "cursor": cursor })));
+    options
+        .extend(["(", "(a*)*b", "a{1000}{1000}", &"(".repeat(9999)].map(|text| json!({ "text": text, "regex": true })));
+    for index in [0, 77, most] {
+        let selections = ["group", "around", "flagged", "root"].map(|kind| json!({ kind: index })).into_iter();
+        let selections =
+            selections.chain([json!({ "referenceRow": [0, index] }), json!({ "referenceRow": [index, 0] })]);
+        options.extend(selections.map(|select| json!({ "select": select, "of": { "select": select } })));
+    }
+    options
+}
+
+/// `value` with one of its leaves replaced, in every way.
+fn with_one_change(value: &Value) -> Vec<Value> {
+    let replacing = |key: &dyn Fn(&mut Value) -> &mut Value, old: &Value| -> Vec<Value> {
+        let replaced = |new| {
+            let mut changed = value.clone();
+            *key(&mut changed) = new;
+            changed
+        };
+        with_one_change(old).into_iter().map(replaced).collect()
+    };
+    match value {
+        Value::Number(_) => numbers(),
+        Value::String(_) => ["", "0x", "@0", "0xffffffffffffffffff", "é"].map(Value::from).into(),
+        Value::Array(items) => items.first().map_or_else(Vec::new, |first| replacing(&|list| &mut list[0], first)),
+        Value::Object(members) => members.iter().flat_map(|(key, old)| replacing(&|map| &mut map[key], old)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+#[test]
+fn absurd_options_are_answered_or_refused() {
+    let files = ["chrome/every-phase.json", "jvm/synthetic.hprof", "dotnet/synthetic-server.mlpd"].map(fixture);
+    let (mut commands, mut failures) = (HashSet::new(), Vec::new());
+    for trace in [open_all(&[&files[0], &files[1]]), open_all(&[&files[0], &files[2]])] {
+        commands.clear();
+        for asked in ask_everything(&trace).into_iter().rev().filter(|asked| commands.insert(asked.command)) {
+            let with = |added: Value| {
+                let mut options = asked.options.clone();
+                options.as_object_mut().unwrap().extend(added.as_object().unwrap().clone());
+                options
+            };
+            for options in with_one_change(&asked.options).into_iter().chain(added_options().into_iter().map(with)) {
+                let ask = || peak_bytes(|| tideroot::query::ask(&trace, asked.command, options.clone())).1;
+                if !catch_unwind(AssertUnwindSafe(ask)).is_ok_and(|peak| peak < 32 << 20) {
+                    failures.push(format!("{} {:.200}", asked.command, options.to_string()));
+                }
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+
+    // A new command needs a line in `questions.rs`.
+    for declaration in [canvas::DECLARATION, heap::DECLARATION, timeline::DECLARATION] {
+        declaration
+            .split('"')
+            .skip(1)
+            .step_by(2)
+            .for_each(|name| assert!(commands.contains(name), "{name} is not asked"));
+    }
+}

@@ -1,0 +1,136 @@
+//! Asks a trace every kind of question, following each answer to the slices and objects that it names.
+
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+use tideroot::error::{ErrorKind, Result};
+use tideroot::trace::Trace;
+
+/// How many items of a list are followed.
+const FOLLOWED: usize = 3;
+
+#[derive(Debug, PartialEq)]
+pub struct Answer {
+    pub command: &'static str,
+    pub options: Value,
+    pub value: Result<Value>,
+}
+
+impl Answer {
+    pub fn text(&self) -> String {
+        self.value.as_ref().map_or_else(ToString::to_string, ToString::to_string)
+    }
+}
+
+struct Interview<'a> {
+    trace: &'a Rc<Trace>,
+    answers: Vec<Answer>,
+}
+
+/// The first answer is the summary.
+pub fn ask_everything(trace: &Rc<Trace>) -> Vec<Answer> {
+    let mut interview = Interview { trace, answers: Vec::new() };
+    let summary = interview.ask("summary", json!({}));
+    if let Some(end) = summary["timeline"]["durationNs"].as_f64() {
+        interview.canvas(end + 1.0);
+        interview.analysis();
+    }
+    let heaps = summary["heaps"].as_array().map_or(0, Vec::len);
+    (heaps.saturating_sub(2)..heaps).for_each(|heap| interview.heap(heap));
+    interview.try_ask("references", json!({}));
+    interview.try_ask("diff", json!({}));
+    interview.answers
+}
+
+/// A few items, spread over a list.
+fn some(list: &Value) -> impl Iterator<Item = &Value> {
+    let items = list.as_array().map_or(&[][..], Vec::as_slice);
+    items.iter().step_by(items.len().div_ceil(FOLLOWED).max(1))
+}
+
+impl Interview<'_> {
+    /// For a question that any trace must answer.
+    fn ask(&mut self, command: &'static str, options: Value) -> Value {
+        let value = self.try_ask(command, options);
+        let answer = self.answers.last().unwrap();
+        assert!(answer.value.is_ok(), "{command} {} was refused: {}", answer.options, answer.text());
+        value
+    }
+
+    /// For one that needs something which the trace may lack. A refusal reads as `null`.
+    fn try_ask(&mut self, command: &'static str, options: Value) -> Value {
+        let value = tideroot::query::ask(self.trace, command, options.clone());
+        if let Err(error) = &value {
+            let malformed = error.message.starts_with("wrong options") || error.message.starts_with("there is no com");
+            let expected = matches!(error.kind, ErrorKind::NotFound | ErrorKind::Usage | ErrorKind::Limit);
+            assert!(expected && !malformed, "{command} {options} ended with {error:?}");
+        }
+        self.answers.push(Answer { command, options, value: value.clone() });
+        value.unwrap_or_default()
+    }
+
+    fn canvas(&mut self, end: f64) {
+        let tracks = self.ask("tracks", json!({}));
+        let ids = tracks["ids"].as_array().unwrap();
+        let bands: Vec<_> = ids.iter().take(40).map(|id| json!({ "track": id, "firstRow": 0, "rows": 4 })).collect();
+        let view = self.ask("view", json!({ "fromNs": 0, "toNs": end, "pixels": 16, "bands": bands, "maxFlows": 8 }));
+        self.ask("labels", json!({ "ids": some(&view["blocks"]["labels"]).collect::<Vec<_>>() }));
+        let search = json!({ "text": "a" });
+        self.ask("view", json!({ "fromNs": end / 2.0, "toNs": end, "pixels": 4, "bands": bands, "search": search }));
+        self.ask("overview", json!({ "fromNs": 0, "toNs": end, "pixels": 8 }));
+        for track in some(&tracks["ids"]) {
+            self.try_ask("frames", json!({ "track": track, "pixels": 8 }));
+            self.ask("pick", json!({ "track": track, "row": 0, "fromNs": 0, "toNs": end }));
+        }
+    }
+
+    fn analysis(&mut self) {
+        self.ask("sliceKinds", json!({}));
+        self.ask("slices", json!({ "kind": "all", "order": "end", "limit": 5 }));
+        let longest = self.ask("slices", json!({ "kind": "all", "order": "longest", "limit": 20 }));
+        for row in some(&longest["rows"]) {
+            let slice = json!({ "track": row["trackId"], "lane": row["lane"], "ordinal": row["ordinal"] });
+            self.ask("slice", json!({ "slice": slice }));
+            self.ask("children", json!({ "slice": slice }));
+            for to in ["parent", "child", "next", "previous"] {
+                self.ask("step", json!({ "slice": slice, "to": to }));
+            }
+        }
+        if let Some(name) = longest["rows"][0].get("name") {
+            self.ask("histogram", json!({ "kind": "all", "exactName": name }));
+            self.ask("neighbours", json!({ "kind": "all", "exactName": name, "relation": "callees" }));
+        }
+        self.ask("stats", json!({ "kind": "all" }));
+        self.ask("flame", json!({ "kind": "all" }));
+        self.ask("flame", json!({ "bottomUp": true }));
+        self.ask("search", json!({ "text": "1", "limit": 5 }));
+        self.try_ask("diffTime", json!({}));
+        self.ask("export", json!({}));
+    }
+
+    fn heap(&mut self, heap: usize) {
+        let types = self.ask("types", json!({ "heap": heap }));
+        self.try_ask("diffHeaps", json!({ "heap": heap }));
+        self.try_ask("leaks", json!({ "heap": heap, "limit": 3 }));
+        self.try_ask("leaks", json!({ "heap": heap, "fromNs": 0, "toNs": 1e12, "limit": 3 }));
+        self.try_ask("dominators", json!({ "heap": heap, "limit": 5 }));
+        self.try_ask("icicle", json!({ "heap": heap, "width": 16 }));
+        self.try_ask("references", json!({ "heap": heap }));
+        self.try_ask("duplicateStrings", json!({ "heap": heap, "limit": 5 }));
+        self.try_ask("births", json!({ "heap": heap, "pixels": 8 }));
+        self.try_ask("objects", json!({ "heap": heap, "search": "a", "limit": 2 }));
+        let roots = self.try_ask("roots", json!({ "heap": heap, "limit": 5 }));
+        if let Some(select) = roots["rows"][0].get("select") {
+            self.try_ask("chainTree", json!({ "of": { "heap": heap, "select": select }, "limit": 5 }));
+        }
+        for row in some(&types["rows"]) {
+            self.ask("heapHistory", json!({ "heap": heap, "type": row["name"] }));
+            let objects = self.try_ask("objects", json!({ "heap": heap, "type": row["name"], "limit": 1 }));
+            let Some(object) = objects["rows"][0].get("id") else { continue };
+            for command in ["object", "chain", "referents", "referrers", "elements", "dominators"] {
+                self.try_ask(command, json!({ "heap": heap, "object": object, "limit": 5 }));
+            }
+            self.try_ask("chain", json!({ "heap": heap, "object": object, "ignoreObjects": [], "followWeak": true }));
+        }
+    }
+}
