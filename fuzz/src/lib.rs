@@ -7,27 +7,38 @@ mod checker;
 #[path = "../../tests/trust/questions.rs"]
 mod questions;
 
-use checker::{assert_same, examine, format_of, in_chunks};
-use libfuzzer_sys::Corpus;
+use std::rc::Rc;
 
-/// Checks one input, whole and in small chunks. Only inputs of `format` are kept, so that a target stays on its parser.
+use checker::{assert_same, examine, examine_with, format_of, in_chunks};
+use libfuzzer_sys::Corpus;
+use questions::Answer;
+use tideroot::trace::Trace;
+
+/// Asking everything costs far more than loading, so it is done for one input in this many.
+const FULL_CHECK_EVERY: usize = 32;
+
+fn ask_summary(trace: &Rc<Trace>) -> Vec<Answer> {
+    let (command, options) = ("summary", serde_json::json!({}));
+    vec![Answer { command, value: tideroot::query::ask(trace, command, options.clone()), options }]
+}
+
+/// Only inputs of `format` are kept, so that a target stays on its parser.
 pub fn parser(format: &str, bytes: &[u8]) -> Corpus {
-    let whole = examine(&[bytes], in_chunks(1 << 16));
-    if format_of(&whole) != Some(format) {
+    if format_of(&examine_with(&[bytes], in_chunks(1 << 16), ask_summary)) != Some(format) {
         return Corpus::Reject;
     }
-    // Reading in chunks doubles the cost, so a share of the inputs must do.
-    if bytes.len().is_multiple_of(4) {
-        assert_same(&whole, &examine(&[bytes], in_chunks(1 + bytes.len() % 61)));
+    let sum: usize = bytes.iter().map(|&byte| usize::from(byte)).sum();
+    if sum.is_multiple_of(FULL_CHECK_EVERY) {
+        assert_same(&examine(&[bytes], in_chunks(1 << 16)), &examine(&[bytes], in_chunks(1 + sum % 61)));
     }
     Corpus::Keep
 }
 
-/// The same for gzip, zstd, zip and UTF-16 around any format.
+/// For gzip, zstd, zip and UTF-16 around any format.
 pub fn wrappers(bytes: &[u8]) -> Corpus {
     if !matches!(bytes, [0x1f, 0x8b, ..] | [0x28 | 0xef | 0xfe | 0xff, ..] | [0x50..=0x5f, b'K' | 0x2a, ..]) {
         return Corpus::Reject;
     }
-    let _ = examine(&[bytes], in_chunks(1 + bytes.len() % 509));
+    let _ = examine_with(&[bytes], in_chunks(1 + bytes.len() % 509), ask_summary);
     Corpus::Keep
 }

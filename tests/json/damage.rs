@@ -55,7 +55,12 @@ fn a_damaged_event_costs_only_itself() {
     for event in damaged {
         let trace = open(format!("[{A},\n{event},\n{B}]"));
         assert_eq!(slices(&trace), BOTH, "{event}");
-        assert_eq!(warnings(&trace), ["Skipped: Stretches of damaged JSON between events were skipped (at byte 40)"]);
+        assert_eq!(
+            warnings(&trace),
+            [
+                "Skipped: JSON that is damaged, nested over 200 deep or over 64 MiB in one event was skipped (at byte 40)"
+            ]
+        );
     }
 }
 

@@ -27,8 +27,13 @@ pub fn in_chunks(chunk_bytes: usize) -> LoadOptions {
 ///
 /// Panics on a hang, on memory out of proportion to the input, and on a refusal that does not say where.
 pub fn examine(files: &[&[u8]], options: LoadOptions) -> Result<Vec<Answer>> {
+    examine_with(files, options, ask_everything)
+}
+
+/// The same with other questions, of which the summary is the first.
+pub fn examine_with(files: &[&[u8]], options: LoadOptions, ask: fn(&Rc<Trace>) -> Vec<Answer>) -> Result<Vec<Answer>> {
     let size: u64 = files.iter().map(|bytes| bytes.len() as u64).sum();
-    let (outcome, peak) = peak_bytes(|| load(files, options, size).map(|trace| ask_everything(&trace)));
+    let (outcome, peak) = peak_bytes(|| load(files, options, size).map(|trace| ask(&trace)));
     assert!(peak <= FIXED_BYTES + BYTES_PER_BYTE * size, "{size} bytes of input took {peak} of memory");
     outcome.inspect_err(|error| match error.kind {
         ErrorKind::Empty | ErrorKind::UnknownFormat | ErrorKind::Limit => {}

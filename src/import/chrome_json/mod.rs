@@ -193,7 +193,8 @@ impl Reader {
             }
         }
         let offset = self.damage.take().map(|(offset, _)| offset);
-        out.warnings.note(WarningKind::Skipped, "Stretches of damaged JSON between events were skipped", offset);
+        let cause = "JSON that is damaged, nested over 200 deep or over 64 MiB in one event was skipped";
+        out.warnings.note(WarningKind::Skipped, cause, offset);
         Ok(())
     }
 }
