@@ -1,8 +1,10 @@
 //! Types, objects, the inspector, dominators, roots, reference tables and strings.
 
 use serde_json::{Value, json};
+use tideroot::error::ErrorKind;
+use tideroot::trace::Trace;
 
-use crate::sketch::{Sketch, drawn, indexed, listed};
+use crate::sketch::{AMPLE_BYTES, Sketch, drawn, index, indexed, listed};
 use crate::support::ask;
 
 const DIAMOND: &str = "<static> --> App=1 -left-> Hop#1=10 -to-> Shared=1000
@@ -142,4 +144,34 @@ fn native_memory_counts_in_retained_sizes_only() {
     let details = ask(&indexed(sketch.builder), "object", json!({ "object": id }));
     assert_eq!((&details["object"]["shallowBytes"], &details["nativeBytes"]), (&json!(16), &json!(5u64 << 30)));
     assert_eq!(details["dominator"]["retainedBytes"], (5u64 << 30) + 32);
+}
+
+#[test]
+fn odd_options_get_an_answer_or_a_refusal_from_every_command_at_every_detail() {
+    let commands = tideroot::query::heap::DECLARATION.split('"').skip(1).step_by(2);
+    let most = u32::MAX;
+    let options = [
+        json!({ "object": "0x1" }),
+        json!({ "object": "0x3", "offset": most, "limit": most, "width": 0, "pixels": 0, "base": 0 }),
+        json!({ "object": "0x3", "ignoreObjects": ["0x3"], "ignoreLinks": [most], "followWeak": true, "under": most }),
+        json!({ "object": "@", "fromNs": 1e300, "toNs": -1e300, "search": "", "sort": "" }),
+        json!({ "type": "", "node": most, "group": most, "select": { "root": most }, "collapsed": [most] }),
+        json!({ "select": { "referenceRow": [0, most] }, "of": { "select": { "flagged": most } } }),
+        json!({ "select": { "copiesOf": "0x1" }, "of": { "select": { "ids": [] } }, "heap": 0, "group": 0 }),
+    ];
+    for (text, spare_bytes) in [("", 0), (DIAMOND, 0), (DIAMOND, 200), (DIAMOND, AMPLE_BYTES)] {
+        let trace = index(Trace::default(), [text; 2].map(|text| Sketch::new(text).builder), spare_bytes);
+        let mut answered = 0;
+        for (command, options) in
+            commands.clone().flat_map(|command| options.iter().map(move |options| (command, options)))
+        {
+            match tideroot::query::ask(&trace, command, options.clone()) {
+                Ok(_) => answered += 1,
+                Err(error) => {
+                    assert!(matches!(error.kind, ErrorKind::Usage | ErrorKind::NotFound), "{command}: {error}")
+                }
+            }
+        }
+        assert!(answered > 40, "{answered} answers");
+    }
 }
