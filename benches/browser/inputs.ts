@@ -23,7 +23,7 @@ async function cached(name: string, write: (path: string) => unknown): Promise<s
 
 const synthetic = (format: string) => (path: string, events: number) => {
   needRust();
-  run('cargo', 'run', '--quiet', '--profile', 'quick', '--example', 'make_input', '--', format, String(events), path);
+  run('cargo', 'run', '--quiet', '--example', 'make_input', '--', format, String(events), path);
 };
 
 /** By extension. The count is of slices, events or objects. */
@@ -40,7 +40,10 @@ const WRITERS = {
       String(nodes),
       path,
     ),
-  hprof: (path: string, objects: number) => run('java', '-Xmx8g', 'benches/inputs/BigHeap.java', String(objects), path),
+  hprof(path: string, objects: number) {
+    run('javac', '-d', 'target/java', 'benches/inputs/BigHeap.java');
+    run('java', '-Xmx4g', '-cp', 'target/java', 'BigHeap', String(objects), path);
+  },
   pftrace: synthetic('perfetto'),
   utrace: synthetic('utrace'),
   jfr: synthetic('jfr'),
