@@ -9,7 +9,7 @@ import java.util.Random;
 /**
  * Dumps a heap of about OBJECTS objects with 2.5 references each, many of them to random places:
  *
- * <pre>java -Xmx3g benches/inputs/BigHeap.java 40000000 big.hprof</pre>
+ * <pre>javac -d out BigHeap.java && java -Xmx3g -cp out BigHeap 40000000 big.hprof</pre>
  *
  * The JVM needs about 50 bytes of heap for each object, and the dump as many. One BigHeap$Needle is there to ask for.
  */
