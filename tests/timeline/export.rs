@@ -36,7 +36,7 @@ proptest! {
         let (text, _) = export(&trace, json!({ "fromNs": range.from, "toNs": range.to }));
         let in_range = lanes(&trace).flat_map(|lane| lane.iter()).filter(|slice| touches(range, slice));
         let expected: Vec<_> = in_range.map(|slice| {
-            let length_ns = (!slice.unfinished).then(|| range.clip(&slice));
+            let length_ns = (!slice.unfinished || slice.end_ns > range.to).then(|| range.clip(&slice));
             (json!(trace.timeline.name_of(slice.label)), Some(slice.start_ns.max(range.from)), length_ns)
         }).collect();
         let ns = |micros: &Value| micros.as_f64().map(|micros| (micros * 1000.0).round() as i64);

@@ -100,6 +100,14 @@ fn search_reads_names_categories_and_unescaped_arguments_in_any_case() {
 }
 
 #[test]
+fn a_half_typed_pattern_does_not_stop_the_drawing() {
+    let (trace, search) = (game(), json!({ "text": "(", "regex": true }));
+    let view = ask(&trace, "view", json!({ "fromNs": 0, "toNs": 9, "pixels": 9, "bands": [], "search": search }));
+    assert_eq!(view["hits"], Value::Null);
+    assert_eq!(ask(&trace, "flame", json!({ "search": search }))["boxes"][1]["name"], "Frame");
+}
+
+#[test]
 fn two_files_are_compared_by_name() {
     let before =
         |timeline: &mut Timeline| _ = add_thread(timeline, "main", &[("same", 0, 5), ("gone", 5, 9), ("slow", 9, 19)]);

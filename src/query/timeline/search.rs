@@ -59,10 +59,11 @@ impl Pattern {
     }
 }
 
-/// The hits in the whole trace, ready to be drawn; `None` if they are too many. Quick from the second call on.
+/// The hits in the whole trace, ready to be drawn. Quick from the second call on. `None` if they are too many, or if
+/// the pattern is wrong, as one that is half typed often is: `search` says so, and the timeline is still drawn.
 pub async fn highlights(trace: &Trace, pattern: &Pattern, pace: &Pace) -> Result<Rc<Option<Highlights>>> {
     let copy = async {
-        let matches = pattern.matches(trace, &pace.part(0.0, 0.3)).await?;
+        let Ok(matches) = pattern.matches(trace, &pace.part(0.0, 0.3)).await else { return Ok(None) };
         let (pace, everything) = (pace.part(0.3, 1.0), TimeScope::default());
         let scope = everything.chosen(trace, &pace).await?.searched(trace);
         Ok(scope.highlights(&matches, MAX_HIGHLIGHT_BYTES, &pace).await)

@@ -124,12 +124,14 @@ impl Writer<'_> {
         let operation = format!(r#""id2":{{"local":"0x{:x}{:08x}"}}"#, id.0 + 1, cursor.lane);
         let _ = task.edges::<()>(|edge, slice, _| {
             let start = Micros(slice.start_ns.max(self.range.from));
+            // One that the range cuts is written with an end: Perfetto puts a bare begin inside whatever starts with it.
+            let unfinished = slice.unfinished && slice.end_ns <= self.range.to;
             let phase = match edge {
                 Edge::Enter if is_async => format!(r#""b",{operation},"ts":{start}"#),
                 Edge::Enter if is_instant => format!(r#""i","s":"t","ts":{start}"#),
-                Edge::Enter if slice.unfinished => format!(r#""B","ts":{start}"#),
+                Edge::Enter if unfinished => format!(r#""B","ts":{start}"#),
                 Edge::Enter => format!(r#""X","ts":{start},"dur":{}"#, Micros(self.range.clip(slice))),
-                Edge::Exit if is_async && !slice.unfinished => {
+                Edge::Exit if is_async && !unfinished => {
                     format!(r#""e",{operation},"ts":{}"#, Micros(slice.end_ns.min(self.range.to)))
                 }
                 Edge::Exit => return ControlFlow::Continue(()),
