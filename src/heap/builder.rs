@@ -62,8 +62,8 @@ impl From<ObjectId> for Target {
     }
 }
 
-/// At its memory limit it first gives up the edges, then stops storing objects and only counts them by type.
-/// [`Heaps::index`](super::Heaps::index) warns of both.
+/// At its memory limit it gives up the edges' labels, then the edges, and then only counts further objects by type.
+/// [`Heaps::index`](super::Heaps::index) warns of each.
 pub struct HeapBuilder {
     heap: Heap,
     memory_bytes: u64,
@@ -219,8 +219,13 @@ impl HeapBuilder {
 
     /// Makes exact room for this many more edges. False means that they do not fit, and all edges are given up.
     pub fn reserve_edges(&mut self, count: u64) -> bool {
-        let (objects, Some(edges)) = (self.heap.node_count(), &self.edges) else { return false };
-        self.keep_edges_if_room(edges.bytes_to_reserve(objects, count));
+        let objects = self.heap.node_count();
+        let wanted_bytes =
+            |edges: &Option<EdgeList>| edges.as_ref().map_or(0, |edges| edges.bytes_to_reserve(objects, count));
+        if wanted_bytes(&self.edges) > self.free_bytes() {
+            self.edges.iter_mut().for_each(EdgeList::give_up_labels);
+        }
+        self.keep_edges_if_room(wanted_bytes(&self.edges));
         self.edges.as_mut().map(|edges| edges.reserve(objects, count as usize)).is_some()
     }
 

@@ -22,6 +22,7 @@ pub(super) struct EdgeList {
     late: Vec<(ObjectId, Target, Label, EdgeKind)>,
     /// Unresolved edges before this one are known to dangle.
     resolved_until: usize,
+    has_given_up_labels: bool,
 }
 
 impl EdgeList {
@@ -50,9 +51,13 @@ impl EdgeList {
         if total > MAX_EDGES {
             return u64::MAX;
         }
-        let edge_bytes = if self.addresses.len() > 0 { 16 } else { 8 };
+        let edge_bytes = if self.has_given_up_labels { 4 } else { 8 } + if self.addresses.len() > 0 { 8 } else { 0 };
         let more_objects = (objects + 1).saturating_sub(self.first_edge.capacity()) as u64;
         4 * more_objects + edge_bytes * total.saturating_sub(self.edges.capacity() as u64)
+    }
+
+    pub fn give_up_labels(&mut self) {
+        (self.labels, self.has_given_up_labels) = (Vec::new(), true);
     }
 
     pub fn reserve(&mut self, objects: usize, count: usize) {
@@ -69,7 +74,7 @@ impl EdgeList {
             return self.late.push((from, to, label, kind));
         }
         self.first_edge.resize(from.index() + 1, self.edges.len() as u32);
-        if label != Label::None {
+        if label != Label::None && !self.has_given_up_labels {
             self.labels.reserve_exact(self.edges.capacity() - self.labels.len());
             self.labels.resize(self.edges.len(), 0);
             self.labels.push(label.pack());
@@ -116,6 +121,9 @@ impl EdgeList {
         self.first_edge.reserve_exact((objects + 1).saturating_sub(self.first_edge.len()));
         self.first_edge.resize(objects + 1, self.edges.len() as u32);
         self.merge_late();
+        if self.has_given_up_labels {
+            (self.labels, heap.lacks_labels) = (Vec::new(), true);
+        }
         let Self { mut first_edge, mut edges, mut labels, .. } = self;
         let (mut kept, mut kept_labels, mut object) = (0, 0, 0);
         let owned = first_edge[0] as usize..first_edge[objects] as usize;

@@ -88,6 +88,8 @@ pub struct Heap {
     pub(super) edges: Vec<u32>,
     /// Ends after the last edge that has a label.
     pub(super) labels: Vec<u32>,
+    /// There was room for the edges only without their labels.
+    pub(super) lacks_labels: bool,
     pub(super) dangling: u64,
     pub(super) roots: Vec<Root>,
     pub(super) holds: Vec<Hold>,

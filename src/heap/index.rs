@@ -95,7 +95,12 @@ fn queue_limit(free_bytes: u64) -> usize {
 
 fn warn_of_detail(heap: &Heap, warnings: &mut Warnings) {
     let loss = match heap.detail() {
+        Detail::Everything if heap.lacks_labels => "chains name no fields",
         Detail::Everything => return,
+        Detail::NoDominators if heap.lacks_labels => "retained sizes are missing, and chains name no fields",
+        Detail::BoundedSearch if heap.lacks_labels => {
+            "retained sizes are missing, and chains name no fields and may not be the shortest"
+        }
         Detail::NoDominators => "retained sizes are missing",
         Detail::BoundedSearch => "retained sizes are missing, and chains may not be the shortest",
         Detail::TypesOnly if heap.unstored.is_empty() => {

@@ -333,7 +333,7 @@ impl<'a> Search<'a> {
     }
 
     fn completes_pair(&mut self, edge: u32) -> bool {
-        let Label::Pair(pair) = self.heap.label(edge) else { return true };
+        let Label::Pair(pair) = self.heap.label(edge) else { return self.heap.edge(edge).kind().retains() };
         self.half_met_pairs.grow(pair as usize + 1);
         self.half_met_pairs.put(pair as usize)
     }

@@ -65,3 +65,19 @@ fn a_builder_at_its_limit_still_counts_every_object_by_type() {
     let refusal = tideroot::query::ask(&trace, "dominators", json!({})).unwrap_err();
     assert_eq!(refusal.message, "heap 0 is too big for the memory limit, so it has no retained sizes");
 }
+
+#[test]
+fn a_builder_gives_up_field_names_before_it_gives_up_chains() {
+    let mut builder = HeapBuilder::new(0, 24 * 10_000);
+    let (of, next) = (builder.add_type("Node", Habit::default()), Label::Field(builder.field("Node", "next")));
+    let root = builder.add_root(Root::new(RootKind::Static, "statics"));
+    builder.reserve_objects(10_000);
+    (0..10_000).for_each(|id| _ = builder.add_object(id, of, 24));
+    builder.hold(root, ObjectId(0), Label::None);
+    assert!(builder.reserve_edges(9_999));
+    (1..10_000).for_each(|to| builder.add_edge(ObjectId(to - 1), ObjectId(to), next, EdgeKind::Strong));
+    let trace = index(Trace::default(), [builder], 0);
+    let chain = ask(&trace, "chain", json!({ "object": "2" }));
+    assert_eq!(listed(&chain["steps"], &["id", "via"]), ["0x0 null", "0x1 null", "0x2 null"]);
+    assert!(warnings(&trace, "memory-limit")[0].ends_with("chains name no fields and may not be the shortest"));
+}
