@@ -185,7 +185,7 @@ impl Timeline {
         self.extend_over(time_ns, time_ns)
     }
 
-    #[inline]
+    #[inline(always)]
     fn extend_over(&mut self, from: i64, to: i64) -> bool {
         if !(is_valid(from) && is_valid(to) && from <= to) {
             self.file_draft().bad_times += 1;
@@ -200,7 +200,7 @@ impl Timeline {
     }
 
     /// Packs the arguments of an event that is to be kept.
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self, start_ns: i64, end_ns: i64, args: &[u8]) -> Option<ArgsId> {
         let wanted = self.loading.keep_from_ns.is_none_or(|keep_from_ns| end_ns >= keep_from_ns);
         (wanted && self.extend_over(start_ns, end_ns)).then(|| self.args.add(args))
@@ -247,12 +247,12 @@ impl Timeline {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn is_valid(time_ns: i64) -> bool {
     (-MAX_TIME_NS..=MAX_TIME_NS).contains(&time_ns)
 }
 
-#[inline]
+#[inline(always)]
 fn draft(tracks: &mut [Track], track: TrackId) -> &mut Draft {
     tracks[track.index()].draft.get_or_insert_default()
 }

@@ -47,7 +47,7 @@ impl LaneWriter {
     }
 
     /// The caller has advanced to the span's start and seen that it fits.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, span: &Span) {
         let duration = span.end_ns - span.start_ns;
         if let Some(parent) = self.open.last_mut() {
@@ -71,7 +71,7 @@ impl LaneWriter {
         self.end_edge();
     }
 
-    #[inline]
+    #[inline(always)]
     fn put_edge(&mut self, time: i64, is_enter: bool) {
         if self.edge_count == 0 {
             (self.page_first_ns, self.now) = (time, time);
@@ -80,7 +80,7 @@ impl LaneWriter {
         self.now = time;
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_edge(&mut self) {
         self.edge_count += 1;
         if self.edge_count >= self.page_edges {

@@ -28,7 +28,7 @@ pub(super) struct Span {
 type Key = (i64, Reverse<i64>);
 
 impl Span {
-    #[inline]
+    #[inline(always)]
     pub fn finished(start_ns: i64, end_ns: i64, label: LabelId, args: ArgsId) -> Self {
         Self { start_ns, end_ns, args, label, unfinished: false }
     }
@@ -38,7 +38,7 @@ impl Span {
         Self { end_ns: file_end_ns, unfinished: true, ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     fn key(&self) -> Key {
         (self.start_ns, Reverse(self.end_ns))
     }
@@ -93,7 +93,7 @@ impl Runs {
         Self { parent, batch: Vec::new(), runs: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, span: Span, layout: Layout) {
         self.batch.push(span);
         // Batches grow with disorder, which keeps the runs to the square root of the slices.
