@@ -1,16 +1,15 @@
 //! The dominator tree and retained sizes, by Semi-NCA in O(m log n) and without recursion.
 //!
 //! All work is done on depth-first numbers, with 0 for a node above all roots. At most six columns of them live at once.
-//! An edge to a higher number lowers its target's semidominator on the spot, so only the others are stored backward.
+//! An edge to a higher number lowers its target's semidominator at once, so only the others are stored backward.
 //! Plain Semi-NCA climbs the tree a step at a time, which is quadratic for a long list whose items are also in an index;
 //! skew-binary jump pointers make each climb logarithmic.
 
 use std::ops::Range;
 
-use fixedbitset::FixedBitSet;
-
-use super::column::{CHUNK, NONE, Wide, held, in_chunks, in_chunks_backward};
+use super::column::{NONE, Wide, held, in_chunks, in_chunks_backward};
 use super::ranking::sort_by_rank;
+use super::walk::Walk;
 use super::{Heap, ObjectId};
 use crate::steps::Pace;
 
@@ -32,10 +31,11 @@ impl Dominators {
     pub async fn new(heap: &Heap, memory_bytes: u64, pace: &Pace) -> Option<Self> {
         let left_bytes = memory_bytes.checked_sub(24 * heap.node_count() as u64)?;
         let mut walk = Walk::new(heap);
-        walk.number_all(&pace.part(0.0, 0.35)).await;
-        let predecessors = walk.backward_edges(left_bytes, &pace.part(0.35, 0.55)).await?;
-        let Walk { number, vertex, mut parent, mut semi, first_predecessor, stack, mut work, .. } = walk;
-        drop((number, stack));
+        walk.number_all(&pace.part(0.0, 0.25)).await;
+        let (mut semi, mut first_predecessor) = walk.forward_edges(&pace.part(0.25, 0.4)).await;
+        let predecessors =
+            walk.backward_edges(&semi, &mut first_predecessor, left_bytes, &pace.part(0.4, 0.55)).await?;
+        let (vertex, mut parent, mut work) = walk.into_tree();
         work += semidominators(&mut semi, &parent, (first_predecessor, predecessors), &pace.part(0.55, 0.75)).await;
         work += climb_to_dominators(&mut parent, semi, &pace.part(0.75, 0.82)).await;
         Some(Self { work, ..Self::lay_out(heap, vertex, parent, &pace.part(0.82, 1.0)).await })
@@ -172,169 +172,6 @@ impl Dominators {
 
     pub(super) fn held_bytes(&self) -> u64 {
         held(&self.order) + held(&self.end) + held(&self.position) + held(&self.dominator) + self.retained.held_bytes()
-    }
-}
-
-/// The depth-first walk. Every column but `number` is indexed by number.
-struct Walk<'a> {
-    heap: &'a Heap,
-    /// 0 until the object is reached.
-    number: Vec<u32>,
-    vertex: Vec<u32>,
-    parent: Vec<u32>,
-    semi: Vec<u32>,
-    /// At first the count of edges from higher numbers.
-    first_predecessor: Vec<u32>,
-    /// For each node on the path, its next edge.
-    stack: Vec<u32>,
-    /// The last node on the path.
-    current: u32,
-    /// The node under which roots hang.
-    top: u32,
-    /// Edges from numbers at or above this one to numbers below it come from garbage, and do not count.
-    first_garbage: u32,
-    work: u64,
-}
-
-impl<'a> Walk<'a> {
-    fn new(heap: &'a Heap) -> Self {
-        let count = heap.node_count() + 1;
-        let [vertex, parent, semi] = [NONE, 0, 0].map(|first| {
-            let mut column = Vec::with_capacity(count);
-            column.push(first);
-            column
-        });
-        let (number, first_predecessor, stack) = (vec![0; count], vec![0; count + 1], Vec::with_capacity(count));
-        Self {
-            heap,
-            number,
-            vertex,
-            parent,
-            semi,
-            first_predecessor,
-            stack,
-            current: 0,
-            top: 0,
-            first_garbage: NONE,
-            work: 0,
-        }
-    }
-
-    async fn number_all(&mut self, pace: &Pace) {
-        let heap = self.heap;
-        if let Some(root) = heap.info.dominator_root {
-            self.walk_from(root, pace).await;
-            self.top = 1;
-        } else {
-            for hold in &heap.holds {
-                self.walk_from(hold.object, pace).await;
-            }
-            self.first_garbage = self.vertex.len() as u32;
-        }
-        if self.vertex.len() > heap.node_count() {
-            return;
-        }
-
-        let unreached: FixedBitSet = heap.nodes().map(ObjectId::index).filter(|&node| self.number[node] == 0).collect();
-        let mut orphans = unreached.clone();
-        for node in unreached.ones().map(|node| ObjectId(node as u32)) {
-            for edge in heap.edges_of(node).map(|edge| heap.edge(edge)) {
-                if edge.kind().retains() && edge.target() != node && orphans.contains(edge.target().index()) {
-                    orphans.remove(edge.target().index());
-                }
-            }
-        }
-        for node in orphans.ones() {
-            self.walk_from(ObjectId(node as u32), pace).await;
-        }
-        // What is left are cycles and what they hold.
-        let first_in_cycles = self.vertex.len();
-        for node in unreached.ones() {
-            if self.number[node] == 0 {
-                self.walk_from(ObjectId(node as u32), pace).await;
-            }
-        }
-        if heap.info.dominator_root.is_some() {
-            self.semi[first_in_cycles..].fill(self.top);
-        }
-    }
-
-    async fn walk_from(&mut self, start: ObjectId, pace: &Pace) {
-        self.current = self.top;
-        self.follow(start);
-        while self.advance() {
-            pace.pause(self.vertex.len() as f64 / self.number.len() as f64).await;
-        }
-    }
-
-    /// Answers whether there is more to do after a pause.
-    fn advance(&mut self) -> bool {
-        while let Some(next) = self.stack.last_mut() {
-            if *next < self.heap.edges_of(ObjectId(self.vertex[self.current as usize])).end {
-                let edge = self.heap.edge(*next);
-                *next += 1;
-                if edge.kind().retains() {
-                    self.follow(edge.target());
-                }
-            } else {
-                self.stack.pop();
-                self.current = self.parent[self.current as usize];
-            }
-            self.work += 1;
-            if self.work.is_multiple_of(2 * CHUNK as u64) {
-                return true;
-            }
-        }
-        false
-    }
-
-    #[inline]
-    fn follow(&mut self, object: ObjectId) {
-        let (from, to) = (self.current, self.number[object.index()]);
-        if to == 0 {
-            self.current = self.vertex.len() as u32;
-            self.number[object.index()] = self.current;
-            self.vertex.push(object.0);
-            self.parent.push(from);
-            self.semi.push(from);
-            self.stack.push(self.heap.edges_of(object).start);
-        } else if from < to {
-            self.semi[to as usize] = self.semi[to as usize].min(from);
-        } else if self.counts_backward(from, to) {
-            self.first_predecessor[to as usize] += 1;
-        }
-    }
-
-    #[inline]
-    fn counts_backward(&self, from: u32, to: u32) -> bool {
-        from > to && (from < self.first_garbage || to >= self.first_garbage)
-    }
-
-    /// The sources of the edges from higher numbers, by target. A node that hangs from the top needs none.
-    async fn backward_edges(&mut self, memory_bytes: u64, pace: &Pace) -> Option<Vec<u32>> {
-        let mut total = 0;
-        for (node, first) in self.first_predecessor.iter_mut().enumerate() {
-            total += if self.semi.get(node).is_some_and(|&semi| semi > self.top) { *first } else { 0 };
-            *first = total;
-        }
-        if 4 * u64::from(total) > memory_bytes {
-            return None;
-        }
-        let (heap, mut predecessors) = (self.heap, vec![0; total as usize]);
-        in_chunks(heap.node_count(), pace, &mut |range| {
-            for object in range {
-                let from = self.number[object];
-                for edge in heap.edges_of(ObjectId(object as u32)).map(|edge| heap.edge(edge)) {
-                    let to = self.number[edge.target().index()];
-                    if self.counts_backward(from, to) && edge.kind().retains() && self.semi[to as usize] > self.top {
-                        self.first_predecessor[to as usize] -= 1;
-                        predecessors[self.first_predecessor[to as usize] as usize] = from;
-                    }
-                }
-            }
-        })
-        .await;
-        Some(predecessors)
     }
 }
 

@@ -30,6 +30,7 @@ mod search;
 mod strings;
 mod suspects;
 mod values;
+mod walk;
 
 use std::rc::Rc;
 
