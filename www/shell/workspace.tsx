@@ -15,7 +15,7 @@ export function Workspace() {
   const [isFolded, setFolded] = useState(false);
   const fold = hasTimeline ? () => setFolded(!isFolded) : undefined;
   usePageKeys((event) => {
-    if (event.key !== 'q' || event.ctrlKey || event.metaKey) return false;
+    if (event.code !== 'KeyQ' || event.ctrlKey || event.metaKey) return false;
     fold?.();
     return true;
   });

@@ -20,9 +20,6 @@ const TABS_ON_AREA = ['flame', 'compare'];
 
 export const report = (thrown: unknown) => isCancelled(thrown) || toast(messageOf(thrown));
 
-export const selectedRange = ({ sources: { selected } }: Stage): TimeRange | undefined =>
-  selected && { fromNs: selected.startNs, toNs: selected.endNs };
-
 export const fit = (stage: Stage, range: TimeRange) =>
   stage.setView(lengthOf(range) > 0 ? padded(range, FIT_MARGIN) : centred(stage.axis.span, range.fromNs), {
     isStep: true,
@@ -177,7 +174,7 @@ export function selectBirth(stage: Stage, { type, object }: Birth): void {
 /** Marks the area, else the selected slice, else the moment under the pointer. Marking it again removes the mark. */
 export function mark(stage: Stage, lasting: boolean): void {
   const timeNs = Math.round(stage.axis.timeNs(stage.pointer?.x ?? stage.width / 2));
-  const { fromNs, toNs } = stage.area ?? selectedRange(stage) ?? { fromNs: timeNs, toNs: timeNs };
+  const { fromNs, toNs } = stage.area ?? stage.selectedRange ?? { fromNs: timeNs, toNs: timeNs };
   const same = stage.marks.find((mark) => mark.fromNs === fromNs && mark.toNs === toNs);
   stage.marks = stage.marks.filter((mark) => mark !== same && (mark.lasting || lasting));
   if (same?.lasting !== lasting) stage.marks.push({ fromNs, toNs, lasting });

@@ -1,17 +1,7 @@
 // The timeline's keys. W, A, S and D go by position, so that they lie together on any layout.
 import { store } from '../shell/store.ts';
 import { isTaken, type KeyHelp } from '../ui/keys.ts';
-import {
-  fit,
-  followFlow,
-  goToWorstFrame,
-  mark,
-  report,
-  selectArea,
-  selectedRange,
-  selectInView,
-  step,
-} from './actions.ts';
+import { fit, followFlow, goToWorstFrame, mark, report, selectArea, selectInView, step } from './actions.ts';
 import { clamp, lengthOf, panned, zoomed } from './axis.ts';
 import type { Stage } from './stage.ts';
 
@@ -50,7 +40,7 @@ const zoom =
   (way: number): Motion =>
   (stage, seconds) => {
     const { axis } = stage;
-    const selected = selectedRange(stage);
+    const selected = stage.selectedRange;
     const middle = selected ? axis.x(selected.fromNs + lengthOf(selected) / 2) : -1;
     const x = stage.pointer?.x ?? (middle >= 0 && middle <= axis.width ? middle : axis.width / 2);
     stage.setView(zoomed(axis.span, Math.exp(way * seconds * MOTION.zoomPerSecond), axis.timeNs(x)));
@@ -88,7 +78,7 @@ function chooseFlow(stage: Stage, by: number): void {
 
 const COMMANDS: Record<string, (stage: Stage) => unknown> = {
   '0': () => store.go({ view: null }),
-  f: (stage) => fit(stage, selectedRange(stage) ?? stage.area ?? stage.whole),
+  f: (stage) => fit(stage, stage.selectedRange ?? stage.area ?? stage.whole),
   ',': (stage) => step(stage, 'previous'),
   '.': (stage) => step(stage, 'next'),
   'Shift+ArrowLeft': (stage) => step(stage, 'previous'),
@@ -104,7 +94,7 @@ const COMMANDS: Record<string, (stage: Stage) => unknown> = {
   m: (stage) => mark(stage, false),
   'Shift+m': (stage) => mark(stage, true),
   r: (stage) => {
-    const [range, slice] = [selectedRange(stage), store.get().selection];
+    const [range, slice] = [stage.selectedRange, store.get().selection];
     if (range && slice && lengthOf(range) > 0) selectArea({ ...range, tracks: [slice.track] });
   },
   'Ctrl+a': (stage) => selectArea({ ...stage.whole, tracks: null }),
@@ -133,7 +123,7 @@ function chordOf(event: KeyboardEvent): string {
 function isOurs(event: KeyboardEvent, chord: string, stage: Stage, root: HTMLElement): boolean {
   const target = event.target instanceof Node ? event.target : null;
   if (isTaken(event)) return false;
-  if (chord === 'Enter') return target === stage.canvas;
+  if (chord === 'Enter') return target === stage.canvas || target === document.body;
   return !/^(Arrow|Page|Home|End|Ctrl\+a)/.test(chord) || target === document.body || root.contains(target);
 }
 

@@ -173,6 +173,8 @@ export function listenToPointer(stage: Stage, root: HTMLElement, onHover: () => 
     if (event.button > 1) return;
     const from = pointOf(stage, event);
     canvas.setPointerCapture(event.pointerId);
+    // Else the first key after a click would put a focus ring around the whole timeline.
+    canvas.classList.add('pressed');
     down.set(event.pointerId, from);
     press = down.size === 1 ? { from, drag: startDrag(stage, from, event), hasMoved: false } : undefined;
   };
@@ -216,6 +218,7 @@ export function listenToPointer(stage: Stage, root: HTMLElement, onHover: () => 
   canvas.addEventListener('pointermove', onMove, { signal });
   for (const type of ['pointerup', 'pointercancel'] as const) canvas.addEventListener(type, onUp, { signal });
   canvas.addEventListener('pointerleave', onLeave, { signal });
+  canvas.addEventListener('blur', () => document.hasFocus() && canvas.classList.remove('pressed'), { signal });
   canvas.addEventListener('dblclick', onDoubleClick, { signal });
   root.addEventListener('wheel', (event) => wheel(stage, event), { signal, passive: false });
 }

@@ -115,6 +115,11 @@ export class Stage {
     return this.draftArea ?? store.get().area;
   }
 
+  get selectedRange(): TimeRange | undefined {
+    const { selected } = this.sources;
+    return selected && { fromNs: selected.startNs, toNs: selected.endNs };
+  }
+
   /** The heap whose objects are drawn where they were made: the chosen one, or the last that knows. */
   get birthsHeap(): number | undefined {
     const { heap, summary } = store.get();

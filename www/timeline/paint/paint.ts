@@ -39,8 +39,7 @@ export function paint(stage: Stage, tracks: Tracks, theme: Theme): void {
   const firstTop = below.top + strips.births.height;
   clipped(scene, { top: firstTop, height: stage.height - firstTop }, () => paintAllFlows(scene, stage));
 
-  const { selected } = sources;
-  const measured = stage.area ?? (selected && { fromNs: selected.startNs, toNs: selected.endNs });
+  const measured = stage.area ?? stage.selectedRange;
   if (measured && lengthOf(measured) > 0) paintMeasure(scene, strips.ruler, measured);
 }
 
