@@ -10,6 +10,8 @@ const COUNTER_ROWS = 1.5;
 /** A folded track squeezes its first rows into the height of one. */
 const FOLDED_ROWS = 6;
 
+const heightOf = (rows: number) => rows * ROW_HEIGHT + 2 * TRACK_PADDING + 1;
+
 /** A track, or a group's header, at its height on the canvas. */
 export interface Item {
   /** -1 for a header. */
@@ -45,20 +47,22 @@ export class Pane {
     this.#arrangement = arrangement;
     this.entries = entries;
     this.#tops = new Float64Array(entries.length + 1);
-    this.#slotByTrack = new Int32Array(tracks.count).fill(-1);
+    this.#slotByTrack = new Int32Array(entries.length > 0 ? tracks.count : 0).fill(-1);
     this.#slotByGroup = new Int32Array(tracks.groupCount).fill(-1);
+    const { rows } = tracks.list;
     for (let slot = 0, top = 0; slot < entries.length; slot++) {
       const entry = entries[slot] ?? 0;
       if (entry < 0) this.#slotByGroup[~entry] = slot;
       else this.#slotByTrack[entry] = slot;
-      top += entry < 0 ? GROUP_HEIGHT : this.#trackHeight(entry);
+      // Where there are a million tracks, nearly all have one row.
+      top += entry < 0 ? GROUP_HEIGHT : rows[entry] === 1 ? heightOf(1) : this.#trackHeight(entry);
       this.#tops[slot + 1] = top;
     }
   }
 
   #trackHeight(track: number): number {
     const rows = this.#arrangement.isFolded(this.#tracks, track) ? 1 : this.#tracks.rows(track) || COUNTER_ROWS;
-    return rows * ROW_HEIGHT + 2 * TRACK_PADDING + 1;
+    return heightOf(rows);
   }
 
   get contentHeight(): number {

@@ -6,6 +6,8 @@ import { fetchPicture, Latest, type Picture, type ViewRequest } from './feed.ts'
 import { Tracks } from './tracks.ts';
 
 const OVERVIEW_PIXELS = 600;
+/** Indexing so many and laying them out would together be a long task. */
+const MANY_TRACKS = 100_000;
 const FRAME_PIXELS = 800;
 const PREVIEWED_OVERVIEW_TRACKS = 24;
 /** While a file loads the picture is renewed this often at most, and takes at most this share of the worker's time. */
@@ -55,7 +57,9 @@ export class Sources {
 
   readonly #tracks = new Latest<{ filter: string; loaded: boolean }>(async ({ filter, loaded }) => {
     const startMs = performance.now();
-    this.tracks = new Tracks(await this.trace.preview('tracks', { filter }));
+    const tracks = new Tracks(await this.trace.preview('tracks', { filter }));
+    if (tracks.count > MANY_TRACKS) await new Promise((resume) => setTimeout(resume));
+    this.tracks = tracks;
     this.filter = filter;
     if (!this.complete) this.#edition++;
     if (!loaded) {

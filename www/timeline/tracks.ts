@@ -30,7 +30,7 @@ export class Tracks {
     this.list = list;
     const { ids } = list;
     let greatest = 0;
-    for (const id of ids) greatest = Math.max(greatest, id);
+    for (let index = 0; index < ids.length; index++) greatest = Math.max(greatest, ids[index] ?? 0);
     this.#indexById = new Int32Array(greatest + 1).fill(-1);
     for (let index = 0; index < ids.length; index++) this.#indexById[ids[index] ?? 0] = index;
   }
@@ -70,7 +70,11 @@ export class Tracks {
   }
 }
 
-const indexes = (from: number, to: number) => new Int32Array(to - from).map((_, offset) => from + offset);
+function indexes(from: number, to: number): Int32Array {
+  const all = new Int32Array(to - from);
+  for (let index = from; index < to; index++) all[index - from] = index;
+  return all;
+}
 
 /** `order` with `moved` in the place of `target`. */
 export function reordered(order: ArrayLike<number>, moved: number, target: number): number[] {
@@ -91,7 +95,7 @@ export class Arrangement {
   readonly trackOrderByGroup = new Map<number, number[]>();
 
   isFolded(tracks: Tracks, track: number): boolean {
-    const chosen = this.foldedById.size > 0 ? this.foldedById.get(tracks.id(track)) : undefined;
+    const chosen = this.foldedById.get(tracks.id(track));
     if (chosen !== undefined || tracks.rows(track) <= MAX_ROWS_OPEN_AT_FIRST) return chosen ?? false;
     return tracks.kind(track) === 'async' || tracks.kind(track) === 'runtime';
   }
