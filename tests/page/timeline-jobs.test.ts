@@ -80,6 +80,9 @@ test('follows a flow to a thread that is off screen, and back', async ({ page })
   await page.keyboard.press('[');
   await expect(selectedName(page)).toHaveText('post');
   await expect(track(page, 'ui')).toBeInViewport();
+  await page.goBack();
+  await expect(selectedName(page)).toHaveText('run');
+  await expect(track(page, 'worker')).toBeInViewport();
 });
 
 test('heap markers choose a heap, and two of them a comparison', async ({ page }) => {

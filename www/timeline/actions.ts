@@ -50,6 +50,14 @@ export async function revealRow(stage: Stage, trackId: number, row: number): Pro
   stage.update();
 }
 
+/** For what a link or the Back button has selected. What is on screen, however little of it, stays as it is. */
+export function revealIfHidden(stage: Stage, trackId: number, row: number): void {
+  const { pane, item } = stage.locate(trackId) ?? {};
+  const top = item && rowTop(item, row);
+  const isShown = pane && top !== undefined && top + ROW_HEIGHT > pane.top && top < pane.bottom;
+  if (!isShown) revealRow(stage, trackId, row).catch(report);
+}
+
 /** Moves no more than it must: pans to what is off screen, and zooms in on what is too thin to see. */
 export function revealRange(stage: Stage, range: TimeRange): void {
   const { span, pixelsPerNs } = stage.axis;

@@ -137,7 +137,7 @@ export function boxOf({ axis }: Stage, { item, row, startNs, endNs, instant }: B
   return {
     left,
     top: rowTop(item, row),
-    width: Math.max(2, axis.nearX(endNs) + grown - left - 1),
+    width: Math.max(2, Math.min(axis.nearX(endNs), axis.width) + grown - left - 1),
     height: item.rowHeight - 1,
   };
 }

@@ -1,8 +1,9 @@
 // The canvas, with the tracks' names at its left. Whatever can take the focus lies over it as plain elements.
 import { useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
 import { sentence } from '../core/format.ts';
-import { useStore } from '../shell/store.ts';
+import { store, useStore } from '../shell/store.ts';
 import { Split } from '../ui/split.tsx';
+import { revealIfHidden } from './actions.ts';
 import { Controls } from './controls.tsx';
 import { listenToKeys } from './keys.ts';
 import { Markers } from './markers.tsx';
@@ -30,7 +31,15 @@ export function Timeline() {
     return () => stage.close();
   }, [trace]);
 
-  const { tracks, failure, filter, selected } = stage?.sources ?? {};
+  const { tracks, failure, filter, selected, complete } = stage?.sources ?? {};
+  useLayoutEffect(() => {
+    const linkedTrack = store.get().area?.tracks?.[0];
+    if (stage && complete && linkedTrack !== undefined) revealIfHidden(stage, linkedTrack, 0);
+  }, [stage, complete]);
+  useLayoutEffect(() => {
+    if (stage && selected) revealIfHidden(stage, selected.slice.track, selected.row);
+  }, [stage, selected]);
+
   const panes = (stage && tracks && stage.panes) || [];
   return (
     <section class="timeline" aria-label="Timeline" ref={root}>

@@ -68,12 +68,12 @@ export function paintCounters(scene: Scene, pane: Pane): void {
   });
   pen.imageSmoothingEnabled = false;
   pen.drawImage(canvas, 0, Math.round(pane.top * scale) / scale, width / scale, height / scale);
-  pen.fillStyle = theme.text;
   for (const { item, counter } of shown) {
     const [least, greatest] = scaleOf(counter);
-    const label = [least < 0 && formatValue(counter, least), formatValue(counter, greatest)]
-      .filter(Boolean)
-      .join(' to ');
+    const label = `${least < 0 ? `${formatValue(counter, least)} to` : 'max'} ${formatValue(counter, greatest)}`;
+    Object.assign(pen, { fillStyle: theme.background, globalAlpha: 0.7 });
+    pen.fillRect(2, item.top + 5, pen.measureText(label).width + 4, 13);
+    Object.assign(pen, { fillStyle: theme.text, globalAlpha: 1 });
     pen.fillText(label, 4, item.top + 12);
   }
 }

@@ -139,6 +139,9 @@ function paintAllFlows(scene: Scene, stage: Stage): void {
       theme.text,
       1,
     );
-    if (chosen) paintFlows(scene, stage.panes, [[chosen.from, chosen.to]], theme.text, 2);
+    if (!chosen) continue;
+    // The halo parts it from slices of any colour.
+    paintFlows(scene, stage.panes, [[chosen.from, chosen.to]], theme.background, 4);
+    paintFlows(scene, stage.panes, [[chosen.from, chosen.to]], theme.text, 1.75);
   }
 }
