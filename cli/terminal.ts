@@ -4,7 +4,7 @@ import { type CsvValue, csvLine } from '../www/core/csv.ts';
 
 const CONTROLS = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
-export const printable = (text: string) =>
+const printable = (text: string) =>
   text.replace(CONTROLS, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 export function printLines(lines: string[]): void {

@@ -18,7 +18,7 @@ function descendants(pid: string): string[] {
   return children.flatMap((child) => [child, ...descendants(child)]);
 }
 
-export function residentMiB(): number {
+function residentMiB(): number {
   const kib = (pid: string) => Number(/VmRSS:\s*(\d+)/.exec(text(`/proc/${pid}/status`))?.[1] ?? 0);
   return descendants(String(process.pid)).reduce((sum, pid) => sum + kib(pid), 0) / 1024;
 }

@@ -7,15 +7,4 @@ import { summary } from './summary.ts';
 import { TIME_COMMANDS } from './timeline.ts';
 
 /** In the order of the help. */
-export const COMMANDS: CliCommand[] = [
-  open,
-  summary,
-  // Time
-  ...TIME_COMMANDS,
-
-  // Heaps
-  ...HEAP_COMMANDS,
-  // Sharing
-  pack,
-  check,
-];
+export const COMMANDS: CliCommand[] = [open, summary, ...TIME_COMMANDS, ...HEAP_COMMANDS, pack, check];

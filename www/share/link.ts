@@ -1,7 +1,7 @@
 // Links: what is open and where in it, as a URL fragment. A stored format; docs/sharing.md lists its fields.
 import { TiderootError } from '../core/commands.ts';
 
-export const LINK_VERSION = 1;
+const LINK_VERSION = 1;
 
 const SEARCH_FIELDS = ['name', 'category', 'args', 'any'] as const;
 

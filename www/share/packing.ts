@@ -6,7 +6,7 @@ import { TiderootError } from '../core/commands.ts';
 import { formatBytes } from '../core/format.ts';
 
 /** Of recordings, after compression. The browser holds all of it as text, a third larger, before anything runs. */
-export const MAX_PACKED_BYTES = 256 * 2 ** 20;
+const MAX_PACKED_BYTES = 256 * 2 ** 20;
 const PART_BYTES = 3 << 18;
 
 export const PACK_WARNING =

@@ -10,14 +10,7 @@ export { ObjectSearchBox } from '../heap/objects.tsx';
 export { show, Timeline, timelinePainted } from '../timeline/index.ts';
 
 /** Left to right. */
-export const TABS: Tab[] = [
-  // Selection
-  SELECTION_TAB,
-  // Analysis
-  ...ANALYSIS_TABS,
-  // Heap
-  ...HEAP_TABS,
-];
+export const TABS: Tab[] = [SELECTION_TAB, ...ANALYSIS_TABS, ...HEAP_TABS];
 
 /** For the help, by heading. */
 export const KEYS: Record<string, KeyHelp[]> = { ...TIMELINE_KEYS, ...ANALYSIS_KEYS, Heaps: HEAP_KEYS };
