@@ -3,10 +3,10 @@ import { useState } from 'preact/hooks';
 import type { Summary, TimeDiffRow } from '../../pkg/tideroot.js';
 import { formatCount, formatDuration, formatPercent, signed } from '../core/format.ts';
 import { useStore } from '../shell/store.ts';
+import { Filter } from '../ui/controls.tsx';
 import { type Column, countColumn, durationColumn, textColumn } from '../ui/table/columns.ts';
 import { queryRows } from '../ui/table/rows.ts';
 import { Table } from '../ui/table/table.tsx';
-import { NameFilter } from './controls.tsx';
 import { choose, useKept } from './kept.ts';
 import { useArea, useScope } from './scope.tsx';
 
@@ -68,7 +68,7 @@ export function ComparePanel() {
       {controls}
       {picker('Before', baseFile, setBaseFile)}
       {picker('After', file, setFile)}
-      <NameFilter value={filter} onChange={(filter) => choose({ filter })} />
+      <Filter label="Filter by name" value={filter ?? ''} onChange={(filter) => choose({ filter })} />
     </Table>
   );
 }

@@ -3,11 +3,10 @@ import { useState } from 'preact/hooks';
 import type { NeighbourRow } from '../../pkg/tideroot.js';
 import { formatPercent } from '../core/format.ts';
 import { colorOfName } from '../timeline/colors.ts';
-import { IconButton } from '../ui/icon.tsx';
+import { Chip, Choice } from '../ui/controls.tsx';
 import { type Column, countColumn, durationColumn, textColumn } from '../ui/table/columns.ts';
 import { queryRows } from '../ui/table/rows.ts';
 import { Table } from '../ui/table/table.tsx';
-import { Choice } from './controls.tsx';
 import { type Bounds, DurationChart, describeBounds } from './histogram.tsx';
 import { choose, type Detail, useKept } from './kept.ts';
 import type { Scope } from './scope.tsx';
@@ -41,10 +40,7 @@ export function NameDetails({ scope, name, onName }: Props) {
     <>
       <Choice label="Details" options={DETAILS} value={detail} onChange={(detail) => choose({ detail })} />
       {detail === 'slices' && bounds ? (
-        <span class="chip">
-          <span class="clipped">{describeBounds(bounds)}</span>
-          <IconButton icon="close" label="List slices of any length" onClick={() => setPicked(undefined)} />
-        </span>
+        <Chip text={describeBounds(bounds)} action="List slices of any length" onRemove={() => setPicked(undefined)} />
       ) : (
         <h3 class="clipped" title={name}>
           <i class="name-swatch" style={{ background: colorOfName(name).fill }} />

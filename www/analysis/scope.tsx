@@ -1,9 +1,9 @@
 // What a panel is about: the selected area or the whole trace, and one kind of slices.
 import type { SliceKind } from '../../pkg/tideroot.js';
 import type { Options } from '../core/commands.ts';
-import { formatDuration, formatTime, plural } from '../core/format.ts';
+import { formatDuration, plural } from '../core/format.ts';
 import { type Area, store, useStore } from '../shell/store.ts';
-import { IconButton } from '../ui/icon.tsx';
+import { Chip } from '../ui/controls.tsx';
 import { useQuery } from '../ui/use-query.ts';
 import { choose, useKept } from './kept.ts';
 
@@ -58,9 +58,12 @@ export function AreaLabel({ area }: { area: Area | null }) {
   }
   const tracks = area.tracks ? plural(area.tracks.length, 'track') : 'all tracks';
   return (
-    <span class="scope chip" title={`From ${formatTime(area.fromNs)} to ${formatTime(area.toNs)}`}>
-      {formatDuration(area.toNs - area.fromNs)} of {tracks}
-      <IconButton icon="close" label="Back to the whole trace" onClick={() => store.go({ area: null })} />
+    <span class="scope">
+      <Chip
+        text={`${formatDuration(area.toNs - area.fromNs)} of ${tracks}`}
+        action="Back to the whole trace"
+        onRemove={() => store.go({ area: null })}
+      />
     </span>
   );
 }

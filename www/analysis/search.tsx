@@ -1,7 +1,7 @@
 // The hits of the header's search.
 import type { PatternField } from '../../pkg/tideroot.js';
 import { store, useStore } from '../shell/store.ts';
-import { Choice } from './controls.tsx';
+import { Choice } from '../ui/controls.tsx';
 import { useKept } from './kept.ts';
 import { AreaLabel, useArea } from './scope.tsx';
 import { SLICE_COLUMNS, SliceTable } from './slice-table.tsx';

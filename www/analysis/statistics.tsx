@@ -1,12 +1,12 @@
 // Time by name, beside a closer look at the chosen name.
 import type { StatsRow } from '../../pkg/tideroot.js';
 import { formatPercent } from '../core/format.ts';
+import { Filter } from '../ui/controls.tsx';
 import { Split } from '../ui/split.tsx';
 import { type Column, countColumn, durationColumn, textColumn } from '../ui/table/columns.ts';
 import { queryRows } from '../ui/table/rows.ts';
 import { Table } from '../ui/table/table.tsx';
 import { useQuery } from '../ui/use-query.ts';
-import { NameFilter } from './controls.tsx';
 import { choose, useKept } from './kept.ts';
 import { NameDetails } from './name-details.tsx';
 import { SaveRange } from './save-range.tsx';
@@ -52,7 +52,7 @@ export function StatisticsPanel() {
         empty={filter ? 'No name here holds that text.' : 'No finished slices lie here.'}
       >
         {controls}
-        <NameFilter value={filter} onChange={(filter) => choose({ filter })} />
+        <Filter label="Filter by name" value={filter ?? ''} onChange={(filter) => choose({ filter })} />
         {isSampled && <span class="muted clipped">Estimated from samples</span>}
         <SaveRange area={area} />
       </Table>
