@@ -27,7 +27,10 @@ test('two JVM dumps show the planted leak without a click', async ({ page }) => 
   expect(report).toMatch(/^20 more Leaks\$InList under Leaks\.LIST.*\nstatic field\n {2}Leaks\.LIST\[/);
   await button(page, 'List objects').click();
   await expect(page.getByText('30 rows')).toBeVisible();
-  await expect(rows(page, 'Objects').first()).toContainText('Leaks$InList');
+  await rows(page, 'Objects').nth(2).click();
+  const id = await rows(page, 'Objects').nth(2).locator('td').first().innerText();
+  await expect(objectTitle(page)).toContainText(`Leaks$InList ${id.trim()}`);
+  await expect(selectedSuspect(page)).toContainText('Leaks$InList');
 
   await openTab(page, 'Types');
   await expect(row(page, 'Growth by type', 'Leaks$InList').locator('td')).toContainText(['Leaks$InList', '30', '+20']);

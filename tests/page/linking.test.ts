@@ -12,7 +12,7 @@ import {
   suspects,
 } from './heap-support.ts';
 import { drop, example, expect, expectAccessible, fixture, query, test, untilState } from './support.ts';
-import { canvas, drag, show, track } from './timeline-support.ts';
+import { canvas, drag, selectedName, show, track } from './timeline-support.ts';
 
 const marker = (page, heap) => button(page, `Heap ${heap}`);
 const allocationStack = (page) => page.getByRole('list', { name: 'Allocation stack' });
@@ -43,8 +43,9 @@ test('in the example, a heap marker leads to a type, an object and its chain', a
   await chain(page)
     .getByRole('button', { name: /^registered since/ })
     .click();
-  await expect(page.locator('.markers .mark')).toHaveCount(1);
   await expect(track(page, 'Root ranges')).toBeInViewport();
+  await openTab(page, 'Selection');
+  await expect(selectedName(page)).toContainText('static of Leaks.Registry');
 });
 
 test('an old object of a flight recording leads to its stack, its static field and its thread', async ({ page }) => {

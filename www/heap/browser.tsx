@@ -46,14 +46,14 @@ export function Browser({ children: list, members, firstObject, note }: BrowserP
   const [view] = useKept(membersView);
   const object = useStore((state) => state.object) ?? firstObject ?? (members && firstMember);
   const hasColumns = !isTall && !!list && !!members;
-  const notes = note ?? (heap && limitsOf(heap));
+  const notes = note ? sentence(note) : heap && limitsOf(heap);
   return (
     <div class="pane heap" ref={frame}>
       {notes && <Note>{notes}</Note>}
       <Split direction="row" share={hasColumns ? 0.63 : 0.52}>
         <Split direction={isTall ? 'column' : 'row'} share={hasColumns && view === 'merged' ? 0.45 : 0.56}>
           {list}
-          {members && <Members {...members} shown={object} onFirst={setFirstMember} />}
+          {members && <Members {...members} shown={object} isNarrow={hasColumns} onFirst={setFirstMember} />}
         </Split>
         {object && <ObjectPane object={object} isTall={isTall} />}
       </Split>

@@ -8,11 +8,22 @@ export const heapsOf = ({ summary }: State) => summary?.heaps ?? NO_HEAPS;
 
 export const hasChains = (heap: HeapSummary | undefined) => heap?.detail !== 'types-only';
 
-/** The last heap unless one was chosen; with a range of time, the last that knows when its objects were made. */
+/** Samples can be dumped without their chains, and then say little. */
+const isTelling = ({ sampled, references }: HeapSummary) => !sampled || references > 0;
+
+/** The last telling heap unless one was chosen; with a range of time, the last that knows when objects were made. */
 export function chosenHeap(state: State): number {
   const heaps = heapsOf(state);
-  const dated = state.area ? heaps.findLastIndex(({ allocations }) => allocations > 0) : -1;
-  return state.heap ?? (dated >= 0 ? dated : heaps.length - 1);
+  const isDated = ({ allocations }: HeapSummary) => !state.area || allocations > 0;
+  const preferences = [(heap: HeapSummary) => isDated(heap) && isTelling(heap), isDated, isTelling];
+  return state.heap ?? preferences.map((suits) => heaps.findLastIndex(suits)).find((at) => at >= 0) ?? heaps.length - 1;
+}
+
+/** To the timeline and to links no heap means the last, so any other choice is written down. */
+export function pinHeap(): void {
+  const state = store.get();
+  const heap = chosenHeap(state);
+  if (state.heap === null && heap !== heapsOf(state).length - 1) store.set({ heap });
 }
 
 /** Samples are never compared with a whole heap. */

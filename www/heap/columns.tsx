@@ -40,13 +40,13 @@ export const byWeight = (heap: HeapSummary | undefined) => ({
 });
 
 /** `listedType` is not repeated in each row. */
-export const objectColumn = (listedType?: string): Column<ObjectRow> => ({
+export const objectColumn = (listedType?: string, short?: boolean): Column<ObjectRow> => ({
   title: 'Object',
   sort: listedType ? 'id' : 'type',
   value: (row) => [objectText(row), row.flag, row.text].filter(Boolean).join(' '),
   render: (row) => (
     <span class="cell">
-      {row.type !== listedType ? <ObjectName object={row} /> : <span class="mono">{row.id}</span>}{' '}
+      {row.type !== listedType ? <ObjectName object={row} short={short} /> : <span class="mono">{row.id}</span>}{' '}
       <Traits object={row} />
     </span>
   ),

@@ -14,7 +14,7 @@ import './icicle.css';
 
 const ROW_HEIGHT = 20;
 const NARROWEST = 3;
-const NARROWEST_LABELLED = 26;
+const NARROWEST_LABELLED = 34;
 /** Zooming in shows what lies deeper. */
 const DEEPEST = 40;
 const SHOWN_ANCESTORS = 3;

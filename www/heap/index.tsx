@@ -1,9 +1,11 @@
 // The heap's tabs.
 import type { ComponentType } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
 import type { HeapSummary } from '../../pkg/tideroot.js';
+import { useStore } from '../shell/store.ts';
 import type { KeyHelp } from '../ui/keys.ts';
 import type { Tab } from '../ui/tab.ts';
-import { chosenHeap, hasChains, useHeap } from './choice.ts';
+import { chosenHeap, hasChains, pinHeap, useHeap } from './choice.ts';
 import { DominatorsPanel } from './dominators.tsx';
 import { LeaksControls, LeaksPanel } from './leaks.tsx';
 import { ObjectsPanel } from './objects.tsx';
@@ -23,8 +25,12 @@ function heapTab(id: string, title: string, Panel: ComponentType, suits = (_: He
       const heap = summary.heaps[chosenHeap(state)];
       return !!heap && suits(heap);
     },
-    // A panel shows its last answers while it waits for the next, and those of another heap would mislead.
-    Panel: () => <Panel key={useHeap()} />,
+    Panel() {
+      const heap = useHeap();
+      useLayoutEffect(pinHeap, [useStore((state) => state.heap), heap]);
+      // A panel shows its last answers while it waits for the next, and those of another heap would mislead.
+      return <Panel key={heap} />;
+    },
     Controls: () => <HeapPicker />,
   };
 }
@@ -36,7 +42,7 @@ export const HEAP_TABS: Tab[] = [
   { ...heapTab('types', 'Types', TypesPanel), Controls: () => <HeapPicker compares /> },
   heapTab('objects', 'Objects', ObjectsPanel, (heap) => heap.objects > 0),
   heapTab('dominators', 'Dominators', DominatorsPanel, (heap) => heap.hasRetainedSizes),
-  heapTab('roots', 'Roots', RootsPanel, hasChains),
+  heapTab('roots', 'Roots', RootsPanel, (heap) => heap.references > 0),
   heapTab('strings', 'Strings', StringsPanel, (heap) => heap.hasStrings),
   {
     ...references,

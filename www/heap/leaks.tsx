@@ -57,7 +57,8 @@ export function LeaksPanel() {
   };
   const report = rows.slice(0, REPORTED_ROWS).map(({ sentence, text }) => [sentence, ...text].join('\n'));
   const source = queryRows('leaks', options);
-  const members = showsMembers && selected ? { of: { select: selected.select, ...range } } : undefined;
+  const members =
+    showsMembers && selected ? { of: { select: selected.select, ...range }, type: selected.type } : undefined;
   return (
     <Browser firstObject={selected?.example.id} members={members} note={note}>
       <div class="toolbar">
@@ -103,7 +104,7 @@ export function LeaksPanel() {
       {selected && (
         <History
           type={selected.type}
-          of={selected.group === null ? { type: selected.type } : { group: selected.group }}
+          of={selected.group === null || !selected.root ? { type: selected.type } : { group: selected.group }}
         />
       )}
     </Browser>

@@ -27,6 +27,8 @@ export interface Membership {
 
 interface MembersProps extends Membership {
   shown: string | undefined;
+  /** Leaves room for little more than a name and a size. */
+  isNarrow: boolean;
   onFirst(object: string | undefined): void;
 }
 
@@ -66,15 +68,15 @@ export function Members(props: MembersProps) {
   return <ObjectList {...props} of={{ ...of, under: under?.node }} controls={[controls, chip]} />;
 }
 
-function ObjectList({ of, type, controls, empty, shown, onFirst }: MembersProps) {
+function ObjectList({ of, type, controls, empty, shown, isNarrow, onFirst }: MembersProps) {
   const heap = useHeapSummary();
   const [source, first] = useListed('objects', of);
   useLayoutEffect(() => first && onFirst(first.rows[0]?.id), [first]);
   const made = durationColumn<ObjectRow>('Made at', 'allocatedNs', { width: 76, hint: 'When it was allocated' });
   const columns = [
-    { ...objectColumn(type), title: type ? shortType(type) : 'Object', hint: type },
-    ...(heap?.allocations ? [made] : []),
-    ...(heap?.allocations && heap.hasRetainedSizes && type ? [] : [shallowColumn<ObjectRow>('shallowBytes')]),
+    { ...objectColumn(type, isNarrow), title: type ? shortType(type) : 'Object', hint: type },
+    ...(heap?.allocations && (type || !isNarrow) ? [made] : []),
+    ...(isNarrow && heap?.hasRetainedSizes ? [] : [shallowColumn<ObjectRow>('shallowBytes')]),
     ...retainedColumns<ObjectRow>(heap, (row) => row.retainedBytes, 'retainedBytes'),
   ];
   return (

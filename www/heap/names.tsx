@@ -16,7 +16,7 @@ export const ROOT_KINDS: Record<RootKind, string> = {
   unknown: 'unknown',
   stack: 'stack',
   'jni-local': 'JNI local',
-  finalizer: 'finalizer queue',
+  finalizer: 'finalizer',
 };
 
 const QUALIFIED = /^(class )?((?:[\w$]+\.)+(?=[\w$]))?(.*)$/s;

@@ -54,7 +54,8 @@ export function ReferencesPanel() {
   const [chosen, setChosen] = useKept(chosenTable, heap);
   const [view, setView] = useKept(grouping);
   const overflowed = tables.findIndex(({ overflowedAt }) => overflowedAt !== null);
-  const index = chosen ?? Math.max(0, overflowed);
+  const mostEntries = tables.reduce((most, { entries }) => Math.max(most, entries), 0);
+  const index = chosen ?? (overflowed >= 0 ? overflowed : tables.findIndex(({ entries }) => entries === mostEntries));
   const table = tables[index];
   const [row, choosing] = useChosenRow(chosenRow, table?.rows[0]);
   if (!table) return <Status of={asked} />;

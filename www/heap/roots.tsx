@@ -44,6 +44,7 @@ export function RootsPanel() {
       >
         <Filter label="Filter roots" value={filter.name} onChange={(name) => narrow({ name })} />
         <select
+          class="root-kinds"
           aria-label="Kind of root"
           value={filter.kind ?? ''}
           onChange={({ currentTarget }) => narrow({ kind: (currentTarget.value as RootKind) || undefined })}
@@ -58,7 +59,7 @@ export function RootsPanel() {
       </Table>
       {root?.span && (
         <p class="list-footer">
-          <Span span={root.span} />
+          <Span span={root.span} label={root.label} />
         </p>
       )}
     </Browser>

@@ -42,7 +42,10 @@ const targetColumn = (title: string, marksChain: boolean): Column<Entry> => ({
       )}
       {root && (
         <>
-          <span class="root-name">{root.label}</span> <span class="tag">{ROOT_KINDS[root.kind]} root</span>
+          <span class="root-name">{root.label}</span>{' '}
+          <span class="tag" title={ROOT_KINDS[root.kind]}>
+            root
+          </span>
         </>
       )}
       {marksChain && onChain && <span class="tag">on the chain</span>}

@@ -84,7 +84,7 @@ export function RootLine({ root, isStaticField, onIgnore }: OnIgnore & { root: C
         </span>
         {root.span && (
           <div>
-            <Span span={root.span} />
+            <Span span={root.span} label={root.label} />
           </div>
         )}
         <Stack label="Stack of the thread" frames={root.frames} marked={root.frame} />

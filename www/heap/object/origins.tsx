@@ -2,41 +2,46 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AllocationRow, RootSpanRow } from '../../../pkg/tideroot.js';
+import { isCancelled, messageOf } from '../../core/commands.ts';
 import { formatBytes, formatDuration, plural } from '../../core/format.ts';
-import { useStore } from '../../shell/store.ts';
-import { revealMoment } from '../../timeline/index.ts';
+import { openTrace } from '../../shell/hooks.ts';
+import { store, useStore } from '../../shell/store.ts';
+import { reveal, revealMoment } from '../../timeline/index.ts';
+import { toast } from '../../ui/toast.tsx';
 import { shortType } from '../shorten.ts';
 
 const FIRST_FRAMES = 4;
 
-interface MomentProps {
-  timeNs: number;
-  endNs?: number;
-  track: number | null;
-  children: ComponentChildren;
-}
-
-function Moment({ children, ...moment }: MomentProps) {
+function TimelineLink({ show, children }: { show(): Promise<unknown>; children: ComponentChildren }) {
   if (!useStore((state) => state.hasTimeline)) return <>{children}</>;
+  const onClick = () => show().catch((thrown) => isCancelled(thrown) || toast(messageOf(thrown)));
   return (
-    <button type="button" class="link" title="Show on the timeline" onClick={() => revealMoment(moment)}>
+    <button type="button" class="link" title="Show on the timeline" onClick={onClick}>
       {children}
     </button>
   );
 }
 
-export function Span({ span: { start, size, fromNs, toNs, track } }: { span: RootSpanRow }) {
-  const durationNs = useStore((state) => state.summary?.timeline?.durationNs);
+/** Selects the range's slice, which is the last of its name to begin by then. Without one, marks its time. */
+async function revealSpan({ toNs, track }: RootSpanRow, fromNs: number, label: string): Promise<void> {
+  const scope = { tracks: track === null ? [] : [track], exactName: label, fromNs, toNs: fromNs + 1 };
+  const [row] = (await openTrace().query('slices', { ...scope, kind: 'all', order: 'latest', limit: 1 })).rows;
+  if (row?.trackId === track) await reveal({ track: row.trackId, lane: row.lane, ordinal: row.ordinal });
+  else await revealMoment({ timeNs: fromNs, endNs: toNs ?? store.get().summary?.timeline?.durationNs, track });
+}
+
+export function Span({ span, label }: { span: RootSpanRow; label: string }) {
+  const { start, size, fromNs, toNs } = span;
   return (
     <span class="muted">
       Range <span class="mono">{start}</span>, {formatBytes(size)}
       {fromNs !== null && (
         <>
           ,{' '}
-          <Moment timeNs={fromNs} endNs={toNs ?? durationNs} track={track}>
+          <TimelineLink show={() => revealSpan(span, fromNs, label)}>
             registered {toNs === null ? 'since' : 'from'} {formatDuration(fromNs)}
             {toNs !== null && ` to ${formatDuration(toNs)}`}
-          </Moment>
+          </TimelineLink>
         </>
       )}
     </span>
@@ -79,10 +84,10 @@ export function Allocation({ allocation: { timeNs, track, trackName, stack, of }
         {timeNs === null ? (
           thread
         ) : (
-          <Moment timeNs={timeNs} track={track}>
+          <TimelineLink show={() => revealMoment({ timeNs, track })}>
             at {formatDuration(timeNs)}
             {thread}
-          </Moment>
+          </TimelineLink>
         )}
       </h3>
       <Stack label="Allocation stack" frames={stack} />

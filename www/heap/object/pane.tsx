@@ -97,7 +97,7 @@ export function ObjectPane({ object, isTall }: { object: string; isTall: boolean
               title={`List all ${details.object.type}`}
               onClick={() => store.go({ tab: 'types', type: details.object.type, object, heap })}
             >
-              <TypeName name={details.object.type} own />
+              <TypeName name={details.object.type} own short={!isTall} />
             </button>{' '}
             <span class="object-id">{details.object.id}</span> <Flag text={details.object.flag} />
           </h2>
