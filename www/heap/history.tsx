@@ -12,8 +12,12 @@ const MOST_LABELLED = 6;
 
 export function History({ of, type }: { of: HeapHistoryQuery; type: string }) {
   const [heaps, heap] = [useStore(heapsOf), useHeap()];
-  const hasOthers = comparableHeaps(heaps, heap).length > 0;
-  const rows = useQuery('heapHistory', hasOthers ? { ...of, heap } : null).answer?.rows ?? [];
+  const isChain = typeof of.group === 'number';
+  // A heap without chains would seem to hold none of these objects.
+  const counts = (index: number) => !isChain || !!heaps[index]?.references;
+  const hasOthers = comparableHeaps(heaps, heap).some(counts);
+  const { answer } = useQuery('heapHistory', hasOthers ? { ...of, heap } : null);
+  const rows = answer?.rows.filter((row) => counts(row.heap)) ?? [];
   if (!hasOthers) return null;
   const most = Math.max(1, ...rows.map(({ count }) => count));
   const isCrowded = rows.length > MOST_LABELLED;
@@ -24,7 +28,7 @@ export function History({ of, type }: { of: HeapHistoryQuery; type: string }) {
           <TypeName name={type} own short />
         </span>
         <span class="muted">
-          {typeof of.group === 'number' && 'held this way '}
+          {isChain && 'held this way '}
           {rows.length > 0 && `in heaps ${rows[0]?.heap} ${rows.length > 2 ? 'to' : 'and'} ${rows.at(-1)?.heap}`}
         </span>
       </figcaption>

@@ -1,5 +1,5 @@
 // What leaks and which field holds it: in one heap, since another, or among the objects made in a range of time.
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { LeakRow, LeaksQuery } from '../../pkg/tideroot.js';
 import { plural } from '../core/format.ts';
 import { store, type TimeRange, useStore } from '../shell/store.ts';
@@ -21,7 +21,7 @@ const FIRST_ROWS = 40;
 const REPORTED_ROWS = 10;
 
 const listsMembers = new Kept(false);
-/** The example of the suspect that was chosen last, which stays selected while its objects are explored. */
+/** The example of the suspect that was selected last, which stays selected while its objects are explored. */
 const chosenExample = new Kept<string | null>(null);
 
 const CSV_COLUMNS = [
@@ -48,13 +48,12 @@ export function LeaksPanel() {
   const asked = useQuery('leaks', { ...options, limit });
   const { rows = [], total = 0, note } = asked.answer ?? {};
   const ofExample = (id: string | null) => rows.find((row) => row.example.id === id);
-  const ofType = rows.find((row) => row.type === type);
-  const selected = object === null ? (ofType ?? rows[0]) : (ofExample(object) ?? ofExample(example) ?? ofType);
+  const latest = ofExample(example);
+  const ofType = latest?.type === type ? latest : rows.find((row) => row.type === type);
+  const selected = object === null ? (ofType ?? rows[0]) : (ofExample(object) ?? latest ?? ofType);
+  useLayoutEffect(() => selected && setExample(selected.example.id), [selected]);
 
-  const choose = (row: LeakRow, byKey: boolean) => {
-    setExample(row.example.id);
-    select({ type: row.type, object: row.example.id }, byKey);
-  };
+  const choose = (row: LeakRow, byKey: boolean) => select({ type: row.type, object: row.example.id }, byKey);
   const report = rows.slice(0, REPORTED_ROWS).map(({ sentence, text }) => [sentence, ...text].join('\n'));
   const source = queryRows('leaks', options);
   const members =
