@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Format, Importer, Recording, SNIFFED_BYTES, align, foreign, formats};
+use super::{Format, Importer, Recording, SNIFFED_BYTES, align, foreign};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::DEFAULT_MEMORY_BYTES;
 use crate::source::{self, Input, Member, Memory, NewSpool, ReadAt};
@@ -166,7 +166,11 @@ impl Loader {
                 Ok(Progress::Working(done)) => share_read = done * reading.member.packed_size() as f64,
                 outcome => {
                     let (member, format) = (reading.member.clone(), reading.format.name);
-                    self.end_member(&member, outcome.err().map(|error| Error { format: Some(format), ..error }))?;
+                    let named = |error: Error| Error {
+                        format: (error.kind != ErrorKind::UnknownFormat).then_some(format),
+                        ..error
+                    };
+                    self.end_member(&member, outcome.err().map(named))?;
                 }
             },
         }
@@ -211,13 +215,14 @@ impl Loader {
         if let Some(refusal) = foreign::refusal(start) {
             return Err(refusal);
         }
-        let Some(format) = formats().find(|format| (format.recognise)(start)) else {
+        let Some((format, preamble_bytes)) = super::recognise(start) else {
             return Err(input.take_failure().unwrap_or_else(super::unknown_format));
         };
         input.deliver_sniffed_in_chunks();
         if format.revisits {
             input.keep(&self.options.new_spool)?;
         }
+        input.consume(preamble_bytes);
         Ok((input, format))
     }
 

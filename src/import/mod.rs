@@ -40,17 +40,16 @@ pub struct Format {
 
 /// The first to recognise a file reads it. Binary formats come before the text that they could be mistaken for.
 fn formats() -> impl Iterator<Item = &'static Format> {
-    [
-        dotnet::FORMATS,
-        jvm::FORMATS,
-        unreal::FORMATS,
-        perfetto::FORMATS,
-        v8::FORMATS,
-        chrome_json::FORMATS,
-        jvm::TEXT_FORMATS,
-    ]
-    .into_iter()
-    .flatten()
+    [dotnet::FORMATS, jvm::FORMATS, unreal::FORMATS, perfetto::FORMATS, v8::FORMATS, chrome_json::FORMATS]
+        .into_iter()
+        .flatten()
+}
+
+/// A file's format, and how many bytes of other text come before the recording.
+fn recognise(start: &[u8]) -> Option<(&'static Format, usize)> {
+    let at = |offset: usize| Some((formats().find(|format| (format.recognise)(&start[offset..]))?, offset));
+    let as_text = || Some((jvm::TEXT_FORMATS.iter().find(|format| (format.recognise)(start))?, 0));
+    at(0).or_else(|| json::recording_in_text(start).and_then(at)).or_else(as_text)
 }
 
 /// The refusal of a file that no format recognises, or that turns out not to be what it looked like.

@@ -101,3 +101,32 @@ fn a_real_trace_reads_the_same_through_the_scanner_and_the_parser() {
     let trace = open(fixture("chrome/tsc.json"));
     assert_eq!((slices(&trace).len(), warnings(&trace)), (291, vec![]));
 }
+
+#[test]
+fn text_around_a_pasted_trace_is_passed_over() {
+    let files = [
+        (format!("[12:00:01] wrote {{2}} events: {{\"traceEvents\":[{A},{B}]}}\n"), 0),
+        (format!("$ cat trace.json\n[\n {A},\n {B}]"), 0),
+        (format!("// run 7\n{A}\n{B}\n"), 0),
+        (format!("```json\n[{A},{B}]\n```\n"), 1),
+    ];
+    for (file, warning_count) in files {
+        let trace = open(&file);
+        assert_eq!(
+            (slices(&trace), warnings(&trace).len()),
+            (BOTH.map(String::from).to_vec(), warning_count),
+            "{file}"
+        );
+    }
+    let refusal = try_open("a log with {\"level\": 3} in it").err().unwrap();
+    assert_eq!((refusal.kind, refusal.format), (ErrorKind::UnknownFormat, None));
+}
+
+#[test]
+fn a_stray_bracket_does_not_end_the_events() {
+    for file in [format!("[{A}],{B}"), format!("{{\"traceEvents\":[{A},]\n{B}]}}")] {
+        let trace = open(&file);
+        assert_eq!(slices(&trace), BOTH, "{file}");
+        assert!(warnings(&trace)[0].contains("damaged"), "{file}");
+    }
+}

@@ -50,6 +50,13 @@ fn recognise(start: &[u8]) -> bool {
     }
 }
 
+/// Whether the bracket at the cursor is a stray one, in the middle of the events.
+fn event_follows(cursor: &Cursor) -> std::result::Result<bool, Stop> {
+    const LOOKAHEAD_BYTES: usize = 4096;
+    let rest = &cursor.window[cursor.at + 1..];
+    rest.get(..LOOKAHEAD_BYTES).or(cursor.at_end.then_some(rest)).map(is_event_lines).ok_or(Stop::Cut)
+}
+
 #[derive(Default)]
 struct ChromeJson {
     document: Document,
@@ -156,7 +163,8 @@ impl Reader {
             if self.damage.is_some() {
                 self.recover(cursor, out)?;
             }
-            if cursor.take(b']')? {
+            if cursor.peek()? == b']' && !event_follows(cursor)? {
+                cursor.at += 1;
                 return Ok(());
             }
             let offset = cursor.offset();

@@ -50,12 +50,17 @@ pub struct Ending {
     /// `None` at the end of a whole document.
     pub stop: Option<Stop>,
     pub offset: u64,
+    /// Every bracket was closed by then.
+    is_closed: bool,
 }
 
 impl Ending {
     pub fn report(self, warnings: &mut Warnings) {
         let cause = match self.stop {
             None => return,
+            Some(_) if self.is_closed => {
+                return warnings.note(WarningKind::Skipped, "Text after the end of the JSON was not read", self.offset);
+            }
             Some(Stop::Cut) => "The file ends before its JSON does; what came before is kept",
             Some(Stop::Bad) => "The JSON is damaged, and the rest of the file was not read",
         };
@@ -78,8 +83,9 @@ impl Document {
                 break stop;
             }
         };
-        let is_whole = matches!(self.state, State::Between) && self.open_objects == 0 && stop == Stop::Cut;
-        let ending = Ending { stop: (!is_whole).then_some(stop), offset: cursor.offset() };
+        let is_closed = matches!(self.state, State::Between) && self.open_objects == 0;
+        let is_whole = is_closed && stop == Stop::Cut;
+        let ending = Ending { stop: (!is_whole).then_some(stop), offset: cursor.offset(), is_closed };
         input.consume(cursor.at);
         (stop == Stop::Bad || input.at_end()).then_some(ending)
     }
@@ -166,4 +172,14 @@ pub fn root_keys(start: &[u8]) -> Vec<String> {
         going = Skipper::default().skip(&mut cursor).is_ok();
     }
     keys
+}
+
+/// Where a recording begins that was copied with text before it, such as log lines or a Markdown fence.
+pub fn recording_in_text(start: &[u8]) -> Option<usize> {
+    const TRIED_BRACES: usize = 64;
+    const TELLING_KEYS: [&str; 4] = ["traceEvents", "ph", "snapshot", "nodes"];
+    let is_recording = |at: &usize| root_keys(&start[*at..]).iter().any(|key| TELLING_KEYS.contains(&key.as_str()));
+    let brace = memchr::memchr_iter(b'{', start).take(TRIED_BRACES).find(is_recording)?;
+    let before = start[..brace].trim_ascii_end();
+    (!before.contains(&0)).then(|| before.strip_suffix(b"[").map_or(brace, <[u8]>::len))
 }

@@ -11,5 +11,5 @@ pub mod scan;
 mod value;
 
 pub use cursor::{Cursor, Stop};
-pub use document::{Document, Ending, Plan, Sections, root_keys};
+pub use document::{Document, Ending, Plan, Sections, recording_in_text, root_keys};
 pub use value::Value;
