@@ -42,3 +42,7 @@ pub const MAX_COMPARED_CHARS: usize = 1 << 16;
 
 /// Structs and arrays inside each other in the payload of a .NET event. A deeper payload is shown as bytes.
 pub const MAX_PAYLOAD_DEPTH: usize = 16;
+
+/// Frames that a CPU sample does not share with the one before, on average, beyond a first allowance. Each is a slice.
+pub const MAX_CHART_FRAMES_PER_SAMPLE: u64 = 512;
+pub const CHART_GRACE_FRAMES: u64 = 1 << 20;

@@ -82,6 +82,11 @@ impl Warnings {
         }
     }
 
+    /// Takes back the current file's warnings of one kind.
+    pub fn withdraw(&mut self, kind: WarningKind) {
+        self.list.retain(|warning| warning.file != self.file || warning.kind != kind);
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Warning> {
         self.list.iter()
     }

@@ -297,7 +297,12 @@ impl Reading {
         let (timeline, heaps, warnings) = (&mut trace.timeline, &mut trace.heaps, &mut trace.warnings);
         let mut out =
             Recording { file, info, timeline, heaps, warnings, memory_bytes, out_of_memory: self.out_of_memory };
-        self.importer.step(&mut self.input, &mut out)
+        let progress = self.importer.step(&mut self.input, &mut out);
+        if self.out_of_memory {
+            // What seems not to be recorded may be in the part that was not read.
+            trace.warnings.withdraw(WarningKind::NotRecorded);
+        }
+        progress
     }
 }
 

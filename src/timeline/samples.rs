@@ -78,8 +78,8 @@ pub(super) struct FlameChart {
 }
 
 impl FlameChart {
-    /// `closed` gets children before their parents.
-    pub fn add(&mut self, sample: Sample, stacks: &Stacks, closed: &mut impl FnMut(Span)) {
+    /// `closed` gets children before their parents. Gives the number of frames that the sample opens.
+    pub fn add(&mut self, sample: Sample, stacks: &Stacks, closed: &mut impl FnMut(Span)) -> usize {
         if self.until_ns < sample.time_ns {
             self.finish(stacks, closed);
         }
@@ -93,8 +93,9 @@ impl FlameChart {
             shared = frame.caller;
         }
         self.close_to(stacks.depth(shared), sample.time_ns, stacks, closed);
-        self.open.extend(new_frames.into_iter().rev());
+        self.open.extend(new_frames.iter().rev());
         self.until_ns = sample.until_ns;
+        new_frames.len()
     }
 
     pub fn finish(&mut self, stacks: &Stacks, closed: &mut impl FnMut(Span)) {

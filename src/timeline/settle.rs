@@ -6,12 +6,13 @@ use super::runs::{self, Parent, Runs};
 use super::samples::{FlameChart, Sample};
 use super::track::Draft;
 use super::{Lane, TimeRange, Timeline, Track, TrackKind};
+use crate::limits::{CHART_GRACE_FRAMES, MAX_CHART_FRAMES_PER_SAMPLE};
 use crate::sort;
 use crate::steps::Pace;
 use crate::warnings::{WarningKind, Warnings};
 
-/// What a packed slice takes, summaries included, with room to spare.
-const SLICE_BYTES: u64 = 12;
+/// Frames that a flame chart opens between two looks at its memory.
+const FRAMES_PER_PAUSE: u64 = 1 << 14;
 
 const SMALL_TRACKS_PER_PAUSE: usize = 256;
 
@@ -23,6 +24,12 @@ struct Clock {
     origin_ns: i64,
     /// On the file's clock.
     end_ns: i64,
+}
+
+/// What the flame charts of all tracks may still take.
+struct ChartAllowance {
+    bytes: u64,
+    frames: u64,
 }
 
 impl Timeline {
@@ -37,14 +44,15 @@ impl Timeline {
         let clocks: Vec<_> = extents.iter().zip(origins_ns).map(clock).collect();
         self.duration_ns = clocks.iter().map(|clock| clock.end_ns - clock.origin_ns).max().unwrap_or(0);
 
-        let mut spare_slices = spare_bytes / SLICE_BYTES;
+        // The tables of a chart double as they grow, and merging copies them.
+        let mut allowance = ChartAllowance { bytes: spare_bytes / 4, frames: CHART_GRACE_FRAMES };
         let share = 1.0 / self.tracks.len() as f64;
         for index in 0..self.tracks.len() {
             let Some(draft) = self.tracks[index].draft.take() else { continue };
             let file = self.group(self.tracks[index].group).file;
             warnings.set_file(Some(file));
             let pace = pace.part(index as f64 * share, (index + 1) as f64 * share);
-            self.settle_track(index, *draft, clocks[file], &mut spare_slices, warnings, &pace).await;
+            self.settle_track(index, *draft, clocks[file], &mut allowance, warnings, &pace).await;
             if index.is_multiple_of(SMALL_TRACKS_PER_PAUSE) {
                 pace.pause(1.0).await;
             }
@@ -63,7 +71,7 @@ impl Timeline {
         index: usize,
         mut draft: Draft,
         clock: Clock,
-        spare_slices: &mut u64,
+        allowance: &mut ChartAllowance,
         warnings: &mut Warnings,
         pace: &Pace,
     ) {
@@ -74,9 +82,8 @@ impl Timeline {
             warnings.count(WarningKind::UnmatchedEnd, UNMATCHED_END, unmatched, None);
             sorted.extend(paired.finish(layout));
         }
-        if !self.chart_samples(draft.samples, &mut draft.closed, spare_slices) {
-            let cause = "The flame chart of the CPU samples outgrew the memory budget and ends early";
-            warnings.note(WarningKind::MemoryLimit, cause, None);
+        if !draft.samples.is_empty() {
+            self.chart_samples(draft.samples, &mut draft.closed, allowance, warnings, pace).await;
         }
         draft.endless.iter().for_each(|span| draft.slices.add(span.unfinished(clock.end_ns), layout));
         sorted.extend(draft.slices.finish(layout));
@@ -90,20 +97,43 @@ impl Timeline {
         }
     }
 
-    /// False if it ran out of room.
-    fn chart_samples(&mut self, mut samples: Vec<Sample>, slices: &mut Runs, spare_slices: &mut u64) -> bool {
+    /// A sample takes a few bytes of its file however deep its stack is, so the chart can be far larger than the file.
+    async fn chart_samples(
+        &mut self,
+        mut samples: Vec<Sample>,
+        slices: &mut Runs,
+        allowance: &mut ChartAllowance,
+        warnings: &mut Warnings,
+        pace: &Pace,
+    ) {
         self.counts.cpu_samples += samples.len() as u64;
+        allowance.bytes += size_of_val(&samples[..]) as u64 / 4;
+        allowance.frames += MAX_CHART_FRAMES_PER_SAMPLE * samples.len() as u64;
         sort::by_numbers(&mut samples, |sample| (sample.time_ns, 0));
-        let mut chart = FlameChart::default();
-        let whole = samples.into_iter().all(|sample| {
-            chart.add(sample, &self.stacks, &mut |span| {
-                *spare_slices = spare_slices.saturating_sub(1);
-                slices.add(span, self.layout);
-            });
-            *spare_slices > 0
-        });
+        let (mut chart, mut frames_since_pause, mut is_full) = (FlameChart::default(), 0, false);
+        for sample in samples {
+            if is_full {
+                let cause = "The flame chart of the CPU samples outgrew the memory budget and ends early";
+                warnings.note(WarningKind::MemoryLimit, cause, None);
+                break;
+            } else if allowance.frames == 0 {
+                let cause = format!(
+                    "The flame chart of the CPU samples ends early: they change by over {MAX_CHART_FRAMES_PER_SAMPLE} \
+                     frames each"
+                );
+                warnings.note(WarningKind::Skipped, &cause, None);
+                break;
+            }
+            let frames = chart.add(sample, &self.stacks, &mut |span| slices.add(span, self.layout)) as u64;
+            allowance.frames = allowance.frames.saturating_sub(frames);
+            frames_since_pause += frames;
+            if frames_since_pause >= FRAMES_PER_PAUSE {
+                (frames_since_pause, is_full) = (0, slices.held_bytes() >= allowance.bytes);
+                pace.pause(0.0).await;
+            }
+        }
         chart.finish(&self.stacks, &mut |span| slices.add(span, self.layout));
-        whole
+        allowance.bytes = allowance.bytes.saturating_sub(slices.held_bytes());
     }
 
     async fn settle_file(&mut self, draft: FileDraft, clock: Clock, warnings: &mut Warnings, pace: &Pace) {

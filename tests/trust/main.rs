@@ -8,6 +8,7 @@ mod support;
 
 mod alignment;
 mod allocator;
+mod budget;
 mod checker;
 mod damage;
 mod fixtures;

@@ -4,15 +4,11 @@ use serde_json::Value;
 
 use crate::checker::{assert_same, examine, in_chunks};
 use crate::packing::utf16;
-use crate::support::fixture;
+use crate::support::{fixture, try_open};
 
-const JSON: [&str; 5] = [
-    "chrome/every-phase.json",
-    "chrome/flows.json",
-    "chrome/sort-and-colour.json",
-    "v8/negative-delta.cpuprofile",
-    "v8/small.heapsnapshot",
-];
+const JSON: [&str; 4] =
+    ["chrome/every-phase.json", "chrome/flows.json", "chrome/sort-and-colour.json", "v8/negative-delta.cpuprofile"];
+const SNAPSHOT: &str = "v8/small.heapsnapshot";
 const LOGS: [&str; 5] = [
     "jvm/dalvik-brief.txt",
     "jvm/debug-four-tables.txt",
@@ -43,7 +39,7 @@ fn assert_read_alike(clean: &str, varied: &[u8]) {
 
 #[test]
 fn encodings_and_line_ends_change_nothing() {
-    for path in JSON.into_iter().chain(LOGS) {
+    for path in JSON.into_iter().chain(LOGS).chain([SNAPSHOT]) {
         let clean = text_of(path).replace("java.lang.String", "größe.字符串😀").replace("main", "größe字😀");
         let crlf = clean.replace('\n', "\r\n");
         for varied in [
@@ -80,7 +76,7 @@ fn written(value: &Value, style: &Style, keeps_order: bool) -> String {
             // Arguments are shown in the order of the file.
             let member = |(key, value): (&String, &Value)| {
                 let value = written(value, style, keeps_order || key == "args");
-                format!("{}{space}:{space}{value}", written(&key.as_str().into(), style, true))
+                format!("{}{space}:{space}{value}", Value::from(key.as_str()))
             };
             let mut members: Vec<_> = members.iter().map(member).collect();
             if style.reverses_keys && !keeps_order {
@@ -107,5 +103,23 @@ fn indentation_key_order_and_escapes_change_nothing() {
             println!("{path}: {varied:.60}");
             assert_read_alike(&clean, varied.as_bytes());
         }
+    }
+}
+
+/// Its arrays are far too large to keep until it is known how to read them.
+#[test]
+fn a_snapshot_takes_any_style_but_is_refused_in_another_order() {
+    let value: Value = serde_json::from_str(&text_of(SNAPSHOT)).unwrap();
+    let style = Style { space: "\r\n\t ", reverses_keys: true, escapes_all: false };
+    let in_order = |keys: [&str; 5]| {
+        format!("{{{}}}", keys.map(|key| format!("\"{key}\" : {}", written(&value[key], &style, false))).join(","))
+    };
+    assert_read_alike(&text_of(SNAPSHOT), in_order(["snapshot", "nodes", "edges", "locations", "strings"]).as_bytes());
+    for keys in [
+        ["edges", "locations", "nodes", "snapshot", "strings"],
+        ["snapshot", "edges", "nodes", "locations", "strings"],
+        ["strings", "snapshot", "nodes", "edges", "locations"],
+    ] {
+        assert!(try_open(in_order(keys)).err().unwrap().message.contains("not in V8's order"));
     }
 }

@@ -34,7 +34,7 @@ fn wrappings(bytes: &[u8]) -> Vec<Vec<u8>> {
     ]
 }
 
-/// HPROF and JFR read their file again, from a spool.
+/// HPROF reads its file again, from a spool.
 #[test]
 fn no_wrapper_changes_an_answer() {
     for bytes in [events(20).into_bytes(), fixture("jvm/synthetic.hprof"), fixture("jvm/synthetic.jfr")] {

@@ -97,7 +97,7 @@ impl<'a> Value<'a> {
 
     /// Recorders also write numbers in quotes.
     pub fn float(self) -> Option<f64> {
-        str::from_utf8(self.unquoted().trim_ascii()).ok()?.parse().ok()
+        self.text().trim_ascii().parse().ok()
     }
 
     pub fn integer(self) -> Option<i64> {
@@ -111,7 +111,8 @@ impl<'a> Value<'a> {
     /// The number times ten to the `power`, rounded half away from zero. It is worked out from the digits, since an
     /// `f64` of microseconds since 1970 has steps of 250 ns.
     pub fn scaled(self, power: i64) -> Option<i64> {
-        let text = str::from_utf8(self.unquoted().trim_ascii()).ok()?;
+        let text = self.text();
+        let text = text.trim_ascii();
         let (sign, text) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));

@@ -39,10 +39,14 @@ pub(super) struct Reader {
     edges_read: u64,
     /// What the nodes' counts add up to.
     edges_expected: u64,
+    /// Whether an array came before what it is read by.
+    is_reordered: bool,
 }
 
 impl Sections for Reader {
     fn plan(&mut self, key: &str, opening: u8) -> Plan {
+        let is_early = if key == "edges" { self.nodes_read == 0 } else { self.header.is_none() };
+        self.is_reordered |= is_early && matches!(key, "nodes" | "edges" | "strings");
         let Some(header) = self.header.as_ref().filter(|_| opening == b'[') else { return Plan::Whole };
         self.numbers.clear();
         self.section = match key {
@@ -198,7 +202,9 @@ impl Reader {
         warnings: &mut Warnings,
     ) -> Result<Graph, &'static str> {
         let header = self.header.ok_or("the snapshot's header is damaged, or lacks a field that every snapshot has")?;
-        if self.graph.node_count() == 0 {
+        if self.is_reordered && header.node_count > 0 {
+            return Err("the snapshot's parts are not in V8's order: snapshot, nodes, edges. Open it as it was saved");
+        } else if self.graph.node_count() == 0 {
             return Err("no object of the snapshot could be read");
         }
         ending.report(warnings);

@@ -1,0 +1,39 @@
+//! Real memory, as the allocator counts it, stays near the budget, and small files cannot ask for much work.
+
+use serde_json::json;
+use tideroot::import::LoadOptions;
+
+use crate::allocator::peak_bytes;
+use crate::support::{ask, fixture, open, try_open_with, warnings};
+
+/// Samples that alternate between the top and the bottom of one deep stack.
+fn seesaw(depth: usize, samples: usize, delta_us: u32) -> String {
+    let node = |id| json!({ "id": id, "callFrame": { "functionName": "f" }, "parent": (id > 1).then(|| id - 1) });
+    let nodes: Vec<_> = (1..=depth).map(node).collect();
+    let (samples, deltas) = ([depth, 1].repeat(samples / 2), vec![delta_us; samples]);
+    json!({ "nodes": nodes, "startTime": 0, "samples": samples, "timeDeltas": deltas }).to_string()
+}
+
+#[test]
+fn a_flame_chart_stops_at_the_budget() {
+    let (profile, memory_bytes) = (seesaw(500, 20_000, 10), 8 << 20);
+    let options = LoadOptions { memory_bytes, chunk_bytes: 1 << 16, ..LoadOptions::default() };
+    let (trace, peak) = peak_bytes(|| try_open_with(&[profile.as_bytes()], options).unwrap());
+    assert!(warnings(&trace, "memory-limit")[0].contains("flame chart"));
+    assert!(peak < memory_bytes * 3 / 2, "{peak}");
+    assert!(ask(&trace, "slices", json!({ "limit": 0, "kind": "all" }))["total"].as_u64().unwrap() > 50_000);
+}
+
+/// Samples at one moment make no slices, so memory alone would never stop them.
+#[test]
+fn a_flame_chart_stops_where_its_samples_change_by_too_many_frames() {
+    assert!(warnings(&open(seesaw(5000, 1000, 0)), "skipped")[0].contains("change by over 512 frames each"));
+}
+
+#[test]
+fn a_load_that_stops_at_the_budget_does_not_say_what_the_recording_lacks() {
+    let options = LoadOptions { memory_bytes: 1000, chunk_bytes: 100, ..LoadOptions::default() };
+    let trace = try_open_with(&[&fixture("dotnet/synthetic-server.mlpd")], options).unwrap();
+    assert!(warnings(&trace, "memory-limit")[0].contains("reading stopped"));
+    assert_eq!(warnings(&trace, "not-recorded"), [""; 0]);
+}
