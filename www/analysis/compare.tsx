@@ -7,7 +7,7 @@ import { Filter } from '../ui/controls.tsx';
 import { type Column, countColumn, durationColumn, textColumn } from '../ui/table/columns.ts';
 import { queryRows } from '../ui/table/rows.ts';
 import { Table } from '../ui/table/table.tsx';
-import { choose, useKept } from './kept.ts';
+import { choose, useChoices } from './choices.ts';
 import { useArea, useScope } from './scope.tsx';
 
 /** The files that have a place on the timeline. */
@@ -41,7 +41,7 @@ export function ComparePanel() {
   const area = useArea();
   // The tracks of an area may all be one file's, so only its range applies.
   const { scope, controls } = useScope(area && { ...area, tracks: null });
-  const { filter } = useKept();
+  const { filter } = useChoices();
   const files = summary ? timedFiles(summary) : [];
   const [baseFile, setBaseFile] = useState(files[0]?.index);
   const [file, setFile] = useState(files.at(-1)?.index);

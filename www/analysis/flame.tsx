@@ -6,9 +6,9 @@ import { store, useStore } from '../shell/store.ts';
 import { Choice } from '../ui/controls.tsx';
 import { Status } from '../ui/status.tsx';
 import { useQuery } from '../ui/use-query.ts';
+import { choose, useChoices } from './choices.ts';
 import { FlameGraph } from './flame-graph.tsx';
 import { nameOf, pathTo } from './flame-layout.ts';
-import { choose, useKept } from './kept.ts';
 import { useArea, useScope } from './scope.tsx';
 
 const DIRECTIONS: [boolean, string][] = [
@@ -28,7 +28,7 @@ function figures(flame: Flame, box: FlameRow, bottomUp: boolean, isSampled: bool
 
 export function FlamePanel() {
   const { scope, controls, isSampled } = useScope(useArea());
-  const { bottomUp = false, focus = [] } = useKept();
+  const { bottomUp = false, focus = [] } = useChoices();
   const pattern = useStore((state) => state.search);
   const search = pattern.text ? pattern : undefined;
   const asked = useQuery('flame', { ...scope, bottomUp, focus, search });

@@ -7,8 +7,8 @@ import { Chip, Choice } from '../ui/controls.tsx';
 import { type Column, countColumn, durationColumn, textColumn } from '../ui/table/columns.ts';
 import { queryRows } from '../ui/table/rows.ts';
 import { Table } from '../ui/table/table.tsx';
+import { choose, type Detail, useChoices } from './choices.ts';
 import { type Bounds, DurationChart, describeBounds } from './histogram.tsx';
-import { choose, type Detail, useKept } from './kept.ts';
 import type { Scope } from './scope.tsx';
 import { SLICE_COLUMNS, SliceTable } from './slice-table.tsx';
 
@@ -31,7 +31,7 @@ interface Props {
 }
 
 export function NameDetails({ scope, name, onName }: Props) {
-  const { detail = 'durations' } = useKept();
+  const { detail = 'durations' } = useChoices();
   const options = { ...scope, exactName: name };
   const key = JSON.stringify(options);
   const [picked, setPicked] = useState<{ key: string; bounds: Bounds }>();

@@ -5,7 +5,7 @@ import { formatDuration, plural } from '../core/format.ts';
 import { type Area, store, useStore } from '../shell/store.ts';
 import { Chip } from '../ui/controls.tsx';
 import { useQuery } from '../ui/use-query.ts';
-import { choose, useKept } from './kept.ts';
+import { choose, useChoices } from './choices.ts';
 
 export type Scope = Options<'sliceKinds'>;
 
@@ -23,7 +23,7 @@ export const useArea = () => useStore((state) => state.area);
 
 /** The options for a question about `area`, and the controls that show and change them. */
 export function useScope(area: Area | null) {
-  const { kind: chosen } = useKept();
+  const { kind: chosen } = useChoices();
   const { answer: kinds } = useQuery('sliceKinds', { tracks: area?.tracks });
   const kind = !kinds || kinds.some((kind) => kind === chosen) ? chosen : undefined;
   const scope: Scope = { ...area, kind };

@@ -8,7 +8,7 @@ import { Icon, IconButton } from '../ui/icon.tsx';
 import { usePageKeys } from '../ui/keys.ts';
 import { toast } from '../ui/toast.tsx';
 import { useQuery } from '../ui/use-query.ts';
-import { choose, type Hit, kept, useKept } from './kept.ts';
+import { choices, choose, type Hit, useChoices } from './choices.ts';
 import { useArea } from './scope.tsx';
 import { isSlice, showSlice } from './slice-table.tsx';
 
@@ -20,7 +20,7 @@ const SEARCHED_TIES = 200;
 /** The hit after or before the selected slice, or else the view's left edge. It wraps around. */
 async function neighbour(trace: Trace, options: Options<'search'>, by: 1 | -1): Promise<Hit | undefined> {
   const { selection, view } = store.get();
-  const last = kept().hit;
+  const last = choices().hit;
   const key = JSON.stringify(options);
   let index = (last?.index ?? 0) + by;
   if (last?.key !== key || !isSlice(last.row, selection)) {
@@ -66,7 +66,7 @@ function Box() {
   const [text, type, commit] = useSearchText();
   const options = { ...area, ...search };
   const { answer, error, pending } = useQuery('search', search.text ? { ...options, limit: 0 } : null);
-  const { hit } = useKept();
+  const { hit } = useChoices();
   const input = useRef<HTMLInputElement>(null);
   /** Steps wait for each other, so that none is lost when a key repeats. */
   const steps = useRef(Promise.resolve());

@@ -2,7 +2,7 @@
 import type { PatternField } from '../../pkg/tideroot.js';
 import { store, useStore } from '../shell/store.ts';
 import { Choice } from '../ui/controls.tsx';
-import { useKept } from './kept.ts';
+import { useChoices } from './choices.ts';
 import { AreaLabel, useArea } from './scope.tsx';
 import { SLICE_COLUMNS, SliceTable } from './slice-table.tsx';
 
@@ -15,7 +15,7 @@ const FIELDS: [PatternField, string][] = [
 
 export function SearchPanel() {
   const [area, search] = [useArea(), useStore((state) => state.search)];
-  const { hit } = useKept();
+  const { hit } = useChoices();
   const { name, category, excerpt, process, track, start, duration } = SLICE_COLUMNS;
   return (
     <SliceTable

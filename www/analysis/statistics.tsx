@@ -7,7 +7,7 @@ import { type Column, countColumn, durationColumn, textColumn } from '../ui/tabl
 import { queryRows } from '../ui/table/rows.ts';
 import { Table } from '../ui/table/table.tsx';
 import { useQuery } from '../ui/use-query.ts';
-import { choose, useKept } from './kept.ts';
+import { choose, useChoices } from './choices.ts';
 import { NameDetails } from './name-details.tsx';
 import { SaveRange } from './save-range.tsx';
 import { useArea, useScope } from './scope.tsx';
@@ -35,7 +35,7 @@ function columns(isSampled: boolean): Column<StatsRow>[] {
 export function StatisticsPanel() {
   const area = useArea();
   const { scope, controls, isSampled } = useScope(area);
-  const { filter, name: chosen } = useKept();
+  const { filter, name: chosen } = useChoices();
   const options = { ...scope, filter };
   const largest = useQuery('stats', chosen === undefined ? { ...options, limit: 1 } : null).answer?.rows[0];
   const name = chosen ?? largest?.name;

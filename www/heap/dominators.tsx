@@ -5,6 +5,7 @@ import { isCancelled, messageOf } from '../core/commands.ts';
 import { openTrace } from '../shell/hooks.ts';
 import { useStore } from '../shell/store.ts';
 import { Chip, Choice } from '../ui/controls.tsx';
+import { Kept, useKept } from '../ui/kept.ts';
 import { Status } from '../ui/status.tsx';
 import { type Column, countColumn } from '../ui/table/columns.ts';
 import type { RowSource } from '../ui/table/rows.ts';
@@ -15,7 +16,6 @@ import { Browser } from './browser.tsx';
 import { inspect, select, useHeap, useHeapSummary } from './choice.ts';
 import { objectColumn, retainedColumns, SIZE_WIDTH, shallowColumn } from './columns.tsx';
 import { Icicle } from './icicle.tsx';
-import { Kept, useKept } from './kept.ts';
 import { ObjectName, objectText, Traits } from './names.tsx';
 import { fold, isUnfolded, type Run, rowCount, runsOfPage, type Spot, unfold } from './unfolding.ts';
 

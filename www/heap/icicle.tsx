@@ -4,11 +4,11 @@ import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { IcicleBlock } from '../../pkg/tideroot.js';
 import { formatBytes, formatCount } from '../core/format.ts';
 import { colorOfName } from '../timeline/colors.ts';
+import { Kept, useKept } from '../ui/kept.ts';
 import { Status } from '../ui/status.tsx';
 import { useQuery } from '../ui/use-query.ts';
 import { useSize } from '../ui/use-size.ts';
 import { inspect, useHeap } from './choice.ts';
-import { Kept, useKept } from './kept.ts';
 import { shortType } from './shorten.ts';
 import './icicle.css';
 

@@ -2,9 +2,9 @@
 import { useState } from 'preact/hooks';
 import type { ObjectsQuery, Rows } from '../../pkg/tideroot.js';
 import type { Answer, Command, Options } from '../core/commands.ts';
+import { type Kept, useKept } from '../ui/kept.ts';
 import { queryRows, type RowOf, type RowSource } from '../ui/table/rows.ts';
 import { select, useHeap } from './choice.ts';
-import { type Kept, useKept } from './kept.ts';
 
 /** Passes a table's rows on, and keeps the latest answer for their first page, so that it is not asked for twice. */
 export function useFirstPage<Row>(source: RowSource<Row>): [RowSource<Row>, Rows<Row>?] {

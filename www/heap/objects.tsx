@@ -2,10 +2,10 @@
 import type { HeapSummary, Reach } from '../../pkg/tideroot.js';
 import { store, useStore } from '../shell/store.ts';
 import { Filter } from '../ui/controls.tsx';
+import { Kept, useKept } from '../ui/kept.ts';
 import { usePageKeys } from '../ui/keys.ts';
 import { Browser } from './browser.tsx';
 import { birthRange, useHeapSummary, wholeNs } from './choice.ts';
-import { Kept, useKept } from './kept.ts';
 import { RangeChip } from './notes.tsx';
 
 /** Beside a timeline the header and the store search for slices, so this tab has a search of its own. */

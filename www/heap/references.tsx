@@ -3,6 +3,7 @@ import type { ReferenceGroupRow, ReferenceTableRow, ReferenceTypeRow } from '../
 import { formatCount } from '../core/format.ts';
 import { store } from '../shell/store.ts';
 import { Choice } from '../ui/controls.tsx';
+import { Kept, useKept } from '../ui/kept.ts';
 import { Split } from '../ui/split.tsx';
 import { Status } from '../ui/status.tsx';
 import { type Column, countColumn } from '../ui/table/columns.ts';
@@ -11,7 +12,6 @@ import { Table } from '../ui/table/table.tsx';
 import { useQuery } from '../ui/use-query.ts';
 import { Browser } from './browser.tsx';
 import { useHeap } from './choice.ts';
-import { Kept, useKept } from './kept.ts';
 import { useChosenRow } from './listed.ts';
 import { TypeName } from './names.tsx';
 

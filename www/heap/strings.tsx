@@ -1,12 +1,12 @@
 // Strings that are in the heap more than once.
 import type { DuplicateStringRow } from '../../pkg/tideroot.js';
 import { formatBytes } from '../core/format.ts';
+import { Kept } from '../ui/kept.ts';
 import { bytesColumn, countColumn, textColumn } from '../ui/table/columns.ts';
 import { Table } from '../ui/table/table.tsx';
 import { Browser } from './browser.tsx';
 import { useHeap } from './choice.ts';
 import { SIZE_WIDTH } from './columns.tsx';
-import { Kept } from './kept.ts';
 import { useChosenRow, useListed } from './listed.ts';
 
 const chosenString = new Kept<DuplicateStringRow | null>(null);

@@ -3,13 +3,13 @@ import type { HeapSummary, TypeChange, TypeRow } from '../../pkg/tideroot.js';
 import { formatBytes, formatCount, signed } from '../core/format.ts';
 import { useStore } from '../shell/store.ts';
 import { Choice, Filter } from '../ui/controls.tsx';
+import { Kept, useKept } from '../ui/kept.ts';
 import { bytesColumn, type Column, countColumn } from '../ui/table/columns.ts';
 import { Table } from '../ui/table/table.tsx';
 import { Browser } from './browser.tsx';
 import { chosenBase, select, useHeap, useHeapSummary } from './choice.ts';
 import { byWeight, retainedColumns, SIZE_WIDTH, shallowColumn } from './columns.tsx';
 import { History } from './history.tsx';
-import { Kept, useKept } from './kept.ts';
 import { useListed } from './listed.ts';
 import { TypeName } from './names.tsx';
 
