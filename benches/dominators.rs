@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use support::{Random, count_argument, timed};
 use tideroot::heap::*;
 use tideroot::limits::DEFAULT_MEMORY_BYTES;
-use tideroot::steps::{Progress, Steps};
+use tideroot::steps::{Progress, Steps, run};
 use tideroot::text::{byte_size, grouped};
 use tideroot::trace::Trace;
 
@@ -119,7 +119,7 @@ fn root_ranges(count: i64) {
         builder.register(time_ns, 64 * random.below(count) as u64, 8 + random.below(1000) as u64, ());
         builder.unregister(time_ns, 64 * random.below(count) as u64);
     }
-    let (index, build_ms) = timed(|| builder.finish());
+    let (index, build_ms) = timed(|| run(async |pace| builder.finish(pace).await));
     let find = |_: &i64| index.find(8 * random.below(8 * count) as u64, random.below(count)).is_some();
     let (found, find_ms) = timed(|| (0..count).filter(find).count());
     let (count, found) = (grouped(count as u64), grouped(found as u64));

@@ -19,6 +19,7 @@ pub mod error;
 pub mod heap;
 pub mod import;
 pub mod limits;
+mod memory;
 pub mod names;
 pub mod query;
 mod sort;

@@ -4,6 +4,7 @@
 //! [`Steps`] cancels the work.
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
@@ -74,4 +75,20 @@ impl<'a, T> Steps<'a, T> {
 /// Runs paced work to its end in one go.
 pub fn run<T>(work: impl AsyncFnOnce(&Pace) -> T) -> T {
     Steps::new(|pace| async move { work(&pace).await }).finish()
+}
+
+/// About a millisecond of work, when each item costs a cache miss.
+pub(crate) const CHUNK: usize = 1 << 14;
+
+/// Hands `work` the numbers below `count` a stretch at a time, pausing in between. The hot loop stays outside the future.
+pub(crate) async fn in_chunks(count: usize, pace: &Pace, work: &mut dyn FnMut(Range<usize>)) {
+    for start in (0..count).step_by(CHUNK) {
+        work(start..count.min(start + CHUNK));
+        pace.pause(start as f64 / count as f64).await;
+    }
+}
+
+/// As [`in_chunks`], from the highest numbers down. `work` must reverse each stretch itself.
+pub(crate) async fn in_chunks_backward(count: usize, pace: &Pace, work: &mut dyn FnMut(Range<usize>)) {
+    in_chunks(count, pace, &mut |range| work(count - range.end..count - range.start)).await;
 }

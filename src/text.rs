@@ -1,4 +1,9 @@
-//! Numbers as they read in messages.
+//! Numbers as they read in messages, and looking for a part of a text.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use memchr::memmem::Finder;
 
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: u64) -> String {
@@ -23,8 +28,54 @@ pub fn byte_size(bytes: u64) -> String {
     format!("{}{} {name}", grouped(in_parts(parts) / parts), decimals.trim_end_matches('0').trim_end_matches('.'))
 }
 
+/// [`String::from_utf8_lossy`], whose own check is several times slower on short text.
+#[inline]
+pub(crate) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+/// A part of a text to look for, in any case. An empty one is in every text.
+pub struct Needle {
+    finder: Box<Finder<'static>>,
+    buffer: RefCell<String>,
+}
+
+impl Needle {
+    pub fn new(part: &str) -> Self {
+        Self { finder: Box::new(Finder::new(&lower_case(part)).into_owned()), buffer: RefCell::default() }
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.finder.needle().is_empty() || self.find(text).is_some()
+    }
+
+    /// The byte at which the first match starts; beyond ASCII, roughly.
+    pub fn find(&self, text: &str) -> Option<usize> {
+        if !text.is_ascii() {
+            return self.finder.find(lower_case(text).as_bytes());
+        }
+        let mut buffer = self.buffer.borrow_mut();
+        text.clone_into(&mut buffer);
+        buffer.make_ascii_lowercase();
+        self.finder.find(buffer.as_bytes())
+    }
+}
+
+/// Letter by letter: `str::to_lowercase` looks at a letter's place in its word, which a part of a word does not show.
+/// For the same reason Greek's final sigma counts as the other one.
+fn lower_case(text: &str) -> String {
+    text.chars().flat_map(char::to_lowercase).map(|letter| if letter == 'ς' { 'σ' } else { letter }).collect()
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_needle_ignores_case_wherever_it_is_in_a_word() {
+        let is_in = |part, text| super::Needle::new(part).is_in(text);
+        assert!(is_in("", "") && is_in("MAP", "HashMap") && is_in("größe", "GRÖßE") && !is_in("maps", "HashMap"));
+        assert!(is_in("ΟΔΟΣ", "ΟΔΟΣΤΡΩΜΑ") && is_in("Σ", "ΟΔΟΣ") && is_in("ΟΔΟΣ", "οδος"));
+    }
+
     #[test]
     fn sizes_have_three_digits() {
         let sizes = [0, 100, 1023, 1024, 1075, 10_235, 300_134, 3 << 29].map(super::byte_size);

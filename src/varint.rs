@@ -46,15 +46,10 @@ pub fn put_uneven(bytes: &mut Vec<u8>, value: u64) {
     word = word & 0x007f_007f_007f_007f | (word & 0x3f80_3f80_3f80_3f80) << 1;
     let continued = (word | 1).ilog2() / 8;
     let encoded = (word | CONTINUATION_BITS & ((1 << (8 * continued)) - 1)).to_le_bytes();
-    if bytes.capacity() - bytes.len() < encoded.len() {
-        bytes.reserve(encoded.len());
-    }
-    // One store: in a build optimised for size, `extend_from_slice` is a call that costs more than all the rest.
-    // SAFETY: there is room for eight more bytes, and at most the eight that are written become part of the vector.
-    unsafe {
-        bytes.as_mut_ptr().add(bytes.len()).cast::<[u8; 8]>().write(encoded);
-        bytes.set_len(bytes.len() + continued as usize + 1);
-    }
+    // A copy of fixed length is one store.
+    let end = bytes.len() + continued as usize + 1;
+    bytes.extend_from_slice(&encoded);
+    bytes.truncate(end);
 }
 
 /// [`take`] in the manner of [`put_uneven`].

@@ -1,9 +1,10 @@
 //! From the ids that a file gives its objects to their places in the columns.
 
 use super::ObjectId;
-use super::column::{Wide, held, in_chunks};
+use super::column::Wide;
 use super::ranking::sort_by_rank;
-use crate::steps::Pace;
+use crate::memory::held;
+use crate::steps::{Pace, in_chunks};
 
 /// Set on the count of a bucket whose objects are listed in `scattered`.
 const SCATTERED: u32 = 1 << 31;

@@ -23,15 +23,16 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::address::{AddressIndex, Zones};
-use super::column::{growth, held, in_chunks};
+use super::column::growth;
 use super::edge_list::EdgeList;
 use super::habits::Type;
 use super::{
     Allocation, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, Label, MAX_OBJECTS, ObjectId, Root, RootId, Tally,
     TypeId, Values, by_weight,
 };
+use crate::memory::held;
 use crate::names::NameId;
-use crate::steps::{Pace, run};
+use crate::steps::{Pace, in_chunks, run};
 
 /// All sizes of a heap together stay below this, so that no sum overflows or loses digits in JavaScript.
 const MAX_TOTAL_BYTES: u64 = 1 << 52;

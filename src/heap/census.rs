@@ -2,10 +2,11 @@
 
 use hashbrown::HashMap;
 
-use super::column::{NONE, held, in_chunks};
+use super::column::NONE;
 use super::{Heap, ObjectId, Reach, Role, Tally};
+use crate::memory::held;
 use crate::names::NameId;
-use crate::steps::Pace;
+use crate::steps::{Pace, in_chunks};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TypeTotals {

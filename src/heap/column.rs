@@ -1,16 +1,9 @@
 //! Flat columns that take no more room than they must: wasm memory never shrinks.
 
-use std::ops::Range;
-
 use hashbrown::HashMap;
 
 use super::ObjectId;
-use crate::steps::Pace;
-
-/// The bytes that a vector has reserved.
-pub(super) fn held<T>(column: &Vec<T>) -> u64 {
-    column.capacity() as u64 * size_of::<T>() as u64
-}
+use crate::memory::held;
 
 /// The room to add to a full column. Doubling would waste up to half of a huge one.
 pub(super) fn growth(length: usize) -> usize {
@@ -135,20 +128,4 @@ impl ObjectMap {
             Self::Sparse(values) => 9 * values.capacity() as u64,
         }
     }
-}
-
-/// About a millisecond of work, when each item costs a cache miss.
-pub(super) const CHUNK: usize = 1 << 14;
-
-/// Hands `work` the numbers below `count` a stretch at a time, pausing in between. The hot loop stays outside the future.
-pub async fn in_chunks(count: usize, pace: &Pace, work: &mut dyn FnMut(Range<usize>)) {
-    for start in (0..count).step_by(CHUNK) {
-        work(start..count.min(start + CHUNK));
-        pace.pause(start as f64 / count as f64).await;
-    }
-}
-
-/// As [`in_chunks`], from the highest numbers down. `work` must reverse each stretch itself.
-pub(super) async fn in_chunks_backward(count: usize, pace: &Pace, work: &mut dyn FnMut(Range<usize>)) {
-    in_chunks(count, pace, &mut |range| work(count - range.end..count - range.start)).await;
 }

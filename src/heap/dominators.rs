@@ -7,11 +7,12 @@
 
 use std::ops::Range;
 
-use super::column::{NONE, Wide, held, in_chunks, in_chunks_backward};
+use super::column::{NONE, Wide};
 use super::ranking::sort_by_rank;
 use super::walk::Walk;
 use super::{Heap, ObjectId};
-use crate::steps::Pace;
+use crate::memory::held;
+use crate::steps::{Pace, in_chunks, in_chunks_backward};
 
 /// Objects that no root reaches are in the tree too, under its top, and take nothing from those that are reached.
 pub struct Dominators {

@@ -1,8 +1,9 @@
 //! The edges of a heap that is being built.
 
-use super::column::{Wide, growth, held, in_chunks};
+use super::column::{Wide, growth};
 use super::{Edge, EdgeKind, Heap, Label, ObjectId, Target, by_weight};
-use crate::steps::Pace;
+use crate::memory::held;
+use crate::steps::{Pace, in_chunks};
 
 /// A column must stay below the 2 GiB that one allocation can have in wasm32.
 const MAX_EDGES: u64 = (1 << 29) - 1;

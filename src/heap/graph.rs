@@ -9,10 +9,11 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::address::Zones;
-use super::column::{Wide, held};
+use super::column::Wide;
 use super::habits::Type;
 use super::index::Index;
 use super::{Edge, FieldId, FieldValue, Habit, Hold, Label, ObjectId, Renames, Role, Root, RootId, TypeId, Values};
+use crate::memory::held;
 use crate::names::{NameId, Names};
 
 /// How object ids are written.

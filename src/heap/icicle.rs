@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
-use super::column::held;
 use super::{Dominators, Heap, ObjectId, Role};
+use crate::memory::held;
 use crate::names::NameId;
 use crate::steps::Pace;
 

@@ -37,7 +37,6 @@ use std::rc::Rc;
 pub use blame::Blame;
 pub use builder::{Address, HeapBuilder, Target};
 pub use census::{Census, TypeTotals};
-pub use column::in_chunks;
 pub use dominators::Dominators;
 pub use edge::{Edge, EdgeKind, FieldId, Label, MAX_OBJECTS, ObjectId};
 pub use fold::{Chain, Line};

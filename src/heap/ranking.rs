@@ -6,8 +6,8 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use super::column::{CHUNK, held};
-use crate::steps::Pace;
+use crate::memory::held;
+use crate::steps::{CHUNK, Pace};
 
 /// Parts up to this length are sorted in one go.
 const SMALL_PART: usize = 1024;

@@ -7,8 +7,9 @@
 
 use hashbrown::HashMap;
 
-use super::by_weight;
-use super::column::held;
+use crate::memory::held;
+use crate::sort;
+use crate::steps::{Pace, in_chunks, in_chunks_backward};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RootRange<T> {
@@ -50,27 +51,27 @@ impl<T> RootIndexBuilder<T> {
         held(&self.ranges) + held(&self.events)
     }
 
-    pub fn finish(self) -> RootIndex<T> {
+    pub async fn finish(self, pace: &Pace) -> RootIndex<T> {
         let Self { mut ranges, mut events } = self;
-        if !events.is_sorted_by_key(|event| event.0) {
-            events = by_weight(&events, |event| !event.0);
-        }
-        let mut changes = Vec::new();
-        let mut open = HashMap::new();
-        for (time_ns, start, registered) in events {
-            if let Some(range) = open.remove(&start) {
-                let closed: &mut RootRange<T> = &mut ranges[range as usize];
-                closed.until_ns = Some(time_ns);
-                changes.push(Change { time_ns, range, opens: false });
+        sort::in_steps(&mut events, |a, b| a.0.cmp(&b.0), &pace.part(0.0, 0.1)).await;
+        let (mut changes, mut extents, mut open) = (Vec::new(), vec![[0; 2]; ranges.len()], HashMap::new());
+        in_chunks(events.len(), &pace.part(0.1, 0.2), &mut |chunk| {
+            for &(time_ns, start, registered) in &events[chunk] {
+                if let Some(range) = open.remove(&start) {
+                    let closed: &mut RootRange<T> = &mut ranges[range as usize];
+                    closed.until_ns = Some(time_ns);
+                    changes.push(Change { time_ns, range, opens: false });
+                }
+                if let Some(range) = registered {
+                    open.insert(start, range);
+                    extents[range as usize] = [start, start.saturating_add(ranges[range as usize].size)];
+                    changes.push(Change { time_ns, range, opens: true });
+                }
             }
-            if let Some(range) = registered {
-                open.insert(start, range);
-                changes.push(Change { time_ns, range, opens: true });
-            }
-        }
-        let extents: Vec<_> =
-            ranges.iter().map(|range| [range.start, range.start.saturating_add(range.size)]).collect();
-        RootIndex { tree: Tree::new(&extents, changes), ranges }
+        })
+        .await;
+        drop((events, open));
+        RootIndex { tree: Tree::new(extents, changes, &pace.part(0.2, 1.0)).await, ranges }
     }
 }
 
@@ -116,15 +117,29 @@ struct Tree {
     history: Vec<(u32, u32)>,
 }
 
+/// The distinct bounds in order, and for each extent the leaves that it spans.
+async fn cut_into_leaves(extents: Vec<[u64; 2]>, pace: &Pace) -> (Vec<u64>, Vec<[usize; 2]>) {
+    let mut ends: Vec<(u64, usize)> = extents.into_flattened().into_iter().zip(0..).collect();
+    sort::in_steps(&mut ends, |a, b| a.0.cmp(&b.0), &pace.part(0.0, 0.9)).await;
+    let (mut bounds, mut spans) = (Vec::new(), vec![[0; 2]; ends.len() / 2]);
+    in_chunks(ends.len(), &pace.part(0.9, 1.0), &mut |chunk| {
+        for &(address, end) in &ends[chunk] {
+            if bounds.last() != Some(&address) {
+                bounds.push(address);
+            }
+            spans[end / 2][end % 2] = bounds.len() - 1;
+        }
+    })
+    .await;
+    (bounds, spans)
+}
+
 impl Tree {
-    fn new(extents: &[[u64; 2]], changes: Vec<Change>) -> Self {
-        let mut bounds = extents.as_flattened().to_vec();
-        bounds.sort_unstable();
-        bounds.dedup();
+    async fn new(extents: Vec<[u64; 2]>, changes: Vec<Change>, pace: &Pace) -> Self {
+        let (bounds, spans) = cut_into_leaves(extents, &pace.part(0.0, 0.3)).await;
         let leaves = bounds.len();
         let each_node = |change: &Change, visit: &mut dyn FnMut(usize)| {
-            let leaf = |address| leaves + bounds.partition_point(|&bound| bound < address);
-            let [mut left, mut right] = extents[change.range as usize].map(leaf);
+            let [mut left, mut right] = spans[change.range as usize].map(|leaf| leaves + leaf);
             while left < right {
                 if left % 2 == 1 {
                     visit(left);
@@ -137,31 +152,42 @@ impl Tree {
         };
 
         let mut first_entry = vec![0; 2 * leaves + 1];
-        changes.iter().for_each(|change| each_node(change, &mut |node| first_entry[node] += 1));
+        in_chunks(changes.len(), &pace.part(0.3, 0.5), &mut |chunk| {
+            changes[chunk].iter().for_each(|change| each_node(change, &mut |node| first_entry[node] += 1));
+        })
+        .await;
         (1..first_entry.len()).for_each(|node| first_entry[node] += first_entry[node - 1]);
         let mut history = vec![(0, 0); first_entry[2 * leaves]];
-        let mut closed_by = vec![u32::MAX; extents.len()];
-        for (index, change) in changes.iter().enumerate().rev() {
-            if !change.opens {
-                closed_by[change.range as usize] = index as u32;
+        let mut closed_by = vec![u32::MAX; spans.len()];
+        in_chunks_backward(changes.len(), &pace.part(0.5, 0.8), &mut |chunk| {
+            for (index, change) in chunk.rev().map(|index| (index as u32, &changes[index])) {
+                if !change.opens {
+                    closed_by[change.range as usize] = index;
+                }
+                each_node(change, &mut |node| {
+                    first_entry[node] -= 1;
+                    history[first_entry[node]].0 = index;
+                });
             }
-            each_node(change, &mut |node| {
-                first_entry[node] -= 1;
-                history[first_entry[node]].0 = index as u32;
-            });
-        }
+        })
+        .await;
 
-        let mut opened: Vec<u32> = Vec::new();
-        for node in first_entry.windows(2) {
-            opened.clear();
-            for (now, answer) in &mut history[node[0]..node[1]] {
+        let (mut node, mut opened) = (0, Vec::<u32>::new());
+        in_chunks(history.len(), &pace.part(0.8, 1.0), &mut |chunk| {
+            for entry in chunk {
+                while first_entry[node + 1] <= entry {
+                    node += 1;
+                    opened.clear();
+                }
+                let (now, answer) = &mut history[entry];
                 if changes[*now as usize].opens {
                     opened.push(*now);
                 }
                 while opened.pop_if(|top| closed_by[changes[*top as usize].range as usize] <= *now).is_some() {}
                 *answer = opened.last().copied().unwrap_or(*now);
             }
-        }
+        })
+        .await;
         Self { bounds, changes, first_entry, history }
     }
 

@@ -11,9 +11,9 @@ use hashbrown::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::column::{CHUNK, NONE, ObjectMap, in_chunks, in_chunks_backward};
+use super::column::{NONE, ObjectMap};
 use super::{EdgeKind, Heap, Hold, Label, ObjectId, Role, RootKind};
-use crate::steps::Pace;
+use crate::steps::{CHUNK, Pace, in_chunks, in_chunks_backward};
 
 /// A reference by which an object is reached: an edge, or after the last edge, an entry of a root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

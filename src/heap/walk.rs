@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 
-use super::column::{CHUNK, NONE, in_chunks};
+use super::column::NONE;
 use super::{Edge, Heap, ObjectId};
-use crate::steps::Pace;
+use crate::steps::{CHUNK, Pace, in_chunks};
 
 /// The numbers of an edge's source and target.
 type Ends = (u32, u32);

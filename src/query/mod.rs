@@ -18,6 +18,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use memo::Memo;
+use values::column_index;
 pub use values::{Column, Ns, Paging, Rows};
 
 use crate::error::{Error, Result};

@@ -5,6 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tsify::Tsify;
 
+use crate::error::Error;
+
 /// Nanoseconds. Exact up to 104 days, the most that a JavaScript number holds; rounded beyond.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Tsify)]
 pub struct Ns(pub i64);
@@ -56,4 +58,11 @@ impl Paging {
     pub fn rows<T, R>(self, items: &[T], row: impl FnMut(&T) -> R) -> Rows<R> {
         Rows { total: items.len() as u64, rows: items[self.range(items.len())].iter().map(row).collect() }
     }
+}
+
+/// Which of a list's columns the option `sort` names; by default the first.
+pub fn column_index(names: &[&str], sort: Option<&str>) -> Result<usize, Error> {
+    let Some(sort) = sort else { return Ok(0) };
+    let unknown = || Error::usage(format!("cannot sort by \"{sort}\": choose from {}", names.join(", ")));
+    names.iter().position(|&name| name == sort).ok_or_else(unknown)
 }

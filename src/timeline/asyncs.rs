@@ -14,6 +14,7 @@ use super::runs::{self, Span};
 use super::{ArgsId, GroupId, LabelId, Lane, Layout};
 use crate::names::{NameId, Names};
 use crate::sort;
+use crate::steps::{CHUNK, Pace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AsyncPhase {
@@ -76,13 +77,18 @@ impl AsyncEvents {
     }
 
     /// The tracks, and the number of ends that had no begin.
-    pub fn pair(mut self, file_end_ns: i64, pairing: &mut Pairing) -> (Vec<AsyncTrack>, u64) {
-        sort::by_numbers(&mut self.events, |event| (event.key.0.into(), event.time_ns));
+    pub async fn pair(mut self, file_end_ns: i64, pairing: &mut Pairing<'_>, pace: &Pace) -> (Vec<AsyncTrack>, u64) {
+        let in_order = |a: &Stored, b: &Stored| (a.key, a.time_ns).cmp(&(b.key, b.time_ns));
+        sort::in_steps(&mut self.events, in_order, &pace.part(0.0, 0.5)).await;
         let (mut tracks, mut track_by_name) = (Vec::new(), HashMap::new());
         let mut open = OpenSlices::default();
-        let (mut closed, mut track) = (Vec::new(), 0);
+        let (mut closed, mut track, mut done) = (Vec::new(), 0, 0usize);
         for events in self.events.chunk_by(|a, b| a.key == b.key) {
             for (index, event) in events.iter().enumerate() {
+                done += 1;
+                if done.is_multiple_of(CHUNK) {
+                    pace.pause(0.5 + 0.5 * done as f64 / self.events.len() as f64).await;
+                }
                 let name = pairing.labels.get(event.label).name;
                 if open.spans.is_empty() && event.phase != AsyncPhase::End {
                     let (group, name) = (event.group, event.track.unwrap_or(name));

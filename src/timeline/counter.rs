@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::TimeRange;
 use crate::sort;
+use crate::steps::Pace;
 
 const FAN_OUT: usize = 16;
 
@@ -43,8 +44,8 @@ pub struct Counter {
 }
 
 impl Counter {
-    pub(super) fn settle(&mut self, origin_ns: i64) {
-        sort::by_numbers(&mut self.samples, |sample| (sample.0, 0));
+    pub(super) async fn settle(&mut self, origin_ns: i64, pace: &Pace) {
+        sort::in_steps(&mut self.samples, |a, b| a.0.cmp(&b.0), pace).await;
         self.samples.shrink_to_fit();
         self.samples.iter_mut().for_each(|sample| sample.0 -= origin_ns);
         let mut groups = self.samples.len() / FAN_OUT;

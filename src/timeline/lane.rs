@@ -6,6 +6,7 @@
 
 use super::summary::Node;
 use super::{ArgsId, LabelId};
+use crate::memory::held;
 use crate::varint;
 
 /// From `from` up to, but not including, `to`.
@@ -227,7 +228,6 @@ impl Lane {
     }
 
     pub(super) fn held_bytes(&self) -> u64 {
-        let tables = self.pages.capacity() * size_of::<Page>() + self.long.capacity() * size_of::<LongSlice>();
-        self.packed_bytes + (tables + size_of::<Self>()) as u64
+        self.packed_bytes + held(&self.pages) + held(&self.long) + size_of::<Self>() as u64
     }
 }

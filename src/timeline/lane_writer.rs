@@ -3,6 +3,7 @@
 use super::lane::{LongId, LongSlice, Page};
 use super::runs::Span;
 use super::{ArgsId, Cell, Lane, Slice};
+use crate::memory::held;
 use crate::varint;
 
 #[derive(Debug)]
@@ -123,8 +124,6 @@ impl LaneWriter {
     }
 
     pub fn held_bytes(&self) -> u64 {
-        let page = self.edges.capacity() + self.entered.capacity() * size_of::<Cell>();
-        let buffers = page + self.open.capacity() * size_of::<Open>() + size_of::<Self>();
-        self.lane.held_bytes() + buffers as u64
+        self.lane.held_bytes() + held(&self.edges) + held(&self.entered) + held(&self.open) + size_of::<Self>() as u64
     }
 }

@@ -6,8 +6,10 @@
 
 use super::runs::{Parent, Runs, Span};
 use super::{ArgsId, ArgsStore, LabelId, Labels, Layout};
+use crate::memory::held;
 use crate::names::NameId;
 use crate::sort;
+use crate::steps::{Pace, in_chunks};
 use crate::varint;
 
 /// How far down the open slices an end looks for its name.
@@ -127,14 +129,17 @@ impl Pairs {
     }
 
     /// The slices, those never closed included, and the number of ends that had no begin.
-    pub fn finish(mut self, file_end_ns: i64, pairing: &mut Pairing) -> (Runs, u64) {
+    pub async fn finish(mut self, file_end_ns: i64, pairing: &mut Pairing<'_>, pace: &Pace) -> (Runs, u64) {
         if !self.in_order {
             (self.runs, self.open) = (Runs::new(Parent::LastAdded), OpenSlices::default());
             let mut halves = self.take_log();
-            sort::by_numbers(&mut halves, |half| (half.time_ns, 0));
-            for half in halves {
-                self.open.apply(half, pairing).inspect(|span| self.runs.add(*span, pairing.layout));
-            }
+            sort::in_steps(&mut halves, |a, b| a.time_ns.cmp(&b.time_ns), &pace.part(0.0, 0.5)).await;
+            in_chunks(halves.len(), &pace.part(0.5, 1.0), &mut |chunk| {
+                for &half in &halves[chunk] {
+                    self.open.apply(half, pairing).inspect(|span| self.runs.add(*span, pairing.layout));
+                }
+            })
+            .await;
         }
         self.open.spans.iter().rev().for_each(|span| self.runs.add(span.unfinished(file_end_ns), pairing.layout));
         (self.runs, self.open.unmatched_ends)
@@ -165,6 +170,6 @@ impl Pairs {
     pub fn held_bytes(&self) -> u64 {
         let log = (self.log.len() * LOG_BLOCK_BYTES + self.log_tail.capacity()) as u64;
         let sorting = if self.in_order { 0 } else { self.logged * size_of::<HalfSlice>() as u64 * 2 };
-        self.runs.held_bytes() + log + sorting + (self.open.spans.capacity() * size_of::<Span>()) as u64
+        self.runs.held_bytes() + log + sorting + held(&self.open.spans)
     }
 }

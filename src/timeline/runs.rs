@@ -10,6 +10,7 @@ use std::collections::binary_heap::PeekMut;
 
 use super::nest::Nester;
 use super::{ArgsId, LabelId, Lane, Layout, Slice};
+use crate::memory::held;
 use crate::steps::Pace;
 
 const MERGED_PER_PAUSE: u64 = 1 << 15;
@@ -140,8 +141,7 @@ impl Runs {
     }
 
     pub fn held_bytes(&self) -> u64 {
-        (self.batch.capacity() * size_of::<Span>()) as u64
-            + self.runs.iter().map(|run| run.nester.held_bytes()).sum::<u64>()
+        held(&self.batch) + self.runs.iter().map(|run| run.nester.held_bytes()).sum::<u64>()
     }
 
     /// Sorted runs, in the order in which their equal slices nest.

@@ -78,7 +78,7 @@ impl Timeline {
         let layout = self.layout;
         let mut sorted = Vec::new();
         if let Some(pairs) = draft.pairs {
-            let (paired, unmatched) = pairs.finish(clock.end_ns, &mut self.pairing());
+            let (paired, unmatched) = pairs.finish(clock.end_ns, &mut self.pairing(), &pace.part(0.0, 0.0)).await;
             warnings.count(WarningKind::UnmatchedEnd, UNMATCHED_END, unmatched, None);
             sorted.extend(paired.finish(layout));
         }
@@ -93,7 +93,7 @@ impl Timeline {
         let track = &mut self.tracks[index];
         track.set_lanes(instants, slices, clock.origin_ns);
         if let Some(counter) = &mut track.counter {
-            counter.settle(clock.origin_ns);
+            counter.settle(clock.origin_ns, &pace.part(1.0, 1.0)).await;
         }
     }
 
@@ -140,7 +140,7 @@ impl Timeline {
         let bad_time = "Events with an impossible time or a negative length were skipped";
         warnings.count(WarningKind::Skipped, bad_time, draft.bad_times, None);
 
-        let (mut tracks, unmatched) = draft.asyncs.pair(clock.end_ns, &mut self.pairing());
+        let (mut tracks, unmatched) = draft.asyncs.pair(clock.end_ns, &mut self.pairing(), pace).await;
         warnings.count(WarningKind::UnmatchedEnd, UNMATCHED_END, unmatched, None);
         sort::by(&mut tracks, |a, b| self.names.get(a.name).cmp(self.names.get(b.name)));
         for operations in tracks {

@@ -3,7 +3,7 @@
 
 use serde_json::json;
 use tideroot::heap::*;
-use tideroot::steps::run;
+use tideroot::steps::{Progress, Steps, run};
 
 use crate::sketch::{AMPLE_BYTES, indexed, listed};
 use crate::support::ask;
@@ -120,7 +120,14 @@ fn a_crowd_of_ranges_at_one_address_are_told_apart_by_time() {
         builder.register(2 * number, 0x1000, 64 + number as u64, number);
         builder.unregister(2 * number + 1, 0x1000);
     }
-    let index = builder.finish();
+    let (mut steps, mut pauses) = (Steps::new(|pace| async move { builder.finish(&pace).await }), 0);
+    let index = loop {
+        match steps.step() {
+            Progress::Working(_) => pauses += 1,
+            Progress::Done(index) => break index,
+        }
+    };
+    assert!(pauses > 100, "built in {pauses} steps");
     for number in (0..50_000).step_by(7) {
         assert_eq!(index.find(0x1008, 2 * number), Some(RangeMatch { range: number as usize, closed: false }));
     }

@@ -208,7 +208,7 @@ proptest! {
                 None => builder.unregister(time, start),
             }
         }
-        let index = builder.finish();
+        let index = run(async |pace| builder.finish(pace).await);
         let mut in_order: Vec<_> = events.iter().enumerate().collect();
         in_order.sort_by_key(|(_, event)| event.0);
         for now in -1..31 {

@@ -7,7 +7,7 @@ use tideroot::limits::MAX_TIME_NS;
 use tideroot::timeline::{Layout, Timeline};
 use tideroot::trace::Trace;
 
-use crate::support::ask;
+use crate::support::{ask, column, open};
 use crate::traces::{add_thread, build, build_files, lanes};
 
 /// For a trace whose slices are all named `a`.
@@ -35,6 +35,22 @@ fn very_many_overlapping_slices() {
     let trace = build(|timeline| _ = add_thread(timeline, "main", &slices));
     assert_eq!(lanes(&trace).count(), 30_000);
     answers_everything(&trace, 30_000);
+}
+
+#[test]
+fn more_shuffled_begins_and_ends_than_one_step_sorts_are_paired() {
+    const COUNT: u64 = 9000;
+    for (begin, end, kind) in [("B", "E", "thread"), ("b", "e", "async")] {
+        // Slice n lasts from 4n to 4n + 1 microseconds; a prime stride shuffles the edges.
+        let event = |edge: u64| {
+            let phase = if edge.is_multiple_of(2) { begin } else { end };
+            json!({ "ph": phase, "name": "a", "id": edge / 2 % 7, "ts": edge / 2 * 4 + edge % 2 })
+        };
+        let events: Vec<_> = (0..2 * COUNT).map(|place| event(place * 7919 % (2 * COUNT))).collect();
+        let stats = ask(&open(json!(events).to_string()), "stats", json!({ "kind": kind }));
+        let totals = ["count", "totalNs", "maxNs"].map(|field| column(&stats, field));
+        assert_eq!(totals, [COUNT, 1000 * COUNT, 1000].map(|value| vec![json!(value)]));
+    }
 }
 
 #[test]

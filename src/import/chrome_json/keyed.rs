@@ -1,5 +1,6 @@
 //! Keys made of several parts, and tables by them.
 
+use crate::memory::held;
 use crate::names::Names;
 
 /// Joins numbers and texts so that different parts never give the same key, and no key is empty.
@@ -55,6 +56,6 @@ impl<T> Keyed<T> {
     }
 
     pub fn held_bytes(&self) -> u64 {
-        self.keys.held_bytes() + (self.items.capacity() * size_of::<T>()) as u64
+        self.keys.held_bytes() + held(&self.items)
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::held;
+use crate::memory::held;
 use crate::names::{NameId, Names};
 use crate::timeline::{StackId, Timeline};
 

@@ -2,10 +2,11 @@
 
 use hashbrown::HashMap;
 
+use super::STEP_ITEMS;
 use super::habits::{TypeName, define_types};
-use super::{STEP_ITEMS, held};
 use crate::heap::{Address, EdgeKind, Habit, HeapBuilder, Label, ObjectId, Role, TypeId};
 use crate::import::Recording;
+use crate::memory::held;
 use crate::steps::{Progress, Steps};
 
 /// Address and offset here, then target and label in the builder.

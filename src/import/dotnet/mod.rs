@@ -27,8 +27,3 @@ const STEP_ITEMS: usize = 1 << 15;
 
 /// The same for items that each need a name or a stack.
 const STEP_NAMES: usize = 1 << 10;
-
-/// The bytes that a vector has reserved.
-fn held<T>(list: &Vec<T>) -> u64 {
-    list.capacity() as u64 * size_of::<T>() as u64
-}

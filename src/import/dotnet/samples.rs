@@ -2,9 +2,10 @@
 
 use hashbrown::HashMap;
 
+use super::STEP_ITEMS;
 use super::code::{Code, Stack};
 use super::threads::Threads;
-use super::{STEP_ITEMS, held};
+use crate::memory::held;
 use crate::timeline::{Timeline, TrackKind};
 
 /// Stands in for the interval of a thread with one sample.

@@ -11,8 +11,9 @@
 
 use super::packets::Context;
 use super::sequence::{Sequence, Table};
-use super::wire::{self, Field, Wire};
+use super::wire::{Field, Wire};
 use crate::import::arguments::Arguments;
+use crate::text::lossy;
 
 /// Values nested deeper become an ellipsis, which bounds the recursion.
 const MAX_DEPTH: u32 = 32;
@@ -105,7 +106,7 @@ impl Writer<'_> {
             1 => {
                 self.args.json(b"{");
                 for (key, value) in tree.each(2).zip(tree.each(3)) {
-                    self.args.key(&wire::text(key.bytes));
+                    self.args.key(&lossy(key.bytes));
                     self.older_tree(value, depth + 1);
                 }
                 self.args.close(b'}')

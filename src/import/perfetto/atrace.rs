@@ -10,8 +10,9 @@
 
 use super::counters::set;
 use super::packets::Context;
-use super::wire::{self, Field};
+use super::wire::Field;
 use crate::names::{NameId, Names};
+use crate::text::lossy;
 use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, GroupId, LabelId, Timeline};
 
 const ASYNC_MARKS_PER_STEP: usize = 16 << 10;
@@ -57,7 +58,7 @@ impl<'a> Mark<'a> {
         }
         let mut parts = text.splitn(3, |byte| *byte == b'|');
         let letter = if let Some(&[letter]) = parts.next() { letter } else { 0 };
-        let pid = parts.next().and_then(|digits| wire::text(digits).parse().ok()).unwrap_or(0);
+        let pid = parts.next().and_then(|digits| lossy(digits).parse().ok()).unwrap_or(0);
         Self { letter, pid, rest: parts.next().unwrap_or_default(), value: None }
     }
 }
@@ -83,7 +84,7 @@ pub struct Atrace {
 impl Atrace {
     #[inline]
     pub fn add(&mut self, mark: Mark, time_ns: i64, tid: i64, context: &mut Context) {
-        let rest = wire::text(mark.rest);
+        let rest = lossy(mark.rest);
         let added = match mark.letter {
             b'B' | b'E' | b'I' => {
                 let Context { processes, timeline, .. } = context;

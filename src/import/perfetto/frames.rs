@@ -15,6 +15,7 @@ use super::processes::Processes;
 use super::tracks::{NodeId, Tracks};
 use super::wire::{Field, message};
 use crate::import::Recording;
+use crate::memory::held;
 use crate::timeline::{Label, LabelId, Timeline, TrackId, TrackKind};
 use crate::warnings::WarningKind;
 
@@ -174,6 +175,6 @@ impl CompositorFrames {
     }
 
     pub fn held_bytes(&self) -> u64 {
-        (self.finished.capacity() * size_of::<Report>()) as u64
+        held(&self.finished)
     }
 }

@@ -17,6 +17,7 @@ use crate::import::Recording;
 use crate::import::chrome_json::phases::{Event, Id, Phases};
 use crate::import::json::Value;
 use crate::import::v8::profile::Profile;
+use crate::memory::held;
 use crate::timeline::{FlowRole, GroupId, LabelId, TrackId, TrackKind};
 
 #[derive(Clone, Copy)]
@@ -135,7 +136,7 @@ impl Legacy {
     }
 
     pub fn held_bytes(&self) -> u64 {
-        self.profile_bytes + (self.profiles.capacity() * size_of::<Profile>()) as u64
+        self.profile_bytes + held(&self.profiles)
     }
 }
 

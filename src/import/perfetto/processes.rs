@@ -6,9 +6,10 @@
 //! ProcessTree         1* {1 pid, 3* command line}, 2* {1 tid, 2 name, 3 pid}
 //! ```
 
-use super::wire::{self, Field};
+use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
 use crate::names::NameId;
+use crate::text::lossy;
 use crate::timeline::{GroupId, Label, LabelId, Timeline, TrackId, TrackKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -185,7 +186,7 @@ impl Processes {
     pub fn name_thread(&mut self, id: ThreadId, name: &[u8], timeline: &mut Timeline) {
         let thread = self.thread(id);
         if !name.is_empty() && timeline.names.get(thread.name).as_bytes() != name {
-            thread.name = timeline.names.intern(&wire::text(name));
+            thread.name = timeline.names.intern(&lossy(name));
             timeline.track_mut(thread.track).name = thread.name;
         }
     }

@@ -15,6 +15,7 @@ use super::packets::Context;
 use super::processes::{ProcessId, Processes, Section, ThreadId};
 use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
+use crate::memory::held;
 use crate::names::NameId;
 use crate::timeline::{CounterUnit, GroupId, Timeline, TrackId, TrackKind};
 use crate::warnings::WarningKind;
@@ -301,9 +302,7 @@ impl Tracks {
     }
 
     pub fn held_bytes(&self) -> u64 {
-        (self.nodes.capacity() * size_of::<Node>()) as u64
-            + self.nodes.len() as u64 * 2 * INDEX_ENTRY_BYTES
-            + self.waiting_bytes
+        held(&self.nodes) + self.nodes.len() as u64 * 2 * INDEX_ENTRY_BYTES + self.waiting_bytes
     }
 }
 

@@ -8,6 +8,8 @@
 
 use std::borrow::Cow;
 
+use crate::text::lossy;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Wire {
     #[default]
@@ -47,7 +49,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn text(self) -> Cow<'a, str> {
-        text(self.bytes)
+        lossy(self.bytes)
     }
 
     pub fn or(self, other: Self) -> Self {
@@ -94,12 +96,6 @@ impl<'a> Field<'a> {
 
 pub fn message(bytes: &[u8]) -> Field<'_> {
     Field { wire: Wire::Bytes, bytes, ..Field::default() }
-}
-
-/// The strict check is several times faster than the lossy one on short text.
-#[inline]
-pub fn text(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 fn pick<'a>(bytes: &'a [u8], numbers: &[u32], picked: &mut [Field<'a>]) {

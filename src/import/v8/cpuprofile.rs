@@ -13,6 +13,7 @@ use super::profile::Profile;
 use crate::error::{Error, ErrorKind, Result};
 use crate::import::json::{Cursor, Document, Ending, Plan, Sections, Stop, Value, root_keys};
 use crate::import::{Format, Importer, Recording};
+use crate::memory::held;
 use crate::source::Input;
 use crate::steps::Progress;
 use crate::timeline::{Timeline, TrackId, TrackKind};
@@ -96,7 +97,7 @@ impl Importer for CpuProfile {
         let Reader { profile, samples, deltas_ns, timestamps_ns, open_nodes, .. } = &self.reader;
         // A sample is held three times on its way to the timeline.
         let numbers = 6 * samples.capacity() + deltas_ns.capacity() + timestamps_ns.capacity();
-        profile.held_bytes() + 8 * numbers as u64 + (open_nodes.capacity() * size_of::<OpenNode>()) as u64
+        profile.held_bytes() + 8 * numbers as u64 + held(open_nodes)
     }
 }
 

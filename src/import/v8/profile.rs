@@ -3,6 +3,7 @@
 use super::call_tree::CallTree;
 use crate::import::Recording;
 use crate::import::json::Value;
+use crate::memory::held;
 use crate::timeline::{Timeline, TrackId};
 
 pub const SAMPLES_PER_STEP: usize = 1 << 16;
@@ -99,6 +100,6 @@ impl Profile {
     }
 
     pub fn held_bytes(&self) -> u64 {
-        self.tree.held_bytes() + (self.samples.capacity() * size_of::<(i64, i64)>()) as u64
+        self.tree.held_bytes() + held(&self.samples)
     }
 }

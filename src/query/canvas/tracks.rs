@@ -7,6 +7,7 @@ use super::texts::Texts;
 use crate::error::Result;
 use crate::query::{Column, Ns, Query};
 use crate::steps::Pace;
+use crate::text::Needle;
 use crate::timeline::{Timeline, TrackId, TrackKind};
 use crate::trace::Trace;
 
@@ -55,7 +56,7 @@ impl Query for TracksQuery {
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<TrackList> {
         let timeline = &trace.timeline;
-        let filter = self.filter.unwrap_or_default().to_lowercase();
+        let words: Vec<_> = self.filter.unwrap_or_default().split_whitespace().map(Needle::new).collect();
         let order = memory_first(timeline);
         let mut list = TrackList { duration_ns: Ns(timeline.duration_ns()), ..TrackList::default() };
         for (index, &id) in order.iter().enumerate() {
@@ -75,8 +76,7 @@ impl Query for TracksQuery {
             list.kinds.0.push(kind_code(track.kind));
             list.rows.0.push(track.rows());
             list.instants.0.push(track.holds_instants(0).into());
-            let has = |word| name.to_lowercase().contains(word) || group_name.to_lowercase().contains(word);
-            list.matches.0.push(filter.split_whitespace().all(has).into());
+            list.matches.0.push(words.iter().all(|word| word.is_in(name) || word.is_in(group_name)).into());
             if (index + 1).is_multiple_of(TRACKS_PER_PAUSE) {
                 pace.pause(index as f64 / order.len() as f64).await;
             }

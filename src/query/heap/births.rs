@@ -6,9 +6,9 @@ use tsify::Tsify;
 
 use super::Subject;
 use crate::error::Result;
-use crate::heap::{Allocation, ObjectId, by_weight, in_chunks};
+use crate::heap::{Allocation, ObjectId, by_weight};
 use crate::query::{Ns, Query};
-use crate::steps::Pace;
+use crate::steps::{Pace, in_chunks};
 use crate::trace::Trace;
 
 #[derive(Debug, Default, Deserialize, Tsify)]

@@ -11,8 +11,8 @@ use super::rows::{AllocationRow, ChainRoot, ObjectRow};
 use crate::error::{Error, Result};
 use crate::heap::{Chain, Heap, Line, Link, ObjectId, Paths, Reach, RootKind, Rules};
 use crate::query::{Paging, Query};
-use crate::steps::Pace;
-use crate::text::{byte_size, grouped};
+use crate::steps::{Pace, in_chunks};
+use crate::text::{Needle, byte_size, grouped};
 use crate::trace::Trace;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
@@ -185,7 +185,7 @@ impl ChainQuery {
         // Class objects are counted under another name, and a sampled heap does not count the steps of its chains.
         let wanted = heap.find_name(name);
         let mut largest = None;
-        crate::heap::in_chunks(wanted.map_or(0, |_| heap.node_count()), pace, &mut |range| {
+        in_chunks(wanted.map_or(0, |_| heap.node_count()), pace, &mut |range| {
             let objects = range.map(|object| ObjectId(object as u32));
             let alike = objects.filter(|&object| wanted.is_some_and(|name| heap.is_of_type(object, name)));
             largest = alike.chain(largest).max_by_key(|&object| heap.weight(object));
@@ -229,7 +229,7 @@ impl ChainQuery {
 
 /// Names a few types that the user may have meant.
 fn no_such_type(subject: Subject, name: &str) -> Error {
-    let (heap, needle) = (subject.heap, super::order::Needle::new(Some(name)));
+    let (heap, needle) = (subject.heap, Needle::new(name));
     let names = heap.census().types().map(|totals| heap.name(totals.name));
     let alike: Vec<&str> = names.filter(|name| needle.is_in(name)).take(5).collect();
     let hint = if alike.is_empty() { String::new() } else { format!("; it has {}", alike.join(", ")) };

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::Subject;
-use super::order::{Needle, alphabetical_ranks, column_index};
+use super::order::alphabetical_ranks;
 use super::rows::ObjectRow;
 use crate::error::{Error, Result};
-use crate::heap::{ObjectId, Ranking, Reach, RootId, in_chunks};
+use crate::heap::{ObjectId, Ranking, Reach, RootId};
 use crate::limits::MAX_COMPARED_CHARS;
-use crate::query::{Ns, Paging, Query, Rows};
-use crate::steps::Pace;
+use crate::query::{Ns, Paging, Query, Rows, column_index};
+use crate::steps::{Pace, in_chunks};
+use crate::text::Needle;
 use crate::trace::Trace;
 
 /// The objects behind a row of another answer about the same heap.
@@ -205,7 +206,7 @@ impl Sieve<'_> {
     }
 
     async fn search(&mut self, text: &str, pace: &Pace) {
-        let (heap, needle) = (self.subject.heap, Needle::new(Some(text)));
+        let (heap, needle) = (self.subject.heap, Needle::new(text));
         let by_id = heap.find(text);
         // A bare number may be an id, but is as likely part of a string.
         if by_id.is_some() && text.trim().parse::<u64>().is_err() {
@@ -244,7 +245,7 @@ impl ObjectOrder {
     ) -> Rows<ObjectRow> {
         let heap = subject.heap;
         let names: Vec<_> = heap.type_names().filter(|_| self.column == "type").collect();
-        let type_ranks = alphabetical_ranks(&names);
+        let type_ranks = alphabetical_ranks(&names, &pace.part(0.0, 0.0)).await;
         let value: &dyn Fn(ObjectId) -> u64 = match self.column {
             "shallowBytes" => &|object| heap.shallow_bytes(object),
             "id" => &|object| heap.id(object),

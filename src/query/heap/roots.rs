@@ -6,12 +6,13 @@ use tsify::Tsify;
 
 use super::Subject;
 use super::objects::Selection;
-use super::order::{Cell, Column, Needle, sorted};
+use super::order::{Cell, Column, sorted};
 use super::rows::RootSpanRow;
 use crate::error::Result;
-use crate::heap::{Heap, Root, RootId, RootKind, in_chunks};
+use crate::heap::{Heap, Root, RootId, RootKind};
 use crate::query::{Paging, Query};
-use crate::steps::Pace;
+use crate::steps::{Pace, in_chunks};
+use crate::text::Needle;
 use crate::trace::Trace;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
@@ -102,8 +103,9 @@ impl RootsQuery {
             ("kind", |row| (row.1.kind as u64).into()),
             ("label", |row| Cell::Text(&row.1.label)),
         ];
-        let (needle, mut rows, mut kinds) = (Needle::new(self.name.as_deref()), Vec::new(), Vec::<RootKindRow>::new());
-        for totals in root_totals(heap, pace).await.into_iter().filter(|totals| totals.count > 0) {
+        let (needle, mut rows, mut kinds) =
+            (Needle::new(self.name.as_deref().unwrap_or_default()), Vec::new(), Vec::<RootKindRow>::new());
+        for totals in root_totals(heap, &pace.part(0.0, 0.3)).await.into_iter().filter(|totals| totals.count > 0) {
             let (root, retained_bytes) = (heap.root(totals.id), heap.dominators().map(|_| 0));
             let at = kinds.partition_point(|row| row.kind < root.kind);
             if kinds.get(at).is_none_or(|row| row.kind != root.kind) {
@@ -115,7 +117,8 @@ impl RootsQuery {
                 rows.push((totals, root));
             }
         }
-        let rows = sorted(&rows, columns, self.sort.as_deref(), self.ascending == Some(true))?;
+        let rows =
+            sorted(&rows, columns, self.sort.as_deref(), self.ascending == Some(true), &pace.part(0.3, 1.0)).await?;
         Ok(RootList { rows: rows.into_iter().map(|row| row.0).collect(), kinds })
     }
 }

@@ -5,10 +5,9 @@ use tsify::Tsify;
 
 use super::Subject;
 use super::objects::Selection;
-use super::order::column_index;
 use crate::error::Result;
 use crate::heap::{Duplicates, Ranking};
-use crate::query::{Paging, Query};
+use crate::query::{Paging, Query, column_index};
 use crate::steps::Pace;
 use crate::trace::Trace;
 

@@ -7,9 +7,9 @@ use tsify::Tsify;
 use super::Subject;
 use super::objects::{ObjectsQuery, members};
 use crate::error::Result;
-use crate::heap::{Above, Group, Groups, Heap, Label, ObjectId, RootKind, Rules, heaviest_first, in_chunks};
+use crate::heap::{Above, Group, Groups, Heap, Label, ObjectId, RootKind, Rules, heaviest_first};
 use crate::query::{Paging, Query};
-use crate::steps::Pace;
+use crate::steps::{Pace, in_chunks};
 use crate::trace::Trace;
 
 /// Where chains have to be searched for, the tree is made of so many objects, evenly spread.

@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::Subject;
-use super::order::{Cell, Column, Needle, sorted};
+use super::order::{Cell, Column, sorted};
 use crate::error::{Error, Result};
 use crate::heap::TypeTotals;
 use crate::query::{Ns, Paging, Query, Rows};
 use crate::steps::Pace;
+use crate::text::Needle;
 use crate::trace::Trace;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
@@ -49,8 +50,9 @@ const TYPE_COLUMNS: &[Column<TypeRow>] = &[
 impl Query for TypesQuery {
     type Answer = Rows<TypeRow>;
 
-    async fn answer(self, trace: &Trace, _: &Pace) -> Result<Self::Answer> {
-        let (heap, needle) = (Subject::new(trace, self.heap)?.heap, Needle::new(self.name.as_deref()));
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+        let (heap, needle) =
+            (Subject::new(trace, self.heap)?.heap, Needle::new(self.name.as_deref().unwrap_or_default()));
         let is_wanted = |totals: &&TypeTotals| {
             let name = heap.name(totals.name);
             let is_named = self.type_name.as_ref().is_none_or(|wanted| wanted == name) && needle.is_in(name);
@@ -65,7 +67,7 @@ impl Query for TypesQuery {
             own: totals.own,
         };
         let rows: Vec<_> = heap.census().types().filter(is_wanted).map(row).collect();
-        let rows = sorted(&rows, TYPE_COLUMNS, self.sort.as_deref(), self.ascending == Some(true))?;
+        let rows = sorted(&rows, TYPE_COLUMNS, self.sort.as_deref(), self.ascending == Some(true), pace).await?;
         Ok(Paging::new(self.offset, self.limit).rows(&rows, |&row| row.clone()))
     }
 }
@@ -109,13 +111,13 @@ const CHANGE_COLUMNS: &[Column<TypeChange>] = &[
 impl Query for DiffHeapsQuery {
     type Answer = Rows<TypeChange>;
 
-    async fn answer(self, trace: &Trace, _: &Pace) -> Result<Self::Answer> {
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
         let subject = Subject::new(trace, self.heap)?;
         let base = subject.base(self.base)?;
         if base.index == subject.index && self.base.is_none() {
             return Err(Error::usage("there is no earlier heap to compare with: open two dumps together"));
         }
-        let (heap, base, needle) = (subject.heap, base.heap, Needle::new(self.name.as_deref()));
+        let (heap, base, needle) = (subject.heap, base.heap, Needle::new(self.name.as_deref().unwrap_or_default()));
         let has_retained = heap.dominators().is_some() && base.dominators().is_some();
         let gone = base.census().types().map(|totals| base.name(totals.name));
         let gone = gone.filter(|name| heap.type_totals(name).is_none());
@@ -135,7 +137,7 @@ impl Query for DiffHeapsQuery {
         };
         let changes = names.filter(|name| needle.is_in(name)).map(change);
         let rows: Vec<_> = changes.filter(|row| row.count_delta != 0 || row.bytes_delta != 0).collect();
-        let rows = sorted(&rows, CHANGE_COLUMNS, self.sort.as_deref(), self.ascending == Some(true))?;
+        let rows = sorted(&rows, CHANGE_COLUMNS, self.sort.as_deref(), self.ascending == Some(true), pace).await?;
         Ok(Paging::new(self.offset, self.limit).rows(&rows, |&row| row.clone()))
     }
 }

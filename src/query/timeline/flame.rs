@@ -53,7 +53,7 @@ impl Query for FlameQuery {
     type Answer = Flame;
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Flame> {
-        let mut test = self.search.as_ref().and_then(|pattern| pattern.test().ok());
+        let test = self.search.as_ref().and_then(|pattern| pattern.test().ok());
         let chosen = self.scope.chosen(trace, pace).await?;
         let build = async { Ok(chosen.summed(trace).call_tree(MAX_CALL_PATHS, &pace.part(0.0, 0.9)).await) };
         let tree = trace.memo.get_latest(format!("{:?}", self.scope), build).await?;
@@ -70,7 +70,7 @@ impl Query for FlameQuery {
             self_ns: Ns(shown.self_ns),
             count: shown.count,
             has_unfinished: shown.has_unfinished,
-            found: test.as_mut().is_some_and(|test| test.passes(names.get(shown.name))),
+            found: test.as_ref().is_some_and(|test| test.passes(names.get(shown.name))),
         });
         Ok(Flame { boxes: boxes.collect(), focused, truncated: tree.truncated })
     }

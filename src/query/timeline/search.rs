@@ -46,7 +46,7 @@ impl Pattern {
 
     async fn matches(&self, trace: &Trace, pace: &Pace) -> Result<Rc<Matches>> {
         let find = async {
-            let mut test = self.test()?;
+            let test = self.test()?;
             let fields: &[_] = match self.field.unwrap_or_default() {
                 PatternField::Any => &[SearchField::Name, SearchField::Category, SearchField::Args],
                 PatternField::Name => &[SearchField::Name],

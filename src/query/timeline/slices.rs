@@ -114,14 +114,14 @@ pub async fn page(
     listing: &Listing<'_>,
     ranks: &Ranks,
     paging: Paging,
-    mut sought: Option<TextTest>,
+    sought: Option<TextTest>,
     pace: &Pace,
 ) -> Rows<SliceRow> {
     let first = paging.offset as u64;
     let (mut rows, mut args) = (Vec::new(), listing.scope.timeline.args.reader());
     for listed in listing.page(ranks, first..first.saturating_add(paging.limit as u64), pace).await {
-        let find = |test: &mut TextTest| args.texts(listed.slice.args).iter().find_map(|json| test.excerpt(json));
-        rows.extend(row(listing.scope, listed, sought.as_mut().and_then(find)));
+        let find = |test: &TextTest| args.texts(listed.slice.args).iter().find_map(|json| test.excerpt(json));
+        rows.extend(row(listing.scope, listed, sought.as_ref().and_then(find)));
         if rows.len().is_multiple_of(ROWS_PER_PAUSE) {
             pace.pause(1.0).await;
         }

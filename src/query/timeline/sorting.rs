@@ -5,10 +5,10 @@ use std::cmp::Ordering;
 use serde::Deserialize;
 use tsify::Tsify;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::names::{NameId, Names};
-use crate::query::{Paging, Rows};
-use crate::timeline::analysis::TextTest;
+use crate::query::{Paging, Rows, column_index};
+use crate::text::Needle;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(default)]
@@ -40,12 +40,9 @@ impl NameTable {
         columns: &[Column<T>],
         row: impl Fn(String, &T) -> R,
     ) -> Result<Rows<R>> {
-        let sort = self.sort.as_deref().unwrap_or(columns[0].0);
-        let column = columns.iter().find(|column| column.0 == sort);
-        if column.is_none() && sort != "name" {
-            let fields: Vec<_> = columns.iter().map(|column| column.0).collect();
-            return Err(Error::usage(format!("cannot sort by \"{sort}\": choose from name, {}", fields.join(", "))));
-        }
+        let fields: Vec<_> = ["name"].into_iter().chain(columns.iter().map(|column| column.0)).collect();
+        let field = column_index(&fields, self.sort.as_deref().or(Some(columns[0].0)))?;
+        let column = field.checked_sub(1).map(|index| &columns[index]);
         let key =
             |(index, (name, item)): (usize, &(NameId, T))| (column.map_or(0, |column| column.1(item)), *name, index);
         let page = self.sorted_page(names, items.iter().enumerate().map(key).collect(), column.is_none());
@@ -58,8 +55,8 @@ impl NameTable {
         if let Some(part) = &self.name {
             keys.retain(|key| names.get(key.1).contains(part));
         }
-        if let Some(mut test) = self.filter.as_deref().map(TextTest::plain) {
-            keys.retain(|key| test.passes(names.get(key.1)));
+        if let Some(needle) = self.filter.as_deref().map(Needle::new) {
+            keys.retain(|key| needle.is_in(names.get(key.1)));
         }
         let ascending = self.ascending.unwrap_or(by_name);
         let directed = |order: Ordering| if ascending { order } else { order.reverse() };

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
-use memchr::memmem::Finder;
 use regex_lite::{Regex, RegexBuilder};
 
 use super::{LaneId, Scope};
 use crate::names::NameId;
 use crate::steps::Pace;
+use crate::text::{Needle, lossy};
 use crate::timeline::args::ArgsSet;
 use crate::timeline::lane_writer::LaneWriter;
 use crate::timeline::{ArgsId, Cell, Lane, Slice, TimeRange, Timeline, TrackId};
@@ -35,38 +35,32 @@ pub enum SearchField {
 
 /// Ignores case; a regular expression does so for ASCII only.
 pub enum TextTest {
-    Plain { lower_case: Box<Finder<'static>>, buffer: String },
+    Plain(Needle),
     Regex(Regex),
 }
 
 impl TextTest {
     pub fn plain(text: &str) -> Self {
-        Self::Plain { lower_case: Box::new(Finder::new(&lower_case(text)).into_owned()), buffer: String::new() }
+        Self::Plain(Needle::new(text))
     }
 
     pub fn regex(pattern: &str) -> Result<Self, regex_lite::Error> {
         RegexBuilder::new(pattern).case_insensitive(true).size_limit(MAX_REGEX_BYTES).build().map(Self::Regex)
     }
 
-    pub fn passes(&mut self, text: &str) -> bool {
+    pub fn passes(&self, text: &str) -> bool {
         self.find(text).is_some()
     }
 
-    /// The byte at which the first match starts; beyond ASCII, roughly.
-    fn find(&mut self, text: &str) -> Option<usize> {
+    fn find(&self, text: &str) -> Option<usize> {
         match self {
-            Self::Plain { lower_case: finder, buffer } if text.is_ascii() => {
-                text.clone_into(buffer);
-                buffer.make_ascii_lowercase();
-                finder.find(buffer.as_bytes())
-            }
-            Self::Plain { lower_case: finder, .. } => finder.find(lower_case(text).as_bytes()),
+            Self::Plain(needle) => needle.find(text),
             Self::Regex(regex) => regex.find(text).map(|found| found.start()),
         }
     }
 
     /// The part of these arguments in which it finds something, from the start of that argument if it is near.
-    pub fn excerpt(&mut self, json: &str) -> Option<String> {
+    pub fn excerpt(&self, json: &str) -> Option<String> {
         let text = unescaped(json.as_bytes());
         let found = self.find(&text)?;
         let before = text.char_indices().take_while(|&(at, _)| at <= found);
@@ -77,15 +71,10 @@ impl TextTest {
     }
 }
 
-/// Letter by letter: `str::to_lowercase` looks at a letter's place in its word, which a part of a word does not show.
-fn lower_case(text: &str) -> String {
-    text.chars().flat_map(char::to_lowercase).collect()
-}
-
 /// JSON text with its strings as the user sees them.
 fn unescaped(json: &[u8]) -> Cow<'_, str> {
     if memchr::memchr(b'\\', json).is_none() {
-        return str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Cow::Borrowed);
+        return lossy(json);
     }
     let (mut text, mut rest) = (String::new(), json);
     while let Some(quote) = memchr::memchr(b'"', rest) {

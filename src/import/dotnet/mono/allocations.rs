@@ -10,10 +10,11 @@ use hashbrown::HashMap;
 use super::shots::{HeapObject, Shots};
 use crate::heap::{Allocation, ObjectId};
 use crate::import::Recording;
+use crate::import::dotnet::STEP_ITEMS;
 use crate::import::dotnet::code::Stack;
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::threads::ThreadIndex;
-use crate::import::dotnet::{STEP_ITEMS, held};
+use crate::memory::held;
 use crate::timeline::{StackId, Timeline};
 use crate::warnings::WarningKind;
 

@@ -16,10 +16,10 @@ use shots::Shots;
 pub use symbols::Symbols;
 
 use super::code::Stack;
-use super::held;
 use super::process::{At, Process};
 use super::threads::ThreadIndex;
 use crate::import::Recording;
+use crate::memory::held;
 use crate::timeline::{StackId, Timeline};
 use crate::warnings::WarningKind;
 

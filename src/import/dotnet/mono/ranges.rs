@@ -4,8 +4,10 @@ use super::Symbols;
 use crate::heap::{Label, Root, RootIndex, RootIndexBuilder, RootKind, RootRange, RootSpan};
 use crate::import::arguments::Arguments;
 use crate::import::dotnet::process::Process;
-use crate::import::dotnet::{STEP_NAMES, held, roots};
+use crate::import::dotnet::{STEP_NAMES, roots};
+use crate::memory::held;
 use crate::names::{NameId, Names};
+use crate::steps::{Progress, Steps};
 use crate::timeline::Timeline;
 
 const STACK: u8 = 1;
@@ -55,6 +57,7 @@ pub enum Holder {
 #[derive(Default)]
 pub struct Ranges {
     builder: RootIndexBuilder<Meaning>,
+    indexing: Option<Steps<'static, RootIndex<Meaning>>>,
     index: Option<RootIndex<Meaning>>,
     names: Names,
     count: u64,
@@ -80,8 +83,13 @@ impl Ranges {
     /// Builds the index and draws the ranges. Threads and classes must have their names.
     pub fn finish(&mut self, symbols: &Symbols, process: &Process, timeline: &mut Timeline) -> bool {
         if self.index.is_none() {
+            let indexing = self.indexing.get_or_insert_with(|| {
+                let builder = std::mem::take(&mut self.builder);
+                Steps::new(|pace| async move { builder.finish(&pace).await })
+            });
+            let Progress::Done(index) = indexing.step() else { return false };
+            (self.indexing, self.index) = (None, Some(index));
             self.losses_ns.sort_unstable();
-            self.index = Some(std::mem::take(&mut self.builder).finish());
         }
         let (first, track, mut args) = (self.drawn, process.memory.root_ranges, Arguments::default());
         self.drawn = self.all().len().min(first + STEP_NAMES);

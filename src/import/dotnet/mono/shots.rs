@@ -8,11 +8,12 @@ use super::ranges::{Holder, Ranges};
 use super::{Advice, Symbols};
 use crate::heap::{Address, ObjectId, RootId};
 use crate::import::Recording;
+use crate::import::dotnet::STEP_NAMES;
 use crate::import::dotnet::dump::Dump;
 use crate::import::dotnet::handover::Handover;
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::threads::ThreadIndex;
-use crate::import::dotnet::{STEP_NAMES, held};
+use crate::memory::held;
 use crate::warnings::WarningKind;
 
 const INCOMPLETE: &str =

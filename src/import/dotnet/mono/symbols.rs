@@ -4,9 +4,10 @@ use hashbrown::HashMap;
 
 use super::Advice;
 use crate::import::Recording;
+use crate::import::dotnet::STEP_NAMES;
 use crate::import::dotnet::habits::TypeName;
 use crate::import::dotnet::type_names::source_form;
-use crate::import::dotnet::{STEP_NAMES, held};
+use crate::memory::held;
 use crate::names::{NameId, Names};
 use crate::timeline::{LabelId, Timeline};
 use crate::warnings::WarningKind;

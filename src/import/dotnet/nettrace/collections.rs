@@ -15,8 +15,8 @@ use hashbrown::HashMap;
 
 use super::runtime::Event;
 use crate::import::arguments::Arguments;
-use crate::import::dotnet::held;
 use crate::import::dotnet::process::Process;
+use crate::memory::held;
 use crate::timeline::{LabelId, Timeline};
 
 pub const COLLECTION_STARTS: u32 = 1;

@@ -7,9 +7,9 @@ use super::layout::{Layout, SizeRule, Witness};
 use super::objects::Objects;
 use super::references::References;
 use super::values::Reader;
-use crate::heap::{HeapBuilder, ObjectId, Tally, TypeId, in_chunks};
+use crate::heap::{HeapBuilder, ObjectId, Tally, TypeId};
 use crate::import::jvm::type_names::CLASS;
-use crate::steps::Pace;
+use crate::steps::{Pace, in_chunks};
 use crate::text::grouped;
 use crate::warnings::WarningKind;
 

@@ -5,9 +5,8 @@ use std::cmp::Reverse;
 use hashbrown::HashMap;
 
 use super::graph::{EdgeType, Graph, Kind};
-use crate::heap::in_chunks;
 use crate::names::Names;
-use crate::steps::Pace;
+use crate::steps::{Pace, in_chunks};
 
 const NAME_CHARACTERS: usize = 120;
 

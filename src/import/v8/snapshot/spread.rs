@@ -5,8 +5,7 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 
 use super::graph::{ATTACHED, DETACHED, EdgeType, Graph, Kind};
-use crate::heap::in_chunks;
-use crate::steps::Pace;
+use crate::steps::{Pace, in_chunks};
 
 const EDGES_PER_PAUSE: usize = 1 << 17;
 
