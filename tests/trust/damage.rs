@@ -46,7 +46,8 @@ fn a_cut_inside_a_record_is_reported() {
                     // Of two cuts a byte apart, at most one falls between records.
                     _ => !is_silent(&whole(&bytes[..length - 1])),
                 };
-                assert!(!is_silent(&outcome) || unnoticeable(), "nothing says that the file is cut");
+                let loses_nothing = || outcome == whole(bytes);
+                assert!(!is_silent(&outcome) || unnoticeable() || loses_nothing(), "nothing says that the file is cut");
             });
         }
     });

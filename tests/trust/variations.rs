@@ -123,3 +123,26 @@ fn a_snapshot_takes_any_style_but_is_refused_in_another_order() {
         assert!(try_open(in_order(keys)).err().unwrap().message.contains("not in V8's order"));
     }
 }
+
+#[test]
+fn ids_may_be_written_as_floats() {
+    let clean = text_of("chrome/every-phase.json");
+    let ids = [r#""pid":1"#, r#""tid":1"#, r#""id":2"#, r#""sf":2"#, r#""parent":1"#];
+    let varied = ids.iter().fold(clean.clone(), |text, id| {
+        assert!(text.contains(id), "{id}");
+        text.replace(id, &format!("{id}.0"))
+    });
+    // One event keeps its integer, and must stay on its thread.
+    assert_read_alike(&clean, varied.replacen(r#""tid":1.0"#, r#""tid":1"#, 3).as_bytes());
+}
+
+#[test]
+fn colours_and_nuls_in_a_log_change_nothing() {
+    for path in &LOGS[..4] {
+        let clean = text_of(path);
+        for (before, after) in [("\x1b[38;5;196m", "\x1b[0m\n"), ("", "\n\0\0")] {
+            let varied: Vec<_> = clean.lines().flat_map(|line| [before, line, after]).collect();
+            assert_read_alike(&clean, varied.concat().as_bytes());
+        }
+    }
+}

@@ -55,12 +55,12 @@ impl Samples {
         let id = self.frame_ids.intern(id).0.into();
         self.frames.define(id, Some(timeline.label(&name.text(), &category.text())));
         if !parent.is_absent() {
-            self.frames.set_caller(id, self.frame_ids.intern(&parent.text()).0.into());
+            self.frames.set_caller(id, self.frame_ids.intern(&parent.as_id().text()).0.into());
         }
     }
 
     pub fn add_sample(&mut self, sample: Value) {
-        let [time, pid, tid, frame] = sample.pick(["ts", "pid", "tid", "sf"]);
+        let [time, pid, tid, frame] = sample.pick(["ts", "pid", "tid", "sf"]).map(Value::as_id);
         let Some(time_ns) = time.micros_as_ns() else { return self.without_time += 1 };
         let make = || ThreadSamples { pid: pid.0.into(), tid: tid.0.into(), ..ThreadSamples::default() };
         let thread = self.threads.get(&[], &[&pid.text(), &tid.text()], make);

@@ -27,6 +27,11 @@ impl<'a> Value<'a> {
         matches!(self.unquoted(), b"true" | b"1")
     }
 
+    /// Programs that keep all numbers as floats write the id `12` as `12.0`.
+    pub fn as_id(self) -> Self {
+        Self(self.0.strip_suffix(b".0").unwrap_or(self.0))
+    }
+
     pub fn or(self, other: Self) -> Self {
         if self.is_absent() { other } else { self }
     }

@@ -1,5 +1,7 @@
 //! The lines of a text file.
 
+use std::borrow::Cow;
+
 use crate::source::Input;
 
 /// The rest of a longer line is dropped.
@@ -21,10 +23,22 @@ impl Lines {
             }
             let length = end.unwrap_or(window.len());
             if length > 0 && !self.in_long_line {
-                visit(String::from_utf8_lossy(&window[..length.min(MAX_LINE_BYTES)]).trim_end(), input.offset());
+                let line = String::from_utf8_lossy(&window[..length.min(MAX_LINE_BYTES)]);
+                visit(without_controls(line).trim_end(), input.offset());
             }
             self.in_long_line = end.is_none();
             input.consume(length + usize::from(end.is_some()));
         }
     }
+}
+
+/// Drops the colours of `logcat -v color`, each `ESC [ ... m`, and the NULs that a crash leaves in a log.
+fn without_controls(line: Cow<str>) -> Cow<str> {
+    if memchr::memchr2(0x1b, 0, line.as_bytes()).is_none() {
+        return line;
+    }
+    let mut parts = line.split("\x1b[");
+    let first = parts.next();
+    let coloured = parts.map(|part| part.split_once('m').map_or(part, |(_, text)| text));
+    first.into_iter().chain(coloured).flat_map(|text| text.split('\0')).collect::<String>().into()
 }

@@ -24,7 +24,7 @@ use crate::warnings::WarningKind;
 /// A table can start megabytes into a log, so any text is searched.
 pub const FORMAT: Format = Format {
     name: "art-reference-table",
-    recognise: |start| !start.contains(&0),
+    recognise: |start| !start.contains(&0) || memchr::memmem::find(start, b" reference table").is_some(),
     start: || Box::new(Log::default()),
     revisits: false,
 };
