@@ -36,8 +36,8 @@ pub struct HeapInfo {
     pub id_style: IdStyle,
     /// Names and values to show, such as the object layout that was inferred.
     pub facts: Vec<(String, String)>,
-    /// Only some objects were recorded, each with its chain: see [`HeapBuilder::add_sample`](super::HeapBuilder::add_sample).
-    /// There are no retained sizes.
+    /// Only some objects were recorded, each with its chain: see
+    /// [`HeapBuilder::add_sample`](super::HeapBuilder::add_sample). There are no retained sizes.
     pub sampled: bool,
     /// A sentence that says why references or roots are missing. An object without a chain is then `not-recorded`.
     pub incomplete: Option<String>,

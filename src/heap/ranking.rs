@@ -16,7 +16,7 @@ const SAMPLES: usize = 63;
 /// Lowest first. The second half makes ranks distinct.
 type Rank = (u64, u32);
 
-/// The one sort of this layer: each further one would add kilobytes to the download.
+/// Takes its key by reference, so that all its users share one copy of the sort's machine code.
 #[inline(never)]
 pub(super) fn sort_by_rank(items: &mut [u32], rank: &dyn Fn(u32) -> Rank) {
     items.sort_unstable_by_key(|&item| rank(item));

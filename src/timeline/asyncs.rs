@@ -3,15 +3,12 @@
 //! Events pair and nest by their key. Each outermost slice, with all inside it, goes on the track of its name, on
 //! lanes that nothing else uses meanwhile, so that unrelated operations never seem to nest.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use hashbrown::HashMap;
 
 use super::nest::Nester;
 use super::pairs::{HalfSlice, OpenSlices, Pairing, Side};
 use super::runs::{self, Span};
-use super::{ArgsId, GroupId, LabelId, Lane, Layout};
+use super::{ArgsId, GroupId, LabelId, Lane, Layout, Slots};
 use crate::names::{NameId, Names};
 use crate::sort;
 use crate::steps::{CHUNK, Pace};
@@ -119,23 +116,19 @@ impl AsyncEvents {
 }
 
 impl AsyncTrack {
-    pub fn lanes(mut self, layout: Layout) -> Vec<Lane> {
+    pub async fn lanes(mut self, layout: Layout, pace: &Pace) -> Vec<Lane> {
         sort::by_numbers(&mut self.operations, |spans| (spans[0].start_ns, 0));
-        let mut slots: Vec<Nester> = Vec::new();
-        let (mut busy, mut idle) = (BinaryHeap::new(), BinaryHeap::new());
-        for spans in self.operations {
-            while let Some(&Reverse((_, slot))) = busy.peek().filter(|Reverse((until, _))| *until <= spans[0].start_ns)
-            {
-                busy.pop();
-                idle.push(Reverse(slot));
+        let (mut slots, mut nesters, count) = (Slots::default(), Vec::new(), self.operations.len());
+        for (index, spans) in self.operations.into_iter().enumerate() {
+            let slot = slots.take(spans[0].start_ns, spans.iter().fold(i64::MIN, |end, span| end.max(span.end_ns)));
+            if slot == nesters.len() {
+                nesters.push(Nester::new(layout.page_edges));
             }
-            let Reverse(slot) = idle.pop().unwrap_or_else(|| {
-                slots.push(Nester::new(layout.page_edges));
-                Reverse(slots.len() - 1)
-            });
-            spans.iter().for_each(|span| slots[slot].add(span));
-            busy.push(Reverse((spans.iter().fold(i64::MIN, |end, span| end.max(span.end_ns)), slot)));
+            spans.iter().for_each(|span| nesters[slot].add(span));
+            if (index + 1).is_multiple_of(CHUNK) {
+                pace.pause(index as f64 / count as f64).await;
+            }
         }
-        slots.into_iter().flat_map(Nester::finish).collect()
+        nesters.into_iter().flat_map(Nester::finish).collect()
     }
 }

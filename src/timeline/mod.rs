@@ -19,6 +19,7 @@ mod pairs;
 mod runs;
 mod samples;
 mod settle;
+mod slots;
 mod summary;
 mod tasks;
 mod track;
@@ -31,6 +32,7 @@ pub use flows::{Anchor, Binding, Flow, FlowRole, Flows};
 pub use labels::{Label, LabelId, Labels};
 pub use lane::{Lane, Slice, TimeRange};
 pub use samples::{StackId, Stacks};
+pub(crate) use slots::Slots;
 pub use tasks::{Edge, PageTask};
 pub use track::{Group, GroupId, SliceId, Track, TrackId, TrackKind};
 

@@ -109,7 +109,7 @@ impl Timeline {
         self.counts.cpu_samples += samples.len() as u64;
         allowance.bytes += size_of_val(&samples[..]) as u64 / 4;
         allowance.frames += MAX_CHART_FRAMES_PER_SAMPLE * samples.len() as u64;
-        sort::by_numbers(&mut samples, |sample| (sample.time_ns, 0));
+        sort::in_steps(&mut samples, |a, b| a.time_ns.cmp(&b.time_ns), &pace.part(0.0, 0.0)).await;
         let (mut chart, mut frames_since_pause, mut is_full) = (FlameChart::default(), 0, false);
         for sample in samples {
             if is_full {
@@ -148,7 +148,7 @@ impl Timeline {
             operations.instants.iter().for_each(|span| instants.add(*span, self.layout));
             let instants = runs::merge(instants.finish(self.layout), self.layout, pace).await;
             let mut track = Track::new(operations.group, operations.name, TrackKind::Async);
-            track.set_lanes(instants, operations.lanes(self.layout), clock.origin_ns);
+            track.set_lanes(instants, operations.lanes(self.layout, pace).await, clock.origin_ns);
             self.tracks.push(track);
         }
         pace.pause(1.0).await;

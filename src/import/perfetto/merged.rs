@@ -3,12 +3,11 @@
 //! Begins and ends pair within their own track. Each outermost slice, with all inside it, then takes the first row of
 //! that name which is free, so unrelated operations never seem to nest.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::VecDeque;
 
 use super::Index;
 use crate::names::NameId;
-use crate::timeline::{Binding, FlowRole, GroupId, LabelId, Timeline, TrackId, TrackKind};
+use crate::timeline::{Binding, FlowRole, GroupId, LabelId, Slots, Timeline, TrackId, TrackKind};
 
 const OPERATIONS_PER_STEP: usize = 8192;
 
@@ -115,10 +114,10 @@ pub struct Merged {
     row_by_place: Index,
     events: Vec<Waiting>,
     operations: VecDeque<Operation>,
-    /// The row that is being poured, and its tracks: those in use, by when they come free, and the idle ones.
+    /// The row that is being poured, and its tracks by slot.
     current_row: u32,
-    busy: BinaryHeap<Reverse<(i64, u32)>>,
-    idle: BinaryHeap<Reverse<(i64, u32)>>,
+    slots: Slots,
+    tracks: Vec<TrackId>,
 }
 
 impl Merged {
@@ -161,17 +160,13 @@ impl Merged {
     pub fn pour_some(&mut self, timeline: &mut Timeline) -> bool {
         for operation in self.operations.drain(..OPERATIONS_PER_STEP.min(self.operations.len())) {
             if std::mem::replace(&mut self.current_row, operation.row) != operation.row {
-                self.busy.clear();
-                self.idle.clear();
+                (self.slots, self.tracks) = Default::default();
             }
-            while let Some(&Reverse((_, track))) = self.busy.peek().filter(|busy| busy.0.0 <= operation.start_ns) {
-                self.busy.pop();
-                self.idle.push(Reverse((0, track)));
+            let slot = self.slots.take(operation.start_ns, operation.end_ns);
+            if slot == self.tracks.len() {
+                self.tracks.push(self.rows[operation.row as usize].add_track(timeline));
             }
-            let row = self.rows[operation.row as usize];
-            let track = self.idle.pop().map_or_else(|| row.add_track(timeline), |idle| TrackId(idle.0.1));
-            self.events[operation.events].iter().for_each(|event| event.add_to(track, timeline));
-            self.busy.push(Reverse((operation.end_ns, track.0)));
+            self.events[operation.events].iter().for_each(|event| event.add_to(self.tracks[slot], timeline));
         }
         self.operations.is_empty()
     }

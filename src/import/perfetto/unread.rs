@@ -4,8 +4,8 @@ use crate::warnings::{WarningKind, Warnings};
 
 /// Packets about the recording itself: its settings, statistics, markers and lists of what is installed.
 pub fn is_bookkeeping(number: u32) -> bool {
-    matches!(number, 4..=6 | 33 | 34 | 36 | 46..=49 | 51 | 64 | 67 | 69 | 70 | 72 | 78 | 82 | 83 | 86 | 89 | 90 | 107 | 109 | 113)
-        || matches!(number, 123..=128 | 130 | 131 | 134 | 138)
+    matches!(number, 4..=6 | 33 | 34 | 36 | 46..=49 | 51 | 64 | 67 | 69 | 70 | 72 | 78 | 82 | 83 | 86 | 89 | 90)
+        || matches!(number, 107 | 109 | 113 | 123..=128 | 130 | 131 | 134 | 138)
 }
 
 /// By the field's number in `TracePacket`.

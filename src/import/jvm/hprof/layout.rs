@@ -121,7 +121,10 @@ impl Layout {
                 best = (layout, votes);
             }
         }
-        let is_padded = |witness: &Witness| matches!(Kind::of(witness.type_id), Kind::Instances(class) if classes.descends_from(class, PADDED_CLASSES));
+        let is_padded = |witness: &Witness| match Kind::of(witness.type_id) {
+            Kind::Instances(class) => classes.descends_from(class, PADDED_CLASSES),
+            _ => false,
+        };
         let misfits = gaps.len() - best.1;
         let explained = gaps.iter().filter(|(witness, _)| is_padded(witness)).count();
         best.0.is_compacted = misfits <= explained + gaps.len() / 50;
