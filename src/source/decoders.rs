@@ -8,6 +8,8 @@ use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 use super::unwrap::PACKED_BUFFER_BYTES;
+use crate::error::{Error, ErrorKind};
+use crate::text::byte_size;
 
 /// Fails at the end if the archive's checksum differs.
 pub(super) struct Checked<R> {
@@ -98,6 +100,11 @@ impl<R: BufRead> Zstd<R> {
                 if io::copy(&mut self.packed.by_ref().take(length.into()), &mut io::sink())? < length.into() {
                     return Err(io::ErrorKind::UnexpectedEof.into());
                 }
+            }
+            Err(FrameDecoderError::WindowSizeTooBig { requested, max }) => {
+                let (requested, max) = (byte_size(requested), byte_size(max));
+                let message = format!("it needs a zstd window of {requested}, and the most is {max}; unpack it first");
+                return Err(io::Error::other(Error::new(ErrorKind::Limit, message)));
             }
             result => result.map_err(io::Error::other)?,
         }

@@ -3,6 +3,7 @@ use tideroot::error::Result;
 use crate::checker::{assert_same, examine, format_of, in_chunks};
 use crate::fixtures;
 use crate::questions::Answer;
+use crate::support::fixture;
 
 fn whole(bytes: &[u8]) -> Result<Vec<Answer>> {
     examine(&[bytes], in_chunks(bytes.len() + 1))
@@ -96,4 +97,12 @@ fn changed_bytes_give_a_result_or_a_typed_error() {
             });
         }
     });
+}
+
+#[test]
+fn zeros_after_a_dump_are_counted_alike_in_any_chunks() {
+    let bytes = [fixture("jvm/synthetic.hprof"), vec![0; 9000]].concat();
+    let outcome = whole(&bytes);
+    assert!(outcome.as_ref().unwrap()[0].text().contains("unknown kind was skipped (1,000 in all"));
+    assert_same(&outcome, &examine(&[&bytes], in_chunks(20)));
 }

@@ -173,3 +173,9 @@ fn the_window_that_a_zstd_frame_asks_for_is_not_set_aside() {
     let bytes = [&zstd(events(1).as_bytes())[..], empty_with_window_of_128_mib].concat();
     assert!(examine(&[&bytes], in_chunks(4096)).is_ok());
 }
+
+#[test]
+fn a_larger_zstd_window_is_refused_as_a_limit() {
+    let error = refusal(b"\x28\xb5\x2f\xfd\0\xa8\x01\0\0");
+    assert!(error.kind == ErrorKind::Limit && error.message.contains("zstd window of 2"), "{error:?}");
+}

@@ -313,8 +313,10 @@ impl Scanner {
             }
             0x03 | 0x06 | 0x07 | 0x0a | 0x0b | 0x0d | 0x0e => None,
             _ => {
-                damage.note(WarningKind::Skipped, "A record of an unknown kind was skipped", offset);
-                None
+                // A crash can leave gigabytes of zeros, which read as empty records.
+                let count = (rest.iter().take_while(|&&byte| byte == 0).count() as u64 / head).max(1);
+                damage.count(WarningKind::Skipped, "A record of an unknown kind was skipped", count, offset);
+                return Some((None, count * head + length));
             }
         };
         Some((record, head + length))
