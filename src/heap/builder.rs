@@ -364,8 +364,13 @@ impl HeapBuilder {
         self.memory_bytes.saturating_sub(self.held_bytes())
     }
 
+    /// The names of references are given up before the references.
     fn keep_edges_if_room(&mut self, wanted_bytes: u64) {
-        if self.held_bytes().saturating_add(wanted_bytes) > self.memory_bytes {
+        let lacks_room = |builder: &Self| builder.held_bytes().saturating_add(wanted_bytes) > builder.memory_bytes;
+        if lacks_room(self) {
+            self.edges.iter_mut().for_each(EdgeList::give_up_labels);
+        }
+        if lacks_room(self) {
             self.edges = None;
         }
     }

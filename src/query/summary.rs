@@ -37,6 +37,8 @@ pub struct TimelineSummary {
     pub counter_samples: u64,
     pub flows: u64,
     pub cpu_samples: u64,
+    /// The indexes of the files that have tracks.
+    pub files: Vec<usize>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -86,6 +88,7 @@ fn timeline_summary(timeline: &Timeline) -> TimelineSummary {
         counter_samples: counts.counter_samples,
         flows: counts.flows,
         cpu_samples: counts.cpu_samples,
+        files: timeline.files_with_tracks(),
     }
 }
 

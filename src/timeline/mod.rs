@@ -110,6 +110,15 @@ impl Timeline {
         self.tracks.iter().all(Track::is_empty)
     }
 
+    /// The files that have something to draw, in order.
+    pub fn files_with_tracks(&self) -> Vec<usize> {
+        let mut has_tracks = vec![false; self.groups.iter().map(|group| group.file + 1).max().unwrap_or(0)];
+        for track in self.tracks.iter().filter(|track| !track.is_empty()) {
+            has_tracks[self.group(track.group).file] = true;
+        }
+        (0..has_tracks.len()).filter(|&file| has_tracks[file]).collect()
+    }
+
     /// The name of slices with this label.
     pub fn name_of(&self, label: LabelId) -> &str {
         self.names.get(self.labels.get(label).name)

@@ -47,3 +47,12 @@ fn a_dump_is_placed_by_the_wall_clock_of_a_recording_and_by_nothing_else() {
     assert_eq!(start_on_wall(0), start_on_wall(1));
     assert_eq!(open_all(&[&dump, &fixture("chrome/flows.json")]).files[0].origin_ns, None);
 }
+
+#[test]
+fn time_is_compared_between_the_files_that_have_timelines() {
+    let run = |micros: u32| format!(r#"[{{"ph":"X","name":"a","ts":0,"dur":{micros}}}]"#);
+    let dump = fixture("jvm/art-handmade.hprof.gz");
+    let trace = open_all(&[&dump, run(1).as_bytes(), run(3).as_bytes(), &dump]);
+    assert_eq!(ask(&trace, "summary", json!({}))["timeline"]["files"], json!([1, 2]));
+    assert_eq!(ask(&trace, "diff", json!({ "kind": "time" }))["rows"][0]["totalNsDelta"], 2000);
+}

@@ -37,3 +37,17 @@ fn a_load_that_stops_at_the_budget_does_not_say_what_the_recording_lacks() {
     assert!(warnings(&trace, "memory-limit")[0].contains("reading stopped"));
     assert_eq!(warnings(&trace, "not-recorded"), [""; 0]);
 }
+
+#[test]
+fn more_budget_gives_a_heap_more_objects_or_else_no_less_detail() {
+    const DETAILS: [&str; 4] = ["types-only", "bounded-search", "no-dominators", "everything"];
+    let dump = fixture("jvm/jdk17-after.hprof.gz");
+    let detail_at = |half_mebibytes: u64| {
+        let options = LoadOptions { memory_bytes: half_mebibytes << 19, ..LoadOptions::default() };
+        let summary = ask(&try_open_with(&[&dump], options).unwrap(), "summary", json!({}));
+        let heap = &summary["heaps"][0];
+        (heap["objects"].as_u64().unwrap(), DETAILS.iter().position(|detail| heap["detail"] == *detail).unwrap())
+    };
+    let details: Vec<_> = (6..=12).map(detail_at).collect();
+    assert!(details.is_sorted() && details[0] < details[6], "{details:?}");
+}

@@ -10,9 +10,8 @@ import { Table } from '../ui/table/table.tsx';
 import { choose, useChoices } from './choices.ts';
 import { useArea, useScope } from './scope.tsx';
 
-/** The files that have a place on the timeline. */
-export const timedFiles = ({ files }: Summary) =>
-  files.flatMap(({ name, origin }, index) => (origin === null ? [] : [{ name, index }]));
+const timedFiles = ({ files, timeline }: Summary) =>
+  (timeline?.files ?? []).map((index) => ({ name: files[index]?.name, index }));
 
 const signedDuration = signed(formatDuration);
 

@@ -2,7 +2,7 @@
 import type { Summary } from '../../pkg/tideroot.js';
 import type { KeyHelp } from '../ui/keys.ts';
 import type { Tab } from '../ui/tab.ts';
-import { ComparePanel, timedFiles } from './compare.tsx';
+import { ComparePanel } from './compare.tsx';
 import { FlamePanel } from './flame.tsx';
 import { SearchPanel } from './search.tsx';
 import { StatisticsPanel } from './statistics.tsx';
@@ -19,7 +19,7 @@ export const ANALYSIS_TABS: Tab[] = [
     id: 'compare',
     title: 'Compare',
     section: 'time',
-    isShown: (summary) => hasTimeline(summary) && timedFiles(summary).length > 1,
+    isShown: ({ timeline }) => (timeline?.files.length ?? 0) > 1,
     Panel: ComparePanel,
   },
   {

@@ -42,7 +42,7 @@ impl<const A: usize, const B: usize> Default for PairCache<A, B> {
     }
 }
 
-/// A loop of up to four turns, written out: a build optimised for size would not unroll it.
+/// A loop of up to four turns, written out so that its speed does not depend on the optimiser.
 macro_rules! unrolled {
     ($index:ident < $count:ident => $body:expr) => {
         const { assert!($count <= 4) };

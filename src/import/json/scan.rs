@@ -2,8 +2,6 @@
 //!
 //! Each function takes the place of a token's first byte and gives the place after it. `None` means only "ask the
 //! general parser": the text is damaged, unusual, or within a few bytes of the window's end.
-//!
-//! The hot paths have no loops of fixed length and no closures, which a build optimised for size would leave as they are.
 
 use super::lanes::Lanes;
 use super::repair::code_unit;

@@ -128,13 +128,13 @@ impl Query for DiffTimeQuery {
     type Answer = Rows<TimeDiffRow>;
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
-        if trace.files.len() < 2 {
-            return Err(Error::usage("comparing time takes two files"));
-        }
+        let [first, .., last] = trace.timeline.files_with_tracks()[..] else {
+            return Err(Error::usage("comparing time takes two files that have timelines"));
+        };
         let of_file = |file| TimeScope { file, ..self.scope.clone() };
         let kind = Some(of_file(None).chosen(trace, pace).await?.summed_kind());
-        let base = TimeScope { kind, ..of_file(self.base_file.or(Some(0))) };
-        let later = TimeScope { kind, ..of_file(self.scope.file.or(Some(trace.files.len() - 1))) };
+        let base = TimeScope { kind, ..of_file(self.base_file.or(Some(first))) };
+        let later = TimeScope { kind, ..of_file(self.scope.file.or(Some(last))) };
         let base = totals(trace, &base, &pace.part(0.0, 0.5)).await?;
         let later = totals(trace, &later, &pace.part(0.5, 1.0)).await?;
 
