@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { bundleLibrary, bundleSite, writeDeclarations } from './bundle.ts';
 import { CHECKS } from './checks.ts';
 import { fail, say } from './shell.ts';
+import { needRust } from './toolchain.ts';
 import { buildWasm } from './wasm.ts';
 
 const { values: flags, positionals } = parseArgs({
@@ -24,6 +25,7 @@ if (task === 'start') {
   const { benchmark } = await import('../benches/browser/main.ts');
   await benchmark(names);
 } else if (task === 'test') {
+  needRust();
   for (const name of names.length > 0 ? names : Object.keys(CHECKS)) {
     say(`Checking: ${name}`);
     (CHECKS[name] ?? fail(`the checks are: ${Object.keys(CHECKS).join(', ')}`))();

@@ -33,7 +33,9 @@ export function needCargoProgram(program: string, crate: string, version: string
   putFirstOnPath(join(root, 'bin'));
   if (outputOf(program, '--version').includes(version)) return;
   say(`Compiling ${program} ${version} into ${root}; this takes a few minutes, once`);
-  run('cargo', 'install', crate, '--quiet', '--version', version, '--debug', '--root', root);
+  const install = ['install', crate, '--quiet', '--version', version, '--debug', '--root', root];
+  // The newest dependencies may need a newer Rust, and a registry mirror may lack the locked ones.
+  if (!succeeds('cargo', ...install, '--locked')) run('cargo', ...install);
 }
 
 /** The tool must have exactly the version of the library. */
@@ -43,5 +45,6 @@ export function needWasmBindgen(): void {
 }
 
 export function needWasmPack(): void {
+  needWasmBindgen();
   if (!findProgram('wasm-pack')) needCargoProgram('wasm-pack', 'wasm-pack', '0.14.0');
 }

@@ -339,16 +339,14 @@ impl Scanner {
         let record = self.read_sub_record(&mut bytes);
         let head = bytes.position() as u64;
         match record {
+            Some(Record::Object(Head { shape: Shape::Objects { .. } | Shape::Primitives(_), value_bytes, .. }, _))
+                if head + value_bytes > left => {}
             Some(Record::Object(object @ Head { shape: Shape::Objects { .. }, value_bytes, .. }, _)) => {
-                if head + value_bytes <= left {
-                    (self.array_end, self.next_element) = (offset + head + value_bytes, 0);
-                    return Some((Some(Record::Object(object, &[])), head));
-                }
+                (self.array_end, self.next_element) = (offset + head + value_bytes, 0);
+                return Some((Some(Record::Object(object, &[])), head));
             }
             Some(Record::Object(Head { shape: Shape::Primitives(_), value_bytes, .. }, _)) => {
-                if head + value_bytes <= left {
-                    return Some((record, head + value_bytes));
-                }
+                return Some((record, head + value_bytes));
             }
             Some(_) => return Some((record, head)),
             None if rest.len() < most => return None,
