@@ -63,7 +63,7 @@ impl Census {
         if let Some(dominators) = heap.dominators() {
             let row_of =
                 |object| heap.is_listed(object).then(|| census.type_by_name[heap.row_of(object).index()] as usize);
-            let retained = dominators.retained_by_class(census.types.len(), &row_of, &pace.part(0.4, 1.0)).await;
+            let retained = dominators.retained_by_class(census.types.len(), row_of, &pace.part(0.4, 1.0)).await;
             census.types.iter_mut().zip(retained).for_each(|(totals, bytes)| totals.retained_bytes = Some(bytes));
         }
         census

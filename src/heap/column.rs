@@ -38,7 +38,7 @@ impl Wide {
         self.low.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn high(&self, index: usize) -> u32 {
         match self.blocks.get(index / BLOCK_VALUES) {
             None => 0,
@@ -47,12 +47,12 @@ impl Wide {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> u64 {
         u64::from(self.low[index]) | u64::from(self.high(index)) << 32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, index: usize, value: u64) {
         self.low[index] = value as u32;
         if self.high(index) != (value >> 32) as u32 {
@@ -60,6 +60,7 @@ impl Wide {
         }
     }
 
+    #[cold]
     fn set_high(&mut self, index: usize, high: u32) {
         let (block, place) = (index / BLOCK_VALUES, index % BLOCK_VALUES);
         self.blocks.resize(self.blocks.len().max(block + 1), High::Same(0));
@@ -76,10 +77,13 @@ impl Wide {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, value: u64) {
-        self.low.push(0);
-        self.set(self.low.len() - 1, value);
+        let index = self.low.len();
+        self.low.push(value as u32);
+        if self.high(index) != (value >> 32) as u32 {
+            self.set_high(index, (value >> 32) as u32);
+        }
     }
 
     pub fn reserve(&mut self, more: usize) {
@@ -106,11 +110,11 @@ pub(super) enum ObjectMap {
 }
 
 impl ObjectMap {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, object: ObjectId) -> Option<u32> {
         match self {
             Self::Dense(values) => Some(values[object.index()]).filter(|&value| value != NONE),
-            Self::Sparse(values) => values.get(&object).copied(),
+            Self::Sparse(values) => sparse_value(values, object),
         }
     }
 
@@ -128,4 +132,10 @@ impl ObjectMap {
             Self::Sparse(values) => 9 * values.capacity() as u64,
         }
     }
+}
+
+/// Kept out of line, so that the usual look-up in a dense column is a few instructions wherever it stands.
+#[inline(never)]
+pub(super) fn sparse_value<T: Copy>(values: &HashMap<ObjectId, T>, object: ObjectId) -> Option<T> {
+    values.get(&object).copied()
 }

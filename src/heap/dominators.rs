@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::column::{NONE, Wide};
 use super::ranking::sort_by_rank;
-use super::walk::Walk;
+use super::walk::{Backward, Tree, Walk};
 use super::{Heap, ObjectId};
 use crate::memory::held;
 use crate::steps::{Pace, in_chunks, in_chunks_backward};
@@ -31,13 +31,9 @@ impl Dominators {
     /// `None` if it would take more than `memory_bytes`.
     pub async fn new(heap: &Heap, memory_bytes: u64, pace: &Pace) -> Option<Self> {
         let left_bytes = memory_bytes.checked_sub(24 * heap.node_count() as u64)?;
-        let mut walk = Walk::new(heap);
-        walk.number_all(&pace.part(0.0, 0.25)).await;
-        let (mut semi, mut first_predecessor) = walk.forward_edges(&pace.part(0.25, 0.4)).await;
-        let predecessors =
-            walk.backward_edges(&semi, &mut first_predecessor, left_bytes, &pace.part(0.4, 0.55)).await?;
-        let (vertex, mut parent, mut work) = walk.into_tree();
-        work += semidominators(&mut semi, &parent, (first_predecessor, predecessors), &pace.part(0.55, 0.75)).await;
+        let (Tree { vertex, mut parent, mut semi, mut work }, backward) =
+            Walk::run(heap, left_bytes, &pace.part(0.0, 0.55)).await?;
+        work += semidominators(&mut semi, &parent, backward, &pace.part(0.55, 0.75)).await;
         work += climb_to_dominators(&mut parent, semi, &pace.part(0.75, 0.82)).await;
         Some(Self { work, ..Self::lay_out(heap, vertex, parent, &pace.part(0.82, 1.0)).await })
     }
@@ -47,14 +43,17 @@ impl Dominators {
         let (nodes, count) = (heap.node_count(), vertex.len());
         let mut size = vec![1; count];
         in_chunks_backward(nodes, &pace.part(0.0, 0.1), &mut |range| {
-            range.rev().for_each(|node| size[dominator_number[node + 1] as usize] += size[node + 1]);
+            let (size, above) = (&mut size[..], &dominator_number[..]);
+            range.rev().for_each(|node| size[above[node + 1] as usize] += size[node + 1]);
         })
         .await;
 
         let [mut order, mut end, mut dominator] = [(); 3].map(|()| vec![0; count]);
         size[0] = 0;
         in_chunks(nodes, &pace.part(0.1, 0.6), &mut |range| {
-            for node in range.start + 1..=range.end {
+            let (size, order, end, dominator) = (&mut size[..], &mut order[..], &mut end[..], &mut dominator[..]);
+            let (vertex, dominator_number) = (&vertex[..], &dominator_number[..]);
+            for node in range.start + 1..range.end + 1 {
                 // Once a node has its position, its size gives way to the position of its next child.
                 let (above, subtree) = (dominator_number[node] as usize, size[node]);
                 let at = size[above];
@@ -65,18 +64,27 @@ impl Dominators {
         })
         .await;
         drop((size, vertex, dominator_number));
-
-        let (mut position, mut retained) = (vec![0; count], Wide::from_low(vec![0; count]));
         order.truncate(nodes);
-        in_chunks_backward(nodes, &pace.part(0.6, 1.0), &mut |range| {
-            for at in range.rev() {
-                let object = order[at] as usize;
-                let bytes = retained.get(object) + heap.own_bytes(ObjectId(order[at]));
-                position[object] = at as u32;
-                retained.set(object, bytes);
-                if dominator[object] != NONE {
-                    retained.set(dominator[object] as usize, retained.get(dominator[object] as usize) + bytes);
-                }
+
+        // What an object retains is the difference of two running totals.
+        let (mut bytes_before, mut batch) = (Wide::from_low(Vec::with_capacity(count)), Vec::new());
+        bytes_before.push(0);
+        in_chunks(nodes, &pace.part(0.6, 0.8), &mut |range| {
+            let mut total = bytes_before.get(range.start);
+            batch.clear();
+            batch.extend(order[range].iter().map(|&object| heap.own_bytes(ObjectId(object))));
+            for bytes in &batch {
+                total += bytes;
+                bytes_before.push(total);
+            }
+        })
+        .await;
+        let (mut position, mut retained) = (vec![0; count], Wide::from_low(vec![0; count]));
+        in_chunks(nodes, &pace.part(0.8, 1.0), &mut |range| {
+            let position = &mut position[..];
+            for ((at, &object), &end) in range.clone().zip(&order[range.clone()]).zip(&end[range]) {
+                position[object as usize] = at as u32;
+                retained.set(object as usize, bytes_before.get(end as usize) - bytes_before.get(at));
             }
         })
         .await;
@@ -126,14 +134,13 @@ impl Dominators {
     pub async fn retained_by_class(
         &self,
         classes: usize,
-        class_of: &dyn Fn(ObjectId) -> Option<usize>,
+        class_of: impl Fn(ObjectId) -> Option<usize>,
         pace: &Pace,
     ) -> Vec<u64> {
         let (mut bytes, mut covered_until) = (vec![0; classes], vec![0; classes]);
-        self.in_preorder(pace, &mut |object, span| {
-            if let Some(class) = class_of(object).filter(|&class| span.start >= covered_until[class]) {
-                bytes[class] += self.retained_bytes(object);
-                covered_until[class] = span.end;
+        self.members_in_preorder(class_of, pace, |class, span, retained| {
+            if span.start >= covered_until[class] {
+                (bytes[class], covered_until[class]) = (bytes[class] + retained, span.end);
             }
         })
         .await;
@@ -144,18 +151,39 @@ impl Dominators {
     pub async fn retained_by_topmost(
         &self,
         classes: usize,
-        class_of: &dyn Fn(ObjectId) -> Option<usize>,
+        class_of: impl Fn(ObjectId) -> Option<usize>,
         pace: &Pace,
     ) -> Vec<u64> {
         let (mut bytes, mut covered_until) = (vec![0; classes], 0);
-        self.in_preorder(pace, &mut |object, span| {
-            if let Some(class) = (span.start >= covered_until).then(|| class_of(object)).flatten() {
-                bytes[class] += self.retained_bytes(object);
-                covered_until = span.end;
+        self.members_in_preorder(class_of, pace, |class, span, retained| {
+            if span.start >= covered_until {
+                (bytes[class], covered_until) = (bytes[class] + retained, span.end);
             }
         })
         .await;
         bytes
+    }
+
+    /// Gives each member's class, positions and retained size. They are fetched in short loops of their own, in which
+    /// the cache misses overlap.
+    async fn members_in_preorder(
+        &self,
+        class_of: impl Fn(ObjectId) -> Option<usize>,
+        pace: &Pace,
+        mut visit: impl FnMut(usize, Range<u32>, u64),
+    ) {
+        let (mut classes, mut retained) = (Vec::new(), Vec::new());
+        in_chunks(self.order.len(), pace, &mut |range| {
+            let objects = self.order[range.clone()].iter().map(|&object| ObjectId(object));
+            classes.clear();
+            classes.extend(objects.clone().map(&class_of));
+            retained.clear();
+            retained.extend(objects.map(|object| self.retained_bytes(object)));
+            for ((at, class), &bytes) in range.zip(&classes).zip(&retained) {
+                class.inspect(|&class| visit(class, at as u32..self.end[at], bytes));
+            }
+        })
+        .await;
     }
 
     pub(super) fn retained_together(&self, objects: &[ObjectId]) -> u64 {
@@ -177,32 +205,30 @@ impl Dominators {
 }
 
 /// Completes `semi`, and answers the work done. Paths are halved rather than compressed, which needs no stack.
-async fn semidominators(
-    semi: &mut [u32],
-    parent: &[u32],
-    (first, predecessors): (Vec<u32>, Vec<u32>),
-    pace: &Pace,
-) -> u64 {
-    let mut ancestor = parent.to_vec();
-    // The lowest semidominator from a node up to, but without, its `ancestor`.
-    let mut lowest = vec![0; semi.len()];
+async fn semidominators(semi: &mut [u32], parent: &[u32], backward: Backward, pace: &Pace) -> u64 {
+    // For each node an ancestor, and the lowest semidominator from the node up to, but without, that ancestor.
+    let mut forest: Vec<(u32, u32)> = parent.iter().map(|&parent| (parent, 0)).collect();
     let mut work = 0;
     in_chunks_backward(semi.len(), pace, &mut |range| {
+        let (forest, first, sources, mut steps) = (&mut forest[..], &backward.first[..], &backward.sources[..], 0);
         for node in range.rev() {
-            for &predecessor in &predecessors[first[node] as usize..first[node + 1] as usize] {
-                let mut at = predecessor as usize;
+            let mut best = semi[node];
+            for &source in &sources[first[node] as usize..first[node + 1] as usize] {
+                let mut at = source as usize;
                 while at > node {
-                    let above = ancestor[at] as usize;
-                    if above > node {
-                        (lowest[at], ancestor[at]) = (u32::min(lowest[at], lowest[above]), ancestor[above]);
+                    let (mut above, mut lowest) = forest[at];
+                    if above as usize > node {
+                        let next = forest[above as usize];
+                        (above, lowest) = (next.0, lowest.min(next.1));
+                        forest[at] = (above, lowest);
                     }
-                    semi[node] = semi[node].min(lowest[at]);
-                    at = ancestor[at] as usize;
-                    work += 1;
+                    (at, best) = (above as usize, best.min(lowest));
+                    steps += 1;
                 }
             }
-            lowest[node] = semi[node];
+            (semi[node], forest[node].1) = (best, best);
         }
+        work += steps;
     })
     .await;
     work
@@ -213,7 +239,8 @@ async fn climb_to_dominators(dominator: &mut [u32], semi: Vec<u32>, pace: &Pace)
     let (mut jump, mut depth) = (vec![0u32; semi.len()], vec![0u32; semi.len()]);
     let mut work = 0;
     in_chunks(semi.len() - 1, pace, &mut |range| {
-        for node in range.start + 1..=range.end {
+        let (dominator, semi, jump, depth) = (&mut dominator[..], &semi[..], &mut jump[..], &mut depth[..]);
+        for node in range.start + 1..range.end + 1 {
             let mut at = dominator[node] as usize;
             while at as u32 > semi[node] {
                 at = if jump[at] > semi[node] { jump[at] } else { dominator[at] } as usize;

@@ -34,9 +34,11 @@ pub enum EdgeKind {
 }
 
 impl EdgeKind {
-    #[inline]
+    #[inline(always)]
     pub fn retains(self) -> bool {
-        matches!(self, Self::Strong | Self::DominanceOnly | Self::Pair)
+        const RETAINING: u32 =
+            1 << EdgeKind::Strong as u32 | 1 << EdgeKind::DominanceOnly as u32 | 1 << EdgeKind::Pair as u32;
+        RETAINING >> self as u32 & 1 == 1
     }
 
     /// The word for a reference that does not keep its target alive.
@@ -66,10 +68,18 @@ impl Edge {
         ObjectId(self.0 & MAX_OBJECTS as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn kind(self) -> EdgeKind {
-        use EdgeKind::*;
-        [Strong, ChainOnly, DominanceOnly, Weak, Soft, Phantom, Pair, PairChainOnly][(self.0 >> KIND_SHIFT) as usize]
+        match self.0 >> KIND_SHIFT {
+            0 => EdgeKind::Strong,
+            1 => EdgeKind::ChainOnly,
+            2 => EdgeKind::DominanceOnly,
+            3 => EdgeKind::Weak,
+            4 => EdgeKind::Soft,
+            5 => EdgeKind::Phantom,
+            6 => EdgeKind::Pair,
+            _ => EdgeKind::PairChainOnly,
+        }
     }
 }
 

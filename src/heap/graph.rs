@@ -9,7 +9,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::address::Zones;
-use super::column::Wide;
+use super::column::{Wide, sparse_value};
 use super::habits::Type;
 use super::index::Index;
 use super::{Edge, FieldId, FieldValue, Habit, Hold, Label, ObjectId, Renames, Role, Root, RootId, TypeId, Values};
@@ -178,13 +178,13 @@ impl Heap {
     }
 
     /// False for grouping nodes, and for the objects that a sampled heap knows only as steps of a chain.
-    #[inline]
+    #[inline(always)]
     pub fn is_counted(&self, object: ObjectId) -> bool {
         self.habit(object).role != Role::Grouping && (!self.info.sampled || self.samples.contains(object.index()))
     }
 
     /// Whether it is in the rows of types and objects.
-    #[inline]
+    #[inline(always)]
     pub fn is_listed(&self, object: ObjectId) -> bool {
         self.is_counted(object) && !(self.info.hides_empty_objects && self.shallow_bytes(object) == 0)
     }
@@ -195,12 +195,12 @@ impl Heap {
     }
 
     /// Memory outside the heap that lives as long as it does.
-    #[inline]
+    #[inline(always)]
     pub fn native_bytes(&self, object: ObjectId) -> u64 {
-        if self.native_sizes.is_empty() { 0 } else { self.native_sizes.get(&object).copied().unwrap_or(0) }
+        if self.native_sizes.is_empty() { 0 } else { sparse_value(&self.native_sizes, object).unwrap_or(0) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn own_bytes(&self, object: ObjectId) -> u64 {
         self.shallow_bytes(object) + self.native_bytes(object)
     }

@@ -120,7 +120,7 @@ impl Grouper<'_> {
         Some(edges.clone().find(|&edge| self.on_chains.contains(edge as usize))?..edges.end)
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, object: ObjectId, above: Above, via: Label) {
         let step = (above, via.pack(), self.heap.type_of(object).name);
         let group = self.by_step.get(&step).copied().unwrap_or_else(|| self.take_new_step(object, above, via));
@@ -128,6 +128,7 @@ impl Grouper<'_> {
     }
 
     /// The group for a step that has not been met yet: that of a run, a new one, or for want of room its holder's.
+    #[cold]
     fn take_new_step(&mut self, object: ObjectId, above: Above, via: Label) -> u32 {
         let (heap, list) = (self.heap, &mut self.groups.list);
         let (of, parent) =

@@ -62,7 +62,7 @@ impl Groups {
         let mut groups = group_objects(heap, paths, None, &pace.part(0.0, 0.75)).await;
         let Some(dominators) = heap.dominators() else { return groups };
         let (count, pace) = (groups.list.len(), pace.part(0.75, 1.0));
-        let retained = dominators.retained_by_class(count, &|object| groups.member_of(object), &pace).await;
+        let retained = dominators.retained_by_class(count, |object| groups.member_of(object), &pace).await;
         for (index, bytes) in retained.into_iter().enumerate() {
             (groups.list[index].owner, groups.list[index].retained_bytes) =
                 (groups.find_owner(heap, index), Some(bytes));

@@ -12,6 +12,7 @@ mod dominators;
 mod edge;
 mod edge_list;
 mod fold;
+mod frontier;
 mod graph;
 mod grouper;
 mod groups;

@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::column::{NONE, ObjectMap};
-use super::{EdgeKind, Heap, Hold, Label, ObjectId, Role, RootKind};
+use super::frontier::Frontier;
+use super::{Edge, EdgeKind, Heap, Hold, Label, ObjectId, Role, RootKind};
 use crate::steps::{CHUNK, Pace, in_chunks, in_chunks_backward};
 
 /// A reference by which an object is reached: an edge, or after the last edge, an entry of a root.
@@ -65,6 +66,7 @@ impl Rules {
         !self.ignored_links.is_empty() || !self.ignored_fields.is_empty()
     }
 
+    #[inline(never)]
     fn ignores(&self, link: Link, label: Label) -> bool {
         self.ignored_links.contains(&link)
             || label.field().is_some_and(|id| self.ignored_fields.contains(id.0 as usize))
@@ -97,8 +99,9 @@ impl Paths {
         let mut search = Search::new(heap, rules, &[], heap.node_count());
         search.run(&pace.part(0.0, 0.85)).await;
         let mut links = vec![NONE; heap.node_count()];
-        in_chunks(search.queue.len(), &pace.part(0.85, 1.0), &mut |range| {
-            search.queue[range].iter().for_each(|&link| links[heap.link_target(link).index()] = link.0);
+        let queue = &search.frontier.queue;
+        in_chunks(queue.len(), &pace.part(0.85, 1.0), &mut |range| {
+            queue[range].iter().for_each(|&link| links[heap.link_target(link).index()] = link.0);
         })
         .await;
         search.into_paths(ObjectMap::Dense(links))
@@ -110,7 +113,7 @@ impl Paths {
         let mut search = Search::new(heap, rules, targets, queue_limit.min(heap.node_count()));
         search.run(&pace.part(0.0, 0.9)).await;
         // A holder is queued before what it holds, so one backward pass completes every chain.
-        let Search { queue, wanted, found, .. } = &mut search;
+        let Search { frontier: Frontier { queue, .. }, wanted, found, .. } = &mut search;
         in_chunks_backward(queue.len(), &pace.part(0.9, 1.0), &mut |range| {
             for &link in queue[range].iter().rev() {
                 if wanted.contains(heap.link_target(link).index()) {
@@ -166,6 +169,16 @@ impl Paths {
     }
 }
 
+const WEAK_EDGES_PER_PAUSE: usize = 1 << 17;
+
+/// Those of the edges from `first` on that are not strong and lead to an object without a mark.
+fn weak_edges(heap: &Heap, first: usize, marks: &FixedBitSet, found: &mut Vec<u32>) {
+    let is_wanted = |edge: Edge| edge.kind() != EdgeKind::Strong && !marks.contains(edge.target().index());
+    let edges = &heap.edges[first..heap.edge_count().min(first + WEAK_EDGES_PER_PAUSE)];
+    found.clear();
+    found.extend((first as u32..).zip(edges).filter(|&(_, &edge)| is_wanted(Edge(edge))).map(|(index, _)| index));
+}
+
 struct Search<'a> {
     heap: &'a Heap,
     rules: &'a Rules,
@@ -175,12 +188,8 @@ struct Search<'a> {
     strong: Option<FixedBitSet>,
     half_met_pairs: FixedBitSet,
 
-    /// Entries stay after their turn: they are the chains.
-    queue: Vec<Link>,
+    frontier: Frontier,
     queue_limit: usize,
-    next_in_queue: usize,
-    /// What is left of the edges of the queued object whose turn it is.
-    edges: Range<u32>,
     stack: Vec<(Link, Range<u32>)>,
 
     /// Targets, and queued objects on the chain of one.
@@ -203,10 +212,8 @@ impl<'a> Search<'a> {
             marks: FixedBitSet::with_capacity(heap.node_count()),
             strong: None,
             half_met_pairs: FixedBitSet::new(),
-            queue: Vec::with_capacity(queue_limit),
+            frontier: Frontier::with_capacity(queue_limit),
             queue_limit,
-            next_in_queue: 0,
-            edges: 0..0,
             stack: Vec::new(),
             missing: wanted.count_ones(..).max(1),
             has_targets: !targets.is_empty(),
@@ -219,10 +226,16 @@ impl<'a> Search<'a> {
 
     async fn run(&mut self, pace: &Pace) {
         let (heap, rules) = (self.heap, self.rules);
-        if heap.types.iter().any(|of| of.habit.role == Role::Grouping) {
-            self.marks
-                .extend(heap.nodes().filter(|&node| heap.habit(node).role == Role::Grouping).map(ObjectId::index));
-        }
+        let is_grouping: Vec<bool> = heap.types.iter().map(|of| of.habit.role == Role::Grouping).collect();
+        in_chunks(
+            if is_grouping.contains(&true) { heap.node_count() } else { 0 },
+            &pace.part(0.0, 0.0),
+            &mut |nodes| {
+                let typed = (nodes.start..).zip(&heap.type_ids[nodes]);
+                self.marks.extend(typed.filter(|(_, of)| is_grouping[of.index()]).map(|(node, _)| node));
+            },
+        )
+        .await;
         self.marks.extend(rules.ignored_objects.iter().map(|object| object.index()));
         let usable = || {
             let holds =
@@ -265,18 +278,17 @@ impl<'a> Search<'a> {
         let heap = self.heap;
         let strong = self.marks.clone();
         self.strong = Some(strong.clone());
-        for edge in 0..heap.edge_count() as u32 {
-            let (target, kind) = (heap.edge(edge).target(), heap.edge(edge).kind());
-            if kind != EdgeKind::Strong && !self.marks.contains(target.index()) {
+        let mut candidates = Vec::new();
+        for first in (0..if strong.is_full() { 0 } else { heap.edge_count() }).step_by(WEAK_EDGES_PER_PAUSE) {
+            weak_edges(heap, first, &self.marks, &mut candidates);
+            for &edge in &candidates {
                 let source = heap.source(edge);
                 if strong.contains(source.index()) && !self.rules.ignored_objects.contains(&source) {
                     self.try_edge(edge);
                     self.exhaust(pace).await;
                 }
             }
-            if edge % (1 << 20) == 0 {
-                pace.pause(1.0).await;
-            }
+            pace.pause(1.0).await;
         }
     }
 
@@ -288,22 +300,22 @@ impl<'a> Search<'a> {
 
     /// Answers whether there is more to do after a pause.
     fn advance(&mut self) -> bool {
+        let pause_at = self.work + 2 * CHUNK as u64;
         while self.missing > 0 {
-            if let Some((_, edges)) = self.stack.last_mut() {
-                match edges.next() {
-                    Some(edge) => self.try_edge(edge),
-                    None => drop(self.stack.pop()),
-                }
-            } else if let Some(edge) = self.edges.next() {
-                self.try_edge(edge);
-            } else if let Some(&link) = self.queue.get(self.next_in_queue) {
-                self.next_in_queue += 1;
-                self.edges = self.heap.edges_of(self.heap.link_target(link));
+            let edge = if let Some((_, edges)) = self.stack.last_mut() {
+                self.work += 1;
+                edges.next().or_else(|| self.stack.pop().and(None))
+            } else if let Some(edge) = self.frontier.next_edge() {
+                Some(edge)
             } else {
-                break;
-            }
-            self.work += 1;
-            if self.work.is_multiple_of(2 * CHUNK as u64) {
+                match self.frontier.read_on(self.heap, &self.marks) {
+                    0 => break,
+                    work => self.work += work as u64,
+                }
+                None
+            };
+            edge.inspect(|&edge| self.try_edge(edge));
+            if self.work >= pause_at {
                 return true;
             }
         }
@@ -311,7 +323,7 @@ impl<'a> Search<'a> {
         false
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_edge(&mut self, edge: u32) {
         let (heap, rules) = (self.heap, self.rules);
         let target = heap.edge(edge).target();
@@ -332,21 +344,28 @@ impl<'a> Search<'a> {
         }
     }
 
+    #[inline(never)]
     fn completes_pair(&mut self, edge: u32) -> bool {
         let Label::Pair(pair) = self.heap.label(edge) else { return self.heap.edge(edge).kind().retains() };
         self.half_met_pairs.grow(pair as usize + 1);
         self.half_met_pairs.put(pair as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, link: Link, object: ObjectId) {
         let keeps_chains = self.strong.is_none();
         let is_target = keeps_chains && self.wanted.contains(object.index());
         self.missing -= usize::from(is_target);
-        if keeps_chains && self.queue.len() < self.queue_limit {
-            return self.queue.push(link);
+        if keeps_chains && self.frontier.queue.len() < self.queue_limit {
+            self.frontier.queue.push(link);
+        } else {
+            self.descend(link, object, is_target);
         }
-        if !keeps_chains || !self.has_targets {
+    }
+
+    #[inline(never)]
+    fn descend(&mut self, link: Link, object: ObjectId, is_target: bool) {
+        if self.strong.is_some() || !self.has_targets {
             // Nobody asks for the path, so a long list needs no stack.
             self.stack.pop_if(|(_, edges)| edges.start == edges.end);
         }

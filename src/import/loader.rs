@@ -33,7 +33,7 @@ impl Default for LoadOptions {
         Self {
             memory_bytes: DEFAULT_MEMORY_BYTES,
             keep_from_ns: None,
-            chunk_bytes: 1 << 20,
+            chunk_bytes: 1 << 18,
             layout: Layout::default(),
             new_spool: Rc::new(|| Ok(Rc::new(Memory::default()))),
         }

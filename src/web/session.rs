@@ -86,6 +86,7 @@ impl Session {
     /// Loads for a few milliseconds. True once the trace is ready.
     pub fn step(&mut self) -> Result<bool> {
         if let State::Loading(loader) = &mut self.state {
+            grow_memory_ahead();
             match loader.step() {
                 Ok(Progress::Working(done)) => self.progress = done,
                 Ok(Progress::Done(trace)) => self.state = State::Ready(trace),
@@ -168,5 +169,17 @@ impl Job {
     #[wasm_bindgen(getter)]
     pub fn progress(&self) -> f64 {
         self.progress
+    }
+}
+
+/// The allocator grows wasm memory 64 KiB at a time, and each time costs a collection of the JavaScript heap. What is
+/// reserved and freed here serves many small allocations, and takes no real memory until it is used.
+fn grow_memory_ahead() {
+    for bytes in [4 << 20, 16 << 20] {
+        let (mut room, pages) = (Vec::<u8>::new(), std::arch::wasm32::memory_size::<0>());
+        _ = std::hint::black_box(&mut room).try_reserve_exact(bytes);
+        if std::arch::wasm32::memory_size::<0>() == pages {
+            break;
+        }
     }
 }

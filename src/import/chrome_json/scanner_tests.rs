@@ -1,7 +1,7 @@
 //! Wherever the scanner answers, the general parser gives the same answer. These also run in wasm, with SIMD.
 
 use super::event::Event;
-use crate::import::json::{Cursor, Value, scan};
+use crate::import::json::{Cursor, IntegerScanner, Value, scan};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
@@ -107,17 +107,17 @@ fn nesting_past_the_scanners_depth_is_left_to_the_parser() {
 
 #[test]
 fn integer_arrays_are_scanned_as_they_are_parsed() {
-    let (mut random, mut scanned) = (Random(3), 0);
-    for _ in 0..3000 {
+    let (mut random, mut scanner, mut scanned) = (Random(3), IntegerScanner::default(), 0);
+    for round in 0..3000 {
         let most_digits = 1 + random.below(11);
         let mut number =
             || if random.below(5) == 0 { "0".to_owned() } else { random.digits(most_digits) + random.space() };
-        let list = (0..80).map(|_| number()).collect::<Vec<_>>().join(",");
-        let bytes = random.damage(list + "]");
+        let list = (0..if round % 100 == 0 { 3000 } else { 80 }).map(|_| number()).collect::<Vec<_>>().join(",");
+        let bytes = [b"\"12345\":[".to_vec(), random.damage(list + "]")].concat();
         let mut numbers = vec![7];
-        let end = scan::unsigned_elements(&bytes, 0, &mut numbers);
+        let end = scanner.scan(&bytes, 9, &mut numbers);
 
-        let (mut cursor, mut parsed) = (Cursor::new(&bytes), vec![7]);
+        let (mut cursor, mut parsed) = (Cursor { at: 9, ..Cursor::new(&bytes) }, vec![7]);
         while cursor.peek().is_ok() && cursor.at < end {
             parsed.push(str::from_utf8(&cursor.parse_value().unwrap()).unwrap().parse::<u32>().unwrap());
             assert!(cursor.at <= end, "stopped inside a number: {}", bytes.escape_ascii());

@@ -1,12 +1,13 @@
 //! Tests on sixteen bytes at once: SIMD in wasm, and arithmetic on one wide integer elsewhere.
 //!
 //! The bytes to look for lie within ASCII. `bits` gives one bit for each byte that passed, the first byte's lowest.
+//! `closing_decimals` gives the number that the digits at the end of each of four words spell.
 
-pub(super) use platform::Lanes;
+pub(super) use platform::{Lanes, closing_decimals};
 
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 mod platform {
-    use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_le, u8x16_splat, u8x16_sub, v128, v128_load, v128_or};
+    use std::arch::wasm32::*;
 
     #[derive(Clone, Copy)]
     pub struct Lanes(v128);
@@ -37,6 +38,23 @@ mod platform {
         pub fn bits(self) -> u32 {
             u8x16_bitmask(self.0).into()
         }
+    }
+
+    #[inline(always)]
+    pub fn closing_decimals(words: &[[u8; 8]; 4]) -> [u32; 4] {
+        let groups_of_four = |first: [u8; 8], second: [u8; 8]| {
+            let values = u8x16_sub(u64x2(u64::from_le_bytes(first), u64::from_le_bytes(second)), u8x16_splat(b'0'));
+            // Every byte up to the last that is no digit.
+            let mut before = u8x16_gt(values, u8x16_splat(9));
+            before = v128_or(before, u64x2_shr(before, 8));
+            before = v128_or(before, u64x2_shr(before, 16));
+            before = v128_or(before, u64x2_shr(before, 32));
+            let pairs = u16x8_shr(u16x8_mul(v128_andnot(values, before), u16x8_splat(10 << 8 | 1)), 8);
+            i32x4_dot_i16x8(pairs, u32x4_splat(1 << 16 | 100))
+        };
+        let fours = i16x8_narrow_i32x4(groups_of_four(words[0], words[1]), groups_of_four(words[2], words[3]));
+        // SAFETY: both types are sixteen bytes, of which any value is valid.
+        unsafe { std::mem::transmute(i32x4_dot_i16x8(fours, u32x4_splat(1 << 16 | 10_000))) }
     }
 }
 
@@ -80,5 +98,18 @@ mod platform {
             let (first, second) = ((self.0 as u64).wrapping_mul(GATHER), ((self.0 >> 64) as u64).wrapping_mul(GATHER));
             (first >> 56 | second >> 56 << 8) as u32
         }
+    }
+
+    #[inline(always)]
+    pub fn closing_decimals(words: &[[u8; 8]; 4]) -> [u32; 4] {
+        words.map(|bytes| {
+            let digits = Lanes(u64::from_le_bytes(bytes).into()).within(b'0', b'9').bits() as u8;
+            match digits.leading_ones() as usize {
+                0 => 0,
+                count => {
+                    crate::import::json::scan::decimal(u64::from_le_bytes(bytes) >> (64 - 8 * count), count) as u32
+                }
+            }
+        })
     }
 }

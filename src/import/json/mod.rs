@@ -5,6 +5,7 @@
 
 mod cursor;
 mod document;
+mod integers;
 mod lanes;
 mod repair;
 pub mod scan;
@@ -12,4 +13,5 @@ mod value;
 
 pub use cursor::{Cursor, Stop};
 pub use document::{Document, Ending, Plan, Sections, recording_in_text, root_keys};
+pub use integers::IntegerScanner;
 pub use value::Value;

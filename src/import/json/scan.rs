@@ -70,7 +70,7 @@ fn leading_digits(word: u64) -> usize {
 
 /// The number that a word's first `count` bytes spell; `count` is from 1 to 8.
 #[inline(always)]
-fn decimal(word: u64, count: usize) -> u64 {
+pub(super) fn decimal(word: u64, count: usize) -> u64 {
     let digits = (word & 0x0f0f_0f0f_0f0f_0f0f) << (64 - 8 * count);
     let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
@@ -195,55 +195,5 @@ pub fn nested_end(bytes: &[u8], mut at: usize) -> Option<usize> {
                 _ => return None,
             }
         }
-    }
-}
-
-/// Appends the elements of an array from `at` on, for as long as they are whole numbers below 2^32, and gives the
-/// place where it stopped, which is outside any number.
-pub fn unsigned_elements(bytes: &[u8], mut at: usize, numbers: &mut Vec<u32>) -> usize {
-    // Sixty-four bytes are classified at once, so no number waits for the end of the one before it.
-    while let Some(block) = array::<80>(bytes, at) {
-        let (a, b, c, d) = (classes(block, 0), classes(block, 16), classes(block, 32), classes(block, 48));
-        let (digits, zeros, gaps) = (a.0 | b.0 | c.0 | d.0, a.1 | b.1 | c.1 | d.1, a.2 | b.2 | c.2 | d.2);
-        let mut starts = digits & !(digits << 1);
-        if digits | gaps != u64::MAX || gaps == 0 || starts & zeros & (digits >> 1) != 0 {
-            break;
-        }
-        let mut ends = gaps & (digits << 1);
-        let known = numbers.len();
-        while ends != 0 {
-            let start = starts.trailing_zeros() as usize & 63;
-            let Some(number) = unsigned(block, start, ends.trailing_zeros() as usize - start) else {
-                numbers.truncate(known);
-                return at;
-            };
-            numbers.push(number);
-            (starts, ends) = (starts & (starts - 1), ends & (ends - 1));
-        }
-        at += 64 - gaps.leading_zeros() as usize;
-    }
-    at
-}
-
-/// The digits, zeros and gaps among the sixteen bytes from `at` on, as bits by their place in the block.
-#[inline(always)]
-fn classes(block: &[u8; 80], at: usize) -> (u64, u64, u64) {
-    let Some(bytes) = array(block, at) else { return (0, 0, 0) };
-    let lanes = Lanes::load(bytes);
-    let gaps = lanes.equal(b',').or(lanes.equal(b' ')).or(lanes.within(b'\t', b'\n')).or(lanes.equal(b'\r'));
-    let (digits, zeros) = (lanes.within(b'0', b'9'), lanes.equal(b'0'));
-    (u64::from(digits.bits()) << at, u64::from(zeros.bits()) << at, u64::from(gaps.bits()) << at)
-}
-
-#[inline(always)]
-fn unsigned(block: &[u8; 80], start: usize, length: usize) -> Option<u32> {
-    let first = word(block, start)?;
-    match length {
-        ..=8 => Some(decimal(first, length) as u32),
-        9 | 10 => {
-            let last = word(block, start + length - 8)?;
-            (decimal(first, length - 8) * POWERS_OF_TEN[8] + decimal(last, 8)).try_into().ok()
-        }
-        _ => None,
     }
 }

@@ -153,7 +153,7 @@ async fn whole_tree(subject: Subject<'_>, of: &ObjectsQuery, pace: &Pace) -> Res
     .await;
     if let Some(dominators) = heap.dominators() {
         let group_of = |object: ObjectId| set.contains(object.index()).then(|| groups.around(object)).flatten();
-        let retained = dominators.retained_by_topmost(totals.len(), &group_of, &pace.part(0.8, 1.0)).await;
+        let retained = dominators.retained_by_topmost(totals.len(), group_of, &pace.part(0.8, 1.0)).await;
         totals.iter_mut().zip(retained).for_each(|(totals, bytes)| totals.retained_bytes = bytes);
     }
     let rows = lay_out(heap, groups, totals);

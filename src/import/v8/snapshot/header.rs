@@ -30,6 +30,13 @@ impl Fields {
         if self.places[field] < record.len() { record[self.places[field]] } else { 0 }
     }
 
+    /// One field of each whole record.
+    #[inline(always)]
+    pub fn column<'a>(&self, numbers: &'a [u32], field: usize) -> impl Iterator<Item = u32> + use<'a> {
+        let place = self.places[field];
+        numbers.chunks_exact(self.width).map(move |record| record.get(place).copied().unwrap_or(0))
+    }
+
     #[inline(always)]
     pub fn three(&self, record: &[u32], first: usize) -> [u32; 3] {
         [self.get(record, first), self.get(record, first + 1), self.get(record, first + 2)]

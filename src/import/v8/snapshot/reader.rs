@@ -4,16 +4,13 @@ use super::graph::{EdgeType, Graph, Kind, Place};
 use super::header::Header;
 use crate::heap::{HeapInfo, MAX_OBJECTS};
 use crate::import::Recording;
-use crate::import::json::{Cursor, Ending, Plan, Sections, Stop, Value, scan};
+use crate::import::json::{Cursor, Ending, IntegerScanner, Plan, Sections, Stop, Value};
 use crate::text::{byte_size, grouped};
 use crate::warnings::{WarningKind, Warnings};
 
 /// Its columns here and in the heap, which exist side by side for a while.
 const NODE_BYTES: u64 = 40;
 const EDGE_BYTES: u64 = 8;
-
-/// Numbers are scanned in pieces that stay in the processor's cache.
-const PIECE_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Section {
@@ -29,7 +26,8 @@ pub(super) struct Reader {
     pub graph: Graph,
     header: Option<Header>,
     section: Section,
-    /// Less than a record is left here between pieces.
+    scanner: IntegerScanner,
+    /// Less than a record is left here between scans.
     numbers: Vec<u32>,
     /// The most that are stored.
     node_room: usize,
@@ -65,8 +63,7 @@ impl Sections for Reader {
                 self.graph.strings.push(Value(&cursor.value()?), self.string_room_bytes);
                 continue;
             }
-            let piece = &cursor.window[..cursor.window.len().min(cursor.at + PIECE_BYTES)];
-            let end = scan::unsigned_elements(piece, cursor.at, &mut self.numbers);
+            let end = self.scanner.scan(cursor.window, cursor.at, &mut self.numbers);
             if end == std::mem::replace(&mut cursor.at, end) {
                 self.add_number(Value(&cursor.value()?).integer().ok_or(Stop::Bad)?);
             }
@@ -127,57 +124,66 @@ impl Reader {
 
     /// Like the next two, it answers how many numbers are left over.
     fn store_nodes(&mut self, header: &Header, numbers: &[u32]) -> usize {
-        let (graph, records) = (&mut self.graph, numbers.chunks_exact(header.node.width));
-        let more = records.len().min(self.node_room - graph.node_count());
+        let (graph, fields) = (&mut self.graph, header.node);
+        let count = numbers.len() / fields.width;
+        let more = count.min(self.node_room - graph.node_count());
+        let (stored, unstored) = numbers.split_at(more * fields.width);
         let declared = header.node_count.min(self.node_room as u64);
         for column in [&mut graph.names, &mut graph.ids, &mut graph.sizes, &mut graph.first_edge] {
             reserve(column, more, declared + 1);
         }
         reserve(&mut graph.kinds, more, declared);
         reserve(&mut graph.detachedness, more, declared);
-        for record in records {
-            let [kind, name, id] = header.node.three(record, 0);
-            let [size, edge_count, detachedness] = header.node.three(record, 3);
-            let kind = header.kinds.get(kind as usize).copied().unwrap_or(Kind::Unknown);
-            self.edges_expected += u64::from(edge_count);
-            if graph.node_count() < self.node_room {
-                graph.kinds.push(kind);
-                graph.names.push(name);
-                graph.ids.push(id);
-                graph.sizes.push(size);
-                graph.detachedness.push(detachedness as u8);
-                graph.first_edge.push(self.edges_expected.min(u32::MAX.into()) as u32);
-            } else {
-                let size = graph.huge_sizes.get(&(self.nodes_read as u32)).copied().unwrap_or(size.into());
-                let tally = graph.unstored.entry((kind, if kind.is_classed_by_name() { name } else { 0 })).or_default();
-                (tally.count, tally.bytes, graph.has_edges) =
-                    (tally.count + 1, tally.bytes.saturating_add(size), false);
-            }
-            self.nodes_read += 1;
+
+        let kind_of = |kind: u32| header.kinds.get(kind as usize).copied().unwrap_or(Kind::Unknown);
+        graph.kinds.extend(fields.column(stored, 0).map(kind_of));
+        for (column, field) in [(&mut graph.names, 1), (&mut graph.ids, 2), (&mut graph.sizes, Header::SIZE_FIELD)] {
+            column.extend(fields.column(stored, field));
         }
-        numbers.len() % header.node.width
+        let mut edges = self.edges_expected;
+        graph.first_edge.extend(fields.column(stored, 4).map(|count| {
+            edges += u64::from(count);
+            edges.min(u32::MAX.into()) as u32
+        }));
+        graph.detachedness.extend(fields.column(stored, 5).map(|state| state as u8));
+
+        for (node, record) in (self.nodes_read + more as u64..).zip(unstored.chunks_exact(fields.width)) {
+            let ([kind, name, _], [size, edge_count, _]) = (fields.three(record, 0), fields.three(record, 3));
+            let (kind, size) = (kind_of(kind), graph.huge_sizes.get(&(node as u32)).copied().unwrap_or(size.into()));
+            let tally = graph.unstored.entry((kind, if kind.is_classed_by_name() { name } else { 0 })).or_default();
+            (tally.count, tally.bytes, graph.has_edges) = (tally.count + 1, tally.bytes.saturating_add(size), false);
+            edges += u64::from(edge_count);
+        }
+        (self.nodes_read, self.edges_expected) = (self.nodes_read + count as u64, edges);
+        numbers.len() % fields.width
     }
 
     fn store_edges(&mut self, header: &Header, numbers: &[u32]) -> usize {
-        let (graph, records) = (&mut self.graph, numbers.chunks_exact(header.edge.width));
-        self.edges_read += records.len() as u64;
+        let (graph, fields) = (&mut self.graph, header.edge);
+        let count = numbers.len() / fields.width;
+        self.edges_read += count as u64;
         if graph.has_edges && self.edges_read <= self.edge_room as u64 {
-            reserve(&mut graph.edges, records.len(), header.edge_count);
-            reserve(&mut graph.edge_names, records.len(), header.edge_count);
-            let (width, node_count) = (header.node.width as u32, graph.node_count() as u32);
-            for record in records {
-                let [of_type, name, offset] = header.edge.three(record, 0);
-                let target = offset / width;
-                graph.edge_names.push(name);
-                graph.edges.push(match header.edge_types.get(of_type as usize) {
-                    Some(of_type) if target < node_count && target * width == offset => of_type.pack(target),
+            reserve(&mut graph.edges, count, header.edge_count);
+            reserve(&mut graph.edge_names, count, header.edge_count);
+            let (width, node_count, types) =
+                (header.node.width as u32, graph.node_count() as u32, &header.edge_types[..]);
+            // Multiplying by it divides the multiples of the width exactly.
+            let reciprocal = (1u64 << 32).div_ceil(width.into());
+            graph.edge_names.extend(fields.column(numbers, 1));
+            graph.edges.extend(numbers.chunks_exact(fields.width).map(move |record| {
+                let [of_type, _, offset] = fields.three(record, 0);
+                let target = ((u64::from(offset) * reciprocal) >> 32) as u32;
+                match types.get(of_type as usize) {
+                    Some(of_type) if target < node_count && target.wrapping_mul(width) == offset => {
+                        of_type.pack(target)
+                    }
                     _ => EdgeType::Dangling.pack(MAX_OBJECTS as u32),
-                });
-            }
+                }
+            }));
         } else {
             (graph.has_edges, graph.edges, graph.edge_names) = (false, Vec::new(), Vec::new());
         }
-        numbers.len() % header.edge.width
+        numbers.len() % fields.width
     }
 
     fn store_locations(&mut self, header: &Header, numbers: &[u32]) -> usize {

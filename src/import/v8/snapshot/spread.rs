@@ -23,43 +23,43 @@ impl Flood {
     async fn run(
         graph: &Graph,
         marks: FixedBitSet,
-        admits: &dyn Fn(EdgeType, usize) -> bool,
+        admits: impl Fn(EdgeType, usize) -> bool,
         pace: &Pace,
     ) -> FixedBitSet {
         let mut flood =
             Self { next: if marks.is_clear() { graph.node_count() } else { 0 }, marks, late: VecDeque::new() };
-        while flood.advance(graph, admits) {
+        while flood.advance(graph, &admits) {
             pace.pause(flood.next as f64 / graph.node_count() as f64).await;
         }
         flood.marks
     }
 
     /// Answers whether there is more to do after a pause.
-    fn advance(&mut self, graph: &Graph, admits: &dyn Fn(EdgeType, usize) -> bool) -> bool {
-        let mut work = 0;
+    #[inline(never)]
+    fn advance(&mut self, graph: &Graph, admits: &impl Fn(EdgeType, usize) -> bool) -> bool {
+        let (mut marks, mut next, mut work) = (std::mem::take(&mut self.marks), self.next, 0);
+        let (count, edges) = (graph.node_count(), &graph.edges[..]);
         while work < EDGES_PER_PAUSE {
-            work += 1;
-            let node = if self.next < graph.node_count() {
-                self.next += 1;
-                self.next - 1
+            let node = if next < count {
+                next += 1;
+                next - 1
             } else {
-                let Some(node) = self.late.pop_front() else { return false };
+                let Some(node) = self.late.pop_front() else { break };
                 node as usize
             };
-            if !self.marks.contains(node) {
-                continue;
-            }
-            for (of_type, target, _) in graph.strong_edges(node) {
-                work += 1;
-                if !self.marks.contains(target) && admits(of_type, target) {
-                    self.marks.insert(target);
-                    if target < self.next {
+            let range = if marks.contains(node) { graph.edge_range(node) } else { 0..0 };
+            work += 1 + range.len();
+            for (of_type, target) in edges[range].iter().map(|&edge| EdgeType::unpack(edge)) {
+                if !marks.contains(target) && of_type.is_strong() && admits(of_type, target) {
+                    marks.insert(target);
+                    if target < next {
                         self.late.push_back(target as u32);
                     }
                 }
             }
         }
-        true
+        (self.marks, self.next) = (marks, next);
+        work >= EDGES_PER_PAUSE
     }
 }
 
@@ -76,9 +76,9 @@ pub(super) async fn detached(graph: &Graph, pace: &Pace) -> FixedBitSet {
     let is_open = |of_type, node: usize| {
         of_type != EdgeType::Hidden && graph.kinds[node] == Kind::Native && graph.detachedness[node] == 0
     };
-    let attached = Flood::run(graph, attached, &is_open, &pace.part(0.2, 0.8)).await;
+    let attached = Flood::run(graph, attached, is_open, &pace.part(0.2, 0.8)).await;
     let admits = |of_type, node| is_open(of_type, node) && !attached.contains(node);
-    Flood::run(graph, detached, &admits, &pace.part(0.8, 1.0)).await
+    Flood::run(graph, detached, admits, &pace.part(0.8, 1.0)).await
 }
 
 /// What the program's global objects reach. References into it from the engine or a debugger retain nothing.
@@ -89,7 +89,7 @@ pub(super) async fn page_owned(graph: &Graph, pace: &Pace) -> FixedBitSet {
             marks.insert(node);
         }
     }
-    Flood::run(graph, marks, &|_, _| true, pace).await
+    Flood::run(graph, marks, |_, _| true, pace).await
 }
 
 const NO_OWNER: u32 = u32::MAX;
