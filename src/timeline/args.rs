@@ -8,6 +8,9 @@ use crate::varint;
 
 const BLOCK_BYTES: usize = 32 << 10;
 
+/// Compressing the first of them would save too little memory to be worth its time.
+const PLAIN_BYTES: u64 = if cfg!(test) { 2 * BLOCK_BYTES as u64 } else { 24 << 20 };
+
 /// An entry's offset in the uncompressed blocks, plus one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ArgsId(pub(super) u64);
@@ -100,7 +103,10 @@ impl ArgsStore {
 
     fn next_id(&mut self) -> ArgsId {
         if self.open.len() >= BLOCK_BYTES {
-            let packed: Box<[u8]> = lz4_flex::block::compress(&self.open).as_slice().into();
+            let packed: Box<[u8]> = match self.open_start < PLAIN_BYTES {
+                true => self.open.as_slice().into(),
+                false => lz4_flex::block::compress(&self.open).as_slice().into(),
+            };
             self.packed_bytes += packed.len() as u64;
             self.blocks.push(Block { start: self.open_start, length: self.open.len(), packed });
             self.open_start += self.open.len() as u64;
@@ -159,6 +165,9 @@ impl ArgsReader<'_> {
 
     fn block(&mut self, index: usize) -> (u64, &[u8]) {
         let Some(block) = self.store.blocks.get(index) else { return (self.store.open_start, &self.store.open) };
+        if block.start < PLAIN_BYTES {
+            return (block.start, &block.packed);
+        }
         self.unpacked.take_if(|(unpacked, _)| *unpacked != index);
         let unpack = || lz4_flex::block::decompress(&block.packed, block.length).expect("a block that we packed");
         (block.start, &self.unpacked.get_or_insert_with(|| (index, unpack())).1)

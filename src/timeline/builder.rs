@@ -91,7 +91,7 @@ impl Timeline {
     }
 
     /// A whole slice. Of two with the same start and end, the one added first is the parent.
-    #[inline]
+    #[inline(always)]
     pub fn add_slice(&mut self, track: TrackId, label: LabelId, start_ns: i64, end_ns: i64, args: &[u8]) {
         if let Some(args) = self.admit(start_ns, end_ns, args) {
             draft(&mut self.tracks, track).slices.add(Span::finished(start_ns, end_ns, label, args), self.layout);

@@ -35,7 +35,7 @@ impl LaneWriter {
     }
 
     /// Closes what ends by `time`, and gives the end of the innermost slice that is still open.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, time: i64) -> Option<i64> {
         while let Some(open) = self.open.pop_if(|open| open.slice.end_ns <= time) {
             if let Some(id) = open.long {

@@ -14,9 +14,9 @@ const MAX_TAIL_WORDS: usize = 1 << 19;
 
 const LONGEST_TEXT_BYTES: usize = 1 << 10;
 
-/// A text's length and its first words. Reading a fixed number of them takes no branch that depends on the length.
+/// A text's length and its first words, with zeros after its end.
 #[derive(Clone, Copy)]
-struct Head<const WORDS: usize> {
+pub(super) struct Head<const WORDS: usize> {
     words: [u64; WORDS],
     length: usize,
 }
@@ -42,19 +42,10 @@ impl<const A: usize, const B: usize> Default for PairCache<A, B> {
     }
 }
 
-/// A loop of up to four turns, written out so that its speed does not depend on the optimiser.
-macro_rules! unrolled {
-    ($index:ident < $count:ident => $body:expr) => {
-        const { assert!($count <= 4) };
-        unrolled!($index in [0 1 2 3] $count $body)
-    };
-    ($index:ident in [$($value:literal)*] $count:ident $body:expr) => {$(
-        let $index = $value;
-        if $index < $count {
-            $body;
-        }
-    )*};
-}
+const LONGEST_HEAD_BYTES: usize = 32;
+
+/// The bytes from `LONGEST_HEAD_BYTES - n` on keep the first `n` bytes of a text.
+static MASKS: [[u8; LONGEST_HEAD_BYTES]; 2] = [[0xff; LONGEST_HEAD_BYTES], [0; LONGEST_HEAD_BYTES]];
 
 /// The word at `at`, or the last one. `text` is at least a word long.
 #[inline(always)]
@@ -63,33 +54,42 @@ fn word_near(text: &[u8], at: usize) -> u64 {
 }
 
 impl<const WORDS: usize> Head<WORDS> {
+    /// A text that lies in `window` is read past its end and masked, which takes no branch on its length.
     #[inline(always)]
-    fn of(text: &[u8]) -> Self {
-        let mut words = [0; WORDS];
-        if text.len() >= 8 {
-            unrolled!(index < WORDS => words[index] = word_near(text, 8 * index));
-        } else if let (Some(first), Some(last)) = (scan::array(text, 0), scan::array(text, text.len().wrapping_sub(4)))
-        {
-            words[0] = u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last));
-        } else if let (Some(first), Some(last)) = (text.first(), text.last()) {
-            words[0] = u64::from(*first) << 16 | u64::from(text[text.len() / 2]) << 8 | u64::from(*last);
-        }
-        Self { words, length: text.len() }
+    pub fn of(text: &[u8], window: &[u8]) -> Self {
+        let (kept, mut padded) = (text.len().min(8 * WORDS), None);
+        let in_window = scan::array(window, text.as_ptr().addr().wrapping_sub(window.as_ptr().addr()));
+        let bytes = match in_window {
+            Some(bytes) => bytes,
+            None if kept == 0 => &MASKS[1],
+            None => padded.insert(with_zeros(&text[..kept])),
+        };
+        let mask = &MASKS.as_flattened()[LONGEST_HEAD_BYTES - kept..];
+        let word = |bytes: &[u8], index: usize| scan::word(bytes, 8 * index).unwrap_or(0);
+        Self { words: std::array::from_fn(|index| word(bytes, index) & word(mask, index)), length: text.len() }
+    }
+
+    /// Whether both are whole texts, and the same.
+    #[inline(always)]
+    pub fn is_same_whole(&self, other: &Self) -> bool {
+        self.difference(other) == 0 && self.length <= 8 * WORDS
     }
 
     /// Zero if they are equal.
     #[inline(always)]
     fn difference(&self, other: &Self) -> u64 {
-        let mut difference = (self.length ^ other.length) as u64;
-        unrolled!(index < WORDS => difference |= self.words[index] ^ other.words[index]);
-        difference
+        (0..WORDS).fold((self.length ^ other.length) as u64, |all, index| all | self.words[index] ^ other.words[index])
     }
 
     #[inline(always)]
-    fn mix_into(&self, mut hash: u64) -> u64 {
-        unrolled!(index < WORDS => hash = mix(hash, self.words[index]));
-        hash
+    fn mix_into(&self, hash: u64) -> u64 {
+        self.words.into_iter().fold(hash, mix)
     }
+}
+
+#[cold]
+fn with_zeros(text: &[u8]) -> [u8; LONGEST_HEAD_BYTES] {
+    std::array::from_fn(|index| text.get(index).copied().unwrap_or(0))
 }
 
 #[inline(always)]
@@ -111,9 +111,10 @@ impl<const A: usize, const B: usize> PairCache<A, B> {
         tail(b, 8 * B);
     }
 
+    /// `window` only makes it faster, if the texts lie in it.
     #[inline(always)]
-    pub fn get_or(&mut self, a: &[u8], b: &[u8], work_out: impl FnOnce() -> u32) -> u32 {
-        let heads = (Head::<A>::of(a), Head::<B>::of(b));
+    pub fn get_or(&mut self, a: &[u8], b: &[u8], window: &[u8], work_out: impl FnOnce() -> u32) -> u32 {
+        let heads = (Head::<A>::of(a, window), Head::<B>::of(b, window));
         let mut hash = heads.1.mix_into(heads.0.mix_into(0));
         let has_tail = a.len() > 8 * A || b.len() > 8 * B;
         if has_tail {
@@ -149,7 +150,11 @@ impl<const A: usize, const B: usize> PairCache<A, B> {
         }
         let free = (home..home + PROBES).map(|slot| slot % SLOTS).find(|&slot| self.slots[slot] == u16::MAX);
         self.slots[free.unwrap_or(home)] = self.entries.len() as u16;
-        self.entries.push(Entry { heads: (Head::of(a), Head::of(b)), first_tail_word: self.tails.len() as u32, value });
+        self.entries.push(Entry {
+            heads: (Head::of(a, &[]), Head::of(b, &[])),
+            first_tail_word: self.tails.len() as u32,
+            value,
+        });
         Self::each_tail_word(a, b, |word| self.tails.push(word));
     }
 }
@@ -175,7 +180,10 @@ mod tests {
                 misses += 1;
                 value
             };
-            assert_eq!(cache.get_or(a, b, work_out), value);
+            // What follows a text in its window is no part of it.
+            let window = [a, b, &[value as u8; 40][..]].concat();
+            let (a, b) = window[..a.len() + b.len()].split_at(a.len());
+            assert_eq!(cache.get_or(a, b, if value % 3 == 0 { &[] } else { &window }, work_out), value);
         }
         assert!(misses < 2 * pairs.len());
     }

@@ -171,12 +171,12 @@ impl Reader {
             let mut event = Event::default();
             if let Some(end) = event.scan(cursor.window, cursor.at) {
                 cursor.at = end;
-                self.sink.add(&event, offset, out);
+                self.sink.add(&event, cursor.window, offset, out);
                 continue;
             }
             let is_object = cursor.peek()? == b'{';
             match if is_object { cursor.parse_value() } else { Err(Stop::Bad) } {
-                Ok(text) => self.sink.add(&Event::parse(Value(&text)), offset, out),
+                Ok(text) => self.add_parsed(&text, offset, out),
                 Err(Stop::Cut) if !cursor.at_end => return Err(Stop::Cut),
                 Err(stop) => {
                     self.damage = Some((offset, stop));
@@ -184,6 +184,11 @@ impl Reader {
                 }
             }
         }
+    }
+
+    #[inline(never)]
+    fn add_parsed(&mut self, text: &[u8], offset: u64, out: &mut Recording) {
+        self.sink.add(&Event::parse(Value(text)), text, offset, out);
     }
 
     /// Moves to the next object that is an event.

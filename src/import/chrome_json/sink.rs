@@ -29,16 +29,17 @@ pub(super) struct Sink {
 }
 
 impl Sink {
-    /// `offset` is where the event begins in the file.
+    /// `offset` is where the event begins in the file, and `window` the bytes around it.
     #[inline(always)]
-    pub fn add(&mut self, event: &Event, offset: u64, out: &mut Recording) {
+    pub fn add(&mut self, event: &Event, window: &[u8], offset: u64, out: &mut Recording) {
         let Some(time_ns) = event.time_ns.filter(|_| !matches!(event.phase, 0 | b'M')) else {
             return self.add_timeless(event, offset, out);
         };
         self.has_events = true;
         let timeline = &mut *out.timeline;
-        let thread = self.threads.get(event.pid, event.tid, timeline);
-        let label = LabelId(self.labels.get_or(event.name.0, event.category.0, || plain_label(event, timeline).0));
+        let thread = self.threads.of_event(event, window, timeline);
+        let label =
+            LabelId(self.labels.get_or(event.name.0, event.category.0, window, || plain_label(event, timeline).0));
         let is_plain = event.color_name.0.is_empty() && event.bind_id.0.is_empty() && !keeps_cpu_time(event);
         match event.phase {
             b'X' if is_plain => {

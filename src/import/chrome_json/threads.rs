@@ -1,6 +1,6 @@
 //! Processes and threads. Their ids are compared as text, and a thread is known by both.
 
-use super::cache::PairCache;
+use super::cache::{Head, PairCache};
 use super::event::Event;
 use super::keyed::Keyed;
 use crate::import::json::Value;
@@ -24,6 +24,8 @@ struct Process {
 
 #[derive(Default)]
 pub(super) struct Threads {
+    /// Recorders write many events of one thread in a row.
+    latest: Option<(Head<1>, Head<1>, Thread)>,
     cache: PairCache<1, 1>,
     processes: Keyed<Process>,
     threads: Keyed<Thread>,
@@ -34,8 +36,24 @@ pub(super) struct Threads {
 
 impl Threads {
     #[inline(always)]
+    pub fn of_event(&mut self, event: &Event, window: &[u8], timeline: &mut Timeline) -> Thread {
+        let (pid, tid) = (Head::of(event.pid.0, window), Head::of(event.tid.0, window));
+        match self.latest {
+            Some(latest) if latest.0.is_same_whole(&pid) && latest.1.is_same_whole(&tid) => latest.2,
+            _ => {
+                let thread = self.look_up(event.pid, event.tid, window, timeline);
+                self.latest.insert((pid, tid, thread)).2
+            }
+        }
+    }
+
     pub fn get(&mut self, pid: Value, tid: Value, timeline: &mut Timeline) -> Thread {
-        let Self { cache, processes, threads, ids, thread_by_tid } = self;
+        self.look_up(pid, tid, &[], timeline)
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, pid: Value, tid: Value, window: &[u8], timeline: &mut Timeline) -> Thread {
+        let Self { cache, processes, threads, ids, thread_by_tid, .. } = self;
         let work_out = || {
             let pid = pid.or(Value(b"0"));
             let group = process(processes, pid, timeline).group;
@@ -47,7 +65,7 @@ impl Threads {
                 thread
             }) as u32
         };
-        let index = cache.get_or(pid.0, tid.0, work_out);
+        let index = cache.get_or(pid.0, tid.0, window, work_out);
         self.threads.items[index as usize]
     }
 
