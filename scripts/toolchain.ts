@@ -8,7 +8,7 @@ export const WASM_TARGET = 'wasm32-unknown-unknown';
 export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'tideroot');
 
 const CONDA_RUST = join(CACHE, 'rust');
-const CONDA_PACKAGES = ['rust=1.96.0', `rust-std-${WASM_TARGET}=1.96.0`, 'wasm-pack', 'binaryen=121'];
+const CONDA_PACKAGES = ['rust=1.96.0', `rust-std-${WASM_TARGET}=1.96.0`, 'wasm-pack'];
 
 const hasWasmTarget = () => existsSync(outputOf('rustc', '--print', 'target-libdir', '--target', WASM_TARGET));
 
