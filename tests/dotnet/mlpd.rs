@@ -21,6 +21,18 @@ fn methods_are_named_after_their_calls_and_a_reused_thread_id_is_a_new_thread() 
 }
 
 #[test]
+fn the_main_thread_is_shown_first_and_the_runtimes_own_last() {
+    let mut log = Log::new();
+    for (id, name) in (5..).zip(["Profiler Writer", "Finalizer", "worker", "Main"]) {
+        log.start_thread(id, name).enter(9).leave(9).end_thread();
+    }
+    let trace = open(log.finish());
+    let timeline = &trace.timeline;
+    let shown = timeline.display_order().into_iter().map(|id| timeline.names.get(timeline.track(id).name));
+    assert_eq!(shown.collect::<Vec<_>>(), ["Main", "worker", "Finalizer", "Profiler Writer"]);
+}
+
+#[test]
 fn calls_without_their_other_half_are_kept_or_counted() {
     let mut log = Log::new();
     log.name_method(1, "A").name_method(2, "B").name_method(3, "C");

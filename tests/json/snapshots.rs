@@ -98,6 +98,8 @@ fn a_part_counts_in_the_size_of_its_only_owner() {
         heap.nodes().map(|node| heap.shallow_bytes(node)).collect::<Vec<_>>(),
         [0, 1, 6_000_000_110, 0, 0, 1000]
     );
+    let summary = support::ask(&trace, "summary", serde_json::json!({}));
+    assert!(summary["heaps"][0]["facts"][0][1].as_str().unwrap().starts_with("2 objects with no size"), "{summary}");
 }
 
 #[test]

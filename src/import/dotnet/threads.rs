@@ -40,6 +40,16 @@ fn id_text(id: u64) -> String {
     if id >> 24 == 0 { id.to_string() } else { format!("{id:#x}") }
 }
 
+/// Threads are met in the order in which their buffers filled, so the main one would often come last.
+fn rank(name: &str) -> i64 {
+    match name {
+        "Main" => -1,
+        "Finalizer" | ".NET Finalizer" => 1,
+        _ if name.starts_with("Profiler ") => 2,
+        _ => 0,
+    }
+}
+
 impl Threads {
     pub fn new(group: GroupId) -> Self {
         Self { group, list: Vec::new(), by_id: HashMap::new(), later_names: VecDeque::new(), name_bytes: 0 }
@@ -100,6 +110,7 @@ impl Threads {
         }
         thread.name = name.to_owned();
         timeline.rename_track(thread.track, name);
+        timeline.track_mut(thread.track).order[0] = rank(name);
         for (track, (_, suffix)) in thread.side_tracks.iter().zip(SIDE_TRACKS) {
             track.inspect(|&track| timeline.rename_track(track, &format!("{name} ({suffix})")));
         }

@@ -107,18 +107,30 @@ impl Band {
 impl Blocks {
     /// Appends a band's cells, whose depths are rows and whose times are `offset_ns` ahead of the trace's.
     fn add_band(&mut self, band: Band, cells: &[Cell], offset_ns: i64) {
-        let mut rows = vec![Vec::new(); band.rows().len()];
-        cells.iter().for_each(|cell| rows[(cell.depth - band.first_row) as usize].push(cell));
-        for row in rows {
-            self.start_ns.0.extend(row.iter().map(|cell| (cell.start_ns - offset_ns) as f64));
-            self.end_ns.0.extend(row.iter().map(|cell| (cell.end_ns - offset_ns) as f64));
-            self.counts.0.extend(row.iter().map(|cell| cell.count));
-            self.longest_ns.0.extend(row.iter().map(|cell| cell.longest_ns as f64));
-            self.labels.0.extend(row.iter().map(|cell| cell.label.0));
-            self.unfinished.0.extend(row.iter().map(|cell| u8::from(cell.unfinished)));
-            self.row_ends.0.push(self.counts.0.len() as u32);
+        let mut next_in_row = vec![0; band.rows().len()];
+        cells.iter().for_each(|cell| next_in_row[(cell.depth - band.first_row) as usize] += 1);
+        let mut total = self.counts.0.len();
+        for next in &mut next_in_row {
+            (*next, total) = (total, total + *next);
+            self.row_ends.0.push(total as u32);
+        }
+        let [start_ns, end_ns, longest_ns] =
+            [&mut self.start_ns, &mut self.end_ns, &mut self.longest_ns].map(|column| lengthened(column, total));
+        let [counts, labels] = [&mut self.counts, &mut self.labels].map(|column| lengthened(column, total));
+        let unfinished = lengthened(&mut self.unfinished, total);
+        for cell in cells {
+            let next = &mut next_in_row[(cell.depth - band.first_row) as usize];
+            let at = std::mem::replace(next, *next + 1);
+            (start_ns[at], end_ns[at]) = ((cell.start_ns - offset_ns) as f64, (cell.end_ns - offset_ns) as f64);
+            (counts[at], longest_ns[at]) = (cell.count, cell.longest_ns as f64);
+            (labels[at], unfinished[at]) = (cell.label.0, cell.unfinished.into());
         }
     }
+}
+
+fn lengthened<T: Copy + Default>(column: &mut Column<T>, length: usize) -> &mut [T] {
+    column.0.resize(length, T::default());
+    &mut column.0[..length]
 }
 
 impl Query for ViewQuery {
@@ -166,8 +178,9 @@ pub(super) fn cells_on(track: &Track, rows: Range<u32>, range: TimeRange, shift:
     let mut cells = Vec::new();
     for (_, lane) in track.lanes_on(rows.clone()) {
         let depths = rows.start.saturating_sub(lane.first_row())..rows.end.saturating_sub(lane.first_row());
-        let on_lane = lane.view(range, shift, depths);
-        cells.extend(on_lane.into_iter().map(|cell| Cell { depth: lane.first_row() + cell.depth, ..cell }));
+        let mut on_lane = lane.view(range, shift, depths);
+        on_lane.iter_mut().for_each(|cell| cell.depth += lane.first_row());
+        if cells.is_empty() { cells = on_lane } else { cells.extend(on_lane) }
     }
     cells
 }

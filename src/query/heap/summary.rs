@@ -6,6 +6,7 @@ use tsify::Tsify;
 use super::Subject;
 use crate::heap::{Detail, Tally};
 use crate::query::Ns;
+use crate::text::grouped;
 use crate::trace::Trace;
 
 #[derive(Debug, Serialize, Tsify)]
@@ -42,6 +43,10 @@ pub fn summaries(trace: &Trace) -> Vec<HeapSummary> {
 
 fn summary(subject: Subject) -> HeapSummary {
     let (heap, census) = (subject.heap, subject.heap.census());
+    let unlisted = census.all.count - census.types().map(|totals| totals.tally.count).sum::<u64>();
+    let why_unlisted = "objects with no size of their own, such as backing stores that count with their owners";
+    let unlisted =
+        (unlisted > 0).then(|| ("Not in the tables".to_owned(), format!("{} {why_unlisted}", grouped(unlisted))));
     HeapSummary {
         objects: census.all.count,
         bytes: census.all.bytes,
@@ -60,6 +65,6 @@ fn summary(subject: Subject) -> HeapSummary {
         allocations: heap.allocations().len(),
         incomplete: heap.info.incomplete.clone(),
         spaces: census.spaces.iter().map(|&(name, tally)| (heap.name(name).to_owned(), tally)).collect(),
-        facts: heap.info.facts.clone(),
+        facts: heap.info.facts.iter().cloned().chain(unlisted).collect(),
     }
 }

@@ -40,7 +40,8 @@ export function paint(stage: Stage, tracks: Tracks, theme: Theme): void {
   clipped(scene, { top: firstTop, height: stage.height - firstTop }, () => paintAllFlows(scene, stage));
 
   const measured = stage.area ?? stage.selectedRange;
-  if (measured && lengthOf(measured) > 0) paintMeasure(scene, strips.ruler, measured);
+  const markersNs = stage.heapMoments.map(({ shownNs }) => shownNs);
+  if (measured && lengthOf(measured) > 0) paintMeasure(scene, strips.ruler, measured, markersNs);
 }
 
 function paintPane(scene: Scene, stage: Stage, pane: Pane): void {

@@ -10,6 +10,8 @@ const SLOW_FRAME = 2;
 /** What rounding may leave of a load that has ended. */
 const NO_LOAD = 1e-6;
 const TICK_HEIGHT = 16;
+/** How far to either side a heap's marker may put its label. */
+const MARKER_REACH = 56;
 
 export function paintLoad(scene: Scene, strip: Strip, axis: Axis, { fromNs, toNs, load }: Overview): void {
   const { pen, theme } = scene;
@@ -94,8 +96,8 @@ export function paintRuler(scene: Scene, strip: Strip, bottom: number): void {
   }
 }
 
-/** A bracket on the ruler's lower line, with its length. */
-export function paintMeasure(scene: Scene, strip: Strip, span: TimeRange): void {
+/** A bracket on the ruler's lower line, with its length. Near one of `markersNs` the length moves to the upper line. */
+export function paintMeasure(scene: Scene, strip: Strip, span: TimeRange, markersNs: number[]): void {
   const { pen, axis, theme } = scene;
   const [left, right] = [axis.nearX(span.fromNs), axis.nearX(span.toNs)];
   if (right < 0 || left > axis.width) return;
@@ -108,8 +110,10 @@ export function paintMeasure(scene: Scene, strip: Strip, span: TimeRange): void 
   const [shownLeft, shownRight] = [Math.max(left, 0), Math.min(right, axis.width)];
   const beside = right + width < axis.width ? right + 1 : left - width - 1;
   const x = shownRight - shownLeft > width + 8 ? (shownLeft + shownRight - width) / 2 : beside;
-  pen.fillStyle = theme.background;
-  pen.fillRect(x, middle - 6, width, 13);
-  pen.fillStyle = theme.accent;
-  pen.fillText(label, x + 4, middle + 1);
+  const isCovered = markersNs.some((ns) => Math.abs(axis.x(ns) - x - width / 2) < width / 2 + MARKER_REACH);
+  const y = isCovered ? strip.top + TICK_HEIGHT / 2 : middle;
+  pen.fillStyle = isCovered ? theme.accent : theme.background;
+  pen.fillRect(x, y - 6, width, 13);
+  pen.fillStyle = isCovered ? theme.background : theme.accent;
+  pen.fillText(label, x + 4, y + 1);
 }
