@@ -60,7 +60,7 @@ pub async fn find_leaks(heap: &Heap, scope: Scope<'_>, pace: &Pace) -> Vec<Leak>
     };
     pace.pause(1.0).await;
     let bytes = whole.bytes_by_group(groups);
-    let grown_bytes = growth.as_ref().map(|growth| growth.bytes_by_group(groups));
+    let grown_bytes = growth.as_ref().map(|growth| growth.gains_by_group(groups));
     let leak = |group: usize| Leak {
         members: LeakMembers::Group(group),
         example: groups.list()[group].example,

@@ -70,6 +70,13 @@ impl Measure {
         self.retained.clone().unwrap_or_else(|| groups.total_upward(self.bytes.clone()))
     }
 
+    /// As [`Self::bytes_by_group`], for growth. A group can gain bytes and yet retain fewer, if some of what it held alone
+    /// is now shared; then the gain is what counts.
+    pub fn gains_by_group(&self, groups: &Groups) -> Vec<i64> {
+        let gains = self.bytes_by_group(groups).into_iter().zip(groups.total_upward(self.bytes.clone()));
+        gains.map(|(retained, below)| if retained > 0 { retained } else { below }).collect()
+    }
+
     /// Machinery adds its bytes, but is not counted.
     pub fn of_objects(heap: &Heap, groups: &Groups, objects: &[ObjectId]) -> Self {
         let zeros = vec![0; groups.list().len()];

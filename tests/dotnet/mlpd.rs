@@ -28,7 +28,7 @@ fn the_main_thread_is_shown_first_and_the_runtimes_own_last() {
     }
     let trace = open(log.finish());
     let timeline = &trace.timeline;
-    let shown = timeline.display_order().into_iter().map(|id| timeline.names.get(timeline.track(id).name));
+    let shown = timeline.display_order().into_iter().map(|id| timeline.names.get(timeline.track(id).unwrap().name));
     assert_eq!(shown.collect::<Vec<_>>(), ["Main", "worker", "Finalizer", "Profiler Writer"]);
 }
 

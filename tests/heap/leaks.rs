@@ -125,6 +125,17 @@ fn growth_names_the_chain_that_grew_and_not_the_biggest() {
 }
 
 #[test]
+fn a_holder_that_grew_is_not_said_to_shrink_because_it_now_shares_something() {
+    let heap = |bytes, shared| {
+        format!(
+            "<class> --> class:Main -CACHE-> Cache -buffer-> byte[]={bytes} \n Cache -table-> Table=50000 \n {shared}"
+        )
+    };
+    let rows = sentences(&[&heap(1024, ""), &heap(3072, "<stack> --> Table")]);
+    assert!(rows.len() == 1 && rows[0].starts_with("1 Cache held by Main.CACHE grew: +2 KiB"), "{rows:?}");
+}
+
+#[test]
 fn objects_that_only_changed_their_chain_have_not_grown() {
     let held_by = |field: &str| format!("<static> --> App -{field}-> Item[] {}", repeat(20, "Item[] -%-> Item#%"));
     assert_eq!(sentences(&[&held_by("old"), &held_by("new")]), [""; 0]);

@@ -36,7 +36,14 @@ export function DurationChart({ options, onBounds }: Props) {
     <div class="durations" aria-busy={asked.pending}>
       <Status of={asked} />
       {count === 0 && <p class="notice">No finished slice of this name lies here.</p>}
-      {last && (
+      {last && last.count === count && (
+        <p class="notice">
+          <button type="button" class="link" onClick={() => onBounds({ minNs: last.minNs })}>
+            {plural(last.count, 'slice')} of {describeBounds(last)}
+          </button>
+        </p>
+      )}
+      {last && last.count !== count && (
         <>
           <div class="percentiles">
             {percentiles.map(({ percent, durationNs }) => (
