@@ -1,5 +1,5 @@
 // Bundles the site into dist/, and the command line and the JavaScript API into lib/.
-import { chmodSync, copyFileSync, cpSync } from 'node:fs';
+import { chmodSync, copyFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'vite';
 import { writeReportTemplate } from './report-template.ts';
 import { run, say } from './shell.ts';
@@ -40,5 +40,8 @@ export async function bundleLibrary(): Promise<void> {
 
 export function writeDeclarations(): void {
   run(process.execPath, 'node_modules/typescript/bin/tsc', '--project', 'scripts/tsconfig.declarations.json');
-  cpSync('pkg/tideroot.d.ts', 'lib/types/pkg/tideroot.d.ts');
+  // The generated classes have a `Symbol.dispose`, which a user's `target` may not know.
+  const core = `/// <reference lib="esnext.disposable" />\n${readFileSync('pkg/tideroot.d.ts', 'utf8')}`;
+  mkdirSync('lib/types/pkg', { recursive: true });
+  writeFileSync('lib/types/pkg/tideroot.d.ts', core);
 }

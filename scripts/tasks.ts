@@ -15,7 +15,7 @@ const [task, ...names] = positionals;
 if (!flags['keep-core']) buildWasm(flags.quick ? 'quick' : 'release');
 await bundleSite();
 await bundleLibrary();
-if (!flags.quick && !flags['keep-core']) writeDeclarations();
+writeDeclarations();
 
 if (task === 'start') {
   const { serveViewer } = await import('../cli/server.ts');

@@ -1,6 +1,9 @@
 // The JavaScript API, and the modules that the page and the command line share.
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { openTrace, TiderootError } from 'tideroot';
@@ -8,7 +11,7 @@ import { csvLine } from '../../www/core/csv.ts';
 import { formatBytes, formatDuration, formatTime, parseBytes, parseDuration } from '../../www/core/format.ts';
 import { formatLink, parseLink } from '../../www/share/link.ts';
 import { packReport } from '../../www/share/packing.ts';
-import { EXAMPLE } from './support.ts';
+import { EXAMPLE, file, scratch } from './support.ts';
 
 const defined = (value) => JSON.parse(JSON.stringify(value));
 
@@ -87,4 +90,18 @@ test('amounts read and print in units', () => {
     undefined,
   ]);
   assert.deepEqual(['1KiB', '1kB', '2g'].map(parseBytes), [1024, 1000, 2 ** 31]);
+});
+
+test('the declarations type a strict program with an older target', () => {
+  mkdirSync(join(scratch, 'node_modules'));
+  symlinkSync(process.cwd(), join(scratch, 'node_modules/tideroot'));
+  const program = `import { openTrace } from 'tideroot';
+    const [row] = (await (await openTrace([])).query('leaks', { limit: 1 })).rows;
+    export const sentence: string = row.sentence;
+    // @ts-expect-error
+    row.nonsense;`;
+  const flags = ['--noEmit', '--strict', '--module', 'nodenext', '--target', 'es2022', file('user.mts', program)];
+  const compiler = join(process.cwd(), 'node_modules/typescript/bin/tsc');
+  const { status, stdout } = spawnSync(process.execPath, [compiler, ...flags], { cwd: scratch, encoding: 'utf8' });
+  assert.deepEqual([status, stdout], [0, '']);
 });

@@ -48,6 +48,6 @@ fn more_budget_gives_a_heap_more_objects_or_else_no_less_detail() {
         let heap = &summary["heaps"][0];
         (heap["objects"].as_u64().unwrap(), DETAILS.iter().position(|detail| heap["detail"] == *detail).unwrap())
     };
-    let details: Vec<_> = (7..=13).map(detail_at).collect();
+    let details: Vec<_> = (8..=14).map(detail_at).collect();
     assert!(details.is_sorted() && details[0] < details[6], "{details:?}");
 }
