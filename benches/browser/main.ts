@@ -16,6 +16,8 @@ import {
   type Load,
   longTasks,
   medianLoad,
+  paintsDuringStatistics,
+  panelsAnswered,
   quantile,
   readSpeed,
   seededRanges,
@@ -61,6 +63,7 @@ function firstRows(bands: Band[], count: number): Band[] {
 
 async function views(page: Page, what: string, durationNs: number): Promise<void> {
   const ranges = seededRanges(durationNs, 300);
+  await panelsAnswered(page);
   const { ids, rows } = await ask<Answer<'tracks'>>(page, 'tracks', {});
   const bands = Array.from(ids, (track, index) => ({ track, firstRow: 0, rows: rows[index] ?? 0 }));
   const paints = await timeCalls(
@@ -109,6 +112,8 @@ const PARTS: Record<string, () => Promise<void>> = {
         )),
       );
       row('Statistics of a range of 5 million, worst of 31', ms(worst), 'under 200 ms', worst < 200);
+      const paint = quantile(await paintsDuringStatistics(page, seededRanges(durationNs, 100), ranges), 0.95);
+      row('A view while statistics run without a break: painted p95', ms(paint), 'under 50 ms', paint < 50);
       await views(page, '5 million', durationNs);
     });
   },

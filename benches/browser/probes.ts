@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import type { Summary } from '../../pkg/tideroot.js';
 import type { hooks } from '../../www/shell/hooks.ts';
+import type { TimeRange } from '../../www/shell/store.ts';
 import { seededRandom } from '../inputs/text-file.ts';
 import { type Cost, metered } from './meter.ts';
 import { inTab, POLLING, painted } from './tab.ts';
@@ -110,3 +111,31 @@ export const timeCalls = (page: Page, method: keyof typeof hooks, calls: unknown
 
 export const ask = <T>(page: Page, command: string, options: object) =>
   page.evaluate((args) => Reflect.apply(tideroot.query, tideroot, args) as Promise<T>, [command, options]);
+
+/** The page starts on the statistics of the whole trace, which take seconds for a huge one. */
+export async function panelsAnswered(page: Page): Promise<void> {
+  await page.locator('.durations[aria-busy=false] .percentiles').waitFor();
+}
+
+/** Milliseconds to show each of `views`, while the core sums one of `summed` after another. */
+export const paintsDuringStatistics = (page: Page, views: TimeRange[], summed: TimeRange[]) =>
+  page.evaluate(
+    async ([views, summed]) => {
+      const times: number[] = [];
+      const summing = (async () => {
+        // No range comes twice, since the core remembers its latest answers.
+        for (let round = 1; times.length < views.length; round++) {
+          const { fromNs = 0, toNs } = summed[round % summed.length] ?? {};
+          await tideroot.query('stats', { fromNs: fromNs + round, toNs });
+        }
+      })();
+      for (const view of views) {
+        const start = performance.now();
+        await tideroot.show(view);
+        times.push(performance.now() - start);
+      }
+      await summing;
+      return times;
+    },
+    [views, summed] as const,
+  );

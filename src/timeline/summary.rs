@@ -17,9 +17,9 @@ const FINEST_BUCKETS_LOG2: u32 = 7;
 /// How often the buckets of a deep node may be doubled to make its summary worth keeping.
 const MAX_COARSENINGS: u32 = 3;
 
-/// A summary is kept only with this many records for each of its cells, so that all of them together hold at most a
-/// third as many cells as there are slices.
-const RECORDS_PER_CELL: u64 = 4;
+/// A summary is kept only with this many records for each of its cells, so that all of them together hold at most as
+/// many cells as there are slices.
+const RECORDS_PER_CELL: u64 = 2;
 
 #[derive(Debug, Default)]
 pub(super) struct Node {

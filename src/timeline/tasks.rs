@@ -174,6 +174,26 @@ impl<'a> PageTask<'a> {
         });
     }
 
+    /// [`Self::for_each`] for a visitor that needs only something small of each parent, which `note` gives. That saves
+    /// copying every slice to a stack.
+    #[inline]
+    pub(super) fn for_each_noting<T>(&self, note: impl Fn(&Slice) -> T, mut visit: impl FnMut(&Slice, &T, Option<&T>)) {
+        let (mut notes, mut reader, opening) = (Vec::new(), PageReader::default(), self.opening_stack());
+        let mut take = |slices: &[Slice], is_own: bool| {
+            for slice in slices {
+                notes.truncate(slice.depth as usize);
+                let noted = note(slice);
+                if is_own && self.range.touches(slice) {
+                    visit(slice, &noted, notes.last());
+                }
+                notes.push(noted);
+            }
+        };
+        for page in [None].into_iter().chain(self.pages.clone().map(Some)) {
+            take(page.map_or(&opening, |page| reader.read(self.lane, page)), page.is_some() || self.is_first);
+        }
+    }
+
     /// The slices that start in its pages and its range, at a level of detail. The range must be
     /// [on the grid](Lane::on_grid). A bucket that two parts share is reported by both, each with its own slices.
     pub fn cells(&self, shift: u32, depths: Range<u32>) -> CellGrid {

@@ -17,7 +17,8 @@ import {
   TiderootError,
 } from './commands.ts';
 
-const STEP_MS = 8;
+/** How long a view may have to wait. Several questions can be under way, and each takes its turn. */
+const STEP_MS = { loading: 8, question: 2 };
 const PROGRESS_EVERY_MS = 80;
 
 export interface Source extends HostBytes {
@@ -78,7 +79,7 @@ export class Engine {
         reportAt = now + (readBytes > 0 ? PROGRESS_EVERY_MS : 0);
       }
       await this.#host.pause();
-      pauseAt = performance.now() + STEP_MS;
+      pauseAt = performance.now() + STEP_MS.loading;
     } while (!session.step());
     this.#ready = true;
   }
@@ -103,7 +104,7 @@ export class Engine {
       job = this.#session.start(command, options);
       let reportAt = performance.now() + PROGRESS_EVERY_MS;
       while (!control.signal?.aborted) {
-        const answer: Answer<C> | undefined = job.run(STEP_MS);
+        const answer: Answer<C> | undefined = job.run(STEP_MS.question);
         if (answer !== undefined) return answer;
         if (performance.now() >= reportAt) {
           control.onProgress?.(job.progress);

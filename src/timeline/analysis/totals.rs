@@ -151,16 +151,17 @@ impl Scope<'_> {
     /// Gives the number of slices seen, their first start and their last end.
     fn tally(&self, task: &PageTask, tally: &mut Tally) -> (usize, i64, i64) {
         let (mut seen, encloses) = ((0, i64::MAX, i64::MIN), task.encloses());
-        task.for_each(|slice, ancestors| {
+        // The stored self time is that of a whole slice. From any other, each child takes its part.
+        let note = |slice: &Slice| (self.name_of(slice), !encloses(slice) && !slice.unfinished);
+        task.for_each_noting(note, |slice, &(name, is_partial), parent| {
             seen = (seen.0 + 1, seen.1.min(slice.start_ns), seen.2.max(slice.end_ns));
             let duration_ns = self.range.clip(slice);
-            // The stored self time is that of a whole slice. From any other, each child takes its part.
             if !slice.unfinished {
-                let self_ns = if encloses(slice) { slice.self_ns } else { duration_ns };
-                tally.of(self.name_of(slice)).add(Total { self_ns, ..Total::of(duration_ns) });
+                let self_ns = if is_partial { duration_ns } else { slice.self_ns };
+                tally.of(name).add(Total { self_ns, ..Total::of(duration_ns) });
             }
-            if let Some(parent) = ancestors.last().filter(|parent| !encloses(parent) && !parent.unfinished) {
-                let self_ns = &mut tally.of(self.name_of(parent)).self_ns;
+            if let Some(&(parent_name, true)) = parent {
+                let self_ns = &mut tally.of(parent_name).self_ns;
                 *self_ns = self_ns.saturating_sub(duration_ns);
             }
         });
