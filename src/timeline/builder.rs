@@ -231,11 +231,11 @@ impl Timeline {
         drafts.for_each(|draft| draft.refresh_sketch(self.layout));
     }
 
-    /// Walks the tracks only once the events since the last walk could have added a 64th; until then it assumes the
+    /// Walks the tracks only once the events since the last walk could have added a 16th; until then it assumes the
     /// worst. So the walks stay cheap with a million tracks or lanes.
     pub fn held_bytes(&mut self) -> u64 {
         let loading = &mut self.loading;
-        if loading.files.is_empty() || loading.uncounted_events * EVENT_BYTES >= loading.counted_bytes / 64 {
+        if loading.files.is_empty() || loading.uncounted_events * EVENT_BYTES >= loading.counted_bytes / 16 {
             loading.counted_bytes = self.tracks.iter().map(Track::held_bytes).sum();
             (loading.counted_tracks, loading.uncounted_events) = (self.tracks.len(), 0);
         }

@@ -20,6 +20,8 @@ import {
 /** How long a view may have to wait. Several questions can be under way, and each takes its turn. */
 const STEP_MS = { loading: 8, question: 2 };
 const PROGRESS_EVERY_MS = 80;
+/** Refreshing the preview looks at every track, and may take this much of the time. */
+const PREVIEW_SHARE = 0.05;
 
 export interface Source extends HostBytes {
   readonly name: string;
@@ -76,7 +78,7 @@ export class Engine {
         const done = session.indexing || sources.every((source) => source.sized) ? session.progress : null;
         onProgress({ stage: session.indexing ? 'indexing' : 'reading', done, readBytes });
         // Until something has been read there is nothing to draw, so the next report comes sooner.
-        reportAt = now + (readBytes > 0 ? PROGRESS_EVERY_MS : 0);
+        reportAt = now + Math.max(readBytes > 0 ? PROGRESS_EVERY_MS : 0, (performance.now() - now) / PREVIEW_SHARE);
       }
       await this.#host.pause();
       pauseAt = performance.now() + STEP_MS.loading;
