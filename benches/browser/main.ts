@@ -104,14 +104,11 @@ const PARTS: Record<string, () => Promise<void>> = {
     await withLoaded(await input('json', 5e6), async ({ summary }, page) => {
       const durationNs = summary.timeline?.durationNs ?? 0;
       const ranges = [{ fromNs: 1, toNs: durationNs }, ...seededRanges(durationNs, 30, 0.1)];
-      const worst = Math.max(
-        ...(await timeCalls(
-          page,
-          'query',
-          ranges.map((range) => ['stats', range]),
-        )),
-      );
-      row('Statistics of a range of 5 million, worst of 31', ms(worst), 'under 200 ms', worst < 200);
+      const calls = ranges.map((range) => ['stats', range]);
+      const [first = 0, ...later] = await timeCalls(page, 'query', calls);
+      row('Statistics of all 5 million, asked the moment it has loaded', ms(first), 'under 200 ms', first < 200);
+      const worst = Math.max(...later);
+      row('Statistics of a range after that, worst of 30', ms(worst), 'under 200 ms', worst < 200);
       const paint = quantile(await paintsDuringStatistics(page, seededRanges(durationNs, 100), ranges), 0.95);
       row('A view while statistics run without a break: painted p95', ms(paint), 'under 50 ms', paint < 50);
       await views(page, '5 million', durationNs);

@@ -23,6 +23,9 @@ const PROGRESS_EVERY_MS = 80;
 /** Refreshing the preview looks at every track, and may take this much of the time. */
 const PREVIEW_SHARE = 0.05;
 
+/** A histogram is a detail of a table, and reads the whole range as the table does: it goes after other questions. */
+const AFTER_OTHERS: Command = 'histogram';
+
 export interface Source extends HostBytes {
   readonly name: string;
   /** False while `size` is only what has arrived. */
@@ -41,6 +44,7 @@ export class Engine {
   readonly #session: Session;
   readonly #host: Host;
   #ready = false;
+  readonly #running = new Set<Promise<unknown>>();
   /** Settles, never rejecting, when loading ends. */
   #loaded: Promise<unknown> = Promise.resolve();
 
@@ -101,6 +105,12 @@ export class Engine {
   /** Waits for the whole trace. */
   async query<C extends Command>(command: C, options: Options<C>, control: QueryControl = {}): Promise<Answer<C>> {
     await this.#loaded;
+    const answer = this.#answer(command, options, control);
+    if (command !== AFTER_OTHERS) this.#running.add(answer);
+    return answer.finally(() => this.#running.delete(answer));
+  }
+
+  async #answer<C extends Command>(command: C, options: Options<C>, control: QueryControl): Promise<Answer<C>> {
     let job: Job | undefined;
     try {
       job = this.#session.start(command, options);
@@ -113,6 +123,7 @@ export class Engine {
           reportAt = performance.now() + PROGRESS_EVERY_MS;
         }
         await this.#host.pause();
+        if (command === AFTER_OTHERS) await Promise.allSettled(this.#running);
       }
       throw cancelled();
     } catch (thrown) {

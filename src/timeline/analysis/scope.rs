@@ -3,7 +3,10 @@
 use crate::steps::Pace;
 use crate::timeline::{Lane, PageTask, TimeRange, Timeline, TrackId};
 
-const PAGES_PER_TASK: usize = 64;
+/// About a millisecond of work. A long lane takes more, so that the totals of its tasks stay small beside it.
+const PAGES_PER_TASK: usize = 16;
+const PAGES_PER_LONG_LANES_TASK: usize = 64;
+const LONG_LANE_PAGES: usize = 1024;
 
 /// A task begins by rebuilding its stack, so it takes one more page for each this many depths of its lane.
 const DEPTHS_PER_PAGE: usize = 1024;
@@ -52,7 +55,8 @@ impl<'a> Scope<'a> {
 
     fn tasks(&self, id: LaneId, range: TimeRange) -> impl Iterator<Item = PageTask<'a>> {
         let lane = self.lane(id);
-        lane.task(range).split(PAGES_PER_TASK + lane.depths() as usize / DEPTHS_PER_PAGE)
+        let pages = if lane.pages.len() > LONG_LANE_PAGES { PAGES_PER_LONG_LANES_TASK } else { PAGES_PER_TASK };
+        lane.task(range).split(pages + lane.depths() as usize / DEPTHS_PER_PAGE)
     }
 
     /// Hands over every task, lane after lane and in time order, with pauses between.

@@ -55,6 +55,9 @@ pub struct Neighbours {
 /// A task's totals are remembered if it has this many slices for each name, so they take about a byte a slice.
 const SLICES_PER_REMEMBERED_NAME: usize = 32;
 
+/// Until so many tasks are remembered, a quarter of that is enough.
+const FEW_TASKS: usize = 256;
+
 /// The totals of earlier tasks that no range clipped. With them, a new range costs little more than its two edges.
 #[derive(Default)]
 pub(in crate::timeline) struct KnownTotals(Mutex<HashMap<(LaneId, Range<usize>), Known>>);
@@ -118,7 +121,8 @@ impl Scope<'_> {
             }
             let (count, first_start_ns, last_end_ns) = self.tally(task, &mut part);
             all.add_all(&part.totals);
-            let is_worth_it = count == task.slices_to_read() && count >= part.totals.len() * SLICES_PER_REMEMBERED_NAME;
+            let slices_per_name = SLICES_PER_REMEMBERED_NAME / if known.len() < FEW_TASKS { 4 } else { 1 };
+            let is_worth_it = count == task.slices_to_read() && count >= part.totals.len() * slices_per_name;
             if let Some(key) = key.filter(|_| is_worth_it) {
                 let found = Known { first_start_ns, last_end_ns, totals: part.totals.clone() };
                 known.extend(self.holds(&found).then_some((key, found)));
