@@ -2,7 +2,7 @@ import './ui/base.css';
 import './ui/parts.css';
 import { render } from 'preact';
 import wasmUrl from '../pkg/tideroot_bg.wasm?url';
-import { messageOf, TiderootError } from './core/commands.ts';
+import { messageOf, unreadable } from './core/commands.ts';
 import { answerEmbedders } from './share/embedding.ts';
 import { followLinks } from './share/following.ts';
 import { isReport, readReport, reportCore } from './share/report.ts';
@@ -16,14 +16,14 @@ async function fetchCore(): Promise<ArrayBuffer> {
   return response.arrayBuffer();
 }
 
-const root = document.getElementById('app') ?? document.body;
+const notStarted = (thrown: unknown) => unreadable(`Tideroot could not start: ${messageOf(thrown)}`);
+
+render(<App />, document.getElementById('app') ?? document.body);
 try {
-  await warmUp(await (isReport() ? reportCore() : fetchCore()));
-  render(<App />, root);
+  warmUp((isReport() ? reportCore() : fetchCore()).catch((thrown) => Promise.reject(notStarted(thrown))));
   installHooks();
   followLinks(isReport() ? await readReport() : undefined);
   answerEmbedders();
 } catch (thrown) {
-  render(<App />, root);
-  fail(new TiderootError({ kind: 'unreadable', message: `Tideroot could not start: ${messageOf(thrown)}` }));
+  fail(notStarted(thrown));
 }

@@ -148,3 +148,25 @@ test('opening a local file makes no request beyond our own files', async ({ page
   expect(requests.filter((url) => url.endsWith('.wasm'))).toHaveLength(1);
   expect(requests.filter((url) => !own(url))).toEqual([]);
 });
+
+test('the page shows, and takes a file, before the core has arrived', async ({ page }) => {
+  let deliver: () => void;
+  const delivered = new Promise<void>((resolve) => {
+    deliver = resolve;
+  });
+  await page.route('**/*.wasm', (route) => delivered.then(() => route.continue()));
+  await page.reload();
+  await expect(page.getByRole('heading', { name: 'Drop a trace or a heap dump' })).toBeVisible();
+  await expect(page.locator('html')).not.toHaveAttribute('data-state');
+  await drop(page, fixture('chrome/flows.json'), 'loading');
+  deliver();
+  await untilState(page, 'ready');
+});
+
+test('a core that cannot be downloaded is named as the cause, also for a dropped file', async ({ page }) => {
+  await page.route('**/*.wasm', (route) => route.fulfill({ status: 404 }));
+  await page.reload();
+  await expect(page.getByRole('alert')).toContainText('could not start: the server answered 404');
+  await drop(page, fixture('chrome/flows.json'), 'error');
+  await expect(page.getByRole('alert')).toContainText('could not start: the server answered 404');
+});

@@ -68,22 +68,26 @@ export class Engine {
     for (const source of sources) session.add(source.name, source);
     const reached = sources.map(() => 0);
     let [pauseAt, reportAt] = [0, 0];
+    const report = () => {
+      if (!onProgress) return;
+      const now = performance.now();
+      session.refreshPreview();
+      const readBytes = reached.reduce((sum, bytes) => sum + bytes, 0);
+      const done = session.indexing || sources.every((source) => source.sized) ? session.progress : null;
+      onProgress({ stage: session.indexing ? 'indexing' : 'reading', done, readBytes });
+      // Until something has been read there is nothing to draw, so the next report comes at once.
+      reportAt = readBytes > 0 ? now + Math.max(PROGRESS_EVERY_MS, (performance.now() - now) / PREVIEW_SHARE) : 0;
+    };
     do {
       const wanted = session.wanted();
       if (wanted) {
-        await sources[wanted.source]?.prepare?.(wanted);
         reached[wanted.source] = Math.max(reached[wanted.source] ?? 0, wanted.from);
+        // A download can stall, and what came before must be shown meanwhile.
+        const stalled = setTimeout(report, Math.max(PROGRESS_EVERY_MS, reportAt - performance.now()));
+        await Promise.resolve(sources[wanted.source]?.prepare?.(wanted)).finally(() => clearTimeout(stalled));
       }
-      const now = performance.now();
-      if (now < pauseAt) continue;
-      if (onProgress && now >= reportAt) {
-        session.refreshPreview();
-        const readBytes = reached.reduce((sum, bytes) => sum + bytes, 0);
-        const done = session.indexing || sources.every((source) => source.sized) ? session.progress : null;
-        onProgress({ stage: session.indexing ? 'indexing' : 'reading', done, readBytes });
-        // Until something has been read there is nothing to draw, so the next report comes sooner.
-        reportAt = now + Math.max(readBytes > 0 ? PROGRESS_EVERY_MS : 0, (performance.now() - now) / PREVIEW_SHARE);
-      }
+      if (performance.now() < pauseAt) continue;
+      if (performance.now() >= reportAt) report();
       await this.#host.pause();
       pauseAt = performance.now() + STEP_MS.loading;
     } while (!session.step());

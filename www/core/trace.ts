@@ -31,7 +31,7 @@ export class Trace {
   #nextId = 0;
   #ended: TiderootError | undefined;
 
-  constructor(wasm: ArrayBuffer) {
+  constructor(wasm: Promise<ArrayBuffer>) {
     this.#worker.onerror = (event) => this.#crash(TiderootError.from(event.message ?? 'its worker did not start'));
     this.#reports.port1.onmessage = ({ data }: MessageEvent<Report>) =>
       'load' in data ? this.#onLoadProgress(data.load) : this.#listeners.get(data.query)?.(data.done);
@@ -40,7 +40,8 @@ export class Trace {
     });
     const { port2 } = this.#reports;
     const lock = `tideroot-worker-${Math.random()}`;
-    this.started = this.#call(() => this.#remote.start(wasm, transfer(port2, [port2]), lock)).then((locked) => {
+    const start = (bytes: ArrayBuffer) => this.#call(() => this.#remote.start(bytes, transfer(port2, [port2]), lock));
+    this.started = wasm.then(start).then((locked) => {
       if (locked) navigator.locks.request(lock, () => this.#crash(TiderootError.from('its worker was ended')));
     });
   }

@@ -12,22 +12,25 @@ export interface OpenOptions extends LoadSettings {
   place?: (trace: Trace) => Promise<Partial<Place>>;
 }
 
-let wasm: ArrayBuffer;
+let wasm: Promise<ArrayBuffer>;
+let compiled: Promise<void>;
 let warmedUp: Trace | undefined;
 
 const announce = (state: State['phase']) => document.documentElement.setAttribute('data-state', state);
 
-/** Compiles the core in a worker that waits for the first file. */
-export async function warmUp(core: ArrayBuffer): Promise<void> {
+/** Compiles the core in a worker that waits for the first file. That file may come before the core has arrived. */
+export function warmUp(core: Promise<ArrayBuffer>): void {
   wasm = core;
   warmedUp = new Trace(wasm);
-  await warmedUp.started;
+  compiled = warmedUp.started.catch((thrown) => {
+    if (!isCancelled(thrown)) fail(TiderootError.from(thrown));
+  });
 }
 
 export function close(): void {
   store.get().trace?.close();
   store.set(NOTHING_OPEN);
-  announce('empty');
+  compiled.then(() => store.get().phase === 'empty' && announce('empty'));
 }
 
 export function fail(failure: TiderootError): void {
