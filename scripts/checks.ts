@@ -13,6 +13,8 @@ export const CHECKS: Record<string, () => void> = {
     node('node_modules/typescript/bin/tsc');
     run('cargo', 'clippy', '--quiet', '--all-targets', '--all-features', '--', '-D', 'warnings');
     run('cargo', 'clippy', '--quiet', '--lib', '--test', 'web', '--target', WASM_TARGET, '--', '-D', 'warnings');
+    process.env.RUSTDOCFLAGS = '-D warnings';
+    run('cargo', 'doc', '--quiet', '--no-deps', '--all-features');
   },
 
   core() {

@@ -1,6 +1,6 @@
 //! From files to a [`Trace`](crate::trace::Trace).
 //!
-//! A format is one module and one entry in [`formats`]: it recognises its leading bytes, then reads in steps.
+//! A format is one module and one entry in `formats`: it recognises its leading bytes, then reads in steps.
 
 mod align;
 pub mod arguments;
