@@ -102,6 +102,8 @@ test('twenty files in turn leave one worker and no growth', async ({ page }) => 
   const levels = [];
   for (let opened = 0; opened < 20; opened++) {
     await drop(page, file);
+    // The panels fill after the timeline, and the histogram last.
+    await expect(page.locator('.durations[aria-busy=false] .percentiles')).toBeVisible();
     await devtools.send('HeapProfiler.collectGarbage');
     levels.push(await devtools.send('Memory.getDOMCounters'));
   }
