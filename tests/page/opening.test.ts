@@ -99,20 +99,22 @@ test('twenty files in turn leave one worker and no growth', async ({ page }) => 
   const file = test.info().outputPath('game.json');
   writeChromeJson(file, 20_000);
   const devtools = await page.context().newCDPSession(page);
-  const levels = [];
-  for (let opened = 0; opened < 20; opened++) {
+  const countAfterOpening = async () => {
     await drop(page, file);
     // The panels fill after the timeline, and the histogram last.
     await expect(page.locator('.durations[aria-busy=false] .percentiles')).toBeVisible();
     await devtools.send('HeapProfiler.collectGarbage');
-    levels.push(await devtools.send('Memory.getDOMCounters'));
-  }
+    return devtools.send('Memory.getDOMCounters');
+  };
+  const first = await countAfterOpening();
+  for (let opened = 1; opened < 19; opened++) await countAfterOpening();
+  // The browser holds on to a closed workspace for a few rounds. A leak only grows with each further one.
+  await expect(async () => {
+    const last = await countAfterOpening();
+    expect(last.nodes).toBeLessThan(first.nodes * 1.5);
+    expect(last.jsEventListeners).toBeLessThan(first.jsEventListeners + 15);
+  }).toPass({ intervals: [0], timeout: 90_000 });
   await expect.poll(() => page.workers().length).toBe(1);
-  // The browser holds on to a closed workspace or two for a few rounds. A leak would hold ten by the second half.
-  for (const counter of ['nodes', 'jsEventListeners']) {
-    const floor = (some) => Math.min(...some.map((level) => level[counter]));
-    expect(floor(levels.slice(10)), counter).toBeLessThan(3 * floor(levels));
-  }
 });
 
 test('at the memory budget the page keeps what it has and offers the later part', async ({ page }) => {
