@@ -190,6 +190,32 @@ test('tracks are folded, moved, pinned, collapsed and filtered', async ({ page }
   await expectTracks('main');
 });
 
+test('a track moved by key keeps the focus, and never takes it back later', async ({ page }) => {
+  await drop(page, APP);
+  const [audio, filter] = [page.getByRole('button', { name: 'Pin audio' }), page.getByLabel('Filter tracks')];
+  // In one task, so that nothing is painted between the presses.
+  const pressAtOnce = (keys, thenFocus = '') =>
+    audio.evaluate(
+      (button, [keys, thenFocus]) => {
+        button.focus();
+        for (const key of keys)
+          button.dispatchEvent(new KeyboardEvent('keydown', { key, altKey: true, bubbles: true }));
+        if (thenFocus) document.querySelector(thenFocus).focus();
+      },
+      [keys, thenFocus],
+    );
+  await pressAtOnce(['ArrowUp', 'ArrowUp']);
+  await expect(trackNames(page)).toHaveText(['audio', 'main', 'io', 'server']);
+  await expect(audio).toBeFocused();
+  await pressAtOnce(['ArrowDown', 'ArrowDown']);
+  await expect(trackNames(page)).toHaveText(['main', 'io', 'audio', 'server']);
+  await expect(audio).toBeFocused();
+  await pressAtOnce(['ArrowUp'], '[aria-label="Filter tracks"]');
+  await expect(trackNames(page)).toHaveText(['main', 'audio', 'io', 'server']);
+  await show(page, 0, 10 * MS);
+  await expect(filter).toBeFocused();
+});
+
 test('of twenty thousand threads only those on screen are in the page', async ({ page }) => {
   await drop(
     page,

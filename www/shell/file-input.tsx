@@ -1,5 +1,5 @@
 // The ways in which a local file comes in: chosen, dropped or pasted.
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { openLocal } from '../share/following.ts';
 import { isTaken } from '../ui/keys.ts';
 import { store } from './store.ts';
@@ -21,7 +21,7 @@ function onPaste(event: ClipboardEvent): void {
 
 export function FileInput() {
   const [isDragging, setDragging] = useState(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const onDrag = (event: DragEvent) => {
       if (!event.dataTransfer?.types.includes('Files')) return;
       event.preventDefault();

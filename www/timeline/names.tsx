@@ -1,4 +1,5 @@
 // The names of the groups and tracks on screen, by which they are collapsed, pinned and moved.
+import { useLayoutEffect } from 'preact/hooks';
 import { plural } from '../core/format.ts';
 import { store } from '../shell/store.ts';
 import { Icon } from '../ui/icon.tsx';
@@ -14,14 +15,15 @@ interface Props {
   stage: Stage;
   tracks: Tracks;
   pane: Pane;
+  isPinned: boolean;
 }
 
-let dragged: { pane: Pane; item: Item } | undefined;
+let dragged: { isPinned: boolean; item: Item } | undefined;
 
 /** Tracks move within their group or among the pinned ones, and groups among groups. */
-function move({ stage, tracks, pane }: Props, moved: Item, target: Item): void {
+function move({ stage, tracks, isPinned }: Props, moved: Item, target: Item): void {
   const { arrangement } = stage;
-  if (pane === stage.panes[0]) {
+  if (isPinned) {
     arrangement.pinnedIds = reordered(arrangement.pinnedIds, tracks.id(moved.track), tracks.id(target.track));
   } else if (moved.track >= 0 && moved.group === target.group) {
     const order = arrangement.tracksIn(tracks, moved.group);
@@ -41,13 +43,13 @@ function neighbour({ entries }: Pane, { track, group }: Item, way: number): numb
 
 /** What makes an element movable, by dragging and with Alt and the arrows. */
 function movable(props: Props, item: Item) {
-  const { stage, pane, tracks } = props;
+  const { stage, tracks, isPinned } = props;
   const accepts = () =>
-    dragged?.pane === pane && (dragged.item.track < 0 || pane === stage.panes[0] || dragged.item.group === item.group);
+    dragged?.isPinned === isPinned && (dragged.item.track < 0 || isPinned || dragged.item.group === item.group);
   return {
     draggable: stage.sources.complete,
     onDragStart: (event: DragEvent) => {
-      dragged = { pane, item };
+      dragged = { isPinned, item };
       event.dataTransfer?.setData('application/x-tideroot-track', '');
     },
     onDragOver: (event: DragEvent) => accepts() && event.preventDefault(),
@@ -57,14 +59,13 @@ function movable(props: Props, item: Item) {
     },
     onKeyDown: (event: KeyboardEvent) => {
       const way = event.altKey && stage.sources.complete ? { ArrowUp: -1, ArrowDown: 1 }[event.key] : undefined;
-      const slot = way && neighbour(pane, item, way);
-      if (slot === undefined || !(event.target instanceof HTMLElement)) return;
+      // Not the pane as it was drawn: a second press can come before the first is painted.
+      const pane = stage.panes[isPinned ? 0 : 1];
+      const slot = way && pane && neighbour(pane, item, way);
+      if (slot === undefined || !pane) return;
       event.preventDefault();
       move(props, item, pane.item(slot));
       if (item.track >= 0 && !item.folded) revealRow(stage, tracks.id(item.track), 0);
-      // An element loses the focus when it is moved in the document.
-      const { target } = event;
-      stage.painted().then(() => target.focus({ preventScroll: true }));
     },
   };
 }
@@ -93,9 +94,8 @@ function GroupName({ item, ...props }: Props & { item: Item }) {
 }
 
 function TrackName({ item, ...props }: Props & { item: Item }) {
-  const { stage, tracks, pane } = props;
+  const { stage, tracks, pane, isPinned } = props;
   const [id, name, group] = [tracks.id(item.track), tracks.name(item.track), tracks.groupName(item.group)];
-  const isPinned = pane === stage.panes[0];
   const change = (how: () => void) => () => {
     how();
     stage.rearrange();
@@ -159,13 +159,23 @@ function TrackName({ item, ...props }: Props & { item: Item }) {
   );
 }
 
+/** An element loses the focus when it is moved in the document. It gets it back before any key can go astray. */
+function useKeptFocus(): void {
+  const focused = document.activeElement;
+  useLayoutEffect(() => {
+    if (focused instanceof HTMLElement && document.activeElement === document.body)
+      focused.focus({ preventScroll: true });
+  });
+}
+
 export function Names(props: Props) {
-  const { pane, stage, tracks } = props;
+  const { pane, tracks, isPinned } = props;
+  useKeptFocus();
   const headers = pane.headers();
   const items = [...headers, ...pane.items().filter((item) => item.track >= 0)];
   items.sort((a, b) => Number(b === headers[0]) - Number(a === headers[0]) || a.top - b.top);
   return (
-    <div class={`track-names${pane === stage.panes[0] ? ' pinned' : ''}`} style={{ height: `${pane.height}px` }}>
+    <div class={`track-names${isPinned ? ' pinned' : ''}`} style={{ height: `${pane.height}px` }}>
       {items.map((item) =>
         item.track < 0 ? (
           <GroupName key={~tracks.groupId(item.group)} item={item} {...props} />

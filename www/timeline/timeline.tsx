@@ -48,7 +48,9 @@ export function Timeline() {
           {stage && <Controls stage={stage} />}
           {stage &&
             tracks &&
-            panes.map((pane, index) => <Names key={index} stage={stage} tracks={tracks} pane={pane} />)}
+            panes.map((pane, index) => (
+              <Names key={index} stage={stage} tracks={tracks} pane={pane} isPinned={index === 0} />
+            ))}
         </div>
         <div class="timeline-plot">
           <canvas ref={canvas} tabIndex={0} aria-label="Slices over time. Enter selects one; ? lists the keys." />

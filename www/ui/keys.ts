@@ -1,4 +1,4 @@
-import { useEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 
 /** The keys, any one of which does it, and what they do. */
 export type KeyHelp = readonly [keys: readonly string[], action: string];
@@ -12,7 +12,7 @@ export const isTaken = (event: Event) =>
 export function usePageKeys(handle: (event: KeyboardEvent) => boolean): void {
   const latest = useRef(handle);
   latest.current = handle;
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent) => !isTaken(event) && latest.current(event) && event.preventDefault();
     addEventListener('keydown', listener);
     return () => removeEventListener('keydown', listener);
