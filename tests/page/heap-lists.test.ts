@@ -11,9 +11,24 @@ import {
   rows,
   table,
 } from './heap-support.ts';
-import { drop, expect, expectAccessible, fixture, query, test } from './support.ts';
+import { beforeAnswers, drop, expect, expectAccessible, fixture, query, test } from './support.ts';
 
 test.beforeEach(({ page }) => drop(page, fixture('jvm/jdk17-after.hprof.gz')));
+
+test('while a list is being replaced, a click means the row in sight and a key the list to come', async ({ page }) => {
+  await openTab(page, 'Types');
+  await chooseType(page, 'Leaks$InList');
+  await expect(objectTitle(page)).toContainText('Leaks$InList');
+  await page.getByLabel('Filter types').fill('Leaks$');
+  await row(page, 'Types', 'Leaks$Node').waitFor();
+  await beforeAnswers(page, async () => {
+    await chooseType(page, 'Leaks$Node');
+    await table(page, 'Objects').press('End');
+  });
+  await expect(objectTitle(page)).toContainText('Leaks$Node');
+  const { total } = await query(page, 'objects', { type: 'Leaks$Node', limit: 0 });
+  await expect(table(page, 'Objects').locator('[aria-selected=true]')).toHaveAttribute('aria-rowindex', `${total + 1}`);
+});
 
 test('merged chains count a type by what holds it, and lead to those objects', async ({ page }) => {
   await openTab(page, 'Types');

@@ -30,6 +30,22 @@ export async function drop(page, files, outcome = 'ready') {
 export const query = (page, command, options = {}) =>
   page.evaluate(([command, options]) => window.tideroot.query(command, options), [command, options]);
 
+/** The core hears of nothing that the page asks until `act` is over, as when it is busy. */
+export async function beforeAnswers(page, act) {
+  const release = await page.evaluateHandle(() => {
+    const [send, held] = [Worker.prototype.postMessage, []];
+    Worker.prototype.postMessage = function (...message) {
+      held.push(() => send.apply(this, message));
+    };
+    return () => {
+      Worker.prototype.postMessage = send;
+      for (const deliver of held) deliver();
+    };
+  });
+  await act();
+  await release.evaluate((release) => release());
+}
+
 export async function expectAccessible(page) {
   const { violations } = await new AxeBuilder({ page }).analyze();
   const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');

@@ -11,6 +11,9 @@ import { type Order, type RowSource, useRows } from './rows.ts';
 import { useRowScroll } from './scroll.ts';
 import './table.css';
 
+/** Past the end of any list. */
+const FAR = 2 ** 40;
+
 interface TableProps<Row> {
   /** Names it for screen readers and its CSV file. */
   label: string;
@@ -68,18 +71,31 @@ export function Table<Row>(props: TableProps<Row>) {
     );
     if (total > 0) markFirstPaint();
     const selection = awaited.current;
+    if (selection?.byUser && current.total && cursor >= current.total) moveTo(cursor);
     if (!selection || cursorRow === undefined) return;
     awaited.current = undefined;
     onSelect?.(cursorRow, selection.byUser, selection.byUser);
   });
 
+  /** Keys are meant for the list that was asked for, even before its length is known. */
   function moveTo(index: number, byKey = true): void {
-    const to = Math.max(0, Math.min(total - 1, index));
+    const to = Math.max(0, Math.min((current.total ?? FAR) - 1, index));
     const row = current.row(to);
     setCursor(to);
     scroll.reveal(to);
     awaited.current = row === undefined ? { byUser: true } : undefined;
     if (row !== undefined) onSelect?.(row, true, byKey);
+  }
+
+  /** A click is meant for the row that was seen, even if its list is about to be replaced. */
+  function onClick(row: Row, index: number): void {
+    if (current === shown) moveTo(index, false);
+    else {
+      // A tree's next list is the same one, folded otherwise.
+      setCursor(tree ? index : -1);
+      awaited.current = undefined;
+      onSelect?.(row, true, false);
+    }
   }
 
   function fold(row: Row, tree: Tree<Row>, open: boolean): void {
@@ -101,8 +117,8 @@ export function Table<Row>(props: TableProps<Row>) {
       ArrowUp: -1,
       PageDown: page,
       PageUp: -page,
-      End: total,
-      Home: -total,
+      End: FAR,
+      Home: -FAR,
     };
     const step = steps[event.key];
     if (step !== undefined) moveTo(cursor + step);
@@ -165,7 +181,7 @@ export function Table<Row>(props: TableProps<Row>) {
                       aria-selected={props.isSelected ? props.isSelected(row) : index === cursor}
                       aria-level={tree && tree.depth(row) + 1}
                       aria-expanded={tree?.isExpanded(row)}
-                      onClick={() => moveTo(index, false)}
+                      onClick={() => onClick(row, index)}
                       onDblClick={() => onActivate?.(row)}
                     >
                       {columns.map((column, place) => (
