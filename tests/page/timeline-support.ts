@@ -8,7 +8,8 @@ const ROW_HEIGHT = 18;
 export const canvas = (page) => page.getByRole('region', { name: 'Timeline' }).locator('canvas');
 export const trackNames = (page) => page.locator('.track-name .name');
 export const track = (page, name) => page.locator('.track-name').filter({ has: page.getByText(name, { exact: true }) });
-export const selectedName = (page) => page.getByRole('tabpanel').getByRole('heading', { level: 2 });
+export const selectedName = (page) =>
+  page.getByRole('tabpanel', { name: 'Selection' }).getByRole('heading', { level: 2 });
 export const fact = (page, name) => page.getByRole('tabpanel').locator(`dt:text-is("${name}") + dd`);
 
 export const show = (page, fromNs, toNs) => page.evaluate((view) => window.tideroot.show(view), { fromNs, toNs });
@@ -26,8 +27,12 @@ export const slice = (tid, name, start, length, more = {}) => ({
 
 export const thread = (tid, name, pid = 1) => ({ ph: 'M', pid, tid, name: 'thread_name', args: { name } });
 
+/** Until then, a click on the canvas may find nothing there. */
+export const untilDrawn = (page) => expect(page.locator('.timeline-plot')).toHaveAttribute('aria-busy', 'false');
+
 /** The point on a row of a track that lies `share` of the way across the view. */
 export async function pointOn(page, trackName, row, share): Promise<[number, number]> {
+  await untilDrawn(page);
   const [plot, name] = [await canvas(page).boundingBox(), await track(page, trackName).boundingBox()];
   return [plot.x + plot.width * share, name.y + 2 + (row + 0.5) * ROW_HEIGHT];
 }

@@ -52,7 +52,7 @@ export function Timeline() {
               <Names key={index} stage={stage} tracks={tracks} pane={pane} isPinned={index === 0} />
             ))}
         </div>
-        <div class="timeline-plot">
+        <div class="timeline-plot" aria-busy={stage?.sources.busy}>
           <canvas ref={canvas} tabIndex={0} aria-label="Slices over time. Enter selects one; ? lists the keys." />
           {stage && <Markers stage={stage} />}
           {stage && panes.map((pane, index) => <Scrollbar key={index} stage={stage} pane={pane} />)}
