@@ -166,6 +166,7 @@ test('the page shows, and takes a file, before the core has arrived', async ({ p
   await expect(page.getByRole('heading', { name: 'Drop a trace or a heap dump' })).toBeVisible();
   await expect(page.locator('html')).not.toHaveAttribute('data-state');
   await drop(page, fixture('chrome/flows.json'), 'loading');
+  await expect(page.locator('.loading p')).toHaveText('Starting');
   deliver();
   await untilState(page, 'ready');
 });

@@ -4,8 +4,9 @@ import { useStore } from './store.ts';
 
 export function Loading() {
   const progress = useStore((state) => state.progress);
-  const { stage, done, readBytes } = progress ?? { stage: 'reading', done: 0, readBytes: 0 };
-  const doing = stage === 'reading' ? 'Reading' : 'Indexing';
+  const { stage, done = null, readBytes = 0 } = progress ?? {};
+  // There is no progress until the core has been downloaded and compiled.
+  const doing = stage ? { reading: 'Reading', indexing: 'Indexing' }[stage] : 'Starting';
   const figures = [done !== null && `${Math.floor(done * 100)}%`, stage === 'reading' && formatBytes(readBytes)];
   return (
     <div class="loading">
