@@ -28,7 +28,7 @@ export const slice = (tid, name, start, length, more = {}) => ({
 export const thread = (tid, name, pid = 1) => ({ ph: 'M', pid, tid, name: 'thread_name', args: { name } });
 
 /** Until then, a click on the canvas may find nothing there. */
-export const untilDrawn = (page) => expect(page.locator('.timeline-plot')).toHaveAttribute('aria-busy', 'false');
+const untilDrawn = (page) => expect(page.locator('.timeline-plot')).toHaveAttribute('aria-busy', 'false');
 
 /** The point on a row of a track that lies `share` of the way across the view. */
 export async function pointOn(page, trackName, row, share): Promise<[number, number]> {
