@@ -1,7 +1,6 @@
 // The package's JavaScript API, for Node.
 import { readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { initSync, type LoadSettings } from '../pkg/tideroot.js';
 import {
   type Answer,
   type Command,
@@ -9,12 +8,13 @@ import {
   type Options,
   type QueryControl,
   TiderootError,
-} from '../www/core/commands.ts';
-import { Engine, type Source } from '../www/core/engine.ts';
-import { DiskFile } from './files.ts';
+} from '../client/commands.ts';
+import { Engine, type Source } from '../client/engine.ts';
+import { initSync, type LoadSettings } from '../pkg/tideroot.js';
+import { DiskFile } from './host/files.ts';
 
+export type { Reply as EmbedReply, Request as EmbedRequest } from '../client/messages.ts';
 export type * from '../pkg/tideroot.js';
-export type { Reply as EmbedReply, Request as EmbedRequest } from '../www/share/messages.ts';
 export type { Answer, Command, LoadProgress, Options, QueryControl };
 export { TiderootError };
 

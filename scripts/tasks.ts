@@ -18,7 +18,7 @@ await bundleLibrary();
 writeDeclarations();
 
 if (task === 'start') {
-  const { serveViewer } = await import('../cli/server.ts');
+  const { serveViewer } = await import('../cli/host/server.ts');
   const { url } = await serveViewer({ site: 'dist', port: Number(process.env.PORT ?? 0) });
   console.log(`Tideroot is at ${url}`);
 } else if (task === 'bench') {

@@ -2,8 +2,8 @@
 import { statSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import type { Summary } from '../../pkg/tideroot.js';
-import type { hooks } from '../../www/shell/hooks.ts';
-import type { TimeRange } from '../../www/shell/store.ts';
+import type { hooks } from '../../www/share/hooks.ts';
+import type { TimeRange } from '../../www/state/state.ts';
 import { seededRandom } from '../inputs/text-file.ts';
 import { type Cost, metered } from './meter.ts';
 import { inTab, POLLING, painted } from './tab.ts';

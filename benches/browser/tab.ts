@@ -1,6 +1,6 @@
 // A fresh Chromium for each measurement.
 import { chromium, type Page } from '@playwright/test';
-import { serveViewer } from '../../cli/server.ts';
+import { serveViewer } from '../../cli/host/server.ts';
 import { CHROMIUM_FLAGS, findChromium } from '../../scripts/browsers.ts';
 
 /** Start-up work must be over before the idle level is taken. */

@@ -6,9 +6,8 @@ import {
   formatTime,
   parseBytes,
   parseDuration,
-} from '../../www/core/format.ts';
+} from '../../client/format.ts';
 import type { Answer, Trace } from '../api.ts';
-import { command, load } from '../command.ts';
 import {
   BASE_FLAG,
   type Flag,
@@ -19,8 +18,9 @@ import {
   RANGE_FLAGS,
   repeated,
   usageError,
-} from '../flags.ts';
-import { printJson, printLines, printNote } from '../terminal.ts';
+} from '../terminal/flags.ts';
+import { printJson, printLines, printNote } from '../terminal/print.ts';
+import { command, load } from './command.ts';
 
 interface Scope {
   heap?: number;

@@ -1,3 +1,4 @@
+import { formatBytes, formatCount, formatTime } from '../../client/format.ts';
 import type {
   ChainAnswer,
   DuplicateStringRow,
@@ -9,10 +10,18 @@ import type {
   RootRow,
   TypeRow,
 } from '../../pkg/tideroot.js';
-import { formatBytes, formatCount, formatTime } from '../../www/core/format.ts';
-import { answerCommand, type ListColumn, listCommand, tableLines } from '../command.ts';
-import { BASE_FLAG, choiceFlag, countFlag, HEAP_FLAG, RANGE_FLAGS, repeated, switchFlag, textFlag } from '../flags.ts';
-import { printNote } from '../terminal.ts';
+import {
+  BASE_FLAG,
+  choiceFlag,
+  countFlag,
+  HEAP_FLAG,
+  RANGE_FLAGS,
+  repeated,
+  switchFlag,
+  textFlag,
+} from '../terminal/flags.ts';
+import { printNote } from '../terminal/print.ts';
+import { answerCommand, type ListColumn, listCommand, tableLines } from './command.ts';
 
 const ROOT_KINDS = [
   'static',

@@ -1,5 +1,5 @@
-import type { CliCommand } from '../command.ts';
 import { check } from './check.ts';
+import type { CliCommand } from './command.ts';
 import { HEAP_COMMANDS } from './heap.ts';
 import { open } from './open.ts';
 import { pack } from './pack.ts';

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { formatLink } from '../../www/share/link.ts';
-import { command } from '../command.ts';
-import { countFlag, JSON_FLAG, switchFlag } from '../flags.ts';
-import { serveViewer } from '../server.ts';
-import { printJson, printLines, printNote } from '../terminal.ts';
+import { formatLink } from '../../client/link.ts';
+import { serveViewer } from '../host/server.ts';
+import { countFlag, JSON_FLAG, switchFlag } from '../terminal/flags.ts';
+import { printJson, printLines, printNote } from '../terminal/print.ts';
+import { command } from './command.ts';
 import { assertReadable, SITE, startingView, VIEW_FLAGS } from './site.ts';
 
 const OPENERS: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {

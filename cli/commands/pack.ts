@@ -1,11 +1,11 @@
 import { openAsBlob, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { formatLink } from '../../www/share/link.ts';
-import { PACK_WARNING, packReport } from '../../www/share/packing.ts';
-import { command, load } from '../command.ts';
-import { JSON_FLAG, textFlag } from '../flags.ts';
-import { assertNotAnInput, writeWhole } from '../output.ts';
-import { printNote } from '../terminal.ts';
+import { formatLink } from '../../client/link.ts';
+import { PACK_WARNING, packReport } from '../../client/packing.ts';
+import { assertNotAnInput, writeWhole } from '../host/output.ts';
+import { JSON_FLAG, textFlag } from '../terminal/flags.ts';
+import { printNote } from '../terminal/print.ts';
+import { command, load } from './command.ts';
 import { assertReadable, SITE, startingView, VIEW_FLAGS } from './site.ts';
 
 export const pack = command({

@@ -1,6 +1,6 @@
-import { summaryFacts } from '../../www/core/summary.ts';
-import { answerCommand } from '../command.ts';
-import { aligned } from '../terminal.ts';
+import { summaryFacts } from '../../client/summary.ts';
+import { aligned } from '../terminal/print.ts';
+import { answerCommand } from './command.ts';
 
 export const summary = answerCommand({
   name: 'summary',

@@ -1,10 +1,10 @@
 // The commands about time.
 import { pipeline } from 'node:stream/promises';
+import { TiderootError } from '../../client/commands.ts';
+import { exportPieces } from '../../client/export.ts';
+import { formatBytes, formatCount, formatDuration, formatPercent, formatTime, signed } from '../../client/format.ts';
 import type { SliceRow, StatsRow, TimeDiffRow, TypeChange } from '../../pkg/tideroot.js';
-import { TiderootError } from '../../www/core/commands.ts';
-import { exportPieces } from '../../www/core/export.ts';
-import { formatBytes, formatCount, formatDuration, formatPercent, formatTime, signed } from '../../www/core/format.ts';
-import { command, type ListColumn, listCommand, load } from '../command.ts';
+import { assertNotAnInput, writeWhole } from '../host/output.ts';
 import {
   BASE_FLAG,
   choiceFlag,
@@ -17,8 +17,8 @@ import {
   textFlag,
   timeFlag,
   usageError,
-} from '../flags.ts';
-import { assertNotAnInput, writeWhole } from '../output.ts';
+} from '../terminal/flags.ts';
+import { command, type ListColumn, listCommand, load } from './command.ts';
 
 const KINDS = ['thread', 'async', 'samples', 'runtime', 'frames', 'cpu', 'all'] as const;
 const SUMMED_KIND = 'the slices to sum (default: thread, or samples if there are none)';

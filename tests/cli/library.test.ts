@@ -7,10 +7,10 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { openTrace, TiderootError } from 'tideroot';
-import { csvLine } from '../../www/core/csv.ts';
-import { formatBytes, formatDuration, formatTime, parseBytes, parseDuration } from '../../www/core/format.ts';
-import { formatLink, parseLink } from '../../www/share/link.ts';
-import { packReport } from '../../www/share/packing.ts';
+import { csvLine } from '../../client/csv.ts';
+import { formatBytes, formatDuration, formatTime, parseBytes, parseDuration } from '../../client/format.ts';
+import { formatLink, parseLink } from '../../client/link.ts';
+import { packReport } from '../../client/packing.ts';
 import { EXAMPLE, file, scratch } from './support.ts';
 
 const defined = (value) => JSON.parse(JSON.stringify(value));

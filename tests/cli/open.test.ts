@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { after, test } from 'node:test';
-import { parseLink } from '../../www/share/link.ts';
+import { parseLink } from '../../client/link.ts';
 import { file, PROGRAM, scratch, tideroot } from './support.ts';
 
 const shown = file('a b#1.json', '[]');

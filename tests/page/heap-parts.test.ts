@@ -1,7 +1,7 @@
 // The parts of the heap panels that need no page.
 import { expect, test } from '@playwright/test';
-import { shortField, shortType } from '../../www/heap/shorten.ts';
-import { fold, isUnfolded, rowCount, runsOfPage, unfold } from '../../www/heap/unfolding.ts';
+import { shortField, shortType } from '../../www/panels/heap/shorten.ts';
+import { fold, isUnfolded, rowCount, runsOfPage, unfold } from '../../www/panels/heap/unfolding.ts';
 
 test('names lose their packages, and addresses and keys lose nothing', () => {
   expect(shortType('java.util.HashMap$Node[]')).toBe('HashMap$Node[]');

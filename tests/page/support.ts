@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect } from '@playwright/test';
-import { serveViewer } from '../../cli/server.ts';
+import { serveViewer } from '../../cli/host/server.ts';
 
 export { expect };
 

@@ -2,13 +2,13 @@
 //
 // A window hears about a trace only if it posted that trace's bytes. It cannot name a URL: we would fetch that with
 // the user's cookies.
-import { TiderootError } from '../core/commands.ts';
-import type { Trace } from '../core/trace.ts';
-import { hooks } from '../shell/hooks.ts';
-import { open } from '../shell/opening.ts';
-import { store } from '../shell/store.ts';
-import { parseLink } from './link.ts';
-import type { PostedFile, Reply, Request } from './messages.ts';
+import { TiderootError } from '../../client/commands.ts';
+import { parseLink } from '../../client/link.ts';
+import type { PostedFile, Reply, Request } from '../../client/messages.ts';
+import { open } from '../state/opening.ts';
+import { store } from '../state/state.ts';
+import type { Trace } from '../worker/trace.ts';
+import { hooks } from './hooks.ts';
 import { fromAbsolute, placeOf } from './place.ts';
 
 interface Sender {

@@ -1,9 +1,9 @@
 // Keeps the address and the page in step, both ways.
-import { TiderootError, unreadable } from '../core/commands.ts';
-import type { Input, Trace } from '../core/trace.ts';
-import { close, fail, open } from '../shell/opening.ts';
-import { START, type State, store } from '../shell/store.ts';
-import { formatLink, type Link, parseLink } from './link.ts';
+import { TiderootError, unreadable } from '../../client/commands.ts';
+import { formatLink, type Link, parseLink } from '../../client/link.ts';
+import { close, fail, open } from '../state/opening.ts';
+import { START, type State, store } from '../state/state.ts';
+import type { Input, Trace } from '../worker/trace.ts';
 import { linkPlaceOf, placeOf } from './place.ts';
 import type { Report } from './report.ts';
 

@@ -1,7 +1,8 @@
 // Between a link's place, which outlives a release, and the store's.
-import type { Trace } from '../core/trace.ts';
-import { type Place, START, type TimeRange } from '../shell/store.ts';
-import type { LinkPlace } from './link.ts';
+
+import type { LinkPlace } from '../../client/link.ts';
+import { type Place, START, type TimeRange } from '../state/state.ts';
+import type { Trace } from '../worker/trace.ts';
 
 /** A range on the first file's own clock, as times in the trace. */
 export async function fromAbsolute(

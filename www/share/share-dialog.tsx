@@ -1,12 +1,12 @@
 import { useEffect, useState } from 'preact/hooks';
-import { messageOf } from '../core/commands.ts';
-import { formatBytes, sentence } from '../core/format.ts';
-import { store } from '../shell/store.ts';
+import { messageOf } from '../../client/commands.ts';
+import { formatBytes, sentence } from '../../client/format.ts';
+import { formatLink, parseLink } from '../../client/link.ts';
+import { PACK_WARNING, packReport } from '../../client/packing.ts';
+import { store } from '../state/state.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { copyText, saveFile } from '../ui/output.ts';
 import { fragmentOf } from './following.ts';
-import { formatLink, parseLink } from './link.ts';
-import { PACK_WARNING, packReport } from './packing.ts';
 import { isReport } from './report.ts';
 import './share.css';
 

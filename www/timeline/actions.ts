@@ -1,7 +1,8 @@
 // What clicks, keys and panels can make the timeline do.
+
+import { isCancelled, messageOf } from '../../client/commands.ts';
 import type { FlowLink, Frame, SliceRef, StepTo } from '../../pkg/tideroot.js';
-import { isCancelled, messageOf } from '../core/commands.ts';
-import { type Area, store, type TimeRange } from '../shell/store.ts';
+import { type Area, store, type TimeRange } from '../state/state.ts';
 import { toast } from '../ui/toast.tsx';
 import { centred, lengthOf, padded } from './axis.ts';
 import { type Birth, type BlockHit, blockAt, chosenLink } from './hit.ts';

@@ -1,5 +1,5 @@
 // Between time and pixels.
-import type { TimeRange } from '../shell/store.ts';
+import type { TimeRange } from '../state/state.ts';
 
 /** The narrowest that zooming goes. */
 const MIN_SPAN_NS = 20;

@@ -1,6 +1,6 @@
 // The corner left of the strips: tools, the frames' menu and the track filter.
-import { formatCount, formatDuration, plural } from '../core/format.ts';
-import { store } from '../shell/store.ts';
+import { formatCount, formatDuration, plural } from '../../client/format.ts';
+import { store } from '../state/state.ts';
 import { Icon, IconButton, type IconName } from '../ui/icon.tsx';
 import { goToWorstFrame, report } from './actions.ts';
 import type { Stage } from './stage.ts';

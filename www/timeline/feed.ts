@@ -1,7 +1,8 @@
 // Keeps one view request in flight. Until it is answered, the picture before it is drawn at the new scale.
+
+import type { Options } from '../../client/commands.ts';
 import type { Band, Blocks, View } from '../../pkg/tideroot.js';
-import type { Options } from '../core/commands.ts';
-import type { Trace } from '../core/trace.ts';
+import type { Trace } from '../worker/trace.ts';
 import { type Labels, withLabels } from './texts.ts';
 
 export type ViewRequest = Options<'view'>;

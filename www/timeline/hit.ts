@@ -1,7 +1,8 @@
 // What lies under a point of the canvas.
+
+import type { Answer } from '../../client/commands.ts';
 import type { CounterView, FlowLinks, Frame } from '../../pkg/tideroot.js';
-import type { Answer } from '../core/commands.ts';
-import { store } from '../shell/store.ts';
+import { store } from '../state/state.ts';
 import { GROUP_HEIGHT, type Item, type Pane, rowTop, TRACK_PADDING } from './layout.ts';
 import { DIAMOND_RADIUS } from './paint/slices.ts';
 import type { Stage, StripName } from './stage.ts';

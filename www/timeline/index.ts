@@ -1,10 +1,10 @@
 // What the rest of the page may use of the timeline.
 import type { SliceRef } from '../../pkg/tideroot.js';
-import { store, type TimeRange } from '../shell/store.ts';
-import type { Tab } from '../ui/tab.ts';
+import { SelectionPanel } from '../panels/time/selection.tsx';
+import { store, type TimeRange } from '../state/state.ts';
+import type { Tab } from '../state/tabs.ts';
+import { withStage } from '../state/timeline.ts';
 import * as actions from './actions.ts';
-import { SelectionPanel } from './selection.tsx';
-import { withStage } from './shown.ts';
 
 export { TIMELINE_KEYS } from './keys.ts';
 export { Timeline } from './timeline.tsx';

@@ -1,5 +1,5 @@
 // The timeline's keys. W, A, S and D go by position, so that they lie together on any layout.
-import { store } from '../shell/store.ts';
+import { store } from '../state/state.ts';
 import { isTaken, type KeyHelp } from '../ui/keys.ts';
 import { fit, followFlow, goToWorstFrame, mark, report, selectArea, selectInView, step } from './actions.ts';
 import { clamp, lengthOf, panned, zoomed } from './axis.ts';

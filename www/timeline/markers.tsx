@@ -1,6 +1,6 @@
 // On the ruler's lower line: the heaps, and the user's marks.
-import { formatBytes, formatDuration, formatTime, plural } from '../core/format.ts';
-import { store } from '../shell/store.ts';
+import { formatBytes, formatDuration, formatTime, plural } from '../../client/format.ts';
+import { store } from '../state/state.ts';
 import { selectArea, selectHeap } from './actions.ts';
 import { clamp, lengthOf } from './axis.ts';
 import type { Mark, Stage } from './stage.ts';

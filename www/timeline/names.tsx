@@ -1,7 +1,7 @@
 // The names of the groups and tracks on screen, by which they are collapsed, pinned and moved.
 import { useLayoutEffect } from 'preact/hooks';
-import { plural } from '../core/format.ts';
-import { store } from '../shell/store.ts';
+import { plural } from '../../client/format.ts';
+import { store } from '../state/state.ts';
 import { Icon } from '../ui/icon.tsx';
 import { revealRow, selectTrack, toggleGroup } from './actions.ts';
 import { clamp } from './axis.ts';

@@ -1,5 +1,5 @@
 // Mouse, wheel, trackpad and touch on the canvas.
-import { type Area, store } from '../shell/store.ts';
+import { type Area, store } from '../state/state.ts';
 import { fit, goToFrame, report, selectArea, selectBirth, selectBlock, selectPeriod, toggleGroup } from './actions.ts';
 import { centred, clamp, lengthOf, panned, spanBetween, zoomed } from './axis.ts';
 import { hitAt, REACH, stripAt } from './hit.ts';

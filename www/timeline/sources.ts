@@ -1,7 +1,8 @@
 // Everything that the timeline has asked the core, and asks again as the view moves or the file loads.
+
+import { type Answer, isCancelled, messageOf, type Options } from '../../client/commands.ts';
 import type { Frames, Overview, Pattern, SliceDetails, SliceRef } from '../../pkg/tideroot.js';
-import { type Answer, isCancelled, messageOf, type Options } from '../core/commands.ts';
-import type { Trace } from '../core/trace.ts';
+import type { Trace } from '../worker/trace.ts';
 import { fetchPicture, Latest, type Picture, type ViewRequest } from './feed.ts';
 import { Tracks } from './tracks.ts';
 

@@ -1,8 +1,8 @@
 // The timeline of one trace: what is where, what to ask the core, and when to paint.
 import type { Band, HeapSummary } from '../../pkg/tideroot.js';
-import type { Trace } from '../core/trace.ts';
-import { markFirstPaint, nextFrame } from '../shell/paint.ts';
-import { type Area, store, type TimeRange } from '../shell/store.ts';
+import { type Area, store, type TimeRange } from '../state/state.ts';
+import { markFirstPaint, nextFrame } from '../ui/paint.ts';
+import type { Trace } from '../worker/trace.ts';
 import { Axis, clamp, inside, lengthOf, padded } from './axis.ts';
 import type { ViewRequest } from './feed.ts';
 import { arrange, type Item, type Pane } from './layout.ts';

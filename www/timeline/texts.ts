@@ -1,6 +1,6 @@
 // The core's packed texts, decoded only when they are shown.
 import type { LabelTexts, Texts } from '../../pkg/tideroot.js';
-import { rgbOfBytes } from './colors.ts';
+import { rgbOfBytes } from '../ui/colors.ts';
 
 /** Some traces give every slice a name of its own. */
 const MAX_KEPT_LABELS = 300_000;

@@ -1,7 +1,8 @@
 // The canvas, with the tracks' names at its left. Whatever can take the focus lies over it as plain elements.
 import { useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
-import { sentence } from '../core/format.ts';
-import { store, useStore } from '../shell/store.ts';
+import { sentence } from '../../client/format.ts';
+import { store, useStore } from '../state/state.ts';
+import { setShown } from '../state/timeline.ts';
 import { Split } from '../ui/split.tsx';
 import { revealIfHidden } from './actions.ts';
 import { Controls } from './controls.tsx';
@@ -10,7 +11,6 @@ import { Markers } from './markers.tsx';
 import { Names } from './names.tsx';
 import { listenToPointer } from './pointer.ts';
 import { Scrollbar } from './scrollbar.tsx';
-import { setShown } from './shown.ts';
 import { Stage } from './stage.ts';
 import { Hover } from './tooltip.tsx';
 import './timeline.css';

@@ -1,6 +1,6 @@
 // What is under the pointer. It needs no question to the core and no new painting.
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { formatCount, formatDuration, formatTime, plural } from '../core/format.ts';
+import { formatCount, formatDuration, formatTime, plural } from '../../client/format.ts';
 import { boxOf, type Hit, hitAt, stripAt } from './hit.ts';
 import { formatValue } from './paint/counters.ts';
 import { cursorAt } from './pointer.ts';

@@ -1,6 +1,6 @@
 // The core's list of tracks, and how the user has arranged them.
 import type { TrackList } from '../../pkg/tideroot.js';
-import type { TimeRange } from '../shell/store.ts';
+import type { TimeRange } from '../state/state.ts';
 import { textAt } from './texts.ts';
 
 /** In the order of the core's codes. */

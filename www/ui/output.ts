@@ -1,5 +1,5 @@
 // Handing text and files to the user.
-import { messageOf } from '../core/commands.ts';
+import { messageOf } from '../../client/commands.ts';
 import { toast } from './toast.tsx';
 
 export function saveFile(name: string, parts: BlobPart[], type: string): void {

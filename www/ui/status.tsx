@@ -1,5 +1,5 @@
-import { sentence } from '../core/format.ts';
-import type { Asked } from './use-query.ts';
+import { sentence } from '../../client/format.ts';
+import type { Asked } from '../state/queries.ts';
 
 /** A thin bar along the top of the nearest pane while a question is pending, and its error if it fails. */
 export function Status({ of }: { of: Omit<Asked<unknown>, 'answer'> }) {

@@ -1,8 +1,9 @@
 // A recording at a URL, pulled only as fast as the core reads it.
+
+import { unreadable } from '../../client/commands.ts';
+import type { Source } from '../../client/engine.ts';
+import { formatBytes } from '../../client/format.ts';
 import type { WantedBytes } from '../../pkg/tideroot.js';
-import { unreadable } from '../core/commands.ts';
-import type { Source } from '../core/engine.ts';
-import { formatBytes } from '../core/format.ts';
 import { BlobSpool } from './blob-spool.ts';
 
 export class Download implements Source {

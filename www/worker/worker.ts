@@ -1,8 +1,8 @@
 // The thread that holds one trace. Opening another starts a new worker, which gives all memory back.
 import { expose, transfer } from 'comlink';
+import { type Command, type Failure, type LoadProgress, type Options, TiderootError } from '../../client/commands.ts';
+import { Engine } from '../../client/engine.ts';
 import init, { type LoadSettings } from '../../pkg/tideroot.js';
-import { type Command, type Failure, type LoadProgress, type Options, TiderootError } from '../core/commands.ts';
-import { Engine } from '../core/engine.ts';
 import { BlobSpool } from './blob-spool.ts';
 import { Download } from './download.ts';
 import { FileSource } from './file-source.ts';

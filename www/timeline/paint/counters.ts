@@ -1,6 +1,7 @@
 // A counter as steps, with each pixel's extremes so that spikes show at any zoom.
+
+import { formatBytes, formatDuration } from '../../../client/format.ts';
 import type { CounterView } from '../../../pkg/tideroot.js';
-import { formatBytes, formatDuration } from '../../core/format.ts';
 import { clamp } from '../axis.ts';
 import { type Item, type Pane, TRACK_PADDING } from '../layout.ts';
 import { pixel, pixelCanvas } from './pixels.ts';

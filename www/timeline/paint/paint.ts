@@ -1,7 +1,7 @@
 // One whole picture, back to front.
-import { store } from '../../shell/store.ts';
+import { store } from '../../state/state.ts';
+import { colorOfName } from '../../ui/colors.ts';
 import { lengthOf } from '../axis.ts';
-import { colorOfName } from '../colors.ts';
 import { birthDots, chosenLink } from '../hit.ts';
 import { type Pane, rowTop } from '../layout.ts';
 import type { Stage } from '../stage.ts';

@@ -1,7 +1,8 @@
 // Slices and instants. A row is written as one line of pixels and stretched to its height.
+
+import { formatDuration } from '../../../client/format.ts';
 import type { Blocks } from '../../../pkg/tideroot.js';
-import { formatDuration } from '../../core/format.ts';
-import { cssColor, textColorOn } from '../colors.ts';
+import { cssColor, textColorOn } from '../../ui/colors.ts';
 import type { Picture } from '../feed.ts';
 import { type Item, type Pane, ROW_HEIGHT, rowTop, TRACK_PADDING } from '../layout.ts';
 import { pixel, pixelCanvas } from './pixels.ts';

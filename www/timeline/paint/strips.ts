@@ -1,7 +1,8 @@
 // Above the tracks: the overview and the frames, which span the whole trace, and the ruler.
+
+import { formatDuration, formatTime } from '../../../client/format.ts';
 import type { Frames, Overview } from '../../../pkg/tideroot.js';
-import { formatDuration, formatTime } from '../../core/format.ts';
-import type { TimeRange } from '../../shell/store.ts';
+import type { TimeRange } from '../../state/state.ts';
 import { type Axis, clamp, lengthOf } from '../axis.ts';
 import { fillSharp, type Scene, type Strip } from './scene.ts';
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
-import type { CsvValue } from '../../core/csv.ts';
-import { formatBytes, formatCount, formatDuration } from '../../core/format.ts';
+import type { CsvValue } from '../../../client/csv.ts';
+import { formatBytes, formatCount, formatDuration } from '../../../client/format.ts';
 
 export interface Column<Row> {
   title: string;

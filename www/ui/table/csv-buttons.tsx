@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import { isCancelled, messageOf } from '../../core/commands.ts';
-import { csvLine } from '../../core/csv.ts';
-import { formatCount, plural } from '../../core/format.ts';
+import { isCancelled, messageOf } from '../../../client/commands.ts';
+import { csvLine } from '../../../client/csv.ts';
+import { formatCount, plural } from '../../../client/format.ts';
 import { IconButton } from '../icon.tsx';
 import { copyText, saveFile } from '../output.ts';
 import { toast } from '../toast.tsx';

@@ -1,6 +1,5 @@
 // A list of any length, fetched a page at a time.
 import { useLayoutEffect, useMemo, useReducer, useRef } from 'preact/hooks';
-import type { Rows } from '../../../pkg/tideroot.js';
 import {
   type Answer,
   type Command,
@@ -9,8 +8,9 @@ import {
   type Options,
   type QueryControl,
   TiderootError,
-} from '../../core/commands.ts';
-import { store } from '../../shell/store.ts';
+} from '../../../client/commands.ts';
+import type { Rows } from '../../../pkg/tideroot.js';
+import { store } from '../../state/state.ts';
 
 const PAGE_ROWS = 100;
 const KEPT_PAGES = 40;

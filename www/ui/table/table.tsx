@@ -1,8 +1,8 @@
 // A table of any length: only the rows in view are fetched and rendered.
 import type { ComponentChildren } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { plural } from '../../core/format.ts';
-import { markFirstPaint } from '../../shell/paint.ts';
+import { plural } from '../../../client/format.ts';
+import { markFirstPaint } from '../paint.ts';
 import { Status } from '../status.tsx';
 import { Cell, Heading, type Tree } from './cells.tsx';
 import type { Column } from './columns.ts';

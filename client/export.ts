@@ -1,0 +1,15 @@
+import type { ExportPiece } from '../pkg/tideroot.js';
+import type { Options } from './commands.ts';
+
+/** The text of a range as Chrome JSON, in pieces. */
+export async function* exportPieces(
+  ask: (options: Options<'export'>) => Promise<ExportPiece>,
+  scope: Options<'export'>,
+): AsyncGenerator<string> {
+  let cursor: ExportPiece['next'] = null;
+  do {
+    const piece: ExportPiece = await ask({ ...scope, cursor });
+    yield piece.text;
+    cursor = piece.next;
+  } while (cursor);
+}

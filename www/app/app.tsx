@@ -1,0 +1,34 @@
+import { useErrorBoundary, useMemo } from 'preact/hooks';
+import { TiderootError } from '../../client/commands.ts';
+import { fail } from '../state/opening.ts';
+import { useStore } from '../state/state.ts';
+import { Toasts } from '../ui/toast.tsx';
+import { FileInput } from './file-input.tsx';
+import { Header } from './header.tsx';
+import { LossBanner } from './recording.tsx';
+import { Welcome } from './welcome.tsx';
+import { Workspace } from './workspace.tsx';
+import './app.css';
+
+export function App() {
+  const trace = useStore((state) => state.trace);
+  const summary = useStore((state) => state.summary);
+  const [, recover] = useErrorBoundary((thrown) => {
+    reportError(thrown);
+    fail(TiderootError.from(thrown));
+    queueMicrotask(recover);
+  });
+  // Every panel starts afresh with each trace.
+  const key = useMemo(() => (trace ? Math.random() : 0), [trace]);
+  return (
+    <>
+      <Header />
+      <main class="pane" key={key}>
+        {summary && <LossBanner summary={summary} />}
+        {trace ? <Workspace /> : <Welcome />}
+      </main>
+      <FileInput />
+      <Toasts />
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+import { useState } from 'preact/hooks';
+import { plural } from '../../client/format.ts';
+import { ShareDialog } from '../share/share-dialog.tsx';
+import { close } from '../state/opening.ts';
+import { useStore } from '../state/state.ts';
+import { Icon, IconButton } from '../ui/icon.tsx';
+import { usePageKeys } from '../ui/keys.ts';
+import { chooseFiles } from './file-input.tsx';
+import { HelpDialog } from './help.tsx';
+import { ObjectSearchBox, SearchBox } from './parts.ts';
+import { RecordingDialog } from './recording.tsx';
+
+export function Header() {
+  const title = useStore((state) => (state.trace ? state.inputs.map(({ name }) => name).join(', ') : ''));
+  const summary = useStore((state) => state.summary);
+  const [dialog, setDialog] = useState<'help' | 'recording' | 'share'>();
+  const onClose = () => setDialog(undefined);
+  document.title = title ? `${title} – Tideroot` : 'Tideroot';
+  usePageKeys((event) => {
+    if (event.key === '?') setDialog('help');
+    else if (event.key === 'o' && (event.ctrlKey || event.metaKey)) chooseFiles();
+    else return false;
+    return true;
+  });
+  return (
+    <header class="header">
+      <button type="button" class="quiet brand" title="Back to the start page" onClick={close}>
+        <Logo />
+        Tideroot
+      </button>
+      {title && (
+        <>
+          <h1 title={title}>{title}</h1>
+          {summary && <IconButton icon="info" label="About this recording" onClick={() => setDialog('recording')} />}
+        </>
+      )}
+      <div class="header-middle">{summary && (summary.timeline ? <SearchBox /> : <ObjectSearchBox />)}</div>
+      {summary && summary.warnings.length > 0 && (
+        <button type="button" class="warning" onClick={() => setDialog('recording')}>
+          <Icon name="warning" />
+          {plural(summary.warnings.length, 'warning')}
+        </button>
+      )}
+      <button type="button" class="quiet" onClick={chooseFiles}>
+        <Icon name="open" />
+        Open
+      </button>
+      {summary && (
+        <button type="button" class="quiet" onClick={() => setDialog('share')}>
+          <Icon name="share" />
+          Share
+        </button>
+      )}
+      <IconButton icon="help" label="Keys and settings (?)" onClick={() => setDialog('help')} />
+      {dialog === 'help' && <HelpDialog onClose={onClose} />}
+      {dialog === 'recording' && summary && <RecordingDialog summary={summary} onClose={onClose} />}
+      {dialog === 'share' && summary && <ShareDialog onClose={onClose} />}
+    </header>
+  );
+}
+
+/** The page's own icon, which a packed report has inline. */
+const Logo = () => (
+  <img src={document.querySelector<HTMLLinkElement>('link[rel=icon]')?.href} alt="" width={18} height={18} />
+);

@@ -1,0 +1,29 @@
+import '../ui/base.css';
+import '../ui/parts.css';
+import { render } from 'preact';
+import { messageOf, unreadable } from '../../client/commands.ts';
+import wasmUrl from '../../pkg/tideroot_bg.wasm?url';
+import { answerEmbedders } from '../share/embedding.ts';
+import { followLinks } from '../share/following.ts';
+import { installHooks } from '../share/hooks.ts';
+import { isReport, readReport, reportCore } from '../share/report.ts';
+import { fail, warmUp } from '../state/opening.ts';
+import { App } from './app.tsx';
+
+async function fetchCore(): Promise<ArrayBuffer> {
+  const response = await fetch(wasmUrl);
+  if (!response.ok) throw new Error(`the server answered ${response.status} for ${response.url}`);
+  return response.arrayBuffer();
+}
+
+const notStarted = (thrown: unknown) => unreadable(`Tideroot could not start: ${messageOf(thrown)}`);
+
+render(<App />, document.getElementById('app') ?? document.body);
+try {
+  warmUp((isReport() ? reportCore() : fetchCore()).catch((thrown) => Promise.reject(notStarted(thrown))));
+  installHooks();
+  followLinks(isReport() ? await readReport() : undefined);
+  answerEmbedders();
+} catch (thrown) {
+  fail(notStarted(thrown));
+}

@@ -1,0 +1,64 @@
+// What the open files hold, and what was lost in reading them.
+import { useState } from 'preact/hooks';
+import { formatDuration, sentence } from '../../client/format.ts';
+import { summaryFacts, warningText } from '../../client/summary.ts';
+import type { Summary, WarningRow } from '../../pkg/tideroot.js';
+import { open } from '../state/opening.ts';
+import { store } from '../state/state.ts';
+import { Dialog } from '../ui/dialog.tsx';
+import { Icon, IconButton } from '../ui/icon.tsx';
+
+const Facts = ({ facts }: { facts: [string, string][] }) => (
+  <dl class="facts">{facts.map(([name, value]) => [<dt key="name">{name}</dt>, <dd key="value">{value}</dd>])}</dl>
+);
+
+export function RecordingDialog({ summary, onClose }: { summary: Summary; onClose(): void }) {
+  return (
+    <Dialog title="This recording" onClose={onClose}>
+      {summary.warnings.map((warning) => (
+        <p key={warning} class="warning boxed">
+          {sentence(warningText(summary, warning))}
+        </p>
+      ))}
+      <h3>Contents</h3>
+      <Facts facts={summaryFacts(summary)} />
+      {summary.files.map((file) => (
+        <section key={file}>
+          <h3>{file.name}</h3>
+          <Facts facts={[['Format', file.format], ...file.facts]} />
+        </section>
+      ))}
+    </Dialog>
+  );
+}
+
+const LOSSES: WarningRow['kind'][] = ['memory-limit', 'truncated', 'lost-events'];
+
+/** A loss that changes what the picture means is said in the open, not only behind the warnings button. */
+export function LossBanner({ summary }: { summary: Summary }) {
+  const [isDismissed, setDismissed] = useState(false);
+  const [loss] = LOSSES.flatMap((kind) => summary.warnings.filter((warning) => warning.kind === kind));
+  const { inputs, settings } = store.get();
+  const stopped = summary.files.find((file) => file.resumeAt !== null);
+  if (isDismissed || !(loss || settings.resumeAt)) return null;
+  return (
+    <div class="warning banner" role="status">
+      <Icon name="warning" />
+      <span>
+        {settings.resumeAt && 'This is a later part of the recording; times count from its start. '}
+        {loss && sentence(warningText(summary, loss))}
+      </span>
+      {stopped && (
+        <button type="button" onClick={() => open(inputs, { resumeAt: stopped.resumeAt ?? undefined })}>
+          Open the part after {formatDuration(stopped.stoppedAtNs ?? 0)}
+        </button>
+      )}
+      {settings.resumeAt && (
+        <button type="button" onClick={() => open(inputs)}>
+          Open the first part
+        </button>
+      )}
+      <IconButton icon="close" label="Dismiss" onClick={() => setDismissed(true)} />
+    </div>
+  );
+}

@@ -1,0 +1,83 @@
+// The page with nothing open.
+import { sentence } from '../../client/format.ts';
+import { awaitedFiles, openUrls } from '../share/following.ts';
+import { isReport } from '../share/report.ts';
+import { useStore } from '../state/state.ts';
+import { Icon } from '../ui/icon.tsx';
+import { chooseFiles } from './file-input.tsx';
+
+const EXAMPLES = [
+  ['Calls and heap shots', 'A Mono program with planted leaks', 'mono-leaks-calls.mlpd.gz'],
+  ['From a moment to what leaked', 'The same, with every allocation', 'mono-leaks-alloc-sample.mlpd.gz'],
+];
+
+const FORMATS = [
+  ['Chrome, Node', 'Trace JSON, .cpuprofile, .heapsnapshot', 'node --cpu-prof --heapsnapshot-signal=SIGUSR2 app.js'],
+  ['Android', 'Perfetto, HPROF, mapping.txt, logcat', 'adb shell am dumpheap PACKAGE /data/local/tmp/app.hprof'],
+  ['JVM', 'HPROF, JFR', 'jcmd PID GC.heap_dump app.hprof'],
+  ['.NET', '.nettrace, .gcdump', 'dotnet-gcdump collect -p PID'],
+  ['Mono', '.mlpd', 'mono --profile=log:calls,heapshot app.exe'],
+  ['Unreal', '.utrace', 'Game -trace=default,counters -tracefile=game.utrace'],
+  ['Builds, PyTorch', 'Trace JSON', 'clang -ftime-trace, bazel --profile, tsc --generateTrace'],
+];
+
+export function Welcome() {
+  const failure = useStore((state) => state.failure);
+  const awaited = useStore(() => awaitedFiles().join(', '));
+  return (
+    <div class="welcome">
+      <div>
+        {failure && (
+          <p class="failure boxed" role="alert">
+            {sentence(failure.message)} {failure.kind === 'crashed' && 'You can open the next file as usual.'}
+          </p>
+        )}
+        <div class="drop-zone">
+          <h1>{awaited ? `This link is for ${awaited}` : 'Drop a trace or a heap dump'}</h1>
+          <p class="muted">
+            {awaited
+              ? 'A link holds the view, not the recording. Drop or open that file, and the view is restored.'
+              : 'See where the time went, and why an object is still alive. Drop several files to compare them.'}
+          </p>
+          <button type="button" class="primary" onClick={chooseFiles}>
+            <Icon name="open" />
+            Open files
+          </button>
+          <p class="muted">Nothing is uploaded: your files are read in this tab.</p>
+        </div>
+        {!isReport() && <Examples />}
+        <h2>What opens, and how to record it</h2>
+        <table class="formats">
+          <tbody>
+            {FORMATS.map(([source, formats, command]) => (
+              <tr key={source}>
+                <th scope="row">{source}</th>
+                <td>{formats}</td>
+                <td>
+                  <code>{command}</code>
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+        <p class="muted">Any of them may be in gzip, zstd or zip. A log can also be pasted here.</p>
+      </div>
+    </div>
+  );
+}
+
+function Examples() {
+  return (
+    <>
+      <h2>Examples</h2>
+      <div class="examples">
+        {EXAMPLES.map(([title, about, ...files]) => (
+          <button key={title} type="button" onClick={() => openUrls(files.map((file) => `examples/${file}`))}>
+            <strong>{title}</strong>
+            <span class="muted">{about}</span>
+          </button>
+        ))}
+      </div>
+    </>
+  );
+}

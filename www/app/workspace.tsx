@@ -1,0 +1,86 @@
+// The timeline above and the tabs below.
+import { useState } from 'preact/hooks';
+import type { Summary } from '../../pkg/tideroot.js';
+import { store, useStore } from '../state/state.ts';
+import type { Tab } from '../state/tabs.ts';
+import { IconButton } from '../ui/icon.tsx';
+import { usePageKeys } from '../ui/keys.ts';
+import { Split } from '../ui/split.tsx';
+import { Loading } from './loading.tsx';
+import { TABS, Timeline } from './parts.ts';
+
+export function Workspace() {
+  const hasTimeline = useStore((state) => state.hasTimeline);
+  const summary = useStore((state) => state.summary);
+  const [isFolded, setFolded] = useState(false);
+  const fold = hasTimeline ? () => setFolded(!isFolded) : undefined;
+  usePageKeys((event) => {
+    if (event.code !== 'KeyQ' || event.ctrlKey || event.metaKey) return false;
+    fold?.();
+    return true;
+  });
+  const drawer = summary ? <Drawer summary={summary} isFolded={isFolded} onFold={fold} /> : <Loading />;
+  return (
+    <>
+      <Split direction="column" share={summary?.hasHeapData ? 0.48 : 0.62}>
+        {hasTimeline ? <Timeline /> : null}
+        {isFolded ? null : drawer}
+      </Split>
+      {isFolded && drawer}
+    </>
+  );
+}
+
+const TAB_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
+
+function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boolean; onFold?: () => void }) {
+  const shownIds = useStore((state) => TABS.flatMap((tab) => (tab.isShown(summary, state) ? [tab.id] : [])).join());
+  const chosenId = useStore((state) => state.tab);
+  const tabs = TABS.filter((tab) => shownIds.split(',').includes(tab.id));
+  const active = tabs.find((tab) => tab.id === chosenId) ?? tabs.find((tab) => tab.section === 'heap') ?? tabs[0];
+  if (!active) return <p class="notice">This recording holds nothing that can be shown. The warnings may say why.</p>;
+
+  const choose = (tab: Tab) => {
+    store.go({ tab: tab.id });
+    if (isFolded) onFold?.();
+  };
+  const step = (event: KeyboardEvent) => {
+    const by = event.altKey ? undefined : TAB_STEPS[event.key];
+    const next = by && tabs.at((tabs.indexOf(active) + by) % tabs.length);
+    if (!next) return;
+    event.preventDefault();
+    store.set({ tab: next.id });
+    document.getElementById(`tab-${next.id}`)?.focus();
+  };
+  return (
+    <>
+      <div class="tabs">
+        <div role="tablist" aria-label="Panels" onKeyDown={step}>
+          {tabs.map((tab, index) => (
+            <button
+              key={tab.id}
+              id={`tab-${tab.id}`}
+              type="button"
+              role="tab"
+              class={index > 0 && tab.section !== tabs[index - 1]?.section ? 'section' : undefined}
+              aria-selected={tab === active}
+              tabIndex={tab === active ? 0 : -1}
+              onClick={() => choose(tab)}
+            >
+              {tab.title}
+            </button>
+          ))}
+        </div>
+        {active.Controls && <active.Controls />}
+        {onFold && (
+          <IconButton icon={isFolded ? 'up' : 'down'} label="Fold or unfold the panels (Q)" onClick={onFold} />
+        )}
+      </div>
+      {!isFolded && (
+        <div class="pane" role="tabpanel" aria-labelledby={`tab-${active.id}`}>
+          <active.Panel key={active.id} />
+        </div>
+      )}
+    </>
+  );
+}

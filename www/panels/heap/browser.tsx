@@ -1,0 +1,62 @@
+// The frame of every heap panel: a list, the objects behind its selected row, and one object.
+import type { ComponentChildren } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import { sentence } from '../../../client/format.ts';
+import type { Detail, HeapSummary } from '../../../pkg/tideroot.js';
+import { useKept } from '../../state/kept.ts';
+import { useStore } from '../../state/state.ts';
+import { Split } from '../../ui/split.tsx';
+import { useSize } from '../../ui/use-size.ts';
+import { useHeapSummary } from './choice.ts';
+import { Members, type Membership, membersView } from './members.tsx';
+import { Note } from './notes.tsx';
+import { ObjectPane } from './object/pane.tsx';
+
+/** From this height on, panes go above one another instead of side by side. */
+const TALL = 480;
+
+const RAISE = 'The limit is among the settings (?).';
+const LIMITS: Record<Detail, string | undefined> = {
+  everything: undefined,
+  'no-dominators': `Retained sizes are missing: this heap is too big for the memory limit. ${RAISE}`,
+  'bounded-search': `At the memory limit, retained sizes are missing and chains may not be shortest. ${RAISE}`,
+  'types-only': `At the memory limit, only types were kept: there are no chains or retained sizes. ${RAISE}`,
+};
+
+function limitsOf(heap: HeapSummary): string {
+  if (heap.sampled) return 'These are samples, not a whole heap, so there are no retained sizes.';
+  return [LIMITS[heap.detail], heap.incomplete && sentence(heap.incomplete)].filter(Boolean).join(' ');
+}
+
+interface BrowserProps {
+  /** The list. Without one, `members` takes its place. */
+  children?: ComponentChildren;
+  members?: Membership;
+  /** Shown until an object is chosen; by default the first of the members. */
+  firstObject?: string;
+  /** Said in place of the heap's own limits. */
+  note?: string | null;
+}
+
+export function Browser({ children: list, members, firstObject, note }: BrowserProps) {
+  const heap = useHeapSummary();
+  const frame = useRef<HTMLDivElement>(null);
+  const isTall = useSize(frame).height >= TALL;
+  const [firstMember, setFirstMember] = useState<string>();
+  const [view] = useKept(membersView);
+  const object = useStore((state) => state.object) ?? firstObject ?? (members && firstMember);
+  const hasColumns = !isTall && !!list && !!members;
+  const notes = note ? sentence(note) : heap && limitsOf(heap);
+  return (
+    <div class="pane heap" ref={frame}>
+      {notes && <Note>{notes}</Note>}
+      <Split direction="row" share={hasColumns ? 0.63 : 0.52}>
+        <Split direction={isTall ? 'column' : 'row'} share={hasColumns && view === 'merged' ? 0.45 : 0.56}>
+          {list}
+          {members && <Members {...members} shown={object} isNarrow={hasColumns} onFirst={setFirstMember} />}
+        </Split>
+        {object && <ObjectPane object={object} isTall={isTall} />}
+      </Split>
+    </div>
+  );
+}

@@ -1,0 +1,68 @@
+// Which heaps the panels are about, and the steps that change what is selected in them.
+import type { HeapSummary } from '../../../pkg/tideroot.js';
+import { type Place, type State, store, type TimeRange, useStore } from '../../state/state.ts';
+
+const NO_HEAPS: HeapSummary[] = [];
+
+export const heapsOf = ({ summary }: State) => summary?.heaps ?? NO_HEAPS;
+
+export const hasChains = (heap: HeapSummary | undefined) => heap?.detail !== 'types-only';
+
+/** Samples can be dumped without their chains, and then say little. */
+const isTelling = ({ sampled, references }: HeapSummary) => !sampled || references > 0;
+
+/** The last telling heap unless one was chosen; with a range of time, the last that knows when objects were made. */
+export function chosenHeap(state: State): number {
+  const heaps = heapsOf(state);
+  const isDated = ({ allocations }: HeapSummary) => !state.area || allocations > 0;
+  const preferences = [(heap: HeapSummary) => isDated(heap) && isTelling(heap), isDated, isTelling];
+  return state.heap ?? preferences.map((suits) => heaps.findLastIndex(suits)).find((at) => at >= 0) ?? heaps.length - 1;
+}
+
+/** To the timeline and to links no heap means the last, so any other choice is written down. */
+export function pinHeap(): void {
+  const state = store.get();
+  const heap = chosenHeap(state);
+  if (state.heap === null && heap !== heapsOf(state).length - 1) store.set({ heap });
+}
+
+/** Samples are never compared with a whole heap. */
+export const comparableHeaps = (heaps: HeapSummary[], heap: number) =>
+  heaps.flatMap(({ sampled }, index) => (index !== heap && sampled === heaps[heap]?.sampled ? [index] : []));
+
+/** The first heap unless told, and for samples none. The store says "none" by a base that equals the heap. */
+export function chosenBase(state: State): number | null {
+  const [heaps, heap] = [heapsOf(state), chosenHeap(state)];
+  const comparable = comparableHeaps(heaps, heap);
+  if (state.base !== null) return comparable.includes(state.base) ? state.base : null;
+  return heaps[heap]?.sampled ? null : (comparable.find((index) => index < heap) ?? null);
+}
+
+/** The range whose surviving objects are wanted. One that was dragged across two heaps compares them instead. */
+export function birthRange(state: State): TimeRange | null {
+  const [{ area, base }, heaps, heap] = [state, heapsOf(state), chosenHeap(state)];
+  if (!area || !heaps[heap]?.allocations) return null;
+  const isCrossed = (index: number) => {
+    const timeNs = heaps[index]?.timeNs ?? null;
+    return timeNs !== null && area.fromNs <= timeNs && timeNs <= area.toNs;
+  };
+  return base !== null && base !== heap && isCrossed(base) && isCrossed(heap) ? null : area;
+}
+
+export const wholeNs = ({ fromNs, toNs }: TimeRange) => ({ fromNs: Math.floor(fromNs), toNs: Math.ceil(toNs) });
+
+export const useHeap = () => useStore(chosenHeap);
+export const useHeapSummary = (): HeapSummary | undefined => useStore((state) => heapsOf(state)[chosenHeap(state)]);
+
+/** An id means something in one heap only, so the heap is fixed with it. Arrow keys leave no trail for Back. */
+export function select(changes: Partial<Place>, byKey = false): void {
+  (byKey ? store.set : store.go)({ heap: changes.object ? chosenHeap(store.get()) : store.get().heap, ...changes });
+}
+
+export const inspect = (object: string, byKey = false) => select({ object }, byKey);
+
+export function chooseHeap(heap: number): void {
+  const state = store.get();
+  const comparesWithNothing = state.base === chosenHeap(state);
+  store.go({ heap, object: null, base: comparesWithNothing ? heap : state.base === heap ? null : state.base });
+}

@@ -1,0 +1,153 @@
+// The dominator tree: each object under the one that alone keeps it alive.
+import type { ComponentChildren } from 'preact';
+import { isCancelled, messageOf } from '../../../client/commands.ts';
+import type { ObjectRow } from '../../../pkg/tideroot.js';
+import { openTrace } from '../../share/hooks.ts';
+import { Kept, useKept } from '../../state/kept.ts';
+import { useQuery } from '../../state/queries.ts';
+import { useStore } from '../../state/state.ts';
+import { Chip, Choice } from '../../ui/controls.tsx';
+import { Status } from '../../ui/status.tsx';
+import { type Column, countColumn } from '../../ui/table/columns.ts';
+import type { RowSource } from '../../ui/table/rows.ts';
+import { Table } from '../../ui/table/table.tsx';
+import { toast } from '../../ui/toast.tsx';
+import { Browser } from './browser.tsx';
+import { inspect, select, useHeap, useHeapSummary } from './choice.ts';
+import { objectColumn, retainedColumns, SIZE_WIDTH, shallowColumn } from './columns.tsx';
+import { Icicle } from './icicle.tsx';
+import { ObjectName, objectText, Traits } from './names.tsx';
+import { fold, isUnfolded, type Run, rowCount, runsOfPage, type Spot, unfold } from './unfolding.ts';
+
+type TreeRow = ObjectRow & Spot;
+
+const chosenView = new Kept<'table' | 'picture'>('table');
+/** `top` is the object whose part of the tree is shown. `runs` is missing until something is unfolded. */
+const opened = new Kept<{ top?: ObjectRow; runs?: Run[] }>({});
+
+export function showRetained(top: ObjectRow, heap: number): void {
+  opened.set({ top }, heap);
+  chosenView.set('table');
+  select({ tab: 'dominators', object: top.id });
+}
+
+const OBJECT_COLUMN: Column<TreeRow> = {
+  ...objectColumn(),
+  sort: undefined,
+  render: (row) => (
+    <span class="cell">
+      {row.via && <span class="via">{row.via}</span>} <ObjectName object={row} short /> <Traits object={row} />
+    </span>
+  ),
+};
+
+function treeRows(heap: number, runs: Run[]): RowSource<TreeRow> {
+  return {
+    key: JSON.stringify([heap, runs]),
+    async fetch({ offset, limit }, control) {
+      const rows: TreeRow[] = [];
+      for (const { parent, depth, first, count } of runsOfPage(runs, offset, limit)) {
+        const page = await openTrace().query(
+          'dominators',
+          { heap, object: parent, offset: first, limit: count },
+          control,
+        );
+        rows.push(...page.rows.map((row, place) => ({ ...row, parent, depth, index: first + place })));
+      }
+      return { total: rowCount(runs), rows };
+    },
+  };
+}
+
+export function DominatorsPanel() {
+  const heap = useHeap();
+  const [view, setView] = useKept(chosenView);
+  const [{ top, runs }] = useKept(opened, heap);
+  const parent = top?.id ?? null;
+  const asked = useQuery('dominators', { heap, object: parent, limit: 1 });
+  const first = asked.answer?.rows[0]?.id;
+  const controls = (
+    <Choice
+      label="How to show the tree"
+      options={[
+        ['table', 'Table'],
+        ['picture', 'Picture'],
+      ]}
+      value={view}
+      onChange={setView}
+    />
+  );
+  const topRuns = asked.answer && !asked.pending && [{ parent, depth: 0, first: 0, count: asked.answer.total }];
+  return (
+    <Browser firstObject={first}>
+      <Status of={asked} />
+      {view === 'picture' ? (
+        <Icicle>{controls}</Icicle>
+      ) : (
+        topRuns && (
+          <TreeTable top={top} runs={runs ?? topRuns} first={first}>
+            {controls}
+          </TreeTable>
+        )
+      )}
+    </Browser>
+  );
+}
+
+interface TreeTableProps {
+  top: ObjectRow | undefined;
+  runs: Run[];
+  first: string | undefined;
+  children: ComponentChildren;
+}
+
+function TreeTable({ top, runs, first, children }: TreeTableProps) {
+  const [heap, summary] = [useHeap(), useHeapSummary()];
+  const shown = useStore((state) => state.object) ?? first;
+  async function toggle(row: TreeRow): Promise<void> {
+    if (isUnfolded(runs, row.id)) return opened.set({ top, runs: fold(runs, row.id) }, heap);
+    try {
+      const { total } = await openTrace().query('dominators', { heap, object: row.id, limit: 1 });
+      const now = opened.get(heap);
+      if (now.top === top) opened.set({ top, runs: unfold(now.runs ?? runs, row, row.id, total) }, heap);
+    } catch (thrown) {
+      if (!isCancelled(thrown)) toast(messageOf(thrown));
+    }
+  }
+  const columns = [
+    OBJECT_COLUMN,
+    countColumn<TreeRow>('Objects', 'dominated', {
+      sort: undefined,
+      width: SIZE_WIDTH,
+      hint: 'How many others it retains',
+    }),
+    shallowColumn<TreeRow>(),
+    ...retainedColumns<TreeRow>(summary, (row) => row.retainedBytes),
+  ];
+  return (
+    <Table
+      label="Dominators"
+      columns={columns}
+      source={treeRows(heap, runs)}
+      scrollKey={top?.id ?? ''}
+      tree={{
+        depth: (row) => row.depth,
+        isExpanded: (row) => (row.dominated ? isUnfolded(runs, row.id) : undefined),
+        toggle,
+      }}
+      isSelected={(row) => row.id === shown}
+      onSelect={(row, _, byKey) => inspect(row.id, byKey)}
+      onActivate={(row) => row.dominated && toggle(row)}
+      empty="No object is reached from a root."
+    >
+      {children}
+      {top && (
+        <Chip
+          text={`retained by ${objectText(top)}`}
+          action="Show the whole heap"
+          onRemove={() => opened.set({}, heap)}
+        />
+      )}
+    </Table>
+  );
+}

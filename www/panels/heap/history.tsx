@@ -1,0 +1,59 @@
+// A chain's or a type's count in every heap, as a small chart.
+
+import { formatBytes, formatCount, plural } from '../../../client/format.ts';
+import type { HeapHistoryQuery } from '../../../pkg/tideroot.js';
+import { useQuery } from '../../state/queries.ts';
+import { useStore } from '../../state/state.ts';
+import { chooseHeap, comparableHeaps, heapsOf, useHeap } from './choice.ts';
+import { TypeName } from './names.tsx';
+import './history.css';
+
+/** With more heaps than this, only the first and the last have their count written out. */
+const MOST_LABELLED = 6;
+
+export function History({ of, type }: { of: HeapHistoryQuery; type: string }) {
+  const [heaps, heap] = [useStore(heapsOf), useHeap()];
+  const isChain = typeof of.group === 'number';
+  // A heap without chains would seem to hold none of these objects.
+  const counts = (index: number) => !isChain || !!heaps[index]?.references;
+  const hasOthers = comparableHeaps(heaps, heap).some(counts);
+  const { answer } = useQuery('heapHistory', hasOthers ? { ...of, heap } : null);
+  const rows = answer?.rows.filter((row) => counts(row.heap)) ?? [];
+  if (!hasOthers) return null;
+  const most = Math.max(1, ...rows.map(({ count }) => count));
+  const isCrowded = rows.length > MOST_LABELLED;
+  return (
+    <figure class="history list-footer" aria-label="Count in each heap">
+      <figcaption>
+        <span class="cell">
+          <TypeName name={type} own short />
+        </span>
+        <span class="muted">
+          {isChain && 'held this way '}
+          {rows.length > 0 && `in heaps ${rows[0]?.heap} ${rows.length > 2 ? 'to' : 'and'} ${rows.at(-1)?.heap}`}
+        </span>
+      </figcaption>
+      {isCrowded && <span>{formatCount(rows[0]?.count ?? 0)}</span>}
+      <div class={isCrowded ? 'history-bars crowded' : 'history-bars'}>
+        {rows.map(({ heap: index, count, bytes }) => {
+          const label = `Heap ${index}: ${plural(count, 'object')}, ${formatBytes(bytes)}`;
+          return (
+            <button
+              key={index}
+              type="button"
+              title={label}
+              aria-label={label}
+              aria-current={index === heap}
+              tabIndex={isCrowded ? -1 : 0}
+              style={{ '--share': count / most }}
+              onClick={() => chooseHeap(index)}
+            >
+              {!isCrowded && formatCount(count)}
+            </button>
+          );
+        })}
+      </div>
+      {isCrowded && <span>{formatCount(rows.at(-1)?.count ?? 0)}</span>}
+    </figure>
+  );
+}

@@ -1,0 +1,173 @@
+// The lines of a chain. One that stands for several steps unfolds into them.
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import { formatBytes, formatCount, plural } from '../../../../client/format.ts';
+import type { ChainLine, ChainQuery, ChainRoot } from '../../../../pkg/tideroot.js';
+import { useQuery } from '../../../state/queries.ts';
+import { Icon } from '../../../ui/icon.tsx';
+import { useHeapSummary } from '../choice.ts';
+import { ObjectLink, ROOT_KINDS, Traits, Via, Weakness } from '../names.tsx';
+import { shortType } from '../shorten.ts';
+import { type Ignored, ignoringRoots, waysToCut } from './ignoring.ts';
+import { Span, Stack } from './origins.tsx';
+
+const STEPS_PER_PAGE = 50;
+
+interface RowProps {
+  retainedBytes?: number | null;
+  /** Heads the column of sizes. */
+  sizeTitle?: string;
+  ways: Ignored[];
+  onIgnore(ignored: Ignored): void;
+  children: ComponentChildren;
+}
+
+function Row({ retainedBytes, sizeTitle, ways, onIgnore, children }: RowProps) {
+  const [offersWays, setOffersWays] = useState(false);
+  const ignore = (way: Ignored) => {
+    setOffersWays(false);
+    onIgnore(way);
+  };
+  return (
+    <>
+      <div class="step">
+        <div>{children}</div>
+        {sizeTitle && <span class="step-size muted">{sizeTitle}</span>}
+        {typeof retainedBytes === 'number' && (
+          <span class="step-size" title={`Retains ${formatCount(retainedBytes)} bytes`}>
+            {formatBytes(retainedBytes)}
+          </span>
+        )}
+        <button
+          type="button"
+          class="quiet"
+          title="Ignore this and search again"
+          aria-label={`Ways to ignore ${ways[0]?.text}`}
+          aria-expanded={offersWays}
+          onClick={() => setOffersWays(!offersWays)}
+        >
+          <Icon name="ban" />
+        </button>
+      </div>
+      {offersWays && (
+        <div class="ways">
+          {ways.map((way) => (
+            <button key={way.text} type="button" class="link" onClick={() => ignore(way)}>
+              Ignore {way.text}
+            </button>
+          ))}
+        </div>
+      )}
+    </>
+  );
+}
+
+const Skipped = ({ count }: { count?: number }) =>
+  count ? <span class="tag">{plural(count, 'step')} not recorded</span> : null;
+
+type OnIgnore = Pick<RowProps, 'onIgnore'>;
+
+export function RootLine({ root, isStaticField, onIgnore }: OnIgnore & { root: ChainRoot; isStaticField: boolean }) {
+  const kind = ROOT_KINDS[root.kind];
+  // The next line names a static field, and the loader that holds its class is beside the point.
+  const isImplied = isStaticField && root.kind !== 'static';
+  return (
+    <li class="root">
+      <Row
+        sizeTitle={useHeapSummary()?.hasRetainedSizes ? 'Retained' : undefined}
+        ways={[ignoringRoots(root.kind)]}
+        onIgnore={onIgnore}
+      >
+        <span class="root-name">{isImplied ? 'static field' : root.label}</span>{' '}
+        <span class="tag" title={root.label}>
+          {isImplied || root.label.includes(kind.split(' ')[0] ?? kind) ? 'root' : `${kind} root`}
+        </span>
+        {root.span && (
+          <div>
+            <Span span={root.span} label={root.label} />
+          </div>
+        )}
+        <Stack label="Stack of the thread" frames={root.frames} marked={root.frame} />
+      </Row>
+    </li>
+  );
+}
+
+type LineProps = OnIgnore & { line: ChainLine; isLast: boolean; query: ChainQuery | null };
+
+export function Line(props: LineProps) {
+  const { line, isLast, onIgnore } = props;
+  const { via, repeats, object, collection, stepCount } = line;
+  const [isUnfolded, setUnfolded] = useState(false);
+  const label = `${via}${repeats > 1 ? ` × ${formatCount(repeats)}` : ''}`.trim();
+  return (
+    <li class={line.weakness || line.skipped > 0 ? 'broken' : undefined}>
+      <Row retainedBytes={object.retainedBytes} ways={waysToCut(line, object, isLast)} onIgnore={onIgnore}>
+        {label && (
+          <>
+            <Via path={label} blamed={line.blamed} />
+            <span class="muted"> → </span>
+          </>
+        )}
+        <ObjectLink object={object} /> <Weakness of={line.weakness} /> <Skipped count={line.skipped} />{' '}
+        <Traits object={object} />{' '}
+        {stepCount > 1 && (
+          <button
+            type="button"
+            class="unfold"
+            title={collection ?? undefined}
+            aria-expanded={isUnfolded}
+            onClick={() => setUnfolded(!isUnfolded)}
+          >
+            <Icon name={isUnfolded ? 'down' : 'right'} />
+            <span>{collection ? `in ${shortType(collection)}` : plural(stepCount, 'step')}</span>
+          </button>
+        )}
+      </Row>
+      {isUnfolded && <Steps {...props} />}
+    </li>
+  );
+}
+
+function Steps({ line: { firstStep, stepCount, object }, isLast, query, onIgnore }: LineProps) {
+  const [skip, setSkip] = useState(0);
+  const limit = Math.min(STEPS_PER_PAGE, stepCount - skip);
+  const steps = useQuery('chain', query && { ...query, offset: firstStep + skip, limit }).answer?.steps ?? [];
+  const turn = (text: string, to: number) => (
+    <button type="button" class="link" onClick={() => setSkip(to)}>
+      {text}
+    </button>
+  );
+  const hasLater = skip + limit < stepCount;
+  return (
+    <ol class="steps inner" aria-label="Steps">
+      {stepCount > STEPS_PER_PAGE && (
+        <li class="gap">
+          <span class="muted">
+            Steps {formatCount(skip + 1)} to {formatCount(skip + limit)} of {formatCount(stepCount)}
+          </span>
+          {skip > 0 && turn('Earlier', Math.max(0, skip - STEPS_PER_PAGE))}
+          {hasLater && turn('Later', skip + STEPS_PER_PAGE)}
+          {hasLater && turn('Last', stepCount - STEPS_PER_PAGE)}
+        </li>
+      )}
+      {steps.map((step) => (
+        <li key={step.link}>
+          <Row
+            retainedBytes={step.retainedBytes}
+            ways={waysToCut(step, step, isLast && step.id === object.id)}
+            onIgnore={onIgnore}
+          >
+            {step.via && (
+              <>
+                <Via path={step.via} />
+                <span class="muted"> → </span>
+              </>
+            )}
+            <ObjectLink object={step} /> <Weakness of={step.weakness} /> <Skipped count={step.skipped} />
+          </Row>
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,96 @@
+// From a heap to the timeline: where an object was made, and when its root's range was registered.
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import { isCancelled, messageOf } from '../../../../client/commands.ts';
+import { formatBytes, formatDuration, plural } from '../../../../client/format.ts';
+import type { AllocationRow, RootSpanRow } from '../../../../pkg/tideroot.js';
+import { openTrace } from '../../../share/hooks.ts';
+import { store, useStore } from '../../../state/state.ts';
+import { reveal, revealMoment } from '../../../timeline/index.ts';
+import { toast } from '../../../ui/toast.tsx';
+import { shortType } from '../shorten.ts';
+
+const FIRST_FRAMES = 4;
+
+function TimelineLink({ show, children }: { show(): Promise<unknown>; children: ComponentChildren }) {
+  if (!useStore((state) => state.hasTimeline)) return <>{children}</>;
+  const onClick = () => show().catch((thrown) => isCancelled(thrown) || toast(messageOf(thrown)));
+  return (
+    <button type="button" class="link" title="Show on the timeline" onClick={onClick}>
+      {children}
+    </button>
+  );
+}
+
+/** Selects the range's slice, which is the last of its name to begin by then. Without one, marks its time. */
+async function revealSpan({ toNs, track }: RootSpanRow, fromNs: number, label: string): Promise<void> {
+  const scope = { tracks: track === null ? [] : [track], exactName: label, fromNs, toNs: fromNs + 1 };
+  const [row] = (await openTrace().query('slices', { ...scope, kind: 'all', order: 'latest', limit: 1 })).rows;
+  if (row?.trackId === track) await reveal({ track: row.trackId, lane: row.lane, ordinal: row.ordinal });
+  else await revealMoment({ timeNs: fromNs, endNs: toNs ?? store.get().summary?.timeline?.durationNs, track });
+}
+
+export function Span({ span, label }: { span: RootSpanRow; label: string }) {
+  const { start, size, fromNs, toNs } = span;
+  return (
+    <span class="muted">
+      Range <span class="mono">{start}</span>, {formatBytes(size)}
+      {fromNs !== null && (
+        <>
+          ,{' '}
+          <TimelineLink show={() => revealSpan(span, fromNs, label)}>
+            registered {toNs === null ? 'since' : 'from'} {formatDuration(fromNs)}
+            {toNs !== null && ` to ${formatDuration(toNs)}`}
+          </TimelineLink>
+        </>
+      )}
+    </span>
+  );
+}
+
+/** Innermost first. Folded, it shows the frame that matters if there is one, else the first few. */
+export function Stack({ label, frames, marked }: { label: string; frames: string[]; marked?: number | null }) {
+  const [isWhole, setWhole] = useState(false);
+  const [from, to] = isWhole
+    ? [0, frames.length]
+    : typeof marked === 'number'
+      ? [marked, marked + 1]
+      : [0, FIRST_FRAMES];
+  if (frames.length === 0) return null;
+  return (
+    <ol class="stack" aria-label={label}>
+      {frames.slice(from, to).map((frame, place) => (
+        <li key={place} class={from + place === (marked ?? 0) ? 'mono' : 'mono muted'}>
+          {frame}
+        </li>
+      ))}
+      {(isWhole || to - from < frames.length) && (
+        <li>
+          <button type="button" class="link" aria-expanded={isWhole} onClick={() => setWhole(!isWhole)}>
+            {isWhole ? 'Fewer frames' : `All ${plural(frames.length, 'frame')}`}
+          </button>
+        </li>
+      )}
+    </ol>
+  );
+}
+
+export function Allocation({ allocation: { timeNs, track, trackName, stack, of } }: { allocation: AllocationRow }) {
+  const thread = trackName ? ` on ${trackName}` : '';
+  return (
+    <div class="allocation">
+      <h3>
+        {of ? `A sampled ${shortType(of)} under it was allocated` : 'Allocated'}{' '}
+        {timeNs === null ? (
+          thread
+        ) : (
+          <TimelineLink show={() => revealMoment({ timeNs, track })}>
+            at {formatDuration(timeNs)}
+            {thread}
+          </TimelineLink>
+        )}
+      </h3>
+      <Stack label="Allocation stack" frames={stack} />
+    </div>
+  );
+}

@@ -1,0 +1,68 @@
+// Every object of a heap, narrowed by a search, by how it is reached, or by when it was made.
+import type { HeapSummary, Reach } from '../../../pkg/tideroot.js';
+import { Kept, useKept } from '../../state/kept.ts';
+import { store, useStore } from '../../state/state.ts';
+import { Filter } from '../../ui/controls.tsx';
+import { usePageKeys } from '../../ui/keys.ts';
+import { Browser } from './browser.tsx';
+import { birthRange, useHeapSummary, wholeNs } from './choice.ts';
+import { RangeChip } from './notes.tsx';
+
+/** Beside a timeline the header and the store search for slices, so this tab has a search of its own. */
+const ownSearch = new Kept('');
+const chosenReach = new Kept<Reach | ''>('');
+
+const searchLabel = (heap: HeapSummary | undefined) => (heap?.hasStrings ? 'type, id or string content' : 'type or id');
+
+export function listByReach(reach: Reach): void {
+  chosenReach.set(reach);
+  ownSearch.set('');
+  const { hasTimeline, search } = store.get();
+  store.go({ tab: 'objects', object: null, search: hasTimeline ? search : { text: '', regex: false } });
+}
+
+/** In the header, where there is no timeline. */
+export function ObjectSearchBox() {
+  const [heap, text] = [useHeapSummary(), useStore((state) => state.search.text)];
+  usePageKeys((event) => {
+    if (event.key === '/') document.querySelector<HTMLInputElement>('.header .name-filter')?.select();
+    return event.key === '/';
+  });
+  const search = (text: string) => {
+    const change = store.get().tab === 'objects' ? store.set : store.go;
+    change({ search: { text, regex: false }, tab: 'objects', object: null });
+  };
+  return heap ? <Filter label={`Search by ${searchLabel(heap)}`} value={text} onChange={search} /> : null;
+}
+
+export function ObjectsPanel() {
+  const [heap, range] = [useHeapSummary(), useStore(birthRange)];
+  const [ownText, setOwnText] = useKept(ownSearch);
+  const [reach, setReach] = useKept(chosenReach);
+  const headerText = useStore((state) => (state.hasTimeline ? null : state.search.text));
+  const text = headerText ?? ownText;
+  const search = (text: string) => {
+    setOwnText(text);
+    store.set({ object: null });
+  };
+  const narrow = (reach: string) => {
+    setReach(reach as Reach | '');
+    store.set({ object: null });
+  };
+  const controls = (
+    <>
+      {headerText === null && <Filter label={`Find by ${searchLabel(heap)}`} value={text} onChange={search} />}
+      {(reach || !!heap?.weak.count || !!heap?.unreachable.count) && (
+        <select aria-label="How they are held" value={reach} onChange={(event) => narrow(event.currentTarget.value)}>
+          <option value="">All objects</option>
+          <option value="strong">Alive</option>
+          <option value="weak">Weakly held</option>
+          <option value="unreachable">Unreachable</option>
+        </select>
+      )}
+      {range && <RangeChip range={range} />}
+    </>
+  );
+  const of = { search: text || undefined, select: reach ? { reach } : undefined, ...(range && wholeNs(range)) };
+  return <Browser members={{ of, controls, empty: text ? `No object matches "${text}".` : undefined }} />;
+}

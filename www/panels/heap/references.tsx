@@ -1,0 +1,134 @@
+// The reference tables of native code, from logs and from a heap's roots.
+
+import { formatCount } from '../../../client/format.ts';
+import type { ReferenceGroupRow, ReferenceTableRow, ReferenceTypeRow } from '../../../pkg/tideroot.js';
+import { Kept, useKept } from '../../state/kept.ts';
+import { useQuery } from '../../state/queries.ts';
+import { store } from '../../state/state.ts';
+import { Choice } from '../../ui/controls.tsx';
+import { Split } from '../../ui/split.tsx';
+import { Status } from '../../ui/status.tsx';
+import { type Column, countColumn } from '../../ui/table/columns.ts';
+import { listRows } from '../../ui/table/rows.ts';
+import { Table } from '../../ui/table/table.tsx';
+import { Browser } from './browser.tsx';
+import { useHeap } from './choice.ts';
+import { useChosenRow } from './listed.ts';
+import { TypeName } from './names.tsx';
+
+const chosenTable = new Kept<number | null>(null);
+const chosenRow = new Kept<ReferenceGroupRow | null>(null);
+const grouping = new Kept<'rows' | 'types'>('rows');
+
+const GROUPINGS: ['rows' | 'types', string][] = [
+  ['rows', 'Ranked'],
+  ['types', 'Totals per type'],
+];
+const NEWEST_COLUMNS: Column<string>[] = [
+  { title: 'Entry', value: String, render: (entry) => <span class="mono">{entry}</span> },
+];
+
+const entriesText = (count: number) => `${formatCount(count)} ${count === 1 ? 'entry' : 'entries'}`;
+const tableName = ({ kind, label, entries }: ReferenceTableRow) =>
+  `${kind.replace(/^./, (first) => first.toUpperCase())}${label ? ` · ${label}` : ''} · ${entriesText(entries)}`;
+
+const columnsOf = (
+  table: ReferenceTableRow,
+): Column<Pick<ReferenceTypeRow, 'type' | 'count' | 'unique'> & { elements?: number }>[] => [
+  {
+    title: 'Type',
+    value: ({ type, elements }) => (elements ? `${type} (${elements} elements)` : type),
+    render: ({ type, elements }) => (
+      <span class="cell">
+        <TypeName name={type} /> {!!elements && <span class="preview">length {formatCount(elements)}</span>}
+      </span>
+    ),
+  },
+  countColumn('Entries', 'count', { sort: undefined, share: (row) => row.count / table.entries }),
+  countColumn('Objects', 'unique', { sort: undefined, hint: 'How many different objects these entries are' }),
+];
+
+export function ReferencesPanel() {
+  const heap = useHeap();
+  const asked = useQuery('references', heap >= 0 ? { heap } : {});
+  const tables = asked.answer?.tables ?? [];
+  const [chosen, setChosen] = useKept(chosenTable, heap);
+  const [view, setView] = useKept(grouping);
+  const overflowed = tables.findIndex(({ overflowedAt }) => overflowedAt !== null);
+  const mostEntries = tables.reduce((most, { entries }) => Math.max(most, entries), 0);
+  const index = chosen ?? (overflowed >= 0 ? overflowed : tables.findIndex(({ entries }) => entries === mostEntries));
+  const table = tables[index];
+  const [row, choosing] = useChosenRow(chosenRow, table?.rows[0]);
+  if (!table) return <Status of={asked} />;
+
+  const choose = (index: number) => {
+    setChosen(index);
+    chosenRow.set(null, heap);
+    store.set({ object: null });
+  };
+  const controls = (
+    <>
+      {tables.length > 1 ? (
+        <select aria-label="Table" value={index} onChange={(event) => choose(Number(event.currentTarget.value))}>
+          {tables.map((other, index) => (
+            <option key={index} value={index}>
+              {tableName(other)}
+            </option>
+          ))}
+        </select>
+      ) : (
+        <h2>{tableName(table)}</h2>
+      )}
+      <Choice label="Grouping" options={GROUPINGS} value={view} onChange={setView} />
+    </>
+  );
+  const key = `${heap} ${index}`;
+  const isLogged = !table.rows[0]?.select;
+  const empty = table.entries > 0 ? 'None of its entries is listed.' : 'This table is empty.';
+  const shared = { columns: columnsOf(table), empty, children: controls };
+  const openType = ({ type }: ReferenceTypeRow) => {
+    const largest = table.rows.find((row) => row.type === type);
+    if (largest) choosing.onSelect(largest, true, false);
+    setView('rows');
+  };
+  const list =
+    view === 'types' ? (
+      <Table key={view} label="Totals per type" source={listRows(key, table.types)} onActivate={openType} {...shared} />
+    ) : (
+      <Table<ReferenceGroupRow>
+        key={view}
+        label="References"
+        source={listRows(key, table.rows)}
+        {...shared}
+        {...(!isLogged && choosing)}
+      />
+    );
+  const members = view === 'rows' && row?.select ? { of: { select: row.select }, type: row.type } : undefined;
+  return (
+    <div class="pane heap">
+      <Verdict table={table} />
+      {isLogged ? (
+        <Split direction="row" share={0.56}>
+          {list}
+          {table.newest.length > 0 && (
+            <Table label="Newest entries" columns={NEWEST_COLUMNS} source={listRows(key, table.newest)}>
+              <h2>Newest entries</h2>
+            </Table>
+          )}
+        </Split>
+      ) : (
+        <Browser members={members}>{list}</Browser>
+      )}
+    </div>
+  );
+}
+
+function Verdict({ table: { verdict, overflowedAt, unlisted } }: { table: ReferenceTableRow }) {
+  if (!verdict && overflowedAt === null && unlisted === 0) return null;
+  return (
+    <p class="verdict" role="note" aria-label="Verdict">
+      {overflowedAt !== null && <span class="tag flag">overflowed at {formatCount(overflowedAt)}</span>} {verdict}{' '}
+      {unlisted > 0 && <span class="muted">Not listed: {entriesText(unlisted)}, cleared or cut from the log.</span>}
+    </p>
+  );
+}

@@ -1,0 +1,46 @@
+// The panels that say where the time went.
+import type { Summary } from '../../../pkg/tideroot.js';
+import type { Tab } from '../../state/tabs.ts';
+import type { KeyHelp } from '../../ui/keys.ts';
+import { ComparePanel } from './compare.tsx';
+import { FlamePanel } from './flame.tsx';
+import { SearchPanel } from './search.tsx';
+import { StatisticsPanel } from './statistics.tsx';
+import './time.css';
+
+export { SearchBox } from './search-box.tsx';
+
+const hasTimeline = ({ timeline }: Summary) => timeline !== null;
+
+export const ANALYSIS_TABS: Tab[] = [
+  { id: 'stats', title: 'Statistics', section: 'time', isShown: hasTimeline, Panel: StatisticsPanel },
+  { id: 'flame', title: 'Flame graph', section: 'time', isShown: hasTimeline, Panel: FlamePanel },
+  {
+    id: 'compare',
+    title: 'Compare',
+    section: 'time',
+    isShown: ({ timeline }) => (timeline?.files.length ?? 0) > 1,
+    Panel: ComparePanel,
+  },
+  {
+    id: 'search',
+    title: 'Search',
+    section: 'time',
+    isShown: (summary, { search }) => hasTimeline(summary) && search.text !== '',
+    Panel: SearchPanel,
+  },
+];
+
+export const ANALYSIS_KEYS: Record<string, KeyHelp[]> = {
+  Search: [
+    [['/', 'Ctrl+F'], 'Search slices'],
+    [['Enter', 'Shift+Enter'], 'Next or previous hit'],
+    [['Esc'], 'Clear the search'],
+  ],
+  'Flame graph': [
+    [['Arrows'], 'Move between boxes'],
+    [['Enter', 'click'], 'Zoom to a box'],
+    [['Backspace'], 'Zoom out one row'],
+    [['Esc'], 'Zoom out fully'],
+  ],
+};

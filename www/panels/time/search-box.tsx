@@ -1,0 +1,135 @@
+// The header's search: what to find, how many there are, and stepping from hit to hit.
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { isCancelled, messageOf, type Options } from '../../../client/commands.ts';
+import { formatCount, plural } from '../../../client/format.ts';
+import { useQuery } from '../../state/queries.ts';
+import { store, useStore } from '../../state/state.ts';
+import { Icon, IconButton } from '../../ui/icon.tsx';
+import { usePageKeys } from '../../ui/keys.ts';
+import { toast } from '../../ui/toast.tsx';
+import type { Trace } from '../../worker/trace.ts';
+import { choices, choose, type Hit, useChoices } from './choices.ts';
+import { useArea } from './slice-filter.tsx';
+import { isSlice, showSlice } from './slice-table.tsx';
+
+const TYPING_PAUSE_MS = 150;
+
+/** Among hits with one start, how far the selected slice is looked for. */
+const SEARCHED_TIES = 200;
+
+/** The hit after or before the selected slice, or else the view's left edge. It wraps around. */
+async function neighbour(trace: Trace, options: Options<'search'>, by: 1 | -1): Promise<Hit | undefined> {
+  const { selection, view } = store.get();
+  const last = choices().hit;
+  const key = JSON.stringify(options);
+  let index = (last?.index ?? 0) + by;
+  if (last?.key !== key || !isSlice(last.row, selection)) {
+    const atNs = selection ? (await trace.query('slice', { slice: selection })).startNs : (view?.fromNs ?? 0);
+    const { offset, rows } = await trace.query('search', { ...options, atNs, limit: SEARCHED_TIES });
+    const selected = rows.findIndex((row) => isSlice(row, selection));
+    index = offset + (selected < 0 ? Math.min(by, 0) : selected + by);
+  }
+  const { total } = await trace.query('search', { ...options, limit: 0 });
+  if (total === 0) return undefined;
+  index = (index + total) % total;
+  const [row] = (await trace.query('search', { ...options, offset: index, limit: 1 })).rows;
+  return row && { key, index, row };
+}
+
+/** The list of hits opens with a new search, and gives way to the earlier tab when that is cleared. */
+function useSearchText(): [string, (text: string) => void, () => void] {
+  const stored = useStore((state) => state.search.text);
+  const [typed, setTyped] = useState<string>();
+  const earlierTab = useRef<string | null>(null);
+  const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
+  useEffect(() => () => clearTimeout(timer.current), []);
+  const commit = (text: string) => {
+    clearTimeout(timer.current);
+    setTyped(undefined);
+    let { search, tab } = store.get();
+    if (text && !search.text && tab !== 'flame') [earlierTab.current, tab] = [tab, 'search'];
+    else if (!text && tab === 'search') tab = earlierTab.current;
+    if (text !== search.text) store.set({ search: { ...search, text }, tab });
+  };
+  const type = (text: string) => {
+    setTyped(text);
+    clearTimeout(timer.current);
+    timer.current = setTimeout(() => commit(text), text ? TYPING_PAUSE_MS : 0);
+  };
+  return [typed ?? stored, type, () => typed !== undefined && commit(typed)];
+}
+
+export const SearchBox = () => (useStore((state) => state.hasTimeline) ? <Box /> : null);
+
+function Box() {
+  const [area, search, selection] = [useArea(), useStore((s) => s.search), useStore((s) => s.selection)];
+  const [text, type, commit] = useSearchText();
+  const options = { ...area, ...search };
+  const { answer, error, pending } = useQuery('search', search.text ? { ...options, limit: 0 } : null);
+  const { hit } = useChoices();
+  const input = useRef<HTMLInputElement>(null);
+  /** Steps wait for each other, so that none is lost when a key repeats. */
+  const steps = useRef(Promise.resolve());
+
+  usePageKeys((event) => {
+    const isFind = event.ctrlKey || event.metaKey ? event.key === 'f' : event.key === '/';
+    if (isFind) input.current?.select();
+    return isFind;
+  });
+
+  function step(by: 1 | -1): void {
+    commit();
+    steps.current = steps.current
+      .then(async () => {
+        const { trace, area, search } = store.get();
+        const hit = trace && search.text ? await neighbour(trace, { ...area, ...search }, by) : undefined;
+        if (!hit || store.get().search !== search) return;
+        choose({ hit });
+        await showSlice(hit.row);
+      })
+      .catch((thrown) => void (isCancelled(thrown) || toast(messageOf(thrown))));
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === 'Enter' && !event.isComposing) step(event.shiftKey ? -1 : 1);
+    else if (event.key === 'Escape') text ? type('') : input.current?.blur();
+    else return;
+    event.preventDefault();
+  }
+
+  const total = pending ? 0 : (answer?.total ?? 0);
+  const isOnHit = hit?.key === JSON.stringify(options) && isSlice(hit.row, selection);
+  const count = isOnHit ? `${formatCount(hit.index + 1)} / ${formatCount(total)}` : plural(total, 'hit');
+  const outcome = error ? 'Not valid' : pending ? '…' : count + (area ? ' in the area' : '');
+  return (
+    <search class="search-box">
+      <Icon name="search" />
+      <input
+        ref={input}
+        type="search"
+        aria-label="Search slices"
+        aria-invalid={!!error}
+        placeholder="Search names, categories and arguments ( / )"
+        spellcheck={false}
+        value={text}
+        onInput={({ currentTarget }) => type(currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+      <output class={error ? 'wrong' : 'muted'} title={error?.message}>
+        {search.text && outcome}
+      </output>
+      <button
+        type="button"
+        class="quiet mono"
+        title="Regular expression"
+        aria-label="Regular expression"
+        aria-pressed={search.regex}
+        onClick={() => store.set({ search: { ...search, regex: !search.regex } })}
+      >
+        .*
+      </button>
+      <IconButton icon="up" label="Previous hit (Shift+Enter)" disabled={!total} onClick={() => step(-1)} />
+      <IconButton icon="down" label="Next hit (Enter)" disabled={!total} onClick={() => step(1)} />
+    </search>
+  );
+}

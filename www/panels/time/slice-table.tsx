@@ -1,0 +1,74 @@
+// A list of single slices. Choosing one brings it on screen.
+import type { ComponentChildren } from 'preact';
+import type { Options } from '../../../client/commands.ts';
+import { formatDuration, formatTime } from '../../../client/format.ts';
+import type { SliceOrder, SliceRef, SliceRow } from '../../../pkg/tideroot.js';
+import { store, useStore } from '../../state/state.ts';
+import { reveal } from '../../timeline/index.ts';
+import { type Column, durationColumn, textColumn } from '../../ui/table/columns.ts';
+import { type Order, queryRows, type RowSource } from '../../ui/table/rows.ts';
+import { Table } from '../../ui/table/table.tsx';
+
+const unsorted = { sort: undefined };
+
+export const SLICE_COLUMNS = {
+  name: textColumn<SliceRow>('Name', 'name', unsorted),
+  category: textColumn<SliceRow>('Category', 'category', { ...unsorted, width: 130 }),
+  excerpt: { title: 'Arguments', value: (row: SliceRow) => row.excerpt ?? '' },
+  process: textColumn<SliceRow>('Process', 'process', { ...unsorted, width: 160 }),
+  track: textColumn<SliceRow>('Track', 'track', unsorted),
+  start: durationColumn<SliceRow>('Start', 'startNs', { format: formatTime, width: 124 }),
+  duration: durationColumn<SliceRow>('Duration', 'durationNs', {
+    width: 92,
+    render: (row) => (row.instant ? 'instant' : (row.unfinished ? '≥ ' : '') + formatDuration(row.durationNs)),
+  }),
+  self: durationColumn<SliceRow>('Self', 'selfNs', { ...unsorted, width: 74 }),
+};
+
+const refOf = ({ trackId, lane, ordinal }: SliceRow): SliceRef => ({ track: trackId, lane, ordinal });
+
+export const isSlice = (row: SliceRow, slice: SliceRef | null) =>
+  row.trackId === slice?.track && row.lane === slice.lane && row.ordinal === slice.ordinal;
+
+function orderOf({ sort, ascending }: Partial<Order>): SliceOrder | undefined {
+  if (sort === 'durationNs') return ascending ? 'shortest' : 'longest';
+  return sort ? (ascending ? 'start' : 'latest') : undefined;
+}
+
+interface Props<C extends 'slices' | 'search'> {
+  label: string;
+  columns: Column<SliceRow>[];
+  command: C;
+  options: Options<C> & { order: 'start' | 'longest' };
+  empty?: string;
+  cursorAt?: number;
+  children: ComponentChildren;
+}
+
+export function SliceTable<C extends 'slices' | 'search'>({ command, options, ...table }: Props<C>) {
+  const selection = useStore((state) => state.selection);
+  const rowsBy = (order?: SliceOrder) =>
+    queryRows(command, { ...options, order: order ?? options.order }) as RowSource<SliceRow>;
+  const source: RowSource<SliceRow> = {
+    key: rowsBy().key,
+    fetch: ({ offset, limit, ...order }, control) => rowsBy(orderOf(order)).fetch({ offset, limit }, control),
+  };
+  return (
+    <Table
+      {...table}
+      source={source}
+      order={
+        options.order === 'start' ? { sort: 'startNs', ascending: true } : { sort: 'durationNs', ascending: false }
+      }
+      isSelected={(row) => isSlice(row, selection)}
+      onSelect={(row) => showSlice(row)}
+      onActivate={(row) => store.go({ selection: refOf(row), tab: 'selection' })}
+    />
+  );
+}
+
+/** Without a chosen tab the first one is open, and that would become the selection's own. */
+export function showSlice(row: SliceRow) {
+  store.set({ tab: store.get().tab ?? 'stats' });
+  return reveal(refOf(row));
+}

@@ -1,0 +1,90 @@
+// Opening recordings, from the drop to the first complete picture.
+
+import { isCancelled, type LoadProgress, TiderootError } from '../../client/commands.ts';
+import type { LoadSettings } from '../../pkg/tideroot.js';
+import { timelinePainted } from '../app/parts.ts';
+import { forgetFirstPaint, nextFrame } from '../ui/paint.ts';
+import { type Input, Trace } from '../worker/trace.ts';
+import { memoryBudget } from './settings.ts';
+import { NOTHING_OPEN, type Place, type State, store } from './state.ts';
+
+export interface OpenOptions extends LoadSettings {
+  /** Where to start, once the trace is loaded. */
+  place?: (trace: Trace) => Promise<Partial<Place>>;
+}
+
+let wasm: Promise<ArrayBuffer>;
+let compiled: Promise<void>;
+let warmedUp: Trace | undefined;
+
+const announce = (state: State['phase']) => document.documentElement.setAttribute('data-state', state);
+
+/** Compiles the core in a worker that waits for the first file. That file may come before the core has arrived. */
+export function warmUp(core: Promise<ArrayBuffer>): void {
+  wasm = core;
+  warmedUp = new Trace(wasm);
+  compiled = warmedUp.started.catch((thrown) => {
+    if (!isCancelled(thrown)) fail(TiderootError.from(thrown));
+  });
+}
+
+export function close(): void {
+  store.get().trace?.close();
+  store.set(NOTHING_OPEN);
+  compiled.then(() => store.get().phase === 'empty' && announce('empty'));
+}
+
+export function fail(failure: TiderootError): void {
+  const { trace, inputs } = store.get();
+  trace?.close(failure);
+  store.set({ ...NOTHING_OPEN, phase: 'error', inputs, failure });
+  // After the render, so that the message is there for whoever watches the attribute.
+  queueMicrotask(() => store.get().failure === failure && announce('error'));
+}
+
+/** Replaces what is open. Never rejects: the outcome is shown, and returned for those who need it. */
+export async function open(inputs: Input[], { place, ...given }: OpenOptions = {}): Promise<Trace | TiderootError> {
+  store.get().trace?.close();
+  const trace = warmedUp?.isOpen ? warmedUp : new Trace(wasm);
+  warmedUp = undefined;
+  const settings = { memoryBytes: memoryBudget(), ...given };
+  trace.onCrash = fail;
+  const loading = trace.load(inputs, settings, (progress) => showProgress(trace, progress));
+  forgetFirstPaint();
+  store.set({ ...NOTHING_OPEN, phase: 'loading', trace, inputs, settings });
+  announce('loading');
+  try {
+    await loading;
+    const summary = await trace.query('summary', {});
+    const start = await place?.(trace);
+    trace.assertOpen();
+    // The user may have moved while the file loaded.
+    const view = start?.view ?? store.get().view;
+    store.set({ ...start, view, phase: 'ready', progress: null, summary, hasTimeline: summary.timeline !== null });
+    await nextFrame();
+    if (summary.timeline) await Promise.race([timelinePainted(), trace.closed]);
+    else await panelsPainted(trace);
+    trace.assertOpen();
+    announce('ready');
+    return trace;
+  } catch (thrown) {
+    const error = TiderootError.from(thrown);
+    if (store.get().trace === trace && !isCancelled(error)) fail(error);
+    return error;
+  }
+}
+
+async function showProgress(trace: Trace, progress: LoadProgress): Promise<void> {
+  const isLoading = () => store.get().trace === trace && store.get().phase === 'loading';
+  if (!isLoading()) return;
+  store.set({ progress });
+  if (store.get().hasTimeline || progress.stage !== 'reading') return;
+  const summary = await trace.preview('summary', {}).catch(() => undefined);
+  if (summary?.timeline && isLoading()) store.set({ hasTimeline: true });
+}
+
+/** An answer often leads to another question, so this waits for a frame in which none was asked. */
+async function panelsPainted(trace: Trace): Promise<void> {
+  do await nextFrame();
+  while (trace.isBusy);
+}
