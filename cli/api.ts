@@ -1,4 +1,5 @@
 // The package's JavaScript API, for Node.
+
 import { readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import {
@@ -8,6 +9,7 @@ import {
   type Options,
   type QueryControl,
   TiderootError,
+  usageError,
 } from '../client/commands.ts';
 import { Engine, type Source } from '../client/engine.ts';
 import { initSync, type LoadSettings } from '../pkg/tideroot.js';
@@ -76,7 +78,7 @@ export async function openTrace(
   }
   return {
     async query<C extends Command>(command: C, options = {} as Options<C>, control?: QueryControl) {
-      if (!engine) throw new TiderootError({ kind: 'usage', message: 'the trace has been closed' });
+      if (!engine) throw usageError('the trace has been closed');
       return engine.query(command, options, control);
     },
     close,

@@ -1,12 +1,12 @@
 #!/usr/bin/env node
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { messageOf, TiderootError } from '../client/commands.ts';
+import { messageOf, TiderootError, usageError } from '../client/commands.ts';
 import { version } from '../package.json';
 import type { CliCommand } from './commands/command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { open } from './commands/open.ts';
-import { flagName, usageError } from './terminal/flags.ts';
+import { flagName } from './terminal/flags.ts';
 import { aligned, printJson, printLines, printNote } from './terminal/print.ts';
 
 const indented = (rows: string[][]) => aligned(rows).map((line) => `  ${line}`);

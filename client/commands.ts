@@ -52,5 +52,6 @@ export class TiderootError extends Error {
 
 export const cancelled = () => new TiderootError({ kind: 'cancelled', message: 'cancelled' });
 export const unreadable = (message: string) => new TiderootError({ kind: 'unreadable', message });
+export const usageError = (message: string) => new TiderootError({ kind: 'usage', message });
 export const isCancelled = (thrown: unknown) => thrown instanceof TiderootError && thrown.kind === 'cancelled';
 export const messageOf = (thrown: unknown) => (thrown instanceof Error ? thrown.message : String(thrown));

@@ -4,11 +4,11 @@ import type { Options } from './commands.ts';
 /** The text of a range as Chrome JSON, in pieces. */
 export async function* exportPieces(
   ask: (options: Options<'export'>) => Promise<ExportPiece>,
-  scope: Options<'export'>,
+  filter: Options<'export'>,
 ): AsyncGenerator<string> {
   let cursor: ExportPiece['next'] = null;
   do {
-    const piece: ExportPiece = await ask({ ...scope, cursor });
+    const piece: ExportPiece = await ask({ ...filter, cursor });
     yield piece.text;
     cursor = piece.next;
   } while (cursor);

@@ -35,6 +35,8 @@ export async function bundleLibrary(): Promise<void> {
     },
   });
   copyFileSync(WASM, 'lib/tideroot.wasm');
+  // `open` looks for its script beside the file that it is bundled into.
+  copyFileSync('node_modules/open/xdg-open', 'lib/xdg-open');
   chmodSync('lib/tideroot.js', 0o755);
 }
 

@@ -1,4 +1,5 @@
 // A gate for CI: budgets on types and slice names.
+import { usageError } from '../../client/commands.ts';
 import {
   formatBytes,
   formatCount,
@@ -17,12 +18,12 @@ import {
   parseCount,
   RANGE_FLAGS,
   repeated,
-  usageError,
 } from '../terminal/flags.ts';
 import { printJson, printLines, printNote } from '../terminal/print.ts';
 import { command, load } from './command.ts';
 
-interface Scope {
+/** The heaps, or the range of time, that a budget is measured on. */
+interface Extent {
   heap?: number;
   base?: number;
   fromNs?: number;
@@ -39,8 +40,8 @@ interface Budget {
   subject: 'TYPE' | 'NAME';
   unit: keyof typeof UNITS;
   /** Undefined if the trace has nothing of that name. */
-  measure(trace: Trace, name: string, scope: Scope): Promise<number | undefined>;
-  blame(trace: Trace, name: string, scope: Scope): Promise<Evidence>;
+  measure(trace: Trace, name: string, extent: Extent): Promise<number | undefined>;
+  blame(trace: Trace, name: string, extent: Extent): Promise<Evidence>;
 }
 
 const UNITS = {
@@ -51,38 +52,38 @@ const UNITS = {
 
 const EVERY_ROW = 2 ** 31;
 
-const typeRow = async (trace: Trace, type: string, { heap }: Scope) =>
+const typeRow = async (trace: Trace, type: string, { heap }: Extent) =>
   (await trace.query('types', { heap, type })).rows[0];
 
-async function retainedBytes(trace: Trace, type: string, scope: Scope) {
-  const bytes = (await typeRow(trace, type, scope))?.retainedBytes;
+async function retainedBytes(trace: Trace, type: string, extent: Extent) {
+  const bytes = (await typeRow(trace, type, extent))?.retainedBytes;
   if (bytes === null) throw usageError('this heap has no retained sizes, so only counts can be checked');
   return bytes;
 }
 
-async function growth(trace: Trace, name: string, scope: Scope) {
-  const { heap, base } = scope;
+async function growth(trace: Trace, name: string, extent: Extent) {
+  const { heap, base } = extent;
   const change = (await trace.query('diffHeaps', { heap, base, name, limit: EVERY_ROW })).rows.find(
     (row) => row.name === name,
   );
-  return change ?? ((await typeRow(trace, name, scope)) && { countDelta: 0, bytesDelta: 0 });
+  return change ?? ((await typeRow(trace, name, extent)) && { countDelta: 0, bytesDelta: 0 });
 }
 
-async function timeRow(trace: Trace, name: string, { fromNs, toNs }: Scope) {
+async function timeRow(trace: Trace, name: string, { fromNs, toNs }: Extent) {
   const { rows } = await trace.query('stats', { fromNs, toNs, name, kind: 'all', limit: EVERY_ROW });
   return rows.find((row) => row.name === name);
 }
 
 /** The chain that the suspects give for the type, since its largest instance need not be one that leaks. */
-const blameChain = (compares: boolean) => async (trace: Trace, type: string, scope: Scope) => {
-  const heap = scope.heap ?? (await trace.query('summary')).heaps.length - 1;
-  const { rows } = await trace.query('leaks', { heap, base: compares ? scope.base : heap, brief: true, limit: 200 });
+const blameChain = (compares: boolean) => async (trace: Trace, type: string, extent: Extent) => {
+  const heap = extent.heap ?? (await trace.query('summary')).heaps.length - 1;
+  const { rows } = await trace.query('leaks', { heap, base: compares ? extent.base : heap, brief: true, limit: 200 });
   const object = rows.find((row) => row.type === type)?.example.id;
   const { root, steps, text } = await trace.query('chain', object ? { heap, object } : { heap, type });
   return { chain: { root, steps, text } };
 };
 
-async function blameSlice(trace: Trace, exactName: string, { fromNs, toNs }: Scope) {
+async function blameSlice(trace: Trace, exactName: string, { fromNs, toNs }: Extent) {
   return {
     slice: (await trace.query('slices', { fromNs, toNs, exactName, kind: 'all', order: 'longest', limit: 1 })).rows[0],
   };
@@ -175,17 +176,17 @@ export const check = command({
     const limits = Object.values(given as Record<string, Limit[]>).flat();
     if (limits.length === 0) throw usageError('give at least one budget; see tideroot check --help');
     const [trace, summary] = await load(paths, { memoryBytes, resumeAt });
-    const scope = { heap, base, fromNs, toNs };
+    const extent = { heap, base, fromNs, toNs };
     const checks = [];
     const lines: string[] = [];
     for (const { budget, name, limit } of limits) {
       const { subject, unit, measure, blame } = BUDGETS[budget] as Budget;
       if (subject === 'NAME' && !summary.timeline) throw usageError(`--${budget} needs a file with a timeline`);
-      const measured = await measure(trace, name, scope);
+      const measured = await measure(trace, name, extent);
       if (measured === undefined) printNote(`warning: nothing in the trace is named exactly "${name}"`);
       const actual = measured ?? 0;
       const passed = actual <= limit;
-      const evidence = passed ? {} : await blame(trace, name, scope);
+      const evidence = passed ? {} : await blame(trace, name, extent);
       checks.push({ budget, name, limit, actual, found: measured !== undefined, passed, ...evidence });
       const { format } = UNITS[unit];
       lines.push(`${passed ? 'ok  ' : 'FAIL'} ${budget} ${name}: ${format(actual)}, at most ${format(limit)} allowed`);

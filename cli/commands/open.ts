@@ -1,5 +1,5 @@
-import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import launch from 'open';
 import { formatLink } from '../../client/link.ts';
 import { serveViewer } from '../host/server.ts';
 import { countFlag, JSON_FLAG, switchFlag } from '../terminal/flags.ts';
@@ -7,16 +7,10 @@ import { printJson, printLines, printNote } from '../terminal/print.ts';
 import { command } from './command.ts';
 import { assertReadable, SITE, startingView, VIEW_FLAGS } from './site.ts';
 
-const OPENERS: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
-  darwin: ['open'],
-  win32: ['rundll32', 'url.dll,FileProtocolHandler'],
-};
-
 function openBrowser(url: string): void {
-  const [program, ...args] = process.env.BROWSER ? [process.env.BROWSER] : (OPENERS[process.platform] ?? ['xdg-open']);
   const complain = () => printNote('No browser could be started; open that address in one.');
-  const opener = spawn(program, [...args, url], { stdio: 'ignore', detached: true });
-  opener.on('error', complain).on('exit', (status) => status && complain());
+  const app = process.env.BROWSER ? { name: process.env.BROWSER } : undefined;
+  launch(url, { app }).then((opener) => opener.on('exit', (status) => status && complain()), complain);
 }
 
 export const open = command({

@@ -2,10 +2,10 @@ import { openAsBlob, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { formatLink } from '../../client/link.ts';
 import { PACK_WARNING, packReport } from '../../client/packing.ts';
-import { assertNotAnInput, writeWhole } from '../host/output.ts';
+import { assertNotAnInput } from '../host/output.ts';
 import { JSON_FLAG, textFlag } from '../terminal/flags.ts';
 import { printNote } from '../terminal/print.ts';
-import { command, load } from './command.ts';
+import { command, load, save } from './command.ts';
 import { assertReadable, SITE, startingView, VIEW_FLAGS } from './site.ts';
 
 export const pack = command({
@@ -28,7 +28,7 @@ export const pack = command({
       // A report that would open on an error is of no use to the one who gets it.
       await load(paths, {});
     }
-    await writeWhole(output, report(), json);
+    await save(output, report(), json);
     printNote(`warning: ${PACK_WARNING}`);
   },
 });

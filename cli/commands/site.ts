@@ -1,10 +1,11 @@
 // What `open` and `pack` share: the built site, the files, and the view to start at.
+
 import { accessSync, constants, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { unreadable } from '../../client/commands.ts';
+import { unreadable, usageError } from '../../client/commands.ts';
 import { type Link, parseLink } from '../../client/link.ts';
 import { reasonOf } from '../host/files.ts';
-import { BASE_FLAG, HEAP_FLAG, RANGE_FLAGS, textFlag, usageError, type Values } from '../terminal/flags.ts';
+import { BASE_FLAG, HEAP_FLAG, RANGE_FLAGS, textFlag, type Values } from '../terminal/flags.ts';
 
 /** Seen from the bundle in lib/. */
 export const SITE = fileURLToPath(new URL('../dist', import.meta.url));

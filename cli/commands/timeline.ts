@@ -1,10 +1,11 @@
 // The commands about time.
+
 import { pipeline } from 'node:stream/promises';
-import { TiderootError } from '../../client/commands.ts';
+import { TiderootError, usageError } from '../../client/commands.ts';
 import { exportPieces } from '../../client/export.ts';
 import { formatBytes, formatCount, formatDuration, formatPercent, formatTime, signed } from '../../client/format.ts';
 import type { SliceRow, StatsRow, TimeDiffRow, TypeChange } from '../../pkg/tideroot.js';
-import { assertNotAnInput, writeWhole } from '../host/output.ts';
+import { assertNotAnInput } from '../host/output.ts';
 import {
   BASE_FLAG,
   choiceFlag,
@@ -16,9 +17,8 @@ import {
   switchFlag,
   textFlag,
   timeFlag,
-  usageError,
 } from '../terminal/flags.ts';
-import { command, type ListColumn, listCommand, load } from './command.ts';
+import { command, type ListColumn, listCommand, load, save } from './command.ts';
 
 const KINDS = ['thread', 'async', 'samples', 'runtime', 'frames', 'cpu', 'all'] as const;
 const SUMMED_KIND = 'the slices to sum (default: thread, or samples if there are none)';
@@ -28,7 +28,7 @@ const NAME_FLAG = { name: textFlag('TEXT', 'only names that hold this') };
 const ORDER_FLAG = { order: choiceFlag(['start', 'end', 'latest', 'longest', 'shortest'], 'default: start') };
 const ASCENDING_FLAG = { ascending: switchFlag('smallest first') };
 
-const scopeFlags = (kindHelp: string) => ({
+const sliceFilterFlags = (kindHelp: string) => ({
   ...RANGE_FLAGS,
   ...TRACK_FLAG,
   process: textFlag('TEXT', 'only processes whose name holds this'),
@@ -48,7 +48,7 @@ const slices = listCommand({
   name: 'slices',
   about: 'List slices',
   flags: {
-    ...scopeFlags('the slices to list (default: thread and async)'),
+    ...sliceFilterFlags('the slices to list (default: thread and async)'),
     ...NAME_FLAG,
     minNs: timeFlag('min', 'only finished slices at least this long'),
     maxNs: timeFlag('max', 'only finished slices at most this long'),
@@ -72,7 +72,7 @@ const stats = listCommand({
   name: 'stats',
   about: 'Where the time went, by name',
   flags: {
-    ...scopeFlags(SUMMED_KIND),
+    ...sliceFilterFlags(SUMMED_KIND),
     ...NAME_FLAG,
     sort: choiceFlag(['total', 'self', 'mean', 'max', 'count', 'name'], 'default: total'),
     ...ASCENDING_FLAG,
@@ -89,7 +89,7 @@ const search = listCommand({
     text: { ...textFlag('TEXT', 'what to find, in any case'), short: 'e' },
     regex: switchFlag('the text is a regular expression'),
     field: { ...choiceFlag(['any', 'name', 'category', 'args'], 'where to look (default: any)'), name: 'in' },
-    ...scopeFlags('the tracks to search (default: all)'),
+    ...sliceFilterFlags('the tracks to search (default: all)'),
     ...ORDER_FLAG,
   },
   async ask(trace, { text, ...options }) {
@@ -140,16 +140,16 @@ const exportRange = command({
   about: 'Save a range as Chrome JSON, which Perfetto opens too',
   flags: {
     output: { ...textFlag('FILE', 'where to write (default: standard output)'), short: 'o' },
-    ...scopeFlags('the tracks to save (default: all)'),
+    ...sliceFilterFlags('the tracks to save (default: all)'),
     ...JSON_FLAG,
     ...LOAD_FLAGS,
   },
-  async run(paths, { output, json, memoryBytes, resumeAt, ...scope }) {
+  async run(paths, { output, json, memoryBytes, resumeAt, ...filter }) {
     if (output) assertNotAnInput(output, paths);
     const [trace, { timeline }] = await load(paths, { memoryBytes, resumeAt });
     if (!timeline) throw new TiderootError({ kind: 'not-found', message: 'there is no timeline to save' });
-    const pieces = exportPieces((options) => trace.query('export', options), scope);
-    await (output ? writeWhole(output, pieces, json) : pipeline(pieces, process.stdout, { end: false }));
+    const pieces = exportPieces((options) => trace.query('export', options), filter);
+    await (output ? save(output, pieces, json) : pipeline(pieces, process.stdout, { end: false }));
   },
 });
 

@@ -1,19 +1,17 @@
 // Writing a file that is either whole or not there.
+
 import { createWriteStream, renameSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { TiderootError, unreadable } from '../../client/commands.ts';
-import { formatBytes } from '../../client/format.ts';
-import { usageError } from '../terminal/flags.ts';
-import { printJson, printLines } from '../terminal/print.ts';
+import { TiderootError, unreadable, usageError } from '../../client/commands.ts';
 import { reasonOf } from './files.ts';
 
 export function assertNotAnInput(output: string, inputs: string[]): void {
   if (inputs.some((path) => resolve(path) === resolve(output))) throw usageError(`${output} is one of the inputs`);
 }
 
-/** Says what it has written, in words or as JSON. */
-export async function writeWhole(output: string, pieces: AsyncIterable<string>, json?: boolean): Promise<void> {
+/** Answers the file's size. */
+export async function writeWhole(output: string, pieces: AsyncIterable<string>): Promise<number> {
   const unfinished = `${output}.${process.pid}.tmp`;
   try {
     await pipeline(pieces, createWriteStream(unfinished));
@@ -22,7 +20,5 @@ export async function writeWhole(output: string, pieces: AsyncIterable<string>, 
     rmSync(unfinished, { force: true });
     throw thrown instanceof TiderootError ? thrown : unreadable(`${output}: ${reasonOf(thrown)}`);
   }
-  const bytes = statSync(output).size;
-  if (json) printJson({ file: output, bytes });
-  else printLines([`Wrote ${output} (${formatBytes(bytes)})`]);
+  return statSync(output).size;
 }

@@ -1,11 +1,12 @@
 // Serves the viewer, and the files named here and no others, on loopback.
+
 import { once } from 'node:events';
 import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { basename, extname, join, sep } from 'node:path';
 import { pipeline } from 'node:stream';
-import { usageError } from '../terminal/flags.ts';
+import { usageError } from '../../client/commands.ts';
 import { reasonOf } from './files.ts';
 
 const SITE_TYPES: Record<string, string> = {

@@ -1,5 +1,4 @@
 // Flags, each keyed by the option that it sets: `fromNs` is written `--from`.
-import { TiderootError } from '../../client/commands.ts';
 import { parseBytes, parseDuration } from '../../client/format.ts';
 
 export interface Flag<T = unknown> {
@@ -21,8 +20,6 @@ export type Flags = Record<string, Flag>;
 export type Values<F extends Flags> = {
   [K in keyof F]?: F[K] extends Flag<infer T> ? (F[K] extends { multiple: true } ? T[] : T) : never;
 };
-
-export const usageError = (message: string) => new TiderootError({ kind: 'usage', message });
 
 export const flagName = (option: string, flag: Flag) =>
   flag.name ?? option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);

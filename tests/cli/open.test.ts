@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { after, test } from 'node:test';
 import { parseLink } from '../../client/link.ts';
+import { findProgram } from '../../scripts/shell.ts';
 import { file, PROGRAM, scratch, tideroot } from './support.ts';
 
 const shown = file('a b#1.json', '[]');
@@ -51,6 +54,27 @@ test('nothing else is served', async () => {
 test('a foreign Host header is refused', async () => {
   for (const host of ['example.test', `127.0.0.1.example.test:${url.port}`])
     assert.equal((await get(url.pathname, { host }))[0], 403);
+});
+
+test('a browser starts without xdg-open, or the user is told', {
+  skip: process.platform !== 'linux',
+  timeout: 60_000,
+}, async () => {
+  const bin = join(scratch, 'bin');
+  mkdirSync(bin);
+  for (const tool of ['cat', 'cut', 'grep', 'sed', 'tr']) symlinkSync(findProgram(tool), join(bin, tool));
+  const start = (env) => {
+    const viewer = spawn(process.execPath, [PROGRAM, shown], { env: { PATH: bin, ...env } });
+    after(() => viewer.kill());
+    return viewer;
+  };
+  for await (const note of createInterface(start({ BROWSER: 'missing' }).stderr)) if (/No browser/.test(note)) break;
+
+  const asked = join(scratch, 'asked');
+  writeFileSync(join(bin, 'www-browser'), `#!/bin/sh\necho "$1" > ${asked}\n`, { mode: 0o755 });
+  execFileSync('mkfifo', [asked]);
+  const [printed] = await once(start().stdout, 'data');
+  assert.equal(execFileSync('cat', [asked], { encoding: 'utf8', timeout: 20_000 }), String(printed));
 });
 
 test('pack warns about what is inside, and leaves nothing behind when it refuses', () => {

@@ -2,7 +2,7 @@
 //
 // A window hears about a trace only if it posted that trace's bytes. It cannot name a URL: we would fetch that with
 // the user's cookies.
-import { TiderootError } from '../../client/commands.ts';
+import { TiderootError, usageError } from '../../client/commands.ts';
 import { parseLink } from '../../client/link.ts';
 import type { PostedFile, Reply, Request } from '../../client/messages.ts';
 import { open } from '../state/opening.ts';
@@ -29,7 +29,6 @@ interface PerfettoMessage {
 
 const suppliers = new WeakMap<Trace, Sender>();
 
-const usage = (message: string) => new TiderootError({ kind: 'usage', message });
 const isData = (data: unknown) => data instanceof Blob || data instanceof ArrayBuffer || ArrayBuffer.isView(data);
 
 /** A sandboxed or `file:` page has no origin to name. */
@@ -38,7 +37,7 @@ const post = ({ source, origin }: Sender, message: unknown) =>
 
 async function openPosted(sender: Sender, files: PostedFile[], view = ''): Promise<Reply> {
   if (!Array.isArray(files) || files.length === 0 || !files.every((file) => isData(file?.data))) {
-    throw usage('open takes files: [{ name, data }], where data is a Blob, an ArrayBuffer or a Uint8Array');
+    throw usageError('open takes files: [{ name, data }], where data is a Blob, an ArrayBuffer or a Uint8Array');
   }
   const { place } = parseLink(String(view));
   const inputs = files.map(({ name, data }) => new File([data], String(name ?? 'trace')));
@@ -56,12 +55,12 @@ async function replyTo(sender: Sender, request: Request): Promise<Reply> {
   const { trace } = store.get();
   const supplier = trace && suppliers.get(trace);
   if (!trace || supplier?.source !== sender.source || supplier.origin !== sender.origin) {
-    throw usage('no trace that this window supplied is open');
+    throw usageError('no trace that this window supplied is open');
   }
   if (request.type === 'query') {
     return { type: 'answer', answer: await trace.query(String(request.command) as 'summary', request.options ?? {}) };
   }
-  if (request.type !== 'show') throw usage('the types of request are ping, open, show and query');
+  if (request.type !== 'show') throw usageError('the types of request are ping, open, show and query');
   await hooks.show(request);
   return { type: 'shown' };
 }

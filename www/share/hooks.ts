@@ -1,12 +1,12 @@
 // `window.tideroot`, for users' scripts.
-import { type Answer, type Command, type Options, TiderootError } from '../../client/commands.ts';
+import { type Answer, type Command, type Options, TiderootError, usageError } from '../../client/commands.ts';
 import { show } from '../app/parts.ts';
 import { store, type TimeRange } from '../state/state.ts';
 import type { Trace } from '../worker/trace.ts';
 
 export function openTrace(): Trace {
   const { trace, failure } = store.get();
-  if (!trace) throw failure ?? new TiderootError({ kind: 'usage', message: 'no trace is open' });
+  if (!trace) throw failure ?? usageError('no trace is open');
   return trace;
 }
 
@@ -18,7 +18,7 @@ export const hooks = {
   async show({ fromNs, toNs }: TimeRange): Promise<void> {
     const trace = openTrace();
     if (!(Number.isFinite(fromNs) && Number.isFinite(toNs) && fromNs <= toNs)) {
-      throw new TiderootError({ kind: 'usage', message: 'show takes { fromNs, toNs }, in that order in time' });
+      throw usageError('show takes { fromNs, toNs }, in that order in time');
     }
     if (store.get().phase === 'ready' && !store.get().hasTimeline) {
       throw new TiderootError({ kind: 'not-found', message: 'this trace has no timeline' });
