@@ -1,7 +1,7 @@
 import { useErrorBoundary, useMemo } from 'preact/hooks';
 import { TiderootError } from '../../client/commands.ts';
 import { fail } from '../state/opening.ts';
-import { useStore } from '../state/state.ts';
+import { state } from '../state/state.ts';
 import { Toasts } from '../ui/toast.tsx';
 import { FileInput } from './file-input.tsx';
 import { Header } from './header.tsx';
@@ -11,8 +11,7 @@ import { Workspace } from './workspace.tsx';
 import './app.css';
 
 export function App() {
-  const trace = useStore((state) => state.trace);
-  const summary = useStore((state) => state.summary);
+  const { trace, summary } = state;
   const [, recover] = useErrorBoundary((thrown) => {
     reportError(thrown);
     fail(TiderootError.from(thrown));

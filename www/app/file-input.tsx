@@ -1,7 +1,8 @@
 // The ways in which a local file comes in: chosen, dropped or pasted.
+
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { openLocal } from '../share/following.ts';
-import { store } from '../state/state.ts';
+import { snapshot } from '../state/state.ts';
 import { isTaken } from '../ui/keys.ts';
 
 export const chooseFiles = () => document.querySelector<HTMLInputElement>('input[type=file]')?.click();
@@ -14,7 +15,7 @@ function onPaste(event: ClipboardEvent): void {
   if (isTaken(event) || !event.clipboardData) return;
   const text = event.clipboardData.getData('text/plain');
   // A stray paste must not close the trace that is being read.
-  const takesText = text.trim() !== '' && !store.get().trace;
+  const takesText = text.trim() !== '' && !snapshot().trace;
   const { files } = event.clipboardData;
   receive(files.length > 0 || !takesText ? [...files] : [new File([text], 'pasted text')]);
 }

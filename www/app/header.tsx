@@ -1,18 +1,19 @@
 import { useState } from 'preact/hooks';
 import { plural } from '../../client/format.ts';
+import { ObjectSearchBox } from '../panels/heap/objects.tsx';
+import { SearchBox } from '../panels/time/search-box.tsx';
 import { ShareDialog } from '../share/share-dialog.tsx';
 import { close } from '../state/opening.ts';
-import { useStore } from '../state/state.ts';
+import { state } from '../state/state.ts';
 import { Icon, IconButton } from '../ui/icon.tsx';
 import { usePageKeys } from '../ui/keys.ts';
 import { chooseFiles } from './file-input.tsx';
 import { HelpDialog } from './help.tsx';
-import { ObjectSearchBox, SearchBox } from './parts.ts';
 import { RecordingDialog } from './recording.tsx';
 
 export function Header() {
-  const title = useStore((state) => (state.trace ? state.inputs.map(({ name }) => name).join(', ') : ''));
-  const summary = useStore((state) => state.summary);
+  const title = state.trace ? state.inputs.map(({ name }) => name).join(', ') : '';
+  const { summary } = state;
   const [dialog, setDialog] = useState<'help' | 'recording' | 'share'>();
   const onClose = () => setDialog(undefined);
   document.title = title ? `${title} – Tideroot` : 'Tideroot';

@@ -1,8 +1,10 @@
 import { formatBytes } from '../../client/format.ts';
+import { HEAP_KEYS } from '../panels/heap/index.tsx';
+import { TIME_KEYS } from '../panels/time/index.ts';
 import { MEMORY_CHOICES, memoryBudget, setMemoryBudget } from '../state/settings.ts';
+import { TIMELINE_KEYS } from '../timeline/keys.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import type { KeyHelp } from '../ui/keys.ts';
-import { KEYS } from './parts.ts';
 
 const PAGE_KEYS: KeyHelp[] = [
   [['Ctrl+O'], 'Open files'],
@@ -16,17 +18,19 @@ export function HelpDialog({ onClose }: { onClose(): void }) {
   return (
     <Dialog title="Keys and settings" onClose={onClose}>
       <div class="key-help">
-        {Object.entries({ ...KEYS, Page: PAGE_KEYS }).map(([heading, entries]) => (
-          <section key={heading}>
-            <h3>{heading}</h3>
-            <dl class="facts">
-              {entries.map(([keys, action]) => [
-                <dt key="keys">{keys.map((key) => [<kbd key={key}>{key}</kbd>, ' '])}</dt>,
-                <dd key="action">{action}</dd>,
-              ])}
-            </dl>
-          </section>
-        ))}
+        {Object.entries({ ...TIMELINE_KEYS, ...TIME_KEYS, Heaps: HEAP_KEYS, Page: PAGE_KEYS }).map(
+          ([heading, entries]) => (
+            <section key={heading}>
+              <h3>{heading}</h3>
+              <dl class="facts">
+                {entries.map(([keys, action]) => [
+                  <dt key="keys">{keys.map((key) => [<kbd key={key}>{key}</kbd>, ' '])}</dt>,
+                  <dd key="action">{action}</dd>,
+                ])}
+              </dl>
+            </section>
+          ),
+        )}
       </div>
       <h3>Memory</h3>
       <label>

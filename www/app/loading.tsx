@@ -1,9 +1,9 @@
 import { formatBytes } from '../../client/format.ts';
 import { close } from '../state/opening.ts';
-import { useStore } from '../state/state.ts';
+import { state } from '../state/state.ts';
 
 export function Loading() {
-  const progress = useStore((state) => state.progress);
+  const { progress } = state;
   const { stage, done = null, readBytes = 0 } = progress ?? {};
   // There is no progress until the core has been downloaded and compiled.
   const doing = stage ? { reading: 'Reading', indexing: 'Indexing' }[stage] : 'Starting';

@@ -1,16 +1,14 @@
 // What the open files hold, and what was lost in reading them.
+
 import { useState } from 'preact/hooks';
 import { formatDuration, sentence } from '../../client/format.ts';
 import { summaryFacts, warningText } from '../../client/summary.ts';
 import type { Summary, WarningRow } from '../../pkg/tideroot.js';
 import { open } from '../state/opening.ts';
-import { store } from '../state/state.ts';
+import { snapshot } from '../state/state.ts';
 import { Dialog } from '../ui/dialog.tsx';
+import { Facts } from '../ui/facts.tsx';
 import { Icon, IconButton } from '../ui/icon.tsx';
-
-const Facts = ({ facts }: { facts: [string, string][] }) => (
-  <dl class="facts">{facts.map(([name, value]) => [<dt key="name">{name}</dt>, <dd key="value">{value}</dd>])}</dl>
-);
 
 export function RecordingDialog({ summary, onClose }: { summary: Summary; onClose(): void }) {
   return (
@@ -38,7 +36,7 @@ const LOSSES: WarningRow['kind'][] = ['memory-limit', 'truncated', 'lost-events'
 export function LossBanner({ summary }: { summary: Summary }) {
   const [isDismissed, setDismissed] = useState(false);
   const [loss] = LOSSES.flatMap((kind) => summary.warnings.filter((warning) => warning.kind === kind));
-  const { inputs, settings } = store.get();
+  const { inputs, settings } = snapshot();
   const stopped = summary.files.find((file) => file.resumeAt !== null);
   if (isDismissed || !(loss || settings.resumeAt)) return null;
   return (

@@ -1,8 +1,9 @@
 // The page with nothing open.
+
 import { sentence } from '../../client/format.ts';
 import { awaitedFiles, openUrls } from '../share/following.ts';
 import { isReport } from '../share/report.ts';
-import { useStore } from '../state/state.ts';
+import { state } from '../state/state.ts';
 import { Icon } from '../ui/icon.tsx';
 import { chooseFiles } from './file-input.tsx';
 
@@ -22,8 +23,8 @@ const FORMATS = [
 ];
 
 export function Welcome() {
-  const failure = useStore((state) => state.failure);
-  const awaited = useStore(() => awaitedFiles().join(', '));
+  const { failure } = state;
+  const awaited = awaitedFiles().join(', ');
   return (
     <div class="welcome">
       <div>

@@ -1,17 +1,19 @@
 // The timeline above and the tabs below.
+
 import { useState } from 'preact/hooks';
 import type { Summary } from '../../pkg/tideroot.js';
-import { store, useStore } from '../state/state.ts';
+import { HEAP_TABS } from '../panels/heap/index.tsx';
+import { TIME_TABS } from '../panels/time/index.ts';
+import { navigate, state, update } from '../state/state.ts';
 import type { Tab } from '../state/tabs.ts';
+import { Timeline } from '../timeline/timeline.tsx';
 import { IconButton } from '../ui/icon.tsx';
 import { usePageKeys } from '../ui/keys.ts';
 import { Split } from '../ui/split.tsx';
 import { Loading } from './loading.tsx';
-import { TABS, Timeline } from './parts.ts';
 
 export function Workspace() {
-  const hasTimeline = useStore((state) => state.hasTimeline);
-  const summary = useStore((state) => state.summary);
+  const { hasTimeline, summary } = state;
   const [isFolded, setFolded] = useState(false);
   const fold = hasTimeline ? () => setFolded(!isFolded) : undefined;
   usePageKeys((event) => {
@@ -34,14 +36,12 @@ export function Workspace() {
 const TAB_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boolean; onFold?: () => void }) {
-  const shownIds = useStore((state) => TABS.flatMap((tab) => (tab.isShown(summary, state) ? [tab.id] : [])).join());
-  const chosenId = useStore((state) => state.tab);
-  const tabs = TABS.filter((tab) => shownIds.split(',').includes(tab.id));
-  const active = tabs.find((tab) => tab.id === chosenId) ?? tabs.find((tab) => tab.section === 'heap') ?? tabs[0];
+  const tabs = [...TIME_TABS, ...HEAP_TABS].filter((tab) => tab.isShown(summary, state));
+  const active = tabs.find((tab) => tab.id === state.tab) ?? tabs.find((tab) => tab.section === 'heap') ?? tabs[0];
   if (!active) return <p class="notice">This recording holds nothing that can be shown. The warnings may say why.</p>;
 
   const choose = (tab: Tab) => {
-    store.go({ tab: tab.id });
+    navigate({ tab: tab.id });
     if (isFolded) onFold?.();
   };
   const step = (event: KeyboardEvent) => {
@@ -49,7 +49,7 @@ function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boo
     const next = by && tabs.at((tabs.indexOf(active) + by) % tabs.length);
     if (!next) return;
     event.preventDefault();
-    store.set({ tab: next.id });
+    update({ tab: next.id });
     document.getElementById(`tab-${next.id}`)?.focus();
   };
   return (

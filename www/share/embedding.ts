@@ -2,11 +2,12 @@
 //
 // A window hears about a trace only if it posted that trace's bytes. It cannot name a URL: we would fetch that with
 // the user's cookies.
+
 import { TiderootError, usageError } from '../../client/commands.ts';
 import { parseLink } from '../../client/link.ts';
 import type { PostedFile, Reply, Request } from '../../client/messages.ts';
 import { open } from '../state/opening.ts';
-import { store } from '../state/state.ts';
+import { navigate, snapshot, state, when } from '../state/state.ts';
 import type { Trace } from '../worker/trace.ts';
 import { hooks } from './hooks.ts';
 import { fromAbsolute, placeOf } from './place.ts';
@@ -42,7 +43,7 @@ async function openPosted(sender: Sender, files: PostedFile[], view = ''): Promi
   const { place } = parseLink(String(view));
   const inputs = files.map(({ name, data }) => new File([data], String(name ?? 'trace')));
   const opening = open(inputs, { place: (trace) => placeOf(place, trace) });
-  const { trace } = store.get();
+  const { trace } = snapshot();
   if (trace) suppliers.set(trace, sender);
   const opened = await opening;
   if (opened instanceof TiderootError) throw opened;
@@ -52,7 +53,7 @@ async function openPosted(sender: Sender, files: PostedFile[], view = ''): Promi
 async function replyTo(sender: Sender, request: Request): Promise<Reply> {
   if (request.type === 'ping') return { type: 'pong', version: 1 };
   if (request.type === 'open') return openPosted(sender, request.files, request.view);
-  const { trace } = store.get();
+  const { trace } = snapshot();
   const supplier = trace && suppliers.get(trace);
   if (!trace || supplier?.source !== sender.source || supplier.origin !== sender.origin) {
     throw usageError('no trace that this window supplied is open');
@@ -68,24 +69,17 @@ async function replyTo(sender: Sender, request: Request): Promise<Reply> {
 async function obeyPerfetto(sender: Sender, message: PerfettoMessage): Promise<void> {
   const { timeStart, timeEnd, viewPercentage = 0.5 } = message;
   const data = message.stream ? await new Response(message.stream).blob() : message.buffer;
-  const { trace } = store.get();
+  const { trace } = snapshot();
   if (data)
     await answer(sender, { type: 'open', files: [{ name: message.title ?? message.fileName ?? 'trace', data }] });
   else if (trace && timeStart !== undefined && timeEnd !== undefined) {
     const margin = ((timeEnd - timeStart) * (1 / Math.min(1, Math.max(0.01, viewPercentage)) - 1)) / 2;
     const ns = (seconds: number) => BigInt(Math.round(seconds * 1e9));
     const view = await fromAbsolute(trace, { from: ns(timeStart - margin), to: ns(timeEnd + margin) });
-    await untilReady();
-    if (store.get().trace === trace) store.go({ view });
+    await when(() => state.phase !== 'loading');
+    if (snapshot().trace === trace) navigate({ view });
   }
 }
-
-const untilReady = () =>
-  new Promise<void>((done) => {
-    const check = () => store.get().phase === 'loading' || done(void stop());
-    const stop = store.subscribe(check);
-    check();
-  });
 
 async function answer(sender: Sender, request: Request): Promise<void> {
   const failed = (thrown: unknown): Reply => ({ type: 'error', error: TiderootError.from(thrown).toJSON() });

@@ -1,8 +1,10 @@
 // Keeps the address and the page in step, both ways.
+
+import { signal } from '@preact/signals';
 import { TiderootError, unreadable } from '../../client/commands.ts';
 import { formatLink, type Link, parseLink } from '../../client/link.ts';
 import { close, fail, open } from '../state/opening.ts';
-import { START, type State, store } from '../state/state.ts';
+import { START, type State, snapshot, update, wholeState } from '../state/state.ts';
 import type { Input, Trace } from '../worker/trace.ts';
 import { linkPlaceOf, placeOf } from './place.ts';
 import type { Report } from './report.ts';
@@ -15,7 +17,7 @@ const PLACE_KEYS = Object.keys(START) as (keyof typeof START)[];
 const sourcesOf = new WeakMap<Input[], Pick<Link, 'urls' | 'title'>>();
 /** Local files that Back and Forward can open again. A handle holds no data, unless it was pasted or posted. */
 let recentFiles: File[][] = [];
-let awaited: Link | undefined;
+const awaited = signal<Link>();
 let report: Report | undefined;
 let timer: ReturnType<typeof setTimeout> | undefined;
 let writing: Promise<unknown> = Promise.resolve();
@@ -23,7 +25,7 @@ let writing: Promise<unknown> = Promise.resolve();
 let visits = 0;
 
 /** The files that the link in the address asks for. */
-export const awaitedFiles = () => awaited?.files.map(({ name }) => name) ?? [];
+export const awaitedFiles = () => awaited.value?.files.map(({ name }) => name) ?? [];
 
 const filesIn = (inputs: Input[]) => inputs.filter((input) => input instanceof File);
 
@@ -56,15 +58,16 @@ function write(state: State, asStep: boolean): void {
 
 let isVisiting = false;
 
-function onChange(state: State, before: State, isStep: boolean): void {
+function onChange(state: State, before: State): void {
+  const isStep = state.steps !== before.steps;
   if (isVisiting || state.phase === 'error') return;
   if (state.trace !== before.trace) {
-    awaited = undefined;
+    awaited.value = undefined;
     write(state, true);
   } else if (state.phase === 'ready' && PLACE_KEYS.some((key) => state[key] !== before[key])) {
     if (isStep && timer) write(before, false);
     if (isStep) write(state, true);
-    else timer ??= setTimeout(() => write(store.get(), false), WRITE_AFTER_MS);
+    else timer ??= setTimeout(() => write(snapshot(), false), WRITE_AFTER_MS);
   }
 }
 
@@ -114,19 +117,19 @@ function isOpen(link: Link, { inputs, settings, trace }: State): boolean {
 async function visit(): Promise<void> {
   const thisVisit = ++visits;
   clearTimeout(timer);
-  [timer, awaited] = [undefined, undefined];
+  [timer, awaited.value] = [undefined, undefined];
   try {
     const link = parseLink(location.hash || (report?.fragment ?? ''));
-    const { trace } = store.get();
+    const { trace } = snapshot();
     const known = recentFiles.map((files) => matching(link, files, false)).find(Boolean);
-    if (trace && isOpen(link, store.get())) {
+    if (trace && isOpen(link, snapshot())) {
       const place = await placeOf(link.place, trace).catch(() => undefined);
-      if (place && thisVisit === visits && store.get().trace === trace) silently(() => store.set(place));
+      if (place && thisVisit === visits && snapshot().trace === trace) silently(() => update(place));
     } else if (link.urls.length > 0 && !report) await openAt(downloads(link), link);
     else if (known) await openAt(known, link);
     else if (report && link.files.length === 0) await openAt(report.files, link);
     else {
-      awaited = link.files.length > 0 ? link : undefined;
+      awaited.value = link.files.length > 0 ? link : undefined;
       silently(close);
     }
   } catch (thrown) {
@@ -136,7 +139,11 @@ async function visit(): Promise<void> {
 
 export function followLinks(packed?: Report): void {
   report = packed;
-  store.subscribe(onChange);
+  let before = snapshot();
+  wholeState.subscribe((state) => {
+    onChange(state, before);
+    before = state;
+  });
   addEventListener('popstate', visit);
   visit();
 }
@@ -145,8 +152,8 @@ export const openUrls = (urls: string[]) => open(downloads({ urls }));
 
 export function openLocal(files: File[]): Promise<Trace | TiderootError> {
   recentFiles = [files, ...recentFiles.slice(0, 2)];
-  const link = awaited;
+  const link = awaited.value;
   const linked = link && matching(link, files, true);
-  awaited = undefined;
+  awaited.value = undefined;
   return linked ? openAt(linked, link) : open(files);
 }

@@ -1,14 +1,8 @@
 // `window.tideroot`, for users' scripts.
-import { type Answer, type Command, type Options, TiderootError, usageError } from '../../client/commands.ts';
-import { show } from '../app/parts.ts';
-import { store, type TimeRange } from '../state/state.ts';
-import type { Trace } from '../worker/trace.ts';
 
-export function openTrace(): Trace {
-  const { trace, failure } = store.get();
-  if (!trace) throw failure ?? usageError('no trace is open');
-  return trace;
-}
+import { type Answer, type Command, type Options, TiderootError, usageError } from '../../client/commands.ts';
+import { openTrace, snapshot, type TimeRange, update } from '../state/state.ts';
+import { timelinePainted } from '../state/timeline.ts';
 
 export const hooks = {
   async query<C extends Command>(command: C, options = {} as Options<C>): Promise<Answer<C>> {
@@ -20,10 +14,11 @@ export const hooks = {
     if (!(Number.isFinite(fromNs) && Number.isFinite(toNs) && fromNs <= toNs)) {
       throw usageError('show takes { fromNs, toNs }, in that order in time');
     }
-    if (store.get().phase === 'ready' && !store.get().hasTimeline) {
+    if (snapshot().phase === 'ready' && !snapshot().hasTimeline) {
       throw new TiderootError({ kind: 'not-found', message: 'this trace has no timeline' });
     }
-    await Promise.race([show({ fromNs, toNs }), trace.closed]);
+    update({ view: { fromNs, toNs } });
+    await Promise.race([timelinePainted(), trace.closed]);
     trace.assertOpen();
   },
 };

@@ -3,7 +3,7 @@ import { messageOf } from '../../client/commands.ts';
 import { formatBytes, sentence } from '../../client/format.ts';
 import { formatLink, parseLink } from '../../client/link.ts';
 import { PACK_WARNING, packReport } from '../../client/packing.ts';
-import { store } from '../state/state.ts';
+import { snapshot } from '../state/state.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { copyText, saveFile } from '../ui/output.ts';
 import { fragmentOf } from './following.ts';
@@ -17,7 +17,7 @@ async function fetchBlob(url: string): Promise<Blob> {
 }
 
 async function saveReport(fragment: string, onProgress: (bytes: number) => void): Promise<void> {
-  const { inputs } = store.get();
+  const { inputs } = snapshot();
   const files = inputs.map(async (input) => ({
     name: input.name,
     bytes: 'url' in input ? await fetchBlob(input.url) : input,
@@ -36,10 +36,10 @@ export function ShareDialog({ onClose }: { onClose(): void }) {
   const [fragment, setFragment] = useState('');
   const [packing, setPacking] = useState<{ bytes: number } | { failure: string }>();
   useEffect(() => {
-    fragmentOf(store.get()).then(setFragment, () => undefined);
+    fragmentOf(snapshot()).then(setFragment, () => undefined);
   }, []);
   const link = location.href.replace(/#.*|$/, () => fragment);
-  const isLocal = store.get().inputs.some((input) => input instanceof File);
+  const isLocal = snapshot().inputs.some((input) => input instanceof File);
   const pack = () => {
     setPacking({ bytes: 0 });
     saveReport(fragment, (bytes) => setPacking({ bytes })).then(onClose, (thrown) =>

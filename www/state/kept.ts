@@ -1,38 +1,26 @@
 // What a panel remembers while another tab is shown. Links do not keep it.
-import { useLayoutEffect, useReducer } from 'preact/hooks';
-import { store } from './state.ts';
 
-/** One value for each open trace and, if one is given, each heap. */
-export class Kept<T> {
-  readonly #values = new WeakMap<object, Map<number | undefined, T>>();
-  readonly #listeners = new Set<() => void>();
+import { computed, type Signal, signal } from '@preact/signals';
+import { state } from './state.ts';
 
-  constructor(readonly initial: T) {}
+/** A signal for each open trace and, if one is given, each heap. */
+export type Kept<T> = (heap?: number) => Signal<T>;
 
-  get(heap?: number): T {
-    return this.#ofTrace().get(heap) ?? this.initial;
-  }
-
-  set(value: T, heap?: number): void {
-    this.#ofTrace().set(heap, value);
-    for (const listener of this.#listeners) listener();
-  }
-
-  subscribe(listener: () => void): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
-  }
-
-  #ofTrace(): Map<number | undefined, T> {
-    const trace = store.get().trace ?? this;
-    const values = this.#values.get(trace) ?? new Map();
-    this.#values.set(trace, values);
-    return values;
-  }
+export function kept<T>(initial: T): Kept<T> {
+  const ofTrace = computed(() => {
+    void state.trace;
+    return new Map<number | undefined, Signal<T>>();
+  });
+  return (heap) => {
+    const chosen = ofTrace.value.get(heap) ?? signal(initial);
+    ofTrace.value.set(heap, chosen);
+    return chosen;
+  };
 }
 
 export function useKept<T>(kept: Kept<T>, heap?: number): [T, (value: T) => void] {
-  const [, render] = useReducer((renders: number, _: null) => renders + 1, 0);
-  useLayoutEffect(() => kept.subscribe(() => render(null)), [kept]);
-  return [kept.get(heap), (value) => kept.set(value, heap)];
+  const set = (value: T) => {
+    kept(heap).value = value;
+  };
+  return [kept(heap).value, set];
 }

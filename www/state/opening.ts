@@ -2,11 +2,11 @@
 
 import { isCancelled, type LoadProgress, TiderootError } from '../../client/commands.ts';
 import type { LoadSettings } from '../../pkg/tideroot.js';
-import { timelinePainted } from '../app/parts.ts';
 import { forgetFirstPaint, nextFrame } from '../ui/paint.ts';
 import { type Input, Trace } from '../worker/trace.ts';
 import { memoryBudget } from './settings.ts';
-import { NOTHING_OPEN, type Place, type State, store } from './state.ts';
+import { NOTHING_OPEN, type Place, type State, snapshot, update } from './state.ts';
+import { timelinePainted } from './timeline.ts';
 
 export interface OpenOptions extends LoadSettings {
   /** Where to start, once the trace is loaded. */
@@ -29,29 +29,29 @@ export function warmUp(core: Promise<ArrayBuffer>): void {
 }
 
 export function close(): void {
-  store.get().trace?.close();
-  store.set(NOTHING_OPEN);
-  compiled.then(() => store.get().phase === 'empty' && announce('empty'));
+  snapshot().trace?.close();
+  update(NOTHING_OPEN);
+  compiled.then(() => snapshot().phase === 'empty' && announce('empty'));
 }
 
 export function fail(failure: TiderootError): void {
-  const { trace, inputs } = store.get();
+  const { trace, inputs } = snapshot();
   trace?.close(failure);
-  store.set({ ...NOTHING_OPEN, phase: 'error', inputs, failure });
+  update({ ...NOTHING_OPEN, phase: 'error', inputs, failure });
   // After the render, so that the message is there for whoever watches the attribute.
-  queueMicrotask(() => store.get().failure === failure && announce('error'));
+  queueMicrotask(() => snapshot().failure === failure && announce('error'));
 }
 
 /** Replaces what is open. Never rejects: the outcome is shown, and returned for those who need it. */
 export async function open(inputs: Input[], { place, ...given }: OpenOptions = {}): Promise<Trace | TiderootError> {
-  store.get().trace?.close();
+  snapshot().trace?.close();
   const trace = warmedUp?.isOpen ? warmedUp : new Trace(wasm);
   warmedUp = undefined;
   const settings = { memoryBytes: memoryBudget(), ...given };
   trace.onCrash = fail;
   const loading = trace.load(inputs, settings, (progress) => showProgress(trace, progress));
   forgetFirstPaint();
-  store.set({ ...NOTHING_OPEN, phase: 'loading', trace, inputs, settings });
+  update({ ...NOTHING_OPEN, phase: 'loading', trace, inputs, settings });
   announce('loading');
   try {
     await loading;
@@ -59,8 +59,8 @@ export async function open(inputs: Input[], { place, ...given }: OpenOptions = {
     const start = await place?.(trace);
     trace.assertOpen();
     // The user may have moved while the file loaded.
-    const view = start?.view ?? store.get().view;
-    store.set({ ...start, view, phase: 'ready', progress: null, summary, hasTimeline: summary.timeline !== null });
+    const view = start?.view ?? snapshot().view;
+    update({ ...start, view, phase: 'ready', progress: null, summary, hasTimeline: summary.timeline !== null });
     await nextFrame();
     if (summary.timeline) await Promise.race([timelinePainted(), trace.closed]);
     else await panelsPainted(trace);
@@ -69,18 +69,18 @@ export async function open(inputs: Input[], { place, ...given }: OpenOptions = {
     return trace;
   } catch (thrown) {
     const error = TiderootError.from(thrown);
-    if (store.get().trace === trace && !isCancelled(error)) fail(error);
+    if (snapshot().trace === trace && !isCancelled(error)) fail(error);
     return error;
   }
 }
 
 async function showProgress(trace: Trace, progress: LoadProgress): Promise<void> {
-  const isLoading = () => store.get().trace === trace && store.get().phase === 'loading';
+  const isLoading = () => snapshot().trace === trace && snapshot().phase === 'loading';
   if (!isLoading()) return;
-  store.set({ progress });
-  if (store.get().hasTimeline || progress.stage !== 'reading') return;
+  update({ progress });
+  if (snapshot().hasTimeline || progress.stage !== 'reading') return;
   const summary = await trace.preview('summary', {}).catch(() => undefined);
-  if (summary?.timeline && isLoading()) store.set({ hasTimeline: true });
+  if (summary?.timeline && isLoading()) update({ hasTimeline: true });
 }
 
 /** An answer often leads to another question, so this waits for a frame in which none was asked. */

@@ -1,19 +1,25 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { type Answer, type Command, isCancelled, type Options, TiderootError } from '../../client/commands.ts';
-import { useStore } from './state.ts';
+import {
+  type Answer,
+  type Command,
+  cancelled,
+  isCancelled,
+  type Options,
+  TiderootError,
+} from '../../client/commands.ts';
+import type { Rows } from '../../pkg/tideroot.js';
+import type { Outcome } from '../ui/status.tsx';
+import type { RowSource } from '../ui/table/rows.ts';
+import { snapshot, state } from './state.ts';
 
-export interface Asked<T> {
+export interface Asked<T> extends Outcome {
   /** The latest answer; while `pending`, it is for earlier options. */
   answer?: T;
-  error?: TiderootError;
-  pending: boolean;
-  /** The share that is done, once an answer has taken a while. */
-  done?: number;
 }
 
 /** Asks again, cancelling the earlier question, whenever the options differ by value. Null asks nothing. */
 export function useQuery<C extends Command>(command: C, options: Options<C> | null): Asked<Answer<C>> {
-  const trace = useStore((state) => state.trace);
+  const { trace } = state;
   const key = JSON.stringify(options);
   const [outcome, setOutcome] = useState<Omit<Asked<Answer<C>>, 'pending'> & { key?: string }>({});
   useLayoutEffect(() => {
@@ -30,4 +36,17 @@ export function useQuery<C extends Command>(command: C, options: Options<C> | nu
   if (!options) return { pending: false };
   const pending = outcome.key !== key;
   return { answer: outcome.answer, pending, ...(pending ? { done: outcome.done } : { error: outcome.error }) };
+}
+
+export type RowOf<C extends Command> = Answer<C> extends { rows: (infer Row)[] } ? Row : never;
+
+/** The rows of a command that takes `offset` and `limit`, and for sortable columns `sort` and `ascending`. */
+export function queryRows<C extends Command>(command: C, options: Options<C>): RowSource<RowOf<C>> {
+  return {
+    key: JSON.stringify([command, options]),
+    async fetch(page, control) {
+      const answer = snapshot().trace?.query(command, { ...options, ...page }, control) ?? Promise.reject(cancelled());
+      return (await answer) as Rows<RowOf<C>>;
+    },
+  };
 }

@@ -1,6 +1,6 @@
-// What the page shows. Panels read it with `useStore` and never talk to each other.
-import { useLayoutEffect, useReducer, useRef } from 'preact/hooks';
-import type { LoadProgress, TiderootError } from '../../client/commands.ts';
+// What the page shows. Panels and the timeline read and change it, and never talk to each other.
+import { computed, effect, type ReadonlySignal, signal } from '@preact/signals';
+import { type LoadProgress, type TiderootError, usageError } from '../../client/commands.ts';
 import type { LoadSettings, PatternField, SliceRef, Summary } from '../../pkg/tideroot.js';
 import type { Input, Trace } from '../worker/trace.ts';
 
@@ -41,6 +41,8 @@ export interface State extends Place {
   /** Set when `ready`. */
   summary: Summary | null;
   failure: TiderootError | null;
+  /** Counts the calls of `navigate`. */
+  steps: number;
 }
 
 export const START: Place = {
@@ -65,41 +67,46 @@ export const NOTHING_OPEN: State = {
   hasTimeline: false,
   summary: null,
   failure: null,
+  steps: 0,
 };
 
-type Listener = (state: State, before: State, isStep: boolean) => void;
+const whole = signal(NOTHING_OPEN);
 
-const listeners = new Set<Listener>();
-let state = NOTHING_OPEN;
+/** For an effect that follows every change. */
+export const wholeState: ReadonlySignal<State> = whole;
 
-function change(changes: Partial<State>, isStep: boolean): void {
-  const before = state;
-  state = { ...state, ...changes };
-  for (const listener of listeners) listener(state, before, isStep);
+/** A signal for each field: a component or effect that reads one runs again when that field changes. */
+export const state = {} as Readonly<State>;
+for (const key of Object.keys(NOTHING_OPEN) as (keyof State)[]) {
+  const field = computed(() => whole.value[key]);
+  Object.defineProperty(state, key, { get: () => field.value });
 }
 
-export const store = {
-  get: () => state,
-  /** For continuous and automatic changes: panning, typing, a default selection. */
-  set: (changes: Partial<State>) => change(changes, false),
-  /** For a step that the user took, which the browser's Back button undoes. */
-  go: (changes: Partial<Place>) => change(changes, true),
-  subscribe(listener: Listener): () => void {
-    listeners.add(listener);
-    return () => listeners.delete(listener);
-  },
-};
+/** The state as it is now. Reading it subscribes to nothing. */
+export const snapshot = () => whole.peek();
 
-/** Renders again when the selected value is another by `Object.is`. */
-export function useStore<T>(select: (state: State) => T): T {
-  const [, render] = useReducer((renders: number, _: null) => renders + 1, 0);
-  const value = select(state);
-  const latest = useRef({ select, value });
-  latest.current = { select, value };
-  useLayoutEffect(() => {
-    const check = () => Object.is(latest.current.select(state), latest.current.value) || render(null);
-    check();
-    return store.subscribe(check);
-  }, []);
-  return value;
+/** For continuous and automatic changes: panning, typing, a default selection. */
+export function update(changes: Partial<State>): void {
+  whole.value = { ...snapshot(), ...changes };
+}
+
+/** For a step that the user took, which the browser's Back button undoes. */
+export const navigate = (changes: Partial<Place>) => update({ ...changes, steps: snapshot().steps + 1 });
+
+export function openTrace(): Trace {
+  const { trace, failure } = snapshot();
+  if (!trace) throw failure ?? usageError('no trace is open');
+  return trace;
+}
+
+/** Resolves with the first value that is truthy, as the signals that `read` reads change. */
+export function when<T>(read: () => T | undefined): Promise<T> {
+  return new Promise((resolve) => {
+    effect(function () {
+      const value = read();
+      if (!value) return;
+      this.dispose();
+      resolve(value);
+    });
+  });
 }

@@ -1,23 +1,32 @@
-// The stage that is on the page, for those who have no handle on it.
-import { report } from '../timeline/actions.ts';
-import type { Stage } from '../timeline/stage.ts';
+// What the rest of the page may ask of the timeline, which puts itself here while it is shown.
+import { signal } from '@preact/signals';
+import type { FlowLink, SliceRef, StepTo } from '../../pkg/tideroot.js';
+import { toastFailure } from '../ui/toast.tsx';
+import { type TimeRange, when } from './state.ts';
 
-let shown: Stage | undefined;
-const waiting: ((stage: Stage) => void)[] = [];
-
-export function setShown(stage: Stage): void {
-  shown = stage;
-  stage.signal.addEventListener('abort', () => {
-    if (shown === stage) shown = undefined;
-  });
-  for (const resume of waiting.splice(0)) resume(stage);
+export interface TimelineRequests {
+  /** Resolves once the view is painted at full detail. */
+  painted(): Promise<void>;
+  /** Selects a slice and brings it on screen. The tab stays as it is. */
+  reveal(slice: SliceRef): Promise<void>;
+  /** Marks a moment, or a span if there is an end, and brings it on screen. */
+  revealMoment(moment: { timeNs: number; endNs?: number | null; track?: number | null }): Promise<void>;
+  fit(range: TimeRange): void;
+  step(to: StepTo): Promise<void>;
+  followLink(link: FlowLink, way: 'in' | 'out'): Promise<void>;
+  /** Charts every slice of this name on this track as a frame. */
+  chartFrames(source: { track: number; name: string }): void;
 }
 
-/** Waits for a stage if there is none yet. A failure is told to the user. */
-export async function withStage(use: (stage: Stage) => unknown): Promise<void> {
+export const shownTimeline = signal<TimelineRequests>();
+
+/** Waits for a timeline if there is none yet. A failure is told to the user. */
+export async function withTimeline(use: (timeline: TimelineRequests) => unknown): Promise<void> {
   try {
-    await use(shown ?? (await new Promise<Stage>((resume) => waiting.push(resume))));
+    await use(shownTimeline.peek() ?? (await when(() => shownTimeline.value)));
   } catch (thrown) {
-    report(thrown);
+    toastFailure(thrown);
   }
 }
+
+export const timelinePainted = () => withTimeline((timeline) => timeline.painted());

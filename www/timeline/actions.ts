@@ -1,9 +1,10 @@
 // What clicks, keys and panels can make the timeline do.
 
-import { isCancelled, messageOf } from '../../client/commands.ts';
 import type { FlowLink, Frame, SliceRef, StepTo } from '../../pkg/tideroot.js';
-import { type Area, store, type TimeRange } from '../state/state.ts';
-import { toast } from '../ui/toast.tsx';
+import { type Area, navigate, snapshot, type TimeRange, update } from '../state/state.ts';
+import { selectArea, TAB_IDS } from '../state/tabs.ts';
+import type { TimelineRequests } from '../state/timeline.ts';
+import { toast, toastFailure } from '../ui/toast.tsx';
 import { centred, lengthOf, padded } from './axis.ts';
 import { type Birth, type BlockHit, blockAt, chosenLink } from './hit.ts';
 import { GROUP_HEIGHT, ROW_HEIGHT, rowTop } from './layout.ts';
@@ -14,12 +15,6 @@ import type { Stage } from './stage.ts';
 const FIT_MARGIN = 0.06;
 /** A slice that is revealed is made at least this wide. */
 const MIN_REVEALED_WIDTH = 12;
-
-/** The tabs that other parts of the page provide. */
-const TABS = { selection: 'selection', statistics: 'stats', leaks: 'leaks', objects: 'types' };
-const TABS_ON_AREA = ['flame', 'compare'];
-
-export const report = (thrown: unknown) => isCancelled(thrown) || toast(messageOf(thrown));
 
 export const fit = (stage: Stage, range: TimeRange) =>
   stage.setView(lengthOf(range) > 0 ? padded(range, FIT_MARGIN) : centred(stage.axis.span, range.fromNs), {
@@ -56,11 +51,11 @@ export function revealIfHidden(stage: Stage, trackId: number, row: number): void
   const { pane, item } = stage.locate(trackId) ?? {};
   const top = item && rowTop(item, row);
   const isShown = pane && top !== undefined && top + ROW_HEIGHT > pane.top && top < pane.bottom;
-  if (!isShown) revealRow(stage, trackId, row).catch(report);
+  if (!isShown) revealRow(stage, trackId, row).catch(toastFailure);
 }
 
 /** Moves no more than it must: pans to what is off screen, and zooms in on what is too thin to see. */
-export function revealRange(stage: Stage, range: TimeRange): void {
+function revealRange(stage: Stage, range: TimeRange): void {
   const { span, pixelsPerNs } = stage.axis;
   const length = lengthOf(range);
   if (length > 0 && length * pixelsPerNs < MIN_REVEALED_WIDTH) stage.setView(padded(range, 4));
@@ -69,10 +64,10 @@ export function revealRange(stage: Stage, range: TimeRange): void {
   }
 }
 
-export async function reveal(stage: Stage, slice: SliceRef, { isStep = true } = {}): Promise<void> {
-  (isStep ? store.go : store.set)({ selection: slice });
+async function reveal(stage: Stage, slice: SliceRef, { isStep = true } = {}): Promise<void> {
+  (isStep ? navigate : update)({ selection: slice });
   const { startNs, endNs, row } = await stage.sources.trace.query('slice', { slice });
-  if (store.get().selection !== slice) return;
+  if (snapshot().selection !== slice) return;
   revealRange(stage, { fromNs: startNs, toNs: endNs });
   await revealRow(stage, slice.track, row);
 }
@@ -83,7 +78,7 @@ export async function selectBlock(stage: Stage, { item, row, startNs, endNs, lon
   // The longest member starts within this range, which is narrow however long that member is.
   const range = { fromNs: startNs, toNs: endNs - longestNs + 1 };
   const selection = await trace.query('pick', { track: tracks.id(item.track), row, ...range });
-  if (selection) store.go({ selection, tab: TABS.selection });
+  if (selection) navigate({ selection, tab: TAB_IDS.selection });
 }
 
 /** For the keyboard: the slice nearest the middle, on the first row on screen that has one. */
@@ -99,16 +94,16 @@ export async function selectInView(stage: Stage): Promise<void> {
 }
 
 export async function step(stage: Stage, to: StepTo | 'dominantChild'): Promise<void> {
-  const [{ trace }, slice] = [stage.sources, store.get().selection];
+  const [{ trace }, slice] = [stage.sources, snapshot().selection];
   if (!slice) return selectInView(stage);
   const reached =
     to === 'dominantChild'
       ? (await trace.query('children', { slice })).rows[0]?.longest
       : await trace.query('step', { slice, to });
-  if (reached && store.get().selection === slice) await reveal(stage, reached, { isStep: false });
+  if (reached && snapshot().selection === slice) await reveal(stage, reached, { isStep: false });
 }
 
-export async function followLink(stage: Stage, link: FlowLink, way: 'in' | 'out'): Promise<void> {
+async function followLink(stage: Stage, link: FlowLink, way: 'in' | 'out'): Promise<void> {
   if (link.slice) return reveal(stage, link.slice);
   const { timeNs, track, row } = way === 'in' ? link.from : link.to;
   revealRange(stage, { fromNs: timeNs, toNs: timeNs });
@@ -116,7 +111,7 @@ export async function followLink(stage: Stage, link: FlowLink, way: 'in' | 'out'
 }
 
 export async function followFlow(stage: Stage, way: 'in' | 'out'): Promise<void> {
-  const slice = store.get().selection;
+  const slice = snapshot().selection;
   if (!slice) return;
   const { flowsIn, flowsOut } = await stage.sources.trace.query('slice', { slice });
   const link = chosenLink(stage, way === 'in' ? flowsIn : flowsOut);
@@ -126,24 +121,16 @@ export async function followFlow(stage: Stage, way: 'in' | 'out'): Promise<void>
 
 export async function goToFrame(stage: Stage, { slice, startNs, durationNs }: Frame): Promise<void> {
   fit(stage, { fromNs: startNs, toNs: startNs + durationNs });
-  store.set({ tab: TABS.selection });
+  update({ tab: TAB_IDS.selection });
   await reveal(stage, slice, { isStep: false });
 }
 
 /** The worst frame; from one of the worst, the next. */
 export async function goToWorstFrame(stage: Stage): Promise<void> {
   const worst = stage.sources.frames?.worst ?? [];
-  const selection = JSON.stringify(store.get().selection);
+  const selection = JSON.stringify(snapshot().selection);
   const frame = worst[(worst.findIndex(({ slice }) => JSON.stringify(slice) === selection) + 1) % worst.length];
   if (frame) await goToFrame(stage, frame);
-}
-
-/** Opens the statistics, unless an open tab makes its own use of the area. */
-export function selectArea(area: Area): void {
-  const { tab, summary } = store.get();
-  const listsSurvivors = (tab ?? TABS.leaks) === TABS.leaks && summary?.heaps.some((heap) => heap.allocations > 0);
-  if (listsSurvivors) store.go({ area, object: null });
-  else store.go({ area, tab: tab && TABS_ON_AREA.includes(tab) ? tab : TABS.statistics });
 }
 
 /** Makes an area of one track, over the present area's time or else all. With `toggle`, adds or removes that track. */
@@ -154,7 +141,7 @@ export function selectTrack(stage: Stage, id: number, { toggle }: { toggle: bool
   const isRemoved = toggle ? others.length < before.length : before.length === 1 && others.length === 0;
   const tracks = [...(toggle ? others : []), ...(isRemoved ? [] : [id])];
   if (tracks.length > 0) selectArea({ fromNs, toNs, tracks });
-  else store.go({ area: null });
+  else navigate({ area: null });
 }
 
 /** A range that was dragged out along the ruler or the objects: across two heaps, it compares them. */
@@ -162,22 +149,22 @@ export function selectPeriod(stage: Stage, area: Area, { overObjects }: { overOb
   const crossed = stage.heapMoments.filter(({ shownNs }) => shownNs >= area.fromNs && shownNs <= area.toNs);
   crossed.sort((a, b) => a.shownNs + a.outsideNs - b.shownNs - b.outsideNs);
   const [base, heap] = [crossed[0]?.heap, crossed.at(-1)?.heap];
-  if (overObjects) store.go({ area, object: null, tab: TABS.leaks });
-  else if (base !== heap) store.go({ area, base, heap, object: null, tab: TABS.leaks });
+  if (overObjects) navigate({ area, object: null, tab: TAB_IDS.leaks });
+  else if (base !== heap) navigate({ area, base, heap, object: null, tab: TAB_IDS.leaks });
   else selectArea(area);
 }
 
 /** With `compare`, the heap that is chosen already is compared with this one. */
 export function selectHeap(clicked: number, { compare }: { compare: boolean }): void {
-  const { heap, summary, tab } = store.get();
+  const { heap, summary, tab } = snapshot();
   const chosen = heap ?? (summary?.heaps.length ?? 1) - 1;
   if (compare && chosen !== clicked) {
-    store.go({ base: Math.min(chosen, clicked), heap: Math.max(chosen, clicked), object: null, tab: TABS.leaks });
-  } else store.go({ heap: clicked, base: null, object: null, tab: tab === TABS.leaks ? tab : TABS.objects });
+    navigate({ base: Math.min(chosen, clicked), heap: Math.max(chosen, clicked), object: null, tab: TAB_IDS.leaks });
+  } else navigate({ heap: clicked, base: null, object: null, tab: tab === TAB_IDS.leaks ? tab : TAB_IDS.objects });
 }
 
 export function selectBirth(stage: Stage, { type, object }: Birth): void {
-  store.go({ heap: stage.birthsHeap, type, object, tab: TABS.objects });
+  navigate({ heap: stage.birthsHeap, type, object, tab: TAB_IDS.objects });
 }
 
 /** Marks the area, else the selected slice, else the moment under the pointer. Marking it again removes the mark. */
@@ -195,3 +182,22 @@ export function toggleGroup(stage: Stage, group: number): void {
   stage.arrangement.setCollapsed(id, !stage.arrangement.isCollapsed(id));
   stage.rearrange();
 }
+
+export const requestsOf = (stage: Stage): TimelineRequests => ({
+  painted: () => stage.painted(),
+  reveal: (slice) => reveal(stage, slice),
+  fit: (range) => fit(stage, range),
+  step: (to) => step(stage, to),
+  followLink: (link, way) => followLink(stage, link, way),
+  async revealMoment({ timeNs, endNs, track }) {
+    const range = { fromNs: timeNs, toNs: endNs ?? timeNs };
+    stage.marks = [...stage.marks.filter((mark) => mark.lasting), { ...range, lasting: false }];
+    revealRange(stage, range);
+    if (typeof track === 'number') await revealRow(stage, track, 0);
+    stage.update();
+  },
+  chartFrames(source) {
+    stage.sources.setFrameSource(source);
+    stage.update();
+  },
+});

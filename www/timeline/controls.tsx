@@ -1,8 +1,10 @@
 // The corner left of the strips: tools, the frames' menu and the track filter.
+
 import { formatCount, formatDuration, plural } from '../../client/format.ts';
-import { store } from '../state/state.ts';
+import { navigate, snapshot } from '../state/state.ts';
 import { Icon, IconButton, type IconName } from '../ui/icon.tsx';
-import { goToWorstFrame, report } from './actions.ts';
+import { toastFailure } from '../ui/toast.tsx';
+import { goToWorstFrame } from './actions.ts';
 import type { Stage } from './stage.ts';
 
 const MAX_FRAME_CHOICES = 30;
@@ -44,7 +46,7 @@ export function Controls({ stage }: { stage: Stage }) {
           onClick={() => set({ dragMode: 'select' })}
         />
         <span class="gap" />
-        {!!store.get().summary?.timeline?.flows && (
+        {!!snapshot().summary?.timeline?.flows && (
           <Toggle icon="flow" label="Show all flows" isOn={allFlows} onClick={() => set({ allFlows: !allFlows })} />
         )}
         <Toggle
@@ -53,7 +55,7 @@ export function Controls({ stage }: { stage: Stage }) {
           isOn={colorBy === 'category'}
           onClick={() => set({ colorBy: colorBy === 'name' ? 'category' : 'name' })}
         />
-        <IconButton icon="fit" label="Show the whole trace (0)" onClick={() => store.go({ view: null })} />
+        <IconButton icon="fit" label="Show the whole trace (0)" onClick={() => navigate({ view: null })} />
       </div>
       {stage.sources.frameSource && <FrameControls stage={stage} />}
       <div class="timeline-corner" style={{ height: `${strips.ruler.height}px` }}>
@@ -120,7 +122,7 @@ function FrameControls({ stage }: { stage: Stage }) {
           type="button"
           class="quiet worst"
           title={`Go to the worst of ${formatCount(frames.count)} frames; again, to the next worst (J)`}
-          onClick={() => goToWorstFrame(stage).catch(report)}
+          onClick={() => goToWorstFrame(stage).catch(toastFailure)}
         >
           Worst {formatDuration(worst.durationNs)}
         </button>

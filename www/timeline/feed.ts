@@ -3,17 +3,17 @@
 import type { Options } from '../../client/commands.ts';
 import type { Band, Blocks, View } from '../../pkg/tideroot.js';
 import type { Trace } from '../worker/trace.ts';
-import { type Labels, withLabels } from './texts.ts';
+import { type SliceLabels, withLabels } from './texts.ts';
 
 export type ViewRequest = Options<'view'>;
 
 export class Picture {
   readonly view: View;
-  readonly labels: Labels;
+  readonly labels: SliceLabels;
   /** With the number of rows that come before each. */
   readonly #bands = new Map<number, { band: Band; rowsBefore: number }>();
 
-  constructor(request: ViewRequest, view: View, labels: Labels) {
+  constructor(request: ViewRequest, view: View, labels: SliceLabels) {
     this.view = view;
     this.labels = labels;
     let rowsBefore = 0;
@@ -67,7 +67,7 @@ export class Latest<T> {
   }
 }
 
-export async function fetchPicture(trace: Trace, request: ViewRequest, known: Labels): Promise<Picture> {
+export async function fetchPicture(trace: Trace, request: ViewRequest, known: SliceLabels): Promise<Picture> {
   const view = await trace.preview('view', request);
   const columns = view.hits ? [view.blocks.labels, view.hits.labels] : [view.blocks.labels];
   return new Picture(request, view, await withLabels(known, columns, (ids) => trace.preview('labels', { ids })));

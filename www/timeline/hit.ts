@@ -2,11 +2,11 @@
 
 import type { Answer } from '../../client/commands.ts';
 import type { CounterView, FlowLinks, Frame } from '../../pkg/tideroot.js';
-import { store } from '../state/state.ts';
+import { snapshot } from '../state/state.ts';
 import { GROUP_HEIGHT, type Item, type Pane, rowTop, TRACK_PADDING } from './layout.ts';
 import { DIAMOND_RADIUS } from './paint/slices.ts';
 import type { Stage, StripName } from './stage.ts';
-import type { Label } from './texts.ts';
+import type { SliceLabel } from './texts.ts';
 import { countUpTo } from './tracks.ts';
 
 /** How far from a thin thing the pointer may be. */
@@ -18,7 +18,7 @@ export interface BlockHit {
   kind: 'block';
   item: Item;
   row: number;
-  label: Label;
+  label: SliceLabel;
   startNs: number;
   endNs: number;
   longestNs: number;
@@ -48,7 +48,7 @@ export function birthDots(stage: Stage): { x: number; y: number; birth: Birth }[
   for (const birth of stage.sources.births?.rows ?? []) {
     const x = axis.x(birth.timeNs);
     // Many threads' objects share the strip.
-    if (x >= freeFrom || birth.object === store.get().object) {
+    if (x >= freeFrom || birth.object === snapshot().object) {
       dots.push({ x, y: strips.births.top + strips.births.height / 2, birth });
       freeFrom = x + 1;
     }

@@ -1,7 +1,9 @@
 // The timeline's keys. W, A, S and D go by position, so that they lie together on any layout.
-import { store } from '../state/state.ts';
+import { navigate, snapshot } from '../state/state.ts';
+import { selectArea } from '../state/tabs.ts';
 import { isTaken, type KeyHelp } from '../ui/keys.ts';
-import { fit, followFlow, goToWorstFrame, mark, report, selectArea, selectInView, step } from './actions.ts';
+import { toastFailure } from '../ui/toast.tsx';
+import { fit, followFlow, goToWorstFrame, mark, selectInView, step } from './actions.ts';
 import { clamp, lengthOf, panned, zoomed } from './axis.ts';
 import type { Stage } from './stage.ts';
 
@@ -77,7 +79,7 @@ function chooseFlow(stage: Stage, by: number): void {
 }
 
 const COMMANDS: Record<string, (stage: Stage) => unknown> = {
-  '0': () => store.go({ view: null }),
+  '0': () => navigate({ view: null }),
   f: (stage) => fit(stage, stage.selectedRange ?? stage.area ?? stage.whole),
   ',': (stage) => step(stage, 'previous'),
   '.': (stage) => step(stage, 'next'),
@@ -94,14 +96,14 @@ const COMMANDS: Record<string, (stage: Stage) => unknown> = {
   m: (stage) => mark(stage, false),
   'Shift+m': (stage) => mark(stage, true),
   r: (stage) => {
-    const [range, slice] = [stage.selectedRange, store.get().selection];
+    const [range, slice] = [stage.selectedRange, snapshot().selection];
     if (range && slice && lengthOf(range) > 0) selectArea({ ...range, tracks: [slice.track] });
   },
   'Ctrl+a': (stage) => selectArea({ ...stage.whole, tracks: null }),
   'Ctrl+p': () => document.getElementById('track-filter')?.focus(),
   Escape: (stage) => {
     stage.marks = stage.marks.filter((mark) => mark.lasting);
-    store.go({ selection: null, area: null });
+    navigate({ selection: null, area: null });
     stage.update();
   },
   Enter: selectInView,
@@ -150,7 +152,7 @@ export function listenToKeys(stage: Stage, root: HTMLElement): void {
       held.set(event.code, { motion, movedUntilMs: performance.now() + 1000 * MOTION.tapSeconds });
       cancelAnimationFrame(frame);
       frame = requestAnimationFrame(glide);
-    } else if (!motion && command) Promise.resolve(command(stage)).catch(report);
+    } else if (!motion && command) Promise.resolve(command(stage)).catch(toastFailure);
     if (motion || command) event.preventDefault();
   };
   addEventListener('keydown', onDown, { signal });

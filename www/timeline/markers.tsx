@@ -1,7 +1,9 @@
 // On the ruler's lower line: the heaps, and the user's marks.
+
 import { formatBytes, formatDuration, formatTime, plural } from '../../client/format.ts';
-import { store } from '../state/state.ts';
-import { selectArea, selectHeap } from './actions.ts';
+import { snapshot } from '../state/state.ts';
+import { selectArea } from '../state/tabs.ts';
+import { selectHeap } from './actions.ts';
 import { clamp, lengthOf } from './axis.ts';
 import type { Mark, Stage } from './stage.ts';
 
@@ -14,7 +16,7 @@ function heapLabel(heap: number, outsideNs: number): string {
 }
 
 function HeapMarkers({ stage: { axis, heapMoments } }: { stage: Stage }) {
-  const { summary, heap: chosen, base } = store.get();
+  const { summary, heap: chosen, base } = snapshot();
   const heapCount = summary?.heaps.length ?? 0;
   const placed = heapMoments.map((moment) => ({ ...moment, x: axis.x(moment.shownNs) }));
   const shown = placed.filter(({ x }) => x >= -1 && x <= axis.width + 1);

@@ -1,7 +1,8 @@
 // The names of the groups and tracks on screen, by which they are collapsed, pinned and moved.
+
 import { useLayoutEffect } from 'preact/hooks';
 import { plural } from '../../client/format.ts';
-import { store } from '../state/state.ts';
+import { snapshot } from '../state/state.ts';
 import { Icon } from '../ui/icon.tsx';
 import { revealRow, selectTrack, toggleGroup } from './actions.ts';
 import { clamp } from './axis.ts';
@@ -73,7 +74,7 @@ function movable(props: Props, item: Item) {
 function GroupName({ item, ...props }: Props & { item: Item }) {
   const { stage, tracks, pane } = props;
   const isOpen = !stage.isCollapsed(tracks.groupId(item.group));
-  const files = store.get().summary?.files ?? [];
+  const files = snapshot().summary?.files ?? [];
   const file = files.length > 1 ? files[tracks.list.groupFiles[item.group] ?? 0]?.name : undefined;
   const name = [tracks.groupName(item.group), file].filter(Boolean).join(' · ') || 'Tracks';
   const count = plural(tracks.groupEnd(item.group) - tracks.groupStart(item.group), 'track');
@@ -116,7 +117,7 @@ function TrackName({ item, ...props }: Props & { item: Item }) {
     .join('\n');
   return (
     <div
-      class={`track-name${store.get().selection?.track === id ? ' selected' : ''}${isTall ? ' tall' : ''}`}
+      class={`track-name${snapshot().selection?.track === id ? ' selected' : ''}${isTall ? ' tall' : ''}`}
       style={{ top: `${shownTop - pane.top}px`, height: `${bottom - shownTop}px`, paddingTop: `${top - shownTop}px` }}
       title={title}
       {...movable(props, item)}

@@ -1,6 +1,8 @@
 // Mouse, wheel, trackpad and touch on the canvas.
-import { type Area, store } from '../state/state.ts';
-import { fit, goToFrame, report, selectArea, selectBirth, selectBlock, selectPeriod, toggleGroup } from './actions.ts';
+import { type Area, navigate, snapshot } from '../state/state.ts';
+import { selectArea } from '../state/tabs.ts';
+import { toastFailure } from '../ui/toast.tsx';
+import { fit, goToFrame, selectBirth, selectBlock, selectPeriod, toggleGroup } from './actions.ts';
 import { centred, clamp, lengthOf, panned, spanBetween, zoomed } from './axis.ts';
 import { hitAt, REACH, stripAt } from './hit.ts';
 import type { Stage } from './stage.ts';
@@ -73,14 +75,14 @@ function dragArea(
 /** The other edge's time, if `x` is on an edge of the range. */
 function oppositeEdge(stage: Stage, x: number, y: number): number | undefined {
   const isOverview = stripAt(stage, y) === 'overview';
-  const [range, axis] = isOverview ? [store.get().view, stage.wholeAxis] : [store.get().area, stage.axis];
+  const [range, axis] = isOverview ? [snapshot().view, stage.wholeAxis] : [snapshot().area, stage.axis];
   if (!range || (isOverview && lengthOf(range) * axis.pixelsPerNs < 3 * REACH)) return undefined;
   if (Math.abs(axis.x(range.toNs) - x) <= REACH) return range.fromNs;
   return Math.abs(axis.x(range.fromNs) - x) <= REACH ? range.toNs : undefined;
 }
 
 function isOnWindow({ wholeAxis }: Stage, x: number): boolean {
-  const { view } = store.get();
+  const { view } = snapshot();
   return view !== null && x >= wholeAxis.x(view.fromNs) - REACH && x <= wholeAxis.x(view.toNs) + REACH;
 }
 
@@ -100,7 +102,7 @@ function startDrag(stage: Stage, from: Point, event: PointerEvent): Drag {
   if (strip === 'overview' || strip === 'frames') return dragOverview(stage, from);
   if (event.button !== 0) return pan(stage, from);
   const [edgeNs, timeNs] = [oppositeEdge(stage, from.x, from.y), stage.axis.timeNs(from.x)];
-  if (edgeNs !== undefined) return dragArea(stage, edgeNs, () => store.get().area?.tracks ?? null, selectArea);
+  if (edgeNs !== undefined) return dragArea(stage, edgeNs, () => snapshot().area?.tracks ?? null, selectArea);
   if (strip)
     return dragArea(
       stage,
@@ -120,12 +122,12 @@ function startDrag(stage: Stage, from: Point, event: PointerEvent): Drag {
 
 function click(stage: Stage, { x, y }: Point): void {
   const [hit, strip] = [hitAt(stage, x, y), stripAt(stage, y)];
-  if (hit?.kind === 'block') selectBlock(stage, hit).catch(report);
-  else if (hit?.kind === 'frame') goToFrame(stage, hit.frame).catch(report);
+  if (hit?.kind === 'block') selectBlock(stage, hit).catch(toastFailure);
+  else if (hit?.kind === 'frame') goToFrame(stage, hit.frame).catch(toastFailure);
   else if (hit?.kind === 'birth') selectBirth(stage, hit.birth);
   else if (hit?.kind === 'header') toggleGroup(stage, hit.item.group);
   else if (strip === 'overview') stage.setView(centred(stage.axis.span, stage.wholeAxis.timeNs(x)), { isStep: true });
-  else if (!hit && (store.get().selection || store.get().area)) store.go({ selection: null, area: null });
+  else if (!hit && (snapshot().selection || snapshot().area)) navigate({ selection: null, area: null });
 }
 
 export function cursorAt(stage: Stage, { x, y }: Point, isOnSomething: boolean): string {
@@ -211,7 +213,7 @@ export function listenToPointer(stage: Stage, root: HTMLElement, onHover: () => 
     const { x, y } = pointOf(stage, event);
     const hit = hitAt(stage, x, y);
     if (hit?.kind === 'block') fit(stage, { fromNs: hit.startNs, toNs: hit.endNs });
-    else if (stripAt(stage, y) === 'overview') store.go({ view: null });
+    else if (stripAt(stage, y) === 'overview') navigate({ view: null });
   };
 
   canvas.addEventListener('pointerdown', onDown, { signal });

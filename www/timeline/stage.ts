@@ -1,6 +1,8 @@
 // The timeline of one trace: what is where, what to ask the core, and when to paint.
+
+import { effect } from '@preact/signals';
 import type { Band, HeapSummary } from '../../pkg/tideroot.js';
-import { type Area, store, type TimeRange } from '../state/state.ts';
+import { type Area, navigate, snapshot, state, type TimeRange, update } from '../state/state.ts';
 import { markFirstPaint, nextFrame } from '../ui/paint.ts';
 import type { Trace } from '../worker/trace.ts';
 import { Axis, clamp, inside, lengthOf, padded } from './axis.ts';
@@ -22,6 +24,8 @@ const PIXELS_PER_BUCKET = 1.4;
 /** Beyond `few`, arrows hide the slices, so they are drawn only on request. */
 const MAX_FLOWS = { few: 24, all: 500 };
 
+const DRAWN_STATE = ['view', 'area', 'selection', 'search', 'heap', 'base', 'object', 'phase'] as const;
+
 export interface Mark extends TimeRange {
   /** Otherwise the next mark replaces it. */
   lasting: boolean;
@@ -29,6 +33,7 @@ export interface Mark extends TimeRange {
 
 export type StripName = keyof typeof HEIGHTS;
 
+/** Its components read the state by `snapshot`: they render with each paint, so that they move with the canvas. */
 export class Stage {
   readonly canvas: HTMLCanvasElement;
   readonly sources: Sources;
@@ -77,10 +82,11 @@ export class Stage {
     observer.observe(frame);
     // Moving to another screen changes the pixel ratio, and no size.
     addEventListener('resize', measure, { signal });
-    const unsubscribe = store.subscribe((state, before) => {
-      if (state.selection !== before.selection) this.chosenFlow = 0;
-      const drawn = ['view', 'area', 'selection', 'search', 'heap', 'base', 'object', 'phase'] as const;
-      if (state.trace === trace && drawn.some((field) => state[field] !== before[field])) this.update();
+    let selection = snapshot().selection;
+    const unsubscribe = effect(() => {
+      for (const field of DRAWN_STATE) void state[field];
+      if (state.selection !== selection) [selection, this.chosenFlow] = [state.selection, 0];
+      if (state.trace === trace) this.update();
     });
     signal.addEventListener('abort', () => {
       unsubscribe();
@@ -104,7 +110,7 @@ export class Stage {
   }
 
   get axis(): Axis {
-    return new Axis(inside(store.get().view ?? this.whole, this.whole), this.width);
+    return new Axis(inside(snapshot().view ?? this.whole, this.whole), this.width);
   }
 
   get wholeAxis(): Axis {
@@ -112,7 +118,7 @@ export class Stage {
   }
 
   get area(): Area | null {
-    return this.draftArea ?? store.get().area;
+    return this.draftArea ?? snapshot().area;
   }
 
   get selectedRange(): TimeRange | undefined {
@@ -122,7 +128,7 @@ export class Stage {
 
   /** The heap whose objects are drawn where they were made: the chosen one, or the last that knows. */
   get birthsHeap(): number | undefined {
-    const { heap, summary } = store.get();
+    const { heap, summary } = snapshot();
     const heaps = summary?.heaps ?? [];
     const index = heaps[heap ?? -1]?.allocations ? heap : heaps.findLastIndex((heap) => heap.allocations > 0);
     return index === null || index < 0 ? undefined : index;
@@ -130,7 +136,7 @@ export class Stage {
 
   /** The heaps that have a time. A dump taken before or after the recording is shown at that end of it. */
   get heapMoments(): (HeapSummary & { heap: number; shownNs: number; outsideNs: number })[] {
-    return (store.get().summary?.heaps ?? []).flatMap((summary, heap) => {
+    return (snapshot().summary?.heaps ?? []).flatMap((summary, heap) => {
       if (summary.timeNs === null) return [];
       const shownNs = clamp(summary.timeNs, 0, this.whole.toNs);
       return [{ ...summary, heap, shownNs, outsideNs: summary.timeNs - shownNs }];
@@ -169,7 +175,7 @@ export class Stage {
   /** Keeps the view within the trace. A step is one that the Back button undoes. */
   setView(view: TimeRange, { isStep = false } = {}): void {
     const kept = inside(view, this.whole);
-    (isStep ? store.go : store.set)({ view: lengthOf(kept) < lengthOf(this.whole) ? kept : null });
+    (isStep ? navigate : update)({ view: lengthOf(kept) < lengthOf(this.whole) ? kept : null });
   }
 
   /** Call after changing the arrangement. What is at the top of the screen stays there. */
@@ -195,7 +201,7 @@ export class Stage {
   update = (): void => {
     if (this.signal.aborted) return;
     const { sources } = this;
-    const { phase, selection, search } = store.get();
+    const { phase, selection, search } = snapshot();
     sources.wantTracks(this.filter, phase === 'ready');
     if (sources.tracks !== this.#arranged) {
       this.rearrange();

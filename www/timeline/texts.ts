@@ -13,7 +13,7 @@ export const textAt = (texts: Texts, index: number) => decoder.decode(bytesAt(te
 
 export type ColorBy = 'name' | 'category';
 
-export class Label {
+export class SliceLabel {
   readonly #texts: LabelTexts;
   readonly #index: number;
   #name: string | undefined;
@@ -46,21 +46,21 @@ export class Label {
   }
 }
 
-export type Labels = Map<number, Label>;
+export type SliceLabels = Map<number, SliceLabel>;
 
 /** `known` with every label in `columns`; a fresh map if it has grown too large. */
 export async function withLabels(
-  known: Labels,
+  known: SliceLabels,
   columns: Uint32Array[],
   fetch: (ids: number[]) => Promise<LabelTexts>,
-): Promise<Labels> {
-  const labels: Labels = known.size > MAX_KEPT_LABELS ? new Map() : known;
+): Promise<SliceLabels> {
+  const labels: SliceLabels = known.size > MAX_KEPT_LABELS ? new Map() : known;
   const missing = new Set<number>();
   for (const column of columns) for (const id of column) if (!labels.has(id)) missing.add(id);
   if (missing.size > 0) {
     const ids = [...missing];
     const texts = await fetch(ids);
-    for (const [index, id] of ids.entries()) labels.set(id, new Label(texts, index));
+    for (const [index, id] of ids.entries()) labels.set(id, new SliceLabel(texts, index));
   }
   return labels;
 }

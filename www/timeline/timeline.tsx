@@ -1,10 +1,11 @@
 // The canvas, with the tracks' names at its left. Whatever can take the focus lies over it as plain elements.
+
 import { useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
 import { sentence } from '../../client/format.ts';
-import { store, useStore } from '../state/state.ts';
-import { setShown } from '../state/timeline.ts';
+import { snapshot, state } from '../state/state.ts';
+import { shownTimeline } from '../state/timeline.ts';
 import { Split } from '../ui/split.tsx';
-import { revealIfHidden } from './actions.ts';
+import { requestsOf, revealIfHidden } from './actions.ts';
 import { Controls } from './controls.tsx';
 import { listenToKeys } from './keys.ts';
 import { Markers } from './markers.tsx';
@@ -16,7 +17,7 @@ import { Hover } from './tooltip.tsx';
 import './timeline.css';
 
 export function Timeline() {
-  const trace = useStore((state) => state.trace);
+  const { trace } = state;
   const root = useRef<HTMLElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const [stage, setStage] = useState<Stage>();
@@ -27,13 +28,16 @@ export function Timeline() {
     listenToPointer(stage, root.current, () => render(null));
     listenToKeys(stage, root.current);
     setStage(stage);
-    setShown(stage);
-    return () => stage.close();
+    shownTimeline.value = requestsOf(stage);
+    return () => {
+      shownTimeline.value = undefined;
+      stage.close();
+    };
   }, [trace]);
 
   const { tracks, failure, filter, selected, complete } = stage?.sources ?? {};
   useLayoutEffect(() => {
-    const linkedTrack = store.get().area?.tracks?.[0];
+    const linkedTrack = snapshot().area?.tracks?.[0];
     if (stage && complete && linkedTrack !== undefined) revealIfHidden(stage, linkedTrack, 0);
   }, [stage, complete]);
   useLayoutEffect(() => {

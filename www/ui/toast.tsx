@@ -1,21 +1,22 @@
-import { useState } from 'preact/hooks';
+import { signal } from '@preact/signals';
+import { isCancelled, messageOf } from '../../client/commands.ts';
 
-let setMessage: (message: string) => void = () => undefined;
+const shown = signal('');
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 /** A line at the bottom of the page that goes away by itself. */
 export function toast(message: string): void {
-  setMessage(message);
+  shown.value = message;
   clearTimeout(timer);
-  timer = setTimeout(() => setMessage(''), 2000 + 50 * message.length);
+  if (message) timer = setTimeout(toast, 2000 + 50 * message.length, '');
 }
 
-export function Toasts() {
-  const [message, set] = useState('');
-  setMessage = set;
-  return (
-    <div class="toast" role="status">
-      {message}
-    </div>
-  );
+export function toastFailure(thrown: unknown): void {
+  if (!isCancelled(thrown)) toast(messageOf(thrown));
 }
+
+export const Toasts = () => (
+  <div class="toast" role="status">
+    {shown.value}
+  </div>
+);

@@ -1,10 +1,11 @@
 // The frame of every heap panel: a list, the objects behind its selected row, and one object.
+
 import type { ComponentChildren } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { sentence } from '../../../client/format.ts';
 import type { Detail, HeapSummary } from '../../../pkg/tideroot.js';
 import { useKept } from '../../state/kept.ts';
-import { useStore } from '../../state/state.ts';
+import { state } from '../../state/state.ts';
 import { Split } from '../../ui/split.tsx';
 import { useSize } from '../../ui/use-size.ts';
 import { useHeapSummary } from './choice.ts';
@@ -44,7 +45,7 @@ export function Browser({ children: list, members, firstObject, note }: BrowserP
   const isTall = useSize(frame).height >= TALL;
   const [firstMember, setFirstMember] = useState<string>();
   const [view] = useKept(membersView);
-  const object = useStore((state) => state.object) ?? firstObject ?? (members && firstMember);
+  const object = state.object ?? firstObject ?? (members && firstMember);
   const hasColumns = !isTall && !!list && !!members;
   const notes = note ? sentence(note) : heap && limitsOf(heap);
   return (

@@ -1,6 +1,7 @@
 // Which heaps the panels are about, and the steps that change what is selected in them.
+
 import type { HeapSummary } from '../../../pkg/tideroot.js';
-import { type Place, type State, store, type TimeRange, useStore } from '../../state/state.ts';
+import { navigate, type Place, type State, snapshot, state, type TimeRange, update } from '../../state/state.ts';
 
 const NO_HEAPS: HeapSummary[] = [];
 
@@ -21,16 +22,16 @@ export function chosenHeap(state: State): number {
 
 /** To the timeline and to links no heap means the last, so any other choice is written down. */
 export function pinHeap(): void {
-  const state = store.get();
+  const state = snapshot();
   const heap = chosenHeap(state);
-  if (state.heap === null && heap !== heapsOf(state).length - 1) store.set({ heap });
+  if (state.heap === null && heap !== heapsOf(state).length - 1) update({ heap });
 }
 
 /** Samples are never compared with a whole heap. */
 export const comparableHeaps = (heaps: HeapSummary[], heap: number) =>
   heaps.flatMap(({ sampled }, index) => (index !== heap && sampled === heaps[heap]?.sampled ? [index] : []));
 
-/** The first heap unless told, and for samples none. The store says "none" by a base that equals the heap. */
+/** The first heap unless told, and for samples none. The state says "none" by a base that equals the heap. */
 export function chosenBase(state: State): number | null {
   const [heaps, heap] = [heapsOf(state), chosenHeap(state)];
   const comparable = comparableHeaps(heaps, heap);
@@ -51,18 +52,18 @@ export function birthRange(state: State): TimeRange | null {
 
 export const wholeNs = ({ fromNs, toNs }: TimeRange) => ({ fromNs: Math.floor(fromNs), toNs: Math.ceil(toNs) });
 
-export const useHeap = () => useStore(chosenHeap);
-export const useHeapSummary = (): HeapSummary | undefined => useStore((state) => heapsOf(state)[chosenHeap(state)]);
+export const useHeap = () => chosenHeap(state);
+export const useHeapSummary = (): HeapSummary | undefined => heapsOf(state)[chosenHeap(state)];
 
 /** An id means something in one heap only, so the heap is fixed with it. Arrow keys leave no trail for Back. */
 export function select(changes: Partial<Place>, byKey = false): void {
-  (byKey ? store.set : store.go)({ heap: changes.object ? chosenHeap(store.get()) : store.get().heap, ...changes });
+  (byKey ? update : navigate)({ heap: changes.object ? chosenHeap(snapshot()) : snapshot().heap, ...changes });
 }
 
 export const inspect = (object: string, byKey = false) => select({ object }, byKey);
 
 export function chooseHeap(heap: number): void {
-  const state = store.get();
+  const state = snapshot();
   const comparesWithNothing = state.base === chosenHeap(state);
-  store.go({ heap, object: null, base: comparesWithNothing ? heap : state.base === heap ? null : state.base });
+  navigate({ heap, object: null, base: comparesWithNothing ? heap : state.base === heap ? null : state.base });
 }

@@ -1,17 +1,16 @@
 // The dominator tree: each object under the one that alone keeps it alive.
+
 import type { ComponentChildren } from 'preact';
-import { isCancelled, messageOf } from '../../../client/commands.ts';
 import type { ObjectRow } from '../../../pkg/tideroot.js';
-import { openTrace } from '../../share/hooks.ts';
-import { Kept, useKept } from '../../state/kept.ts';
+import { kept, useKept } from '../../state/kept.ts';
 import { useQuery } from '../../state/queries.ts';
-import { useStore } from '../../state/state.ts';
+import { openTrace, state } from '../../state/state.ts';
 import { Chip, Choice } from '../../ui/controls.tsx';
 import { Status } from '../../ui/status.tsx';
 import { type Column, countColumn } from '../../ui/table/columns.ts';
 import type { RowSource } from '../../ui/table/rows.ts';
 import { Table } from '../../ui/table/table.tsx';
-import { toast } from '../../ui/toast.tsx';
+import { toastFailure } from '../../ui/toast.tsx';
 import { Browser } from './browser.tsx';
 import { inspect, select, useHeap, useHeapSummary } from './choice.ts';
 import { objectColumn, retainedColumns, SIZE_WIDTH, shallowColumn } from './columns.tsx';
@@ -21,13 +20,13 @@ import { fold, isUnfolded, type Run, rowCount, runsOfPage, type Spot, unfold } f
 
 type TreeRow = ObjectRow & Spot;
 
-const chosenView = new Kept<'table' | 'picture'>('table');
+const chosenView = kept<'table' | 'picture'>('table');
 /** `top` is the object whose part of the tree is shown. `runs` is missing until something is unfolded. */
-const opened = new Kept<{ top?: ObjectRow; runs?: Run[] }>({});
+const opened = kept<{ top?: ObjectRow; runs?: Run[] }>({});
 
 export function showRetained(top: ObjectRow, heap: number): void {
-  opened.set({ top }, heap);
-  chosenView.set('table');
+  opened(heap).value = { top };
+  chosenView().value = 'table';
   select({ tab: 'dominators', object: top.id });
 }
 
@@ -103,15 +102,16 @@ interface TreeTableProps {
 
 function TreeTable({ top, runs, first, children }: TreeTableProps) {
   const [heap, summary] = [useHeap(), useHeapSummary()];
-  const shown = useStore((state) => state.object) ?? first;
+  const shown = state.object ?? first;
+  const [, setOpened] = useKept(opened, heap);
   async function toggle(row: TreeRow): Promise<void> {
-    if (isUnfolded(runs, row.id)) return opened.set({ top, runs: fold(runs, row.id) }, heap);
+    if (isUnfolded(runs, row.id)) return setOpened({ top, runs: fold(runs, row.id) });
     try {
       const { total } = await openTrace().query('dominators', { heap, object: row.id, limit: 1 });
-      const now = opened.get(heap);
-      if (now.top === top) opened.set({ top, runs: unfold(now.runs ?? runs, row, row.id, total) }, heap);
+      const now = opened(heap).value;
+      if (now.top === top) setOpened({ top, runs: unfold(now.runs ?? runs, row, row.id, total) });
     } catch (thrown) {
-      if (!isCancelled(thrown)) toast(messageOf(thrown));
+      toastFailure(thrown);
     }
   }
   const columns = [
@@ -142,11 +142,7 @@ function TreeTable({ top, runs, first, children }: TreeTableProps) {
     >
       {children}
       {top && (
-        <Chip
-          text={`retained by ${objectText(top)}`}
-          action="Show the whole heap"
-          onRemove={() => opened.set({}, heap)}
-        />
+        <Chip text={`retained by ${objectText(top)}`} action="Show the whole heap" onRemove={() => setOpened({})} />
       )}
     </Table>
   );

@@ -3,7 +3,7 @@
 import { formatBytes, formatCount, plural } from '../../../client/format.ts';
 import type { HeapHistoryQuery } from '../../../pkg/tideroot.js';
 import { useQuery } from '../../state/queries.ts';
-import { useStore } from '../../state/state.ts';
+import { state } from '../../state/state.ts';
 import { chooseHeap, comparableHeaps, heapsOf, useHeap } from './choice.ts';
 import { TypeName } from './names.tsx';
 import './history.css';
@@ -12,7 +12,7 @@ import './history.css';
 const MOST_LABELLED = 6;
 
 export function History({ of, type }: { of: HeapHistoryQuery; type: string }) {
-  const [heaps, heap] = [useStore(heapsOf), useHeap()];
+  const [heaps, heap] = [heapsOf(state), useHeap()];
   const isChain = typeof of.group === 'number';
   // A heap without chains would seem to hold none of these objects.
   const counts = (index: number) => !isChain || !!heaps[index]?.references;

@@ -3,7 +3,7 @@ import type { ComponentChildren } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatBytes, formatCount } from '../../../client/format.ts';
 import type { IcicleBlock } from '../../../pkg/tideroot.js';
-import { Kept, useKept } from '../../state/kept.ts';
+import { kept, useKept } from '../../state/kept.ts';
 import { useQuery } from '../../state/queries.ts';
 import { colorOfName } from '../../ui/colors.ts';
 import { Status } from '../../ui/status.tsx';
@@ -19,7 +19,7 @@ const NARROWEST_LABELLED = 34;
 const DEEPEST = 40;
 const SHOWN_ANCESTORS = 3;
 
-const widestNode = new Kept(0);
+const widestNode = kept(0);
 
 const nameOf = ({ type, count }: IcicleBlock) =>
   (type ?? 'Whole heap') + (type && count > 1 ? ` × ${formatCount(count)}` : '');

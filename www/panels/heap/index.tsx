@@ -1,8 +1,9 @@
 // The heap's tabs.
+
 import type { ComponentType } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import type { HeapSummary } from '../../../pkg/tideroot.js';
-import { useStore } from '../../state/state.ts';
+import { state } from '../../state/state.ts';
 import type { Tab } from '../../state/tabs.ts';
 import type { KeyHelp } from '../../ui/keys.ts';
 import { chosenHeap, hasChains, pinHeap, useHeap } from './choice.ts';
@@ -27,7 +28,7 @@ function heapTab(id: string, title: string, Panel: ComponentType, suits = (_: He
     },
     Panel() {
       const heap = useHeap();
-      useLayoutEffect(pinHeap, [useStore((state) => state.heap), heap]);
+      useLayoutEffect(pinHeap, [state.heap, heap]);
       // A panel shows its last answers while it waits for the next, and those of another heap would mislead.
       return <Panel key={heap} />;
     },

@@ -1,15 +1,15 @@
 // What leaks and which field holds it: in one heap, since another, or among the objects made in a range of time.
+
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { plural } from '../../../client/format.ts';
 import type { LeakRow, LeaksQuery } from '../../../pkg/tideroot.js';
-import { Kept, useKept } from '../../state/kept.ts';
-import { useQuery } from '../../state/queries.ts';
-import { store, type TimeRange, useStore } from '../../state/state.ts';
+import { kept, useKept } from '../../state/kept.ts';
+import { queryRows, useQuery } from '../../state/queries.ts';
+import { navigate, state, type TimeRange } from '../../state/state.ts';
 import { copyText } from '../../ui/output.ts';
 import { Status } from '../../ui/status.tsx';
 import { bytesColumn, countColumn, textColumn } from '../../ui/table/columns.ts';
 import { CsvButtons } from '../../ui/table/csv-buttons.tsx';
-import { queryRows } from '../../ui/table/rows.ts';
 import { Browser } from './browser.tsx';
 import { birthRange, chooseHeap, chosenBase, heapsOf, select, useHeap, wholeNs } from './choice.ts';
 import { History } from './history.tsx';
@@ -20,9 +20,9 @@ import { Suspects } from './suspects.tsx';
 const FIRST_ROWS = 40;
 const REPORTED_ROWS = 10;
 
-const listsMembers = new Kept(false);
+const listsMembers = kept(false);
 /** The example of the suspect that was selected last, which stays selected while its objects are explored. */
-const chosenExample = new Kept<string | null>(null);
+const chosenExample = kept<string | null>(null);
 
 const CSV_COLUMNS = [
   textColumn<LeakRow>('Type', 'type'),
@@ -34,12 +34,12 @@ const CSV_COLUMNS = [
 ];
 
 export function LeaksControls() {
-  return <HeapPicker compares={useStore(birthRange) === null} />;
+  return <HeapPicker compares={birthRange(state) === null} />;
 }
 
 export function LeaksPanel() {
-  const [heap, base, area] = [useHeap(), useStore(chosenBase), useStore(birthRange)];
-  const [type, object] = [useStore((state) => state.type), useStore((state) => state.object)];
+  const [heap, base, area] = [useHeap(), chosenBase(state), birthRange(state)];
+  const [type, object] = [state.type, state.object];
   const [showsMembers, setShowsMembers] = useKept(listsMembers);
   const [example, setExample] = useKept(chosenExample, heap);
   const [limit, setLimit] = useState(FIRST_ROWS);
@@ -85,7 +85,8 @@ export function LeaksPanel() {
         <CsvButtons
           label="Leak suspects"
           columns={CSV_COLUMNS}
-          list={{ total, fetch: (offset, limit, control) => source.fetch({ offset, limit }, control) }}
+          total={total}
+          fetch={(offset, limit, control) => source.fetch({ offset, limit }, control)}
         />
       </div>
       <Status of={asked} />
@@ -111,7 +112,7 @@ export function LeaksPanel() {
 }
 
 function NoSuspects({ heap, base, range }: { heap: number; base: number | null; range: TimeRange | null }) {
-  const latest = useStore(heapsOf).findLastIndex(({ allocations }) => allocations > 0);
+  const latest = heapsOf(state).findLastIndex(({ allocations }) => allocations > 0);
   const advise = (finding: string, advice: string | false, follow: () => void) => (
     <p class="notice">
       {finding}{' '}
@@ -127,7 +128,7 @@ function NoSuspects({ heap, base, range }: { heap: number; base: number | null; 
     return advise(finding, latest > heap && `Look in heap ${latest}`, () => chooseHeap(latest));
   }
   if (base === null)
-    return advise('Nothing stands out in this heap.', 'See its types', () => store.go({ tab: 'types' }));
-  const alone = () => store.go({ heap, base: heap });
+    return advise('Nothing stands out in this heap.', 'See its types', () => navigate({ tab: 'types' }));
+  const alone = () => navigate({ heap, base: heap });
   return advise(`No chain holds more in heap ${heap} than in heap ${base}.`, `See the suspects of heap ${heap}`, alone);
 }

@@ -1,9 +1,11 @@
 // Tables whose rows lead to objects.
+
 import { useState } from 'preact/hooks';
 import type { Answer, Command, Options } from '../../../client/commands.ts';
 import type { ObjectsQuery, Rows } from '../../../pkg/tideroot.js';
 import { type Kept, useKept } from '../../state/kept.ts';
-import { queryRows, type RowOf, type RowSource } from '../../ui/table/rows.ts';
+import { queryRows, type RowOf } from '../../state/queries.ts';
+import type { RowSource } from '../../ui/table/rows.ts';
 import { select, useHeap } from './choice.ts';
 
 /** Passes a table's rows on, and keeps the latest answer for their first page, so that it is not asked for twice. */

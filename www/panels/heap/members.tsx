@@ -3,7 +3,7 @@ import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { formatCount, plural } from '../../../client/format.ts';
 import type { ChainTreeRow, ObjectRow, ObjectsQuery } from '../../../pkg/tideroot.js';
-import { Kept, useKept } from '../../state/kept.ts';
+import { kept, useKept } from '../../state/kept.ts';
 import { Chip, Choice } from '../../ui/controls.tsx';
 import { type Column, countColumn, durationColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
@@ -14,7 +14,7 @@ import { ROOT_KINDS, TypeName } from './names.tsx';
 import { Note } from './notes.tsx';
 import { shortType } from './shorten.ts';
 
-export const membersView = new Kept<'objects' | 'merged'>('objects');
+export const membersView = kept<'objects' | 'merged'>('objects');
 
 export interface Membership {
   of: ObjectsQuery;

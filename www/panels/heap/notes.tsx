@@ -1,7 +1,8 @@
 // What several heap panels say about their lists.
+
 import type { ComponentChildren } from 'preact';
 import { formatDuration } from '../../../client/format.ts';
-import { store, type TimeRange } from '../../state/state.ts';
+import { navigate, type TimeRange } from '../../state/state.ts';
 import { Chip } from '../../ui/controls.tsx';
 import { Icon } from '../../ui/icon.tsx';
 
@@ -10,7 +11,7 @@ export const RangeChip = ({ range }: { range: TimeRange }) => (
   <Chip
     text={`made from ${formatDuration(range.fromNs)} to ${formatDuration(range.toNs)}`}
     action="Clear the range"
-    onRemove={() => store.go({ area: null, object: null })}
+    onRemove={() => navigate({ area: null, object: null })}
   />
 );
 

@@ -1,53 +1,54 @@
 // Every object of a heap, narrowed by a search, by how it is reached, or by when it was made.
+
 import type { HeapSummary, Reach } from '../../../pkg/tideroot.js';
-import { Kept, useKept } from '../../state/kept.ts';
-import { store, useStore } from '../../state/state.ts';
+import { kept, useKept } from '../../state/kept.ts';
+import { navigate, snapshot, state, update } from '../../state/state.ts';
 import { Filter } from '../../ui/controls.tsx';
 import { usePageKeys } from '../../ui/keys.ts';
 import { Browser } from './browser.tsx';
 import { birthRange, useHeapSummary, wholeNs } from './choice.ts';
 import { RangeChip } from './notes.tsx';
 
-/** Beside a timeline the header and the store search for slices, so this tab has a search of its own. */
-const ownSearch = new Kept('');
-const chosenReach = new Kept<Reach | ''>('');
+/** Beside a timeline the header and the state search for slices, so this tab has a search of its own. */
+const ownSearch = kept('');
+const chosenReach = kept<Reach | ''>('');
 
 const searchLabel = (heap: HeapSummary | undefined) => (heap?.hasStrings ? 'type, id or string content' : 'type or id');
 
 export function listByReach(reach: Reach): void {
-  chosenReach.set(reach);
-  ownSearch.set('');
-  const { hasTimeline, search } = store.get();
-  store.go({ tab: 'objects', object: null, search: hasTimeline ? search : { text: '', regex: false } });
+  chosenReach().value = reach;
+  ownSearch().value = '';
+  const { hasTimeline, search } = snapshot();
+  navigate({ tab: 'objects', object: null, search: hasTimeline ? search : { text: '', regex: false } });
 }
 
 /** In the header, where there is no timeline. */
 export function ObjectSearchBox() {
-  const [heap, text] = [useHeapSummary(), useStore((state) => state.search.text)];
+  const [heap, text] = [useHeapSummary(), state.search.text];
   usePageKeys((event) => {
     if (event.key === '/') document.querySelector<HTMLInputElement>('.header .name-filter')?.select();
     return event.key === '/';
   });
   const search = (text: string) => {
-    const change = store.get().tab === 'objects' ? store.set : store.go;
+    const change = snapshot().tab === 'objects' ? update : navigate;
     change({ search: { text, regex: false }, tab: 'objects', object: null });
   };
   return heap ? <Filter label={`Search by ${searchLabel(heap)}`} value={text} onChange={search} /> : null;
 }
 
 export function ObjectsPanel() {
-  const [heap, range] = [useHeapSummary(), useStore(birthRange)];
+  const [heap, range] = [useHeapSummary(), birthRange(state)];
   const [ownText, setOwnText] = useKept(ownSearch);
   const [reach, setReach] = useKept(chosenReach);
-  const headerText = useStore((state) => (state.hasTimeline ? null : state.search.text));
+  const headerText = state.hasTimeline ? null : state.search.text;
   const text = headerText ?? ownText;
   const search = (text: string) => {
     setOwnText(text);
-    store.set({ object: null });
+    update({ object: null });
   };
   const narrow = (reach: string) => {
     setReach(reach as Reach | '');
-    store.set({ object: null });
+    update({ object: null });
   };
   const controls = (
     <>

@@ -1,8 +1,9 @@
 // Beside the tabs: which heap is shown, which it is compared with, and what is known about it.
+
 import { useState } from 'preact/hooks';
 import { formatBytes, formatCount, formatDuration, plural } from '../../../client/format.ts';
 import type { HeapSummary, Reach, Tally } from '../../../pkg/tideroot.js';
-import { store, useStore } from '../../state/state.ts';
+import { navigate, snapshot, state } from '../../state/state.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { IconButton } from '../../ui/icon.tsx';
 import { chooseHeap, chosenBase, comparableHeaps, heapsOf, useHeap } from './choice.ts';
@@ -13,7 +14,7 @@ import './picker.css';
 function heapName(heaps: HeapSummary[], index: number): string {
   const heap = heaps[index];
   if (!heap) return '';
-  const file = heaps.some((other) => other.file !== heap.file) && store.get().summary?.files[heap.file]?.name;
+  const file = heaps.some((other) => other.file !== heap.file) && snapshot().summary?.files[heap.file]?.name;
   const isAlone = heaps.every((other) => other === heap || other.file !== heap.file);
   const time = !isAlone && heap.timeNs !== null && formatDuration(heap.timeNs);
   return [`Heap ${index}`, file, time].filter(Boolean).join(' · ');
@@ -24,7 +25,7 @@ const sizeText = ({ objects, bytes, sampled }: HeapSummary) =>
   tallyText({ count: objects, bytes }, sampled ? 'sample' : 'object');
 
 export function HeapPicker({ compares }: { compares?: boolean }) {
-  const [heaps, heap, base] = [useStore(heapsOf), useHeap(), useStore(chosenBase)];
+  const [heaps, heap, base] = [heapsOf(state), useHeap(), chosenBase(state)];
   const [showsFacts, setShowsFacts] = useState(false);
   const summary = heaps[heap];
   if (!summary) return null;
@@ -47,7 +48,7 @@ export function HeapPicker({ compares }: { compares?: boolean }) {
           <select
             aria-label="Compare with"
             value={base ?? heap}
-            onChange={(event) => store.go({ heap, base: Number(event.currentTarget.value), object: null })}
+            onChange={(event) => navigate({ heap, base: Number(event.currentTarget.value), object: null })}
           >
             <option value={heap}>Nothing</option>
             {bases.map(option)}

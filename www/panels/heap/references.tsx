@@ -2,9 +2,9 @@
 
 import { formatCount } from '../../../client/format.ts';
 import type { ReferenceGroupRow, ReferenceTableRow, ReferenceTypeRow } from '../../../pkg/tideroot.js';
-import { Kept, useKept } from '../../state/kept.ts';
+import { kept, useKept } from '../../state/kept.ts';
 import { useQuery } from '../../state/queries.ts';
-import { store } from '../../state/state.ts';
+import { update } from '../../state/state.ts';
 import { Choice } from '../../ui/controls.tsx';
 import { Split } from '../../ui/split.tsx';
 import { Status } from '../../ui/status.tsx';
@@ -16,9 +16,9 @@ import { useHeap } from './choice.ts';
 import { useChosenRow } from './listed.ts';
 import { TypeName } from './names.tsx';
 
-const chosenTable = new Kept<number | null>(null);
-const chosenRow = new Kept<ReferenceGroupRow | null>(null);
-const grouping = new Kept<'rows' | 'types'>('rows');
+const chosenTable = kept<number | null>(null);
+const chosenRow = kept<ReferenceGroupRow | null>(null);
+const grouping = kept<'rows' | 'types'>('rows');
 
 const GROUPINGS: ['rows' | 'types', string][] = [
   ['rows', 'Ranked'],
@@ -63,8 +63,8 @@ export function ReferencesPanel() {
 
   const choose = (index: number) => {
     setChosen(index);
-    chosenRow.set(null, heap);
-    store.set({ object: null });
+    chosenRow(heap).value = null;
+    update({ object: null });
   };
   const controls = (
     <>

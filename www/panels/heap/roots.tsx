@@ -2,8 +2,8 @@
 
 import { formatBytes, formatCount } from '../../../client/format.ts';
 import type { RootKind, RootRow } from '../../../pkg/tideroot.js';
-import { Kept, useKept } from '../../state/kept.ts';
-import { store } from '../../state/state.ts';
+import { kept, useKept } from '../../state/kept.ts';
+import { update } from '../../state/state.ts';
 import { Filter } from '../../ui/controls.tsx';
 import { type Column, countColumn, textColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
@@ -14,8 +14,8 @@ import { useChosenRow, useListed } from './listed.ts';
 import { ROOT_KINDS } from './names.tsx';
 import { Span } from './object/origins.tsx';
 
-const chosenRoot = new Kept<RootRow | null>(null);
-const rootFilter = new Kept<{ name: string; kind?: RootKind }>({ name: '' });
+const chosenRoot = kept<RootRow | null>(null);
+const rootFilter = kept<{ name: string; kind?: RootKind }>({ name: '' });
 
 const COLUMNS: Column<RootRow>[] = [
   textColumn('Root', 'label'),
@@ -30,8 +30,8 @@ export function RootsPanel() {
   const [root, choosing] = useChosenRow(chosenRoot, first?.rows[0]);
   const narrow = (changes: Partial<typeof filter>) => {
     setFilter({ ...filter, ...changes });
-    chosenRoot.set(null, heap);
-    store.set({ object: null });
+    chosenRoot(heap).value = null;
+    update({ object: null });
   };
   return (
     <Browser members={root && { of: { select: root.select } }}>

@@ -2,7 +2,7 @@
 
 import { formatBytes } from '../../../client/format.ts';
 import type { DuplicateStringRow } from '../../../pkg/tideroot.js';
-import { Kept } from '../../state/kept.ts';
+import { kept } from '../../state/kept.ts';
 import { bytesColumn, countColumn, textColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
 import { Browser } from './browser.tsx';
@@ -10,7 +10,7 @@ import { useHeap } from './choice.ts';
 import { SIZE_WIDTH } from './columns.tsx';
 import { useChosenRow, useListed } from './listed.ts';
 
-const chosenString = new Kept<DuplicateStringRow | null>(null);
+const chosenString = kept<DuplicateStringRow | null>(null);
 
 export function StringsPanel() {
   const [source, first] = useListed('duplicateStrings', { heap: useHeap() });

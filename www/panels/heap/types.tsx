@@ -2,8 +2,8 @@
 
 import { formatBytes, formatCount, signed } from '../../../client/format.ts';
 import type { HeapSummary, TypeChange, TypeRow } from '../../../pkg/tideroot.js';
-import { Kept, useKept } from '../../state/kept.ts';
-import { useStore } from '../../state/state.ts';
+import { kept, useKept } from '../../state/kept.ts';
+import { state } from '../../state/state.ts';
 import { Choice, Filter } from '../../ui/controls.tsx';
 import { bytesColumn, type Column, countColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
@@ -14,8 +14,8 @@ import { History } from './history.tsx';
 import { useListed } from './listed.ts';
 import { TypeName } from './names.tsx';
 
-const nameFilter = new Kept('');
-const chosenView = new Kept<'all' | 'own' | 'growth' | null>(null);
+const nameFilter = kept('');
+const chosenView = kept<'all' | 'own' | 'growth' | null>(null);
 
 const NAME_COLUMN: Column<TypeRow | TypeChange> = {
   title: 'Type',
@@ -47,16 +47,16 @@ const growthColumns = (heap: HeapSummary | undefined): Column<TypeChange>[] => [
 ];
 
 export function TypesPanel() {
-  const [heap, summary, base] = [useHeap(), useHeapSummary(), useStore(chosenBase)];
+  const [heap, summary, base] = [useHeap(), useHeapSummary(), chosenBase(state)];
   const [name, setName] = useKept(nameFilter);
   const [chosen, setView] = useKept(chosenView);
   // Dumps that were opened together are there to be compared; a heap of a recording, only when asked.
-  const wantsGrowth = useStore((state) => state.base !== null || !state.hasTimeline);
+  const wantsGrowth = state.base !== null || !state.hasTimeline;
   const wanted = chosen ?? (wantsGrowth ? 'growth' : 'all');
   const view = wanted === 'growth' && base === null ? 'all' : wanted;
   const [totals, firstTotals] = useListed('types', { heap, name, own: view === 'own' });
   const [changes, firstChanges] = useListed('diffHeaps', { heap, base, name });
-  const type = useStore((state) => state.type) ?? (view === 'growth' ? firstChanges : firstTotals)?.rows[0]?.name;
+  const type = state.type ?? (view === 'growth' ? firstChanges : firstTotals)?.rows[0]?.name;
 
   const views: [typeof wanted, string][] = [
     ['all', 'All'],

@@ -1,5 +1,5 @@
 import type { SliceKind, SliceRow } from '../../../pkg/tideroot.js';
-import { Kept, useKept } from '../../state/kept.ts';
+import { kept } from '../../state/kept.ts';
 
 export type Detail = 'durations' | 'slices' | 'callers' | 'callees';
 
@@ -22,8 +22,10 @@ interface Choices {
   hit?: Hit;
 }
 
-const kept = new Kept<Choices>({});
+const chosen = kept<Choices>({});
 
-export const choices = () => kept.get();
-export const choose = (changes: Choices) => kept.set({ ...kept.get(), ...changes });
-export const useChoices = () => useKept(kept)[0];
+export const choices = () => chosen().value;
+
+export function choose(changes: Choices): void {
+  chosen().value = { ...choices(), ...changes };
+}

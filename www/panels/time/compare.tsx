@@ -1,14 +1,15 @@
 // Time by name in one file against another.
+
 import { useState } from 'preact/hooks';
 import { formatCount, formatDuration, formatPercent, signed } from '../../../client/format.ts';
 import type { Summary, TimeDiffRow } from '../../../pkg/tideroot.js';
-import { useStore } from '../../state/state.ts';
+import { queryRows } from '../../state/queries.ts';
+import { state } from '../../state/state.ts';
 import { Filter } from '../../ui/controls.tsx';
 import { type Column, countColumn, durationColumn, textColumn } from '../../ui/table/columns.ts';
-import { queryRows } from '../../ui/table/rows.ts';
 import { Table } from '../../ui/table/table.tsx';
-import { choose, useChoices } from './choices.ts';
-import { useArea, useScope } from './slice-filter.tsx';
+import { choices, choose } from './choices.ts';
+import { useSliceFilter } from './slice-filter.tsx';
 
 const timedFiles = ({ files, timeline }: Summary) =>
   (timeline?.files ?? []).map((index) => ({ name: files[index]?.name, index }));
@@ -36,11 +37,10 @@ const COLUMNS: Column<TimeDiffRow>[] = [
 ];
 
 export function ComparePanel() {
-  const summary = useStore((state) => state.summary);
-  const area = useArea();
+  const { summary, area } = state;
   // The tracks of an area may all be one file's, so only its range applies.
-  const { scope, controls } = useScope(area && { ...area, tracks: null });
-  const { filter } = useChoices();
+  const { sliceFilter, controls } = useSliceFilter(area && { ...area, tracks: null });
+  const { filter } = choices();
   const files = summary ? timedFiles(summary) : [];
   const [baseFile, setBaseFile] = useState(files[0]?.index);
   const [file, setFile] = useState(files.at(-1)?.index);
@@ -60,7 +60,7 @@ export function ComparePanel() {
     <Table
       label="Comparison"
       columns={COLUMNS}
-      source={queryRows('diffTime', { ...scope, baseFile, file, filter })}
+      source={queryRows('diffTime', { ...sliceFilter, baseFile, file, filter })}
       order={{ sort: 'totalNsDelta', ascending: false }}
       empty="Neither file has such slices here."
     >

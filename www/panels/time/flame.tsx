@@ -1,15 +1,16 @@
 // Slices merged by their path of names: from the outermost down, or from where time was spent up.
+
 import { useState } from 'preact/hooks';
 import { formatDuration, formatPercent, plural } from '../../../client/format.ts';
 import type { Flame, FlameRow } from '../../../pkg/tideroot.js';
 import { useQuery } from '../../state/queries.ts';
-import { store, useStore } from '../../state/state.ts';
+import { navigate, state } from '../../state/state.ts';
 import { Choice } from '../../ui/controls.tsx';
 import { Status } from '../../ui/status.tsx';
-import { choose, useChoices } from './choices.ts';
+import { choices, choose } from './choices.ts';
 import { FlameGraph } from './flame-graph.tsx';
 import { nameOf, pathTo } from './flame-layout.ts';
-import { useArea, useScope } from './slice-filter.tsx';
+import { useSliceFilter } from './slice-filter.tsx';
 
 const DIRECTIONS: [boolean, string][] = [
   [false, 'Top down'],
@@ -27,18 +28,18 @@ function figures(flame: Flame, box: FlameRow, bottomUp: boolean, isSampled: bool
 }
 
 export function FlamePanel() {
-  const { scope, controls, isSampled } = useScope(useArea());
-  const { bottomUp = false, focus = [] } = useChoices();
-  const pattern = useStore((state) => state.search);
+  const { sliceFilter, controls, isSampled } = useSliceFilter(state.area);
+  const { bottomUp = false, focus = [] } = choices();
+  const pattern = state.search;
   const search = pattern.text ? pattern : undefined;
-  const asked = useQuery('flame', { ...scope, bottomUp, focus, search });
+  const asked = useQuery('flame', { ...sliceFilter, bottomUp, focus, search });
   const flame = asked.answer;
   const [pointed, setPointed] = useState<{ flame: Flame; index: number }>();
   const cursor = pointed && pointed.flame === flame ? pointed.index : -1;
   const [described, focused] = [flame?.boxes[cursor < 0 ? flame.focused : cursor], flame?.boxes[flame.focused]];
   const showSlices = (name: string) => {
     choose({ name, filter: '', detail: 'slices' });
-    store.go({ tab: 'stats' });
+    navigate({ tab: 'stats' });
   };
   return (
     <>

@@ -1,18 +1,25 @@
 // The panels that say where the time went.
+
 import type { Summary } from '../../../pkg/tideroot.js';
 import type { Tab } from '../../state/tabs.ts';
 import type { KeyHelp } from '../../ui/keys.ts';
 import { ComparePanel } from './compare.tsx';
 import { FlamePanel } from './flame.tsx';
 import { SearchPanel } from './search.tsx';
+import { SelectionPanel } from './selection.tsx';
 import { StatisticsPanel } from './statistics.tsx';
 import './time.css';
 
-export { SearchBox } from './search-box.tsx';
-
 const hasTimeline = ({ timeline }: Summary) => timeline !== null;
 
-export const ANALYSIS_TABS: Tab[] = [
+export const TIME_TABS: Tab[] = [
+  {
+    id: 'selection',
+    title: 'Selection',
+    section: 'time',
+    isShown: (_, { selection }) => selection !== null,
+    Panel: SelectionPanel,
+  },
   { id: 'stats', title: 'Statistics', section: 'time', isShown: hasTimeline, Panel: StatisticsPanel },
   { id: 'flame', title: 'Flame graph', section: 'time', isShown: hasTimeline, Panel: FlamePanel },
   {
@@ -31,7 +38,7 @@ export const ANALYSIS_TABS: Tab[] = [
   },
 ];
 
-export const ANALYSIS_KEYS: Record<string, KeyHelp[]> = {
+export const TIME_KEYS: Record<string, KeyHelp[]> = {
   Search: [
     [['/', 'Ctrl+F'], 'Search slices'],
     [['Enter', 'Shift+Enter'], 'Next or previous hit'],

@@ -1,15 +1,16 @@
 // One name: how long its slices took, which they are, and what is above and below them.
+
 import { useState } from 'preact/hooks';
 import { formatPercent } from '../../../client/format.ts';
 import type { NeighbourRow } from '../../../pkg/tideroot.js';
+import { queryRows } from '../../state/queries.ts';
 import { colorOfName } from '../../ui/colors.ts';
 import { Chip, Choice } from '../../ui/controls.tsx';
 import { type Column, countColumn, durationColumn, textColumn } from '../../ui/table/columns.ts';
-import { queryRows } from '../../ui/table/rows.ts';
 import { Table } from '../../ui/table/table.tsx';
-import { choose, type Detail, useChoices } from './choices.ts';
+import { choices, choose, type Detail } from './choices.ts';
 import { type Bounds, DurationChart, describeBounds } from './histogram.tsx';
-import type { Scope } from './slice-filter.tsx';
+import type { SliceFilter } from './slice-filter.tsx';
 import { SLICE_COLUMNS, SliceTable } from './slice-table.tsx';
 
 const DETAILS: [Detail, string][] = [
@@ -25,14 +26,14 @@ const NEIGHBOURS = {
 };
 
 interface Props {
-  scope: Scope;
+  sliceFilter: SliceFilter;
   name: string;
   onName(name: string): void;
 }
 
-export function NameDetails({ scope, name, onName }: Props) {
-  const { detail = 'durations' } = useChoices();
-  const options = { ...scope, exactName: name };
+export function NameDetails({ sliceFilter, name, onName }: Props) {
+  const { detail = 'durations' } = choices();
+  const options = { ...sliceFilter, exactName: name };
   const key = JSON.stringify(options);
   const [picked, setPicked] = useState<{ key: string; bounds: Bounds }>();
   const bounds = picked?.key === key ? picked.bounds : undefined;

@@ -1,10 +1,9 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { isCancelled, messageOf } from '../../../client/commands.ts';
 import { exportPieces } from '../../../client/export.ts';
 import { formatBytes } from '../../../client/format.ts';
-import { type Area, store } from '../../state/state.ts';
+import { type Area, snapshot } from '../../state/state.ts';
 import { saveFile } from '../../ui/output.ts';
-import { toast } from '../../ui/toast.tsx';
+import { toast, toastFailure } from '../../ui/toast.tsx';
 
 /** Saves the area, or the whole trace, as Chrome JSON. */
 export function SaveRange({ area }: { area: Area | null }) {
@@ -13,7 +12,7 @@ export function SaveRange({ area }: { area: Area | null }) {
   useEffect(() => () => control.current?.abort(), []);
 
   async function save(): Promise<void> {
-    const { trace, inputs } = store.get();
+    const { trace, inputs } = snapshot();
     if (!trace) return;
     control.current = new AbortController();
     const { signal } = control.current;
@@ -31,7 +30,7 @@ export function SaveRange({ area }: { area: Area | null }) {
       saveFile(`${inputs[0]?.name.replace(/\..*/, '')}-${area ? 'range' : 'whole'}.json`, parts, 'application/json');
       toast(`Saved ${formatBytes(bytes)} of Chrome JSON`);
     } catch (thrown) {
-      if (!isCancelled(thrown)) toast(messageOf(thrown));
+      toastFailure(thrown);
     }
     setSavedBytes(undefined);
   }

@@ -1,15 +1,15 @@
 // The header's search: what to find, how many there are, and stepping from hit to hit.
+
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { isCancelled, messageOf, type Options } from '../../../client/commands.ts';
+import type { Options } from '../../../client/commands.ts';
 import { formatCount, plural } from '../../../client/format.ts';
 import { useQuery } from '../../state/queries.ts';
-import { store, useStore } from '../../state/state.ts';
+import { snapshot, state, update } from '../../state/state.ts';
 import { Icon, IconButton } from '../../ui/icon.tsx';
 import { usePageKeys } from '../../ui/keys.ts';
-import { toast } from '../../ui/toast.tsx';
+import { toastFailure } from '../../ui/toast.tsx';
 import type { Trace } from '../../worker/trace.ts';
-import { choices, choose, type Hit, useChoices } from './choices.ts';
-import { useArea } from './slice-filter.tsx';
+import { choices, choose, type Hit } from './choices.ts';
 import { isSlice, showSlice } from './slice-table.tsx';
 
 const TYPING_PAUSE_MS = 150;
@@ -19,7 +19,7 @@ const SEARCHED_TIES = 200;
 
 /** The hit after or before the selected slice, or else the view's left edge. It wraps around. */
 async function neighbour(trace: Trace, options: Options<'search'>, by: 1 | -1): Promise<Hit | undefined> {
-  const { selection, view } = store.get();
+  const { selection, view } = snapshot();
   const last = choices().hit;
   const key = JSON.stringify(options);
   let index = (last?.index ?? 0) + by;
@@ -38,7 +38,7 @@ async function neighbour(trace: Trace, options: Options<'search'>, by: 1 | -1): 
 
 /** The list of hits opens with a new search, and gives way to the earlier tab when that is cleared. */
 function useSearchText(): [string, (text: string) => void, () => void] {
-  const stored = useStore((state) => state.search.text);
+  const stored = state.search.text;
   const [typed, setTyped] = useState<string>();
   const earlierTab = useRef<string | null>(null);
   const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
@@ -46,10 +46,10 @@ function useSearchText(): [string, (text: string) => void, () => void] {
   const commit = (text: string) => {
     clearTimeout(timer.current);
     setTyped(undefined);
-    let { search, tab } = store.get();
+    let { search, tab } = snapshot();
     if (text && !search.text && tab !== 'flame') [earlierTab.current, tab] = [tab, 'search'];
     else if (!text && tab === 'search') tab = earlierTab.current;
-    if (text !== search.text) store.set({ search: { ...search, text }, tab });
+    if (text !== search.text) update({ search: { ...search, text }, tab });
   };
   const type = (text: string) => {
     setTyped(text);
@@ -59,14 +59,12 @@ function useSearchText(): [string, (text: string) => void, () => void] {
   return [typed ?? stored, type, () => typed !== undefined && commit(typed)];
 }
 
-export const SearchBox = () => (useStore((state) => state.hasTimeline) ? <Box /> : null);
-
-function Box() {
-  const [area, search, selection] = [useArea(), useStore((s) => s.search), useStore((s) => s.selection)];
+export function SearchBox() {
+  const { area, search, selection } = state;
   const [text, type, commit] = useSearchText();
   const options = { ...area, ...search };
   const { answer, error, pending } = useQuery('search', search.text ? { ...options, limit: 0 } : null);
-  const { hit } = useChoices();
+  const { hit } = choices();
   const input = useRef<HTMLInputElement>(null);
   /** Steps wait for each other, so that none is lost when a key repeats. */
   const steps = useRef(Promise.resolve());
@@ -81,13 +79,13 @@ function Box() {
     commit();
     steps.current = steps.current
       .then(async () => {
-        const { trace, area, search } = store.get();
+        const { trace, area, search } = snapshot();
         const hit = trace && search.text ? await neighbour(trace, { ...area, ...search }, by) : undefined;
-        if (!hit || store.get().search !== search) return;
+        if (!hit || snapshot().search !== search) return;
         choose({ hit });
         await showSlice(hit.row);
       })
-      .catch((thrown) => void (isCancelled(thrown) || toast(messageOf(thrown))));
+      .catch(toastFailure);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -124,7 +122,7 @@ function Box() {
         title="Regular expression"
         aria-label="Regular expression"
         aria-pressed={search.regex}
-        onClick={() => store.set({ search: { ...search, regex: !search.regex } })}
+        onClick={() => update({ search: { ...search, regex: !search.regex } })}
       >
         .*
       </button>

@@ -1,9 +1,10 @@
 // The hits of the header's search.
+
 import type { PatternField } from '../../../pkg/tideroot.js';
-import { store, useStore } from '../../state/state.ts';
+import { state, update } from '../../state/state.ts';
 import { Choice } from '../../ui/controls.tsx';
-import { useChoices } from './choices.ts';
-import { AreaLabel, useArea } from './slice-filter.tsx';
+import { choices } from './choices.ts';
+import { AreaChip } from './slice-filter.tsx';
 import { SLICE_COLUMNS, SliceTable } from './slice-table.tsx';
 
 const FIELDS: [PatternField, string][] = [
@@ -14,8 +15,8 @@ const FIELDS: [PatternField, string][] = [
 ];
 
 export function SearchPanel() {
-  const [area, search] = [useArea(), useStore((state) => state.search)];
-  const { hit } = useChoices();
+  const { area, search } = state;
+  const { hit } = choices();
   const { name, category, excerpt, process, track, start, duration } = SLICE_COLUMNS;
   return (
     <SliceTable
@@ -26,12 +27,12 @@ export function SearchPanel() {
       cursorAt={hit?.key === JSON.stringify({ ...area, ...search }) ? hit.index : undefined}
       empty={`Nothing in ${area ? 'the selected area' : 'the trace'} matches.`}
     >
-      <AreaLabel area={area} />
+      <AreaChip area={area} />
       <Choice
         label="Where to search"
         options={FIELDS}
         value={search.field ?? 'any'}
-        onChange={(field) => store.set({ search: { ...search, field } })}
+        onChange={(field) => update({ search: { ...search, field } })}
       />
     </SliceTable>
   );

@@ -1,12 +1,14 @@
 // The panel about the selected slice.
+
 import type { ComponentChildren } from 'preact';
 import { formatCount, formatDuration, formatPercent, formatTime, plural } from '../../../client/format.ts';
 import type { FlowLinks, SliceDetails, SliceRef } from '../../../pkg/tideroot.js';
 import { useQuery } from '../../state/queries.ts';
-import { useStore } from '../../state/state.ts';
-import { withStage } from '../../state/timeline.ts';
-import { fit, followLink, reveal, selectArea, step } from '../../timeline/actions.ts';
+import { state } from '../../state/state.ts';
+import { selectArea } from '../../state/tabs.ts';
+import { withTimeline } from '../../state/timeline.ts';
 import { colorOfName } from '../../ui/colors.ts';
+import { Facts } from '../../ui/facts.tsx';
 import { IconButton } from '../../ui/icon.tsx';
 import { copyText } from '../../ui/output.ts';
 import { Status } from '../../ui/status.tsx';
@@ -53,7 +55,7 @@ function LinkRow({ name, color, note, figure, share = 0, onClick }: LinkRowProps
   );
 }
 
-const goTo = (slice: SliceRef) => () => withStage((stage) => reveal(stage, slice));
+const goTo = (slice: SliceRef) => () => withTimeline((timeline) => timeline.reveal(slice));
 
 const More = ({ count, noun }: { count: number; noun: string }) =>
   count > 0 ? <p class="muted">and {plural(count, noun)}</p> : null;
@@ -74,12 +76,6 @@ function facts(slice: SliceDetails): [string, string][] {
     ['Group', slice.group],
   ];
   return all.filter(([, value]) => value !== '');
-}
-
-function Facts({ rows }: { rows: [string, string][] }) {
-  return (
-    <dl class="facts">{rows.map(([name, value]) => [<dt key="name">{name}</dt>, <dd key="value">{value}</dd>])}</dl>
-  );
 }
 
 function Inside({ slice }: { slice: SliceDetails }) {
@@ -114,7 +110,7 @@ function Flows({ links, way }: { links: FlowLinks; way: 'in' | 'out' }) {
           name={link.name ?? 'No slice'}
           note={`on ${link.track}`}
           figure={`${formatDuration(link.to.timeNs - link.from.timeNs)} ${way === 'in' ? 'earlier' : 'later'}`}
-          onClick={() => withStage((stage) => followLink(stage, link, way))}
+          onClick={() => withTimeline((timeline) => timeline.followLink(link, way))}
         />
       ))}
       <More count={links.total - links.rows.length} noun="other flow" />
@@ -126,10 +122,7 @@ function Toolbar({ slice }: { slice: SliceDetails }) {
   const range = { fromNs: slice.startNs, toNs: slice.endNs };
   const text = [slice.name, ...[...facts(slice), ...slice.arguments.rows].map((row) => row.join(': '))].join('\n');
   const useAsFrame = () =>
-    withStage((stage) => {
-      stage.sources.setFrameSource({ track: slice.slice.track, name: slice.name });
-      stage.update();
-    });
+    withTimeline((timeline) => timeline.chartFrames({ track: slice.slice.track, name: slice.name }));
   return (
     <div class="toolbar">
       <Swatch name={slice.name} color={slice.color} />
@@ -139,7 +132,7 @@ function Toolbar({ slice }: { slice: SliceDetails }) {
           <button
             type="button"
             title="Fill the timeline with this slice (F)"
-            onClick={() => withStage((stage) => fit(stage, range))}
+            onClick={() => withTimeline((timeline) => timeline.fit(range))}
           >
             Zoom to fit
           </button>
@@ -158,9 +151,13 @@ function Toolbar({ slice }: { slice: SliceDetails }) {
       <IconButton
         icon="left"
         label="Previous on its row (,)"
-        onClick={() => withStage((stage) => step(stage, 'previous'))}
+        onClick={() => withTimeline((timeline) => timeline.step('previous'))}
       />
-      <IconButton icon="right" label="Next on its row (.)" onClick={() => withStage((stage) => step(stage, 'next'))} />
+      <IconButton
+        icon="right"
+        label="Next on its row (.)"
+        onClick={() => withTimeline((timeline) => timeline.step('next'))}
+      />
       <IconButton icon="copy" label="Copy the details" onClick={() => copyText(text, 'the details')} />
     </div>
   );
@@ -170,7 +167,7 @@ function Toolbar({ slice }: { slice: SliceDetails }) {
 const LONG_NAME = 90;
 
 export function SelectionPanel() {
-  const selection = useStore((state) => state.selection);
+  const { selection } = state;
   const asked = useQuery('slice', selection && { slice: selection });
   const slice = asked.answer;
   if (!slice) return <Status of={asked} />;
@@ -181,13 +178,13 @@ export function SelectionPanel() {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else that takes the focus */}
       <div class="selection-parts" tabIndex={0}>
         <div>
-          <Facts rows={slice.name.length > LONG_NAME ? [...facts(slice), ['Name', slice.name]] : facts(slice)} />
+          <Facts facts={slice.name.length > LONG_NAME ? [...facts(slice), ['Name', slice.name]] : facts(slice)} />
           <Flows links={slice.flowsIn} way="in" />
           <Flows links={slice.flowsOut} way="out" />
         </div>
         {rows.length > 0 && (
           <Part title="Arguments">
-            <Facts rows={rows} />
+            <Facts facts={rows} />
             {cut && <p class="muted">There are more than can be listed.</p>}
           </Part>
         )}

@@ -4,11 +4,11 @@ import type { Options } from '../../../client/commands.ts';
 import { formatDuration, plural } from '../../../client/format.ts';
 import type { SliceKind } from '../../../pkg/tideroot.js';
 import { useQuery } from '../../state/queries.ts';
-import { type Area, store, useStore } from '../../state/state.ts';
+import { type Area, navigate } from '../../state/state.ts';
 import { Chip } from '../../ui/controls.tsx';
-import { choose, useChoices } from './choices.ts';
+import { choices, choose } from './choices.ts';
 
-export type Scope = Options<'sliceKinds'>;
+export type SliceFilter = Options<'sliceKinds'>;
 
 const KIND_TITLES: Record<SliceKind, string> = {
   thread: 'Thread slices',
@@ -20,17 +20,15 @@ const KIND_TITLES: Record<SliceKind, string> = {
   all: 'All slices',
 };
 
-export const useArea = () => useStore((state) => state.area);
-
 /** The options for a question about `area`, and the controls that show and change them. */
-export function useScope(area: Area | null) {
-  const { kind: chosen } = useChoices();
+export function useSliceFilter(area: Area | null) {
+  const { kind: chosen } = choices();
   const { answer: kinds } = useQuery('sliceKinds', { tracks: area?.tracks });
   const kind = !kinds || kinds.some((kind) => kind === chosen) ? chosen : undefined;
-  const scope: Scope = { ...area, kind };
+  const sliceFilter: SliceFilter = { ...area, kind };
   const controls = (
     <>
-      <AreaLabel area={area} />
+      <AreaChip area={area} />
       {kinds && kinds.length > 1 && (
         <select
           aria-label="Kind of slices"
@@ -46,10 +44,10 @@ export function useScope(area: Area | null) {
       )}
     </>
   );
-  return { scope, controls, isSampled: (kind ?? kinds?.[0]) === 'samples' };
+  return { sliceFilter, controls, isSampled: (kind ?? kinds?.[0]) === 'samples' };
 }
 
-export function AreaLabel({ area }: { area: Area | null }) {
+export function AreaChip({ area }: { area: Area | null }) {
   if (!area) {
     return (
       <span class="scope" title="Shift+drag on the timeline to look at a part">
@@ -63,7 +61,7 @@ export function AreaLabel({ area }: { area: Area | null }) {
       <Chip
         text={`${formatDuration(area.toNs - area.fromNs)} of ${tracks}`}
         action="Back to the whole trace"
-        onRemove={() => store.go({ area: null })}
+        onRemove={() => navigate({ area: null })}
       />
     </span>
   );

@@ -1,12 +1,14 @@
 // A list of single slices. Choosing one brings it on screen.
+
 import type { ComponentChildren } from 'preact';
 import type { Options } from '../../../client/commands.ts';
 import { formatDuration, formatTime } from '../../../client/format.ts';
 import type { SliceOrder, SliceRef, SliceRow } from '../../../pkg/tideroot.js';
-import { store, useStore } from '../../state/state.ts';
-import { reveal } from '../../timeline/index.ts';
+import { queryRows } from '../../state/queries.ts';
+import { navigate, snapshot, state, update } from '../../state/state.ts';
+import { withTimeline } from '../../state/timeline.ts';
 import { type Column, durationColumn, textColumn } from '../../ui/table/columns.ts';
-import { type Order, queryRows, type RowSource } from '../../ui/table/rows.ts';
+import type { Order, RowSource } from '../../ui/table/rows.ts';
 import { Table } from '../../ui/table/table.tsx';
 
 const unsorted = { sort: undefined };
@@ -46,7 +48,7 @@ interface Props<C extends 'slices' | 'search'> {
 }
 
 export function SliceTable<C extends 'slices' | 'search'>({ command, options, ...table }: Props<C>) {
-  const selection = useStore((state) => state.selection);
+  const { selection } = state;
   const rowsBy = (order?: SliceOrder) =>
     queryRows(command, { ...options, order: order ?? options.order }) as RowSource<SliceRow>;
   const source: RowSource<SliceRow> = {
@@ -62,13 +64,13 @@ export function SliceTable<C extends 'slices' | 'search'>({ command, options, ..
       }
       isSelected={(row) => isSlice(row, selection)}
       onSelect={(row) => showSlice(row)}
-      onActivate={(row) => store.go({ selection: refOf(row), tab: 'selection' })}
+      onActivate={(row) => navigate({ selection: refOf(row), tab: 'selection' })}
     />
   );
 }
 
 /** Without a chosen tab the first one is open, and that would become the selection's own. */
 export function showSlice(row: SliceRow) {
-  store.set({ tab: store.get().tab ?? 'stats' });
-  return reveal(refOf(row));
+  update({ tab: snapshot().tab ?? 'stats' });
+  return withTimeline((timeline) => timeline.reveal(refOf(row)));
 }

@@ -2,16 +2,16 @@
 
 import { formatPercent } from '../../../client/format.ts';
 import type { StatsRow } from '../../../pkg/tideroot.js';
-import { useQuery } from '../../state/queries.ts';
+import { queryRows, useQuery } from '../../state/queries.ts';
+import { state } from '../../state/state.ts';
 import { Filter } from '../../ui/controls.tsx';
 import { Split } from '../../ui/split.tsx';
 import { type Column, countColumn, durationColumn, textColumn } from '../../ui/table/columns.ts';
-import { queryRows } from '../../ui/table/rows.ts';
 import { Table } from '../../ui/table/table.tsx';
-import { choose, useChoices } from './choices.ts';
+import { choices, choose } from './choices.ts';
 import { NameDetails } from './name-details.tsx';
 import { SaveRange } from './save-range.tsx';
-import { useArea, useScope } from './slice-filter.tsx';
+import { useSliceFilter } from './slice-filter.tsx';
 
 function columns(isSampled: boolean): Column<StatsRow>[] {
   const countHint = isSampled ? 'Unbroken runs of samples, not calls' : undefined;
@@ -34,10 +34,10 @@ function columns(isSampled: boolean): Column<StatsRow>[] {
 }
 
 export function StatisticsPanel() {
-  const area = useArea();
-  const { scope, controls, isSampled } = useScope(area);
-  const { filter, name: chosen } = useChoices();
-  const options = { ...scope, filter };
+  const { area } = state;
+  const { sliceFilter, controls, isSampled } = useSliceFilter(area);
+  const { filter, name: chosen } = choices();
+  const options = { ...sliceFilter, filter };
   const largest = useQuery('stats', chosen === undefined ? { ...options, limit: 1 } : null).answer?.rows[0];
   const name = chosen ?? largest?.name;
   return (
@@ -57,7 +57,9 @@ export function StatisticsPanel() {
         {isSampled && <span class="muted clipped">Estimated from samples</span>}
         <SaveRange area={area} />
       </Table>
-      {name === undefined ? null : <NameDetails scope={scope} name={name} onName={(name) => choose({ name })} />}
+      {name === undefined ? null : (
+        <NameDetails sliceFilter={sliceFilter} name={name} onName={(name) => choose({ name })} />
+      )}
     </Split>
   );
 }

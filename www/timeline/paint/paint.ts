@@ -1,5 +1,5 @@
 // One whole picture, back to front.
-import { store } from '../../state/state.ts';
+import { snapshot } from '../../state/state.ts';
 import { colorOfName } from '../../ui/colors.ts';
 import { lengthOf } from '../axis.ts';
 import { birthDots, chosenLink } from '../hit.ts';
@@ -99,7 +99,7 @@ function paintArea(scene: Scene, { area }: Stage, pane: Pane): void {
 /** Heaps, marks, and the objects that were made at known moments. */
 function paintMoments(scene: Scene, stage: Stage, { top, height }: Strip): void {
   const { pen, theme, axis } = scene;
-  const { heap: chosen, base, object } = store.get();
+  const { heap: chosen, base, object } = snapshot();
   const line = (timeNs: number) => fillSharp(scene, axis.nearX(timeNs) - 0.5, top, 1, height);
   pen.fillStyle = theme.accent;
   for (const { heap, shownNs } of stage.heapMoments) {

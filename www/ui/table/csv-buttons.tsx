@@ -1,10 +1,9 @@
 import { useState } from 'preact/hooks';
-import { isCancelled, messageOf } from '../../../client/commands.ts';
 import { csvLine } from '../../../client/csv.ts';
 import { formatCount, plural } from '../../../client/format.ts';
 import { IconButton } from '../icon.tsx';
 import { copyText, saveFile } from '../output.ts';
-import { toast } from '../toast.tsx';
+import { toast, toastFailure } from '../toast.tsx';
 import type { Column } from './columns.ts';
 import type { RowCache } from './rows.ts';
 
@@ -13,17 +12,15 @@ const MOST_COPIED_ROWS = 100_000;
 /** With its heading, what a spreadsheet holds. */
 const MOST_SAVED_ROWS = 1_048_575;
 
-export function CsvButtons<Row>({
-  label,
-  columns,
-  list,
-}: {
+interface Props<Row> {
   label: string;
   columns: Column<Row>[];
-  list: Pick<RowCache<Row>, 'total' | 'fetch'>;
-}) {
+  total?: number;
+  fetch: RowCache<Row>['fetch'];
+}
+
+export function CsvButtons<Row>({ label, columns, total = 0, fetch }: Props<Row>) {
   const [busy, setBusy] = useState(false);
-  const total = list.total ?? 0;
 
   async function gather(most: number, deliver: (parts: string[], what: string) => unknown): Promise<void> {
     const count = Math.min(total, most);
@@ -31,13 +28,13 @@ export function CsvButtons<Row>({
     setBusy(true);
     try {
       for (let offset = 0; offset < count; offset += BATCH_ROWS) {
-        const { rows } = await list.fetch(offset, Math.min(BATCH_ROWS, count - offset), {});
+        const { rows } = await fetch(offset, Math.min(BATCH_ROWS, count - offset), {});
         parts.push(rows.map((row) => csvLine(columns.map((column) => column.value(row)))).join(''));
         if (offset > 0) toast(`Gathering rows: ${formatCount(offset)} of ${formatCount(count)}`);
       }
       await deliver(parts, `${count < total ? `the first ${formatCount(count)} of ` : ''}${plural(total, 'row')}`);
     } catch (thrown) {
-      if (!isCancelled(thrown)) toast(messageOf(thrown));
+      toastFailure(thrown);
     }
     setBusy(false);
   }

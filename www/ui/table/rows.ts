@@ -1,16 +1,7 @@
 // A list of any length, fetched a page at a time.
 import { useLayoutEffect, useMemo, useReducer, useRef } from 'preact/hooks';
-import {
-  type Answer,
-  type Command,
-  cancelled,
-  isCancelled,
-  type Options,
-  type QueryControl,
-  TiderootError,
-} from '../../../client/commands.ts';
+import { isCancelled, type QueryControl, TiderootError } from '../../../client/commands.ts';
 import type { Rows } from '../../../pkg/tideroot.js';
-import { store } from '../../state/state.ts';
 
 const PAGE_ROWS = 100;
 const KEPT_PAGES = 40;
@@ -24,19 +15,6 @@ export interface RowSource<Row> {
   /** Another key means another list. */
   key: string;
   fetch(page: { offset: number; limit: number } & Partial<Order>, control: QueryControl): Promise<Rows<Row>>;
-}
-
-export type RowOf<C extends Command> = Answer<C> extends { rows: (infer Row)[] } ? Row : never;
-
-/** The rows of a command that takes `offset` and `limit`, and for sortable columns `sort` and `ascending`. */
-export function queryRows<C extends Command>(command: C, options: Options<C>): RowSource<RowOf<C>> {
-  return {
-    key: JSON.stringify([command, options]),
-    async fetch(page, control) {
-      const answer = store.get().trace?.query(command, { ...options, ...page }, control) ?? Promise.reject(cancelled());
-      return (await answer) as Rows<RowOf<C>>;
-    },
-  };
 }
 
 /** Rows that are at hand already. `key` must change when they do. */

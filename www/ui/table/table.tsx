@@ -138,7 +138,7 @@ export function Table<Row>(props: TableProps<Row>) {
       <div class="toolbar">
         {props.children}
         <span class="muted count">{shown.total !== undefined && plural(total, 'row')}</span>
-        <CsvButtons label={label} columns={columns} list={current} />
+        <CsvButtons label={label} columns={columns} total={current.total} fetch={current.fetch} />
       </div>
       <div class="table-scroll" ref={scroll.scroller} onScroll={scroll.onScroll} onWheel={scroll.onWheel}>
         <div style={{ height: `${scroll.contentHeight}px` }}>

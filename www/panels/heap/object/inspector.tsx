@@ -1,8 +1,9 @@
 // An object's values and references, in and out.
+
 import type { ComponentChildren } from 'preact';
 import type { QueryControl } from '../../../../client/commands.ts';
 import type { ObjectDetails, ReferenceRow } from '../../../../pkg/tideroot.js';
-import { openTrace } from '../../../share/hooks.ts';
+import { openTrace } from '../../../state/state.ts';
 import { IconButton } from '../../../ui/icon.tsx';
 import { copyText } from '../../../ui/output.ts';
 import type { Column } from '../../../ui/table/columns.ts';

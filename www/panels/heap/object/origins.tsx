@@ -1,33 +1,30 @@
 // From a heap to the timeline: where an object was made, and when its root's range was registered.
+
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import { isCancelled, messageOf } from '../../../../client/commands.ts';
 import { formatBytes, formatDuration, plural } from '../../../../client/format.ts';
 import type { AllocationRow, RootSpanRow } from '../../../../pkg/tideroot.js';
-import { openTrace } from '../../../share/hooks.ts';
-import { store, useStore } from '../../../state/state.ts';
-import { reveal, revealMoment } from '../../../timeline/index.ts';
-import { toast } from '../../../ui/toast.tsx';
+import { openTrace, snapshot, state } from '../../../state/state.ts';
+import { type TimelineRequests, withTimeline } from '../../../state/timeline.ts';
 import { shortType } from '../shorten.ts';
 
 const FIRST_FRAMES = 4;
 
-function TimelineLink({ show, children }: { show(): Promise<unknown>; children: ComponentChildren }) {
-  if (!useStore((state) => state.hasTimeline)) return <>{children}</>;
-  const onClick = () => show().catch((thrown) => isCancelled(thrown) || toast(messageOf(thrown)));
+function TimelineLink({ show, children }: { show(timeline: TimelineRequests): unknown; children: ComponentChildren }) {
+  if (!state.hasTimeline) return <>{children}</>;
   return (
-    <button type="button" class="link" title="Show on the timeline" onClick={onClick}>
+    <button type="button" class="link" title="Show on the timeline" onClick={() => withTimeline(show)}>
       {children}
     </button>
   );
 }
 
 /** Selects the range's slice, which is the last of its name to begin by then. Without one, marks its time. */
-async function revealSpan({ toNs, track }: RootSpanRow, fromNs: number, label: string): Promise<void> {
-  const scope = { tracks: track === null ? [] : [track], exactName: label, fromNs, toNs: fromNs + 1 };
-  const [row] = (await openTrace().query('slices', { ...scope, kind: 'all', order: 'latest', limit: 1 })).rows;
-  if (row?.trackId === track) await reveal({ track: row.trackId, lane: row.lane, ordinal: row.ordinal });
-  else await revealMoment({ timeNs: fromNs, endNs: toNs ?? store.get().summary?.timeline?.durationNs, track });
+async function revealSpan(timeline: TimelineRequests, { toNs, track }: RootSpanRow, fromNs: number, label: string) {
+  const filter = { tracks: track === null ? [] : [track], exactName: label, fromNs, toNs: fromNs + 1 };
+  const [row] = (await openTrace().query('slices', { ...filter, kind: 'all', order: 'latest', limit: 1 })).rows;
+  if (row?.trackId === track) await timeline.reveal({ track: row.trackId, lane: row.lane, ordinal: row.ordinal });
+  else await timeline.revealMoment({ timeNs: fromNs, endNs: toNs ?? snapshot().summary?.timeline?.durationNs, track });
 }
 
 export function Span({ span, label }: { span: RootSpanRow; label: string }) {
@@ -38,7 +35,7 @@ export function Span({ span, label }: { span: RootSpanRow; label: string }) {
       {fromNs !== null && (
         <>
           ,{' '}
-          <TimelineLink show={() => revealSpan(span, fromNs, label)}>
+          <TimelineLink show={(timeline) => revealSpan(timeline, span, fromNs, label)}>
             registered {toNs === null ? 'since' : 'from'} {formatDuration(fromNs)}
             {toNs !== null && ` to ${formatDuration(toNs)}`}
           </TimelineLink>
@@ -84,7 +81,7 @@ export function Allocation({ allocation: { timeNs, track, trackName, stack, of }
         {timeNs === null ? (
           thread
         ) : (
-          <TimelineLink show={() => revealMoment({ timeNs, track })}>
+          <TimelineLink show={(timeline) => timeline.revealMoment({ timeNs, track })}>
             at {formatDuration(timeNs)}
             {thread}
           </TimelineLink>

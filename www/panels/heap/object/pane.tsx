@@ -1,10 +1,11 @@
 // One object: why it is alive, what it holds, and what refers to it.
+
 import { useLayoutEffect } from 'preact/hooks';
 import { formatBytes, plural } from '../../../../client/format.ts';
 import type { ObjectDetails } from '../../../../pkg/tideroot.js';
-import { Kept, useKept } from '../../../state/kept.ts';
+import { kept, useKept } from '../../../state/kept.ts';
 import { useQuery } from '../../../state/queries.ts';
-import { store } from '../../../state/state.ts';
+import { navigate } from '../../../state/state.ts';
 import { Choice } from '../../../ui/controls.tsx';
 import { IconButton } from '../../../ui/icon.tsx';
 import { Status } from '../../../ui/status.tsx';
@@ -24,9 +25,9 @@ const VIEWS: [View, string][] = [
   ['referrers', 'Referrers'],
 ];
 
-const chosenView = new Kept<View>('chain');
+const chosenView = kept<View>('chain');
 /** The objects that were shown, for Back and Forward. */
-const visited = new Kept({ trail: [] as string[], at: -1 });
+const visited = kept({ trail: [] as string[], at: -1 });
 
 function Trail({ object }: { object: string }) {
   const [{ trail, at }, setVisited] = useKept(visited, useHeap());
@@ -95,7 +96,7 @@ export function ObjectPane({ object, isTall }: { object: string; isTall: boolean
               type="button"
               class="link"
               title={`List all ${details.object.type}`}
-              onClick={() => store.go({ tab: 'types', type: details.object.type, object, heap })}
+              onClick={() => navigate({ tab: 'types', type: details.object.type, object, heap })}
             >
               <TypeName name={details.object.type} own short={!isTall} />
             </button>{' '}
