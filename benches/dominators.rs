@@ -8,10 +8,10 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 use support::{Random, count_argument, timed};
+use tideroot::base::limits::DEFAULT_MEMORY_BYTES;
+use tideroot::base::steps::{Progress, Steps, run};
+use tideroot::base::text::{byte_size, grouped};
 use tideroot::heap::*;
-use tideroot::limits::DEFAULT_MEMORY_BYTES;
-use tideroot::steps::{Progress, Steps, run};
-use tideroot::text::{byte_size, grouped};
 use tideroot::trace::Trace;
 
 fn main() {

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use tideroot::base::steps::Progress;
+use tideroot::base::text::byte_size;
 use tideroot::import::{LoadOptions, Loader};
 use tideroot::source::{Memory, ReadAt};
-use tideroot::steps::Progress;
-use tideroot::text::byte_size;
 use tideroot::trace::Trace;
 
 const RUNS: usize = 3;

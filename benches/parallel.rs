@@ -3,8 +3,8 @@
 #[path = "support/timelines.rs"]
 mod timelines;
 
-use tideroot::steps::run;
-use tideroot::text::grouped;
+use tideroot::base::steps::run;
+use tideroot::base::text::grouped;
 use tideroot::timeline::TimeRange;
 use tideroot::timeline::analysis::{Scope, Totals};
 use timelines::{add_calls, build, count_argument, timed};

@@ -8,8 +8,8 @@ use std::hint::black_box;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
-use tideroot::steps::Progress;
-use tideroot::text::{byte_size, grouped};
+use tideroot::base::steps::Progress;
+use tideroot::base::text::{byte_size, grouped};
 use tideroot::timeline::{TimeRange, Timeline};
 use tideroot::trace::Trace;
 use timelines::{Random, add_calls, add_threads, build, count_argument, timed};

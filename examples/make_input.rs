@@ -4,30 +4,37 @@
 use std::fs::File;
 use std::io::{BufWriter, Error, Result, Write};
 
-#[path = "../tests/jvm"]
+#[path = "../tests/import/jvm"]
 mod jvm {
     mod jfr_writer;
     pub mod workloads;
 }
 
-#[path = "../tests/proto"]
-mod proto {
-    mod pftrace_writer;
-    mod utrace_writer;
-    mod varint;
-    pub mod workloads;
+#[path = "../tests/import/perfetto"]
+mod perfetto {
+    pub mod pftrace_writer;
 }
 
-#[path = "../tests/dotnet/writers/mod.rs"]
+#[path = "../tests/import/unreal"]
+mod unreal {
+    pub mod utrace_writer;
+}
+
+#[path = "../tests/import/varint.rs"]
+mod varint;
+#[path = "../tests/import/workloads.rs"]
+mod workloads;
+
+#[path = "../tests/import/dotnet/writers/mod.rs"]
 mod dotnet;
 
 type Writer = fn(u64, &mut dyn Write) -> Result<()>;
 
 const FORMATS: &[(&str, Writer)] = &[
     ("jfr", jvm::workloads::jfr),
-    ("perfetto", proto::workloads::track_events),
-    ("perfetto-system", proto::workloads::system_trace),
-    ("utrace", proto::workloads::utrace),
+    ("perfetto", workloads::track_events),
+    ("perfetto-system", workloads::system_trace),
+    ("utrace", workloads::utrace),
     ("mlpd", |events, out| out.write_all(&dotnet::workloads::mlpd(events))),
     ("nettrace", |events, out| out.write_all(&dotnet::workloads::nettrace(events))),
     ("nettrace-mono", |events, out| out.write_all(&dotnet::workloads::mono_nettrace(events))),

@@ -15,23 +15,17 @@
 //! # Ok::<(), tideroot::error::Error>(())
 //! ```
 
-pub mod error;
+pub mod base;
 pub mod heap;
 pub mod import;
-pub mod limits;
-mod memory;
-pub mod names;
 pub mod query;
-mod sort;
 pub mod source;
-pub mod steps;
-pub mod text;
 pub mod timeline;
 pub mod trace;
-mod varint;
-pub mod warnings;
 #[cfg(target_arch = "wasm32")]
 pub mod web;
+
+pub use base::error;
 
 #[cfg(all(test, target_arch = "wasm32"))]
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

@@ -1,8 +1,8 @@
 //! Everything that was read from the files opened together.
 
+use crate::base::warnings::Warnings;
 use crate::heap::Heaps;
 use crate::timeline::Timeline;
-use crate::warnings::Warnings;
 
 #[derive(Default)]
 pub struct Trace {

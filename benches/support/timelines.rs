@@ -4,7 +4,7 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use tideroot::steps::run;
+use tideroot::base::steps::run;
 use tideroot::timeline::{LabelId, Timeline, TrackId, TrackKind};
 use tideroot::trace::{FileInfo, Trace};
 

@@ -1,10 +1,10 @@
-//! What the fuzz targets share: the checker of `tests/trust`. `npm run fuzz` seeds and runs them.
+//! What the fuzz targets share: the checker of `tests/robustness`. `npm run fuzz` seeds and runs them.
 
-#[path = "../../tests/trust/allocator.rs"]
+#[path = "../../tests/robustness/allocator.rs"]
 mod allocator;
-#[path = "../../tests/trust/checker.rs"]
+#[path = "../../tests/robustness/checker.rs"]
 mod checker;
-#[path = "../../tests/trust/questions.rs"]
+#[path = "../../tests/robustness/questions.rs"]
 mod questions;
 
 use std::rc::Rc;

@@ -3,8 +3,8 @@
 use super::ObjectId;
 use super::column::Wide;
 use super::ranking::sort_by_rank;
-use crate::memory::held;
-use crate::steps::{Pace, in_chunks};
+use crate::base::memory::held;
+use crate::base::steps::{Pace, in_chunks};
 
 /// Set on the count of a bucket whose objects are listed in `scattered`.
 const SCATTERED: u32 = 1 << 31;

@@ -30,9 +30,9 @@ use super::{
     Allocation, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, Label, MAX_OBJECTS, ObjectId, Root, RootId, Tally,
     TypeId, Values, by_weight,
 };
-use crate::memory::held;
-use crate::names::NameId;
-use crate::steps::{Pace, in_chunks, run};
+use crate::base::memory::held;
+use crate::base::names::NameId;
+use crate::base::steps::{Pace, in_chunks, run};
 
 /// All sizes of a heap together stay below this, so that no sum overflows or loses digits in JavaScript.
 const MAX_TOTAL_BYTES: u64 = 1 << 52;

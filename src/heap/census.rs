@@ -4,9 +4,9 @@ use hashbrown::HashMap;
 
 use super::column::NONE;
 use super::{Heap, ObjectId, Reach, Role, Tally};
-use crate::memory::held;
-use crate::names::NameId;
-use crate::steps::{Pace, in_chunks};
+use crate::base::memory::held;
+use crate::base::names::NameId;
+use crate::base::steps::{Pace, in_chunks};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TypeTotals {

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::ObjectId;
-use crate::memory::held;
+use crate::base::memory::held;
 
 /// The room to add to a full column. Doubling would waste up to half of a huge one.
 pub(super) fn growth(length: usize) -> usize {

@@ -11,8 +11,8 @@ use super::column::{NONE, Wide};
 use super::ranking::sort_by_rank;
 use super::walk::{Backward, Tree, Walk};
 use super::{Heap, ObjectId};
-use crate::memory::held;
-use crate::steps::{Pace, in_chunks, in_chunks_backward};
+use crate::base::memory::held;
+use crate::base::steps::{Pace, in_chunks, in_chunks_backward};
 
 /// Objects that no root reaches are in the tree too, under its top, and take nothing from those that are reached.
 pub struct Dominators {

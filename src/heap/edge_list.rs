@@ -2,8 +2,8 @@
 
 use super::column::{Wide, growth};
 use super::{Edge, EdgeKind, Heap, Label, ObjectId, Target, by_weight};
-use crate::memory::held;
-use crate::steps::{Pace, in_chunks};
+use crate::base::memory::held;
+use crate::base::steps::{Pace, in_chunks};
 
 /// A column must stay below the 2 GiB that one allocation can have in wasm32.
 const MAX_EDGES: u64 = (1 << 29) - 1;

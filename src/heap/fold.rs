@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::grouper::MAX_PERIOD;
 use super::habits::is_inner;
 use super::{Heap, Label, Link, ObjectId, Role};
-use crate::text::grouped;
+use crate::base::text::grouped;
 
 pub(super) const MAX_KEY_CHARS: usize = 48;
 

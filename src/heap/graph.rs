@@ -13,8 +13,8 @@ use super::column::{Wide, sparse_value};
 use super::habits::Type;
 use super::index::Index;
 use super::{Edge, FieldId, FieldValue, Habit, Hold, Label, ObjectId, Renames, Role, Root, RootId, TypeId, Values};
-use crate::memory::held;
-use crate::names::{NameId, Names};
+use crate::base::memory::held;
+use crate::base::names::{NameId, Names};
 
 /// How object ids are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -8,8 +8,8 @@ use hashbrown::HashMap;
 use super::column::{NONE, ObjectMap};
 use super::habits::{is_dictionary, is_inner, is_linked_both_ways};
 use super::{Above, Group, Groups, Heap, Label, ObjectId, Paths, Role, RootId};
-use crate::names::NameId;
-use crate::steps::{CHUNK, Pace, in_chunks};
+use crate::base::names::NameId;
+use crate::base::steps::{CHUNK, Pace, in_chunks};
 
 /// Past this many, an object that would start a new group is counted with its holder, unless that holder is big.
 const PLENTY_OF_GROUPS: usize = 1 << 17;

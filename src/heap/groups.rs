@@ -7,8 +7,8 @@
 use super::column::ObjectMap;
 use super::grouper::{INNER, group_objects};
 use super::{Habit, Heap, Label, ObjectId, Paths, RootId};
-use crate::names::NameId;
-use crate::steps::Pace;
+use crate::base::names::NameId;
+use crate::base::steps::Pace;
 
 /// How far the dominators of an example are climbed through machinery.
 const MAX_CLIMB: usize = 64;

@@ -1,7 +1,7 @@
 //! What an importer says about each type, so that chains can be folded and suspects ranked for any runtime.
 
 use super::{Heap, Label, ObjectId};
-use crate::names::NameId;
+use crate::base::names::NameId;
 
 /// An object with this many undeclared properties, mostly of one type, is a dictionary.
 const DICTIONARY_ENTRIES: usize = 16;

@@ -3,9 +3,9 @@
 use hashbrown::HashMap;
 
 use super::{Dominators, Heap, ObjectId, Role};
-use crate::memory::held;
-use crate::names::NameId;
-use crate::steps::Pace;
+use crate::base::memory::held;
+use crate::base::names::NameId;
+use crate::base::steps::Pace;
 
 /// Whatever lies deeper, or comes after this many blocks, counts as part of its dominator.
 const MAX_DEPTH: usize = 48;

@@ -6,9 +6,9 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::{Census, Dominators, Groups, Heap, ObjectId, Paths, Reach, Rules};
-use crate::steps::Pace;
-use crate::text::byte_size;
-use crate::warnings::{WarningKind, Warnings};
+use crate::base::steps::Pace;
+use crate::base::text::byte_size;
+use crate::base::warnings::{WarningKind, Warnings};
 
 /// A link for each object, and a second column that holds first the queue and later the groups.
 const CHAIN_BYTES_PER_OBJECT: u64 = 9;

@@ -2,7 +2,7 @@
 
 use super::suspects::{Measure, Suspect, TIER, flagged, suspects};
 use super::{Groups, Heap, ObjectId, Reach, Role, TypeTotals, by_weight};
-use crate::steps::Pace;
+use crate::base::steps::Pace;
 
 /// Which objects are looked at.
 #[derive(Clone, Copy)]

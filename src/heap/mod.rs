@@ -56,8 +56,8 @@ pub use search::{Link, Paths, Reach, Rules};
 pub use strings::Duplicates;
 pub use values::{FieldValue, Values};
 
-use crate::steps::Pace;
-use crate::warnings::{WarningKind, Warnings};
+use crate::base::steps::Pace;
+use crate::base::warnings::{WarningKind, Warnings};
 
 /// The heaps of a trace.
 #[derive(Default)]

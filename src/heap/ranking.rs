@@ -6,8 +6,8 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use crate::memory::held;
-use crate::steps::{CHUNK, Pace};
+use crate::base::memory::held;
+use crate::base::steps::{CHUNK, Pace};
 
 /// Parts up to this length are sorted in one go.
 const SMALL_PART: usize = 1024;

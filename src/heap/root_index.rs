@@ -7,9 +7,9 @@
 
 use hashbrown::HashMap;
 
-use crate::memory::held;
-use crate::sort;
-use crate::steps::{Pace, in_chunks, in_chunks_backward};
+use crate::base::memory::held;
+use crate::base::sort;
+use crate::base::steps::{Pace, in_chunks, in_chunks_backward};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RootRange<T> {

@@ -14,7 +14,7 @@ use tsify::Tsify;
 use super::column::{NONE, ObjectMap};
 use super::frontier::Frontier;
 use super::{Edge, EdgeKind, Heap, Hold, Label, ObjectId, Role, RootKind};
-use crate::steps::{CHUNK, Pace, in_chunks, in_chunks_backward};
+use crate::base::steps::{CHUNK, Pace, in_chunks, in_chunks_backward};
 
 /// A reference by which an object is reached: an edge, or after the last edge, an entry of a root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

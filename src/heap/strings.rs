@@ -6,8 +6,8 @@ use fixedbitset::FixedBitSet;
 use hashbrown::{DefaultHashBuilder, HashMap};
 
 use super::{Heap, ObjectId, Role};
-use crate::limits::MAX_COMPARED_CHARS;
-use crate::steps::{Pace, in_chunks};
+use crate::base::limits::MAX_COMPARED_CHARS;
+use crate::base::steps::{Pace, in_chunks};
 
 /// Between pauses, counted in bytes of text, with a price for each read.
 const WORK_PER_STEP: usize = 1 << 18;

@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 
 use super::column::NONE;
 use super::{Edge, Heap, ObjectId};
-use crate::steps::{CHUNK, Pace, in_chunks};
+use crate::base::steps::{CHUNK, Pace, in_chunks};
 
 /// The numbers of an edge's source and target.
 type Ends = (u32, u32);

@@ -3,7 +3,7 @@
 //! Recordings that ran at the same time by their clocks keep their distance; any other is aligned at its start. A file
 //! without events, such as a heap dump, gets its place from the wall clock of the first recording that has one.
 
-use crate::limits::MAX_TIME_NS;
+use crate::base::limits::MAX_TIME_NS;
 use crate::timeline::{TimeRange, Timeline};
 use crate::trace::FileInfo;
 

@@ -1,6 +1,6 @@
 //! Names files that Tideroot does not read, so that the message can say what to do.
 
-use crate::error::{Error, ErrorKind};
+use crate::base::error::{Error, ErrorKind};
 
 const UNPACK_FIRST: &str = "unpack it first";
 

@@ -5,14 +5,14 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Format, Importer, Recording, SNIFFED_BYTES, align, foreign};
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits::DEFAULT_MEMORY_BYTES;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::DEFAULT_MEMORY_BYTES;
+use crate::base::steps::{Pace, Progress, Steps};
+use crate::base::text::byte_size;
+use crate::base::warnings::WarningKind;
 use crate::source::{self, Input, Member, Memory, NewSpool, ReadAt};
-use crate::steps::{Pace, Progress, Steps};
-use crate::text::byte_size;
 use crate::timeline::{Layout, Timeline};
 use crate::trace::{FileInfo, Trace};
-use crate::warnings::WarningKind;
 
 /// What opening a file may read: the sniffed start, as UTF-16, and the decoders' buffers.
 const OPENING_BYTES: u64 = 8 * SNIFFED_BYTES as u64;

@@ -3,12 +3,10 @@
 //! A format is one module and one entry in `formats`: it recognises its leading bytes, then reads in steps.
 
 mod align;
-pub mod arguments;
-pub mod bytes;
 mod chrome_json;
+pub mod codec;
 mod dotnet;
 mod foreign;
-pub mod json;
 mod jvm;
 mod loader;
 mod perfetto;
@@ -17,13 +15,13 @@ mod v8;
 
 pub use loader::{LoadOptions, Loader, Wanted, load};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::steps::Progress;
+use crate::base::warnings::Warnings;
 use crate::heap::Heaps;
 use crate::source::Input;
-use crate::steps::Progress;
 use crate::timeline::Timeline;
 use crate::trace::FileInfo;
-use crate::warnings::Warnings;
 
 /// How much of a file's start [`Format::recognise`] sees.
 pub const SNIFFED_BYTES: usize = 64 << 10;
@@ -49,7 +47,7 @@ fn formats() -> impl Iterator<Item = &'static Format> {
 fn recognise(start: &[u8]) -> Option<(&'static Format, usize)> {
     let at = |offset: usize| Some((formats().find(|format| (format.recognise)(&start[offset..]))?, offset));
     let as_text = || Some((jvm::TEXT_FORMATS.iter().find(|format| (format.recognise)(start))?, 0));
-    at(0).or_else(|| json::recording_in_text(start).and_then(at)).or_else(as_text)
+    at(0).or_else(|| codec::json::recording_in_text(start).and_then(at)).or_else(as_text)
 }
 
 /// The refusal of a file that no format recognises, or that turns out not to be what it looked like.

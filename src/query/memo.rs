@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::error::Result;
+use crate::base::error::Result;
 
 const KEPT_RESULTS: usize = 24;
 

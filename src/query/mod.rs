@@ -21,8 +21,8 @@ pub(crate) use memo::Memo;
 use values::column_index;
 pub use values::{Column, Ns, Paging, Rows};
 
-use crate::error::{Error, Result};
-use crate::steps::{Pace, Steps};
+use crate::base::error::{Error, Result};
+use crate::base::steps::{Pace, Steps};
 use crate::trace::Trace;
 
 pub trait Query: DeserializeOwned + 'static {

@@ -5,11 +5,11 @@ use tsify::Tsify;
 
 use super::heap::{self, HeapSummary};
 use super::{Ns, Query};
-use crate::error::Result;
-use crate::steps::Pace;
+use crate::base::error::Result;
+use crate::base::steps::Pace;
+use crate::base::warnings::{Warning, WarningKind};
 use crate::timeline::Timeline;
 use crate::trace::{FileInfo, Trace};
-use crate::warnings::{Warning, WarningKind};
 
 #[derive(Debug, Deserialize, Tsify)]
 pub struct SummaryQuery {}

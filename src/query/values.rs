@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tsify::Tsify;
 
-use crate::error::Error;
+use crate::base::error::Error;
 
 /// Nanoseconds. Exact up to 104 days, the most that a JavaScript number holds; rounded beyond.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Tsify)]

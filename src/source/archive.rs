@@ -7,8 +7,8 @@ use zip::{CompressionMethod, ZipArchive};
 
 use super::unwrap::is_zstd;
 use super::{Cursor, Member, ReadAt};
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits::MAX_ARCHIVE_FILES;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::MAX_ARCHIVE_FILES;
 
 /// The header of a first member, or the end record of an archive without any.
 const MAGICS: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];

@@ -8,8 +8,8 @@ use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 use super::unwrap::PACKED_BUFFER_BYTES;
-use crate::error::{Error, ErrorKind};
-use crate::text::byte_size;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::text::byte_size;
 
 /// Fails at the end if the archive's checksum differs.
 pub(super) struct Checked<R> {

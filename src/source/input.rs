@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use super::unwrap::{PACKED_BUFFER_BYTES, failure, unwrap};
 use super::{Cursor, Member, NewSpool, ReadAt, Spool};
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits::MAX_RECORD_BYTES;
-use crate::text::byte_size;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::MAX_RECORD_BYTES;
+use crate::base::text::byte_size;
 
 /// Unpacked bytes that have been read and not yet consumed.
 ///

@@ -8,8 +8,10 @@ use flate2::bufread::DeflateDecoder;
 use super::Cursor;
 use super::archive::Packing;
 use super::decoders::{Checked, Gzip, Utf16, Zstd};
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits::{EXPANSION_GRACE_BYTES, MAX_EXPANSION, MAX_REPACKED_EXPANSION, MAX_WRAPPERS, REPACKED_GRACE_BYTES};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::{
+    EXPANSION_GRACE_BYTES, MAX_EXPANSION, MAX_REPACKED_EXPANSION, MAX_WRAPPERS, REPACKED_GRACE_BYTES,
+};
 
 /// Small enough that a decoder reads little past what it needs.
 pub(super) const PACKED_BUFFER_BYTES: usize = 64 << 10;

@@ -4,7 +4,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::varint;
+use crate::base::varint;
 
 const BLOCK_BYTES: usize = 32 << 10;
 

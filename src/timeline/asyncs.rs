@@ -9,9 +9,9 @@ use super::nest::Nester;
 use super::pairs::{HalfSlice, OpenSlices, Pairing, Side};
 use super::runs::{self, Span};
 use super::{ArgsId, GroupId, LabelId, Lane, Layout, Slots};
-use crate::names::{NameId, Names};
-use crate::sort;
-use crate::steps::{CHUNK, Pace};
+use crate::base::names::{NameId, Names};
+use crate::base::sort;
+use crate::base::steps::{CHUNK, Pace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AsyncPhase {

@@ -13,8 +13,8 @@ use super::{
     ArgsId, AsyncEvent, Binding, CounterUnit, FlowRole, Group, GroupId, Label, LabelId, StackId, TimeRange, Timeline,
     Track, TrackId, TrackKind,
 };
-use crate::limits::MAX_TIME_NS;
-use crate::names::NameId;
+use crate::base::limits::MAX_TIME_NS;
+use crate::base::names::NameId;
 
 /// The most that one event can add to the memory held: the first of a track or of a lane.
 const EVENT_BYTES: u64 = 768;

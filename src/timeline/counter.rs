@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::TimeRange;
-use crate::sort;
-use crate::steps::Pace;
+use crate::base::sort;
+use crate::base::steps::Pace;
 
 const FAN_OUT: usize = 16;
 

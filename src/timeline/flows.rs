@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::iter::Peekable;
 
 use super::{LabelId, Slice, SliceId, TimeRange, Track, TrackId};
-use crate::names::{NameId, Names};
-use crate::sort;
+use crate::base::names::{NameId, Names};
+use crate::base::sort;
 
 /// Lanes of a track in which a flow looks for its slice.
 const SEARCHED_LANES: usize = 16;

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::names::NameId;
+use crate::base::names::NameId;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct LabelId(pub u32);

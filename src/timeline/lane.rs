@@ -6,8 +6,8 @@
 
 use super::summary::Node;
 use super::{ArgsId, LabelId};
-use crate::memory::held;
-use crate::varint;
+use crate::base::memory::held;
+use crate::base::varint;
 
 /// From `from` up to, but not including, `to`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,8 +3,8 @@
 use super::lane::{LongId, LongSlice, Page};
 use super::runs::Span;
 use super::{ArgsId, Cell, Lane, Slice};
-use crate::memory::held;
-use crate::varint;
+use crate::base::memory::held;
+use crate::base::varint;
 
 #[derive(Debug)]
 struct Open {

@@ -36,8 +36,8 @@ pub(crate) use slots::Slots;
 pub use tasks::{Edge, PageTask};
 pub use track::{Group, GroupId, SliceId, Track, TrackId, TrackKind};
 
-use crate::names::Names;
-use crate::sort;
+use crate::base::names::Names;
+use crate::base::sort;
 
 /// How finely slices are packed. Tests use tiny values.
 #[derive(Clone, Copy, Debug)]

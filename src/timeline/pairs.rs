@@ -6,11 +6,11 @@
 
 use super::runs::{Parent, Runs, Span};
 use super::{ArgsId, ArgsStore, LabelId, Labels, Layout};
-use crate::memory::held;
-use crate::names::NameId;
-use crate::sort;
-use crate::steps::{Pace, in_chunks};
-use crate::varint;
+use crate::base::memory::held;
+use crate::base::names::NameId;
+use crate::base::sort;
+use crate::base::steps::{Pace, in_chunks};
+use crate::base::varint;
 
 /// How far down the open slices an end looks for its name.
 const SEARCHED_OPEN_SLICES: usize = 1024;

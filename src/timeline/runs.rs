@@ -10,8 +10,8 @@ use std::collections::binary_heap::PeekMut;
 
 use super::nest::Nester;
 use super::{ArgsId, LabelId, Lane, Layout, Slice};
-use crate::memory::held;
-use crate::steps::Pace;
+use crate::base::memory::held;
+use crate::base::steps::Pace;
 
 const MERGED_PER_PAUSE: u64 = 1 << 15;
 

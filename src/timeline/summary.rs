@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::lane::PageReader;
 use super::{Cell, CellGrid, LabelId, Lane, TimeRange};
-use crate::varint;
+use crate::base::varint;
 
 const FAN_OUT: usize = 8;
 

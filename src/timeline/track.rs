@@ -7,7 +7,7 @@ use super::pairs::Pairs;
 use super::runs::{self, Parent, Runs, Span};
 use super::samples::Sample;
 use super::{Counter, Lane, Layout};
-use crate::names::NameId;
+use crate::base::names::NameId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TrackId(pub u32);

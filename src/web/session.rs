@@ -7,11 +7,11 @@ use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
 use super::host::{self, HostBytes, HostSpools};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::limits::DEFAULT_MEMORY_BYTES;
+use crate::base::steps::Progress;
 use crate::import::{LoadOptions, Loader};
-use crate::limits::DEFAULT_MEMORY_BYTES;
 use crate::query::{self, Wire};
-use crate::steps::Progress;
 use crate::trace::Trace;
 
 #[derive(Deserialize, Tsify)]

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use wasm_bindgen::JsValue;
 
-use crate::error::Error;
+use crate::base::error::Error;
 use crate::query::{Column, Wire};
 
 impl Wire for JsValue {

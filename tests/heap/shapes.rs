@@ -2,8 +2,8 @@
 //! such shapes with millions of objects.
 
 use serde_json::json;
+use tideroot::base::steps::{Progress, Steps, run};
 use tideroot::heap::*;
-use tideroot::steps::{Progress, Steps, run};
 
 use crate::sketch::{AMPLE_BYTES, indexed, listed};
 use crate::support::ask;

@@ -8,8 +8,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde_json::Value;
+use tideroot::base::steps::run;
 use tideroot::heap::*;
-use tideroot::steps::run;
 use tideroot::trace::{FileInfo, Trace};
 
 pub const AMPLE_BYTES: u64 = 1 << 32;

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
+use tideroot::base::steps::{Steps, run};
 use tideroot::heap::*;
-use tideroot::steps::{Steps, run};
 
 use crate::sketch::{AMPLE_BYTES, indexed};
 use crate::support::seeded;
@@ -278,7 +278,7 @@ proptest! {
             let page = offset.min(sorted.len())..(offset + limit).min(sorted.len());
             let (ranking, key) = (&ranking, &key);
             let mut cancelled = Steps::new(|pace| async move { ranking.page(0..count as usize / 2, key, &pace).await });
-            (0..steps_before_cancel).all(|_| matches!(cancelled.step(), tideroot::steps::Progress::Working(_)));
+            (0..steps_before_cancel).all(|_| matches!(cancelled.step(), tideroot::base::steps::Progress::Working(_)));
             prop_assert_eq!(&run(async |pace| ranking.page(page.clone(), key, pace).await)[..], &sorted[page]);
         }
     }

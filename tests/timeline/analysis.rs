@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use tideroot::names::NameId;
-use tideroot::steps::run;
+use tideroot::base::names::NameId;
+use tideroot::base::steps::run;
 use tideroot::timeline::analysis::{Direction, LaneId, Listed, Listing, Order, Scope, SearchField, Total, Totals};
 use tideroot::timeline::{Layout, Slice, TimeRange};
 use tideroot::trace::Trace;

@@ -2,7 +2,7 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use tideroot::names::NameId;
+use tideroot::base::names::NameId;
 use tideroot::timeline::{AsyncEvent, AsyncPhase, Timeline, TrackKind};
 use tideroot::trace::Trace;
 

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use serde_json::{Value, json};
+use tideroot::base::steps::Progress;
 use tideroot::error::ErrorKind;
-use tideroot::steps::Progress;
 use tideroot::timeline::{Layout, Timeline, TrackKind};
 use tideroot::trace::Trace;
 

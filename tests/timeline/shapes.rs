@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::json;
-use tideroot::limits::MAX_TIME_NS;
+use tideroot::base::limits::MAX_TIME_NS;
 use tideroot::timeline::{Layout, Timeline};
 use tideroot::trace::Trace;
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use tideroot::steps::run;
+use tideroot::base::steps::run;
 use tideroot::timeline::{Lane, Layout, Slice, TimeRange, Timeline, TrackId, TrackKind};
 use tideroot::trace::{FileInfo, Trace};
 

@@ -2,7 +2,7 @@
 //!
 //! It may forget: the slow way always gives the same answer.
 
-use crate::import::json::scan;
+use crate::import::codec::json::scan;
 
 const SLOTS_LOG2: u32 = 15;
 const SLOTS: usize = 1 << SLOTS_LOG2;

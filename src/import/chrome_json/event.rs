@@ -1,6 +1,6 @@
 //! The fields of one trace event, read in either of two ways that give the same result.
 
-use crate::import::json::{Value, scan};
+use crate::import::codec::json::{Value, scan};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Event<'a> {

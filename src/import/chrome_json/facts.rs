@@ -1,9 +1,9 @@
 //! Top-level members other than events.
 
-use crate::error::{Error, ErrorKind};
+use crate::base::error::{Error, ErrorKind};
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::json::Value;
-use crate::warnings::WarningKind;
+use crate::import::codec::json::Value;
 
 const MAX_FACTS: usize = 200;
 const FACT_CHARACTERS: usize = 500;

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::keyed::Keyed;
 use super::phases::Event;
-use crate::import::json::Value;
+use crate::import::codec::json::Value;
 use crate::timeline::{Label, LabelId, Timeline, TrackId, TrackKind};
 
 pub(super) const REPORTER: &str = "PipelineReporter";

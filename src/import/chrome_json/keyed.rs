@@ -1,7 +1,7 @@
 //! Keys made of several parts, and tables by them.
 
-use crate::memory::held;
-use crate::names::Names;
+use crate::base::memory::held;
+use crate::base::names::Names;
 
 /// Joins numbers and texts so that different parts never give the same key, and no key is empty.
 #[derive(Debug, Default)]

@@ -20,12 +20,12 @@ mod scanner_tests;
 mod sink;
 mod threads;
 
-use super::json::{Cursor, Document, Plan, Sections, Stop, Value, root_keys};
+use super::codec::json::{Cursor, Document, Plan, Sections, Stop, Value, root_keys};
 use super::{Format, Importer, Recording, SNIFFED_BYTES};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::steps::Progress;
+use crate::base::warnings::WarningKind;
 use crate::source::Input;
-use crate::steps::Progress;
-use crate::warnings::WarningKind;
 use event::Event;
 use sink::Sink;
 

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::keyed::KeyWriter;
-use crate::names::NameId;
+use crate::base::names::NameId;
 use crate::timeline::{AsyncEvent, AsyncPhase, Binding, FlowRole, GroupId, LabelId, Timeline, TrackId, TrackKind};
 
 /// Ties the events of an async operation or a flow together.

@@ -3,13 +3,13 @@
 use super::event::Event;
 use super::keyed::Keyed;
 use super::threads::{Thread, Threads};
+use crate::base::names::Names;
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::json::Value;
+use crate::import::codec::json::Value;
 use crate::import::v8::call_tree::CallTree;
 use crate::import::v8::profile::{Profile, SAMPLES_PER_STEP};
-use crate::names::Names;
 use crate::timeline::{Timeline, TrackId, TrackKind};
-use crate::warnings::WarningKind;
 
 /// How long a sample lasts on a thread that has no other.
 const LONE_SAMPLE_NS: i64 = 1_000_000;

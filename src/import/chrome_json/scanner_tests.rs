@@ -1,7 +1,7 @@
 //! Wherever the scanner answers, the general parser gives the same answer. These also run in wasm, with SIMD.
 
 use super::event::Event;
-use crate::import::json::{Cursor, IntegerScanner, Value, scan};
+use crate::import::codec::json::{Cursor, IntegerScanner, Value, scan};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 

@@ -7,10 +7,10 @@ use super::keyed::Keyed;
 use super::phases::{self, Id, Phases};
 use super::samples::Samples;
 use super::threads::{Thread, Threads};
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::json::Value;
+use crate::import::codec::json::Value;
 use crate::timeline::{Label, LabelId, Timeline, TrackId, TrackKind};
-use crate::warnings::WarningKind;
 
 /// A shorter slice does not keep its CPU time, which would cost more memory than the slice itself.
 const CPU_TIME_FROM_NS: i64 = 100_000;

@@ -3,8 +3,8 @@
 use super::cache::{Head, PairCache};
 use super::event::Event;
 use super::keyed::Keyed;
-use crate::import::json::Value;
-use crate::names::{NameId, Names};
+use crate::base::names::{NameId, Names};
+use crate::import::codec::json::Value;
 use crate::timeline::{GroupId, Timeline, TrackId, TrackKind};
 
 #[derive(Clone, Copy, Debug)]

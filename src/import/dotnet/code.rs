@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use crate::memory::held;
-use crate::names::{NameId, Names};
+use crate::base::memory::held;
+use crate::base::names::{NameId, Names};
 use crate::timeline::{StackId, Timeline};
 
 #[derive(Clone, Copy)]

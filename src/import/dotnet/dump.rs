@@ -4,10 +4,10 @@ use hashbrown::HashMap;
 
 use super::STEP_ITEMS;
 use super::habits::{TypeName, define_types};
+use crate::base::memory::held;
+use crate::base::steps::{Progress, Steps};
 use crate::heap::{Address, EdgeKind, Habit, HeapBuilder, Label, ObjectId, Role, TypeId};
 use crate::import::Recording;
-use crate::memory::held;
-use crate::steps::{Progress, Steps};
 
 /// Address and offset here, then target and label in the builder.
 const REFERENCE_BYTES: u64 = 20;

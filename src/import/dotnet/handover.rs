@@ -1,8 +1,8 @@
 //! Gives a filled builder to the trace, in steps.
 
+use crate::base::steps::{Progress, Steps};
 use crate::heap::{Heap, HeapBuilder};
 use crate::import::Recording;
-use crate::steps::{Progress, Steps};
 
 #[derive(Default)]
 pub struct Handover(Option<Steps<'static, Heap>>);

@@ -6,8 +6,8 @@ use super::STEP_ITEMS;
 use super::code::{Code, Stack};
 use super::samples::Samples;
 use super::threads::{ThreadIndex, Threads};
-use crate::import::arguments::Arguments;
-use crate::text::grouped;
+use crate::base::text::grouped;
+use crate::import::codec::arguments::Arguments;
 use crate::timeline::{CounterUnit, GroupId, LabelId, StackId, Timeline, TrackId, TrackKind};
 
 /// The innermost frames that an event's arguments show.

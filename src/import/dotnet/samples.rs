@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::STEP_ITEMS;
 use super::code::{Code, Stack};
 use super::threads::Threads;
-use crate::memory::held;
+use crate::base::memory::held;
 use crate::timeline::{Timeline, TrackKind};
 
 /// Stands in for the interval of a thread with one sample.

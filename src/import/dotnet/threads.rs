@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use hashbrown::HashMap;
 
 use super::STEP_NAMES;
-use crate::memory::held;
+use crate::base::memory::held;
 use crate::timeline::{GroupId, Timeline, TrackId, TrackKind};
 
 /// The tracks that lie beside a thread's own, with what their names add to its name.

@@ -1,6 +1,6 @@
 //! Encodings that the formats of this family share.
 
-use crate::import::bytes::Bytes;
+use crate::import::codec::bytes::Bytes;
 
 pub trait Wire: Sized {
     /// LEB128, sign-extended. Sums of these wrap, so it is given as its two's complement.

@@ -8,11 +8,11 @@
 //! ```
 
 use super::lines::Lines;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::Progress;
+use crate::base::warnings::WarningKind;
 use crate::import::{Format, Importer, Recording};
 use crate::source::Input;
-use crate::steps::Progress;
-use crate::warnings::WarningKind;
 
 pub const FORMAT: Format =
     Format { name: "r8-mapping", recognise, start: || Box::new(Mapping::default()), revisits: false };

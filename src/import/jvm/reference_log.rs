@@ -13,13 +13,13 @@
 use hashbrown::HashMap;
 
 use super::lines::Lines;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::Progress;
+use crate::base::text::grouped;
+use crate::base::warnings::WarningKind;
 use crate::heap::{ReferenceGroup, ReferenceTable, TableKind};
 use crate::import::{Format, Importer, Recording, unknown_format};
 use crate::source::Input;
-use crate::steps::Progress;
-use crate::text::grouped;
-use crate::warnings::WarningKind;
 
 /// A table can start megabytes into a log, so any text is searched.
 pub const FORMAT: Format = Format {

@@ -12,8 +12,8 @@
 use super::packets::Context;
 use super::sequence::{Sequence, Table};
 use super::wire::{Field, Wire};
-use crate::import::arguments::Arguments;
-use crate::text::lossy;
+use crate::base::text::lossy;
+use crate::import::codec::arguments::Arguments;
 
 /// Values nested deeper become an ellipsis, which bounds the recursion.
 const MAX_DEPTH: u32 = 32;

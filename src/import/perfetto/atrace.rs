@@ -11,8 +11,8 @@
 use super::counters::set;
 use super::packets::Context;
 use super::wire::Field;
-use crate::names::{NameId, Names};
-use crate::text::lossy;
+use crate::base::names::{NameId, Names};
+use crate::base::text::lossy;
 use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, GroupId, LabelId, Timeline};
 
 const ASYNC_MARKS_PER_STEP: usize = 16 << 10;

@@ -18,8 +18,8 @@ use super::processes::Processes;
 use super::sequence::{Sequence, Table};
 use super::tracks::{NodeId, Tracks};
 use super::wire::{Field, Wire};
+use crate::base::names::NameId;
 use crate::import::Recording;
-use crate::names::NameId;
 use crate::timeline::{Binding, FlowRole, Label};
 
 const BEGIN: u64 = 1;

@@ -14,10 +14,10 @@ use super::packets::Context;
 use super::processes::Processes;
 use super::tracks::{NodeId, Tracks};
 use super::wire::{Field, message};
+use crate::base::memory::held;
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::memory::held;
 use crate::timeline::{Label, LabelId, Timeline, TrackId, TrackKind};
-use crate::warnings::WarningKind;
 
 const MISSED_COLOR: u32 = 0xb4_0000;
 const DELAYED_COLOR: u32 = 0xb4_7d00;

@@ -1,7 +1,7 @@
 //! Finds packets: each is the byte `0a`, a varint length and a `TracePacket`. There is no header.
 
 use super::wire::{Field, Fields, Wire, take_varint};
-use crate::limits::MAX_RECORD_BYTES;
+use crate::base::limits::MAX_RECORD_BYTES;
 
 const PACKET_TAG: u8 = 0x0a;
 const MAX_VARINT_BYTES: usize = 10;

@@ -13,8 +13,8 @@ use super::packets::Context;
 use super::processes::{Processes, Section, ThreadId};
 use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
+use crate::base::warnings::WarningKind;
 use crate::timeline::{CounterUnit, LabelId, Timeline, TrackId, TrackKind};
-use crate::warnings::WarningKind;
 
 const MONOTONIC_RAW_BUNDLE: u64 = 4;
 const CLONE_THREAD: u64 = 0x10000;

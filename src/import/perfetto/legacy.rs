@@ -13,11 +13,11 @@ use super::packets::Context;
 use super::processes::{ProcessId, Section, ThreadId};
 use super::tracks::{NodeId, Owner, Tracks};
 use super::wire::Field;
+use crate::base::memory::held;
 use crate::import::Recording;
 use crate::import::chrome_json::phases::{Event, Id, Phases};
-use crate::import::json::Value;
+use crate::import::codec::json::Value;
 use crate::import::v8::profile::Profile;
-use crate::memory::held;
 use crate::timeline::{FlowRole, GroupId, LabelId, TrackId, TrackKind};
 
 #[derive(Clone, Copy)]

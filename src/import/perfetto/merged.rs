@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use super::Index;
-use crate::names::NameId;
+use crate::base::names::NameId;
 use crate::timeline::{Binding, FlowRole, GroupId, LabelId, Slots, Timeline, TrackId, TrackKind};
 
 const OPERATIONS_PER_STEP: usize = 8192;

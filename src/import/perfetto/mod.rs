@@ -23,11 +23,11 @@ mod wire;
 use std::io::{Cursor, Read};
 
 use super::{Format, Importer, Recording};
-use crate::error::{Error, Result};
-use crate::limits::{EXPANSION_GRACE_BYTES, MAX_EXPANSION};
+use crate::base::error::{Error, Result};
+use crate::base::limits::{EXPANSION_GRACE_BYTES, MAX_EXPANSION};
+use crate::base::steps::Progress;
+use crate::base::warnings::WarningKind;
 use crate::source::{Input, Zstd};
-use crate::steps::Progress;
-use crate::warnings::WarningKind;
 use framing::Next;
 use packets::Reader;
 use wire::Field;

@@ -18,10 +18,10 @@ use super::sequence::{Sequence, Sequences};
 use super::tracks::Tracks;
 use super::unread::{self, Unread};
 use super::wire::{Field, Fields, Wire};
+use crate::base::warnings::{WarningKind, Warnings};
 use crate::import::Recording;
-use crate::import::arguments::Arguments;
+use crate::import::codec::arguments::Arguments;
 use crate::timeline::Timeline;
-use crate::warnings::{WarningKind, Warnings};
 
 const ZLIB_PACKETS: u32 = 50;
 pub const ZSTD_PACKETS: u32 = 133;

@@ -8,8 +8,8 @@
 
 use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
-use crate::names::NameId;
-use crate::text::lossy;
+use crate::base::names::NameId;
+use crate::base::text::lossy;
 use crate::timeline::{GroupId, Label, LabelId, Timeline, TrackId, TrackKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,9 +15,9 @@ use super::sequence::{Sequence, Table};
 use super::tracks::{Owner, Tracks};
 use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
-use crate::names::NameId;
+use crate::base::names::NameId;
+use crate::base::warnings::WarningKind;
 use crate::timeline::{Label, LabelId, StackId, Timeline};
-use crate::warnings::WarningKind;
 
 /// How long a sample stands for where the trace does not say.
 const ASSUMED_PERIOD_NS: i64 = 10_000_000;

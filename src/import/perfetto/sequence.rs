@@ -12,7 +12,7 @@ use super::clocks::SequenceClocks;
 use super::tracks::{NodeId, Tracks};
 use super::wire::{Field, message};
 use super::{INDEX_ENTRY_BYTES, Index};
-use crate::names::{NameId, Names};
+use crate::base::names::{NameId, Names};
 
 /// The numbers are those of the fields of `InternedData`.
 #[derive(Clone, Copy)]

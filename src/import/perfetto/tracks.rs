@@ -15,10 +15,10 @@ use super::packets::Context;
 use super::processes::{ProcessId, Processes, Section, ThreadId};
 use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
-use crate::memory::held;
-use crate::names::NameId;
+use crate::base::memory::held;
+use crate::base::names::NameId;
+use crate::base::warnings::WarningKind;
 use crate::timeline::{CounterUnit, GroupId, Timeline, TrackId, TrackKind};
-use crate::warnings::WarningKind;
 
 /// With more events than this, a descriptor gets a track at once.
 const MAX_WAITING_EVENTS: usize = 256;

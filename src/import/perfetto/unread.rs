@@ -1,6 +1,6 @@
 //! Kinds of data that a trace can hold and Tideroot does not show, so that the user is told of them.
 
-use crate::warnings::{WarningKind, Warnings};
+use crate::base::warnings::{WarningKind, Warnings};
 
 /// Packets about the recording itself: its settings, statistics, markers and lists of what is installed.
 pub fn is_bookkeeping(number: u32) -> bool {

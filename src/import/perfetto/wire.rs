@@ -8,7 +8,7 @@
 
 use std::borrow::Cow;
 
-use crate::text::lossy;
+use crate::base::text::lossy;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Wire {
@@ -166,6 +166,6 @@ pub fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
 }
 
 fn long_varint(bytes: &[u8]) -> Option<(u64, usize)> {
-    let mut reader = crate::import::bytes::Bytes::new(bytes);
+    let mut reader = crate::import::codec::bytes::Bytes::new(bytes);
     Some((reader.varint()?, reader.position()))
 }

@@ -4,10 +4,10 @@ use hashbrown::HashMap;
 
 use super::printf;
 use super::schema::{Event, Meaning};
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::arguments::Arguments;
+use crate::import::codec::arguments::Arguments;
 use crate::timeline::{GroupId, Label, Timeline, TrackId, TrackKind};
-use crate::warnings::WarningKind;
 
 const VERBOSITIES: [&str; 8] = ["", "Fatal", "Error", "Warning", "Display", "Log", "Verbose", "VeryVerbose"];
 const ERROR_COLOR: u32 = 0xb4_0000;

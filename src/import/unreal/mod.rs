@@ -16,12 +16,12 @@ mod session;
 mod streams;
 mod threads;
 
-use super::bytes::Bytes;
+use super::codec::bytes::Bytes;
 use super::{Format, Importer, Recording};
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::steps::Progress;
+use crate::base::warnings::WarningKind;
 use crate::source::Input;
-use crate::steps::Progress;
-use crate::warnings::WarningKind;
 use streams::Streams;
 
 pub(super) const FORMATS: &[Format] =

@@ -6,8 +6,8 @@
 //! ```
 
 use super::schema::{decode, float, integer};
-use crate::import::bytes::Bytes;
-use crate::limits::MAX_NAME_BYTES;
+use crate::base::limits::MAX_NAME_BYTES;
+use crate::import::codec::bytes::Bytes;
 
 /// Widths and precisions beyond this are cut to it.
 const MAX_WIDTH: usize = 128;

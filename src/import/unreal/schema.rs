@@ -12,8 +12,8 @@
 
 use std::borrow::Cow;
 
-use crate::import::arguments::Arguments;
-use crate::import::bytes::Bytes;
+use crate::import::codec::arguments::Arguments;
+use crate::import::codec::bytes::Bytes;
 
 const IMPORTANT: u8 = 1;
 const MAY_HAVE_AUX: u8 = 2;

@@ -14,11 +14,11 @@ use hashbrown::HashMap;
 use super::printf;
 use super::schema::Event;
 use super::session::Clock;
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::arguments::Arguments;
-use crate::import::bytes::Bytes;
+use crate::import::codec::arguments::Arguments;
+use crate::import::codec::bytes::Bytes;
 use crate::timeline::{LabelId, Timeline, TrackId};
-use crate::warnings::WarningKind;
 
 #[derive(Clone, Copy)]
 struct Batched {

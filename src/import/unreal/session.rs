@@ -7,12 +7,12 @@ use super::schema::{Event, Meaning};
 use super::scopes::Scopes;
 use super::streams::{Stamp, slot};
 use super::threads::Threads;
+use crate::base::names::NameId;
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::arguments::Arguments;
-use crate::names::NameId;
+use crate::import::codec::arguments::Arguments;
 use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, GroupId, Timeline, TrackId, TrackKind};
 use crate::trace::FileInfo;
-use crate::warnings::WarningKind;
 
 pub const MALFORMED: &str = "Malformed events were skipped";
 

@@ -12,11 +12,11 @@
 
 use super::schema::{Event, EventType, Meaning, integer, take_aux};
 use super::session::{Clock, MALFORMED, Session};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::bytes::Bytes;
+use crate::import::codec::bytes::Bytes;
 use crate::timeline::Timeline;
-use crate::warnings::WarningKind;
 
 const FIRST_THREAD: u16 = 2;
 const SYNC_POINTS: u16 = 0x3fff;

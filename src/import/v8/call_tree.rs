@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
+use crate::base::warnings::{WarningKind, Warnings};
 use crate::timeline::{LabelId, StackId, Timeline};
-use crate::warnings::{WarningKind, Warnings};
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Node {

@@ -10,14 +10,14 @@
 //! Either may be wrapped in `{"profile": ...}`, as the inspector protocol returns it.
 
 use super::profile::Profile;
-use crate::error::{Error, ErrorKind, Result};
-use crate::import::json::{Cursor, Document, Ending, Plan, Sections, Stop, Value, root_keys};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::memory::held;
+use crate::base::steps::Progress;
+use crate::base::warnings::WarningKind;
+use crate::import::codec::json::{Cursor, Document, Ending, Plan, Sections, Stop, Value, root_keys};
 use crate::import::{Format, Importer, Recording};
-use crate::memory::held;
 use crate::source::Input;
-use crate::steps::Progress;
 use crate::timeline::{Timeline, TrackId, TrackKind};
-use crate::warnings::WarningKind;
 
 pub(super) const FORMAT: Format =
     Format { name: "cpuprofile", recognise, start: || Box::<CpuProfile>::default(), revisits: false };

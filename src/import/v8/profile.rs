@@ -1,9 +1,9 @@
 //! A V8 CPU profile, from a file of its own or from the chunks in a trace.
 
 use super::call_tree::CallTree;
+use crate::base::memory::held;
 use crate::import::Recording;
-use crate::import::json::Value;
-use crate::memory::held;
+use crate::import::codec::json::Value;
 use crate::timeline::{Timeline, TrackId};
 
 pub const SAMPLES_PER_STEP: usize = 1 << 16;

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::{Found, PAGES_PER_PAUSE, SliceRef};
-use crate::error::Result;
-use crate::names::NameId;
+use crate::base::error::Result;
+use crate::base::names::NameId;
+use crate::base::steps::Pace;
 use crate::query::{Ns, Query};
-use crate::steps::Pace;
 use crate::timeline::{Lane, Slice, TimeRange, Timeline, Track, TrackKind};
 use crate::trace::Trace;
 

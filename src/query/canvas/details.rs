@@ -5,9 +5,9 @@ use tsify::Tsify;
 
 use super::arguments::{self, Arguments};
 use super::{Found, SliceRef};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::Pace;
 use crate::query::{Ns, Query};
-use crate::steps::Pace;
 use crate::timeline::{Anchor, Slice, Timeline, TrackKind};
 use crate::trace::Trace;
 

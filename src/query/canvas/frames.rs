@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::{MAX_PIXELS, PAGES_PER_PAUSE, SliceRef, find_track};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::Pace;
 use crate::query::{Ns, Query};
-use crate::steps::Pace;
 use crate::timeline::{Slice, TimeRange};
 use crate::trace::Trace;
 

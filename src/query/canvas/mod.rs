@@ -16,8 +16,8 @@ mod view;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use crate::error::{Error, Result};
-use crate::limits::MAX_TIME_NS;
+use crate::base::error::{Error, Result};
+use crate::base::limits::MAX_TIME_NS;
 use crate::query::Ns;
 use crate::timeline::{Lane, Slice, SliceId, TimeRange, Timeline, Track, TrackId};
 

@@ -5,10 +5,10 @@ use tsify::Tsify;
 
 use super::view::cells_on;
 use super::{MAX_PIXELS, bucket_shift, clock_offset_ns, shifted, within_trace};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::Pace;
 use crate::query::timeline::{Pattern, highlights};
 use crate::query::{Column, Ns, Query};
-use crate::steps::Pace;
 use crate::timeline::{Track, TrackKind};
 use crate::trace::Trace;
 

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use tsify::Tsify;
 
 use super::{Found, PAGES_PER_PAUSE, SliceRef, find_track, within_trace};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::Pace;
 use crate::query::{Ns, Query};
-use crate::steps::Pace;
 use crate::timeline::{Slice, TimeRange};
 use crate::trace::Trace;
 

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::steps::Pace;
 use crate::query::{Column, Query};
-use crate::steps::Pace;
 use crate::trace::Trace;
 
 /// In a column of `0xRRGGBB`, where the recording chose no colour.

@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::texts::Texts;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::Pace;
+use crate::base::text::Needle;
 use crate::query::{Column, Ns, Query};
-use crate::steps::Pace;
-use crate::text::Needle;
 use crate::timeline::{Timeline, TrackId, TrackKind};
 use crate::trace::Trace;
 

@@ -7,10 +7,10 @@ use tsify::Tsify;
 
 use super::details::FlowEnd;
 use super::{bucket_shift, clock_offset_ns, find_track, shifted, within_trace};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::steps::Pace;
 use crate::query::timeline::{Pattern, highlights};
 use crate::query::{Column, Ns, Query};
-use crate::steps::Pace;
 use crate::timeline::{Anchor, Cell, Counter, CounterUnit, TimeRange, Track, TrackId};
 use crate::trace::Trace;
 

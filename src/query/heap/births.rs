@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::Subject;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Allocation, ObjectId, by_weight};
 use crate::query::{Ns, Query};
-use crate::steps::{Pace, in_chunks};
 use crate::trace::Trace;
 
 #[derive(Debug, Default, Deserialize, Tsify)]

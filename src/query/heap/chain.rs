@@ -8,11 +8,11 @@ use tsify::Tsify;
 
 use super::Subject;
 use super::rows::{AllocationRow, ChainRoot, ObjectRow};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::steps::{Pace, in_chunks};
+use crate::base::text::{Needle, byte_size, grouped};
 use crate::heap::{Chain, Heap, Line, Link, ObjectId, Paths, Reach, RootKind, Rules};
 use crate::query::{Paging, Query};
-use crate::steps::{Pace, in_chunks};
-use crate::text::{Needle, byte_size, grouped};
 use crate::trace::Trace;
 
 #[derive(Debug, Default, Deserialize, Tsify)]

@@ -6,10 +6,10 @@ use tsify::Tsify;
 use super::Subject;
 use super::objects::ObjectOrder;
 use super::rows::ObjectRow;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::steps::Pace;
 use crate::heap::{Icicle, Ranking};
 use crate::query::{Paging, Query, Rows};
-use crate::steps::Pace;
 use crate::trace::Trace;
 
 const OBJECTS_PER_STEP: usize = 1 << 14;

@@ -6,10 +6,10 @@ use tsify::Tsify;
 use super::Subject;
 use super::chain::field_path;
 use super::rows::{AllocationRow, ChainRoot, ObjectRow};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::Pace;
 use crate::heap::{Link, ObjectId};
 use crate::query::{Paging, Query, Rows};
-use crate::steps::Pace;
 use crate::trace::Trace;
 
 const MAX_TEXT_CHARS: usize = 10_000;

@@ -7,11 +7,11 @@ use super::Subject;
 use super::chain::{ChainAnswer, ChainStep, Found};
 use super::objects::Selection;
 use super::rows::{ChainRoot, ObjectRow};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::steps::Pace;
+use crate::base::text::{byte_size, grouped};
 use crate::heap::{Leak, LeakMembers, Rules, Scope, find_leaks};
 use crate::query::{Ns, Paging, Query};
-use crate::steps::Pace;
-use crate::text::{byte_size, grouped};
 use crate::trace::Trace;
 
 #[derive(Debug, Default, Deserialize, Tsify)]

@@ -23,9 +23,9 @@ pub(super) use summary::summaries;
 pub use types::{DiffHeapsQuery, TypeChange};
 
 use super::Ns;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::steps::Pace;
 use crate::heap::{Groups, Heap, ObjectId};
-use crate::steps::Pace;
 use crate::trace::Trace;
 
 commands! { "HeapCommands":

@@ -9,12 +9,12 @@ use tsify::Tsify;
 use super::Subject;
 use super::order::alphabetical_ranks;
 use super::rows::ObjectRow;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::limits::MAX_COMPARED_CHARS;
+use crate::base::steps::{Pace, in_chunks};
+use crate::base::text::Needle;
 use crate::heap::{ObjectId, Ranking, Reach, RootId};
-use crate::limits::MAX_COMPARED_CHARS;
 use crate::query::{Ns, Paging, Query, Rows, column_index};
-use crate::steps::{Pace, in_chunks};
-use crate::text::Needle;
 use crate::trace::Trace;
 
 /// The objects behind a row of another answer about the same heap.

@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::sort;
+use crate::base::steps::Pace;
 use crate::query::column_index;
-use crate::sort;
-use crate::steps::Pace;
 
 /// A row's value in one column.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

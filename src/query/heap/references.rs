@@ -8,11 +8,11 @@ use tsify::Tsify;
 
 use super::Subject;
 use super::objects::Selection;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::Pace;
+use crate::base::text::grouped;
 use crate::heap::{ReferenceTable, TableKind, by_weight};
 use crate::query::{Paging, Query};
-use crate::steps::Pace;
-use crate::text::grouped;
 use crate::trace::Trace;
 
 /// A table gets a verdict once a type has this many entries.

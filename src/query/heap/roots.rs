@@ -8,11 +8,11 @@ use super::Subject;
 use super::objects::Selection;
 use super::order::{Cell, Column, sorted};
 use super::rows::RootSpanRow;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::{Pace, in_chunks};
+use crate::base::text::Needle;
 use crate::heap::{Heap, Root, RootId, RootKind};
 use crate::query::{Paging, Query};
-use crate::steps::{Pace, in_chunks};
-use crate::text::Needle;
 use crate::trace::Trace;
 
 #[derive(Debug, Default, Deserialize, Tsify)]

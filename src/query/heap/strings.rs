@@ -5,10 +5,10 @@ use tsify::Tsify;
 
 use super::Subject;
 use super::objects::Selection;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::Pace;
 use crate::heap::{Duplicates, Ranking};
 use crate::query::{Paging, Query, column_index};
-use crate::steps::Pace;
 use crate::trace::Trace;
 
 const SHOWN_CHARS: usize = 200;

@@ -4,9 +4,9 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::Subject;
+use crate::base::text::grouped;
 use crate::heap::{Detail, Tally};
 use crate::query::Ns;
-use crate::text::grouped;
 use crate::trace::Trace;
 
 #[derive(Debug, Serialize, Tsify)]

@@ -6,10 +6,10 @@ use tsify::Tsify;
 
 use super::Subject;
 use super::objects::{ObjectsQuery, members};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Above, Group, Groups, Heap, Label, ObjectId, RootKind, Rules, heaviest_first};
 use crate::query::{Paging, Query};
-use crate::steps::{Pace, in_chunks};
 use crate::trace::Trace;
 
 /// Where chains have to be searched for, the tree is made of so many objects, evenly spread.

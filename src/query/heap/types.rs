@@ -5,11 +5,11 @@ use tsify::Tsify;
 
 use super::Subject;
 use super::order::{Cell, Column, sorted};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::steps::Pace;
+use crate::base::text::Needle;
 use crate::heap::TypeTotals;
 use crate::query::{Ns, Paging, Query, Rows};
-use crate::steps::Pace;
-use crate::text::Needle;
 use crate::trace::Trace;
 
 #[derive(Debug, Default, Deserialize, Tsify)]

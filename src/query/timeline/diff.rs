@@ -6,11 +6,11 @@ use tsify::Tsify;
 use super::scope::{SliceKind, TimeScope};
 use super::sorting::{Column, NameTable};
 use super::stats::totals;
-use crate::error::{Error, Result};
-use crate::names::NameId;
+use crate::base::error::{Error, Result};
+use crate::base::names::NameId;
+use crate::base::steps::Pace;
 use crate::query::heap::{DiffHeapsQuery, TypeChange};
 use crate::query::{Ns, Query, Rows};
-use crate::steps::Pace;
 use crate::timeline::analysis::Total;
 use crate::trace::Trace;
 

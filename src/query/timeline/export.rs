@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::scope::TimeScope;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::Pace;
 use crate::query::Query;
-use crate::steps::Pace;
 use crate::timeline::analysis::{ExportCursor, export_piece};
 use crate::trace::Trace;
 

@@ -5,10 +5,10 @@ use tsify::Tsify;
 
 use super::Pattern;
 use super::scope::TimeScope;
-use crate::error::Result;
-use crate::limits::MAX_CALL_PATHS;
+use crate::base::error::Result;
+use crate::base::limits::MAX_CALL_PATHS;
+use crate::base::steps::Pace;
 use crate::query::{Ns, Query};
-use crate::steps::Pace;
 use crate::timeline::analysis::Direction;
 use crate::trace::Trace;
 

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use crate::error::{Error, Result};
-use crate::names::NameId;
+use crate::base::error::{Error, Result};
+use crate::base::names::NameId;
+use crate::base::steps::Pace;
 use crate::query::{Ns, Query};
-use crate::steps::Pace;
 use crate::timeline::analysis::Scope;
 use crate::timeline::{TimeRange, Track, TrackId, TrackKind};
 use crate::trace::Trace;

@@ -7,10 +7,10 @@ use tsify::Tsify;
 
 use super::scope::TimeScope;
 use super::slices::{self, SliceOrder, SliceRow};
-use crate::error::{Error, Result};
-use crate::limits::MAX_HIGHLIGHT_BYTES;
+use crate::base::error::{Error, Result};
+use crate::base::limits::MAX_HIGHLIGHT_BYTES;
+use crate::base::steps::Pace;
 use crate::query::{Ns, Paging, Query, Rows};
-use crate::steps::Pace;
 use crate::timeline::Slice;
 use crate::timeline::analysis::{Highlights, Listing, Matches, Order, SearchField, TextTest};
 use crate::trace::Trace;

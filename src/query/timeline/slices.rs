@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::scope::{SliceKind, TimeScope};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::Pace;
 use crate::query::{Ns, Paging, Query, Rows};
-use crate::steps::Pace;
 use crate::timeline::Slice;
 use crate::timeline::analysis::{Listed, Listing, Order, Ranks, Scope, SearchField, TextTest};
 use crate::trace::Trace;

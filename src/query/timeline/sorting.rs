@@ -5,10 +5,10 @@ use std::cmp::Ordering;
 use serde::Deserialize;
 use tsify::Tsify;
 
-use crate::error::Result;
-use crate::names::{NameId, Names};
+use crate::base::error::Result;
+use crate::base::names::{NameId, Names};
+use crate::base::text::Needle;
 use crate::query::{Paging, Rows, column_index};
-use crate::text::Needle;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(default)]
@@ -70,7 +70,7 @@ impl NameTable {
                 keys[..among].select_nth_unstable_by(border, compare);
             }
         }
-        crate::sort::by(&mut keys[page.clone()], compare);
+        crate::base::sort::by(&mut keys[page.clone()], compare);
         Rows { total: keys.len() as u64, rows: keys[page].to_vec() }
     }
 }

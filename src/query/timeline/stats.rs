@@ -7,9 +7,9 @@ use tsify::Tsify;
 
 use super::scope::{SliceKind, TimeScope, known_name};
 use super::sorting::{Column, NameTable};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::steps::Pace;
 use crate::query::{Ns, Query, Rows};
-use crate::steps::Pace;
 use crate::timeline::analysis::{Total, Totals};
 use crate::trace::Trace;
 

@@ -3,8 +3,8 @@
 use hashbrown::HashMap;
 
 use super::Scope;
-use crate::names::NameId;
-use crate::steps::Pace;
+use crate::base::names::NameId;
+use crate::base::steps::Pace;
 use crate::timeline::Slice;
 
 #[derive(Clone, Copy, Debug, Default)]

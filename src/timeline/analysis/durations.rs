@@ -1,8 +1,8 @@
 //! How long the finished slices of one name took, in constant memory. Lengths are whole: a range does not clip them.
 
 use super::Scope;
-use crate::names::NameId;
-use crate::steps::Pace;
+use crate::base::names::NameId;
+use crate::base::steps::Pace;
 
 /// Durations that agree in this many bits after their highest share a bin, so a bin is at most 0.1% wide.
 const PRECISION_BITS: u32 = 10;

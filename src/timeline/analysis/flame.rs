@@ -10,9 +10,9 @@ use hashbrown::HashMap;
 
 use super::CallTree;
 use super::call_tree::ROOT;
-use crate::names::NameId;
-use crate::sort;
-use crate::steps::Pace;
+use crate::base::names::NameId;
+use crate::base::sort;
+use crate::base::steps::Pace;
 
 /// A box is at least this fraction of the focused one.
 const NARROWEST: i64 = 4000;

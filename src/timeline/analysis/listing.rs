@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::{LaneId, Scope};
-use crate::steps::Pace;
+use crate::base::steps::Pace;
 use crate::timeline::{Slice, TimeRange};
 
 const BUCKETS_LOG2: u32 = 14;

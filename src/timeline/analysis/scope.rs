@@ -1,6 +1,6 @@
 //! A time range over some lanes, cut into tasks of a few milliseconds.
 
-use crate::steps::Pace;
+use crate::base::steps::Pace;
 use crate::timeline::{Lane, PageTask, TimeRange, Timeline, TrackId};
 
 /// About a millisecond of work. A long lane takes more, so that the totals of its tasks stay small beside it.

@@ -7,9 +7,9 @@ use fixedbitset::FixedBitSet;
 use regex_lite::{Regex, RegexBuilder};
 
 use super::{LaneId, Scope};
-use crate::names::NameId;
-use crate::steps::Pace;
-use crate::text::{Needle, lossy};
+use crate::base::names::NameId;
+use crate::base::steps::Pace;
+use crate::base::text::{Needle, lossy};
 use crate::timeline::args::ArgsSet;
 use crate::timeline::lane_writer::LaneWriter;
 use crate::timeline::{ArgsId, Cell, Lane, Slice, TimeRange, Timeline, TrackId};

@@ -6,8 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use hashbrown::HashMap;
 
 use super::{LaneId, Scope};
-use crate::names::NameId;
-use crate::steps::Pace;
+use crate::base::names::NameId;
+use crate::base::steps::Pace;
 use crate::timeline::{PageTask, Slice, Timeline};
 
 /// Sums stop at 292 years.

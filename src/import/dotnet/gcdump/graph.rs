@@ -9,17 +9,17 @@
 //! A node of size 0 is no object: it groups roots, or stands for an object that the dump refers to but left out.
 
 use super::groups;
+use crate::base::memory::held;
+use crate::base::names::{NameId, Names};
+use crate::base::steps::Progress;
+use crate::base::text::grouped;
+use crate::base::warnings::WarningKind;
 use crate::heap::{EdgeKind, Habit, HeapBuilder, IdStyle, Label, ObjectId, Role, TypeId};
 use crate::import::Recording;
-use crate::import::bytes::Bytes;
+use crate::import::codec::bytes::Bytes;
 use crate::import::dotnet::STEP_ITEMS;
 use crate::import::dotnet::habits::{TypeName, define_types};
 use crate::import::dotnet::type_names::repair;
-use crate::memory::held;
-use crate::names::{NameId, Names};
-use crate::steps::Progress;
-use crate::text::grouped;
-use crate::warnings::WarningKind;
 
 /// Whole dumps refer to a few objects that they do not describe.
 const TOLERATED_UNDESCRIBED: u64 = 100;

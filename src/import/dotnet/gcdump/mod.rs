@@ -18,12 +18,12 @@ mod groups;
 use graph::{Building, FileType, Graph};
 
 use super::handover::Handover;
-use crate::error::{Error, ErrorKind, Result};
-use crate::import::bytes::Bytes;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::steps::Progress;
+use crate::base::warnings::WarningKind;
+use crate::import::codec::bytes::Bytes;
 use crate::import::{Format, Importer, Recording};
 use crate::source::Input;
-use crate::steps::Progress;
-use crate::warnings::WarningKind;
 
 pub const FORMAT: Format = Format {
     name: "gcdump",

@@ -9,10 +9,10 @@
 
 use hashbrown::HashMap;
 
-use crate::import::bytes::Bytes;
+use crate::base::names::{NameId, Names};
+use crate::import::codec::bytes::Bytes;
 use crate::import::dotnet::process::Process;
 use crate::import::dotnet::wire::Wire;
-use crate::names::{NameId, Names};
 use crate::timeline::{CounterUnit, Timeline, TrackId};
 
 const PERFORMANCE_COUNTERS: u64 = 0x8000;

@@ -15,13 +15,13 @@ use records::{Buffer, Log};
 
 use super::mono::Advice;
 use super::wire::Wire;
-use crate::error::{Error, ErrorKind, Result};
-use crate::import::bytes::Bytes;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::MAX_RECORD_BYTES;
+use crate::base::steps::Progress;
+use crate::base::warnings::WarningKind;
+use crate::import::codec::bytes::Bytes;
 use crate::import::{Format, Importer, Recording};
-use crate::limits::MAX_RECORD_BYTES;
 use crate::source::Input;
-use crate::steps::Progress;
-use crate::warnings::WarningKind;
 
 pub const FORMAT: Format = Format {
     name: "mlpd",

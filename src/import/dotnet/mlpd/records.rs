@@ -14,14 +14,14 @@
 use std::borrow::Cow;
 
 use super::counters::Counters;
+use crate::base::memory::held;
 use crate::import::Recording;
-use crate::import::arguments::Arguments;
-use crate::import::bytes::Bytes;
+use crate::import::codec::arguments::Arguments;
+use crate::import::codec::bytes::Bytes;
 use crate::import::dotnet::code::Stack;
 use crate::import::dotnet::mono::{Activity, HeapObject, Mono, Registration};
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::wire::Wire;
-use crate::memory::held;
 use crate::timeline::{LabelId, Timeline};
 
 const NAME: u8 = 0x02;

@@ -8,15 +8,15 @@ use std::collections::BinaryHeap;
 use hashbrown::HashMap;
 
 use super::shots::{HeapObject, Shots};
+use crate::base::memory::held;
+use crate::base::warnings::WarningKind;
 use crate::heap::{Allocation, ObjectId};
 use crate::import::Recording;
 use crate::import::dotnet::STEP_ITEMS;
 use crate::import::dotnet::code::Stack;
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::threads::ThreadIndex;
-use crate::memory::held;
 use crate::timeline::{StackId, Timeline};
-use crate::warnings::WarningKind;
 
 /// The least time between two values of the counter of allocated bytes.
 const COUNTER_STEP_NS: i64 = 1_000_000;

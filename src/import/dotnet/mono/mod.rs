@@ -18,10 +18,10 @@ pub use symbols::Symbols;
 use super::code::Stack;
 use super::process::{At, Process};
 use super::threads::ThreadIndex;
+use crate::base::memory::held;
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::memory::held;
 use crate::timeline::{StackId, Timeline};
-use crate::warnings::WarningKind;
 
 pub const PHASE_STOPPING_WORLD: u8 = 6;
 const PHASE_COLLECTING: u8 = 0;

@@ -1,13 +1,13 @@
 //! Root ranges. A root record gives only a slot's address; it means what the range means that held the slot then.
 
 use super::Symbols;
+use crate::base::memory::held;
+use crate::base::names::{NameId, Names};
+use crate::base::steps::{Progress, Steps};
 use crate::heap::{Label, Root, RootIndex, RootIndexBuilder, RootKind, RootRange, RootSpan};
-use crate::import::arguments::Arguments;
+use crate::import::codec::arguments::Arguments;
 use crate::import::dotnet::process::Process;
 use crate::import::dotnet::{STEP_NAMES, roots};
-use crate::memory::held;
-use crate::names::{NameId, Names};
-use crate::steps::{Progress, Steps};
 use crate::timeline::Timeline;
 
 const STACK: u8 = 1;

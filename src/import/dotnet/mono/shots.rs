@@ -6,6 +6,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::ranges::{Holder, Ranges};
 use super::{Advice, Symbols};
+use crate::base::memory::held;
+use crate::base::warnings::WarningKind;
 use crate::heap::{Address, ObjectId, RootId};
 use crate::import::Recording;
 use crate::import::dotnet::STEP_NAMES;
@@ -13,8 +15,6 @@ use crate::import::dotnet::dump::Dump;
 use crate::import::dotnet::handover::Handover;
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::threads::ThreadIndex;
-use crate::memory::held;
-use crate::warnings::WarningKind;
 
 const INCOMPLETE: &str =
     "Part of this heap shot is missing: its counts are lower bounds, and some chains are not there";

@@ -3,14 +3,14 @@
 use hashbrown::HashMap;
 
 use super::Advice;
+use crate::base::memory::held;
+use crate::base::names::{NameId, Names};
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::dotnet::STEP_NAMES;
 use crate::import::dotnet::habits::TypeName;
 use crate::import::dotnet::type_names::source_form;
-use crate::memory::held;
-use crate::names::{NameId, Names};
 use crate::timeline::{LabelId, Timeline};
-use crate::warnings::WarningKind;
 
 /// An entry of any of the tables, with the room that they keep free.
 const ENTRY_BYTES: u64 = 48;

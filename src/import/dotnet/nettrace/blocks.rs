@@ -10,9 +10,9 @@
 
 use std::ops::Range;
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::import::bytes::Bytes;
-use crate::limits::MAX_RECORD_BYTES;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::MAX_RECORD_BYTES;
+use crate::import::codec::bytes::Bytes;
 use crate::source::Input;
 
 const OBJECT_START: &[u8] = b"\x05\x05\x01";

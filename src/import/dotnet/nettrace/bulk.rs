@@ -18,6 +18,8 @@ use hashbrown::HashMap;
 
 use super::collections::{COLLECTION_ENDS, COLLECTION_STARTS};
 use super::runtime::{Event, HEAP_COMMAND};
+use crate::base::names::{NameId, Names};
+use crate::base::warnings::WarningKind;
 use crate::heap::{Address, EdgeKind, Label, Root};
 use crate::import::Recording;
 use crate::import::dotnet::STEP_NAMES;
@@ -27,8 +29,6 @@ use crate::import::dotnet::handover::Handover;
 use crate::import::dotnet::roots::{self, NamedRoots, StaticField};
 use crate::import::dotnet::type_names::source_form;
 use crate::import::dotnet::wire::Wire;
-use crate::names::{NameId, Names};
-use crate::warnings::WarningKind;
 
 const TYPES: u32 = 15;
 const ROOTS: u32 = 16;

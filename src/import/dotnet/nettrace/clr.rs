@@ -13,7 +13,7 @@ use hashbrown::HashMap;
 
 use super::collections::Collections;
 use super::runtime::Event;
-use crate::import::arguments::Arguments;
+use crate::import::codec::arguments::Arguments;
 use crate::import::dotnet::process::Process;
 use crate::import::dotnet::type_names::source_form;
 use crate::import::dotnet::wire::Wire;

@@ -14,9 +14,9 @@
 use hashbrown::HashMap;
 
 use super::runtime::Event;
-use crate::import::arguments::Arguments;
+use crate::base::memory::held;
+use crate::import::codec::arguments::Arguments;
 use crate::import::dotnet::process::Process;
-use crate::memory::held;
 use crate::timeline::{LabelId, Timeline};
 
 pub const COLLECTION_STARTS: u32 = 1;

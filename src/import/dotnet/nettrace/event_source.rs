@@ -5,8 +5,8 @@ use hashbrown::HashMap;
 use super::metadata::{OPCODE_START, OPCODE_STOP};
 use super::payload::Payload;
 use super::runtime::Event;
+use crate::base::names::NameId;
 use crate::import::dotnet::process::Process;
-use crate::names::NameId;
 use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, Timeline, TrackId};
 
 #[derive(Default)]

@@ -9,9 +9,9 @@
 //! type           its code (u32; u8 in version 6), then fields for a struct or an element type for an array
 //! ```
 
-use crate::import::bytes::Bytes;
+use crate::base::limits::MAX_PAYLOAD_DEPTH;
+use crate::import::codec::bytes::Bytes;
 use crate::import::dotnet::wire::Wire;
-use crate::limits::MAX_PAYLOAD_DEPTH;
 
 pub const OPCODE_START: u8 = 1;
 pub const OPCODE_STOP: u8 = 2;

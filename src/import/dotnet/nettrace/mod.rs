@@ -16,11 +16,11 @@ mod universal;
 use blocks::{Frame, Framing, Kind};
 use session::Session;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::steps::Progress;
+use crate::base::warnings::WarningKind;
 use crate::import::{Format, Importer, Recording};
 use crate::source::Input;
-use crate::steps::Progress;
-use crate::warnings::WarningKind;
 
 pub const FORMAT: Format = Format {
     name: "nettrace",

@@ -14,7 +14,7 @@
 
 use super::runtime::Event;
 use crate::import::Recording;
-use crate::import::arguments::Arguments;
+use crate::import::codec::arguments::Arguments;
 use crate::import::dotnet::mono::{Advice, HeapObject, Mono, PHASE_STOPPING_WORLD, Registration};
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::wire::Wire;

@@ -1,8 +1,8 @@
 //! The payload of an event that describes its own fields, as arguments.
 
 use super::metadata::{Extent, Field, Type};
-use crate::import::arguments::Arguments;
-use crate::import::bytes::Bytes;
+use crate::import::codec::arguments::Arguments;
+use crate::import::codec::bytes::Bytes;
 use crate::import::dotnet::wire::Wire;
 
 const UTF16_UNIT: u8 = 4;

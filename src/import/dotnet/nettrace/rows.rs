@@ -9,7 +9,7 @@
 //!             u64 time, two activity ids or a u32 label list, u32 payload size, payload; padded to 4 before version 6
 //! ```
 
-use crate::import::bytes::Bytes;
+use crate::import::codec::bytes::Bytes;
 
 #[derive(Clone, Copy, Default)]
 pub struct Row {

@@ -6,12 +6,12 @@ use super::event_source::EventSources;
 use super::metadata::{Metadata, Provider};
 use super::mono_provider::MonoProvider;
 use super::universal;
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::bytes::Bytes;
+use crate::import::codec::bytes::Bytes;
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::wire::Wire;
 use crate::timeline::Timeline;
-use crate::warnings::WarningKind;
 
 pub const HEAP_COMMAND: &str = "dotnet-trace collect -p PID --providers Microsoft-Windows-DotNETRuntime:0x1980001:5";
 

@@ -19,10 +19,10 @@ use super::blocks::Kind;
 use super::metadata::Metadata;
 use super::rows::{Row, Rows};
 use super::runtime::{Event, HEAP_COMMAND, Runtime};
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::bytes::Bytes;
+use crate::import::codec::bytes::Bytes;
 use crate::import::dotnet::wire::Wire;
-use crate::warnings::WarningKind;
 
 /// What an entry of a table takes, roughly, and what metadata does for each of its bytes.
 const ENTRY_BYTES: u64 = 96;

@@ -4,9 +4,9 @@ use hashbrown::HashMap;
 
 use super::records::{ClassRecord, IdSize, Value, ValueType};
 use super::symbols::Symbols;
+use crate::base::names::{NameId, Names};
 use crate::heap::{EdgeKind, Habit, HeapBuilder, Label, ObjectId, Role, TypeId};
 use crate::import::jvm::type_names::{self, PRIMITIVES};
-use crate::names::{NameId, Names};
 
 /// Further superclasses are ignored; a damaged dump can have a cycle of them.
 const MAX_ANCESTORS: usize = 128;

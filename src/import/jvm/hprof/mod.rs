@@ -21,13 +21,13 @@ use records::{IdSize, Scanner};
 use references::References;
 use settle::{Settled, settle};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::steps::{Progress, Steps};
+use crate::base::warnings::WarningKind;
 use crate::heap::Heap;
-use crate::import::bytes::Bytes;
+use crate::import::codec::bytes::Bytes;
 use crate::import::{Format, Importer, Recording};
 use crate::source::Input;
-use crate::steps::{Progress, Steps};
-use crate::warnings::WarningKind;
 
 const MAGIC: &[u8] = b"JAVA PROFILE ";
 const HEADER_BYTES: usize = 31;

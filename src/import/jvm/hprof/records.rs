@@ -16,11 +16,11 @@
 //!     roots               ID, and what `root` reads
 //! ```
 
-use crate::import::bytes::Bytes;
+use crate::base::limits::MAX_NAME_BYTES;
+use crate::base::warnings::{WarningKind, Warnings};
+use crate::import::codec::bytes::Bytes;
 use crate::import::jvm::type_names::PRIMITIVES;
-use crate::limits::MAX_NAME_BYTES;
 use crate::source::Input;
-use crate::warnings::{WarningKind, Warnings};
 
 /// More than a class with the most constants, statics and fields takes. Of a longer stack trace this much is read.
 const MAX_WHOLE_BYTES: usize = 4 << 20;

@@ -6,9 +6,9 @@ use super::classes::Classes;
 use super::records::{RootRecord, RootTag};
 use super::symbols::Symbols;
 use super::values::Reader;
+use crate::base::steps::Pace;
 use crate::heap::{Address, HeapBuilder, Label, Root, RootId, RootKind, TableKind};
 use crate::import::jvm::type_names::without_address;
-use crate::steps::Pace;
 
 /// Stacks are left out once the text of all frames has reached this.
 const MAX_FRAME_BYTES: usize = 64 << 20;

@@ -7,11 +7,11 @@ use super::layout::{Layout, SizeRule, Witness};
 use super::objects::Objects;
 use super::references::References;
 use super::values::Reader;
+use crate::base::steps::{Pace, in_chunks};
+use crate::base::text::grouped;
+use crate::base::warnings::WarningKind;
 use crate::heap::{HeapBuilder, ObjectId, Tally, TypeId};
 use crate::import::jvm::type_names::CLASS;
-use crate::steps::{Pace, in_chunks};
-use crate::text::grouped;
-use crate::warnings::WarningKind;
 
 /// Classes or witnesses that take about a millisecond.
 const BATCH: usize = 128;

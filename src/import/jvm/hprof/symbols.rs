@@ -6,7 +6,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::records::IdSize;
-use crate::import::bytes::Bytes;
+use crate::import::codec::bytes::Bytes;
 use crate::import::jvm::type_names::source_form;
 
 #[derive(Default)]

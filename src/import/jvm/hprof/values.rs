@@ -6,7 +6,7 @@ use super::blocks::Blocks;
 use super::classes::{Class, Classes, Field, Kind};
 use super::records::{Head, MAX_HEAD_BYTES, Shape, Value, ValueType};
 use crate::heap::{Address, FieldValue, Heap, HeapBuilder, ObjectId, Role, Values};
-use crate::import::bytes::Bytes;
+use crate::import::codec::bytes::Bytes;
 use crate::import::jvm::type_names::PRIMITIVES;
 
 /// How far apart the noted places are at most.

@@ -13,9 +13,9 @@ use hashbrown::HashMap;
 
 use super::metadata::{Encoding, Field, Metadata, Type};
 use super::wire::{Header, Text, number};
-use crate::import::bytes::Bytes;
+use crate::base::limits::MAX_NAME_BYTES;
+use crate::import::codec::bytes::Bytes;
 use crate::import::jvm::type_names::{source_form, without_address};
-use crate::limits::MAX_NAME_BYTES;
 
 /// Of values written inside each other. The JDK needs three.
 const MAX_NESTING: u32 = 12;

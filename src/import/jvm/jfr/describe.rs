@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::chunk::{Key, Member, Value};
 use super::metadata::{Encoding, Field, Unit};
-use crate::import::arguments::Arguments;
+use crate::import::codec::arguments::Arguments;
 
 /// The slice shows these itself.
 const OWN_FIELDS: [&str; 3] = ["startTime", "duration", "eventThread"];

@@ -5,10 +5,10 @@ use super::describe::Describer;
 use super::old_objects::OldObjects;
 use super::plan::{COUNTERS, Plan, Section};
 use super::tracks::{Row, Tracks};
+use crate::base::warnings::WarningKind;
 use crate::heap::Allocation;
 use crate::import::Recording;
 use crate::timeline::{CounterUnit, LabelId, Timeline, TrackKind};
-use crate::warnings::WarningKind;
 
 /// Each dump of a recording adds a heap; later ones are left out.
 const MAX_HEAPS: u32 = 1000;

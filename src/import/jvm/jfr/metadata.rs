@@ -11,8 +11,8 @@ use std::borrow::Cow;
 use hashbrown::HashMap;
 
 use super::wire::{Text, number};
-use crate::import::bytes::Bytes;
-use crate::limits::MAX_NAME_BYTES;
+use crate::base::limits::MAX_NAME_BYTES;
+use crate::import::codec::bytes::Bytes;
 
 /// The JDK's is about 100 kB.
 const MAX_METADATA_BYTES: usize = 8 << 20;

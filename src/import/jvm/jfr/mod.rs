@@ -19,12 +19,12 @@ use events::Events;
 use metadata::Metadata;
 use wire::{CHECKPOINT, HEADER_BYTES, Header, MAGIC, METADATA};
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::import::bytes::Bytes;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::steps::Progress;
+use crate::base::warnings::WarningKind;
+use crate::import::codec::bytes::Bytes;
 use crate::import::{Format, Importer, Recording};
 use crate::source::Input;
-use crate::steps::Progress;
-use crate::warnings::WarningKind;
 
 pub const FORMAT: Format = Format {
     name: "jfr",

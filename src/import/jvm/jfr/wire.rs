@@ -10,7 +10,7 @@
 
 use std::borrow::Cow;
 
-use crate::import::bytes::Bytes;
+use crate::import::codec::bytes::Bytes;
 
 pub const MAGIC: &[u8] = b"FLR\0";
 pub const HEADER_BYTES: usize = 68;

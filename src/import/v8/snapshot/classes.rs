@@ -5,8 +5,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::graph::{Graph, KINDS, Kind};
 use super::shapes::Shapes;
+use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Habit, HeapBuilder, Role, TypeId};
-use crate::steps::{Pace, in_chunks};
 
 const DETACHED: &str = "Detached ";
 

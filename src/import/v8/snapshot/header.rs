@@ -1,7 +1,7 @@
 //! The `snapshot` member, which says how the rest is laid out. It differs between versions of V8.
 
 use super::graph::{EdgeType, Kind};
-use crate::import::json::Value;
+use crate::import::codec::json::Value;
 
 /// Where the wanted fields are in a record of `width` numbers. One that is absent is past the end.
 #[derive(Clone, Copy, Debug)]

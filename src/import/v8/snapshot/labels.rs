@@ -5,8 +5,8 @@ use hashbrown::HashMap;
 
 use super::graph::{EdgeType, Graph, Kind};
 use super::strings::Strings;
+use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Edge, EdgeKind, HeapBuilder, Label, ObjectId};
-use crate::steps::{Pace, in_chunks};
 
 /// `name` without the `12 / ` or `12` by which V8 makes it unique.
 pub(super) fn without_number(name: &[u8]) -> &[u8] {

@@ -22,12 +22,12 @@ mod values;
 
 use std::rc::Rc;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::steps::{Pace, Progress, Steps};
 use crate::heap::{Heap, HeapBuilder, IdStyle, ObjectId};
-use crate::import::json::{Document, root_keys};
+use crate::import::codec::json::{Document, root_keys};
 use crate::import::{Format, Importer, Recording};
 use crate::source::Input;
-use crate::steps::{Pace, Progress, Steps};
 use graph::Graph;
 use reader::Reader;
 use values::Contents;

@@ -2,11 +2,11 @@
 
 use super::graph::{EdgeType, Graph, Kind, Place};
 use super::header::Header;
+use crate::base::text::{byte_size, grouped};
+use crate::base::warnings::{WarningKind, Warnings};
 use crate::heap::{HeapInfo, MAX_OBJECTS};
 use crate::import::Recording;
-use crate::import::json::{Cursor, Ending, IntegerScanner, Plan, Sections, Stop, Value};
-use crate::text::{byte_size, grouped};
-use crate::warnings::{WarningKind, Warnings};
+use crate::import::codec::json::{Cursor, Ending, IntegerScanner, Plan, Sections, Stop, Value};
 
 /// Its columns here and in the heap, which exist side by side for a while.
 const NODE_BYTES: u64 = 40;

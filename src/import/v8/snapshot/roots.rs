@@ -4,8 +4,8 @@ use fixedbitset::FixedBitSet;
 
 use super::graph::{EdgeType, Graph, Kind};
 use super::labels::without_number;
+use crate::base::steps::Pace;
 use crate::heap::{HeapBuilder, Label, ObjectId, Root, RootKind};
-use crate::steps::Pace;
 
 const NATIVE_CONTEXT: &str = "system / NativeContext";
 

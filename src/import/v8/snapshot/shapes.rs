@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use hashbrown::HashMap;
 
 use super::graph::{EdgeType, Graph, Kind};
-use crate::names::Names;
-use crate::steps::{Pace, in_chunks};
+use crate::base::names::Names;
+use crate::base::steps::{Pace, in_chunks};
 
 const NAME_CHARACTERS: usize = 120;
 

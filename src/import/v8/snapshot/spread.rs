@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 
 use super::graph::{ATTACHED, DETACHED, EdgeType, Graph, Kind};
-use crate::steps::{Pace, in_chunks};
+use crate::base::steps::{Pace, in_chunks};
 
 const EDGES_PER_PAUSE: usize = 1 << 17;
 

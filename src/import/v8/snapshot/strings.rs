@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::import::json::Value;
+use crate::import::codec::json::Value;
 
 /// What is kept of a string once there is no room for whole ones: enough for any ordinary name.
 const SHORTENED_BYTES: usize = 48;

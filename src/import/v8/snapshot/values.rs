@@ -4,8 +4,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::graph::{Graph, Kind, Place};
 use super::strings::Strings;
+use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Heap, Label, ObjectId, Values};
-use crate::steps::{Pace, in_chunks};
 
 /// The pieces of a concatenated string that are looked at.
 const MAX_PIECES: usize = 4096;

@@ -1,0 +1,5 @@
+//! Encodings that several formats are written in.
+
+pub mod arguments;
+pub mod bytes;
+pub mod json;

@@ -1,0 +1,4 @@
+//! Chrome Trace Event JSON.
+
+mod damage;
+mod events;

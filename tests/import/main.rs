@@ -1,0 +1,17 @@
+//! A module for each family of formats.
+#![cfg(not(target_arch = "wasm32"))]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod chrome_json;
+mod dotnet;
+mod jvm;
+mod perfetto;
+mod recognition;
+mod slices_as_text;
+mod tracks_as_text;
+mod unreal;
+mod v8;
+mod varint;
+mod workloads;

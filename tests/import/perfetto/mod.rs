@@ -1,0 +1,6 @@
+//! Perfetto's protobuf.
+
+mod android;
+mod packets;
+pub mod pftrace_writer;
+mod track_events;

@@ -1,0 +1,5 @@
+//! Unreal's `.utrace`.
+
+mod game;
+mod streams;
+pub mod utrace_writer;

@@ -1,0 +1,5 @@
+//! CPU profiles and heap snapshots.
+
+mod profiles;
+mod snapshot_writer;
+mod snapshots;
