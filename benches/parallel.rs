@@ -6,13 +6,13 @@ mod timelines;
 use tideroot::base::steps::run;
 use tideroot::base::text::grouped;
 use tideroot::timeline::TimeRange;
-use tideroot::timeline::analysis::{Scope, Totals};
+use tideroot::timeline::analysis::{SliceSet, Totals};
 use timelines::{add_calls, build, count_argument, timed};
 
 fn main() {
     let slices = count_argument(20_000_000);
     let (trace, _) = build(|timeline| add_calls(timeline, slices));
-    let scope = Scope::new(&trace.timeline, TimeRange::ALL, trace.timeline.display_order());
+    let scope = SliceSet::new(&trace.timeline, TimeRange::ALL, trace.timeline.display_order());
 
     // Only once: asked again, it would remember most of its answer.
     let (expected, stepped_ms) = timed(|| run(async |pace| scope.totals(pace).await));

@@ -5,12 +5,12 @@
 //!
 //! let mut builder = HeapBuilder::new(0, 1 << 30);
 //! let node = builder.add_type("app.Node", Habit { role: Role::Plain, own: true });
-//! let next = Label::Field(builder.field("app.Node", "next"));
+//! let next = Via::Field(builder.field("app.Node", "next"));
 //! let first = builder.add_object(0x1000, node, 24).unwrap();
 //! builder.add_edge(first, Address(0x2000), next, EdgeKind::Strong);
 //! builder.add_object(0x2000, node, 24);
 //! let statics = builder.add_root(Root::new(RootKind::Static, "static of app.Main"));
-//! builder.hold(statics, Address(0x1000), Label::None);
+//! builder.hold(statics, Address(0x1000), Via::None);
 //! Heaps::default().add(builder);
 //! ```
 //!
@@ -27,8 +27,8 @@ use super::column::growth;
 use super::edge_list::EdgeList;
 use super::habits::Type;
 use super::{
-    Allocation, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, Label, MAX_OBJECTS, ObjectId, Root, RootId, Tally,
-    TypeId, Values, by_weight,
+    Allocation, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, MAX_OBJECTS, ObjectId, Root, RootId, Tally, TypeId,
+    Values, Via, by_weight,
 };
 use crate::base::memory::held;
 use crate::base::names::NameId;
@@ -73,7 +73,7 @@ pub struct HeapBuilder {
     field_ids: HashMap<(NameId, NameId), FieldId>,
     /// `None` once they have been given up.
     edges: Option<EdgeList>,
-    holds: Vec<(RootId, Target, Label)>,
+    holds: Vec<(RootId, Target, Via)>,
     addresses: Option<AddressIndex>,
     is_full: bool,
 }
@@ -232,7 +232,7 @@ impl HeapBuilder {
 
     /// Edges are cheapest in the order of `from`; a few may come late.
     #[inline]
-    pub fn add_edge(&mut self, from: ObjectId, to: impl Into<Target>, label: Label, kind: EdgeKind) {
+    pub fn add_edge(&mut self, from: ObjectId, to: impl Into<Target>, label: Via, kind: EdgeKind) {
         if let Some(count) = self.edges.as_ref().and_then(EdgeList::wanted_room) {
             self.reserve_edges(count as u64);
         }
@@ -250,7 +250,7 @@ impl HeapBuilder {
     }
 
     /// Takes all edges at once, without copying. Those of object `n` are `first_edge[n]..first_edge[n + 1]`; `edges` holds
-    /// [`Edge`](super::Edge) values and `labels` the results of [`Label::pack`], or nothing.
+    /// [`Edge`](super::Edge) values and `labels` the results of [`Via::pack`], or nothing.
     pub fn set_edges(&mut self, first_edge: Vec<u32>, edges: Vec<u32>, labels: Vec<u32>) {
         self.edges = self.edges.take().map(|_| EdgeList::from_columns(first_edge, edges, labels));
         self.keep_edges_if_room(0);
@@ -273,10 +273,10 @@ impl HeapBuilder {
     }
 
     /// Repeats are kept: a reference table counts them.
-    pub fn hold(&mut self, root: RootId, object: impl Into<Target>, label: Label) {
+    pub fn hold(&mut self, root: RootId, object: impl Into<Target>, label: Via) {
         if self.holds.len() == self.holds.capacity() {
             let more = growth(self.holds.len());
-            self.keep_edges_if_room((more * size_of::<(RootId, Target, Label)>()) as u64);
+            self.keep_edges_if_room((more * size_of::<(RootId, Target, Via)>()) as u64);
             if self.edges.is_none() && self.free_bytes() == 0 {
                 return;
             }

@@ -26,7 +26,7 @@ pub enum EdgeKind {
     Weak,
     Soft,
     Phantom,
-    /// One of the two edges to a weak table's value, from its key and from the table, which share a [`Label::Pair`].
+    /// One of the two edges to a weak table's value, from its key and from the table, which share a [`Via::Pair`].
     /// Chains follow whichever they meet second. It retains the value.
     Pair,
     /// As `Pair`, but it retains nothing.
@@ -89,7 +89,7 @@ pub struct FieldId(pub u32);
 
 /// How an object, or a root, holds another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Label {
+pub enum Via {
     /// The file does not say.
     None,
     /// A field, static field or property of the program.
@@ -110,8 +110,8 @@ pub enum Label {
 const ELEMENT_BIT: u32 = 1 << 31;
 const TAG_SHIFT: u32 = 28;
 
-impl Label {
-    /// A number too large to be packed gives [`Label::None`], which is 0.
+impl Via {
+    /// A number too large to be packed gives [`Via::None`], which is 0.
     #[inline]
     pub fn pack(self) -> u32 {
         let (tag, number) = match self {

@@ -1,7 +1,7 @@
 //! The edges of a heap that is being built.
 
 use super::column::{Wide, growth};
-use super::{Edge, EdgeKind, Heap, Label, ObjectId, Target, by_weight};
+use super::{Edge, EdgeKind, Heap, ObjectId, Target, Via, by_weight};
 use crate::base::memory::held;
 use crate::base::steps::{Pace, in_chunks};
 
@@ -20,7 +20,7 @@ pub(super) struct EdgeList {
     /// The targets of the unresolved edges, in order.
     addresses: Wide,
     /// Edges that came after those of a later object.
-    late: Vec<(ObjectId, Target, Label, EdgeKind)>,
+    late: Vec<(ObjectId, Target, Via, EdgeKind)>,
     /// Unresolved edges before this one are known to dangle.
     resolved_until: usize,
     has_given_up_labels: bool,
@@ -70,12 +70,12 @@ impl EdgeList {
     }
 
     #[inline]
-    pub fn push(&mut self, from: ObjectId, to: Target, label: Label, kind: EdgeKind) {
+    pub fn push(&mut self, from: ObjectId, to: Target, label: Via, kind: EdgeKind) {
         if from.index() + 1 < self.first_edge.len() {
             return self.late.push((from, to, label, kind));
         }
         self.first_edge.resize(from.index() + 1, self.edges.len() as u32);
-        if label != Label::None && !self.has_given_up_labels {
+        if label != Via::None && !self.has_given_up_labels {
             self.labels.reserve_exact(self.edges.capacity() - self.labels.len());
             self.labels.resize(self.edges.len(), 0);
             self.labels.push(label.pack());

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::grouper::MAX_PERIOD;
 use super::habits::is_inner;
-use super::{Heap, Label, Link, ObjectId, Role};
+use super::{Heap, Link, ObjectId, Role, Via};
 use crate::base::text::grouped;
 
 pub(super) const MAX_KEY_CHARS: usize = 48;
@@ -42,22 +42,20 @@ struct Piece {
 
 impl Heap {
     /// The field, or `[index]`.
-    pub fn label_text(&self, label: Label) -> Option<String> {
+    pub fn label_text(&self, label: Via) -> Option<String> {
         match label {
-            Label::Field(field) | Label::Internal(field) | Label::Variable(field) => {
-                Some(self.field(field).1.to_owned())
-            }
-            Label::Element(index) => Some(format!("[{index}]")),
-            Label::Pair(_) => Some("<weak table value>".to_owned()),
-            Label::None | Label::Offset(_) | Label::Frame(_) => None,
+            Via::Field(field) | Via::Internal(field) | Via::Variable(field) => Some(self.field(field).1.to_owned()),
+            Via::Element(index) => Some(format!("[{index}]")),
+            Via::Pair(_) => Some("<weak table value>".to_owned()),
+            Via::None | Via::Offset(_) | Via::Frame(_) => None,
         }
     }
 
     /// As [`Heap::label_text`], with a word for what has no name.
-    pub fn label_phrase(&self, label: Label) -> String {
+    pub fn label_phrase(&self, label: Via) -> String {
         match label {
-            Label::Variable(field) => format!("captured {}", self.field(field).1),
-            Label::Offset(bytes) => format!("<field +{bytes}>"),
+            Via::Variable(field) => format!("captured {}", self.field(field).1),
+            Via::Offset(bytes) => format!("<field +{bytes}>"),
             _ => self.label_text(label).unwrap_or_default(),
         }
     }
@@ -80,7 +78,7 @@ impl Chain<'_> {
         self.heap.skipped(self.object(step.checked_sub(1)?), self.object(step))
     }
 
-    pub(super) fn label(self, step: usize) -> Label {
+    pub(super) fn label(self, step: usize) -> Via {
         self.heap.link_label(self.links[step])
     }
 
@@ -95,7 +93,7 @@ impl Chain<'_> {
     /// The last step that is a static field. How its class was reached is rarely the program's doing.
     pub(super) fn static_step(self) -> Option<usize> {
         (1..self.links.len())
-            .rfind(|&step| self.role(step - 1) == Role::Class && matches!(self.label(step), Label::Field(_)))
+            .rfind(|&step| self.role(step - 1) == Role::Class && matches!(self.label(step), Via::Field(_)))
     }
 
     /// `Leaks.LIST`, if the chain leads with a static field.
@@ -114,7 +112,7 @@ impl Chain<'_> {
         let end = (start..last).find(|&step| !self.is_inner(step)).unwrap_or(last);
         let is_item = self.role(start - 1) == Role::Collection
             && !self.is_inner(end)
-            && (end > start || matches!(self.label(end), Label::Element(_)));
+            && (end > start || matches!(self.label(end), Via::Element(_)));
         (end, is_item)
     }
 
@@ -128,8 +126,7 @@ impl Chain<'_> {
                 Some(piece) => piece.end = end,
                 None => {
                     // Of a way through machinery, the variable or field at its end says most, else the link into it.
-                    let is_telling =
-                        matches!(self.label(end), Label::Variable(_) | Label::Field(_) | Label::Element(_));
+                    let is_telling = matches!(self.label(end), Via::Variable(_) | Via::Field(_) | Via::Element(_));
                     pieces.push(Piece { start, named: if is_telling { end } else { start }, items_after: end, end });
                 }
             }
@@ -168,7 +165,7 @@ impl Chain<'_> {
                 return self.line(pieces[at]);
             }
             let name = |piece: &Piece| match self.label(piece.named) {
-                Label::Element(_) => "[…]".to_owned(),
+                Via::Element(_) => "[…]".to_owned(),
                 label => self.heap.label_phrase(label) + if piece.items_after < piece.end { "[…]" } else { "" },
             };
             let via = pieces[at..at + period].iter().map(name).collect::<Vec<_>>().join(" → ");
@@ -217,7 +214,7 @@ impl Chain<'_> {
                 Some(text) => format!("[{text}]"),
                 None => format!("[{} {}]", heap.type_name(key), heap.id_text(key)),
             },
-            (None, Label::Element(index)) if !is_hashed => format!("[{index}]"),
+            (None, Via::Element(index)) if !is_hashed => format!("[{index}]"),
             (None, _) => "[…]".to_owned(),
         }
     }

@@ -12,7 +12,7 @@ use super::address::Zones;
 use super::column::{Wide, sparse_value};
 use super::habits::Type;
 use super::index::Index;
-use super::{Edge, FieldId, FieldValue, Habit, Hold, Label, ObjectId, Renames, Role, Root, RootId, TypeId, Values};
+use super::{Edge, FieldId, FieldValue, Habit, Hold, ObjectId, Renames, Role, Root, RootId, TypeId, Values, Via};
 use crate::base::memory::held;
 use crate::base::names::{NameId, Names};
 
@@ -230,8 +230,8 @@ impl Heap {
     }
 
     #[inline]
-    pub fn label(&self, edge: u32) -> Label {
-        Label::unpack(self.labels.get(edge as usize).copied().unwrap_or(0))
+    pub fn label(&self, edge: u32) -> Via {
+        Via::unpack(self.labels.get(edge as usize).copied().unwrap_or(0))
     }
 
     pub fn source(&self, edge: u32) -> ObjectId {

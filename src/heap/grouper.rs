@@ -1,4 +1,4 @@
-//! The walk down the tree of chains that puts each object into its [`Group`].
+//! The walk down the tree of chains that puts each object into its [`ChainGroup`].
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::column::{NONE, ObjectMap};
 use super::habits::{is_dictionary, is_inner, is_linked_both_ways};
-use super::{Above, Group, Groups, Heap, Label, ObjectId, Paths, Role, RootId};
+use super::{Above, ChainGroup, ChainGroups, Heap, ObjectId, Paths, Role, RootId, Via};
 use crate::base::names::NameId;
 use crate::base::steps::{CHUNK, Pace, in_chunks};
 
@@ -23,10 +23,15 @@ pub(super) const MAX_PERIOD: usize = 4;
 pub(super) const INNER: u32 = 1 << 31;
 
 /// Stands for either end of a doubly linked list. No edge has a frame as its label.
-const EITHER_END: Label = Label::Frame(0);
+const EITHER_END: Via = Via::Frame(0);
 
 /// Groups the `targets` of a search with the objects on their chains, or without targets the whole heap.
-pub(super) async fn group_objects(heap: &Heap, paths: &Paths, targets: Option<&[ObjectId]>, pace: &Pace) -> Groups {
+pub(super) async fn group_objects(
+    heap: &Heap,
+    paths: &Paths,
+    targets: Option<&[ObjectId]>,
+    pace: &Pace,
+) -> ChainGroups {
     let group_of = match targets {
         None => ObjectMap::Dense(vec![NONE; heap.node_count()]),
         Some(_) => ObjectMap::Sparse(HashMap::new()),
@@ -34,7 +39,7 @@ pub(super) async fn group_objects(heap: &Heap, paths: &Paths, targets: Option<&[
     let mut grouper = Grouper {
         heap,
         on_chains: paths.links_on_chains(heap, &pace.part(0.0, 0.1)).await,
-        groups: Groups { list: Vec::new(), group_of },
+        groups: ChainGroups { list: Vec::new(), group_of },
         example_weights: Vec::new(),
         by_step: HashMap::new(),
         stack: Vec::new(),
@@ -45,8 +50,8 @@ pub(super) async fn group_objects(heap: &Heap, paths: &Paths, targets: Option<&[
         if grouper.on_chains.contains(heap.hold_link(index).0 as usize) {
             let root = heap.root(hold.root);
             let root: RootId = *first_roots.entry((root.kind, &root.label)).or_insert(hold.root);
-            let is_named = hold.label.field().is_some() || matches!(hold.label, Label::Offset(_));
-            grouper.place(hold.object, Above::Root(root), if is_named { hold.label } else { Label::None });
+            let is_named = hold.label.field().is_some() || matches!(hold.label, Via::Offset(_));
+            grouper.place(hold.object, Above::Root(root), if is_named { hold.label } else { Via::None });
             while grouper.advance() {
                 pace.pause(0.1 + 0.8 * grouper.work as f64 / heap.node_count() as f64).await;
             }
@@ -55,7 +60,7 @@ pub(super) async fn group_objects(heap: &Heap, paths: &Paths, targets: Option<&[
     in_chunks(targets.map_or(heap.node_count(), <[_]>::len), &pace.part(0.9, 1.0), &mut |range| {
         for object in range.map(|index| targets.map_or(ObjectId(index as u32), |targets| targets[index])) {
             if paths.link(object).is_none() && heap.is_counted(object) {
-                grouper.place(object, Above::Nothing, Label::None);
+                grouper.place(object, Above::Nothing, Via::None);
             }
         }
     })
@@ -77,7 +82,7 @@ struct Grouper<'a> {
     heap: &'a Heap,
     /// By link.
     on_chains: FixedBitSet,
-    groups: Groups,
+    groups: ChainGroups,
     example_weights: Vec<u64>,
     by_step: HashMap<(Above, u32, NameId), u32>,
     stack: Vec<Frame>,
@@ -100,14 +105,14 @@ impl Grouper<'_> {
             self.stack.extend(self.rest_on_chains(edge + 1..end).map(|edges| Frame { edges, ..frame }));
             let (object, label) = (heap.edge(edge).target(), heap.label(edge));
             let via = match label {
-                Label::Variable(_) => label,
-                Label::Pair(_) => Label::Pair(0),
-                Label::Element(_) => Label::Element(0),
-                _ if group & INNER != 0 || is_dictionary || role == Role::Array => Label::Element(0),
+                Via::Variable(_) => label,
+                Via::Pair(_) => Via::Pair(0),
+                Via::Element(_) => Via::Element(0),
+                _ if group & INNER != 0 || is_dictionary || role == Role::Array => Via::Element(0),
                 _ => label,
             };
             match heap.habit(object).role {
-                Role::Class => self.place(object, Above::Anything, Label::None),
+                Role::Class => self.place(object, Above::Anything, Via::None),
                 held if is_inner(role, label, held) => self.join(object, group | INNER),
                 _ => self.place(object, Above::Group(group & !INNER), via),
             }
@@ -121,7 +126,7 @@ impl Grouper<'_> {
     }
 
     #[inline(always)]
-    fn place(&mut self, object: ObjectId, above: Above, via: Label) {
+    fn place(&mut self, object: ObjectId, above: Above, via: Via) {
         let step = (above, via.pack(), self.heap.type_of(object).name);
         let group = self.by_step.get(&step).copied().unwrap_or_else(|| self.take_new_step(object, above, via));
         self.join(object, group);
@@ -129,11 +134,11 @@ impl Grouper<'_> {
 
     /// The group for a step that has not been met yet: that of a run, a new one, or for want of room its holder's.
     #[cold]
-    fn take_new_step(&mut self, object: ObjectId, above: Above, via: Label) -> u32 {
+    fn take_new_step(&mut self, object: ObjectId, above: Above, via: Via) -> u32 {
         let (heap, list) = (self.heap, &mut self.groups.list);
         let (of, parent) =
             (*heap.type_of(object), if let Above::Group(parent) = above { Some(parent as usize) } else { None });
-        let is_big = |group: &Group| group.bytes.max(heap.kept_bytes(group.example)) >= BIG_HOLDER_BYTES;
+        let is_big = |group: &ChainGroup| group.bytes.max(heap.kept_bytes(group.example)) >= BIG_HOLDER_BYTES;
         let has_room = |parent: usize| list.len() < if is_big(&list[parent]) { MAX_GROUPS } else { PLENTY_OF_GROUPS };
         if let Some(parent) = parent.filter(|&parent| !has_room(parent)) {
             return parent as u32 | INNER;
@@ -151,7 +156,7 @@ impl Grouper<'_> {
         }
         if group as usize == list.len() {
             self.example_weights.push(0);
-            list.push(Group {
+            list.push(ChainGroup {
                 above,
                 via,
                 type_name: of.name,

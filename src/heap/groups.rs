@@ -6,7 +6,7 @@
 
 use super::column::ObjectMap;
 use super::grouper::{INNER, group_objects};
-use super::{Habit, Heap, Label, ObjectId, Paths, RootId};
+use super::{Habit, Heap, ObjectId, Paths, RootId, Via};
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
 
@@ -26,10 +26,10 @@ pub enum Above {
 }
 
 #[derive(Clone, Debug)]
-pub struct Group {
+pub struct ChainGroup {
     pub above: Above,
     /// Every element counts as element 0.
-    pub via: Label,
+    pub via: Via,
     pub type_name: NameId,
     pub habit: Habit,
     pub count: u64,
@@ -45,19 +45,19 @@ pub struct Group {
     pub owner: Option<usize>,
 }
 
-impl Group {
+impl ChainGroup {
     pub fn parent(&self) -> Option<usize> {
         if let Above::Group(parent) = self.above { Some(parent as usize) } else { None }
     }
 }
 
-pub struct Groups {
+pub struct ChainGroups {
     /// Parents come before their children.
-    pub(super) list: Vec<Group>,
+    pub(super) list: Vec<ChainGroup>,
     pub(super) group_of: ObjectMap,
 }
 
-impl Groups {
+impl ChainGroups {
     pub(super) async fn of_all(heap: &Heap, paths: &Paths, pace: &Pace) -> Self {
         let mut groups = group_objects(heap, paths, None, &pace.part(0.0, 0.75)).await;
         let Some(dominators) = heap.dominators() else { return groups };
@@ -87,7 +87,7 @@ impl Groups {
         Some(parent)
     }
 
-    pub fn list(&self) -> &[Group] {
+    pub fn list(&self) -> &[ChainGroup] {
         &self.list
     }
 

@@ -1,6 +1,6 @@
 //! What an importer says about each type, so that chains can be folded and suspects ranked for any runtime.
 
-use super::{Heap, Label, ObjectId};
+use super::{Heap, ObjectId, Via};
 use crate::base::names::NameId;
 
 /// An object with this many undeclared properties, mostly of one type, is a dictionary.
@@ -37,7 +37,7 @@ pub enum Role {
     Internal,
     /// A function, lambda or delegate. What it captured is the suspect, not the closure.
     Closure,
-    /// A class object, named `class a.B`. Its [`Label::Field`] edges are static fields, with which a chain leads.
+    /// A class object, named `class a.B`. Its [`Via::Field`] edges are static fields, with which a chain leads.
     Class,
     /// A node that the format adds to group others. It is in no count, list or chain, but can dominate.
     Grouping,
@@ -59,8 +59,8 @@ pub(super) struct Type {
 }
 
 /// Whether an object is part of its holder's machinery rather than something that the program put there.
-pub(super) fn is_inner(holder: Role, label: Label, held: Role) -> bool {
-    let by_field = !matches!(label, Label::Element(_) | Label::Variable(_) | Label::Pair(_));
+pub(super) fn is_inner(holder: Role, label: Via, held: Role) -> bool {
+    let by_field = !matches!(label, Via::Element(_) | Via::Variable(_) | Via::Pair(_));
     match held {
         Role::Internal | Role::Entry { .. } => true,
         Role::Array => by_field && matches!(holder, Role::Collection | Role::Closure | Role::Internal | Role::Text),
@@ -76,7 +76,7 @@ pub(super) fn is_dictionary(heap: &Heap, object: ObjectId) -> bool {
     if edges.len() < DICTIONARY_ENTRIES || heap.habit(object).role != Role::Plain {
         return false;
     }
-    let is_undeclared = |&edge: &u32| matches!(heap.label(edge), Label::Field(field) if heap.field(field).0.is_empty());
+    let is_undeclared = |&edge: &u32| matches!(heap.label(edge), Via::Field(field) if heap.field(field).0.is_empty());
     let types = edges.take(DICTIONARY_SAMPLE).filter(is_undeclared).map(|edge| heap.row_of(heap.edge(edge).target()));
     // Boyer and Moore's vote finds the type of the majority, if there is one.
     let (commonest, _) = types.clone().fold((NameId::EMPTY, 0), |(leader, lead), name| match lead {

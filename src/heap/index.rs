@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::{Census, Dominators, Groups, Heap, ObjectId, Paths, Reach, Rules};
+use super::{Census, ChainGroups, Dominators, Heap, ObjectId, Paths, Reach, Rules};
 use crate::base::steps::Pace;
 use crate::base::text::byte_size;
 use crate::base::warnings::{WarningKind, Warnings};
@@ -35,7 +35,7 @@ pub(super) struct Index {
     dominators: Option<Dominators>,
     census: Census,
     /// Made when first asked for.
-    groups: OnceCell<Groups>,
+    groups: OnceCell<ChainGroups>,
     /// The most objects that a later search may queue.
     queue_limit: usize,
 }
@@ -158,11 +158,11 @@ impl Heap {
     }
 
     /// All objects grouped by chain, if their chains fitted.
-    pub async fn groups(&self, pace: &Pace) -> Option<&Groups> {
+    pub async fn groups(&self, pace: &Pace) -> Option<&ChainGroups> {
         if let Some(groups) = self.index.groups.get() {
             return Some(groups);
         }
-        let groups = Groups::of_all(self, self.paths()?, pace).await;
+        let groups = ChainGroups::of_all(self, self.paths()?, pace).await;
         Some(self.index.groups.get_or_init(|| groups))
     }
 }

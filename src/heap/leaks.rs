@@ -1,12 +1,12 @@
 //! The list of likely leaks: flagged objects, then the suspects, or whole types where chains did not fit.
 
 use super::suspects::{Measure, Suspect, TIER, flagged, suspects};
-use super::{Groups, Heap, ObjectId, Reach, Role, TypeTotals, by_weight};
+use super::{ChainGroups, Heap, ObjectId, Reach, Role, TypeTotals, by_weight};
 use crate::base::steps::Pace;
 
 /// Which objects are looked at.
 #[derive(Clone, Copy)]
-pub enum Scope<'a> {
+pub enum Population<'a> {
     Whole,
     /// What has been added since this earlier heap.
     Since(&'a Heap),
@@ -47,13 +47,13 @@ impl Leak {
 }
 
 /// Likeliest first.
-pub async fn find_leaks(heap: &Heap, scope: Scope<'_>, pace: &Pace) -> Vec<Leak> {
+pub async fn find_leaks(heap: &Heap, scope: Population<'_>, pace: &Pace) -> Vec<Leak> {
     let Some(groups) = heap.groups(&pace.part(0.0, 0.5)).await else { return by_type(heap, scope) };
     let whole = Measure::of_heap(groups);
     let growth = match scope {
-        Scope::Whole => None,
-        Scope::Objects(objects) => return among(heap, groups, objects),
-        Scope::Since(base) => match base.groups(&pace.part(0.5, 1.0)).await {
+        Population::Whole => None,
+        Population::Objects(objects) => return among(heap, groups, objects),
+        Population::Since(base) => match base.groups(&pace.part(0.5, 1.0)).await {
             Some(base_groups) => Some(Measure::of_growth(heap, groups, base, base_groups)),
             None => return by_type(heap, scope),
         },
@@ -98,7 +98,7 @@ pub async fn find_leaks(heap: &Heap, scope: Scope<'_>, pace: &Pace) -> Vec<Leak>
     leaks
 }
 
-fn among(heap: &Heap, groups: &Groups, objects: &[ObjectId]) -> Vec<Leak> {
+fn among(heap: &Heap, groups: &ChainGroups, objects: &[ObjectId]) -> Vec<Leak> {
     let is_alive = |&object: &ObjectId| heap.reach(object) == Some(Reach::Strong) || !heap.has_all_chains();
     let objects: Vec<ObjectId> = objects.iter().copied().filter(is_alive).collect();
     let mut found = vec![(None, 0); groups.list().len()];
@@ -122,9 +122,9 @@ fn among(heap: &Heap, groups: &Groups, objects: &[ObjectId]) -> Vec<Leak> {
 }
 
 /// The program's own types first, as long as they are numerous or growing.
-fn by_type(heap: &Heap, scope: Scope) -> Vec<Leak> {
+fn by_type(heap: &Heap, scope: Population) -> Vec<Leak> {
     let leak = |totals: &TypeTotals| {
-        let growth = if let Scope::Since(base) = scope {
+        let growth = if let Population::Since(base) = scope {
             let before = base.type_totals(heap.name(totals.name)).map(|before| before.tally).unwrap_or_default();
             let (count, bytes) = (totals.tally.count as i64, totals.tally.bytes as i64);
             Some(Growth { count: count - before.count as i64, bytes: bytes - before.bytes as i64 })
@@ -135,7 +135,7 @@ fn by_type(heap: &Heap, scope: Scope) -> Vec<Leak> {
         Some(Leak { members: LeakMembers::Type, example, count, bytes, is_retained: false, growth })
     };
     let mut leaks: Vec<Leak> = heap.census().types().filter_map(leak).collect();
-    if let Scope::Objects(objects) = scope {
+    if let Population::Objects(objects) = scope {
         let mut by_row = hashbrown::HashMap::new();
         leaks.clear();
         for &object in objects {

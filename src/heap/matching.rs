@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Above, Group, Groups, Heap, Label, Tally};
+use super::{Above, ChainGroup, ChainGroups, Heap, Tally, Via};
 
 /// The group above, or the root's label; the field, or the packed label; the type.
 type Step<'a> = (Option<usize>, Option<&'a str>, Result<(&'a str, &'a str), u32>, &'a str);
@@ -10,7 +10,7 @@ type Step<'a> = (Option<usize>, Option<&'a str>, Result<(&'a str, &'a str), u32>
 /// In place of the index of a group, where there is more than one.
 const SEVERAL: usize = usize::MAX;
 
-fn step<'a>(heap: &'a Heap, group: &Group, parent: Option<usize>) -> Step<'a> {
+fn step<'a>(heap: &'a Heap, group: &ChainGroup, parent: Option<usize>) -> Step<'a> {
     let root = match group.above {
         Above::Root(root) => Some(heap.root(root).label.as_str()),
         Above::Nothing => Some(""),
@@ -20,7 +20,7 @@ fn step<'a>(heap: &'a Heap, group: &Group, parent: Option<usize>) -> Step<'a> {
     (parent, root, via, heap.name(group.type_name))
 }
 
-impl Groups {
+impl ChainGroups {
     /// For each group, the group of another heap that is held in the same way.
     ///
     /// The shortest way to a shared object can differ between two dumps. So of the groups that find no match from
@@ -57,7 +57,7 @@ impl Groups {
     fn lone_by_field<'a>(&self, heap: &'a Heap, is_matched: &dyn Fn(usize) -> bool) -> HashMap<Step<'a>, usize> {
         let mut by_field = HashMap::new();
         for (index, group) in self.list.iter().enumerate().filter(|&(index, _)| !is_matched(index)) {
-            if matches!(group.via, Label::Field(_) | Label::Variable(_)) {
+            if matches!(group.via, Via::Field(_) | Via::Variable(_)) {
                 by_field.entry(step(heap, group, None)).and_modify(|lone| *lone = SEVERAL).or_insert(index);
             }
         }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::{Label, ObjectId, TableKind};
+use super::{ObjectId, TableKind, Via};
 
 /// In order of rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Tsify)]
@@ -93,5 +93,5 @@ pub struct RootSpan {
 pub struct Hold {
     pub root: RootId,
     pub object: ObjectId,
-    pub label: Label,
+    pub label: Via,
 }

@@ -13,7 +13,7 @@ use tsify::Tsify;
 
 use super::column::{NONE, ObjectMap};
 use super::frontier::Frontier;
-use super::{Edge, EdgeKind, Heap, Hold, Label, ObjectId, Role, RootKind};
+use super::{Edge, EdgeKind, Heap, Hold, ObjectId, Role, RootKind, Via};
 use crate::base::steps::{CHUNK, Pace, in_chunks, in_chunks_backward};
 
 /// A reference by which an object is reached: an edge, or after the last edge, an entry of a root.
@@ -36,7 +36,7 @@ impl Heap {
         self.link_hold(link).map_or_else(|| self.edge(link.0).target(), |hold| hold.object)
     }
 
-    pub fn link_label(&self, link: Link) -> Label {
+    pub fn link_label(&self, link: Link) -> Via {
         self.link_hold(link).map_or_else(|| self.label(link.0), |hold| hold.label)
     }
 
@@ -67,7 +67,7 @@ impl Rules {
     }
 
     #[inline(never)]
-    fn ignores(&self, link: Link, label: Label) -> bool {
+    fn ignores(&self, link: Link, label: Via) -> bool {
         self.ignored_links.contains(&link)
             || label.field().is_some_and(|id| self.ignored_fields.contains(id.0 as usize))
     }
@@ -346,7 +346,7 @@ impl<'a> Search<'a> {
 
     #[inline(never)]
     fn completes_pair(&mut self, edge: u32) -> bool {
-        let Label::Pair(pair) = self.heap.label(edge) else { return self.heap.edge(edge).kind().retains() };
+        let Via::Pair(pair) = self.heap.label(edge) else { return self.heap.edge(edge).kind().retains() };
         self.half_met_pairs.grow(pair as usize + 1);
         self.half_met_pairs.put(pair as usize)
     }

@@ -2,9 +2,9 @@
 //!
 //! The same rules serve one heap, the growth between two, and the objects made in a range of time: only the [`Measure`]
 //! differs. On each chain they pick the topmost numerous group of the program's own; failing that, the topmost numerous
-//! group; failing that, the holder of whatever is big. "Under" means owned by: see [`Group::owner`].
+//! group; failing that, the holder of whatever is big. "Under" means owned by: see [`ChainGroup::owner`].
 
-use super::{Above, Group, Groups, Heap, ObjectId, Role, by_weight};
+use super::{Above, ChainGroup, ChainGroups, Heap, ObjectId, Role, by_weight};
 
 /// Below this count a group gives way to a far more numerous one that makes up most of it.
 const MANY: i64 = 10;
@@ -32,7 +32,7 @@ pub struct Measure {
 }
 
 impl Measure {
-    pub fn of_heap(groups: &Groups) -> Self {
+    pub fn of_heap(groups: &ChainGroups) -> Self {
         let list = groups.list();
         Self {
             counts: list.iter().map(|group| group.count as i64).collect(),
@@ -42,7 +42,7 @@ impl Measure {
         }
     }
 
-    pub fn of_growth(heap: &Heap, groups: &Groups, base_heap: &Heap, base: &Groups) -> Self {
+    pub fn of_growth(heap: &Heap, groups: &ChainGroups, base_heap: &Heap, base: &ChainGroups) -> Self {
         let mut measure = Self { min_count: 1, ..Self::of_heap(groups) };
         measure.retained = measure.retained.filter(|_| base_heap.dominators().is_some());
         let (live, live_before) = (groups.live_by_type(heap), base.live_by_type(base_heap));
@@ -66,19 +66,19 @@ impl Measure {
     }
 
     /// What the members of each group retain; without retained sizes, the bytes of all whose chain runs through them.
-    pub fn bytes_by_group(&self, groups: &Groups) -> Vec<i64> {
+    pub fn bytes_by_group(&self, groups: &ChainGroups) -> Vec<i64> {
         self.retained.clone().unwrap_or_else(|| groups.total_upward(self.bytes.clone()))
     }
 
     /// As [`Self::bytes_by_group`], for growth. A group can gain bytes and yet retain fewer, if some of what it held alone
     /// is now shared; then the gain is what counts.
-    pub fn gains_by_group(&self, groups: &Groups) -> Vec<i64> {
+    pub fn gains_by_group(&self, groups: &ChainGroups) -> Vec<i64> {
         let gains = self.bytes_by_group(groups).into_iter().zip(groups.total_upward(self.bytes.clone()));
         gains.map(|(retained, below)| if retained > 0 { retained } else { below }).collect()
     }
 
     /// Machinery adds its bytes, but is not counted.
-    pub fn of_objects(heap: &Heap, groups: &Groups, objects: &[ObjectId]) -> Self {
+    pub fn of_objects(heap: &Heap, groups: &ChainGroups, objects: &[ObjectId]) -> Self {
         let zeros = vec![0; groups.list().len()];
         let mut measure = Self { counts: zeros.clone(), bytes: zeros, retained: None, min_count: 1 };
         for (&object, group) in objects.iter().filter_map(|object| Some((object, groups.around(*object)?))) {
@@ -97,12 +97,12 @@ pub struct Suspect {
 }
 
 /// Closures and arrays are named after the program's types, but are never the thing to look for.
-fn is_own(group: &Group) -> bool {
+fn is_own(group: &ChainGroup) -> bool {
     group.habit.own && !matches!(group.habit.role, Role::Closure | Role::Array)
 }
 
 /// Likeliest first. With `keep_all`, nothing that was measured is too small or too loosely held for a row.
-pub fn suspects(heap: &Heap, groups: &Groups, measure: &Measure, keep_all: bool) -> Vec<Suspect> {
+pub fn suspects(heap: &Heap, groups: &ChainGroups, measure: &Measure, keep_all: bool) -> Vec<Suspect> {
     let list = groups.list();
     let below = groups.total_upward(measure.bytes.clone());
     let total: i64 = measure.bytes.iter().map(|&bytes| bytes.max(0)).sum();
@@ -144,7 +144,7 @@ pub fn suspects(heap: &Heap, groups: &Groups, measure: &Measure, keep_all: bool)
 
 struct Picker<'a> {
     heap: &'a Heap,
-    list: &'a [Group],
+    list: &'a [ChainGroup],
     measure: &'a Measure,
     /// The measured bytes of each group and all below it.
     below: Vec<i64>,
@@ -189,7 +189,7 @@ impl Picker<'_> {
     }
 
     /// Whether one member retains most of what all do, as one service among many may.
-    fn is_lopsided(&self, group: &Group) -> bool {
+    fn is_lopsided(&self, group: &ChainGroup) -> bool {
         let retained = self.heap.retained_bytes(group.example).zip(group.retained_bytes);
         !group.is_run && retained.is_some_and(|(heaviest, all)| 2 * heaviest > all)
     }
@@ -220,7 +220,7 @@ impl Picker<'_> {
 
 /// By group, the objects that their runtime marks as finished with, the heaviest first. Only the topmost on each chain
 /// count: a detached tree is one leak, not one for each of its nodes.
-pub fn flagged(heap: &Heap, groups: &Groups) -> Vec<(usize, Vec<ObjectId>)> {
+pub fn flagged(heap: &Heap, groups: &ChainGroups) -> Vec<(usize, Vec<ObjectId>)> {
     let list = groups.list();
     let mut by_group = vec![Vec::new(); list.len()];
     for &object in heap.flags.keys() {

@@ -20,7 +20,7 @@ use crate::base::steps::Progress;
 use crate::base::warnings::Warnings;
 use crate::heap::Heaps;
 use crate::source::Input;
-use crate::timeline::Timeline;
+use crate::timeline::TimelineBuilder;
 use crate::trace::FileInfo;
 
 /// How much of a file's start [`Format::recognise`] sees.
@@ -60,7 +60,7 @@ pub struct Recording<'a> {
     /// This file's index in the trace.
     pub file: usize,
     pub info: &'a mut FileInfo,
-    pub timeline: &'a mut Timeline,
+    pub timeline: &'a mut TimelineBuilder,
     pub heaps: &'a mut Heaps,
     pub warnings: &'a mut Warnings,
     /// What the budget leaves for this file's heaps and the importer's own state, as of this step.

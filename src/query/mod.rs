@@ -33,12 +33,12 @@ pub trait Query: DeserializeOwned + 'static {
 }
 
 /// How questions arrive and answers leave: as JSON here, as JavaScript values in the browser.
-pub trait Wire: Sized + 'static {
+pub trait Encoding: Sized + 'static {
     fn decode<T: DeserializeOwned>(self) -> std::result::Result<T, String>;
     fn encode(answer: &impl Serialize) -> std::result::Result<Self, String>;
 }
 
-impl Wire for serde_json::Value {
+impl Encoding for serde_json::Value {
     fn decode<T: DeserializeOwned>(self) -> std::result::Result<T, String> {
         serde_json::from_value(self).map_err(|error| error.to_string())
     }
@@ -56,20 +56,20 @@ commands! { "GeneralCommands":
 }
 
 /// Starts to answer `command`.
-pub fn start<W: Wire>(trace: &Rc<Trace>, command: &str, options: W) -> Result<Job<W>> {
+pub fn start<W: Encoding>(trace: &Rc<Trace>, command: &str, options: W) -> Result<Job<W>> {
     let starter = starter(command).or_else(|| timeline::starter(command)).or_else(|| heap::starter(command));
     let starter = starter.or_else(|| canvas::starter(command));
     starter.ok_or_else(|| Error::usage(format!("there is no command \"{command}\"")))?(trace.clone(), options)
 }
 
 /// Answers `command` in one go.
-pub fn ask<W: Wire>(trace: &Rc<Trace>, command: &str, options: W) -> Result<W> {
+pub fn ask<W: Encoding>(trace: &Rc<Trace>, command: &str, options: W) -> Result<W> {
     start(trace, command, options)?.finish()
 }
 
 type Starter<W> = fn(Rc<Trace>, W) -> Result<Job<W>>;
 
-fn start_query<Q: Query, W: Wire>(trace: Rc<Trace>, options: W) -> Result<Job<W>> {
+fn start_query<Q: Query, W: Encoding>(trace: Rc<Trace>, options: W) -> Result<Job<W>> {
     let query: Q = options.decode().map_err(|reason| Error::usage(format!("wrong options: {reason}")))?;
     Ok(Steps::new(|pace| async move { W::encode(&query.answer(&trace, &pace).await?).map_err(Error::usage) }))
 }

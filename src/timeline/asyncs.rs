@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::nest::Nester;
 use super::pairs::{HalfSlice, OpenSlices, Pairing, Side};
 use super::runs::{self, Span};
-use super::{ArgsId, GroupId, LabelId, Lane, Layout, Slots};
+use super::{ArgsId, LabelId, Lane, Layout, Slots, TrackGroupId};
 use crate::base::names::{NameId, Names};
 use crate::base::sort;
 use crate::base::steps::{CHUNK, Pace};
@@ -27,7 +27,7 @@ pub struct AsyncEvent<'a> {
     pub time_ns: i64,
     /// Names the operation within its file.
     pub key: &'a str,
-    pub group: GroupId,
+    pub group: TrackGroupId,
     pub label: LabelId,
     /// The track's name, if not that of the outermost slice.
     pub track: Option<NameId>,
@@ -40,7 +40,7 @@ struct Stored {
     time_ns: i64,
     args: ArgsId,
     key: NameId,
-    group: GroupId,
+    group: TrackGroupId,
     label: LabelId,
     track: Option<NameId>,
     phase: AsyncPhase,
@@ -55,7 +55,7 @@ pub(super) struct AsyncEvents {
 
 #[derive(Debug)]
 pub(super) struct AsyncTrack {
-    pub group: GroupId,
+    pub group: TrackGroupId,
     pub name: NameId,
     pub instants: Vec<Span>,
     /// Each is sorted, and starts with its outermost slice.

@@ -10,8 +10,8 @@ use super::runs::Span;
 use super::samples::Sample;
 use super::track::Draft;
 use super::{
-    ArgsId, AsyncEvent, Binding, CounterUnit, FlowRole, Group, GroupId, Label, LabelId, StackId, TimeRange, Timeline,
-    Track, TrackId, TrackKind,
+    ArgsId, AsyncEvent, Binding, CounterUnit, FlowRole, Label, LabelId, StackId, TimeRange, Timeline, Track,
+    TrackGroup, TrackGroupId, TrackId, TrackKind,
 };
 use crate::base::limits::MAX_TIME_NS;
 use crate::base::names::NameId;
@@ -53,17 +53,17 @@ impl Timeline {
         self.loading.extents.pop();
     }
 
-    pub fn add_group(&mut self, name: &str) -> GroupId {
-        self.groups.push(Group { file: self.file(), name: self.names.intern(name), order: [0; 2] });
-        GroupId(self.groups.len() as u32 - 1)
+    pub fn add_group(&mut self, name: &str) -> TrackGroupId {
+        self.groups.push(TrackGroup { file: self.file(), name: self.names.intern(name), order: [0; 2] });
+        TrackGroupId(self.groups.len() as u32 - 1)
     }
 
-    pub fn group_mut(&mut self, id: GroupId) -> &mut Group {
+    pub fn group_mut(&mut self, id: TrackGroupId) -> &mut TrackGroup {
         &mut self.groups[id.0 as usize]
     }
 
     /// A track that stays empty is not shown.
-    pub fn add_track(&mut self, group: GroupId, name: &str, kind: TrackKind) -> TrackId {
+    pub fn add_track(&mut self, group: TrackGroupId, name: &str, kind: TrackKind) -> TrackId {
         self.tracks.push(Track::new(group, self.names.intern(name), kind));
         TrackId(self.tracks.len() as u32 - 1)
     }
@@ -76,7 +76,7 @@ impl Timeline {
         self.tracks[id.index()].name = self.names.intern(name);
     }
 
-    pub fn rename_group(&mut self, id: GroupId, name: &str) {
+    pub fn rename_group(&mut self, id: TrackGroupId, name: &str) {
         self.group_mut(id).name = self.names.intern(name);
     }
 

@@ -33,8 +33,8 @@ pub use labels::{Label, LabelId, Labels};
 pub use lane::{Lane, Slice, TimeRange};
 pub use samples::{StackId, Stacks};
 pub(crate) use slots::Slots;
-pub use tasks::{Edge, PageTask};
-pub use track::{Group, GroupId, SliceId, Track, TrackId, TrackKind};
+pub use tasks::{PageTask, SliceEdge};
+pub use track::{SliceId, Track, TrackGroup, TrackGroupId, TrackId, TrackKind};
 
 use crate::base::names::Names;
 use crate::base::sort;
@@ -71,7 +71,7 @@ pub struct Timeline {
     pub args: ArgsStore,
     pub flows: Flows,
     tracks: Vec<Track>,
-    groups: Vec<Group>,
+    groups: Vec<TrackGroup>,
     counts: Counts,
     duration_ns: i64,
     layout: Layout,
@@ -92,7 +92,7 @@ impl Timeline {
         self.tracks.get(id.index())
     }
 
-    pub fn group(&self, id: GroupId) -> &Group {
+    pub fn group(&self, id: TrackGroupId) -> &TrackGroup {
         &self.groups[id.0 as usize]
     }
 
@@ -152,3 +152,4 @@ impl Timeline {
         keys.into_iter().map(|key| key.7).collect()
     }
 }
+pub type TimelineBuilder = Timeline;

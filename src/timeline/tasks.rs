@@ -6,7 +6,7 @@ use super::lane::PageReader;
 use super::{Cell, CellGrid, Lane, Slice, TimeRange};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Edge {
+pub enum SliceEdge {
     Enter,
     Exit,
 }
@@ -108,14 +108,14 @@ impl<'a> PageTask<'a> {
 
     /// The enters and exits of the slices in range, in time order, each with the slice's ancestors.
     #[inline]
-    pub fn edges<B>(&self, mut visit: impl FnMut(Edge, &Slice, &[Slice]) -> ControlFlow<B>) -> ControlFlow<B> {
+    pub fn edges<B>(&self, mut visit: impl FnMut(SliceEdge, &Slice, &[Slice]) -> ControlFlow<B>) -> ControlFlow<B> {
         let mut report = |edge, slice: &Slice, ancestors: &[Slice]| match self.range.touches(slice) {
             true => visit(edge, slice, ancestors),
             false => ControlFlow::Continue(()),
         };
         let mut stack = self.opening_stack();
         if self.is_first {
-            (0..stack.len()).try_for_each(|depth| report(Edge::Enter, &stack[depth], &stack[..depth]))?;
+            (0..stack.len()).try_for_each(|depth| report(SliceEdge::Enter, &stack[depth], &stack[..depth]))?;
         }
         let mut reader = PageReader::default();
         for page in self.pages.clone() {
@@ -126,11 +126,11 @@ impl<'a> PageTask<'a> {
                 let next = slices.next();
                 let depth = next.map_or(closing_depth, |slice| slice.depth) as usize;
                 while let Some((slice, ancestors)) = stack.split_last().filter(|_| stack.len() > depth) {
-                    report(Edge::Exit, slice, ancestors)?;
+                    report(SliceEdge::Exit, slice, ancestors)?;
                     stack.pop();
                 }
                 let Some(slice) = next else { break };
-                report(Edge::Enter, slice, &stack)?;
+                report(SliceEdge::Enter, slice, &stack)?;
                 stack.push(*slice);
             }
         }
@@ -160,8 +160,8 @@ impl<'a> PageTask<'a> {
     /// Children before their parents.
     pub fn by_end<B>(&self, mut visit: impl FnMut(&Slice, &[Slice]) -> ControlFlow<B>) -> ControlFlow<B> {
         self.edges(|edge, slice, ancestors| match edge {
-            Edge::Enter => ControlFlow::Continue(()),
-            Edge::Exit => visit(slice, ancestors),
+            SliceEdge::Enter => ControlFlow::Continue(()),
+            SliceEdge::Exit => visit(slice, ancestors),
         })
     }
 

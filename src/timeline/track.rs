@@ -19,7 +19,7 @@ impl TrackId {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct GroupId(pub u32);
+pub struct TrackGroupId(pub u32);
 
 /// Names a slice or an instant, once loading has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +60,7 @@ impl TrackKind {
 }
 
 #[derive(Debug)]
-pub struct Group {
+pub struct TrackGroup {
     pub file: usize,
     pub name: NameId,
     /// Lower comes first; then the order of adding decides.
@@ -70,7 +70,7 @@ pub struct Group {
 /// An importer may change the public fields until its file ends.
 #[derive(Debug)]
 pub struct Track {
-    pub group: GroupId,
+    pub group: TrackGroupId,
     pub name: NameId,
     pub kind: TrackKind,
     /// Lower comes first among the group's tracks of this kind; then the order of adding decides.
@@ -85,7 +85,7 @@ pub struct Track {
 }
 
 impl Track {
-    pub(super) fn new(group: GroupId, name: NameId, kind: TrackKind) -> Self {
+    pub(super) fn new(group: TrackGroupId, name: NameId, kind: TrackKind) -> Self {
         let (lanes, order) = (Vec::new(), [0; 2]);
         Self { group, name, kind, order, beside: None, counter: None, lanes, has_instants: false, draft: None }
     }

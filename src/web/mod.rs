@@ -1,8 +1,8 @@
 //! The wasm boundary: the only code that knows JavaScript.
 
+mod encoding;
 mod host;
 mod session;
-mod wire;
 
 pub use host::{HostBytes, HostSpools};
 pub use session::{Job, Session};

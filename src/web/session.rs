@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::limits::DEFAULT_MEMORY_BYTES;
 use crate::base::steps::Progress;
 use crate::import::{LoadOptions, Loader};
-use crate::query::{self, Wire};
+use crate::query::{self, Encoding};
 use crate::trace::Trace;
 
 #[derive(Deserialize, Tsify)]

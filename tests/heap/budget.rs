@@ -53,7 +53,7 @@ fn a_builder_at_its_limit_still_counts_every_object_by_type() {
     let of = builder.add_type("Item", Habit::default());
     for id in 0..10_000 {
         if let Some(object) = builder.add_object(id, of, 24) {
-            builder.add_edge(object, Address(id + 1), Label::None, EdgeKind::Strong);
+            builder.add_edge(object, Address(id + 1), Via::None, EdgeKind::Strong);
         }
         assert!(builder.held_bytes() <= 20_100);
     }
@@ -69,11 +69,11 @@ fn a_builder_at_its_limit_still_counts_every_object_by_type() {
 #[test]
 fn a_builder_gives_up_field_names_before_it_gives_up_chains() {
     let mut builder = HeapBuilder::new(0, 24 * 10_000);
-    let (of, next) = (builder.add_type("Node", Habit::default()), Label::Field(builder.field("Node", "next")));
+    let (of, next) = (builder.add_type("Node", Habit::default()), Via::Field(builder.field("Node", "next")));
     let root = builder.add_root(Root::new(RootKind::Static, "statics"));
     builder.reserve_objects(10_000);
     (0..10_000).for_each(|id| _ = builder.add_object(id, of, 24));
-    builder.hold(root, ObjectId(0), Label::None);
+    builder.hold(root, ObjectId(0), Via::None);
     assert!(builder.reserve_edges(9_999));
     (1..10_000).for_each(|to| builder.add_edge(ObjectId(to - 1), ObjectId(to), next, EdgeKind::Strong));
     let trace = index(Trace::default(), [builder], 0);

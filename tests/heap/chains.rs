@@ -49,7 +49,7 @@ fn a_map_entry_is_named_by_its_key() {
 #[test]
 fn a_closure_shows_the_variable_that_it_captured() {
     assert_eq!(
-        vias("<global> --> App -onTick-> Lambda -context-> Scope -$page-> Leak"),
+        vias("<global> --> App -onTick-> Lambda -context-> Population -$page-> Leak"),
         ["", "onTick", "captured page"]
     );
 }
@@ -123,8 +123,8 @@ fn a_weak_table_value_is_reached_when_both_its_key_and_its_table_are() {
         Sketch::new("<static> --> App -table-> Table \n App -a-> Hop -b-> Key#live \n Key#dead \n Value \n Lost");
     for (pair, (key, value)) in (0..).zip([("Key#live", "Value"), ("Key#dead", "Lost")]) {
         let [table, key, value] = ["Table", key, value].map(|name| sketch.object(name));
-        sketch.builder.add_edge(table, value, Label::Pair(pair), EdgeKind::PairChainOnly);
-        sketch.builder.add_edge(key, value, Label::Pair(pair), EdgeKind::Pair);
+        sketch.builder.add_edge(table, value, Via::Pair(pair), EdgeKind::PairChainOnly);
+        sketch.builder.add_edge(key, value, Via::Pair(pair), EdgeKind::Pair);
     }
     let trace = indexed(sketch.builder);
     assert_eq!(

@@ -1,7 +1,7 @@
 //! Which objects are named as leaks, and in which order.
 
 use serde_json::json;
-use tideroot::heap::{EdgeKind, Label};
+use tideroot::heap::{EdgeKind, Via};
 
 use crate::sketch::{Sketch, drawn, indexed, listed, repeat};
 use crate::support::ask;
@@ -67,7 +67,7 @@ fn an_object_used_as_a_dictionary_is_one_row_whatever_its_keys() {
         Sketch::new(&format!("<global> --> Object#app -byName-> Object#table {}", repeat(32, "Item#%=1024")));
     for number in 0..32 {
         let (table, item) = (sketch.object("Object#table"), sketch.object(&format!("Item#{number}")));
-        let key = Label::Field(sketch.builder.field("", &format!("key{number}")));
+        let key = Via::Field(sketch.builder.field("", &format!("key{number}")));
         sketch.builder.add_edge(table, item, key, EdgeKind::Strong);
     }
     let rows = &ask(&indexed(sketch.builder), "leaks", json!({}))["rows"];
@@ -83,8 +83,8 @@ fn listeners_are_named_by_what_they_keep_and_not_by_their_delegates() {
 
 #[test]
 fn a_row_does_not_hide_what_its_members_merely_refer_to() {
-    let timers = repeat(16, "Timer[] -%-> Timer#%=48 -callback-> Lambda#% -context-> Scope");
-    let log = repeat(64, "Scope -$log-> Request[] -%-> Request#%=1024");
+    let timers = repeat(16, "Timer[] -%-> Timer#%=48 -callback-> Lambda#% -context-> Population");
+    let log = repeat(64, "Population -$log-> Request[] -%-> Request#%=1024");
     assert_eq!(
         sentences(&[&format!("<global> --> Timer[] {timers} {log}")]),
         ["64 Request retain 64 KiB, held by the variable log.", "16 Timer retain 1 KiB, held by a global root."]

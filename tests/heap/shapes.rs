@@ -13,12 +13,12 @@ fn shape(count: u32, roots: &[u32], edges: impl Fn(u32) -> Vec<u32>) -> HeapBuil
     let mut builder = HeapBuilder::new(0, AMPLE_BYTES);
     let node = builder.add_type("Node", Habit { role: Role::Plain, own: true });
     let (next, root) =
-        (Label::Field(builder.field("Node", "next")), builder.add_root(Root::new(RootKind::Static, "statics")));
+        (Via::Field(builder.field("Node", "next")), builder.add_root(Root::new(RootKind::Static, "statics")));
     for id in 0..count {
         let object = builder.add_object(id.into(), node, 16).unwrap();
         edges(id).into_iter().for_each(|to| builder.add_edge(object, ObjectId(to), next, EdgeKind::Strong));
     }
-    roots.iter().for_each(|&object| builder.hold(root, ObjectId(object), Label::None));
+    roots.iter().for_each(|&object| builder.hold(root, ObjectId(object), Via::None));
     builder
 }
 
@@ -54,7 +54,7 @@ fn an_array_of_3_million_is_scanned_once_by_both_searches() {
         (builder.add_type("Item", Habit::default()), builder.add_root(Root::new(RootKind::Static, "statics")));
     (0..COUNT).for_each(|id| _ = builder.add_object(id.into(), of, 16));
     builder.set_edges(vec![0], (1..COUNT).collect(), Vec::new());
-    builder.hold(root, ObjectId(0), Label::None);
+    builder.hold(root, ObjectId(0), Via::None);
     let mut heaps = Heaps::default();
     heaps.add(builder);
     assert_eq!(searches(&heaps.all()[0], COUNT - 1), [(2, false), (2, false), (2, true)]);

@@ -18,7 +18,7 @@ fn habit(name: &str) -> Habit {
     let role = match name {
         "List" | "Map" => Role::Collection,
         "Entry" => Role::Entry { key: "key" },
-        "Scope" => Role::Internal,
+        "Population" => Role::Internal,
         "Lambda" => Role::Closure,
         "String" => Role::Text,
         "Object" | "Thread" | "Loader" | "Ref" => Role::Plain,
@@ -96,10 +96,10 @@ impl Sketch {
         let (name, to) = (arrow.trim_matches(['-', '~', '>']), self.object(to));
         let owner = from.trim_start_matches("class:").split(['#', '=', '!']).next().unwrap();
         let label = match (name.parse(), name.strip_prefix('$')) {
-            _ if name.is_empty() => Label::None,
-            (Ok(index), _) => Label::Element(index),
-            (_, Some(variable)) => Label::Variable(self.builder.field("", variable)),
-            _ => Label::Field(self.builder.field(owner, name)),
+            _ if name.is_empty() => Via::None,
+            (Ok(index), _) => Via::Element(index),
+            (_, Some(variable)) => Via::Variable(self.builder.field("", variable)),
+            _ => Via::Field(self.builder.field(owner, name)),
         };
         if let Some(kind) = from.strip_prefix('<').map(|kind| kind.trim_end_matches('>')) {
             let root = Root::new(serde_json::from_value(kind.into()).unwrap(), format!("a {kind} root"));

@@ -42,12 +42,12 @@ impl Graph {
         (0..self.count).for_each(|node| _ = builder.add_object(address(node), types[node % 3], 1 << node));
         for (index, &(from, to, is_weak)) in self.edges.iter().enumerate() {
             let kind = if is_weak { EdgeKind::Weak } else { EdgeKind::Strong };
-            builder.add_edge(ObjectId(from as u32), Address(address(to)), Label::Element(index as u32), kind);
-            builder.add_edge(ObjectId(from as u32), Address(address(to) + 1), Label::None, kind);
+            builder.add_edge(ObjectId(from as u32), Address(address(to)), Via::Element(index as u32), kind);
+            builder.add_edge(ObjectId(from as u32), Address(address(to) + 1), Via::None, kind);
         }
         for &(kind, node) in &self.roots {
             let root = builder.add_root(Root::new(kind, "root"));
-            builder.hold(root, Address(address(node)), Label::None);
+            builder.hold(root, Address(address(node)), Via::None);
         }
         builder
     }
@@ -118,7 +118,7 @@ proptest! {
         prop_assert_eq!(heap.dangling(), graph.edges.len() as u64);
         for object in heap.nodes() {
             let all = || graph.edges.iter().zip(0..);
-            let expected = all().filter(|(edge, _)| edge.0 == object.index()).map(|(edge, at)| (edge.1, Label::Element(at)));
+            let expected = all().filter(|(edge, _)| edge.0 == object.index()).map(|(edge, at)| (edge.1, Via::Element(at)));
             let found = heap.edges_of(object).map(|edge| (heap.edge(edge).target().index(), heap.label(edge)));
             prop_assert_eq!(found.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
             prop_assert_eq!(heap.find(&format!("{:#x}", address(object.index()))), Some(object));
@@ -255,8 +255,8 @@ proptest! {
             let object = builder.add_object(id as u64, of, 8).unwrap();
             for number in numbers.by_ref().take(degree as usize) {
                 let to = ObjectId(if dangling.contains(&number) { 99 } else { 0 });
-                builder.add_edge(object, to, Label::Element(number), EdgeKind::Strong);
-                expected.extend((to.0 == 0).then_some((object, Label::Element(number))));
+                builder.add_edge(object, to, Via::Element(number), EdgeKind::Strong);
+                expected.extend((to.0 == 0).then_some((object, Via::Element(number))));
             }
         }
         let heap = &Heap::from(builder);

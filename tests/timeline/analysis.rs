@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use tideroot::base::names::NameId;
 use tideroot::base::steps::run;
-use tideroot::timeline::analysis::{Direction, LaneId, Listed, Listing, Order, Scope, SearchField, Total, Totals};
+use tideroot::timeline::analysis::{Direction, LaneId, Listed, Listing, Order, SearchField, SliceSet, Total, Totals};
 use tideroot::timeline::{Layout, Slice, TimeRange};
 use tideroot::trace::Trace;
 
@@ -14,8 +14,8 @@ use crate::pages::{by_depth, slow_view};
 use crate::support::seeded;
 use crate::traces::{add_thread, build, build_files, parents, random_trace, touches};
 
-pub fn scope(trace: &Trace, range: TimeRange) -> Scope<'_> {
-    Scope::new(&trace.timeline, range, Vec::from_iter(trace.timeline.tracks().map(|(id, _)| id)))
+pub fn scope(trace: &Trace, range: TimeRange) -> SliceSet<'_> {
+    SliceSet::new(&trace.timeline, range, Vec::from_iter(trace.timeline.tracks().map(|(id, _)| id)))
 }
 
 /// A slice in range, with what the range leaves of it.

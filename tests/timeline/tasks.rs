@@ -3,28 +3,28 @@
 use std::ops::ControlFlow;
 
 use proptest::prelude::*;
-use tideroot::timeline::{Edge, PageTask, Slice};
+use tideroot::timeline::{PageTask, Slice, SliceEdge};
 
 use crate::support::seeded;
 use crate::traces::{lanes, random_trace, touches};
 
 /// An edge, its slice, and how many ancestors came with it.
-type Report = (Edge, Slice, usize);
+type Report = (SliceEdge, Slice, usize);
 
 fn slow_edges(slices: impl Iterator<Item = Slice>) -> Vec<Report> {
     let (mut edges, mut open) = (Vec::new(), Vec::<Slice>::new());
     for next in slices.map(Some).chain([None]) {
         while let Some(slice) = open.pop_if(|open| next.is_none_or(|next| open.depth >= next.depth)) {
-            edges.push((Edge::Exit, slice, open.len()));
+            edges.push((SliceEdge::Exit, slice, open.len()));
         }
-        edges.extend(next.map(|slice| (Edge::Enter, slice, open.len())));
+        edges.extend(next.map(|slice| (SliceEdge::Enter, slice, open.len())));
         open.extend(next);
     }
     edges
 }
 
 /// Stops after `most` reports. With `only`, it uses the visit by start or by end.
-fn reports(tasks: &[PageTask], only: Option<Edge>, most: usize) -> Vec<Report> {
+fn reports(tasks: &[PageTask], only: Option<SliceEdge>, most: usize) -> Vec<Report> {
     let mut reports = Vec::new();
     let mut note = |edge, slice: &Slice, ancestors: &[Slice]| {
         assert!(ancestors.iter().all(|outer| outer.start_ns <= slice.start_ns && slice.end_ns <= outer.end_ns));
@@ -33,8 +33,8 @@ fn reports(tasks: &[PageTask], only: Option<Edge>, most: usize) -> Vec<Report> {
     };
     let _ = tasks.iter().try_for_each(|task| match only {
         None => task.edges(&mut note),
-        Some(Edge::Enter) => task.by_start(|slice, ancestors| note(Edge::Enter, slice, ancestors)),
-        Some(Edge::Exit) => task.by_end(|slice, ancestors| note(Edge::Exit, slice, ancestors)),
+        Some(SliceEdge::Enter) => task.by_start(|slice, ancestors| note(SliceEdge::Enter, slice, ancestors)),
+        Some(SliceEdge::Exit) => task.by_end(|slice, ancestors| note(SliceEdge::Exit, slice, ancestors)),
     });
     reports
 }
@@ -53,7 +53,7 @@ proptest! {
             let whole = lane.task(given.range);
             let parts: Vec<_> = whole.clone().split(coarse).flat_map(|part| part.split(fine)).collect();
             let pages: Vec<_> = (0..).map_while(|index| whole.part(index)).collect();
-            for only in [None, Some(Edge::Enter), Some(Edge::Exit)] {
+            for only in [None, Some(SliceEdge::Enter), Some(SliceEdge::Exit)] {
                 let wanted = all.iter().filter(|report| only.is_none_or(|edge| edge == report.0));
                 let expected: Vec<_> = wanted.copied().take(most).collect();
                 for tasks in [std::slice::from_ref(&whole), &parts, &pages] {

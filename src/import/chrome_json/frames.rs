@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::keyed::Keyed;
 use super::phases::Event;
 use crate::import::codec::json::Value;
-use crate::timeline::{Label, LabelId, Timeline, TrackId, TrackKind};
+use crate::timeline::{Label, LabelId, TimelineBuilder, TrackId, TrackKind};
 
 pub(super) const REPORTER: &str = "PipelineReporter";
 
@@ -18,7 +18,7 @@ pub(super) struct Frames {
 
 impl Frames {
     /// Takes the begin or end of a reporter.
-    pub fn add(&mut self, event: &Event, timeline: &mut Timeline) {
+    pub fn add(&mut self, event: &Event, timeline: &mut TimelineBuilder) {
         let key = format!("{} {}", event.group.0, event.id.text);
         if event.phase == b'b' {
             self.open.extend(
@@ -37,7 +37,7 @@ impl Frames {
 }
 
 /// `None` for a vsync at which there was nothing to draw, and for a second report of the same frame.
-fn label(args: Value, timeline: &mut Timeline) -> Option<LabelId> {
+fn label(args: Value, timeline: &mut TimelineBuilder) -> Option<LabelId> {
     let [report, older_report] = args.pick(["frame_reporter", "chrome_frame_reporter"]);
     let [state, frame_type] = report.or(older_report).pick(["state", "frame_type"]);
     let (name, color) = match &*state.text() {

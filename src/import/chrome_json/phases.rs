@@ -4,7 +4,9 @@ use hashbrown::HashMap;
 
 use super::keyed::KeyWriter;
 use crate::base::names::NameId;
-use crate::timeline::{AsyncEvent, AsyncPhase, Binding, FlowRole, GroupId, LabelId, Timeline, TrackId, TrackKind};
+use crate::timeline::{
+    AsyncEvent, AsyncPhase, Binding, FlowRole, LabelId, TimelineBuilder, TrackGroupId, TrackId, TrackKind,
+};
 
 /// Ties the events of an async operation or a flow together.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,7 +24,7 @@ pub struct Event<'a> {
     pub duration_ns: Option<i64>,
     pub label: LabelId,
     /// Its process.
-    pub group: GroupId,
+    pub group: TrackGroupId,
     /// Its thread.
     pub track: TrackId,
     /// A JSON object, or empty.
@@ -38,12 +40,12 @@ pub struct Event<'a> {
 pub struct Phases {
     keys: KeyWriter,
     /// Tracks for the instants of a process, and under `None` of the whole trace.
-    instant_tracks: HashMap<Option<GroupId>, TrackId>,
+    instant_tracks: HashMap<Option<TrackGroupId>, TrackId>,
 }
 
 impl Phases {
     /// Adds a slice, an instant, an async event or a flow point. False for any other phase.
-    pub fn add(&mut self, timeline: &mut Timeline, event: &Event) -> bool {
+    pub fn add(&mut self, timeline: &mut TimelineBuilder, event: &Event) -> bool {
         let Event { time_ns, label, track, args, .. } = *event;
         match event.phase {
             b'X' => add_complete(timeline, track, label, time_ns, event.duration_ns, args),
@@ -66,7 +68,14 @@ impl Phases {
     }
 
     /// The other form of flow, where the slice itself carries the id.
-    pub fn bind(&mut self, timeline: &mut Timeline, event: &Event, bind_id: &str, flow_in: bool, flow_out: bool) {
+    pub fn bind(
+        &mut self,
+        timeline: &mut TimelineBuilder,
+        event: &Event,
+        bind_id: &str,
+        flow_in: bool,
+        flow_out: bool,
+    ) {
         let role = match (flow_in, flow_out) {
             (true, true) => FlowRole::Through,
             (true, false) => FlowRole::In,
@@ -78,26 +87,26 @@ impl Phases {
         timeline.add_flow_point(key, role, event.track, event.time_ns, Binding::Starting(event.label));
     }
 
-    fn add_async(&mut self, timeline: &mut Timeline, event: &Event, phase: AsyncPhase) {
+    fn add_async(&mut self, timeline: &mut TimelineBuilder, event: &Event, phase: AsyncPhase) {
         // Only the old phases keep operations with different names apart.
         let key = self.key(timeline, event, !matches!(event.phase, b'b' | b'e' | b'n'));
         let Event { time_ns, group, label, args, .. } = *event;
         timeline.add_async(&AsyncEvent { phase, time_ns, key, group, label, track: None, args });
     }
 
-    fn add_flow(&mut self, timeline: &mut Timeline, event: &Event, role: FlowRole, binding: Binding) {
+    fn add_flow(&mut self, timeline: &mut TimelineBuilder, event: &Event, role: FlowRole, binding: Binding) {
         let key = self.key(timeline, event, true);
         timeline.add_flow_point(key, role, event.track, event.time_ns, binding);
     }
 
-    fn key(&mut self, timeline: &Timeline, event: &Event, with_name: bool) -> &str {
+    fn key(&mut self, timeline: &TimelineBuilder, event: &Event, with_name: bool) -> &str {
         let label = timeline.labels.get(event.label);
         let name = if with_name { label.name } else { NameId::EMPTY };
         let process = if event.id.local { event.group.0 + 1 } else { 0 };
         self.keys.write(&[label.category.0, name.0, process], &[event.id.scope, event.id.text])
     }
 
-    fn instant_track(&mut self, timeline: &mut Timeline, event: &Event) -> TrackId {
+    fn instant_track(&mut self, timeline: &mut TimelineBuilder, event: &Event) -> TrackId {
         let (group, name) = match event.instant_scope {
             b'p' => (Some(event.group), "Process events"),
             b'g' => (None, "Global events"),
@@ -119,7 +128,7 @@ impl Phases {
 /// A slice with no duration, or a negative one, was still running when the recording ended.
 #[inline(always)]
 pub(super) fn add_complete(
-    timeline: &mut Timeline,
+    timeline: &mut TimelineBuilder,
     track: TrackId,
     label: LabelId,
     start_ns: i64,

@@ -9,7 +9,7 @@ use crate::import::Recording;
 use crate::import::codec::json::Value;
 use crate::import::v8::call_tree::CallTree;
 use crate::import::v8::profile::{Profile, SAMPLES_PER_STEP};
-use crate::timeline::{Timeline, TrackId, TrackKind};
+use crate::timeline::{TimelineBuilder, TrackId, TrackKind};
 
 /// How long a sample lasts on a thread that has no other.
 const LONE_SAMPLE_NS: i64 = 1_000_000;
@@ -37,7 +37,7 @@ pub(super) struct Samples {
 }
 
 impl Samples {
-    pub fn add_profile_event(&mut self, event: &Event, thread: Thread, id: &str, timeline: &mut Timeline) {
+    pub fn add_profile_event(&mut self, event: &Event, thread: Thread, id: &str, timeline: &mut TimelineBuilder) {
         let (profiled, _, profile) = self.profiles.get(&[thread.group.0], &[id], || (thread, None, Profile::default()));
         let held_before = profile.held_bytes();
         // Chunks come from the sampler's own thread.
@@ -50,7 +50,7 @@ impl Samples {
         self.counted_bytes += profile.held_bytes().saturating_sub(held_before);
     }
 
-    pub fn add_frame(&mut self, id: &str, frame: Value, timeline: &mut Timeline) {
+    pub fn add_frame(&mut self, id: &str, frame: Value, timeline: &mut TimelineBuilder) {
         let [name, category, parent] = frame.pick(["name", "category", "parent"]);
         let id = self.frame_ids.intern(id).0.into();
         self.frames.define(id, Some(timeline.label(&name.text(), &category.text())));
@@ -114,7 +114,7 @@ fn usual_gap_ns(samples: &[(i64, u32)]) -> i64 {
     gaps.get(gaps.len().saturating_sub(1) / 2).copied().unwrap_or(LONE_SAMPLE_NS / 2)
 }
 
-fn track_beside(thread: Thread, timeline: &mut Timeline) -> TrackId {
+fn track_beside(thread: Thread, timeline: &mut TimelineBuilder) -> TrackId {
     let name = timeline.track_mut(thread.track).name;
     let name = format!("{} samples", timeline.names.get(name));
     let track = timeline.add_track(thread.group, &name, TrackKind::Samples);

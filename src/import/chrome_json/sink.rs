@@ -10,7 +10,7 @@ use super::threads::{Thread, Threads};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::json::Value;
-use crate::timeline::{Label, LabelId, Timeline, TrackId, TrackKind};
+use crate::timeline::{Label, LabelId, TimelineBuilder, TrackId, TrackKind};
 
 /// A shorter slice does not keep its CPU time, which would cost more memory than the slice itself.
 const CPU_TIME_FROM_NS: i64 = 100_000;
@@ -118,7 +118,7 @@ impl Sink {
     }
 
     /// Each number among the arguments is a series of its own.
-    fn add_counters(&mut self, event: &Event, time_ns: i64, thread: Thread, id: &str, timeline: &mut Timeline) {
+    fn add_counters(&mut self, event: &Event, time_ns: i64, thread: Thread, id: &str, timeline: &mut TimelineBuilder) {
         let name = event.name.text();
         for (series, value) in event.args.members() {
             let Some(value) = value.float() else { continue };
@@ -149,11 +149,11 @@ impl Sink {
 }
 
 #[inline(never)]
-fn plain_label(event: &Event, timeline: &mut Timeline) -> LabelId {
+fn plain_label(event: &Event, timeline: &mut TimelineBuilder) -> LabelId {
     timeline.label(&event.name.text(), &event.category.text())
 }
 
-fn colored(label: LabelId, color_name: Value, timeline: &mut Timeline) -> LabelId {
+fn colored(label: LabelId, color_name: Value, timeline: &mut TimelineBuilder) -> LabelId {
     match color_name.text() {
         name if name.is_empty() => label,
         name => {

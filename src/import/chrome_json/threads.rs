@@ -5,11 +5,11 @@ use super::event::Event;
 use super::keyed::Keyed;
 use crate::base::names::{NameId, Names};
 use crate::import::codec::json::Value;
-use crate::timeline::{GroupId, Timeline, TrackId, TrackKind};
+use crate::timeline::{TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Thread {
-    pub group: GroupId,
+    pub group: TrackGroupId,
     pub track: TrackId,
     /// In `Threads::ids`.
     tid: NameId,
@@ -17,7 +17,7 @@ pub(super) struct Thread {
 
 #[derive(Debug)]
 struct Process {
-    group: GroupId,
+    group: TrackGroupId,
     name: String,
     labels: String,
 }
@@ -36,7 +36,7 @@ pub(super) struct Threads {
 
 impl Threads {
     #[inline(always)]
-    pub fn of_event(&mut self, event: &Event, window: &[u8], timeline: &mut Timeline) -> Thread {
+    pub fn of_event(&mut self, event: &Event, window: &[u8], timeline: &mut TimelineBuilder) -> Thread {
         let (pid, tid) = (Head::of(event.pid.0, window), Head::of(event.tid.0, window));
         match self.latest {
             Some(latest) if latest.0.is_same_whole(&pid) && latest.1.is_same_whole(&tid) => latest.2,
@@ -47,12 +47,12 @@ impl Threads {
         }
     }
 
-    pub fn get(&mut self, pid: Value, tid: Value, timeline: &mut Timeline) -> Thread {
+    pub fn get(&mut self, pid: Value, tid: Value, timeline: &mut TimelineBuilder) -> Thread {
         self.look_up(pid, tid, &[], timeline)
     }
 
     #[inline(never)]
-    fn look_up(&mut self, pid: Value, tid: Value, window: &[u8], timeline: &mut Timeline) -> Thread {
+    fn look_up(&mut self, pid: Value, tid: Value, window: &[u8], timeline: &mut TimelineBuilder) -> Thread {
         let Self { cache, processes, threads, ids, thread_by_tid, .. } = self;
         let work_out = || {
             let pid = pid.or(Value(b"0"));
@@ -70,13 +70,13 @@ impl Threads {
     }
 
     /// For samples, which name no process.
-    pub fn get_by_tid(&mut self, tid: Value, timeline: &mut Timeline) -> Thread {
+    pub fn get_by_tid(&mut self, tid: Value, timeline: &mut TimelineBuilder) -> Thread {
         let known = self.ids.find(&tid.text()).and_then(|id| *self.thread_by_tid.get(id.index())?);
         known.unwrap_or_else(|| self.get(Value(b"\"Unknown process\""), tid, timeline))
     }
 
     /// Applies a metadata event.
-    pub fn describe(&mut self, event: &Event, timeline: &mut Timeline) {
+    pub fn describe(&mut self, event: &Event, timeline: &mut TimelineBuilder) {
         let [name, labels, sort_index] = event.args.pick(["name", "labels", "sort_index"]);
         let (name, sort_index) = (name.text(), sort_index.integer().unwrap_or(0));
         match &*event.name.text() {
@@ -103,7 +103,7 @@ impl Threads {
     }
 
     /// Adds the id to the names that several threads of a process share.
-    pub fn tell_namesakes_apart(&self, timeline: &mut Timeline) {
+    pub fn tell_namesakes_apart(&self, timeline: &mut TimelineBuilder) {
         let key = |(index, thread): (usize, &Thread)| (thread.group.0, timeline.track_mut(thread.track).name.0, index);
         let mut keys: Vec<_> = self.threads.items.iter().enumerate().map(key).collect();
         keys.sort_unstable();
@@ -132,7 +132,7 @@ impl Process {
     }
 }
 
-fn process<'a>(processes: &'a mut Keyed<Process>, pid: Value, timeline: &mut Timeline) -> &'a mut Process {
+fn process<'a>(processes: &'a mut Keyed<Process>, pid: Value, timeline: &mut TimelineBuilder) -> &'a mut Process {
     processes.get(&[], &[&pid.text()], || {
         let group = timeline.add_group(&default_name("Process", pid));
         timeline.group_mut(group).order = [0, pid.integer().unwrap_or(i64::MAX)];
@@ -140,7 +140,7 @@ fn process<'a>(processes: &'a mut Keyed<Process>, pid: Value, timeline: &mut Tim
     })
 }
 
-fn new_thread(group: GroupId, pid: Value, tid: Value, ids: &mut Names, timeline: &mut Timeline) -> Thread {
+fn new_thread(group: TrackGroupId, pid: Value, tid: Value, ids: &mut Names, timeline: &mut TimelineBuilder) -> Thread {
     let track = timeline.add_track(group, &default_name("Thread", tid), TrackKind::Thread);
     // On Linux the main thread has the id of its process.
     let place = if tid.text() == pid.text() { i64::MIN } else { tid.integer().unwrap_or(i64::MAX) };

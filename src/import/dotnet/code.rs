@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use crate::base::memory::held;
 use crate::base::names::{NameId, Names};
-use crate::timeline::{StackId, Timeline};
+use crate::timeline::{StackId, TimelineBuilder};
 
 #[derive(Clone, Copy)]
 pub enum Stack {
@@ -52,7 +52,7 @@ impl Code {
     }
 
     /// For after the last body. Adds to `work` the frames that it had to look up.
-    pub fn resolve(&mut self, stack: Stack, timeline: &mut Timeline, work: &mut usize) -> StackId {
+    pub fn resolve(&mut self, stack: Stack, timeline: &mut TimelineBuilder, work: &mut usize) -> StackId {
         let index = match stack {
             Stack::Named(stack) => return stack,
             Stack::Addresses(index) => index as usize,

@@ -6,7 +6,7 @@ use super::STEP_ITEMS;
 use super::habits::{TypeName, define_types};
 use crate::base::memory::held;
 use crate::base::steps::{Progress, Steps};
-use crate::heap::{Address, EdgeKind, Habit, HeapBuilder, Label, ObjectId, Role, TypeId};
+use crate::heap::{Address, EdgeKind, Habit, HeapBuilder, ObjectId, Role, TypeId, Via};
 use crate::import::Recording;
 
 /// Address and offset here, then target and label in the builder.
@@ -148,7 +148,7 @@ impl Dump {
             let has_elements = first < stop.min(references.offsets.len())
                 && self.is_array_of_references(holder, references.targets[start]);
             for index in (first..stop).filter(|&index| references.targets[index] != 0) {
-                let label = references.offsets.get(index).map_or(Label::None, |&at| self.label(at, has_elements));
+                let label = references.offsets.get(index).map_or(Via::None, |&at| self.label(at, has_elements));
                 self.builder.add_edge(holder, Address(references.targets[index]), label, EdgeKind::Strong);
             }
             references.next_object += usize::from(stop == end);
@@ -173,9 +173,9 @@ impl Dump {
     }
 
     /// Only Mono records offsets. Its arrays have a header of four words.
-    fn label(&self, offset: u32, has_elements: bool) -> Label {
+    fn label(&self, offset: u32, has_elements: bool) -> Via {
         let index = (offset / self.pointer_bytes).checked_sub(4).filter(|_| has_elements);
-        index.map_or(Label::Offset(offset), Label::Element)
+        index.map_or(Via::Offset(offset), Via::Element)
     }
 
     /// The size of a struct is not recorded, so an offset gives an index only where the elements are surely references.

@@ -8,7 +8,7 @@ use super::samples::Samples;
 use super::threads::{ThreadIndex, Threads};
 use crate::base::text::grouped;
 use crate::import::codec::arguments::Arguments;
-use crate::timeline::{CounterUnit, GroupId, LabelId, StackId, Timeline, TrackId, TrackKind};
+use crate::timeline::{CounterUnit, LabelId, StackId, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 /// The innermost frames that an event's arguments show.
 const SHOWN_FRAMES: usize = 64;
@@ -44,8 +44,8 @@ pub struct Contents {
 
 pub struct Process {
     id: u64,
-    pub group: GroupId,
-    counter_group: GroupId,
+    pub group: TrackGroupId,
+    counter_group: TrackGroupId,
     pub memory: MemoryTracks,
     pub threads: Threads,
     pub code: Code,
@@ -57,7 +57,7 @@ pub struct Process {
 }
 
 impl MemoryTracks {
-    fn new(timeline: &mut Timeline) -> Self {
+    fn new(timeline: &mut TimelineBuilder) -> Self {
         let group = timeline.add_group("Memory");
         let mut top = None;
         let mut add = |name, kind| {
@@ -81,7 +81,7 @@ impl MemoryTracks {
 }
 
 impl Process {
-    pub fn new(id: u64, timeline: &mut Timeline) -> Self {
+    pub fn new(id: u64, timeline: &mut TimelineBuilder) -> Self {
         let memory = MemoryTracks::new(timeline);
         let group = timeline.add_group(&format!("Process {id}"));
         Self {
@@ -99,24 +99,31 @@ impl Process {
     }
 
     /// Names the process after the last part of a program's path.
-    pub fn name(&self, path: &str, timeline: &mut Timeline) {
+    pub fn name(&self, path: &str, timeline: &mut TimelineBuilder) {
         let program = path.rsplit(['/', '\\']).next().unwrap_or(path);
         timeline.rename_group(self.group, &format!("{program} (pid {})", self.id));
     }
 
-    pub fn add_counter(&self, name: &str, unit: CounterUnit, timeline: &mut Timeline) -> TrackId {
+    pub fn add_counter(&self, name: &str, unit: CounterUnit, timeline: &mut TimelineBuilder) -> TrackId {
         let track = timeline.add_track(self.counter_group, name, TrackKind::Counter);
         timeline.set_counter_unit(track, unit);
         track
     }
 
     /// Something that the runtime did on a thread until `end`.
-    pub fn add_runtime_slice(&mut self, label: LabelId, start_ns: i64, end: At, args: &[u8], timeline: &mut Timeline) {
+    pub fn add_runtime_slice(
+        &mut self,
+        label: LabelId,
+        start_ns: i64,
+        end: At,
+        args: &[u8],
+        timeline: &mut TimelineBuilder,
+    ) {
         let track = self.threads.side_track(end.thread, TrackKind::Runtime, timeline);
         timeline.add_closed_slice(track, label, start_ns, end.time_ns, args);
     }
 
-    pub fn add_pause(&mut self, start_ns: i64, end_ns: i64, args: &[u8], timeline: &mut Timeline) {
+    pub fn add_pause(&mut self, start_ns: i64, end_ns: i64, args: &[u8], timeline: &mut TimelineBuilder) {
         let label = timeline.label("GC pause", "gc");
         timeline.add_slice(self.memory.pauses, label, start_ns, end_ns, args);
         self.contents.pauses += 1;
@@ -134,7 +141,7 @@ impl Process {
         class: Option<&str>,
         args: &mut Arguments,
         stack: Stack,
-        timeline: &mut Timeline,
+        timeline: &mut TimelineBuilder,
     ) {
         let name = class.map_or_else(|| "throw".to_owned(), |class| format!("throw {class}"));
         self.add_instant(at, timeline.label(&name, "exception"), args, stack);
@@ -161,13 +168,13 @@ impl Process {
         if phrases.is_empty() { "no calls, samples or collections".to_owned() } else { phrases.join(", ") }
     }
 
-    pub fn finish(&mut self, timeline: &mut Timeline) -> bool {
+    pub fn finish(&mut self, timeline: &mut TimelineBuilder) -> bool {
         self.threads.finish(timeline)
             && self.samples.finish(&mut self.threads, &mut self.code, timeline)
             && self.finish_instants(timeline)
     }
 
-    fn finish_instants(&mut self, timeline: &mut Timeline) -> bool {
+    fn finish_instants(&mut self, timeline: &mut TimelineBuilder) -> bool {
         let mut work = 0;
         while work < STEP_ITEMS {
             let Some((at, label, mut args, stack)) = self.instants.pop_front() else { return true };

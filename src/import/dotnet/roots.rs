@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::type_names::field_name;
-use crate::heap::{HeapBuilder, Label, Root, RootId, RootKind, Target};
+use crate::heap::{HeapBuilder, Root, RootId, RootKind, Target, Via};
 
 /// Says less than any other root, so chains start there last.
 pub fn weak_table() -> Root {
@@ -47,7 +47,7 @@ impl NamedRoots {
             if field.is_per_thread { (RootKind::ThreadStatic, "thread static") } else { (RootKind::Static, "static") };
         let label = field.class.map_or_else(|| format!("{word} field {name}"), |class| format!("{word} of {class}"));
         let root = self.id(builder, Root::new(kind, label));
-        let via = Label::Field(builder.field(field.class.unwrap_or_default(), name));
+        let via = Via::Field(builder.field(field.class.unwrap_or_default(), name));
         builder.hold(root, object, via);
     }
 }

@@ -6,7 +6,7 @@ use super::STEP_ITEMS;
 use super::code::{Code, Stack};
 use super::threads::Threads;
 use crate::base::memory::held;
-use crate::timeline::{Timeline, TrackKind};
+use crate::timeline::{TimelineBuilder, TrackKind};
 
 /// Stands in for the interval of a thread with one sample.
 const DEFAULT_INTERVAL_NS: i64 = 1_000_000;
@@ -39,7 +39,7 @@ impl Samples {
         self.count += 1;
     }
 
-    pub fn finish(&mut self, threads: &mut Threads, code: &mut Code, timeline: &mut Timeline) -> bool {
+    pub fn finish(&mut self, threads: &mut Threads, code: &mut Code, timeline: &mut TimelineBuilder) -> bool {
         let mut work = 0;
         while let Some((id, samples)) = self.threads.get_mut(self.next_thread) {
             let interval_ns = median_gap_ns(samples);

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::STEP_NAMES;
 use crate::base::memory::held;
-use crate::timeline::{GroupId, Timeline, TrackId, TrackKind};
+use crate::timeline::{TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 /// The tracks that lie beside a thread's own, with what their names add to its name.
 const SIDE_TRACKS: [(TrackKind, &str); 2] = [(TrackKind::Samples, "samples"), (TrackKind::Runtime, "runtime")];
@@ -26,7 +26,7 @@ struct Thread {
 }
 
 pub struct Threads {
-    group: GroupId,
+    group: TrackGroupId,
     list: Vec<Thread>,
     /// Oldest first.
     by_id: HashMap<u64, Vec<ThreadIndex>>,
@@ -51,17 +51,17 @@ fn rank(name: &str) -> i64 {
 }
 
 impl Threads {
-    pub fn new(group: GroupId) -> Self {
+    pub fn new(group: TrackGroupId) -> Self {
         Self { group, list: Vec::new(), by_id: HashMap::new(), later_names: VecDeque::new(), name_bytes: 0 }
     }
 
     /// The thread that has this id at this point of its own records.
-    pub fn current(&mut self, id: u64, timeline: &mut Timeline) -> ThreadIndex {
+    pub fn current(&mut self, id: u64, timeline: &mut TimelineBuilder) -> ThreadIndex {
         self.by_id.get(&id).and_then(|all| all.last().copied()).unwrap_or_else(|| self.add(id, timeline))
     }
 
     /// `alias` is the id by which other records speak of the thread; mostly the same.
-    pub fn start(&mut self, id: u64, alias: u64, timeline: &mut Timeline) {
+    pub fn start(&mut self, id: u64, alias: u64, timeline: &mut TimelineBuilder) {
         let current = self.current(id, timeline);
         let thread = if self.list[current.0].ended_ns.is_some() { self.add(id, timeline) } else { current };
         let known = self.by_id.entry(alias).or_default();
@@ -83,7 +83,7 @@ impl Threads {
         all.get(ended).or(all.last()).copied()
     }
 
-    pub fn at(&mut self, id: u64, time_ns: i64, timeline: &mut Timeline) -> ThreadIndex {
+    pub fn at(&mut self, id: u64, time_ns: i64, timeline: &mut TimelineBuilder) -> ThreadIndex {
         self.find(id, time_ns).unwrap_or_else(|| self.add(id, timeline))
     }
 
@@ -94,7 +94,7 @@ impl Threads {
     }
 
     /// `writer` is the thread in whose records the name stands.
-    pub fn name(&mut self, id: u64, name: &str, writer: ThreadIndex, time_ns: i64, timeline: &mut Timeline) {
+    pub fn name(&mut self, id: u64, name: &str, writer: ThreadIndex, time_ns: i64, timeline: &mut TimelineBuilder) {
         self.name_bytes += name.len() as u64 + 48;
         if self.by_id.get(&id).and_then(|all| all.last()) == Some(&writer) {
             self.rename(writer, name, timeline);
@@ -103,7 +103,7 @@ impl Threads {
         }
     }
 
-    pub fn rename(&mut self, thread: ThreadIndex, name: &str, timeline: &mut Timeline) {
+    pub fn rename(&mut self, thread: ThreadIndex, name: &str, timeline: &mut TimelineBuilder) {
         let thread = &mut self.list[thread.0];
         if name.is_empty() || thread.name == name {
             return;
@@ -122,7 +122,7 @@ impl Threads {
     }
 
     /// The track of a thread's samples, or of what the runtime did on it.
-    pub fn side_track(&mut self, thread: ThreadIndex, kind: TrackKind, timeline: &mut Timeline) -> TrackId {
+    pub fn side_track(&mut self, thread: ThreadIndex, kind: TrackKind, timeline: &mut TimelineBuilder) -> TrackId {
         let (thread, side) = (&mut self.list[thread.0], usize::from(kind != TrackKind::Samples));
         *thread.side_tracks[side].get_or_insert_with(|| {
             let name = timeline.track_mut(thread.track).name;
@@ -133,7 +133,7 @@ impl Threads {
         })
     }
 
-    pub fn finish(&mut self, timeline: &mut Timeline) -> bool {
+    pub fn finish(&mut self, timeline: &mut TimelineBuilder) -> bool {
         for _ in 0..STEP_NAMES {
             let Some((id, time_ns, name)) = self.later_names.pop_front() else { return true };
             let thread = self.at(id, time_ns, timeline);
@@ -146,7 +146,7 @@ impl Threads {
         held(&self.list) + self.list.len() as u64 * THREAD_BYTES + self.name_bytes
     }
 
-    fn add(&mut self, id: u64, timeline: &mut Timeline) -> ThreadIndex {
+    fn add(&mut self, id: u64, timeline: &mut TimelineBuilder) -> ThreadIndex {
         let track = timeline.add_track(self.group, &format!("Thread {}", id_text(id)), TrackKind::Thread);
         let thread = ThreadIndex(self.list.len());
         self.list.push(Thread { name: String::new(), track, side_tracks: [None; 2], ended_ns: None });

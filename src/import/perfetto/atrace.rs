@@ -13,7 +13,7 @@ use super::packets::Context;
 use super::wire::Field;
 use crate::base::names::{NameId, Names};
 use crate::base::text::lossy;
-use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, GroupId, LabelId, Timeline};
+use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, LabelId, TimelineBuilder, TrackGroupId};
 
 const ASYNC_MARKS_PER_STEP: usize = 16 << 10;
 
@@ -67,7 +67,7 @@ struct AsyncMark {
     time_ns: i64,
     key: NameId,
     phase: AsyncPhase,
-    group: GroupId,
+    group: TrackGroupId,
     label: LabelId,
     track: Option<NameId>,
 }
@@ -129,7 +129,7 @@ impl Atrace {
     }
 
     /// True once everything has been handed to the timeline.
-    pub fn finish_some(&mut self, timeline: &mut Timeline) -> bool {
+    pub fn finish_some(&mut self, timeline: &mut TimelineBuilder) -> bool {
         if self.poured == 0 {
             self.marks.sort_by_key(|mark| (mark.key, mark.time_ns));
         }

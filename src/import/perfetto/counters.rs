@@ -6,7 +6,7 @@ use super::processes::Section;
 use super::sequence::{Sequence, Table};
 use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
-use crate::timeline::{CounterUnit, GroupId, TrackId, TrackKind};
+use crate::timeline::{CounterUnit, TrackGroupId, TrackId, TrackKind};
 
 const KIBIBYTE: f64 = 1024.0;
 
@@ -20,7 +20,7 @@ const MEMINFO: &str = "MemTotal MemFree MemAvailable Buffers Cached SwapCached A
 const CPU_TIMES: [&str; 8] = ["user", "nice", "system", "idle", "I/O wait", "interrupt", "soft interrupt", "steal"];
 
 /// Adds a value to the counter of this name in a group.
-pub fn set(group: GroupId, name: &str, unit: CounterUnit, time_ns: i64, value: f64, context: &mut Context) {
+pub fn set(group: TrackGroupId, name: &str, unit: CounterUnit, time_ns: i64, value: f64, context: &mut Context) {
     let track = context.processes.named_track(group, name, TrackKind::Counter, context.timeline);
     context.timeline.set_counter_unit(track, unit);
     context.timeline.add_counter_value(track, time_ns, value);

@@ -17,7 +17,7 @@ use super::wire::{Field, message};
 use crate::base::memory::held;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::timeline::{Label, LabelId, Timeline, TrackId, TrackKind};
+use crate::timeline::{Label, LabelId, TimelineBuilder, TrackId, TrackKind};
 
 const MISSED_COLOR: u32 = 0xb4_0000;
 const DELAYED_COLOR: u32 = 0xb4_7d00;
@@ -39,7 +39,7 @@ const JANK_CAUSES: [&str; 10] = [
 /// Stuffing delays frames without making them stutter.
 const STUFFING_BITS: u64 = 128 | 512;
 
-fn frame_label(name: &str, color: Option<u32>, timeline: &mut Timeline) -> LabelId {
+fn frame_label(name: &str, color: Option<u32>, timeline: &mut TimelineBuilder) -> LabelId {
     let label = Label { color, ..timeline.plain_label(name, "frame") };
     timeline.labels.intern(label)
 }
@@ -161,7 +161,7 @@ impl CompositorFrames {
         }
     }
 
-    pub fn finish(&mut self, tracks: &mut Tracks, processes: &mut Processes, timeline: &mut Timeline) {
+    pub fn finish(&mut self, tracks: &mut Tracks, processes: &mut Processes, timeline: &mut TimelineBuilder) {
         for report in self.finished.drain(..).filter(|report| report.start_ns <= report.end_ns) {
             let group = tracks.row(report.node, processes, timeline).group;
             let track = processes.named_track(group, "Frames", TrackKind::Frames, timeline);

@@ -14,7 +14,7 @@ use super::processes::{Processes, Section, ThreadId};
 use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
 use crate::base::warnings::WarningKind;
-use crate::timeline::{CounterUnit, LabelId, Timeline, TrackId, TrackKind};
+use crate::timeline::{CounterUnit, LabelId, TimelineBuilder, TrackId, TrackKind};
 
 const MONOTONIC_RAW_BUNDLE: u64 = 4;
 const CLONE_THREAD: u64 = 0x10000;
@@ -216,7 +216,7 @@ impl Ftrace {
     }
 
     /// True once everything has been handed to the timeline.
-    pub fn finish_some(&mut self, processes: &mut Processes, timeline: &mut Timeline) -> bool {
+    pub fn finish_some(&mut self, processes: &mut Processes, timeline: &mut TimelineBuilder) -> bool {
         for cpu in self.cpus.drain(..) {
             cpu.running.inspect(|&(start_ns, label)| timeline.add_unfinished_slice(cpu.track, label, start_ns, &[]));
         }

@@ -18,7 +18,7 @@ use crate::import::Recording;
 use crate::import::chrome_json::phases::{Event, Id, Phases};
 use crate::import::codec::json::Value;
 use crate::import::v8::profile::Profile;
-use crate::timeline::{FlowRole, GroupId, LabelId, TrackId, TrackKind};
+use crate::timeline::{FlowRole, LabelId, TrackGroupId, TrackId, TrackKind};
 
 #[derive(Clone, Copy)]
 pub struct LegacyEvent<'a> {
@@ -44,7 +44,7 @@ impl<'a> LegacyEvent<'a> {
 /// Whose event it is.
 #[derive(Clone, Copy)]
 struct Author {
-    group: GroupId,
+    group: TrackGroupId,
     process: Option<ProcessId>,
     thread: Option<ThreadId>,
 }
@@ -174,7 +174,7 @@ fn describe(author: Author, label: LabelId, context: &mut Context) {
 }
 
 /// Each numeric argument is a series.
-fn count(group: GroupId, label: LabelId, id: Field, time_ns: i64, context: &mut Context) {
+fn count(group: TrackGroupId, label: LabelId, id: Field, time_ns: i64, context: &mut Context) {
     let Context { processes, timeline, args, .. } = context;
     let id = id.unsigned().map(|id| format!(" {id:#x}")).unwrap_or_default();
     for (series, value) in Value(args.finish()).members() {

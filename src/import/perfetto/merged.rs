@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use super::Index;
 use crate::base::names::NameId;
-use crate::timeline::{Binding, FlowRole, GroupId, LabelId, Slots, Timeline, TrackId, TrackKind};
+use crate::timeline::{Binding, FlowRole, LabelId, Slots, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 const OPERATIONS_PER_STEP: usize = 8192;
 
@@ -27,7 +27,7 @@ pub enum Entry {
 
 impl Entry {
     #[inline]
-    pub fn add_to(self, track: TrackId, time_ns: i64, args: &[u8], timeline: &mut Timeline) {
+    pub fn add_to(self, track: TrackId, time_ns: i64, args: &[u8], timeline: &mut TimelineBuilder) {
         match self {
             Self::Begin(label) => timeline.add_begin(track, label, time_ns, args),
             Self::End => timeline.add_end(track, NameId::EMPTY, time_ns, args),
@@ -60,7 +60,7 @@ pub struct Waiting {
 }
 
 impl Waiting {
-    pub fn add_to(&self, track: TrackId, timeline: &mut Timeline) {
+    pub fn add_to(&self, track: TrackId, timeline: &mut TimelineBuilder) {
         self.entry.add_to(track, self.time_ns, &self.args, timeline);
     }
 
@@ -73,7 +73,7 @@ impl Waiting {
 /// A track's name and place.
 #[derive(Clone, Copy)]
 pub struct Row {
-    pub group: GroupId,
+    pub group: TrackGroupId,
     pub name: NameId,
     pub kind: TrackKind,
     pub beside: Option<TrackId>,
@@ -87,13 +87,13 @@ impl Row {
         Self { kind: TrackKind::Counter, beside: None, order, ..self }
     }
 
-    pub fn add_track(self, timeline: &mut Timeline) -> TrackId {
+    pub fn add_track(self, timeline: &mut TimelineBuilder) -> TrackId {
         let track = timeline.add_track(self.group, "", self.kind);
         self.place(track, timeline);
         track
     }
 
-    pub fn place(self, track: TrackId, timeline: &mut Timeline) {
+    pub fn place(self, track: TrackId, timeline: &mut TimelineBuilder) {
         let track = timeline.track_mut(track);
         (track.group, track.name, track.kind, track.beside) = (self.group, self.name, self.kind, self.beside);
         track.order = [0, self.order];
@@ -157,7 +157,7 @@ impl Merged {
     }
 
     /// True once all is on the timeline.
-    pub fn pour_some(&mut self, timeline: &mut Timeline) -> bool {
+    pub fn pour_some(&mut self, timeline: &mut TimelineBuilder) -> bool {
         for operation in self.operations.drain(..OPERATIONS_PER_STEP.min(self.operations.len())) {
             if std::mem::replace(&mut self.current_row, operation.row) != operation.row {
                 (self.slots, self.tracks) = Default::default();

@@ -21,7 +21,7 @@ use super::wire::{Field, Fields, Wire};
 use crate::base::warnings::{WarningKind, Warnings};
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
-use crate::timeline::Timeline;
+use crate::timeline::TimelineBuilder;
 
 const ZLIB_PACKETS: u32 = 50;
 pub const ZSTD_PACKETS: u32 = 133;
@@ -34,7 +34,7 @@ const PACKET_WORK: u64 = 8;
 
 /// What all kinds of data are read with.
 pub struct Context<'a> {
-    pub timeline: &'a mut Timeline,
+    pub timeline: &'a mut TimelineBuilder,
     pub warnings: &'a mut Warnings,
     pub processes: &'a mut Processes,
     pub clocks: &'a mut Clocks,

@@ -10,7 +10,7 @@ use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
 use crate::base::names::NameId;
 use crate::base::text::lossy;
-use crate::timeline::{GroupId, Label, LabelId, Timeline, TrackId, TrackKind};
+use crate::timeline::{Label, LabelId, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ProcessId(u32);
@@ -33,7 +33,7 @@ pub enum Section {
 const IDLE_ORDER: i64 = i64::MAX;
 
 pub struct Process {
-    pub group: GroupId,
+    pub group: TrackGroupId,
     pub pid: i64,
     /// Busier processes are shown first.
     pub events: u64,
@@ -75,9 +75,9 @@ pub struct Processes {
 }
 
 impl Processes {
-    pub fn section(&mut self, section: Section, timeline: &mut Timeline) -> GroupId {
+    pub fn section(&mut self, section: Section, timeline: &mut TimelineBuilder) -> TrackGroupId {
         let machine = self.machine;
-        GroupId(*self.group_by_section.entry((machine, section as u64)).or_insert_with(|| {
+        TrackGroupId(*self.group_by_section.entry((machine, section as u64)).or_insert_with(|| {
             let (name, order) = match section {
                 Section::Scheduling => ("CPU scheduling", i64::MIN),
                 Section::Global => ("Global tracks", IDLE_ORDER - 5),
@@ -93,7 +93,13 @@ impl Processes {
     }
 
     /// The track of this name and kind in a group.
-    pub fn named_track(&mut self, group: GroupId, name: &str, kind: TrackKind, timeline: &mut Timeline) -> TrackId {
+    pub fn named_track(
+        &mut self,
+        group: TrackGroupId,
+        name: &str,
+        kind: TrackKind,
+        timeline: &mut TimelineBuilder,
+    ) -> TrackId {
         let key = (u64::from(group.0) << 8 | kind as u64, timeline.names.intern(name).0.into());
         TrackId(*self.track_by_key.entry(key).or_insert_with(|| timeline.add_track(group, name, kind).0))
     }
@@ -106,7 +112,7 @@ impl Processes {
         &mut self.threads[id.0 as usize]
     }
 
-    pub fn by_pid(&mut self, pid: i64, timeline: &mut Timeline) -> ProcessId {
+    pub fn by_pid(&mut self, pid: i64, timeline: &mut TimelineBuilder) -> ProcessId {
         let machine = self.machine;
         ProcessId(*self.process_by_pid.entry((machine, pid as u64)).or_insert_with(|| {
             let (group, name) = (timeline.add_group(""), NameId::EMPTY);
@@ -118,20 +124,20 @@ impl Processes {
     }
 
     /// The group of a process in which something happened.
-    pub fn active_group(&mut self, pid: i64, timeline: &mut Timeline) -> GroupId {
+    pub fn active_group(&mut self, pid: i64, timeline: &mut TimelineBuilder) -> TrackGroupId {
         let process = self.by_pid(pid, timeline);
         self.process(process).events += 1;
         self.process(process).group
     }
 
     #[inline]
-    pub fn by_tid(&mut self, tid: i64, timeline: &mut Timeline) -> ThreadId {
+    pub fn by_tid(&mut self, tid: i64, timeline: &mut TimelineBuilder) -> ThreadId {
         let known = self.thread_by_tid.get(&(self.machine, tid as u64)).copied();
         known.map_or_else(|| self.add_thread(tid, timeline), ThreadId)
     }
 
     /// The same tid in two processes makes two threads.
-    pub fn by_ids(&mut self, pid: i64, tid: i64, timeline: &mut Timeline) -> ThreadId {
+    pub fn by_ids(&mut self, pid: i64, tid: i64, timeline: &mut TimelineBuilder) -> ThreadId {
         let process = self.by_pid(pid, timeline);
         if let Some(&known) = self.thread_by_ids.get(&(process.0.into(), tid as u64)) {
             return ThreadId(known);
@@ -147,14 +153,14 @@ impl Processes {
     }
 
     /// Holds until the file says where the thread really belongs.
-    pub fn guess_process(&mut self, thread: ThreadId, pid: i64, timeline: &mut Timeline) {
+    pub fn guess_process(&mut self, thread: ThreadId, pid: i64, timeline: &mut TimelineBuilder) {
         if self.thread(thread).process.is_none() && pid > 0 {
             let process = self.by_pid(pid, timeline);
             self.move_thread(thread, process, timeline);
         }
     }
 
-    fn add_thread(&mut self, tid: i64, timeline: &mut Timeline) -> ThreadId {
+    fn add_thread(&mut self, tid: i64, timeline: &mut TimelineBuilder) -> ThreadId {
         let group = self.section(Section::OtherThreads, timeline);
         let track = timeline.add_track(group, &format!("Thread {tid}"), TrackKind::Thread);
         timeline.track_mut(track).order[1] = tid;
@@ -175,7 +181,7 @@ impl Processes {
     }
 
     /// On Linux the main thread has the id of its process; it comes first.
-    fn move_thread(&mut self, id: ThreadId, process: ProcessId, timeline: &mut Timeline) {
+    fn move_thread(&mut self, id: ThreadId, process: ProcessId, timeline: &mut TimelineBuilder) {
         let Process { group, pid, .. } = *self.process(process);
         let thread = self.thread(id);
         thread.process = Some(process);
@@ -183,7 +189,7 @@ impl Processes {
         (track.group, track.order[1]) = (group, if thread.tid == pid { i64::MIN } else { thread.tid });
     }
 
-    pub fn name_thread(&mut self, id: ThreadId, name: &[u8], timeline: &mut Timeline) {
+    pub fn name_thread(&mut self, id: ThreadId, name: &[u8], timeline: &mut TimelineBuilder) {
         let thread = self.thread(id);
         if !name.is_empty() && timeline.names.get(thread.name).as_bytes() != name {
             thread.name = timeline.names.intern(&lossy(name));
@@ -193,7 +199,7 @@ impl Processes {
 
     /// The kernel cuts names to 15 bytes, so a longer one that starts the same is kept.
     #[inline]
-    pub fn name_by_kernel(&mut self, id: ThreadId, name: &[u8], timeline: &mut Timeline) {
+    pub fn name_by_kernel(&mut self, id: ThreadId, name: &[u8], timeline: &mut TimelineBuilder) {
         if name.len() < 15 || !timeline.names.get(self.thread(id).name).as_bytes().starts_with(name) {
             self.name_thread(id, name, timeline);
         }
@@ -206,7 +212,7 @@ impl Processes {
         name: &str,
         labels: &str,
         order: Option<i64>,
-        timeline: &mut Timeline,
+        timeline: &mut TimelineBuilder,
     ) {
         let process = self.process(id);
         for (known, text) in [(&mut process.name, name), (&mut process.labels, labels)] {
@@ -222,7 +228,7 @@ impl Processes {
         self.process(id).name != NameId::EMPTY
     }
 
-    pub fn describe_process(&mut self, descriptor: Field, timeline: &mut Timeline) -> ProcessId {
+    pub fn describe_process(&mut self, descriptor: Field, timeline: &mut TimelineBuilder) -> ProcessId {
         let [pid, name, order] = descriptor.pick([1, 6, 3]);
         let id = self.by_pid(pid.int32(), timeline);
         let program = descriptor.each(2).next().filter(|_| !self.is_named(id)).unwrap_or_default();
@@ -232,7 +238,7 @@ impl Processes {
         id
     }
 
-    pub fn describe_thread(&mut self, descriptor: Field, timeline: &mut Timeline) -> ThreadId {
+    pub fn describe_thread(&mut self, descriptor: Field, timeline: &mut TimelineBuilder) -> ThreadId {
         let [pid, tid, name, order] = descriptor.pick([1, 2, 5, 3]);
         let id = self.by_ids(pid.int32(), tid.value as i64, timeline);
         self.name_thread(id, name.bytes, timeline);
@@ -242,7 +248,7 @@ impl Processes {
         id
     }
 
-    pub fn read_tree(&mut self, tree: Field, timeline: &mut Timeline) {
+    pub fn read_tree(&mut self, tree: Field, timeline: &mut TimelineBuilder) {
         for process in tree.each(1) {
             let pid = process.get(1).int32();
             let id = self.by_pid(pid, timeline);
@@ -255,7 +261,7 @@ impl Processes {
         }
     }
 
-    pub fn samples_track(&mut self, id: ThreadId, timeline: &mut Timeline) -> TrackId {
+    pub fn samples_track(&mut self, id: ThreadId, timeline: &mut TimelineBuilder) -> TrackId {
         let thread = self.thread(id);
         thread.events += 1;
         *thread.samples.get_or_insert_with(|| {
@@ -265,7 +271,7 @@ impl Processes {
     }
 
     #[inline]
-    pub fn running_label(&mut self, id: ThreadId, timeline: &mut Timeline) -> LabelId {
+    pub fn running_label(&mut self, id: ThreadId, timeline: &mut TimelineBuilder) -> LabelId {
         let thread = self.thread(id);
         thread.running.unwrap_or_else(|| {
             let label = timeline.plain_label(&thread.title(timeline), "");
@@ -274,7 +280,7 @@ impl Processes {
     }
 
     /// Gives everything its final name and place.
-    pub fn settle(&mut self, timeline: &mut Timeline) {
+    pub fn settle(&mut self, timeline: &mut TimelineBuilder) {
         for id in (0..self.threads.len() as u32).map(ThreadId) {
             let creator = self.thread(id).creator.filter(|_| self.thread(id).process.is_none());
             creator
@@ -324,7 +330,7 @@ impl Processes {
 }
 
 impl Process {
-    fn show(&self, timeline: &mut Timeline) {
+    fn show(&self, timeline: &mut TimelineBuilder) {
         let title = match (timeline.names.get(self.name), self.pid) {
             ("", pid) => on_machine(format!("Process {pid}"), self.machine),
             (name, pid) => on_machine(format!("{name} (pid {pid})"), self.machine),
@@ -337,7 +343,7 @@ impl Process {
 }
 
 impl Thread {
-    pub fn title(&self, timeline: &Timeline) -> String {
+    pub fn title(&self, timeline: &TimelineBuilder) -> String {
         let name = if self.name == NameId::EMPTY { "Thread" } else { timeline.names.get(self.name) };
         format!("{name} {}", self.tid)
     }

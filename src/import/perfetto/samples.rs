@@ -17,7 +17,7 @@ use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
 use crate::base::names::NameId;
 use crate::base::warnings::WarningKind;
-use crate::timeline::{Label, LabelId, StackId, Timeline};
+use crate::timeline::{Label, LabelId, StackId, TimelineBuilder};
 
 /// How long a sample stands for where the trace does not say.
 const ASSUMED_PERIOD_NS: i64 = 10_000_000;
@@ -110,7 +110,7 @@ impl Samples {
     }
 
     /// The category is the module.
-    fn label(&mut self, frame: Field, sequence: &Sequence, timeline: &mut Timeline) -> LabelId {
+    fn label(&mut self, frame: Field, sequence: &Sequence, timeline: &mut TimelineBuilder) -> LabelId {
         let [function, mapping, address] = frame.pick([2, 3, 4]).map(|field| field.value);
         let module = sequence.made(Table::Mappings, mapping, |mapping| {
             let last_part = mapping.varints(7).last().map(|id| sequence.string(Table::MappingPaths, id));
@@ -127,7 +127,7 @@ impl Samples {
     }
 
     /// Of inlined functions the outermost gives the name.
-    pub fn read_symbols(&mut self, symbols: Field, timeline: &mut Timeline) {
+    pub fn read_symbols(&mut self, symbols: Field, timeline: &mut TimelineBuilder) {
         let category = module_name(symbols.get(1), timeline);
         for [address, line] in symbols.each(3).map(|symbol| symbol.pick([1, 2])) {
             let function = line.get(1).text();
@@ -145,6 +145,6 @@ impl Samples {
     }
 }
 
-fn module_name(path: Field, timeline: &mut Timeline) -> NameId {
+fn module_name(path: Field, timeline: &mut TimelineBuilder) -> NameId {
     timeline.names.intern(path.text().rsplit(['/', '\\']).next().unwrap_or_default())
 }

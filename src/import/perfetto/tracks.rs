@@ -18,7 +18,7 @@ use super::{INDEX_ENTRY_BYTES, Index};
 use crate::base::memory::held;
 use crate::base::names::NameId;
 use crate::base::warnings::WarningKind;
-use crate::timeline::{CounterUnit, GroupId, Timeline, TrackId, TrackKind};
+use crate::timeline::{CounterUnit, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 /// With more events than this, a descriptor gets a track at once.
 const MAX_WAITING_EVENTS: usize = 256;
@@ -54,7 +54,7 @@ struct Node {
     track: Option<TrackId>,
     counter: Option<TrackId>,
     /// The group that it heads, if it is a root with no owner.
-    group: Option<GroupId>,
+    group: Option<TrackGroupId>,
     waiting: Vec<Waiting>,
     events: u64,
 }
@@ -185,7 +185,7 @@ impl Tracks {
         })
     }
 
-    fn start_track(&mut self, id: NodeId, track: TrackId, timeline: &mut Timeline) {
+    fn start_track(&mut self, id: NodeId, track: TrackId, timeline: &mut TimelineBuilder) {
         self.at(id).track = Some(track);
         for waiting in std::mem::take(&mut self.at(id).waiting) {
             self.waiting_bytes -= waiting.held_bytes();
@@ -215,7 +215,7 @@ impl Tracks {
     }
 
     /// Its name is the path down from its owner. A root with no owner heads a group if it has children.
-    pub fn row(&mut self, id: NodeId, processes: &mut Processes, timeline: &mut Timeline) -> Row {
+    pub fn row(&mut self, id: NodeId, processes: &mut Processes, timeline: &mut TimelineBuilder) -> Row {
         let mut path: Vec<_> = self.ancestry(id).map(|node| node.name).collect();
         let top = self.ancestry(id).take(path.len() - 1).last().and_then(|node| node.parent).unwrap_or(id);
         let (is_top, first_name) = (path.len() == 1, self.at(id).first.map_or(NameId::EMPTY, |first| first.1));
@@ -258,7 +258,7 @@ impl Tracks {
     }
 
     /// Places every track for good, and plans the rows of the events that still wait.
-    pub fn settle(&mut self, processes: &mut Processes, timeline: &mut Timeline) {
+    pub fn settle(&mut self, processes: &mut Processes, timeline: &mut TimelineBuilder) {
         for (order, id) in (0..).zip(self.tree_order(timeline)) {
             if self.at(id).track.or(self.at(id).counter).is_none() && self.at(id).waiting.is_empty() {
                 continue;
@@ -276,7 +276,7 @@ impl Tracks {
     }
 
     /// Parents before their children, and those as the parent asks. Members of cycles come last.
-    fn tree_order(&self, timeline: &Timeline) -> Vec<NodeId> {
+    fn tree_order(&self, timeline: &TimelineBuilder) -> Vec<NodeId> {
         let mut children = vec![Vec::new(); self.nodes.len() + 1];
         for (id, node) in self.nodes.iter().enumerate() {
             children[node.parent.map_or(self.nodes.len(), |parent| parent.0 as usize)].push(id);
@@ -297,7 +297,7 @@ impl Tracks {
     }
 
     /// True once no event waits.
-    pub fn pour_some(&mut self, timeline: &mut Timeline) -> bool {
+    pub fn pour_some(&mut self, timeline: &mut TimelineBuilder) -> bool {
         self.merged.pour_some(timeline)
     }
 

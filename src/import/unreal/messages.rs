@@ -7,7 +7,7 @@ use super::schema::{Event, Meaning};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
-use crate::timeline::{GroupId, Label, Timeline, TrackId, TrackKind};
+use crate::timeline::{Label, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 const VERBOSITIES: [&str; 8] = ["", "Fatal", "Error", "Warning", "Display", "Log", "Verbose", "VeryVerbose"];
 const ERROR_COLOR: u32 = 0xb4_0000;
@@ -46,7 +46,7 @@ fn point(event: Event) -> Option<Point> {
 }
 
 impl Messages {
-    pub fn new(group: GroupId, timeline: &mut Timeline) -> Self {
+    pub fn new(group: TrackGroupId, timeline: &mut TimelineBuilder) -> Self {
         Self {
             bookmarks: timeline.add_track(group, "Bookmarks", TrackKind::Runtime),
             log: timeline.add_track(group, "Log", TrackKind::Runtime),
@@ -75,7 +75,7 @@ impl Messages {
         Some(())
     }
 
-    pub fn add(&mut self, event: Event, time_ns: i64, timeline: &mut Timeline) -> Option<()> {
+    pub fn add(&mut self, event: Event, time_ns: i64, timeline: &mut TimelineBuilder) -> Option<()> {
         let message = Message { point: point(event)?, time_ns, values: event.bytes("FormatArgs").into_owned() };
         let has_category = |spec: &Spec| spec.category.is_none_or(|at| self.category_by_address.contains_key(&at));
         if self.spec_by_point.get(&message.point).is_some_and(has_category) {
@@ -87,7 +87,7 @@ impl Messages {
     }
 
     /// `None` if its format is unknown.
-    fn show(&mut self, message: &Message, timeline: &mut Timeline) -> Option<()> {
+    fn show(&mut self, message: &Message, timeline: &mut TimelineBuilder) -> Option<()> {
         let spec = self.spec_by_point.get(&message.point)?;
         let text = printf::fill(&spec.format, &printf::packed_values(&message.values));
         let category = spec.category.and_then(|at| self.category_by_address.get(&at)).map_or("", String::as_str);

@@ -18,7 +18,7 @@ use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
 use crate::import::codec::bytes::Bytes;
-use crate::timeline::{LabelId, Timeline, TrackId};
+use crate::timeline::{LabelId, TimelineBuilder, TrackId};
 
 #[derive(Clone, Copy)]
 struct Batched {
@@ -76,7 +76,7 @@ impl Scopes {
     }
 
     #[inline]
-    fn timer(&mut self, id: u64, timeline: &mut Timeline) -> LabelId {
+    fn timer(&mut self, id: u64, timeline: &mut TimelineBuilder) -> LabelId {
         *self.label_by_timer.entry(id).or_insert_with(|| {
             let unnamed = timeline.plain_label("(unnamed timer)", "");
             timeline.labels.reserve(unnamed)
@@ -84,7 +84,7 @@ impl Scopes {
     }
 
     /// The category is where the timer is in the source.
-    pub fn define_timer(&mut self, spec: Event, timeline: &mut Timeline) -> Option<()> {
+    pub fn define_timer(&mut self, spec: Event, timeline: &mut TimelineBuilder) -> Option<()> {
         let (id, name, format) = (spec.integer("Id")?, spec.text("Name"), spec.text("NameFormat"));
         let label = self.timer(id, timeline);
         let named = timeline.plain_label(if name.is_empty() { &format } else { &name }, &spec.source("File"));
@@ -110,7 +110,7 @@ impl Scopes {
         data: &[u8],
         version: u8,
         clock: Clock,
-        timeline: &mut Timeline,
+        timeline: &mut TimelineBuilder,
     ) -> Option<()> {
         let (mut records, kind_bits) = (Bytes::new(data), if version == 1 { 1 } else { 2 });
         while !records.is_empty() {
@@ -144,7 +144,7 @@ impl Scopes {
         Some(())
     }
 
-    fn metadata_label(&mut self, id: u64, timeline: &mut Timeline) -> LabelId {
+    fn metadata_label(&mut self, id: u64, timeline: &mut TimelineBuilder) -> LabelId {
         if let Some(metadata) = self.metadata_by_id.get(&id) {
             return self.timer(metadata.timer, timeline);
         }
@@ -155,7 +155,7 @@ impl Scopes {
     }
 
     #[inline]
-    fn end_batched(&mut self, thread: &mut OpenScopes, end_ns: i64, timeline: &mut Timeline) {
+    fn end_batched(&mut self, thread: &mut OpenScopes, end_ns: i64, timeline: &mut TimelineBuilder) {
         let Some(scope) = thread.batched.pop() else {
             self.unmatched_ends += 1;
             return;
@@ -173,7 +173,13 @@ impl Scopes {
     }
 
     /// Older engines give no time, and the thread's last one stands in.
-    pub fn end_thread(&mut self, thread: &mut OpenScopes, time_ns: Option<i64>, clock: Clock, timeline: &mut Timeline) {
+    pub fn end_thread(
+        &mut self,
+        thread: &mut OpenScopes,
+        time_ns: Option<i64>,
+        clock: Clock,
+        timeline: &mut TimelineBuilder,
+    ) {
         let end_ns = clock.time_ns(thread.last_cycle).max(time_ns.unwrap_or(i64::MIN));
         while !thread.batched.is_empty() {
             self.end_batched(thread, end_ns, timeline);
@@ -185,7 +191,7 @@ impl Scopes {
         self.open_scopes += 1;
     }
 
-    pub fn name_marker(&mut self, thread: &mut OpenScopes, event: Event, timeline: &mut Timeline) {
+    pub fn name_marker(&mut self, thread: &mut OpenScopes, event: Event, timeline: &mut TimelineBuilder) {
         if let Some(marker) = thread.markers.last_mut().filter(|marker| marker.label.is_none()) {
             event.write_fields(self.args.start());
             marker.label = Some(timeline.label(&event.kind.name, ""));
@@ -194,7 +200,7 @@ impl Scopes {
         }
     }
 
-    pub fn leave(&mut self, thread: &mut OpenScopes, end_ns: i64, timeline: &mut Timeline) {
+    pub fn leave(&mut self, thread: &mut OpenScopes, end_ns: i64, timeline: &mut TimelineBuilder) {
         let Some(Marker { start_ns, label, args }) = thread.markers.pop() else {
             self.unmatched_ends += 1;
             return;

@@ -11,7 +11,7 @@ use crate::base::names::NameId;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
-use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, GroupId, Timeline, TrackId, TrackKind};
+use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 use crate::trace::FileInfo;
 
 pub const MALFORMED: &str = "Malformed events were skipped";
@@ -68,13 +68,13 @@ impl Clock {
 pub struct Session {
     pub clock: Clock,
     /// Holds the frames, the game thread and what belongs to no thread.
-    main_group: GroupId,
+    main_group: TrackGroupId,
     threads: Threads,
     scopes: Scopes,
     messages: Messages,
     /// By frame type: the track and the number of frames begun.
     frames: Vec<Option<(TrackId, u64)>>,
-    counter_group: GroupId,
+    counter_group: TrackGroupId,
     counter_by_id: HashMap<u64, TrackId>,
     unread_loggers: Vec<String>,
     unread_events: u64,
@@ -82,7 +82,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(timeline: &mut Timeline) -> Self {
+    pub fn new(timeline: &mut TimelineBuilder) -> Self {
         let (main_group, counter_group) = (timeline.add_group("Unreal Engine"), timeline.add_group("Counters"));
         timeline.group_mut(main_group).order = [i64::MIN; 2];
         timeline.group_mut(counter_group).order = [i64::MAX; 2];
@@ -105,11 +105,11 @@ impl Session {
         self.scopes.held_bytes() + self.messages.held_bytes() + self.counter_by_id.capacity() as u64 * 24
     }
 
-    pub fn enter(&mut self, stream: u16, stamp: Stamp, timeline: &mut Timeline) {
+    pub fn enter(&mut self, stream: u16, stamp: Stamp, timeline: &mut TimelineBuilder) {
         self.scopes.enter(self.threads.get(stream, timeline), self.clock.stamp_ns(stamp));
     }
 
-    pub fn leave(&mut self, stream: u16, stamp: Stamp, timeline: &mut Timeline) {
+    pub fn leave(&mut self, stream: u16, stamp: Stamp, timeline: &mut TimelineBuilder) {
         self.scopes.leave(self.threads.get(stream, timeline), self.clock.stamp_ns(stamp), timeline);
     }
 
@@ -164,7 +164,7 @@ impl Session {
         Some(())
     }
 
-    fn frame(&mut self, event: Event, time_ns: i64, timeline: &mut Timeline) -> Option<()> {
+    fn frame(&mut self, event: Event, time_ns: i64, timeline: &mut TimelineBuilder) -> Option<()> {
         let kind = u8::try_from(event.integer("FrameType")?).ok()?;
         let name = ["Game frame", "Rendering frame"].get(usize::from(kind)).unwrap_or(&"Other frame");
         let (track, begun) = slot(&mut self.frames, kind.into()).get_or_insert_with(|| {
@@ -182,13 +182,13 @@ impl Session {
         Some(())
     }
 
-    fn counter(&mut self, id: u64, timeline: &mut Timeline) -> TrackId {
+    fn counter(&mut self, id: u64, timeline: &mut TimelineBuilder) -> TrackId {
         let new_track = || timeline.add_track(self.counter_group, &format!("Counter {id}"), TrackKind::Counter);
         *self.counter_by_id.entry(id).or_insert_with(new_track)
     }
 
     /// Regions pair by their id, which is the cycle at which they began, or else by name.
-    fn region(&mut self, event: Event, timeline: &mut Timeline) -> Option<()> {
+    fn region(&mut self, event: Event, timeline: &mut TimelineBuilder) -> Option<()> {
         let (name, id) = (event.text("RegionName"), event.integer("CycleAndId").or(event.integer("RegionId")));
         let region = AsyncEvent {
             phase: if event.kind.meaning == Meaning::RegionBegin { AsyncPhase::Begin } else { AsyncPhase::End },

@@ -16,7 +16,7 @@ use crate::base::error::{Error, Result};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::bytes::Bytes;
-use crate::timeline::Timeline;
+use crate::timeline::TimelineBuilder;
 
 const FIRST_THREAD: u16 = 2;
 const SYNC_POINTS: u16 = 0x3fff;
@@ -75,7 +75,7 @@ pub struct Streams {
 }
 
 impl Streams {
-    pub fn new(protocol: u8, timeline: &mut Timeline) -> Self {
+    pub fn new(protocol: u8, timeline: &mut TimelineBuilder) -> Self {
         Self {
             protocol,
             streams: Vec::new(),

@@ -5,36 +5,36 @@ use hashbrown::HashMap;
 use super::schema::Event;
 use super::scopes::OpenScopes;
 use super::streams::slot;
-use crate::timeline::{GroupId, Timeline, TrackKind};
+use crate::timeline::{TimelineBuilder, TrackGroupId, TrackKind};
 
 struct Thread {
     scopes: OpenScopes,
     /// The group of the threads that this one describes next.
-    open_group: Option<GroupId>,
+    open_group: Option<TrackGroupId>,
 }
 
 pub struct Threads {
     threads: Vec<Option<Thread>>,
-    main_group: GroupId,
-    ungrouped: GroupId,
-    group_by_name: HashMap<String, GroupId>,
+    main_group: TrackGroupId,
+    ungrouped: TrackGroupId,
+    group_by_name: HashMap<String, TrackGroupId>,
 }
 
 impl Threads {
-    pub fn new(main_group: GroupId, timeline: &mut Timeline) -> Self {
+    pub fn new(main_group: TrackGroupId, timeline: &mut TimelineBuilder) -> Self {
         let ungrouped = timeline.add_group("Other threads");
         timeline.group_mut(ungrouped).order = [i64::MAX, 0];
         Self { threads: Vec::new(), main_group, ungrouped, group_by_name: HashMap::new() }
     }
 
-    fn thread(&mut self, id: u16, timeline: &mut Timeline) -> &mut Thread {
+    fn thread(&mut self, id: u16, timeline: &mut TimelineBuilder) -> &mut Thread {
         slot(&mut self.threads, id).get_or_insert_with(|| {
             let track = timeline.add_track(self.ungrouped, &format!("Thread {id}"), TrackKind::Thread);
             Thread { scopes: OpenScopes::new(track), open_group: None }
         })
     }
 
-    pub fn get(&mut self, id: u16, timeline: &mut Timeline) -> &mut OpenScopes {
+    pub fn get(&mut self, id: u16, timeline: &mut TimelineBuilder) -> &mut OpenScopes {
         &mut self.thread(id, timeline).scopes
     }
 
@@ -42,7 +42,7 @@ impl Threads {
         self.threads.iter_mut().flatten().map(|thread| &mut thread.scopes)
     }
 
-    pub fn begin_group(&mut self, stream: u16, name: &str, timeline: &mut Timeline) {
+    pub fn begin_group(&mut self, stream: u16, name: &str, timeline: &mut TimelineBuilder) {
         let group = *self.group_by_name.entry_ref(name).or_insert_with(|| {
             let group = timeline.add_group(name);
             timeline.group_mut(group).order = [i64::MAX - 1, 0];
@@ -51,12 +51,12 @@ impl Threads {
         self.thread(stream, timeline).open_group = Some(group);
     }
 
-    pub fn end_group(&mut self, stream: u16, timeline: &mut Timeline) {
+    pub fn end_group(&mut self, stream: u16, timeline: &mut TimelineBuilder) {
         self.thread(stream, timeline).open_group = None;
     }
 
     /// Threads are ordered by their sort hint, and groups by that of their first thread. The game thread's is negative.
-    pub fn describe(&mut self, stream: u16, info: Event, timeline: &mut Timeline) -> Option<()> {
+    pub fn describe(&mut self, stream: u16, info: Event, timeline: &mut TimelineBuilder) -> Option<()> {
         let id = info.integer("ThreadId").map_or(Ok(stream), u16::try_from).ok()?;
         let (name, hint) = (info.text("Name"), info.integer("SortHint").unwrap_or(0) as i64);
         let (group, track) = (self.thread(stream, timeline).open_group, self.get(id, timeline).track);

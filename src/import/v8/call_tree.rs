@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use crate::base::warnings::{WarningKind, Warnings};
-use crate::timeline::{LabelId, StackId, Timeline};
+use crate::timeline::{LabelId, StackId, TimelineBuilder};
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Node {
@@ -32,7 +32,7 @@ impl CallTree {
     }
 
     /// To be asked once all frames are known. A cycle of callers is cut where it closes.
-    pub fn stack(&mut self, id: i64, timeline: &mut Timeline) -> StackId {
+    pub fn stack(&mut self, id: i64, timeline: &mut TimelineBuilder) -> StackId {
         let (mut path, mut next, mut stack) = (Vec::new(), Some(id), StackId::EMPTY);
         while let Some(id) = next {
             let node = self.nodes.entry(id).or_default();

@@ -17,7 +17,7 @@ use crate::base::warnings::WarningKind;
 use crate::import::codec::json::{Cursor, Document, Ending, Plan, Sections, Stop, Value, root_keys};
 use crate::import::{Format, Importer, Recording};
 use crate::source::Input;
-use crate::timeline::{Timeline, TrackId, TrackKind};
+use crate::timeline::{TimelineBuilder, TrackId, TrackKind};
 
 pub(super) const FORMAT: Format =
     Format { name: "cpuprofile", recognise, start: || Box::<CpuProfile>::default(), revisits: false };
@@ -140,7 +140,7 @@ impl Sections for Reader {
 }
 
 impl Reader {
-    fn nested_nodes(&mut self, cursor: &mut Cursor, timeline: &mut Timeline) -> std::result::Result<(), Stop> {
+    fn nested_nodes(&mut self, cursor: &mut Cursor, timeline: &mut TimelineBuilder) -> std::result::Result<(), Stop> {
         while let Some(node) = self.open_nodes.last_mut() {
             if node.is_in_children {
                 match cursor.peek()? {
@@ -172,7 +172,7 @@ impl Reader {
         Ok(())
     }
 
-    fn close_node(&mut self, timeline: &mut Timeline) {
+    fn close_node(&mut self, timeline: &mut TimelineBuilder) {
         let Some(OpenNode { id: Some(id), name, url, line, children, .. }) = self.open_nodes.pop() else { return };
         self.profile.add_function(timeline, id, None, &name, &url, line.map(|line| line.saturating_sub(1)));
         children.into_iter().for_each(|child| self.profile.tree.set_caller(child, id));

@@ -4,7 +4,7 @@ use super::call_tree::CallTree;
 use crate::base::memory::held;
 use crate::import::Recording;
 use crate::import::codec::json::Value;
-use crate::timeline::{Timeline, TrackId};
+use crate::timeline::{TimelineBuilder, TrackId};
 
 pub const SAMPLES_PER_STEP: usize = 1 << 16;
 
@@ -26,7 +26,7 @@ impl Profile {
     /// `line` counts from zero.
     pub fn add_function(
         &mut self,
-        timeline: &mut Timeline,
+        timeline: &mut TimelineBuilder,
         id: i64,
         parent: Option<i64>,
         name: &str,
@@ -51,7 +51,7 @@ impl Profile {
     }
 
     /// `{id, callFrame, parent}` in a trace, and with `children` instead of `parent` in a file.
-    pub fn add_node(&mut self, timeline: &mut Timeline, node: Value) {
+    pub fn add_node(&mut self, timeline: &mut TimelineBuilder, node: Value) {
         let [id, frame, parent, children] = node.pick(["id", "callFrame", "parent", "children"]);
         let Some(id) = id.integer() else { return };
         let [name, url, line] = frame.or(node).pick(["functionName", "url", "lineNumber"]);
@@ -60,7 +60,7 @@ impl Profile {
     }
 
     /// The `args.data` of a `Profile` or `ProfileChunk` event.
-    pub fn add_chunk(&mut self, timeline: &mut Timeline, data: Value) {
+    pub fn add_chunk(&mut self, timeline: &mut TimelineBuilder, data: Value) {
         let [start, end, profile, deltas] = data.pick(["startTime", "endTime", "cpuProfile", "timeDeltas"]);
         self.start_ns = start.micros_as_ns().or(self.start_ns);
         self.end_ns = end.micros_as_ns().or(self.end_ns);

@@ -10,7 +10,7 @@ use super::rows::{ChainRoot, ObjectRow};
 use crate::base::error::{Error, Result};
 use crate::base::steps::Pace;
 use crate::base::text::{byte_size, grouped};
-use crate::heap::{Leak, LeakMembers, Rules, Scope, find_leaks};
+use crate::heap::{Leak, LeakMembers, Population, Rules, find_leaks};
 use crate::query::{Ns, Paging, Query};
 use crate::trace::Trace;
 
@@ -90,9 +90,9 @@ impl Query for LeaksQuery {
             let made: Vec<_> =
                 subject.made_between(self.from_ns, self.to_ns).filter(|_| has_range).map(|made| made.0).collect();
             let scope = if has_range {
-                Scope::Objects(&made)
+                Population::Objects(&made)
             } else {
-                base.map_or(Scope::Whole, |base| Scope::Since(base.heap))
+                base.map_or(Population::Whole, |base| Population::Since(base.heap))
             };
             Ok(find_leaks(heap, scope, &pace.part(0.0, 0.8)).await)
         };

@@ -25,7 +25,7 @@ pub use types::{DiffHeapsQuery, TypeChange};
 use super::Ns;
 use crate::base::error::{Error, Result};
 use crate::base::steps::Pace;
-use crate::heap::{Groups, Heap, ObjectId};
+use crate::heap::{ChainGroups, Heap, ObjectId};
 use crate::trace::Trace;
 
 commands! { "HeapCommands":
@@ -97,7 +97,7 @@ impl<'a> Subject<'a> {
         self.time(self.heap.info.time_ns?)
     }
 
-    async fn groups(self, pace: &Pace) -> Result<&'a Groups> {
+    async fn groups(self, pace: &Pace) -> Result<&'a ChainGroups> {
         self.heap.groups(pace).await.ok_or_else(|| self.left_out("chains of all objects"))
     }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::Subject;
-use crate::heap::{Label, ObjectId, Reach, RootId, RootKind};
+use crate::heap::{ObjectId, Reach, RootId, RootKind, Via};
 use crate::query::Ns;
 use crate::timeline::{StackId, TrackId};
 
@@ -89,9 +89,9 @@ impl Subject<'_> {
         }
     }
 
-    pub fn root_row(self, root: RootId, label: Label) -> ChainRoot {
+    pub fn root_row(self, root: RootId, label: Via) -> ChainRoot {
         let of = self.heap.root(root);
-        let frame = if let Label::Frame(frame) = label { Some(frame) } else { None };
+        let frame = if let Via::Frame(frame) = label { Some(frame) } else { None };
         let frame = frame.filter(|&frame| (frame as usize) < of.frames.len());
         ChainRoot {
             kind: of.kind,

@@ -8,7 +8,7 @@ use super::Subject;
 use super::objects::{ObjectsQuery, members};
 use crate::base::error::Result;
 use crate::base::steps::{Pace, in_chunks};
-use crate::heap::{Above, Group, Groups, Heap, Label, ObjectId, RootKind, Rules, heaviest_first};
+use crate::heap::{Above, ChainGroup, ChainGroups, Heap, ObjectId, RootKind, Rules, Via, heaviest_first};
 use crate::query::{Paging, Query};
 use crate::trace::Trace;
 
@@ -102,7 +102,7 @@ impl Query for ChainTreeQuery {
 }
 
 /// Groups are nodes by their index; after them come the objects without a chain, then the roots.
-fn node_above(groups: &Groups, group: &Group) -> Option<usize> {
+fn node_above(groups: &ChainGroups, group: &ChainGroup) -> Option<usize> {
     match group.above {
         Above::Group(parent) => Some(parent as usize),
         Above::Nothing => Some(groups.list().len()),
@@ -112,7 +112,7 @@ fn node_above(groups: &Groups, group: &Group) -> Option<usize> {
 }
 
 /// By group, whether it is `node` or below it.
-pub fn groups_under(groups: &Groups, node: usize) -> Vec<bool> {
+pub fn groups_under(groups: &ChainGroups, node: usize) -> Vec<bool> {
     let mut is_under = Vec::with_capacity(groups.list().len());
     for (index, group) in groups.list().iter().enumerate() {
         let is_next_to_it = index == node || node_above(groups, group) == Some(node);
@@ -133,7 +133,7 @@ async fn whole_tree(subject: Subject<'_>, of: &ObjectsQuery, pace: &Pace) -> Res
             let sample: Vec<_> =
                 all.into_iter().step_by(selected.div_ceil(MAX_SEARCHED).max(1)).map(ObjectId).collect();
             let paths = heap.search(&Rules::default(), &sample, &pace.part(0.25, 0.55)).await;
-            searched = Groups::of_some(heap, &paths, &sample, &pace.part(0.55, 0.6)).await;
+            searched = ChainGroups::of_some(heap, &paths, &sample, &pace.part(0.55, 0.6)).await;
             set = std::rc::Rc::new(sample.into_iter().map(ObjectId::index).collect());
             &searched
         }
@@ -160,7 +160,7 @@ async fn whole_tree(subject: Subject<'_>, of: &ObjectsQuery, pace: &Pace) -> Res
     Ok(ChainTree { total: rows.len() as u64, rows, selected, merged })
 }
 
-fn lay_out(heap: &Heap, groups: &Groups, mut totals: Vec<Totals>) -> Vec<ChainTreeRow> {
+fn lay_out(heap: &Heap, groups: &ChainGroups, mut totals: Vec<Totals>) -> Vec<ChainTreeRow> {
     let list = groups.list();
     totals.resize(list.len() + 1 + heap.roots().len(), Totals::default());
     for (index, group) in list.iter().enumerate().rev() {
@@ -182,7 +182,7 @@ fn lay_out(heap: &Heap, groups: &Groups, mut totals: Vec<Totals>) -> Vec<ChainTr
         let (of, group, below) = (totals[node], list.get(node), children.remove(&Some(node)).unwrap_or_default());
         let (label, root_kind) = match (group, node.checked_sub(list.len() + 1)) {
             (Some(group), _) if group.above == Above::Anything => ("statics".to_owned(), Some(RootKind::Static)),
-            (Some(Group { via: Label::Element(_), .. }), _) => ("[…]".to_owned(), None),
+            (Some(ChainGroup { via: Via::Element(_), .. }), _) => ("[…]".to_owned(), None),
             (Some(group), _) => (heap.label_phrase(group.via), None),
             (None, Some(root)) => (heap.roots()[root].label.clone(), Some(heap.roots()[root].kind)),
             (None, None) if heap.has_all_chains() => ("no strong chain".to_owned(), None),

@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
 use crate::query::{Ns, Query};
-use crate::timeline::analysis::Scope;
+use crate::timeline::analysis::SliceSet;
 use crate::timeline::{TimeRange, Track, TrackId, TrackKind};
 use crate::trace::Trace;
 
@@ -135,13 +135,13 @@ impl Chosen {
     }
 
     /// The slices whose times are summed.
-    pub fn summed<'a>(&self, trace: &'a Trace) -> Scope<'a> {
-        Scope::new(&trace.timeline, self.range, self.tracks_of(&[self.summed_kind()]))
+    pub fn summed<'a>(&self, trace: &'a Trace) -> SliceSet<'a> {
+        SliceSet::new(&trace.timeline, self.range, self.tracks_of(&[self.summed_kind()]))
     }
 
     /// The slices and instants that are searched.
-    pub fn searched<'a>(&self, trace: &'a Trace) -> Scope<'a> {
-        Scope::new(&trace.timeline, self.range, self.any_tracks()).with_instants()
+    pub fn searched<'a>(&self, trace: &'a Trace) -> SliceSet<'a> {
+        SliceSet::new(&trace.timeline, self.range, self.any_tracks()).with_instants()
     }
 }
 

@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::steps::Pace;
 use crate::query::{Ns, Paging, Query, Rows};
 use crate::timeline::Slice;
-use crate::timeline::analysis::{Listed, Listing, Order, Ranks, Scope, SearchField, TextTest};
+use crate::timeline::analysis::{Listed, Listing, Order, Ranks, SearchField, SliceSet, TextTest};
 use crate::trace::Trace;
 
 const ROWS_PER_PAUSE: usize = 64;
@@ -85,7 +85,7 @@ impl Query for SlicesQuery {
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
         let chosen = self.scope.chosen(trace, pace).await?;
         let kinds = [chosen.summed_kind(), self.scope.kind.unwrap_or(SliceKind::Async)];
-        let scope = Scope::new(&trace.timeline, chosen.range, chosen.tracks_of(&kinds));
+        let scope = SliceSet::new(&trace.timeline, chosen.range, chosen.tracks_of(&kinds));
         let (part, whole) = (self.name.as_deref(), self.exact_name.as_deref());
         let mut is_wanted =
             |name: &str| part.is_none_or(|part| name.contains(part)) && whole.is_none_or(|whole| name == whole);
@@ -129,7 +129,7 @@ pub async fn page(
     Rows { total: ranks.total(), rows }
 }
 
-fn row(scope: &Scope, Listed { lane, slice }: Listed, excerpt: Option<String>) -> Option<SliceRow> {
+fn row(scope: &SliceSet, Listed { lane, slice }: Listed, excerpt: Option<String>) -> Option<SliceRow> {
     let timeline = scope.timeline;
     let (track, label) = (timeline.track(lane.track)?, timeline.labels.get(slice.label));
     let text = |name| timeline.names.get(name).to_owned();

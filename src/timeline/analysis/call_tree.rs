@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::Scope;
+use super::SliceSet;
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
 use crate::timeline::Slice;
@@ -66,7 +66,7 @@ impl Builder {
     }
 }
 
-impl Scope<'_> {
+impl SliceSet<'_> {
     pub async fn call_tree(&self, max_calls: usize, pace: &Pace) -> CallTree {
         let tree = CallTree { calls: vec![Call::default()], truncated: false };
         let mut builder = Builder { tree, max_calls, call_by_path: HashMap::new(), open: vec![Some(ROOT)] };

@@ -1,6 +1,6 @@
 //! How long the finished slices of one name took, in constant memory. Lengths are whole: a range does not clip them.
 
-use super::Scope;
+use super::SliceSet;
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
 
@@ -26,7 +26,7 @@ fn bin_of(duration_ns: i64) -> usize {
     ((dropped_bits as usize) << PRECISION_BITS) + (duration_ns >> dropped_bits) as usize
 }
 
-impl Scope<'_> {
+impl SliceSet<'_> {
     pub async fn durations(&self, name: NameId, pace: &Pace) -> Durations {
         let empty = DurationBucket { min_ns: i64::MAX, max_ns: 0, count: 0 };
         let mut bins = vec![empty; bin_of(self.timeline.duration_ns()) + 1];

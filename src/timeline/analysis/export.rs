@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use serde::de::IgnoredAny;
 
 use crate::timeline::{
-    Anchor, ArgsId, ArgsReader, Edge, Flow, PageTask, Slice, TimeRange, Timeline, Track, TrackId, TrackKind,
+    Anchor, ArgsId, ArgsReader, Flow, PageTask, Slice, SliceEdge, TimeRange, Timeline, Track, TrackId, TrackKind,
 };
 
 /// A piece ends after the part that takes it past this size.
@@ -127,16 +127,16 @@ impl Writer<'_> {
             // One that the range cuts is written with an end: Perfetto puts a bare begin inside whatever starts with it.
             let unfinished = slice.unfinished && slice.end_ns <= self.range.to;
             let phase = match edge {
-                Edge::Enter if is_async => format!(r#""b",{operation},"ts":{start}"#),
-                Edge::Enter if is_instant => format!(r#""i","s":"t","ts":{start}"#),
-                Edge::Enter if unfinished => format!(r#""B","ts":{start}"#),
-                Edge::Enter => format!(r#""X","ts":{start},"dur":{}"#, Micros(self.range.clip(slice))),
-                Edge::Exit if is_async && !unfinished => {
+                SliceEdge::Enter if is_async => format!(r#""b",{operation},"ts":{start}"#),
+                SliceEdge::Enter if is_instant => format!(r#""i","s":"t","ts":{start}"#),
+                SliceEdge::Enter if unfinished => format!(r#""B","ts":{start}"#),
+                SliceEdge::Enter => format!(r#""X","ts":{start},"dur":{}"#, Micros(self.range.clip(slice))),
+                SliceEdge::Exit if is_async && !unfinished => {
                     format!(r#""e",{operation},"ts":{}"#, Micros(slice.end_ns.min(self.range.to)))
                 }
-                Edge::Exit => return ControlFlow::Continue(()),
+                SliceEdge::Exit => return ControlFlow::Continue(()),
             };
-            self.slice(&phase, &thread, slice, if edge == Edge::Enter { slice.args } else { ArgsId::NONE });
+            self.slice(&phase, &thread, slice, if edge == SliceEdge::Enter { slice.args } else { ArgsId::NONE });
             ControlFlow::Continue(())
         });
     }

@@ -6,7 +6,7 @@
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::{LaneId, Scope};
+use super::{LaneId, SliceSet};
 use crate::base::steps::Pace;
 use crate::timeline::{Slice, TimeRange};
 
@@ -36,7 +36,7 @@ pub struct Listed {
 
 /// The slices of a scope that pass a test, in an order. Remaining ties go by track and lane.
 pub struct Listing<'a> {
-    pub scope: &'a Scope<'a>,
+    pub scope: &'a SliceSet<'a>,
     pub test: &'a dyn Fn(&Slice) -> bool,
     pub order: Order,
 }

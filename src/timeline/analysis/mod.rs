@@ -1,4 +1,4 @@
-//! Where the time went: questions about many slices at once, answered by page-range tasks over a [`Scope`].
+//! Where the time went: questions about many slices at once, answered by page-range tasks over a [`SliceSet`].
 
 mod call_tree;
 mod durations;
@@ -14,7 +14,7 @@ pub use durations::{DurationBucket, Durations};
 pub use export::{ExportCursor, export_piece};
 pub use flame::{Direction, FlameBox};
 pub use listing::{Listed, Listing, Order, Ranks};
-pub use scope::{LaneId, Scope};
+pub use scope::{LaneId, SliceSet};
 pub use search::{Highlights, Matches, SearchField, TextTest};
 pub(super) use totals::KnownTotals;
 pub use totals::{Neighbours, Total, Totals};

@@ -23,14 +23,14 @@ pub struct LaneId {
 }
 
 #[derive(Clone)]
-pub struct Scope<'a> {
+pub struct SliceSet<'a> {
     pub timeline: &'a Timeline,
     pub range: TimeRange,
     tracks: Vec<TrackId>,
     has_instants: bool,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> SliceSet<'a> {
     /// The slices of these tracks.
     pub fn new(timeline: &'a Timeline, range: TimeRange, tracks: Vec<TrackId>) -> Self {
         Self { timeline, range, tracks, has_instants: false }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use fixedbitset::FixedBitSet;
 use regex_lite::{Regex, RegexBuilder};
 
-use super::{LaneId, Scope};
+use super::{LaneId, SliceSet};
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
 use crate::base::text::{Needle, lossy};
@@ -145,7 +145,7 @@ impl Highlights {
         cells
     }
 
-    fn add(&mut self, scope: &Scope, id: LaneId, by_depth: &mut Vec<Option<Box<LaneWriter>>>) {
+    fn add(&mut self, scope: &SliceSet, id: LaneId, by_depth: &mut Vec<Option<Box<LaneWriter>>>) {
         let source = scope.lane(id);
         for (writer, row) in by_depth.drain(..).zip(source.first_row()..) {
             if let Some(mut lane) = writer.map(|writer| writer.finish()) {
@@ -156,7 +156,7 @@ impl Highlights {
     }
 }
 
-impl Scope<'_> {
+impl SliceSet<'_> {
     /// `None` if the copy would take more than `max_bytes`. The scope's tracks must be in the order of their ids.
     pub async fn highlights(&self, matches: &Matches, max_bytes: u64, pace: &Pace) -> Option<Highlights> {
         let (mut highlights, mut by_depth, mut current) = (Highlights::default(), Vec::new(), None);

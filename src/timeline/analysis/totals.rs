@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashMap;
 
-use super::{LaneId, Scope};
+use super::{LaneId, SliceSet};
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
 use crate::timeline::{PageTask, Slice, Timeline};
@@ -110,7 +110,7 @@ impl Tally {
     }
 }
 
-impl Scope<'_> {
+impl SliceSet<'_> {
     pub async fn totals(&self, pace: &Pace) -> Totals {
         let (mut all, mut part) = (Tally::new(self.timeline), Tally::new(self.timeline));
         self.scan(pace, &mut |lane, task| {

@@ -14,7 +14,7 @@ use crate::base::names::{NameId, Names};
 use crate::base::steps::Progress;
 use crate::base::text::grouped;
 use crate::base::warnings::WarningKind;
-use crate::heap::{EdgeKind, Habit, HeapBuilder, IdStyle, Label, ObjectId, Role, TypeId};
+use crate::heap::{EdgeKind, Habit, HeapBuilder, IdStyle, ObjectId, Role, TypeId, Via};
 use crate::import::Recording;
 use crate::import::codec::bytes::Bytes;
 use crate::import::dotnet::STEP_ITEMS;
@@ -164,7 +164,7 @@ impl Building {
                 self.edges_left -= 1;
                 let (heap, child) = (self.builder.heap(), ObjectId(child));
                 if child.index() < heap.node_count() && heap.type_id(child) != self.no_object {
-                    self.builder.add_edge(ObjectId(self.children.parent), child, Label::None, EdgeKind::Strong);
+                    self.builder.add_edge(ObjectId(self.children.parent), child, Via::None, EdgeKind::Strong);
                 }
             } else if self.next_holder < count {
                 let holder = graph.node(self.next_holder).filter(|node| node.bytes > 0);

@@ -11,7 +11,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::graph::{Graph, Node};
-use crate::heap::{HeapBuilder, Label, ObjectId, Root, RootKind};
+use crate::heap::{HeapBuilder, ObjectId, Root, RootKind, Via};
 use crate::import::dotnet::roots::{self, NamedRoots, StaticField};
 use crate::import::dotnet::type_names::{repair, split_last};
 
@@ -67,7 +67,7 @@ pub fn add_roots(graph: &Graph, builder: &mut HeapBuilder) -> bool {
             objects.for_each(|object| named_roots.hold_static(builder, &field, object.into()));
         } else if let Some(root) = group.root() {
             let root = named_roots.id(builder, root);
-            objects.for_each(|object| builder.hold(root, object, Label::None));
+            objects.for_each(|object| builder.hold(root, object, Via::None));
         }
     }
     !groups.is_empty()

@@ -13,7 +13,7 @@ use crate::base::names::{NameId, Names};
 use crate::import::codec::bytes::Bytes;
 use crate::import::dotnet::process::Process;
 use crate::import::dotnet::wire::Wire;
-use crate::timeline::{CounterUnit, Timeline, TrackId};
+use crate::timeline::{CounterUnit, TimelineBuilder, TrackId};
 
 const PERFORMANCE_COUNTERS: u64 = 0x8000;
 
@@ -63,7 +63,7 @@ impl Counters {
         bytes: &mut Bytes,
         time_ns: i64,
         process: &Process,
-        timeline: &mut Timeline,
+        timeline: &mut TimelineBuilder,
     ) -> Option<()> {
         while let index @ 1.. = bytes.varint()? {
             let kind = bytes.varint()?;

@@ -22,7 +22,7 @@ use crate::import::dotnet::code::Stack;
 use crate::import::dotnet::mono::{Activity, HeapObject, Mono, Registration};
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::wire::Wire;
-use crate::timeline::{LabelId, Timeline};
+use crate::timeline::{LabelId, TimelineBuilder};
 
 const NAME: u8 = 0x02;
 const LOAD: u8 = 0x22;
@@ -85,7 +85,7 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn new(process_id: u64, pointer_bytes: u8, timeline: &mut Timeline) -> Self {
+    pub fn new(process_id: u64, pointer_bytes: u8, timeline: &mut TimelineBuilder) -> Self {
         Self {
             process: Process::new(process_id, timeline),
             mono: Mono::default(),
@@ -110,7 +110,7 @@ impl Log {
         }
     }
 
-    pub fn lose_records(&mut self, thread_id: Option<u64>, timeline: &mut Timeline) {
+    pub fn lose_records(&mut self, thread_id: Option<u64>, timeline: &mut TimelineBuilder) {
         let thread = thread_id.map(|id| self.process.threads.current(id, timeline));
         self.mono.lose_records(thread, self.latest_ns);
     }
@@ -144,7 +144,7 @@ impl Log {
         buffer: &mut Buffer,
         at: &mut At,
         thread_id: u64,
-        timeline: &mut Timeline,
+        timeline: &mut TimelineBuilder,
     ) -> Option<()> {
         const CLASS: u8 = 1;
         const IMAGE: u8 = 2;
@@ -183,7 +183,7 @@ impl Log {
         Some(())
     }
 
-    fn read_gc(&mut self, tag: u8, buffer: &mut Buffer, at: At, timeline: &mut Timeline) -> Option<()> {
+    fn read_gc(&mut self, tag: u8, buffer: &mut Buffer, at: At, timeline: &mut TimelineBuilder) -> Option<()> {
         match tag {
             // An allocation, without and with a backtrace.
             0x00 | 0x10 => {
@@ -245,7 +245,7 @@ impl Log {
         Some(())
     }
 
-    fn read_other(&mut self, tag: u8, buffer: &mut Buffer, at: At, timeline: &mut Timeline) -> Option<()> {
+    fn read_other(&mut self, tag: u8, buffer: &mut Buffer, at: At, timeline: &mut TimelineBuilder) -> Option<()> {
         match tag {
             // A compiled method: its code's address and size, and its name.
             0x43 => {
@@ -300,7 +300,12 @@ impl Log {
         Some(())
     }
 
-    fn read_stack(&mut self, buffer: &mut Buffer, is_innermost_first: bool, timeline: &mut Timeline) -> Option<Stack> {
+    fn read_stack(
+        &mut self,
+        buffer: &mut Buffer,
+        is_innermost_first: bool,
+        timeline: &mut TimelineBuilder,
+    ) -> Option<Stack> {
         self.frames.clear();
         for _ in 0..buffer.number()? {
             self.frames.push(self.mono.symbols.method(buffer.method()?, timeline));

@@ -16,7 +16,7 @@ use crate::import::dotnet::STEP_ITEMS;
 use crate::import::dotnet::code::Stack;
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::threads::ThreadIndex;
-use crate::timeline::{StackId, Timeline};
+use crate::timeline::{StackId, TimelineBuilder};
 
 /// The least time between two values of the counter of allocated bytes.
 const COUNTER_STEP_NS: i64 = 1_000_000;
@@ -162,7 +162,7 @@ impl Replay {
         Some((time_ns, log.get(index)?.1, (thread, index)))
     }
 
-    fn add_bytes(&mut self, time_ns: i64, bytes: u32, process: &Process, timeline: &mut Timeline) {
+    fn add_bytes(&mut self, time_ns: i64, bytes: u32, process: &Process, timeline: &mut TimelineBuilder) {
         if self.counted_ns.is_none_or(|counted_ns| time_ns.saturating_sub(counted_ns) >= COUNTER_STEP_NS) {
             self.count(process, timeline);
             self.counted_ns = Some(time_ns);
@@ -171,13 +171,19 @@ impl Replay {
         self.uncounted_ns = Some(time_ns);
     }
 
-    fn count(&mut self, process: &Process, timeline: &mut Timeline) {
+    fn count(&mut self, process: &Process, timeline: &mut TimelineBuilder) {
         if let Some(time_ns) = self.uncounted_ns.take() {
             timeline.add_counter_value(process.memory.allocated, time_ns, self.allocated_bytes as f64);
         }
     }
 
-    fn look_up_objects(&mut self, logs: &[Log], shots: &mut Shots, process: &mut Process, timeline: &mut Timeline) {
+    fn look_up_objects(
+        &mut self,
+        logs: &[Log],
+        shots: &mut Shots,
+        process: &mut Process,
+        timeline: &mut TimelineBuilder,
+    ) {
         let Some((shot, first)) = self.shot.take() else { return };
         let (dump, mut work) = (shots.dump(shot), 0);
         for index in first..dump.builder.heap().node_count() {
@@ -205,7 +211,7 @@ impl Replay {
 }
 
 /// The innermost frames of an allocation's stack are the runtime's own way to the profiler.
-fn without_allocator(stack: StackId, timeline: &mut Timeline, work: &mut usize) -> StackId {
+fn without_allocator(stack: StackId, timeline: &mut TimelineBuilder, work: &mut usize) -> StackId {
     let is_allocator = |name: &str| name.starts_with("(wrapper alloc)") || name.contains(":__icall_wrapper_");
     let frames = timeline.stacks.frames(stack).skip_while(|&frame| is_allocator(timeline.name_of(frame)));
     let frames: Vec<_> = frames.collect();

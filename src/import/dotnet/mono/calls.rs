@@ -1,6 +1,6 @@
 //! The methods that one thread has entered and not yet left.
 
-use crate::timeline::{LabelId, StackId, Timeline, TrackId};
+use crate::timeline::{LabelId, StackId, TimelineBuilder, TrackId};
 
 /// How far down an exit looks for its method, when the exits above it are missing.
 const SEARCHED_CALLS: usize = 128;
@@ -27,7 +27,7 @@ impl Calls {
 
     /// Answers how many calls it closed: one, unless records are missing.
     #[inline]
-    pub fn leave(&mut self, method: u64, end_ns: i64, track: TrackId, timeline: &mut Timeline) -> u64 {
+    pub fn leave(&mut self, method: u64, end_ns: i64, track: TrackId, timeline: &mut TimelineBuilder) -> u64 {
         let above = self.0.iter().rev().take(SEARCHED_CALLS).position(|call| call.method == method);
         let count = above.map_or(0, |above| above + 1);
         for call in self.0.drain(self.0.len() - count..).rev() {
@@ -36,7 +36,7 @@ impl Calls {
         count as u64
     }
 
-    pub fn stack(&mut self, timeline: &mut Timeline) -> StackId {
+    pub fn stack(&mut self, timeline: &mut TimelineBuilder) -> StackId {
         let known = self.0.iter().rposition(|call| call.stack != StackId::EMPTY);
         let mut stack = known.map_or(StackId::EMPTY, |known| self.0[known].stack);
         for call in &mut self.0[known.map_or(0, |known| known + 1)..] {
@@ -46,7 +46,7 @@ impl Calls {
         stack
     }
 
-    pub fn finish(self, track: TrackId, timeline: &mut Timeline) {
+    pub fn finish(self, track: TrackId, timeline: &mut TimelineBuilder) {
         self.0.iter().for_each(|call| timeline.add_unfinished_slice(track, call.label, call.start_ns, &[]));
     }
 }

@@ -21,7 +21,7 @@ use super::threads::ThreadIndex;
 use crate::base::memory::held;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::timeline::{StackId, Timeline};
+use crate::timeline::{StackId, TimelineBuilder};
 
 pub const PHASE_STOPPING_WORLD: u8 = 6;
 const PHASE_COLLECTING: u8 = 0;
@@ -70,7 +70,7 @@ impl Mono {
     }
 
     #[inline]
-    pub fn enter(&mut self, at: At, method: u64, process: &mut Process, timeline: &mut Timeline) {
+    pub fn enter(&mut self, at: At, method: u64, process: &mut Process, timeline: &mut TimelineBuilder) {
         let label = self.symbols.method(method, timeline);
         self.state(at.thread).calls.enter(method, label, at.time_ns);
         self.open_calls += 1;
@@ -78,7 +78,7 @@ impl Mono {
     }
 
     #[inline]
-    pub fn leave(&mut self, at: At, method: u64, process: &Process, timeline: &mut Timeline) {
+    pub fn leave(&mut self, at: At, method: u64, process: &Process, timeline: &mut TimelineBuilder) {
         let track = process.threads.track(at.thread);
         let closed = self.state(at.thread).calls.leave(method, at.time_ns, track, timeline);
         self.open_calls -= closed;
@@ -86,7 +86,7 @@ impl Mono {
     }
 
     /// Mono leaves backtraces out while it records calls; the open calls are the stack then.
-    pub fn stack_or_calls(&mut self, thread: ThreadIndex, stack: Stack, timeline: &mut Timeline) -> Stack {
+    pub fn stack_or_calls(&mut self, thread: ThreadIndex, stack: Stack, timeline: &mut TimelineBuilder) -> Stack {
         match stack {
             Stack::Named(StackId::EMPTY) => Stack::Named(self.state(thread).calls.stack(timeline)),
             stack => stack,
@@ -99,7 +99,7 @@ impl Mono {
         object: HeapObject,
         stack: Stack,
         process: &mut Process,
-        timeline: &mut Timeline,
+        timeline: &mut TimelineBuilder,
     ) {
         let label = self.symbols.allocation_label(object.vtable, timeline);
         timeline.add_instant(process.threads.track(at.thread), label, at.time_ns, &[]);
@@ -112,7 +112,14 @@ impl Mono {
         self.allocations.add_move(at, from, to);
     }
 
-    pub fn gc_phase(&mut self, at: At, phase: u8, is_major: bool, process: &mut Process, timeline: &mut Timeline) {
+    pub fn gc_phase(
+        &mut self,
+        at: At,
+        phase: u8,
+        is_major: bool,
+        process: &mut Process,
+        timeline: &mut TimelineBuilder,
+    ) {
         if phase == PHASE_STOPPING_WORLD && self.shots.has_objects(at.thread) {
             self.close_shot(at, false);
         }
@@ -133,7 +140,7 @@ impl Mono {
         self.state(at.thread).activity_starts_ns[activity as usize] = Some(at.time_ns);
     }
 
-    pub fn end(&mut self, at: At, activity: Activity, process: &mut Process, timeline: &mut Timeline) {
+    pub fn end(&mut self, at: At, activity: Activity, process: &mut Process, timeline: &mut TimelineBuilder) {
         if let Some(start_ns) = self.state(at.thread).activity_starts_ns[activity as usize].take() {
             let label = match activity {
                 Activity::Finalizers => timeline.label("Finalizers", "gc"),
@@ -148,7 +155,7 @@ impl Mono {
     }
 
     /// The slice bears the method's name, which may not be known yet.
-    pub fn end_compiling(&mut self, at: At, method: u64, process: &mut Process, timeline: &mut Timeline) {
+    pub fn end_compiling(&mut self, at: At, method: u64, process: &mut Process, timeline: &mut TimelineBuilder) {
         if let Some(start_ns) = self.compiling_since_ns.remove(&(at.thread, method)) {
             let label = self.symbols.method(method, timeline);
             process.add_runtime_slice(label, start_ns, at, br#"{"activity":"JIT"}"#, timeline);

@@ -4,11 +4,11 @@ use super::Symbols;
 use crate::base::memory::held;
 use crate::base::names::{NameId, Names};
 use crate::base::steps::{Progress, Steps};
-use crate::heap::{Label, Root, RootIndex, RootIndexBuilder, RootKind, RootRange, RootSpan};
+use crate::heap::{Root, RootIndex, RootIndexBuilder, RootKind, RootRange, RootSpan, Via};
 use crate::import::codec::arguments::Arguments;
 use crate::import::dotnet::process::Process;
 use crate::import::dotnet::{STEP_NAMES, roots};
-use crate::timeline::Timeline;
+use crate::timeline::TimelineBuilder;
 
 const STACK: u8 = 1;
 const FINALIZER_QUEUE: u8 = 2;
@@ -81,7 +81,7 @@ impl Ranges {
     }
 
     /// Builds the index and draws the ranges. Threads and classes must have their names.
-    pub fn finish(&mut self, symbols: &Symbols, process: &Process, timeline: &mut Timeline) -> bool {
+    pub fn finish(&mut self, symbols: &Symbols, process: &Process, timeline: &mut TimelineBuilder) -> bool {
         if self.index.is_none() {
             let indexing = self.indexing.get_or_insert_with(|| {
                 let builder = std::mem::take(&mut self.builder);
@@ -109,7 +109,7 @@ impl Ranges {
         self.index.as_ref().map_or(&[], RootIndex::ranges)
     }
 
-    pub fn holder(&self, slot: u64, time_ns: i64) -> (Holder, Label) {
+    pub fn holder(&self, slot: u64, time_ns: i64) -> (Holder, Via) {
         let Some(found) = self.index.as_ref().and_then(|index| index.find(slot, time_ns)) else {
             let holder = match slot {
                 1 | 2 => Holder::FinalizerQueue,
@@ -117,13 +117,13 @@ impl Ranges {
                 4 => Holder::ToggleReferences,
                 _ => Holder::Unknown,
             };
-            return (holder, Label::None);
+            return (holder, Via::None);
         };
         let range = &self.all()[found.range];
         let next_loss_ns = self.losses_ns.get(self.losses_ns.partition_point(|&loss_ns| loss_ns < range.from_ns));
         let doubt = match (next_loss_ns.is_some_and(|&loss_ns| loss_ns <= time_ns), found.closed) {
             // The range that took its place may be among the lost records.
-            (true, true) => return (Holder::Unknown, Label::None),
+            (true, true) => return (Holder::Unknown, Via::None),
             // These ranges last as long as their domain, and a label of their own would part equal chains of two heaps.
             (true, false) if matches!(range.data.source, STATIC | GC_HANDLE) => "",
             (true, false) => " (unless lost records replaced its range)",
@@ -134,7 +134,7 @@ impl Ranges {
         // The offset is all that tells the fields of a class apart.
         let has_several_fields = range.data.source == STATIC && range.size > 8;
         let offset = u32::try_from(slot - range.start).ok().filter(|_| has_several_fields);
-        (Holder::Range { index: found.range, doubt }, offset.map_or(Label::None, Label::Offset))
+        (Holder::Range { index: found.range, doubt }, offset.map_or(Via::None, Via::Offset))
     }
 
     pub fn root(&self, holder: Holder, symbols: &Symbols, process: &Process) -> Root {

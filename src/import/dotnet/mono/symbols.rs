@@ -10,7 +10,7 @@ use crate::import::Recording;
 use crate::import::dotnet::STEP_NAMES;
 use crate::import::dotnet::habits::TypeName;
 use crate::import::dotnet::type_names::source_form;
-use crate::timeline::{LabelId, Timeline};
+use crate::timeline::{LabelId, TimelineBuilder};
 
 /// An entry of any of the tables, with the room that they keep free.
 const ENTRY_BYTES: u64 = 48;
@@ -31,7 +31,7 @@ pub struct Symbols {
 
 impl Symbols {
     #[inline]
-    pub fn method(&mut self, method: u64, timeline: &mut Timeline) -> LabelId {
+    pub fn method(&mut self, method: u64, timeline: &mut TimelineBuilder) -> LabelId {
         let reserve = || {
             let label = timeline.plain_label(&format!("method {method:#x}"), "");
             (timeline.labels.reserve(label), false)
@@ -40,7 +40,7 @@ impl Symbols {
     }
 
     /// The id of an unloaded method can be used again. Calls that were recorded until then keep their name.
-    pub fn name_method(&mut self, method: u64, name: &str, timeline: &mut Timeline) {
+    pub fn name_method(&mut self, method: u64, name: &str, timeline: &mut TimelineBuilder) {
         let label = timeline.plain_label(name, "");
         match self.methods.get_mut(&method) {
             Some((id, is_named @ false)) => {
@@ -74,7 +74,7 @@ impl Symbols {
     }
 
     /// `new Leaks.StaticLeak`.
-    pub fn allocation_label(&mut self, vtable: u64, timeline: &mut Timeline) -> LabelId {
+    pub fn allocation_label(&mut self, vtable: u64, timeline: &mut TimelineBuilder) -> LabelId {
         *self.allocation_labels.entry(vtable).or_insert_with(|| {
             let label = timeline.plain_label("new", "allocation");
             let id = timeline.labels.reserve(label);

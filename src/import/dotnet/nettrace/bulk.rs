@@ -20,7 +20,7 @@ use super::collections::{COLLECTION_ENDS, COLLECTION_STARTS};
 use super::runtime::{Event, HEAP_COMMAND};
 use crate::base::names::{NameId, Names};
 use crate::base::warnings::WarningKind;
-use crate::heap::{Address, EdgeKind, Label, Root};
+use crate::heap::{Address, EdgeKind, Root, Via};
 use crate::import::Recording;
 use crate::import::dotnet::STEP_NAMES;
 use crate::import::dotnet::dump::Dump;
@@ -226,14 +226,14 @@ impl BulkEvents {
                 Hold::Pair { key, value } if key == value => (roots::weak_table(), value),
                 Hold::Pair { key, value } => {
                     if let Some(key) = builder.find(Address(key)) {
-                        builder.add_edge(key, Address(value), Label::Pair(0), EdgeKind::Strong);
+                        builder.add_edge(key, Address(value), Via::Pair(0), EdgeKind::Strong);
                     }
                     continue;
                 }
                 Hold::Root { object, kind, flags } => (root_of(kind, flags), object),
             };
             let root = named_roots.id(builder, root);
-            builder.hold(root, Address(object), Label::None);
+            builder.hold(root, Address(object), Via::None);
         }
         if walk.holds.is_empty() {
             (self.has_named_types, self.finishing) = (false, None);

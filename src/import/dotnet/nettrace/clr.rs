@@ -17,7 +17,7 @@ use crate::import::codec::arguments::Arguments;
 use crate::import::dotnet::process::Process;
 use crate::import::dotnet::type_names::source_form;
 use crate::import::dotnet::wire::Wire;
-use crate::timeline::Timeline;
+use crate::timeline::TimelineBuilder;
 
 const ALLOCATION_TICK: u32 = 10;
 const FINALIZERS_END: u32 = 13;
@@ -37,7 +37,7 @@ pub struct Clr {
 }
 
 impl Clr {
-    pub fn read(&mut self, mut event: Event, process: &mut Process, timeline: &mut Timeline) -> Option<()> {
+    pub fn read(&mut self, mut event: Event, process: &mut Process, timeline: &mut TimelineBuilder) -> Option<()> {
         let args = self.args.start();
         match event.metadata.event_id {
             id @ (FINALIZERS_BEGIN | CONTENTION_BEGIN | COMPILING) => {
@@ -91,7 +91,7 @@ impl Clr {
         first: (u32, u64),
         label: [&str; 2],
         process: &mut Process,
-        timeline: &mut Timeline,
+        timeline: &mut TimelineBuilder,
     ) {
         if let Some(start_ns) = self.begun_ns.remove(&(event.thread_id, first.0, first.1)) {
             let (label, at) = (timeline.label(label[0], label[1]), event.at(process, timeline));
@@ -106,7 +106,7 @@ impl Clr {
         self.collections.lose_events(thread_id);
     }
 
-    pub fn finish(&mut self, process: &mut Process, timeline: &mut Timeline) {
+    pub fn finish(&mut self, process: &mut Process, timeline: &mut TimelineBuilder) {
         std::mem::take(&mut self.collections).finish(process, timeline);
     }
 

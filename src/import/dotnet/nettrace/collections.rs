@@ -17,7 +17,7 @@ use super::runtime::Event;
 use crate::base::memory::held;
 use crate::import::codec::arguments::Arguments;
 use crate::import::dotnet::process::Process;
-use crate::timeline::{LabelId, Timeline};
+use crate::timeline::{LabelId, TimelineBuilder};
 
 pub const COLLECTION_STARTS: u32 = 1;
 pub const COLLECTION_ENDS: u32 = 2;
@@ -62,7 +62,7 @@ pub struct Collections {
 }
 
 impl Collections {
-    pub fn read(&mut self, mut event: Event, process: &mut Process, timeline: &mut Timeline) -> Option<()> {
+    pub fn read(&mut self, mut event: Event, process: &mut Process, timeline: &mut TimelineBuilder) -> Option<()> {
         let (bytes, time_ns) = (&mut event.payload, event.time_ns);
         match event.metadata.event_id {
             COLLECTION_STARTS => {
@@ -94,7 +94,7 @@ impl Collections {
         Some(())
     }
 
-    fn draw_if_whole(&mut self, number: u32, process: &Process, timeline: &mut Timeline) {
+    fn draw_if_whole(&mut self, number: u32, process: &Process, timeline: &mut TimelineBuilder) {
         if let Some(&Halves { start: Some((start_ns, label, reason)), end_ns: Some(end_ns) }) =
             self.by_number.get(&number)
         {
@@ -110,7 +110,7 @@ impl Collections {
         self.suspensions.remove(&thread_id);
     }
 
-    pub fn finish(mut self, process: &mut Process, timeline: &mut Timeline) {
+    pub fn finish(mut self, process: &mut Process, timeline: &mut TimelineBuilder) {
         let open = self.suspensions.values().filter(|(_, is_for_gc)| *is_for_gc);
         self.lone_starts_ns.extend(open.map(|(start_ns, _)| start_ns));
         self.lone_starts_ns.sort_unstable();
@@ -130,7 +130,7 @@ impl Collections {
     }
 }
 
-fn add_heap_sizes(mut event: Event, process: &Process, timeline: &mut Timeline) -> Option<()> {
+fn add_heap_sizes(mut event: Event, process: &Process, timeline: &mut TimelineBuilder) -> Option<()> {
     let (bytes, mut args, mut total) = (&mut event.payload, Arguments::default(), 0.0);
     args.start();
     let mut add_size = |name, size: u64| {

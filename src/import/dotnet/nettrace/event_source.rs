@@ -7,7 +7,7 @@ use super::payload::Payload;
 use super::runtime::Event;
 use crate::base::names::NameId;
 use crate::import::dotnet::process::Process;
-use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, Timeline, TrackId};
+use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, TimelineBuilder, TrackId};
 
 #[derive(Default)]
 pub struct EventSources {
@@ -15,7 +15,7 @@ pub struct EventSources {
 }
 
 impl EventSources {
-    pub fn read(&mut self, event: Event, process: &mut Process, timeline: &mut Timeline) {
+    pub fn read(&mut self, event: Event, process: &mut Process, timeline: &mut TimelineBuilder) {
         let (name, provider) = (event.metadata.name.as_str(), event.metadata.provider_name.as_str());
         let mut payload = Payload::read(&event.metadata.fields, event.payload.rest());
         process.contents.other_events += 1;
@@ -46,7 +46,7 @@ impl EventSources {
         event: &Event,
         payload: &Payload,
         process: &Process,
-        timeline: &mut Timeline,
+        timeline: &mut TimelineBuilder,
     ) -> Option<()> {
         let value = payload.float("Mean").or_else(|| payload.float("Increment"))?;
         let name = payload.text("DisplayName").filter(|name| !name.is_empty()).or_else(|| payload.text("Name"))?;

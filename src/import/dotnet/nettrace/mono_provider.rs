@@ -18,7 +18,7 @@ use crate::import::codec::arguments::Arguments;
 use crate::import::dotnet::mono::{Advice, HeapObject, Mono, PHASE_STOPPING_WORLD, Registration};
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::wire::Wire;
-use crate::timeline::Timeline;
+use crate::timeline::TimelineBuilder;
 
 const ADVICE: Advice = Advice {
     for_roots: "dotnet-trace collect --diagnostic-port PORT --providers Microsoft-DotNETRuntimeMonoProfiler:0x800C910009:4",
@@ -55,7 +55,13 @@ impl MonoProvider {
         Some(())
     }
 
-    fn read_gc(&mut self, mut event: Event, at: At, process: &mut Process, timeline: &mut Timeline) -> Option<()> {
+    fn read_gc(
+        &mut self,
+        mut event: Event,
+        at: At,
+        process: &mut Process,
+        timeline: &mut TimelineBuilder,
+    ) -> Option<()> {
         match event.metadata.event_id {
             38 => {
                 let (phase, generation) = (event.payload.u8()?, event.payload.u32_le()?);
@@ -112,7 +118,13 @@ impl MonoProvider {
         Some(())
     }
 
-    fn read_names(&mut self, mut event: Event, at: At, process: &mut Process, timeline: &mut Timeline) -> Option<()> {
+    fn read_names(
+        &mut self,
+        mut event: Event,
+        at: At,
+        process: &mut Process,
+        timeline: &mut TimelineBuilder,
+    ) -> Option<()> {
         let (bytes, symbols) = (&mut event.payload, &mut self.mono.symbols);
         match event.metadata.event_id {
             16 => symbols.name_class(bytes.u64_le()?, bytes.u64_le()?, &bytes.utf16()?),

@@ -11,7 +11,7 @@ use crate::import::Recording;
 use crate::import::codec::bytes::Bytes;
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::wire::Wire;
-use crate::timeline::Timeline;
+use crate::timeline::TimelineBuilder;
 
 pub const HEAP_COMMAND: &str = "dotnet-trace collect -p PID --providers Microsoft-Windows-DotNETRuntime:0x1980001:5";
 
@@ -34,7 +34,7 @@ pub struct Event<'a> {
 }
 
 impl Event<'_> {
-    pub fn at(&self, process: &mut Process, timeline: &mut Timeline) -> At {
+    pub fn at(&self, process: &mut Process, timeline: &mut TimelineBuilder) -> At {
         At { thread: process.threads.current(self.thread_id, timeline), time_ns: self.time_ns }
     }
 
@@ -55,7 +55,7 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    pub fn new(process_id: u64, timeline: &mut Timeline) -> Self {
+    pub fn new(process_id: u64, timeline: &mut TimelineBuilder) -> Self {
         let mut process = Process::new(process_id, timeline);
         // On Linux and Android the first thread has the id of its process.
         let main = process.threads.current(process_id, timeline);
@@ -109,7 +109,7 @@ impl Runtime {
     }
 
     /// Says that events of a thread are missing between the two times.
-    pub fn lose_events(&mut self, thread_id: u64, since_ns: i64, until_ns: i64, timeline: &mut Timeline) {
+    pub fn lose_events(&mut self, thread_id: u64, since_ns: i64, until_ns: i64, timeline: &mut TimelineBuilder) {
         self.bulk.lose_events(thread_id);
         self.clr.lose_events(thread_id);
         let thread = self.process.threads.current(thread_id, timeline);

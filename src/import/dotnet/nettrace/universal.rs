@@ -9,9 +9,9 @@
 use super::runtime::Event;
 use crate::import::dotnet::process::Process;
 use crate::import::dotnet::wire::Wire;
-use crate::timeline::Timeline;
+use crate::timeline::TimelineBuilder;
 
-pub fn read(mut event: Event, process: &mut Process, timeline: &mut Timeline) -> Option<()> {
+pub fn read(mut event: Event, process: &mut Process, timeline: &mut TimelineBuilder) -> Option<()> {
     let bytes = &mut event.payload;
     match event.metadata.name.as_str() {
         "cpu" => {

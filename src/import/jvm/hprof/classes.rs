@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::records::{ClassRecord, IdSize, Value, ValueType};
 use super::symbols::Symbols;
 use crate::base::names::{NameId, Names};
-use crate::heap::{EdgeKind, Habit, HeapBuilder, Label, ObjectId, Role, TypeId};
+use crate::heap::{EdgeKind, Habit, HeapBuilder, ObjectId, Role, TypeId, Via};
 use crate::import::jvm::type_names::{self, PRIMITIVES};
 
 /// Further superclasses are ignored; a damaged dump can have a cycle of them.
@@ -52,7 +52,7 @@ pub struct Field {
 #[derive(Clone, Copy)]
 pub struct Slot {
     offset: u32,
-    pub label: Label,
+    pub label: Via,
     pub is_referent: bool,
 }
 
@@ -75,7 +75,7 @@ pub struct Class {
     pub reference_count: u16,
     field_bytes: u32,
     slots: Vec<Slot>,
-    pub statics: Vec<(Field, Label)>,
+    pub statics: Vec<(Field, Via)>,
     pub instances: u64,
     pub is_array: bool,
     /// Held by a root, so that references from its instances change nothing and are left out.
@@ -148,11 +148,11 @@ impl Classes {
         class.links = [record.parent, record.loader, record.signers, record.protection_domain];
         class.recorded_bytes = record.instance_bytes;
         let field = |symbol, value, offset| Field { symbol, name: NameId::EMPTY, value, offset };
-        class.statics = record.statics.iter().map(|&(name, value)| (field(name, value, 0), Label::None)).collect();
+        class.statics = record.statics.iter().map(|&(name, value)| (field(name, value, 0), Via::None)).collect();
         for &(name, of_type) in &record.fields {
             class.fields.push(field(name, Value { of_type, bits: 0 }, class.field_bytes));
             if of_type == ValueType::Object {
-                class.slots.push(Slot { offset: class.field_bytes, label: Label::None, is_referent: false });
+                class.slots.push(Slot { offset: class.field_bytes, label: Via::None, is_referent: false });
                 class.reference_count += 1;
             } else {
                 class.primitive_counts[self.ids.bytes_of(of_type).ilog2() as usize] += 1;
@@ -206,14 +206,14 @@ impl Classes {
             let name = symbols.text(field.symbol).unwrap_or("(unknown field)".into());
             field.name = self.names.intern(&name);
             let id = (field.value.of_type == ValueType::Object).then(|| builder.field(&owner, &name))?;
-            let label = if is_invented(&name) { Label::Internal(id) } else { Label::Field(id) };
+            let label = if is_invented(&name) { Via::Internal(id) } else { Via::Field(id) };
             // ART shows an object's class as a field; it gets the same edge as on other runtimes.
             let is_referent = name == "referent" && owner == "java.lang.ref.Reference";
             (name != "shadow$_klass_").then_some(Slot { offset: field.offset, label, is_referent })
         };
         class.slots = class.fields.iter_mut().filter_map(&mut label).collect();
         for (field, static_label) in &mut class.statics {
-            *static_label = label(field).map_or(Label::None, |slot| slot.label);
+            *static_label = label(field).map_or(Via::None, |slot| slot.label);
         }
         known.is_some()
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::classes::Kind;
 use super::records::{Head, Record, Shape, ValueType};
 use super::values::Reader;
-use crate::heap::{Address, EdgeKind, HeapBuilder, Label, ObjectId, Values};
+use crate::heap::{Address, EdgeKind, HeapBuilder, ObjectId, Values, Via};
 
 /// In the order of [`Class::links`](super::classes::Class::links).
 const CLASS_LINKS: [&str; 4] = ["<super>", "<loader>", "<signers>", "<protection domain>"];
@@ -13,8 +13,8 @@ const CLASS_LINKS: [&str; 4] = ["<super>", "<loader>", "<signers>", "<protection
 pub struct References {
     pub builder: HeapBuilder,
     reader: Reader,
-    class_label: Label,
-    link_labels: [Label; 4],
+    class_label: Via,
+    link_labels: [Via; 4],
     /// The objects that have been met.
     count: u32,
     /// Whether the references fit into memory.
@@ -31,8 +31,8 @@ impl References {
         });
 
         let has_room = count.is_some_and(|count| builder.reserve_edges(count + of_classes.sum::<u64>()));
-        let class_label = Label::Internal(builder.field("", "<class>"));
-        let link_labels = CLASS_LINKS.map(|name| Label::Internal(builder.field("", name)));
+        let class_label = Via::Internal(builder.field("", "<class>"));
+        let link_labels = CLASS_LINKS.map(|name| Via::Internal(builder.field("", name)));
         Self { builder, reader, class_label, link_labels, count: 0, has_room, misfits: 0 }
     }
 
@@ -49,7 +49,7 @@ impl References {
                 let array = ObjectId(self.count - 1);
                 for (id, index) in self.reader.classes.ids.all(elements).zip(first..u32::MAX) {
                     if id != 0 {
-                        self.builder.add_edge(array, Address(id), Label::Element(index), EdgeKind::Strong);
+                        self.builder.add_edge(array, Address(id), Via::Element(index), EdgeKind::Strong);
                     }
                 }
             }

@@ -7,7 +7,7 @@ use super::records::{RootRecord, RootTag};
 use super::symbols::Symbols;
 use super::values::Reader;
 use crate::base::steps::Pace;
-use crate::heap::{Address, HeapBuilder, Label, Root, RootId, RootKind, TableKind};
+use crate::heap::{Address, HeapBuilder, Root, RootId, RootKind, TableKind, Via};
 use crate::import::jvm::type_names::without_address;
 
 /// Stacks are left out once the text of all frames has reached this.
@@ -37,7 +37,7 @@ impl Roots {
             self.threads.insert(thread, record);
         }
         let Some(root) = self.id(tag, thread, builder).filter(|_| object != 0) else { return };
-        let label = if tag == RootTag::Thread || place == u32::MAX { Label::None } else { Label::Frame(place) };
+        let label = if tag == RootTag::Thread || place == u32::MAX { Via::None } else { Via::Frame(place) };
         builder.hold(root, Address(object), label);
         if tag == RootTag::StickyClass {
             let class = classes.index(object, builder);
@@ -114,7 +114,7 @@ impl Roots {
         };
         let root = self.ids.entry((RootTag::StickyClass as u8, key));
         let root = *root.or_insert_with(|| builder.add_root(Root::new(RootKind::Class, label)));
-        builder.hold(root, object, Label::None);
+        builder.hold(root, object, Via::None);
         classes.list[index].is_permanent = true;
     }
 

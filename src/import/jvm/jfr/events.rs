@@ -8,7 +8,7 @@ use super::tracks::{Row, Tracks};
 use crate::base::warnings::WarningKind;
 use crate::heap::Allocation;
 use crate::import::Recording;
-use crate::timeline::{CounterUnit, LabelId, Timeline, TrackKind};
+use crate::timeline::{CounterUnit, LabelId, TimelineBuilder, TrackKind};
 
 /// Each dump of a recording adds a heap; later ones are left out.
 const MAX_HEAPS: u32 = 1000;
@@ -82,7 +82,7 @@ impl Events {
         plan: Plan,
         label: LabelId,
         times_ns: (i64, Option<i64>),
-        timeline: &mut Timeline,
+        timeline: &mut TimelineBuilder,
     ) {
         let (start_ns, mut end_ns) = times_ns;
         let track = match (plan, event.get("eventThread")) {
@@ -106,7 +106,7 @@ impl Events {
         }
     }
 
-    fn add_counter_value(&mut self, index: usize, event: Value, time_ns: i64, timeline: &mut Timeline) {
+    fn add_counter_value(&mut self, index: usize, event: Value, time_ns: i64, timeline: &mut TimelineBuilder) {
         let counter = &COUNTERS[index];
         let value = counter.path.iter().try_fold(event, |value, name| value.get(name)).and_then(Value::float);
         let Some(value) = value else { return };
@@ -134,7 +134,7 @@ impl Events {
             .add(event, allocation)
     }
 
-    fn allocation(&mut self, event: Value, timeline: &mut Timeline) -> Option<Allocation> {
+    fn allocation(&mut self, event: Value, timeline: &mut TimelineBuilder) -> Option<Allocation> {
         let time_ns = self.time_ns(event.chunk, event.integer_at("allocationTime")?);
         timeline.extend_to(time_ns).then_some(())?;
         let track = event.get("eventThread").map(|thread| {

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::chunk::{Key, Value};
 use super::plan::Section;
-use crate::timeline::{GroupId, LabelId, StackId, Timeline, TrackId, TrackKind};
+use crate::timeline::{LabelId, StackId, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 /// Samples are held back until this many show how often they were taken.
 const SAMPLE_BATCH: usize = 1 << 14;
@@ -31,7 +31,7 @@ enum Meaning {
 
 #[derive(Default)]
 pub struct Tracks {
-    groups: [Option<GroupId>; 3],
+    groups: [Option<TrackGroupId>; 3],
     by_name: HashMap<&'static str, TrackId>,
     by_thread: HashMap<(i64, Row), TrackId>,
     /// What the current chunk's constants have turned into.
@@ -41,7 +41,7 @@ pub struct Tracks {
 }
 
 impl Tracks {
-    pub fn group(&mut self, section: Section, timeline: &mut Timeline) -> GroupId {
+    pub fn group(&mut self, section: Section, timeline: &mut TimelineBuilder) -> TrackGroupId {
         *self.groups[section as usize].get_or_insert_with(|| {
             let group = timeline.add_group(["Memory", "Threads", "JVM"][section as usize]);
             timeline.group_mut(group).order = [section as i64, 0];
@@ -49,7 +49,13 @@ impl Tracks {
         })
     }
 
-    pub fn named(&mut self, section: Section, name: &'static str, kind: TrackKind, timeline: &mut Timeline) -> TrackId {
+    pub fn named(
+        &mut self,
+        section: Section,
+        name: &'static str,
+        kind: TrackKind,
+        timeline: &mut TimelineBuilder,
+    ) -> TrackId {
         let group = self.group(section, timeline);
         *self.by_name.entry(name).or_insert_with(|| timeline.add_track(group, name, kind))
     }
@@ -58,7 +64,7 @@ impl Tracks {
         self.by_thread.contains_key(&(thread.thread_id(), row))
     }
 
-    pub fn of_thread(&mut self, thread: Value, row: Row, timeline: &mut Timeline) -> TrackId {
+    pub fn of_thread(&mut self, thread: Value, row: Row, timeline: &mut TimelineBuilder) -> TrackId {
         let id = self.remembered(Meaning::Thread, thread, |_| thread.thread_id());
         if let Some(&track) = self.by_thread.get(&(id, row)) {
             return track;
@@ -77,7 +83,7 @@ impl Tracks {
         track
     }
 
-    pub fn stack(&mut self, trace: Value, timeline: &mut Timeline) -> StackId {
+    pub fn stack(&mut self, trace: Value, timeline: &mut TimelineBuilder) -> StackId {
         let id = self.remembered(Meaning::Stack, trace, |tracks| {
             let mut labels: Vec<_> = trace.frames().map(|frame| tracks.label(frame, timeline)).collect();
             // The outer frames are missing, so what is left must not pass for a caller's work.
@@ -89,7 +95,7 @@ impl Tracks {
         StackId(id as u32)
     }
 
-    fn label(&mut self, frame: Value, timeline: &mut Timeline) -> LabelId {
+    fn label(&mut self, frame: Value, timeline: &mut TimelineBuilder) -> LabelId {
         let method = frame.get("method");
         let mut label =
             || timeline.label(method.and_then(Value::method_name).as_deref().unwrap_or("(unknown method)"), "");
@@ -113,7 +119,7 @@ impl Tracks {
         event: Value,
         time_ns: i64,
         in_native_code: bool,
-        timeline: &mut Timeline,
+        timeline: &mut TimelineBuilder,
     ) -> Option<()> {
         let thread = event.get("sampledThread").or_else(|| event.get("eventThread"))?;
         let track = self.of_thread(thread, if in_native_code { Row::NativeSamples } else { Row::Samples }, timeline);
@@ -126,7 +132,7 @@ impl Tracks {
         Some(())
     }
 
-    pub fn end_chunk(&mut self, timeline: &mut Timeline) {
+    pub fn end_chunk(&mut self, timeline: &mut TimelineBuilder) {
         self.id_by_constant = HashMap::new();
         self.samples.iter_mut().for_each(|samples| flush(samples, timeline));
     }
@@ -137,7 +143,7 @@ impl Tracks {
 }
 
 /// A thread is sampled only while it runs, so a long gap is idle time: a sample then lasts one interval.
-fn flush(samples: &mut Vec<(TrackId, i64, StackId)>, timeline: &mut Timeline) {
+fn flush(samples: &mut Vec<(TrackId, i64, StackId)>, timeline: &mut TimelineBuilder) {
     samples.sort_unstable();
     let gap = |index: usize| {
         let next = samples.get(index + 1).filter(|next| next.0 == samples[index].0)?;

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use super::graph::{EdgeType, Graph, Kind};
 use super::strings::Strings;
 use crate::base::steps::{Pace, in_chunks};
-use crate::heap::{Edge, EdgeKind, HeapBuilder, Label, ObjectId};
+use crate::heap::{Edge, EdgeKind, HeapBuilder, ObjectId, Via};
 
 /// `name` without the `12 / ` or `12` by which V8 makes it unique.
 pub(super) fn without_number(name: &[u8]) -> &[u8] {
@@ -39,7 +39,7 @@ impl Labels<'_> {
     #[inline(always)]
     fn get(&mut self, name: u32, is_internal: bool, builder: &mut HeapBuilder) -> u32 {
         match self.known.get(name as usize) {
-            None => Label::None.pack(),
+            None => Via::None.pack(),
             Some(known) if known[usize::from(is_internal)] != 0 => known[usize::from(is_internal)],
             Some(_) => {
                 let packed = self.work_out(name, is_internal, builder).pack();
@@ -50,20 +50,20 @@ impl Labels<'_> {
     }
 
     #[inline(never)]
-    fn work_out(&mut self, name: u32, is_internal: bool, builder: &mut HeapBuilder) -> Label {
+    fn work_out(&mut self, name: u32, is_internal: bool, builder: &mut HeapBuilder) -> Via {
         let (bytes, text) = (self.strings.bytes(name), self.strings.get(name));
         if !is_internal && text != "__proto__" {
-            return Label::Field(builder.field("", &text));
+            return Via::Field(builder.field("", &text));
         }
         if let Some((shared, table_id)) = weak_map_pair(bytes) {
-            return Label::Pair(*self.pairs.entry(shared).or_insert_with(|| {
+            return Via::Pair(*self.pairs.entry(shared).or_insert_with(|| {
                 self.table_ids.push(table_id);
                 self.table_ids.len() as u32 - 1
             }));
         }
         match text.parse() {
-            Ok(slot) => Label::Element(slot),
-            Err(_) => Label::Internal(builder.field("", &String::from_utf8_lossy(without_number(bytes)))),
+            Ok(slot) => Via::Element(slot),
+            Err(_) => Via::Internal(builder.field("", &String::from_utf8_lossy(without_number(bytes)))),
         }
     }
 }
@@ -106,20 +106,20 @@ fn convert(
     for (edge, name) in graph.edges[edges.clone()].iter_mut().zip(&mut graph.edge_names[edges]) {
         let (of_type, target) = EdgeType::unpack(*edge);
         *name = match of_type {
-            EdgeType::Element if has_elements => Label::Element(*name).pack(),
-            EdgeType::Element | EdgeType::Hidden | EdgeType::Dangling => Label::None.pack(),
+            EdgeType::Element if has_elements => Via::Element(*name).pack(),
+            EdgeType::Element | EdgeType::Hidden | EdgeType::Dangling => Via::None.pack(),
             EdgeType::Property => labels.get(*name, false, builder),
             EdgeType::Context => {
-                Label::unpack(labels.get(*name, false, builder)).field().map_or(Label::None, Label::Variable).pack()
+                Via::unpack(labels.get(*name, false, builder)).field().map_or(Via::None, Via::Variable).pack()
             }
             EdgeType::Internal | EdgeType::Shortcut | EdgeType::Weak => labels.get(*name, true, builder),
         };
         let retains = !(of_type == EdgeType::Shortcut && !is_root || is_outside_page && page_owned.contains(target));
-        let kind = match Label::unpack(*name) {
+        let kind = match Via::unpack(*name) {
             _ if !of_type.is_strong() => EdgeKind::Weak,
             // The key retains the value; the WeakMap does not.
-            Label::Pair(pair) if retains && labels.table_ids[pair as usize] != graph.ids[node] => EdgeKind::Pair,
-            Label::Pair(_) => EdgeKind::PairChainOnly,
+            Via::Pair(pair) if retains && labels.table_ids[pair as usize] != graph.ids[node] => EdgeKind::Pair,
+            Via::Pair(_) => EdgeKind::PairChainOnly,
             _ if retains => EdgeKind::Strong,
             _ => EdgeKind::ChainOnly,
         };

@@ -5,7 +5,7 @@ use fixedbitset::FixedBitSet;
 use super::graph::{EdgeType, Graph, Kind};
 use super::labels::without_number;
 use crate::base::steps::Pace;
-use crate::heap::{HeapBuilder, Label, ObjectId, Root, RootKind};
+use crate::heap::{HeapBuilder, ObjectId, Root, RootKind, Via};
 
 const NATIVE_CONTEXT: &str = "system / NativeContext";
 
@@ -30,8 +30,8 @@ pub(super) async fn add(graph: &Graph, builder: &mut HeapBuilder, pace: &Pace) -
             };
             let name = if of_type == EdgeType::Internal { without_number(graph.strings.bytes(name)) } else { &[] };
             let label = match name {
-                [] => Label::None,
-                _ => Label::Internal(builder.field("", &String::from_utf8_lossy(name))),
+                [] => Via::None,
+                _ => Via::Internal(builder.field("", &String::from_utf8_lossy(name))),
             };
             builder.hold(root, ObjectId(node as u32), label);
             if !has_user_root && name == b"V8PerContextData::context_" {
@@ -52,7 +52,7 @@ fn add_page(graph: &Graph, context: usize, builder: &mut HeapBuilder) {
         let root = builder.add_root(global_scope(&graph.name(context)));
         // The context leads to the variables at the top of scripts, which are not properties of the global object.
         for node in graph.follow(context, "global_object").into_iter().chain([context]) {
-            builder.hold(root, ObjectId(node as u32), Label::None);
+            builder.hold(root, ObjectId(node as u32), Via::None);
         }
     }
 }

@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::graph::{Graph, Kind, Place};
 use super::strings::Strings;
 use crate::base::steps::{Pace, in_chunks};
-use crate::heap::{Heap, Label, ObjectId, Values};
+use crate::heap::{Heap, ObjectId, Values, Via};
 
 /// The pieces of a concatenated string that are looked at.
 const MAX_PIECES: usize = 4096;
@@ -123,11 +123,11 @@ impl Values for Contents {
 
     fn key_of(&self, heap: &Heap, table: ObjectId, edge: u32) -> Option<ObjectId> {
         let (_, first_entry) = self.map_tables[self.map_tables.binary_search_by_key(&table.0, |table| table.0).ok()?];
-        let Label::Element(slot) = heap.label(edge) else { return None };
+        let Via::Element(slot) = heap.label(edge) else { return None };
         let key_slot = slot - slot.checked_sub(first_entry)? % 3;
         // A key that is a small integer has no edge.
         let near = heap.edges_of(table).start.max(edge.saturating_sub(1))..=edge;
-        near.into_iter().find(|&edge| heap.label(edge) == Label::Element(key_slot)).map(|edge| heap.edge(edge).target())
+        near.into_iter().find(|&edge| heap.label(edge) == Via::Element(key_slot)).map(|edge| heap.edge(edge).target())
     }
 
     fn held_bytes(&self) -> u64 {

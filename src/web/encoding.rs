@@ -5,9 +5,9 @@ use serde::{Serialize, Serializer};
 use wasm_bindgen::JsValue;
 
 use crate::base::error::Error;
-use crate::query::{Column, Wire};
+use crate::query::{Column, Encoding};
 
-impl Wire for JsValue {
+impl Encoding for JsValue {
     fn decode<T: DeserializeOwned>(self) -> Result<T, String> {
         serde_wasm_bindgen::from_value(self).map_err(|error| error.to_string())
     }
