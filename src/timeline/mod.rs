@@ -5,36 +5,21 @@
 //! time to the trace's clock, which starts at zero.
 
 pub mod analysis;
-mod args;
-mod asyncs;
-mod builder;
-mod cells;
-mod counter;
-mod flows;
-mod labels;
-mod lane;
-mod lane_writer;
-mod nest;
-mod pairs;
-mod runs;
-mod samples;
-mod settle;
-mod slots;
-mod summary;
-mod tasks;
-mod track;
+mod build;
+mod model;
+mod pages;
 
-pub use args::{ArgsId, ArgsReader, ArgsStore};
-pub use asyncs::{AsyncEvent, AsyncPhase};
-pub use cells::{Cell, CellGrid};
-pub use counter::{Counter, CounterBucket, CounterUnit};
-pub use flows::{Anchor, Binding, Flow, FlowRole, Flows};
-pub use labels::{Label, LabelId, Labels};
-pub use lane::{Lane, Slice, TimeRange};
-pub use samples::{StackId, Stacks};
-pub(crate) use slots::Slots;
-pub use tasks::{PageTask, SliceEdge};
-pub use track::{SliceId, Track, TrackGroup, TrackGroupId, TrackId, TrackKind};
+pub use build::asyncs::{AsyncEvent, AsyncPhase};
+pub use build::flows::{Anchor, Binding, Flow, FlowRole, Flows};
+pub use build::samples::{StackId, Stacks};
+pub(crate) use build::slots::Slots;
+pub use model::args::{ArgsId, ArgsReader, ArgsStore};
+pub use model::counter::{Counter, CounterBucket, CounterUnit};
+pub use model::labels::{Label, LabelId, Labels};
+pub use pages::cells::{Cell, CellGrid};
+pub use pages::lane::{Lane, Slice, TimeRange};
+pub use pages::tasks::{PageTask, SliceEdge};
+pub use pages::track::{SliceId, Track, TrackGroup, TrackGroupId, TrackId, TrackKind};
 
 use crate::base::names::Names;
 use crate::base::sort;
@@ -76,7 +61,7 @@ pub struct Timeline {
     duration_ns: i64,
     layout: Layout,
     known_totals: analysis::KnownTotals,
-    loading: builder::Loading,
+    loading: build::builder::Loading,
 }
 
 impl Timeline {

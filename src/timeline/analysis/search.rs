@@ -10,8 +10,8 @@ use super::{LaneId, SliceSet};
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
 use crate::base::text::{Needle, lossy};
-use crate::timeline::args::ArgsSet;
 use crate::timeline::lane_writer::LaneWriter;
+use crate::timeline::model::args::ArgsSet;
 use crate::timeline::{ArgsId, Cell, Lane, Slice, TimeRange, Timeline, TrackId};
 
 /// A regular expression can cost its own length for every byte that it reads.

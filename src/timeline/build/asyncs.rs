@@ -8,10 +8,10 @@ use hashbrown::HashMap;
 use super::nest::Nester;
 use super::pairs::{HalfSlice, OpenSlices, Pairing, Side};
 use super::runs::{self, Span};
-use super::{ArgsId, LabelId, Lane, Layout, Slots, TrackGroupId};
 use crate::base::names::{NameId, Names};
 use crate::base::sort;
 use crate::base::steps::{CHUNK, Pace};
+use crate::timeline::{ArgsId, LabelId, Lane, Layout, Slots, TrackGroupId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AsyncPhase {
@@ -48,13 +48,13 @@ struct Stored {
 
 /// One file's events.
 #[derive(Debug, Default)]
-pub(super) struct AsyncEvents {
+pub(crate) struct AsyncEvents {
     keys: Names,
     events: Vec<Stored>,
 }
 
 #[derive(Debug)]
-pub(super) struct AsyncTrack {
+pub(crate) struct AsyncTrack {
     pub group: TrackGroupId,
     pub name: NameId,
     pub instants: Vec<Span>,

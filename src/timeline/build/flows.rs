@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::iter::Peekable;
 
-use super::{LabelId, Slice, SliceId, TimeRange, Track, TrackId};
 use crate::base::names::{NameId, Names};
 use crate::base::sort;
+use crate::timeline::{LabelId, Slice, SliceId, TimeRange, Track, TrackId};
 
 /// Lanes of a track in which a flow looks for its slice.
 const SEARCHED_LANES: usize = 16;
@@ -74,7 +74,7 @@ struct Point {
 
 /// One file's points.
 #[derive(Debug, Default)]
-pub(super) struct FlowPoints {
+pub(crate) struct FlowPoints {
     keys: Names,
     points: Vec<Point>,
 }
@@ -180,7 +180,7 @@ pub struct Flows {
 }
 
 impl Flows {
-    pub(super) fn index(&mut self) {
+    pub(crate) fn index(&mut self) {
         sort::by_numbers(&mut self.flows, |flow| (flow.class().into(), flow.from.time_ns));
         let ends = |(flow, index): (&Flow, u32)| [flow.from.slice, flow.to.slice].map(|slice| Some((slice?, index)));
         self.by_slice = self.flows.iter().zip(0..).flat_map(ends).flatten().collect();

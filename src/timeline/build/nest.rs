@@ -3,16 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Lane;
 use super::lane_writer::LaneWriter;
 use super::runs::Span;
+use crate::timeline::Lane;
 
 /// Lanes that are tried one by one. Beyond them only the latest and the longest idle are, which keeps a million
 /// overlapping slices from costing their square.
 const SEARCHED_LANES: usize = 16;
 
 #[derive(Debug)]
-pub(super) struct Nester {
+pub(crate) struct Nester {
     page_edges: u32,
     writers: Vec<LaneWriter>,
     /// Each lane beyond the searched ones, by the end of its outermost slice.

@@ -56,7 +56,7 @@ impl Labels {
         &self.labels
     }
 
-    pub(super) fn held_bytes(&self) -> u64 {
+    pub(crate) fn held_bytes(&self) -> u64 {
         self.labels.capacity() as u64 * 16 + self.id_by_label.capacity() as u64 * 24
     }
 }

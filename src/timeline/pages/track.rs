@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::nest::Nester;
-use super::pairs::Pairs;
-use super::runs::{self, Parent, Runs, Span};
-use super::samples::Sample;
-use super::{Counter, Lane, Layout};
 use crate::base::names::NameId;
+use crate::timeline::build::nest::Nester;
+use crate::timeline::build::pairs::Pairs;
+use crate::timeline::build::runs::{self, Parent, Runs, Span};
+use crate::timeline::build::samples::Sample;
+use crate::timeline::{Counter, Lane, Layout};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TrackId(pub u32);
@@ -48,7 +48,7 @@ pub enum TrackKind {
 
 impl TrackKind {
     /// Within a group, lower sections are shown first.
-    pub(super) fn section(self) -> u8 {
+    pub(crate) fn section(self) -> u8 {
         match self {
             Self::Frames => 0,
             Self::Runtime | Self::Cpu => 1,
@@ -77,15 +77,15 @@ pub struct Track {
     pub order: [i64; 2],
     /// Shows it right below this other track of its group instead.
     pub beside: Option<TrackId>,
-    pub(super) counter: Option<Box<Counter>>,
+    pub(crate) counter: Option<Box<Counter>>,
     /// The instants, if there are any, then the slices.
-    pub(super) lanes: Vec<Lane>,
-    pub(super) has_instants: bool,
-    pub(super) draft: Option<Box<Draft>>,
+    pub(crate) lanes: Vec<Lane>,
+    pub(crate) has_instants: bool,
+    pub(crate) draft: Option<Box<Draft>>,
 }
 
 impl Track {
-    pub(super) fn new(group: TrackGroupId, name: NameId, kind: TrackKind) -> Self {
+    pub(crate) fn new(group: TrackGroupId, name: NameId, kind: TrackKind) -> Self {
         let (lanes, order) = (Vec::new(), [0; 2]);
         Self { group, name, kind, order, beside: None, counter: None, lanes, has_instants: false, draft: None }
     }
@@ -127,7 +127,7 @@ impl Track {
         settled.chain(self.draft.iter().flat_map(|draft| draft.lanes().take(PREVIEWED_LANES).enumerate()))
     }
 
-    pub(super) fn set_lanes(&mut self, mut instants: Vec<Lane>, slices: Vec<Lane>, origin_ns: i64) {
+    pub(crate) fn set_lanes(&mut self, mut instants: Vec<Lane>, slices: Vec<Lane>, origin_ns: i64) {
         self.has_instants = !instants.is_empty();
         instants.reserve_exact(slices.len());
         self.lanes = instants;
@@ -140,7 +140,7 @@ impl Track {
         }
     }
 
-    pub(super) fn held_bytes(&self) -> u64 {
+    pub(crate) fn held_bytes(&self) -> u64 {
         let counter = self.counter.as_ref().map_or(0, |counter| counter.samples.capacity() * 24);
         let lanes: u64 = self.lanes.iter().map(Lane::held_bytes).sum();
         (2 * size_of::<Self>() + counter) as u64 + lanes + self.draft.as_ref().map_or(0, |draft| draft.held_bytes())
@@ -151,7 +151,7 @@ const PREVIEWED_LANES: usize = 64;
 
 /// A track's events while files are being read.
 #[derive(Debug)]
-pub(super) struct Draft {
+pub(crate) struct Draft {
     pub slices: Runs,
     pub closed: Runs,
     pub instants: Runs,

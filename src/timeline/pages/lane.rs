@@ -5,9 +5,9 @@
 //! border is also in the long-slice table, so that each page can be read alone.
 
 use super::summary::Node;
-use super::{ArgsId, LabelId};
 use crate::base::memory::held;
 use crate::base::varint;
+use crate::timeline::{ArgsId, LabelId};
 
 /// From `from` up to, but not including, `to`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,16 +55,16 @@ impl Slice {
 }
 
 /// An index into the long-slice table.
-pub(super) type LongId = Option<u32>;
+pub(crate) type LongId = Option<u32>;
 
 #[derive(Debug)]
-pub(super) struct LongSlice {
+pub(crate) struct LongSlice {
     pub slice: Slice,
     pub parent: LongId,
 }
 
 #[derive(Debug)]
-pub(super) struct Page {
+pub(crate) struct Page {
     pub edges: Box<[u8]>,
     /// The time of the first edge.
     pub first_ns: i64,
@@ -76,21 +76,21 @@ pub(super) struct Page {
 
 #[derive(Debug, Default)]
 pub struct Lane {
-    pub(super) pages: Vec<Page>,
-    pub(super) long: Vec<LongSlice>,
+    pub(crate) pages: Vec<Page>,
+    pub(crate) long: Vec<LongSlice>,
     /// The summary tree above the pages, lowest level first. Only full nodes exist.
-    pub(super) levels: Vec<Vec<Node>>,
+    pub(crate) levels: Vec<Vec<Node>>,
     /// What was subtracted from all times since they were written; summary buckets stay on the old grid.
-    pub(super) origin_ns: i64,
-    pub(super) count: u32,
-    pub(super) depths: u32,
-    pub(super) first_row: u32,
-    pub(super) packed_bytes: u64,
+    pub(crate) origin_ns: i64,
+    pub(crate) count: u32,
+    pub(crate) depths: u32,
+    pub(crate) first_row: u32,
+    pub(crate) packed_bytes: u64,
 }
 
 /// Buffers that are reused from page to page.
 #[derive(Default)]
-pub(super) struct PageReader {
+pub(crate) struct PageReader {
     slices: Vec<Slice>,
     open: Vec<u32>,
 }
@@ -183,7 +183,7 @@ impl Lane {
     }
 
     /// Every slice, by start. Pages are freed as they are passed.
-    pub(super) fn drain(mut self) -> impl Iterator<Item = Slice> {
+    pub(crate) fn drain(mut self) -> impl Iterator<Item = Slice> {
         self.levels = Vec::new();
         (0..self.pages.len()).flat_map(move |page| {
             let mut reader = PageReader::default();
@@ -198,14 +198,14 @@ impl Lane {
     }
 
     /// The slices that are open when a page begins, outermost first.
-    pub(super) fn opening_stack(&self, page: usize) -> Vec<Slice> {
+    pub(crate) fn opening_stack(&self, page: usize) -> Vec<Slice> {
         let mut stack: Vec<_> = self.chain(self.opening(page)).copied().collect();
         stack.reverse();
         stack
     }
 
     /// The depth of a slice that starts inside `parent`.
-    pub(super) fn depth_under(&self, parent: LongId) -> u32 {
+    pub(crate) fn depth_under(&self, parent: LongId) -> u32 {
         parent.map_or(0, |id| self.long[id as usize].slice.depth + 1)
     }
 
@@ -214,7 +214,7 @@ impl Lane {
         std::iter::successors(long(innermost), move |child| long(child.parent)).map(|long| &long.slice)
     }
 
-    pub(super) fn rebase(&mut self, origin_ns: i64) {
+    pub(crate) fn rebase(&mut self, origin_ns: i64) {
         self.origin_ns = origin_ns;
         for page in &mut self.pages {
             page.first_ns -= origin_ns;
@@ -227,7 +227,7 @@ impl Lane {
         }
     }
 
-    pub(super) fn held_bytes(&self) -> u64 {
+    pub(crate) fn held_bytes(&self) -> u64 {
         self.packed_bytes + held(&self.pages) + held(&self.long) + size_of::<Self>() as u64
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 
 use super::lane::PageReader;
-use super::{Cell, CellGrid, Lane, Slice, TimeRange};
+use crate::timeline::{Cell, CellGrid, Lane, Slice, TimeRange};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SliceEdge {
@@ -89,7 +89,7 @@ impl<'a> PageTask<'a> {
     }
 
     /// Tells whether one of its slices is wholly in range and has all its children in this task too.
-    pub(super) fn encloses(&self) -> impl Fn(&Slice) -> bool {
+    pub(crate) fn encloses(&self) -> impl Fn(&Slice) -> bool {
         let first_ordinal = self.lane.pages.get(self.pages.start).map_or(0, |page| page.first_ordinal);
         let next_ns = self.lane.pages.get(self.pages.end).map_or(i64::MAX, |page| page.first_ns);
         let (from, to) = (self.range.from, self.range.to.min(next_ns));
@@ -97,7 +97,7 @@ impl<'a> PageTask<'a> {
     }
 
     /// Its pages, unless it also enters slices that start before them.
-    pub(super) fn own_pages(&self) -> Option<Range<usize>> {
+    pub(crate) fn own_pages(&self) -> Option<Range<usize>> {
         (!self.is_first || self.pages.start == 0).then(|| self.pages.clone())
     }
 
@@ -177,7 +177,7 @@ impl<'a> PageTask<'a> {
     /// [`Self::for_each`] for a visitor that needs only something small of each parent, which `note` gives. That saves
     /// copying every slice to a stack.
     #[inline]
-    pub(super) fn for_each_noting<T>(&self, note: impl Fn(&Slice) -> T, mut visit: impl FnMut(&Slice, &T, Option<&T>)) {
+    pub(crate) fn for_each_noting<T>(&self, note: impl Fn(&Slice) -> T, mut visit: impl FnMut(&Slice, &T, Option<&T>)) {
         let (mut notes, mut reader, opening) = (Vec::new(), PageReader::default(), self.opening_stack());
         let mut take = |slices: &[Slice], is_own: bool| {
             for slice in slices {

@@ -9,15 +9,15 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
 use super::nest::Nester;
-use super::{ArgsId, LabelId, Lane, Layout, Slice};
 use crate::base::memory::held;
 use crate::base::steps::Pace;
+use crate::timeline::{ArgsId, LabelId, Lane, Layout, Slice};
 
 const MERGED_PER_PAUSE: u64 = 1 << 15;
 
 /// A slice before it has a place.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
+pub(crate) struct Span {
     pub start_ns: i64,
     pub end_ns: i64,
     pub args: ArgsId,
@@ -52,7 +52,7 @@ impl From<Slice> for Span {
 }
 
 /// Equal spans keep their order.
-pub(super) fn sort(spans: &mut [Span]) {
+pub(crate) fn sort(spans: &mut [Span]) {
     // Nested spans in the order of their ends, as most recorders write them, are sorted by one pass through a stack.
     // The general sort then only has to see that they are.
     let (mut waiting, mut placed) = (Vec::<Span>::new(), spans.len());
@@ -70,7 +70,7 @@ pub(super) fn sort(spans: &mut [Span]) {
 
 /// Which of two slices with the same start and end is the parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Parent {
+pub(crate) enum Parent {
     FirstAdded,
     LastAdded,
 }
@@ -82,7 +82,7 @@ struct Run {
 }
 
 #[derive(Debug)]
-pub(super) struct Runs {
+pub(crate) struct Runs {
     parent: Parent,
     batch: Vec<Span>,
     /// Each ends earlier than the one before it.
@@ -155,7 +155,7 @@ impl Runs {
 }
 
 /// The lanes of all runs' slices together.
-pub(super) async fn merge(mut runs: Vec<Vec<Lane>>, layout: Layout, pace: &Pace) -> Vec<Lane> {
+pub(crate) async fn merge(mut runs: Vec<Vec<Lane>>, layout: Layout, pace: &Pace) -> Vec<Lane> {
     if runs.len() <= 1 {
         return runs.pop().unwrap_or_default();
     }

@@ -8,27 +8,27 @@ use super::flows::FlowPoints;
 use super::pairs::{HalfSlice, Pairing, Side};
 use super::runs::Span;
 use super::samples::Sample;
-use super::track::Draft;
-use super::{
+use crate::base::limits::MAX_TIME_NS;
+use crate::base::names::NameId;
+use crate::timeline::pages::track::Draft;
+use crate::timeline::{
     ArgsId, AsyncEvent, Binding, CounterUnit, FlowRole, Label, LabelId, StackId, TimeRange, Timeline, Track,
     TrackGroup, TrackGroupId, TrackId, TrackKind,
 };
-use crate::base::limits::MAX_TIME_NS;
-use crate::base::names::NameId;
 
 /// The most that one event can add to the memory held: the first of a track or of a lane.
 const EVENT_BYTES: u64 = 768;
 
 /// A file's events that belong to no one track.
 #[derive(Debug, Default)]
-pub(super) struct FileDraft {
+pub(crate) struct FileDraft {
     pub asyncs: AsyncEvents,
     pub flows: FlowPoints,
     pub bad_times: u64,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Loading {
+pub(crate) struct Loading {
     pub files: Vec<FileDraft>,
     /// Each file's earliest and latest time.
     pub extents: Vec<Option<TimeRange>>,
@@ -85,7 +85,7 @@ impl Timeline {
         self.labels.intern(label)
     }
 
-    /// A label with no colour, for [`Labels::reserve`](super::Labels::reserve) and its `define`.
+    /// A label with no colour, for [`Labels::reserve`](crate::timeline::Labels::reserve) and its `define`.
     pub fn plain_label(&mut self, name: &str, category: &str) -> Label {
         Label { name: self.names.intern(name), category: self.names.intern(category), color: None }
     }

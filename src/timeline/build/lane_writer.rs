@@ -1,10 +1,10 @@
 //! Appends sorted, nesting slices to a lane.
 
-use super::lane::{LongId, LongSlice, Page};
 use super::runs::Span;
-use super::{ArgsId, Cell, Lane, Slice};
 use crate::base::memory::held;
 use crate::base::varint;
+use crate::timeline::pages::lane::{LongId, LongSlice, Page};
+use crate::timeline::{ArgsId, Cell, Lane, Slice};
 
 #[derive(Debug)]
 struct Open {
@@ -15,7 +15,7 @@ struct Open {
 
 /// The lane can be read at any time, up to its last sealed page.
 #[derive(Debug, Default)]
-pub(super) struct LaneWriter {
+pub(crate) struct LaneWriter {
     pub lane: Lane,
     page_edges: u32,
     open: Vec<Open>,

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::TimeRange;
 use crate::base::sort;
 use crate::base::steps::Pace;
+use crate::timeline::TimeRange;
 
 const FAN_OUT: usize = 16;
 
@@ -38,13 +38,13 @@ fn widest(a: Extremes, b: Extremes) -> Extremes {
 #[derive(Debug, Default)]
 pub struct Counter {
     pub unit: CounterUnit,
-    pub(super) samples: Vec<(i64, f64)>,
+    pub(crate) samples: Vec<(i64, f64)>,
     /// The extremes of every full group of samples, then of every full group of those, and so on.
     levels: Vec<Vec<Extremes>>,
 }
 
 impl Counter {
-    pub(super) async fn settle(&mut self, origin_ns: i64, pace: &Pace) {
+    pub(crate) async fn settle(&mut self, origin_ns: i64, pace: &Pace) {
         sort::in_steps(&mut self.samples, |a, b| a.0.cmp(&b.0), pace).await;
         self.samples.shrink_to_fit();
         self.samples.iter_mut().for_each(|sample| sample.0 -= origin_ns);

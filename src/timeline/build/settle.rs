@@ -4,12 +4,12 @@ use super::builder::{FileDraft, Loading};
 use super::pairs::Pairing;
 use super::runs::{self, Parent, Runs};
 use super::samples::{FlameChart, Sample};
-use super::track::Draft;
-use super::{Lane, TimeRange, Timeline, Track, TrackKind};
 use crate::base::limits::{CHART_GRACE_FRAMES, MAX_CHART_FRAMES_PER_SAMPLE};
 use crate::base::sort;
 use crate::base::steps::Pace;
 use crate::base::warnings::{WarningKind, Warnings};
+use crate::timeline::pages::track::Draft;
+use crate::timeline::{Lane, TimeRange, Timeline, Track, TrackKind};
 
 /// Frames that a flame chart opens between two looks at its memory.
 const FRAMES_PER_PAUSE: u64 = 1 << 14;

@@ -6,8 +6,8 @@
 use std::ops::Range;
 
 use super::lane::PageReader;
-use super::{Cell, CellGrid, LabelId, Lane, TimeRange};
 use crate::base::varint;
+use crate::timeline::{Cell, CellGrid, LabelId, Lane, TimeRange};
 
 const FAN_OUT: usize = 8;
 
@@ -22,7 +22,7 @@ const MAX_COARSENINGS: u32 = 3;
 const RECORDS_PER_CELL: u64 = 2;
 
 #[derive(Debug, Default)]
-pub(super) struct Node {
+pub(crate) struct Node {
     first_start_ns: i64,
     last_start_ns: i64,
     /// Empty if no slice starts here.
@@ -102,7 +102,7 @@ impl Node {
 
 impl Lane {
     /// Summarises the newest page, in which these slices start, and every node that it completes.
-    pub(super) fn summarise_last_page(&mut self, slices: &[Cell]) {
+    pub(crate) fn summarise_last_page(&mut self, slices: &[Cell]) {
         let page_count = self.pages.len();
         let mut node = Node::default();
         if let Some((first, last)) = slices.first().zip(slices.last()) {
@@ -143,7 +143,7 @@ impl Lane {
     }
 
     /// Adds the slices that start in `pages` and in `range`, which must lie on the grid's bucket borders.
-    pub(super) fn gather(&self, pages: Range<usize>, range: TimeRange, grid: &mut CellGrid) {
+    pub(crate) fn gather(&self, pages: Range<usize>, range: TimeRange, grid: &mut CellGrid) {
         let mut reader = PageReader::default();
         let starts_in_range = |start_ns: i64| (range.from..range.to).contains(&start_ns);
         let mut page = pages.start;

@@ -13,7 +13,7 @@ const PLAIN_BYTES: u64 = if cfg!(test) { 2 * BLOCK_BYTES as u64 } else { 24 << 2
 
 /// An entry's offset in the uncompressed blocks, plus one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ArgsId(pub(super) u64);
+pub struct ArgsId(pub(crate) u64);
 
 impl ArgsId {
     pub const NONE: Self = Self(0);
@@ -21,7 +21,7 @@ impl ArgsId {
 
 /// Some entries, as a bit for every two bytes of text: no entry is shorter.
 #[derive(Debug, Default)]
-pub(super) struct ArgsSet {
+pub(crate) struct ArgsSet {
     /// Empty where a stretch has no member.
     stretches: Vec<FixedBitSet>,
 }
@@ -82,7 +82,7 @@ pub struct ArgsReader<'a> {
 
 impl ArgsStore {
     #[inline]
-    pub(super) fn add(&mut self, json: &[u8]) -> ArgsId {
+    pub(crate) fn add(&mut self, json: &[u8]) -> ArgsId {
         if json.is_empty() {
             return ArgsId::NONE;
         }
@@ -92,7 +92,7 @@ impl ArgsStore {
         id
     }
 
-    pub(super) fn merge(&mut self, earlier: ArgsId, later: ArgsId) -> ArgsId {
+    pub(crate) fn merge(&mut self, earlier: ArgsId, later: ArgsId) -> ArgsId {
         if earlier == ArgsId::NONE || later == ArgsId::NONE {
             return earlier.max(later);
         }
@@ -119,13 +119,13 @@ impl ArgsStore {
         ArgsReader { store: self, unpacked: None }
     }
 
-    pub(super) fn block_count(&self) -> usize {
+    pub(crate) fn block_count(&self) -> usize {
         self.blocks.len() + 1
     }
 
     /// Adds the entries of one block whose text passes `test`. Blocks must be given in order: then `matches` already
     /// holds the parts of a merged entry.
-    pub(super) fn find_in_block(&self, block: usize, test: &mut dyn FnMut(&[u8]) -> bool, matches: &mut ArgsSet) {
+    pub(crate) fn find_in_block(&self, block: usize, test: &mut dyn FnMut(&[u8]) -> bool, matches: &mut ArgsSet) {
         let mut reader = self.reader();
         let (start, mut rest) = reader.block(block);
         let end = start + rest.len() as u64;
@@ -141,7 +141,7 @@ impl ArgsStore {
         }
     }
 
-    pub(super) fn held_bytes(&self) -> u64 {
+    pub(crate) fn held_bytes(&self) -> u64 {
         self.packed_bytes + self.open.capacity() as u64
     }
 }

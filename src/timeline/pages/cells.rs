@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{LabelId, Slice};
+use crate::timeline::{LabelId, Slice};
 
 /// The slices of one depth that start in one bucket. With a count of 1 it is exactly that slice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,8 +28,8 @@ impl From<&Slice> for Cell {
 /// Gathers cells, given in start order, into buckets of `1 << shift` nanoseconds.
 #[derive(Debug)]
 pub struct CellGrid {
-    pub(super) shift: u32,
-    pub(super) depths: Range<u32>,
+    pub(crate) shift: u32,
+    pub(crate) depths: Range<u32>,
     origin_ns: i64,
     /// For each depth, the bucket and index of its latest cell.
     latest: Vec<(i64, u32)>,
@@ -39,13 +39,13 @@ pub struct CellGrid {
 }
 
 impl CellGrid {
-    pub(super) fn new(shift: u32, depths: Range<u32>, origin_ns: i64) -> Self {
+    pub(crate) fn new(shift: u32, depths: Range<u32>, origin_ns: i64) -> Self {
         let latest = vec![(i64::MIN, 0); depths.len()];
         Self { shift, depths, origin_ns, latest, cells: Vec::new(), records_read: 0 }
     }
 
     #[inline]
-    pub(super) fn add(&mut self, cell: Cell) {
+    pub(crate) fn add(&mut self, cell: Cell) {
         let Some(latest) = self.latest.get_mut(cell.depth.wrapping_sub(self.depths.start) as usize) else { return };
         let bucket = (cell.start_ns + self.origin_ns) >> self.shift;
         if latest.0 != bucket {
@@ -62,7 +62,7 @@ impl CellGrid {
     }
 
     /// The same cells in buckets twice as wide.
-    pub(super) fn coarser(self) -> Self {
+    pub(crate) fn coarser(self) -> Self {
         let mut grid = Self::new(self.shift + 1, self.depths, self.origin_ns);
         self.cells.into_iter().for_each(|cell| grid.add(cell));
         grid

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::runs::Span;
-use super::{ArgsId, LabelId};
+use crate::timeline::{ArgsId, LabelId};
 
 /// A call stack, known by its innermost frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -56,13 +56,13 @@ impl Stacks {
         self.frame(stack).map_or(0, |frame| frame.depth)
     }
 
-    pub(super) fn held_bytes(&self) -> u64 {
+    pub(crate) fn held_bytes(&self) -> u64 {
         self.frames.capacity() as u64 * 12 + self.id_by_call.capacity() as u64 * 16
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Sample {
+pub(crate) struct Sample {
     pub time_ns: i64,
     /// It lasts until the next sample, but not past this.
     pub until_ns: i64,
@@ -71,7 +71,7 @@ pub(super) struct Sample {
 
 /// Turns samples, given in time order, into slices: a frame stays open while consecutive stacks share it.
 #[derive(Debug, Default)]
-pub(super) struct FlameChart {
+pub(crate) struct FlameChart {
     /// Outermost first, each with its start.
     open: Vec<(StackId, i64)>,
     until_ns: i64,

@@ -5,12 +5,12 @@
 //! `label or name << 2 | has_args << 1 | is_begin`, then the signed distance from the previous arguments' id.
 
 use super::runs::{Parent, Runs, Span};
-use super::{ArgsId, ArgsStore, LabelId, Labels, Layout};
 use crate::base::memory::held;
 use crate::base::names::NameId;
 use crate::base::sort;
 use crate::base::steps::{Pace, in_chunks};
 use crate::base::varint;
+use crate::timeline::{ArgsId, ArgsStore, LabelId, Labels, Layout};
 
 /// How far down the open slices an end looks for its name.
 const SEARCHED_OPEN_SLICES: usize = 1024;
@@ -18,21 +18,21 @@ const SEARCHED_OPEN_SLICES: usize = 1024;
 const LOG_BLOCK_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Side {
+pub(crate) enum Side {
     Begin(LabelId),
     /// The name is empty if the file gives none.
     End(NameId),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct HalfSlice {
+pub(crate) struct HalfSlice {
     pub time_ns: i64,
     pub side: Side,
     pub args: ArgsId,
 }
 
 /// What pairing needs from the timeline.
-pub(super) struct Pairing<'a> {
+pub(crate) struct Pairing<'a> {
     pub labels: &'a Labels,
     pub args: &'a mut ArgsStore,
     pub layout: Layout,
@@ -40,7 +40,7 @@ pub(super) struct Pairing<'a> {
 
 /// Begins that wait for their end, outermost first.
 #[derive(Debug, Default)]
-pub(super) struct OpenSlices {
+pub(crate) struct OpenSlices {
     pub spans: Vec<Span>,
     pub unmatched_ends: u64,
 }
@@ -68,7 +68,7 @@ impl OpenSlices {
 }
 
 #[derive(Debug)]
-pub(super) struct Pairs {
+pub(crate) struct Pairs {
     pub runs: Runs,
     pub open: OpenSlices,
     log: Vec<Box<[u8]>>,
