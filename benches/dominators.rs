@@ -64,6 +64,7 @@ fn report(what: &str, total_ms: f64, longest_ms: f64) {
 /// Object 0 is the root. Addresses need more than 32 bits, as those of a big process do.
 fn measure(title: &str, objects: u32, mut edges: impl FnMut(u32, &mut dyn FnMut(u32))) {
     let address = |id: u32| (7 << 32) + 32 * u64::from(id);
+    let held_before = tideroot::base::memory::held_bytes();
     let mut builder = HeapBuilder::new(0, DEFAULT_MEMORY_BYTES);
     let types = ["Order", "Key", "Item", "Item", "Product"]
         .map(|name| builder.add_type(name, Habit { role: Role::Plain, own: true }));
@@ -81,11 +82,12 @@ fn measure(title: &str, objects: u32, mut edges: impl FnMut(u32, &mut dyn FnMut(
     let (trace, index_ms, longest_ms) = stepped(Steps::new(|pace| async move {
         let (mut trace, mut heaps) = (Trace::default(), Heaps::default());
         heaps.add(builder.finish(&pace).await);
-        trace.heaps = heaps.index(DEFAULT_MEMORY_BYTES, &mut trace.warnings, &pace).await;
+        trace.heaps = heaps.index(&mut trace.warnings, &pace).await;
         Rc::new(trace)
     }));
     let heap = &trace.heaps.all()[0];
-    let (references, held) = (grouped(heap.edge_count() as u64), byte_size(trace.heaps.held_bytes()));
+    let (references, held) =
+        (grouped(heap.edge_count() as u64), byte_size((tideroot::base::memory::held_bytes() - held_before) as u64));
     println!("{title}: {} objects, {references} references, {held}, {:?}", grouped(objects.into()), heap.detail());
     println!("  {:<24}{build_ms:>9.1} ms", "build");
     report("index", index_ms, longest_ms);

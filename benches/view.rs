@@ -10,7 +10,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use tideroot::base::steps::Progress;
 use tideroot::base::text::{byte_size, grouped};
-use tideroot::timeline::{TimeRange, Timeline};
+use tideroot::timeline::{TimeRange, Timeline, TimelineBuilder};
 use tideroot::trace::Trace;
 use timelines::{Random, add_calls, add_threads, build, count_argument, timed};
 
@@ -27,7 +27,7 @@ fn main() {
             timeline.add_slice(track, label, track.0.into(), 2_000_000, b"");
         }
     });
-    let one_thread = |spans: &mut dyn Iterator<Item = (i64, i64)>, timeline: &mut Timeline| {
+    let one_thread = |spans: &mut dyn Iterator<Item = (i64, i64)>, timeline: &mut TimelineBuilder| {
         let (track, label) = (add_threads(timeline, 1)[0], timeline.label(NAME, ""));
         spans.for_each(|(start_ns, end_ns)| timeline.add_slice(track, label, start_ns, end_ns, b""));
     };
@@ -47,7 +47,7 @@ fn main() {
     });
 }
 
-fn measure(title: &str, fill: impl FnOnce(&mut Timeline)) {
+fn measure(title: &str, fill: impl FnOnce(&mut TimelineBuilder)) {
     let ((trace, held_bytes), build_ms) = timed(|| build(fill));
     let slices = trace.timeline.counts().thread_slices;
     println!("\n{title}: {} slices built in {build_ms:.0} ms, {}", grouped(slices), byte_size(held_bytes));

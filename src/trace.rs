@@ -1,5 +1,6 @@
 //! Everything that was read from the files opened together.
 
+use crate::base::memory::Budget;
 use crate::base::warnings::Warnings;
 use crate::heap::Heaps;
 use crate::timeline::Timeline;
@@ -10,6 +11,8 @@ pub struct Trace {
     pub timeline: Timeline,
     pub heaps: Heaps,
     pub warnings: Warnings,
+    /// It holds the trace, and questions are charged to it.
+    pub budget: Budget,
     /// Answers that took long, kept so that a table can be paged.
     pub(crate) memo: crate::query::Memo,
 }

@@ -88,14 +88,10 @@ fn a_compressed_dump_is_read_twice_through_the_hosts_spool() {
 #[wasm_bindgen_test]
 fn slices_can_be_seen_before_loading_ends() {
     let mut session = session_with(GAME);
-    let slices = |session: &Session| {
-        from_js(&session.preview("summary", to_js(&json!({}))).unwrap())["timeline"]["durationNs"].clone()
-    };
-    while slices(&session).is_null() {
+    while !session.refresh_preview() {
         assert!(!session.step().unwrap());
-        session.refresh_preview();
     }
-    assert_eq!(slices(&session), 16_000_000);
+    assert_eq!(from_js(&session.preview("tracks", to_js(&json!({}))).unwrap())["durationNs"], 16_000_000);
 }
 
 #[wasm_bindgen_test]

@@ -4,8 +4,9 @@
 use std::rc::Rc;
 use std::time::Instant;
 
+use tideroot::base::memory::peak_bytes;
 use tideroot::base::steps::run;
-use tideroot::timeline::{LabelId, Timeline, TrackId, TrackKind};
+use tideroot::timeline::{LabelId, TimelineBuilder, TrackId, TrackKind};
 use tideroot::trace::{FileInfo, Trace};
 
 pub struct Random(pub u64);
@@ -27,25 +28,26 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     (work(), start.elapsed().as_secs_f64() * 1e3)
 }
 
-/// The trace, and the most bytes that it held before or after settling.
-pub fn build(fill: impl FnOnce(&mut Timeline)) -> (Rc<Trace>, u64) {
+/// The trace, and the most bytes that it held while it was built.
+pub fn build(fill: impl FnOnce(&mut TimelineBuilder)) -> (Rc<Trace>, u64) {
     let mut trace = Trace::default();
     trace.files.push(FileInfo::default());
-    trace.timeline.begin_file(None);
-    fill(&mut trace.timeline);
-    let loading_bytes = trace.timeline.held_bytes();
-    run(async |pace| trace.timeline.settle(&[0], u64::MAX, &mut trace.warnings, pace).await);
-    let held_bytes = loading_bytes.max(trace.timeline.held_bytes());
+    let ((), held_bytes) = peak_bytes(|| {
+        let mut timeline = TimelineBuilder::default();
+        timeline.begin_file(None);
+        fill(&mut timeline);
+        trace.timeline = run(async |pace| timeline.finish(&[0], &mut trace.warnings, pace).await);
+    });
     (Rc::new(trace), held_bytes)
 }
 
-pub fn add_threads(timeline: &mut Timeline, count: i64) -> Vec<TrackId> {
+pub fn add_threads(timeline: &mut TimelineBuilder, count: i64) -> Vec<TrackId> {
     let group = timeline.add_group("process");
     (0..count).map(|thread| timeline.add_track(group, &format!("thread {thread}"), TrackKind::Thread)).collect()
 }
 
 /// Calls up to 12 deep on 8 threads, with 200 names, each added when it ends as most recorders do.
-pub fn add_calls(timeline: &mut Timeline, slices: i64) {
+pub fn add_calls(timeline: &mut TimelineBuilder, slices: i64) {
     let labels: Vec<LabelId> = (0..200).map(|name| timeline.label(&format!("call {name}"), "")).collect();
     let mut random = Random(1);
     for track in add_threads(timeline, 8) {

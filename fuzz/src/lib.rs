@@ -1,7 +1,5 @@
 //! What the fuzz targets share: the checker of `tests/robustness`. `npm run fuzz` seeds and runs them.
 
-#[path = "../../tests/robustness/allocator.rs"]
-mod allocator;
 #[path = "../../tests/robustness/checker.rs"]
 mod checker;
 #[path = "../../tests/robustness/questions.rs"]

@@ -21,12 +21,11 @@ impl NameId {
 #[derive(Debug)]
 pub struct Names {
     interner: StringInterner<StringBackend<SymbolU32>>,
-    text_bytes: u64,
 }
 
 impl Default for Names {
     fn default() -> Self {
-        Self { interner: [""].into_iter().collect(), text_bytes: 0 }
+        Self { interner: [""].into_iter().collect() }
     }
 }
 
@@ -37,12 +36,7 @@ impl Names {
             let kept = (0..=MAX_NAME_BYTES - '…'.len_utf8()).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
             return self.intern(&format!("{}…", &text[..kept]));
         }
-        let known = self.interner.len();
-        let index = self.interner.get_or_intern(text).to_usize();
-        if index == known {
-            self.text_bytes += text.len() as u64;
-        }
-        NameId(index as u32)
+        NameId(self.interner.get_or_intern(text).to_usize() as u32)
     }
 
     pub fn find(&self, text: &str) -> Option<NameId> {
@@ -56,10 +50,5 @@ impl Names {
     /// One more than the highest id.
     pub fn count(&self) -> usize {
         self.interner.len()
-    }
-
-    /// Counts the room that doubling leaves unused.
-    pub fn held_bytes(&self) -> u64 {
-        2 * self.text_bytes + 20 * self.count() as u64
     }
 }

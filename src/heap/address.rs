@@ -3,7 +3,6 @@
 use super::ObjectId;
 use super::column::Wide;
 use super::ranking::sort_by_rank;
-use crate::base::memory::held;
 use crate::base::steps::{Pace, in_chunks};
 
 /// Set on the count of a bucket whose objects are listed in `scattered`.
@@ -94,10 +93,6 @@ impl AddressIndex {
             left -= left / 2;
         }
         (left == 1 && key_at(place) == key).then(|| ObjectId(object_at(place)))
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        held(&self.buckets) + held(&self.scattered)
     }
 }
 

@@ -30,7 +30,7 @@ use super::{
     Allocation, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, MAX_OBJECTS, ObjectId, Root, RootId, Tally, TypeId,
     Values, Via, by_weight,
 };
-use crate::base::memory::held;
+use crate::base::memory;
 use crate::base::names::NameId;
 use crate::base::steps::{Pace, in_chunks, run};
 
@@ -67,9 +67,9 @@ impl From<ObjectId> for Target {
 /// [`Heaps::index`](super::Heaps::index) warns of each.
 pub struct HeapBuilder {
     heap: Heap,
-    memory_bytes: u64,
+    /// What it leaves free of the budget.
+    kept_free_bytes: u64,
     total_bytes: u64,
-    root_bytes: u64,
     field_ids: HashMap<(NameId, NameId), FieldId>,
     /// `None` once they have been given up.
     edges: Option<EdgeList>,
@@ -83,9 +83,8 @@ impl HeapBuilder {
     pub fn new(file: usize, memory_bytes: u64) -> Self {
         Self {
             heap: Heap { info: HeapInfo { file, ..HeapInfo::default() }, ..Heap::default() },
-            memory_bytes,
+            kept_free_bytes: memory::free_bytes().saturating_sub(memory_bytes),
             total_bytes: 0,
-            root_bytes: 0,
             field_ids: HashMap::new(),
             edges: Some(EdgeList::default()),
             holds: Vec::new(),
@@ -101,12 +100,6 @@ impl HeapBuilder {
     /// The objects and types so far. Edges and roots are not in it yet.
     pub fn heap(&self) -> &Heap {
         &self.heap
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        let addresses = self.addresses.as_ref().map_or(0, AddressIndex::held_bytes);
-        let edges = self.edges.as_ref().map_or(0, EdgeList::held_bytes);
-        self.heap.column_bytes() + addresses + edges + held(&self.holds) + self.root_bytes
     }
 
     /// Types of one name share a row.
@@ -262,7 +255,6 @@ impl HeapBuilder {
     }
 
     pub fn add_root(&mut self, root: Root) -> RootId {
-        self.root_bytes += root.held_bytes();
         self.heap.roots.push(root);
         RootId(self.heap.roots.len() as u32 - 1)
     }
@@ -360,13 +352,13 @@ impl HeapBuilder {
         heap
     }
 
-    fn free_bytes(&self) -> u64 {
-        self.memory_bytes.saturating_sub(self.held_bytes())
+    pub fn free_bytes(&self) -> u64 {
+        memory::free_bytes().saturating_sub(self.kept_free_bytes)
     }
 
     /// The names of references are given up before the references.
     fn keep_edges_if_room(&mut self, wanted_bytes: u64) {
-        let lacks_room = |builder: &Self| builder.held_bytes().saturating_add(wanted_bytes) > builder.memory_bytes;
+        let lacks_room = |builder: &Self| wanted_bytes > builder.free_bytes();
         if lacks_room(self) {
             self.edges.iter_mut().for_each(EdgeList::give_up_labels);
         }

@@ -4,7 +4,6 @@ use hashbrown::HashMap;
 
 use super::column::NONE;
 use super::{Heap, ObjectId, Reach, Role, Tally};
-use crate::base::memory::held;
 use crate::base::names::NameId;
 use crate::base::steps::{Pace, in_chunks};
 
@@ -110,10 +109,6 @@ impl Census {
     /// The types that have objects.
     pub fn types(&self) -> impl Iterator<Item = &TypeTotals> {
         self.types.iter().filter(|totals| totals.tally.count > 0)
-    }
-
-    pub(super) fn held_bytes(&self) -> u64 {
-        held(&self.types) + held(&self.type_by_name)
     }
 }
 

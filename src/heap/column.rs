@@ -3,7 +3,6 @@
 use hashbrown::HashMap;
 
 use super::ObjectId;
-use crate::base::memory::held;
 
 /// The room to add to a full column. Doubling would waste up to half of a huge one.
 pub(super) fn growth(length: usize) -> usize {
@@ -94,10 +93,6 @@ impl Wide {
         self.low.shrink_to_fit();
         self.mixed.shrink_to_fit();
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        held(&self.low) + held(&self.blocks) + held(&self.mixed)
-    }
 }
 
 /// Stands for no object, link or group.
@@ -123,13 +118,6 @@ impl ObjectMap {
         match self {
             Self::Dense(values) => values[object.index()] = value,
             Self::Sparse(values) => drop(values.insert(object, value)),
-        }
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        match self {
-            Self::Dense(values) => held(values),
-            Self::Sparse(values) => 9 * values.capacity() as u64,
         }
     }
 }

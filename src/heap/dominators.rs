@@ -11,7 +11,6 @@ use super::column::{NONE, Wide};
 use super::ranking::sort_by_rank;
 use super::walk::{Backward, Tree, Walk};
 use super::{Heap, ObjectId};
-use crate::base::memory::held;
 use crate::base::steps::{Pace, in_chunks, in_chunks_backward};
 
 /// Objects that no root reaches are in the tree too, under its top, and take nothing from those that are reached.
@@ -197,10 +196,6 @@ impl Dominators {
             }
         }
         bytes
-    }
-
-    pub(super) fn held_bytes(&self) -> u64 {
-        held(&self.order) + held(&self.end) + held(&self.position) + held(&self.dominator) + self.retained.held_bytes()
     }
 }
 

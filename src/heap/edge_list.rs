@@ -2,7 +2,6 @@
 
 use super::column::{Wide, growth};
 use super::{Edge, EdgeKind, Heap, ObjectId, Target, Via, by_weight};
-use crate::base::memory::held;
 use crate::base::steps::{Pace, in_chunks};
 
 /// A column must stay below the 2 GiB that one allocation can have in wasm32.
@@ -34,10 +33,6 @@ impl EdgeList {
             *first = floor;
         }
         Self { first_edge, resolved_until: edges.len(), edges, labels, ..Self::default() }
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        held(&self.first_edge) + held(&self.edges) + held(&self.labels) + self.addresses.held_bytes() + held(&self.late)
     }
 
     /// How many more edges to reserve before the next is pushed, if any.

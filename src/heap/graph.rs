@@ -13,7 +13,6 @@ use super::column::{Wide, sparse_value};
 use super::habits::Type;
 use super::index::Index;
 use super::{Edge, FieldId, FieldValue, Habit, Hold, ObjectId, Renames, Role, Root, RootId, TypeId, Values, Via};
-use crate::base::memory::held;
 use crate::base::names::{NameId, Names};
 
 /// How object ids are written.
@@ -372,19 +371,5 @@ impl Heap {
         }
         self.renames = Some(renames.clone());
         changed
-    }
-
-    /// Leaves out the roots' text, which takes long to count.
-    pub(super) fn column_bytes(&self) -> u64 {
-        let sparse = self.skips.len() + self.native_sizes.len() + self.flags.len() + self.notes.len();
-        let objects = self.ids.held_bytes() + held(&self.type_ids) + self.sizes.held_bytes();
-        let edges = held(&self.first_edge) + held(&self.edges) + held(&self.labels) + held(&self.holds);
-        let tables = self.names.held_bytes() + held(&self.types) + held(&self.fields) + held(&self.unstored);
-        objects + edges + tables + held(&self.allocations) + held(&self.spaces) + 32 * sparse as u64
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        let values = self.values.as_ref().map_or(0, |values| values.held_bytes());
-        self.column_bytes() + self.roots.iter().map(Root::held_bytes).sum::<u64>() + values + self.index.held_bytes()
     }
 }

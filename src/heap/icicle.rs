@@ -3,7 +3,6 @@
 use hashbrown::HashMap;
 
 use super::{Dominators, Heap, ObjectId, Role};
-use crate::base::memory::held;
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
 
@@ -79,9 +78,5 @@ impl Icicle {
             }
         }
         Self { blocks }
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        held(&self.blocks) + 16 * self.blocks.len() as u64
     }
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::{Census, ChainGroups, Dominators, Heap, ObjectId, Paths, Reach, Rules};
+use crate::base::memory;
 use crate::base::steps::Pace;
 use crate::base::text::byte_size;
 use crate::base::warnings::{WarningKind, Warnings};
@@ -40,17 +41,12 @@ pub(super) struct Index {
     queue_limit: usize,
 }
 
-impl Index {
-    pub fn held_bytes(&self) -> u64 {
-        let paths = self.paths.as_ref().map_or(0, Paths::held_bytes);
-        paths + self.dominators.as_ref().map_or(0, Dominators::held_bytes) + self.census.held_bytes()
-    }
-}
-
 /// Chains for all heaps come before dominators for any, and later heaps before earlier ones.
-pub(super) async fn index_all(heaps: &mut [Heap], mut free_bytes: u64, warnings: &mut Warnings, pace: &Pace) {
+pub(super) async fn index_all(heaps: &mut [Heap], warnings: &mut Warnings, pace: &Pace) {
     let total = heaps.iter().map(Heap::node_count).sum::<usize>().max(1) as f64;
     let mut done = 0.0;
+    // The column of each heap's groups is made when first asked for.
+    let mut promised_bytes = 0;
     let mut next_part = |heap: &Heap, share: f64| {
         let from = done;
         done += share * heap.node_count() as f64 / total;
@@ -58,6 +54,7 @@ pub(super) async fn index_all(heaps: &mut [Heap], mut free_bytes: u64, warnings:
     };
     for heap in heaps.iter_mut().rev().filter(|heap| heap.has_edges()) {
         let (pace, wanted_bytes) = (next_part(heap, 0.25), CHAIN_BYTES_PER_OBJECT * heap.node_count() as u64);
+        let free_bytes = memory::free_bytes().saturating_sub(promised_bytes);
         let (detail, paths) = match wanted_bytes <= free_bytes || heap.info.sampled {
             true => (Detail::NoDominators, Paths::to_all(heap, &Rules::default(), &pace).await),
             false => (
@@ -65,23 +62,22 @@ pub(super) async fn index_all(heaps: &mut [Heap], mut free_bytes: u64, warnings:
                 Paths::to_some(heap, &Rules::default(), &[], queue_limit(free_bytes), &pace).await,
             ),
         };
-        free_bytes =
-            free_bytes.saturating_sub(if detail == Detail::NoDominators { wanted_bytes } else { paths.held_bytes() });
+        promised_bytes += if detail == Detail::NoDominators { 4 * heap.node_count() as u64 } else { 0 };
         (heap.index.detail, heap.index.paths) = (detail, Some(paths));
     }
     for heap in heaps.iter_mut().rev().filter(|heap| heap.detail() == Detail::NoDominators) {
         // The groups are not made yet, so their column is free for now.
         let (pace, spare_bytes) = (next_part(heap, 0.65), 4 * heap.node_count() as u64);
         if !heap.info.sampled {
-            heap.index.dominators = Dominators::new(heap, free_bytes.saturating_add(spare_bytes), &pace).await;
-            free_bytes = free_bytes.saturating_sub(heap.dominators().map_or(0, Dominators::held_bytes));
+            heap.index.dominators =
+                Dominators::new(heap, (memory::free_bytes() + spare_bytes).saturating_sub(promised_bytes), &pace).await;
         }
         if heap.info.sampled || heap.dominators().is_some() {
             heap.index.detail = Detail::Everything;
         }
     }
     for heap in heaps {
-        heap.index.queue_limit = queue_limit(free_bytes);
+        heap.index.queue_limit = queue_limit(memory::free_bytes().saturating_sub(promised_bytes));
         heap.index.census = Census::new(heap, &next_part(heap, 0.1)).await;
         warn_of_detail(heap, warnings);
     }

@@ -63,7 +63,6 @@ use crate::base::warnings::{WarningKind, Warnings};
 #[derive(Default)]
 pub struct Heaps {
     heaps: Vec<Heap>,
-    heap_bytes: u64,
     tables: Vec<ReferenceTable>,
     pub renames: Renames,
 }
@@ -72,7 +71,6 @@ impl Heaps {
     /// Takes a [`HeapBuilder`], or the result of its `finish`.
     pub fn add(&mut self, heap: impl Into<Heap>) {
         let heap = heap.into();
-        self.heap_bytes += heap.held_bytes();
         let order = |heap: &Heap| (heap.info.file, heap.info.time_ns);
         self.heaps.insert(self.heaps.partition_point(|other| order(other) <= order(&heap)), heap);
     }
@@ -98,16 +96,10 @@ impl Heaps {
         self.heaps.is_empty() && self.tables.is_empty()
     }
 
-    pub fn held_bytes(&self) -> u64 {
-        self.heap_bytes + self.renames.held_bytes()
-    }
-
-    /// Called once, after the last file. `memory_bytes` is what the heaps may hold in all.
-    pub async fn index(mut self, memory_bytes: u64, warnings: &mut Warnings, pace: &Pace) -> Self {
+    /// Called once, after the last file.
+    pub async fn index(mut self, warnings: &mut Warnings, pace: &Pace) -> Self {
         self.rename(warnings);
-        let free_bytes = memory_bytes.saturating_sub(self.held_bytes());
-        index::index_all(&mut self.heaps, free_bytes, warnings, pace).await;
-        self.heap_bytes += self.heaps.iter().map(|heap| heap.index.held_bytes()).sum::<u64>();
+        index::index_all(&mut self.heaps, warnings, pace).await;
         self
     }
 
@@ -116,7 +108,6 @@ impl Heaps {
             return;
         }
         let renames = Rc::new(std::mem::take(&mut self.renames));
-        self.heap_bytes += renames.held_bytes();
         let mut matched = false;
         for heap in self.heaps.iter_mut().filter(|heap| heap.info.renamable) {
             matched |= heap.rename(&renames);

@@ -6,7 +6,6 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use crate::base::memory::held;
 use crate::base::steps::{CHUNK, Pace};
 
 /// Parts up to this length are sorted in one go.
@@ -60,10 +59,6 @@ impl Ranking {
 
     pub fn count(&self) -> usize {
         self.0.borrow().items.len()
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        held(&self.0.borrow().items)
     }
 
     /// `key` must be the same in every call. Calls may interleave, and be dropped half way.

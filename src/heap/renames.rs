@@ -36,8 +36,4 @@ impl Renames {
     pub fn field_name(&self, obfuscated_type: &str, obfuscated: &str) -> Option<&str> {
         self.fields.get(&format!("{obfuscated_type} {obfuscated}")).map(String::as_str)
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.text_bytes + 96 * (self.types.len() + self.fields.len()) as u64
-    }
 }

@@ -7,7 +7,6 @@
 
 use hashbrown::HashMap;
 
-use crate::base::memory::held;
 use crate::base::sort;
 use crate::base::steps::{Pace, in_chunks, in_chunks_backward};
 
@@ -45,10 +44,6 @@ impl<T> RootIndexBuilder<T> {
     /// An unknown start is ignored.
     pub fn unregister(&mut self, time_ns: i64, start: u64) {
         self.events.push((time_ns, start, None));
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        held(&self.ranges) + held(&self.events)
     }
 
     pub async fn finish(self, pace: &Pace) -> RootIndex<T> {

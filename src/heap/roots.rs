@@ -70,11 +70,6 @@ impl Root {
     pub fn identity(&self) -> (RootKind, &str, Option<(u64, i64)>) {
         (self.kind, &self.label, self.span.map(|span| (span.start, span.from_ns)))
     }
-
-    pub(super) fn held_bytes(&self) -> u64 {
-        let frames: usize = self.frames.iter().map(|frame| frame.len() + size_of::<String>()).sum();
-        (size_of::<Self>() + self.label.len() + frames) as u64
-    }
 }
 
 /// The address range behind a root, and when it was registered, on the file's clock.

@@ -163,10 +163,6 @@ impl Paths {
             (false, false) => Reach::Unreachable,
         }
     }
-
-    pub(super) fn held_bytes(&self) -> u64 {
-        self.links.held_bytes() + (self.strong.len() + self.weak.len()) as u64 / 8
-    }
 }
 
 const WEAK_EDGES_PER_PAUSE: usize = 1 << 17;

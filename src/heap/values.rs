@@ -43,6 +43,4 @@ pub trait Values {
     fn key_of(&self, _heap: &Heap, _table: ObjectId, _edge: u32) -> Option<ObjectId> {
         None
     }
-
-    fn held_bytes(&self) -> u64;
 }

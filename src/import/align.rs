@@ -4,10 +4,10 @@
 //! without events, such as a heap dump, gets its place from the wall clock of the first recording that has one.
 
 use crate::base::limits::MAX_TIME_NS;
-use crate::timeline::{TimeRange, Timeline};
+use crate::timeline::{TimeRange, TimelineBuilder};
 use crate::trace::FileInfo;
 
-pub(super) fn assign_origins(files: &mut [FileInfo], timeline: &Timeline) {
+pub(super) fn assign_origins(files: &mut [FileInfo], timeline: &TimelineBuilder) {
     // Each extent on the wall clock where it can be, marked as such: only like clocks are compared.
     let shifted = |index: usize, TimeRange { from, to }| {
         let shift = i128::from(files[index].wall_clock_ns.unwrap_or(0));

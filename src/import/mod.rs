@@ -10,28 +10,31 @@ mod foreign;
 mod jvm;
 mod loader;
 mod perfetto;
+mod recording;
 mod unreal;
 mod v8;
 
-pub use loader::{LoadOptions, Loader, Wanted, load};
+use std::pin::Pin;
+
+pub use loader::{LoadOptions, Loader, load};
+pub use recording::{Recording, Wanted};
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::steps::Progress;
-use crate::base::warnings::Warnings;
-use crate::heap::Heaps;
 use crate::source::Input;
-use crate::timeline::TimelineBuilder;
-use crate::trace::FileInfo;
 
 /// How much of a file's start [`Format::recognise`] sees.
 pub const SNIFFED_BYTES: usize = 64 << 10;
+
+pub type Reading<'a> = Pin<Box<dyn Future<Output = Result<()>> + 'a>>;
 
 pub struct Format {
     /// As `summary` reports it.
     pub name: &'static str,
     /// Gets the first [`SNIFFED_BYTES`], or the whole of a shorter file.
     pub recognise: fn(&[u8]) -> bool,
-    pub start: fn() -> Box<dyn Importer>,
+    /// Damage is a warning. An error is for a file of which nothing is readable, and fails the load.
+    pub read: for<'a> fn(&'a mut Input, &'a mut Recording) -> Reading<'a>,
     /// Whether it uses [`Input::stored`] or [`Input::restart_at`]; a compressed file is then spooled.
     pub revisits: bool,
 }
@@ -55,29 +58,17 @@ fn unknown_format() -> Error {
     Error::new(ErrorKind::UnknownFormat, format!("this is not a recording in a known format. {}", foreign::WHAT_OPENS))
 }
 
-/// Where an importer puts what it reads.
-pub struct Recording<'a> {
-    /// This file's index in the trace.
-    pub file: usize,
-    pub info: &'a mut FileInfo,
-    pub timeline: &'a mut TimelineBuilder,
-    pub heaps: &'a mut Heaps,
-    pub warnings: &'a mut Warnings,
-    /// What the budget leaves for this file's heaps and the importer's own state, as of this step.
-    pub memory_bytes: u64,
-    /// The budget is spent and the input has been cut off here: keep what was read, as for a file that ends early.
-    pub out_of_memory: bool,
+pub trait Importer {
+    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>>;
 }
 
-pub trait Importer {
-    /// Does a few milliseconds of work. Before each step the input's window has grown by a chunk, unless it is
-    /// [at its end](Input::at_end); steps go on after that until the importer is done.
-    ///
-    /// Damage is a warning. An error is for a file of which nothing is readable, and fails the load.
-    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>>;
-
-    /// The memory of state that grows with the file and has not been handed over yet.
-    fn held_bytes(&self) -> u64 {
-        0
+async fn in_steps(mut importer: impl Importer, input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    loop {
+        if !out.more(input).await {
+            out.pause(1.0).await;
+        }
+        if importer.step(input, out)? == Progress::Done(()) {
+            return Ok(());
+        }
     }
 }

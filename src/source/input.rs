@@ -32,6 +32,7 @@ pub struct Input {
     chunk_bytes: usize,
     ended: bool,
     held: bool,
+    end_is_shown: bool,
     failure: Option<Error>,
 }
 
@@ -54,6 +55,7 @@ impl Input {
             chunk_bytes: chunk_bytes.max(1),
             ended: false,
             held: false,
+            end_is_shown: false,
             failure: None,
         })
     }
@@ -111,6 +113,7 @@ impl Input {
         self.reader = Box::new(self.cursor.clone());
         (self.extent, self.spool, self.unpacked, self.compression) = (None, None, false, None);
         (self.window, self.offset, self.to_skip, self.ended) = (0..0, offset, 0, false);
+        self.end_is_shown = false;
     }
 
     /// Makes [`Self::stored`] possible. Nothing may have been consumed yet.
@@ -139,6 +142,11 @@ impl Input {
     /// Ends this pass with what has been read.
     pub(crate) fn cut_off(&mut self) {
         self.ended = true;
+    }
+
+    /// Whether the importer has already been shown the window at its end. From now on it has.
+    pub(crate) fn show_end(&mut self) -> bool {
+        std::mem::replace(&mut self.end_is_shown, self.ended)
     }
 
     /// Why reading ended before the file did.

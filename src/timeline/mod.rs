@@ -1,42 +1,34 @@
 //! Slices, instants, counters, flows and samples on tracks.
 //!
-//! Importers add events in any order, on their file's clock (see `builder.rs`). Slices are sorted in bounded runs and
-//! packed into pages as they come, so they can be drawn at once. [`Timeline::settle`] merges the runs and moves every
-//! time to the trace's clock, which starts at zero.
+//! Importers add events to a [`TimelineBuilder`] in any order, on their file's clock. Slices are sorted in bounded runs
+//! and packed into pages as they come, so they can be drawn at once. Finishing merges the runs into a [`Timeline`],
+//! whose clock starts at zero.
 
 pub mod analysis;
 mod build;
 mod model;
 mod pages;
 
+use std::ops::Range;
+
 pub use build::asyncs::{AsyncEvent, AsyncPhase};
-pub use build::flows::{Anchor, Binding, Flow, FlowRole, Flows};
-pub use build::samples::{StackId, Stacks};
+pub use build::builder::{Layout, TimelineBuilder};
+pub use build::flow_points::{Binding, FlowRole};
 pub(crate) use build::slots::Slots;
 pub use model::args::{ArgsId, ArgsReader, ArgsStore};
 pub use model::counter::{Counter, CounterBucket, CounterUnit};
+pub use model::flows::{Anchor, Flow, Flows};
 pub use model::labels::{Label, LabelId, Labels};
+pub use model::slice::{Slice, TimeRange};
+pub use model::stacks::{StackId, Stacks};
+pub use model::track::{SliceId, TrackGroup, TrackGroupId, TrackId, TrackInfo, TrackKind};
 pub use pages::cells::{Cell, CellGrid};
-pub use pages::lane::{Lane, Slice, TimeRange};
+pub use pages::drawable::{Drawable, DrawnTrack};
+pub use pages::lane::Lane;
 pub use pages::tasks::{PageTask, SliceEdge};
-pub use pages::track::{SliceId, Track, TrackGroup, TrackGroupId, TrackId, TrackKind};
+pub use pages::track::Track;
 
 use crate::base::names::Names;
-use crate::base::sort;
-
-/// How finely slices are packed. Tests use tiny values.
-#[derive(Clone, Copy, Debug)]
-pub struct Layout {
-    pub page_edges: u32,
-    /// Slices of one track that are sorted together.
-    pub batch_slices: usize,
-}
-
-impl Default for Layout {
-    fn default() -> Self {
-        Self { page_edges: 4096, batch_slices: 4096 }
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -61,14 +53,9 @@ pub struct Timeline {
     duration_ns: i64,
     layout: Layout,
     known_totals: analysis::KnownTotals,
-    loading: build::builder::Loading,
 }
 
 impl Timeline {
-    pub fn with_layout(layout: Layout) -> Self {
-        Self { layout, ..Self::default() }
-    }
-
     pub fn tracks(&self) -> impl ExactSizeIterator<Item = (TrackId, &Track)> {
         self.tracks.iter().enumerate().map(|(index, track)| (TrackId(index as u32), track))
     }
@@ -85,9 +72,8 @@ impl Timeline {
         self.counts
     }
 
-    /// While loading, the longest extent of any file so far.
     pub fn duration_ns(&self) -> i64 {
-        self.loading.extents.iter().flatten().map(|extent| extent.to - extent.from).fold(self.duration_ns, i64::max)
+        self.duration_ns
     }
 
     /// Whether there is nothing to draw.
@@ -115,26 +101,34 @@ impl Timeline {
 
     /// The tracks that hold something, top to bottom.
     pub fn display_order(&self) -> Vec<TrackId> {
-        let shown = self.tracks().filter(|(_, track)| !track.is_empty());
-        let mut keys: Vec<_> = shown
-            .map(|(id, track)| {
-                let group = self.group(track.group);
-                let anchor_id = track.beside.unwrap_or(id);
-                let anchor = &self.tracks[anchor_id.index()];
-                (
-                    group.file,
-                    group.order,
-                    track.group,
-                    anchor.kind.section(),
-                    anchor.order,
-                    anchor_id,
-                    anchor_id != id,
-                    id,
-                )
-            })
-            .collect();
-        sort::by(&mut keys, Ord::cmp);
-        keys.into_iter().map(|key| key.7).collect()
+        (self as &dyn Drawable).display_order()
     }
 }
-pub type TimelineBuilder = Timeline;
+
+impl Drawable for Timeline {
+    fn names(&self) -> &Names {
+        &self.names
+    }
+
+    fn labels(&self) -> &Labels {
+        &self.labels
+    }
+
+    fn group(&self, id: TrackGroupId) -> &TrackGroup {
+        self.group(id)
+    }
+
+    fn duration_ns(&self) -> i64 {
+        self.duration_ns
+    }
+
+    fn drawn_track(&self, id: TrackId) -> Option<DrawnTrack<'_>> {
+        let track = self.track(id)?;
+        Some(DrawnTrack { info: track, rows: track.rows(), has_instants: track.has_instants, counter: track.counter() })
+    }
+
+    fn cells(&self, id: TrackId, rows: Range<u32>, range: TimeRange, shift: u32) -> Vec<Cell> {
+        let lanes = self.tracks[id.index()].lanes_on(rows.clone()).map(|(_, lane)| lane);
+        pages::drawable::cells_of(lanes, rows, range, shift)
+    }
+}

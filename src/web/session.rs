@@ -12,6 +12,7 @@ use crate::base::limits::DEFAULT_MEMORY_BYTES;
 use crate::base::steps::Progress;
 use crate::import::{LoadOptions, Loader};
 use crate::query::{self, Encoding};
+use crate::timeline::TimelineBuilder;
 use crate::trace::Trace;
 
 #[derive(Deserialize, Tsify)]
@@ -111,18 +112,16 @@ impl Session {
         self.loader().is_some_and(Loader::is_indexing)
     }
 
-    /// Brings tracks that are still short into what `preview` sees.
+    /// Brings tracks that are still short into what `preview` sees. Whether there is anything to draw.
     #[wasm_bindgen(js_name = refreshPreview)]
-    pub fn refresh_preview(&mut self) {
-        if let State::Loading(loader) = &mut self.state {
-            loader.refresh_preview();
-        }
+    pub fn refresh_preview(&mut self) -> bool {
+        self.loader().and_then(|loader| loader.preview(TimelineBuilder::refresh_preview)).unwrap_or(false)
     }
 
-    /// Answers at once from what has been read so far. `undefined` when reading is over.
+    /// Answers at once from what has been read so far. `undefined` while an importer is busy, and when reading is over.
     pub fn preview(&self, command: &str, options: JsValue) -> Result<JsValue> {
-        let preview = self.loader().and_then(Loader::preview);
-        preview.map_or(Ok(JsValue::UNDEFINED), |trace| query::ask(trace, command, options))
+        let draw = |timeline: &mut TimelineBuilder| query::canvas::preview(timeline, command, options);
+        self.loader().and_then(|loader| loader.preview(draw)).unwrap_or(Ok(JsValue::UNDEFINED))
     }
 
     pub fn start(&self, command: &str, options: JsValue) -> Result<Job> {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::json;
+use tideroot::base::memory::held_bytes;
 use tideroot::heap::*;
 use tideroot::trace::Trace;
 
@@ -49,13 +50,14 @@ fn every_step_down_keeps_types_chains_and_leaks_and_says_what_is_missing() {
 
 #[test]
 fn a_builder_at_its_limit_still_counts_every_object_by_type() {
+    let before = held_bytes();
     let mut builder = HeapBuilder::new(0, 20_000);
     let of = builder.add_type("Item", Habit::default());
     for id in 0..10_000 {
         if let Some(object) = builder.add_object(id, of, 24) {
             builder.add_edge(object, Address(id + 1), Via::None, EdgeKind::Strong);
         }
-        assert!(builder.held_bytes() <= 20_100);
+        assert!(held_bytes() - before <= 20_500);
     }
     let trace = indexed(builder);
     assert_eq!(listed(&ask(&trace, "types", json!({}))["rows"], &["count", "shallowBytes"]), ["10000 240000"]);

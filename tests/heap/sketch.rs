@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde_json::Value;
+use tideroot::base::memory::Budget;
 use tideroot::base::steps::run;
 use tideroot::heap::*;
 use tideroot::trace::{FileInfo, Trace};
@@ -121,8 +122,7 @@ pub fn index(mut trace: Trace, builders: impl IntoIterator<Item = HeapBuilder>, 
     trace.files.push(FileInfo { origin_ns: Some(1000), ..FileInfo::default() });
     let mut heaps = Heaps::default();
     builders.into_iter().for_each(|builder| heaps.add(builder));
-    let memory_bytes = heaps.held_bytes() + spare_bytes;
-    trace.heaps = run(async |pace| heaps.index(memory_bytes, &mut trace.warnings, pace).await);
+    trace.heaps = Budget::new(spare_bytes).charge(|| run(async |pace| heaps.index(&mut trace.warnings, pace).await));
     Rc::new(trace)
 }
 

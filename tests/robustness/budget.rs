@@ -3,8 +3,8 @@
 use serde_json::json;
 use tideroot::import::LoadOptions;
 
-use crate::allocator::peak_bytes;
 use crate::support::{ask, fixture, open, try_open_with, warnings};
+use tideroot::base::memory::peak_bytes;
 
 /// Samples that alternate between the top and the bottom of one deep stack.
 fn seesaw(depth: usize, samples: usize, delta_us: u32) -> String {

@@ -8,8 +8,8 @@ use tideroot::import::{LoadOptions, Loader};
 use tideroot::source::{Memory, ReadAt};
 use tideroot::trace::Trace;
 
-use crate::allocator::peak_bytes;
 use crate::questions::{Answer, ask_everything};
+use tideroot::base::memory::peak_bytes;
 
 /// What a load may hold: buffers and tables of fixed size, and a multiple of the input, which may be packed.
 const FIXED_BYTES: u64 = 24 << 20;

@@ -7,7 +7,6 @@
 mod support;
 
 mod alignment;
-mod allocator;
 mod budget;
 mod checker;
 mod damage;

@@ -6,9 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde_json::{Value, json};
 use tideroot::query::{canvas, heap, timeline};
 
-use crate::allocator::peak_bytes;
 use crate::questions::ask_everything;
 use crate::support::{fixture, open_all};
+use tideroot::base::memory::peak_bytes;
 
 fn numbers() -> Vec<Value> {
     vec![json!(0), json!(-1), json!(77), json!(u32::MAX), json!(u64::MAX), json!(i64::MIN), json!(1e300)]

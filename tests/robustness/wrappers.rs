@@ -2,10 +2,10 @@ use serde_json::json;
 use tideroot::base::limits::{MAX_ARCHIVE_FILES, MAX_WRAPPERS};
 use tideroot::error::{Error, ErrorKind};
 
-use crate::allocator::peak_bytes;
 use crate::checker::{assert_same, examine, in_chunks};
 use crate::packing::{DEFLATED, STORED, skippable_frame, utf16, zip, zip_listing, zstd, zstd_run};
 use crate::support::{ask, fixture, gzip, open, try_open, warnings};
+use tideroot::base::memory::peak_bytes;
 
 fn events(count: u64) -> String {
     let event = |n: u64| format!(r#"{{"ph":"X","name":"é😀{}","ts":{n},"dur":1}}"#, n * n % 1009);

@@ -3,7 +3,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use tideroot::base::names::NameId;
-use tideroot::timeline::{AsyncEvent, AsyncPhase, Timeline, TrackKind};
+use tideroot::timeline::{AsyncEvent, AsyncPhase, TimelineBuilder, TrackKind};
 use tideroot::trace::Trace;
 
 use crate::support::{seeded, warnings};
@@ -58,7 +58,7 @@ fn kept(trace: &Trace) -> Vec<Paired<'_>> {
     sorted(slices.map(|s| (trace.timeline.name_of(s.label), s.start_ns, s.end_ns, s.unfinished)).collect())
 }
 
-fn add_halves(timeline: &mut Timeline, halves: &[Half]) {
+fn add_halves(timeline: &mut TimelineBuilder, halves: &[Half]) {
     let track = add_track(timeline, "main", TrackKind::Thread);
     for half in halves {
         let (label, name) = (timeline.label(half.name, ""), timeline.names.intern(half.name));

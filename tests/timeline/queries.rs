@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use tideroot::base::steps::Progress;
 use tideroot::error::ErrorKind;
-use tideroot::timeline::{Layout, Timeline, TrackKind};
+use tideroot::timeline::{Layout, TimelineBuilder, TrackKind};
 use tideroot::trace::Trace;
 
 use crate::support::{ask, column};
@@ -109,10 +109,12 @@ fn a_half_typed_pattern_does_not_stop_the_drawing() {
 
 #[test]
 fn two_files_are_compared_by_name() {
-    let before =
-        |timeline: &mut Timeline| _ = add_thread(timeline, "main", &[("same", 0, 5), ("gone", 5, 9), ("slow", 9, 19)]);
-    let after =
-        |timeline: &mut Timeline| _ = add_thread(timeline, "main", &[("same", 0, 5), ("slow", 9, 39), ("new", 40, 41)]);
+    let before = |timeline: &mut TimelineBuilder| {
+        _ = add_thread(timeline, "main", &[("same", 0, 5), ("gone", 5, 9), ("slow", 9, 19)])
+    };
+    let after = |timeline: &mut TimelineBuilder| {
+        _ = add_thread(timeline, "main", &[("same", 0, 5), ("slow", 9, 39), ("new", 40, 41)])
+    };
     let diff = ask(&build_files(Layout::default(), 0, &[&before, &after]), "diff", json!({}));
     assert_eq!(column(&diff, "name"), ["slow", "new", "same", "gone"]);
     assert_eq!(column(&diff, "totalNsDelta"), [20, 1, 0, -4]);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::json;
 use tideroot::base::limits::MAX_TIME_NS;
-use tideroot::timeline::{Layout, Timeline};
+use tideroot::timeline::{Layout, TimelineBuilder};
 use tideroot::trace::Trace;
 
 use crate::support::{ask, column, open};
@@ -64,7 +64,7 @@ fn a_stack_100_000_deep() {
 #[test]
 fn the_longest_possible_slices_overflow_nothing() {
     let slices = [("a", -MAX_TIME_NS, MAX_TIME_NS), ("a", -MAX_TIME_NS, MAX_TIME_NS), ("a", MAX_TIME_NS, MAX_TIME_NS)];
-    let fill = |timeline: &mut Timeline| (0..3).for_each(|_| _ = add_thread(timeline, "main", &slices));
+    let fill = |timeline: &mut TimelineBuilder| (0..3).for_each(|_| _ = add_thread(timeline, "main", &slices));
     let trace = build_files(Layout::default(), -MAX_TIME_NS, &[&fill, &fill]);
     answers_everything(&trace, 18);
     assert_eq!(ask(&trace, "diffTime", json!({}))["rows"][0]["totalNsDelta"], 0);

@@ -5,35 +5,35 @@ use std::rc::Rc;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use tideroot::base::steps::run;
-use tideroot::timeline::{Lane, Layout, Slice, TimeRange, Timeline, TrackId, TrackKind};
+use tideroot::timeline::{Lane, Layout, Slice, TimeRange, TimelineBuilder, TrackId, TrackKind};
 use tideroot::trace::{FileInfo, Trace};
 
 /// Each file is filled by its own function, and starts at its own zero.
-pub fn build_files(layout: Layout, origin_ns: i64, files: &[&dyn Fn(&mut Timeline)]) -> Rc<Trace> {
+pub fn build_files(layout: Layout, origin_ns: i64, files: &[&dyn Fn(&mut TimelineBuilder)]) -> Rc<Trace> {
     let mut trace = Trace::default();
-    trace.timeline = Timeline::with_layout(layout);
+    let mut timeline = TimelineBuilder::with_layout(layout);
     for fill in files {
         trace.files.push(FileInfo::default());
-        trace.timeline.begin_file(None);
-        trace.timeline.extend_to(origin_ns);
-        fill(&mut trace.timeline);
+        timeline.begin_file(None);
+        timeline.extend_to(origin_ns);
+        fill(&mut timeline);
     }
     let origins = vec![origin_ns; files.len()];
-    run(async |pace| trace.timeline.settle(&origins, u64::MAX, &mut trace.warnings, pace).await);
+    trace.timeline = run(async |pace| timeline.finish(&origins, &mut trace.warnings, pace).await);
     Rc::new(trace)
 }
 
-pub fn build(fill: impl Fn(&mut Timeline)) -> Rc<Trace> {
+pub fn build(fill: impl Fn(&mut TimelineBuilder)) -> Rc<Trace> {
     build_files(Layout::default(), 0, &[&fill])
 }
 
-pub fn add_track(timeline: &mut Timeline, name: &str, kind: TrackKind) -> TrackId {
+pub fn add_track(timeline: &mut TimelineBuilder, name: &str, kind: TrackKind) -> TrackId {
     let group = timeline.add_group("process");
     timeline.add_track(group, name, kind)
 }
 
 /// A thread with slices given as name, start and end.
-pub fn add_thread(timeline: &mut Timeline, name: &str, slices: &[(&str, i64, i64)]) -> TrackId {
+pub fn add_thread(timeline: &mut TimelineBuilder, name: &str, slices: &[(&str, i64, i64)]) -> TrackId {
     let track = add_track(timeline, name, TrackKind::Thread);
     for &(name, start_ns, end_ns) in slices {
         let label = timeline.label(name, "");
@@ -82,7 +82,7 @@ pub struct RandomTrace {
 impl RandomTrace {
     /// Every third slice has its index as an argument.
     pub fn build(&self) -> Rc<Trace> {
-        let fill = |timeline: &mut Timeline| {
+        let fill = |timeline: &mut TimelineBuilder| {
             let tracks = ["first", "second"].map(|name| add_track(timeline, name, TrackKind::Thread));
             for (index, given) in self.slices.iter().enumerate() {
                 let (track, label) = (tracks[given.track], timeline.label(given.name, ""));

@@ -30,10 +30,6 @@ impl Frames {
             timeline.add_slice(track, label, start_ns, event.time_ns, &args);
         }
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.open.len() as u64 * 1024
-    }
 }
 
 /// `None` for a vsync at which there was nothing to draw, and for a second report of the same frame.

@@ -1,6 +1,5 @@
 //! Keys made of several parts, and tables by them.
 
-use crate::base::memory::held;
 use crate::base::names::Names;
 
 /// Joins numbers and texts so that different parts never give the same key, and no key is empty.
@@ -53,9 +52,5 @@ impl<T> Keyed<T> {
     pub fn get(&mut self, numbers: &[u32], texts: &[&str], make: impl FnOnce() -> T) -> &mut T {
         let index = self.index(numbers, texts, make);
         &mut self.items[index]
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.keys.held_bytes() + held(&self.items)
     }
 }

@@ -32,8 +32,18 @@ use sink::Sink;
 const NAME: &str = "chrome-json";
 
 pub(super) const FORMATS: &[Format] = &[
-    Format { name: NAME, recognise: is_event_lines, start: || Box::new(ChromeJson::of_lines()), revisits: false },
-    Format { name: NAME, recognise, start: || Box::<ChromeJson>::default(), revisits: false },
+    Format {
+        name: NAME,
+        recognise: is_event_lines,
+        read: |input, out| Box::pin(crate::import::in_steps(ChromeJson::of_lines(), input, out)),
+        revisits: false,
+    },
+    Format {
+        name: NAME,
+        recognise,
+        read: |input, out| Box::pin(crate::import::in_steps(ChromeJson::default(), input, out)),
+        revisits: false,
+    },
 ];
 
 fn is_event_lines(start: &[u8]) -> bool {
@@ -118,10 +128,6 @@ impl Importer for ChromeJson {
             self.is_read = true;
         }
         Ok(Progress::Working(input.progress()))
-    }
-
-    fn held_bytes(&self) -> u64 {
-        self.reader.sink.held_bytes()
     }
 }
 

@@ -39,7 +39,6 @@ pub(super) struct Samples {
 impl Samples {
     pub fn add_profile_event(&mut self, event: &Event, thread: Thread, id: &str, timeline: &mut TimelineBuilder) {
         let (profiled, _, profile) = self.profiles.get(&[thread.group.0], &[id], || (thread, None, Profile::default()));
-        let held_before = profile.held_bytes();
         // Chunks come from the sampler's own thread.
         if event.name.text() == "Profile" {
             *profiled = thread;
@@ -47,7 +46,6 @@ impl Samples {
         }
         profile.add_chunk(timeline, event.args.get("data"));
         profile.start_ns = profile.start_ns.or(event.time_ns);
-        self.counted_bytes += profile.held_bytes().saturating_sub(held_before);
     }
 
     pub fn add_frame(&mut self, id: &str, frame: Value, timeline: &mut TimelineBuilder) {
@@ -97,11 +95,6 @@ impl Samples {
         }
         self.threads.items.pop_if(|sampled| sampled.samples.is_empty());
         false
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        let tables = self.profiles.held_bytes() + self.threads.held_bytes() + self.frame_ids.held_bytes();
-        tables + self.frames.held_bytes() + self.counted_bytes
     }
 }
 

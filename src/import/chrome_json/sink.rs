@@ -142,10 +142,6 @@ impl Sink {
         }
         self.samples.pour(&mut self.threads, out)
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.samples.held_bytes() + self.threads.held_bytes() + self.counters.held_bytes() + self.frames.held_bytes()
-    }
 }
 
 #[inline(never)]

@@ -114,11 +114,6 @@ impl Threads {
             timeline.rename_track(thread.track, &name);
         }
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        let by_tid = self.thread_by_tid.capacity() * size_of::<Option<Thread>>();
-        self.processes.held_bytes() + self.threads.held_bytes() + self.ids.held_bytes() + by_tid as u64
-    }
 }
 
 impl Process {

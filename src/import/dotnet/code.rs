@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use crate::base::memory::held;
 use crate::base::names::{NameId, Names};
 use crate::timeline::{StackId, TimelineBuilder};
 
@@ -75,9 +74,5 @@ impl Code {
                 timeline.stacks.call(caller, label)
             })
         })
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        held(&self.bodies) + self.names.held_bytes() + held(&self.stacks) + self.stack_bytes
     }
 }

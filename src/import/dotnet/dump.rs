@@ -4,7 +4,6 @@ use hashbrown::HashMap;
 
 use super::STEP_ITEMS;
 use super::habits::{TypeName, define_types};
-use crate::base::memory::held;
 use crate::base::steps::{Progress, Steps};
 use crate::heap::{Address, EdgeKind, Habit, HeapBuilder, ObjectId, Role, TypeId, Via};
 use crate::import::Recording;
@@ -47,7 +46,7 @@ struct References {
 impl Dump {
     pub fn new(time_ns: i64, pointer_bytes: u8, out: &mut Recording) -> Self {
         // The rest lets reading go on behind a heap that had to step down.
-        let memory_bytes = out.memory_bytes / 4 * 3;
+        let memory_bytes = out.spare_bytes() / 4 * 3;
         let mut builder = HeapBuilder::new(out.file, memory_bytes);
         builder.info().time_ns = out.timeline.extend_to(time_ns).then_some(time_ns);
         Self {
@@ -98,7 +97,7 @@ impl Dump {
         let count = references.targets.len();
         if count == references.targets.capacity() {
             let more = count / 2 + 64;
-            if self.builder.held_bytes() + (count + more) as u64 * REFERENCE_BYTES > self.memory_bytes {
+            if more as u64 * REFERENCE_BYTES > self.builder.free_bytes() {
                 self.references = None;
                 return self.builder.give_up_edges();
             }
@@ -188,10 +187,5 @@ impl Dump {
         heap.type_name(holder).strip_suffix("[]").is_some_and(|element| {
             BASE_CLASSES.contains(&element) || first.is_some_and(|first| heap.type_name(first) == element)
         })
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        let lists = |all: &References| held(&all.end_by_object) + held(&all.targets) + held(&all.offsets);
-        EMPTY_BYTES + self.builder.held_bytes() + 4 * held(&self.type_keys) + self.references.as_ref().map_or(0, lists)
     }
 }

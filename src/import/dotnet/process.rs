@@ -193,8 +193,4 @@ impl Process {
         }
         false
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.threads.held_bytes() + self.code.held_bytes() + self.samples.held_bytes() + self.instant_bytes
-    }
 }

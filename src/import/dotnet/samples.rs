@@ -5,7 +5,6 @@ use hashbrown::HashMap;
 use super::STEP_ITEMS;
 use super::code::{Code, Stack};
 use super::threads::Threads;
-use crate::base::memory::held;
 use crate::timeline::{TimelineBuilder, TrackKind};
 
 /// Stands in for the interval of a thread with one sample.
@@ -61,10 +60,6 @@ impl Samples {
             (self.next_thread, self.next_sample, work) = (self.next_thread + 1, 0, work + 16);
         }
         true
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        2 * held(&self.threads) + 2 * self.count * size_of::<(i64, Stack)>() as u64
     }
 }
 

@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use hashbrown::HashMap;
 
 use super::STEP_NAMES;
-use crate::base::memory::held;
 use crate::timeline::{TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 /// The tracks that lie beside a thread's own, with what their names add to its name.
@@ -140,10 +139,6 @@ impl Threads {
             self.rename(thread, &name, timeline);
         }
         false
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        held(&self.list) + self.list.len() as u64 * THREAD_BYTES + self.name_bytes
     }
 
     fn add(&mut self, id: u64, timeline: &mut TimelineBuilder) -> ThreadIndex {

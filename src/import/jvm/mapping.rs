@@ -14,8 +14,12 @@ use crate::base::warnings::WarningKind;
 use crate::import::{Format, Importer, Recording};
 use crate::source::Input;
 
-pub const FORMAT: Format =
-    Format { name: "r8-mapping", recognise, start: || Box::new(Mapping::default()), revisits: false };
+pub const FORMAT: Format = Format {
+    name: "r8-mapping",
+    recognise,
+    read: |input, out| Box::pin(crate::import::in_steps(Mapping::default(), input, out)),
+    revisits: false,
+};
 
 fn recognise(start: &[u8]) -> bool {
     String::from_utf8_lossy(start).lines().map(str::trim).find(|line| has_content(line)).and_then(class_line).is_some()

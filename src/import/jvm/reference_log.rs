@@ -25,7 +25,7 @@ use crate::source::Input;
 pub const FORMAT: Format = Format {
     name: "art-reference-table",
     recognise: |start| !start.contains(&0) || memchr::memmem::find(start, b" reference table").is_some(),
-    start: || Box::new(Log::default()),
+    read: |input, out| Box::pin(crate::import::in_steps(Log::default(), input, out)),
     revisits: false,
 };
 
@@ -93,10 +93,6 @@ impl Importer for Log {
             out.heaps.add_table(printout.table);
         }
         Ok(Progress::Done(()))
-    }
-
-    fn held_bytes(&self) -> u64 {
-        4 * self.tables.text_bytes
     }
 }
 

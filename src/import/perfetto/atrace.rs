@@ -153,11 +153,6 @@ impl Atrace {
         }
         self.poured == self.marks.len()
     }
-
-    /// Includes the room that the timeline will take for them.
-    pub fn held_bytes(&self) -> u64 {
-        2 * self.keys.held_bytes() + 4 * (self.marks.len() * size_of::<AsyncMark>()) as u64
-    }
 }
 
 /// A counter's name may hold bars, and a category may follow its value.

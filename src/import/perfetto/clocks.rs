@@ -175,8 +175,4 @@ impl Clocks {
         let cause = "Times on a clock that no earlier snapshot ties to the trace's were taken as they are";
         out.warnings.count(WarningKind::Assumed, cause, self.unconverted, None);
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.link_bytes + (2 * self.links.len() + self.unit_by_clock.len()) as u64 * INDEX_ENTRY_BYTES
-    }
 }

@@ -154,8 +154,4 @@ impl GpuCounters {
             context.timeline.add_track(group, &format!("Counter {id}"), TrackKind::Counter).0
         }))
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.tracks.len() as u64 * INDEX_ENTRY_BYTES
-    }
 }

@@ -225,8 +225,4 @@ impl Events {
         self.frames.finish(tracks, processes, out.timeline);
         self.legacy.finish_some(out)
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.legacy.held_bytes() + self.frames.held_bytes()
-    }
 }

@@ -14,7 +14,6 @@ use super::packets::Context;
 use super::processes::Processes;
 use super::tracks::{NodeId, Tracks};
 use super::wire::{Field, message};
-use crate::base::memory::held;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::timeline::{Label, LabelId, TimelineBuilder, TrackId, TrackKind};
@@ -118,10 +117,6 @@ impl FrameTimeline {
             out.timeline.add_unfinished_slice(frame.track, frame.label, frame.start_ns, &frame.args);
         }
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.args_bytes + (self.open_by_cookie.capacity() * 2 * size_of::<OpenFrame>()) as u64
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -172,9 +167,5 @@ impl CompositorFrames {
             };
             timeline.add_slice(track, label, report.start_ns, report.end_ns, &[]);
         }
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        held(&self.finished)
     }
 }

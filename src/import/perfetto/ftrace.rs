@@ -233,10 +233,4 @@ impl Ftrace {
         }
         pending.is_empty() && self.atrace.finish_some(timeline)
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        let entries = self.cpus.len() + self.counter_by_source.len() + self.tid_by_space.len();
-        let sizes = self.resident_sizes.capacity() * size_of::<ResidentSize>();
-        self.atrace.held_bytes() + entries as u64 * INDEX_ENTRY_BYTES + 2 * sizes as u64
-    }
 }

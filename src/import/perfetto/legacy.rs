@@ -13,7 +13,6 @@ use super::packets::Context;
 use super::processes::{ProcessId, Section, ThreadId};
 use super::tracks::{NodeId, Owner, Tracks};
 use super::wire::Field;
-use crate::base::memory::held;
 use crate::import::Recording;
 use crate::import::chrome_json::phases::{Event, Id, Phases};
 use crate::import::codec::json::Value;
@@ -119,9 +118,8 @@ impl Legacy {
                 None => processes.named_track(author.group, "CPU samples", TrackKind::Samples, timeline),
             });
         }
-        let (held_bytes, data) = (profile.held_bytes(), Value(context.args.finish()).get("data"));
+        let data = Value(context.args.finish()).get("data");
         profile.add_chunk(timeline, data);
-        self.profile_bytes += profile.held_bytes().saturating_sub(held_bytes);
         // The chunk's own times are on V8's clock.
         let mut convert = |time_ns| context.clocks.trace_time(Some(MONOTONIC), time_ns);
         let [start, end] = data.pick(["startTime", "endTime"]).map(Value::micros_as_ns);
@@ -133,10 +131,6 @@ impl Legacy {
     pub fn finish_some(&mut self, out: &mut Recording) -> bool {
         self.profiles.pop_if(|(profile, track)| track.is_none_or(|track| profile.pour(out, track)));
         self.profiles.is_empty()
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.profile_bytes + held(&self.profiles)
     }
 }
 

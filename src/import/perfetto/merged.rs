@@ -63,11 +63,6 @@ impl Waiting {
     pub fn add_to(&self, track: TrackId, timeline: &mut TimelineBuilder) {
         self.entry.add_to(track, self.time_ns, &self.args, timeline);
     }
-
-    /// Includes the room that planning will take.
-    pub fn held_bytes(&self) -> u64 {
-        (3 * size_of::<Self>() + self.args.len()) as u64
-    }
 }
 
 /// A track's name and place.

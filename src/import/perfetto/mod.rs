@@ -35,7 +35,7 @@ use wire::Field;
 pub(super) const FORMATS: &[Format] = &[Format {
     name: "perfetto",
     recognise: framing::recognise,
-    start: || Box::<Perfetto>::default(),
+    read: |input, out| Box::pin(crate::import::in_steps(Perfetto::default(), input, out)),
     revisits: false,
 }];
 
@@ -82,10 +82,6 @@ impl Importer for Perfetto {
             return Err(Error::damaged("the file ends inside its first packet", 0));
         }
         Ok(if self.reader.finish_some(out) { Progress::Done(()) } else { Progress::Working(1.0) })
-    }
-
-    fn held_bytes(&self) -> u64 {
-        self.reader.held_bytes() + self.unpacking.as_ref().map_or(0, |unpacking| unpacking.buffer.capacity() as u64)
     }
 }
 

@@ -225,13 +225,6 @@ impl Reader {
             && ftrace.finish_some(&mut self.processes, out.timeline)
             && events.finish_some(tracks, &mut self.processes, out)
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        let DataReaders { tracks, events, ftrace, gpu, frames, samples, .. } = &self.readers;
-        let shared = self.sequences.held_bytes() + self.processes.held_bytes() + self.clocks.held_bytes();
-        let kernel = ftrace.held_bytes() + gpu.held_bytes() + frames.held_bytes();
-        shared + kernel + tracks.held_bytes() + events.held_bytes() + samples.held_bytes()
-    }
 }
 
 impl DataReaders {

@@ -321,12 +321,6 @@ impl Processes {
             }
         }
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        let lists = self.processes.capacity() * size_of::<Process>() + self.threads.capacity() * size_of::<Thread>();
-        let entries = self.processes.len() + 3 * self.threads.len() + self.track_by_key.len();
-        lists as u64 + entries as u64 * INDEX_ENTRY_BYTES
-    }
 }
 
 impl Process {

@@ -139,10 +139,6 @@ impl Samples {
             }
         }
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.label_by_address.len() as u64 * INDEX_ENTRY_BYTES
-    }
 }
 
 fn module_name(path: Field, timeline: &mut TimelineBuilder) -> NameId {

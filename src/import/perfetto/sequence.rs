@@ -125,11 +125,6 @@ impl Sequence {
         self.totals[index as usize] += delta;
         self.totals[index as usize]
     }
-
-    fn held_bytes(&self) -> u64 {
-        let lists = self.bytes.capacity() + self.entries.capacity() * size_of::<Entry>();
-        (2 * size_of::<Self>() + lists) as u64 + (1 + self.index.len() as u64) * INDEX_ENTRY_BYTES
-    }
 }
 
 #[derive(Default)]
@@ -149,19 +144,13 @@ impl Sequences {
         if let Some((_, index)) = self.current.filter(|current| current.0 == key) {
             return (&mut self.all[index], false);
         }
-        self.others_bytes = self.held_bytes();
         let index = *self.index.entry(key).or_insert(self.all.len() as u32) as usize;
         let is_new = index == self.all.len();
         if is_new {
             self.all.push(Sequence { is_valid: true, ..Sequence::default() });
         } else {
-            self.others_bytes -= self.all[index].held_bytes();
         }
         self.current = Some((key, index));
         (&mut self.all[index], is_new)
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.others_bytes + self.current.map_or(0, |(_, index)| self.all[index].held_bytes())
     }
 }

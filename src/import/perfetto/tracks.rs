@@ -15,7 +15,6 @@ use super::packets::Context;
 use super::processes::{ProcessId, Processes, Section, ThreadId};
 use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
-use crate::base::memory::held;
 use crate::base::names::NameId;
 use crate::base::warnings::WarningKind;
 use crate::timeline::{CounterUnit, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
@@ -170,7 +169,6 @@ impl Tracks {
             return entry.add_to(track, time_ns, args, context.timeline);
         }
         node.waiting.push(Waiting { time_ns, entry, args: args.into() });
-        self.waiting_bytes += node.waiting[node.waiting.len() - 1].held_bytes();
         if node.waiting.len() > MAX_WAITING_EVENTS {
             self.track(id, context);
         }
@@ -188,7 +186,6 @@ impl Tracks {
     fn start_track(&mut self, id: NodeId, track: TrackId, timeline: &mut TimelineBuilder) {
         self.at(id).track = Some(track);
         for waiting in std::mem::take(&mut self.at(id).waiting) {
-            self.waiting_bytes -= waiting.held_bytes();
             waiting.add_to(track, timeline);
         }
     }
@@ -299,10 +296,6 @@ impl Tracks {
     /// True once no event waits.
     pub fn pour_some(&mut self, timeline: &mut TimelineBuilder) -> bool {
         self.merged.pour_some(timeline)
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        held(&self.nodes) + self.nodes.len() as u64 * 2 * INDEX_ENTRY_BYTES + self.waiting_bytes
     }
 }
 

@@ -58,10 +58,6 @@ impl Messages {
         }
     }
 
-    pub fn held_bytes(&self) -> u64 {
-        self.held_bytes
-    }
-
     pub fn define(&mut self, event: Event) -> Option<()> {
         self.held_bytes += (2 * size_of::<Spec>() + event.aux.len()) as u64;
         let category = event.integer("CategoryPointer");

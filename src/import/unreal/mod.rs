@@ -24,8 +24,12 @@ use crate::base::warnings::WarningKind;
 use crate::source::Input;
 use streams::Streams;
 
-pub(super) const FORMATS: &[Format] =
-    &[Format { name: "utrace", recognise, start: || Box::<Unreal>::default(), revisits: false }];
+pub(super) const FORMATS: &[Format] = &[Format {
+    name: "utrace",
+    recognise,
+    read: |input, out| Box::pin(crate::import::in_steps(Unreal::default(), input, out)),
+    revisits: false,
+}];
 
 const TRANSPORT: u8 = 4;
 const PROTOCOLS: std::ops::RangeInclusive<u8> = 5..=7;
@@ -89,10 +93,6 @@ impl Importer for Unreal {
             out.warnings.note(WarningKind::Truncated, "The file ends inside a packet", input.offset());
         }
         streams.finish(input.offset(), cut || out.out_of_memory, out).map(Progress::Done)
-    }
-
-    fn held_bytes(&self) -> u64 {
-        self.streams.as_ref().map_or(0, Streams::held_bytes)
     }
 }
 

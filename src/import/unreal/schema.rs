@@ -141,11 +141,6 @@ impl EventType {
     pub fn may_have_aux(&self) -> bool {
         self.flags & MAY_HAVE_AUX != 0
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        (size_of::<Self>() + self.fields.iter().map(|field| size_of::<Field>() + field.name.len()).sum::<usize>())
-            as u64
-    }
 }
 
 /// Takes one aux block: its field's index and its bytes.

@@ -70,11 +70,6 @@ pub struct Scopes {
 }
 
 impl Scopes {
-    pub fn held_bytes(&self) -> u64 {
-        let entries = self.label_by_timer.capacity() + self.metadata_by_id.capacity() + self.awaiting_metadata.len();
-        (entries as u64 + 2 * self.open_scopes) * 48 + 2 * self.text_bytes
-    }
-
     #[inline]
     fn timer(&mut self, id: u64, timeline: &mut TimelineBuilder) -> LabelId {
         *self.label_by_timer.entry(id).or_insert_with(|| {

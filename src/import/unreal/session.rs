@@ -101,10 +101,6 @@ impl Session {
         }
     }
 
-    pub fn held_bytes(&self) -> u64 {
-        self.scopes.held_bytes() + self.messages.held_bytes() + self.counter_by_id.capacity() as u64 * 24
-    }
-
     pub fn enter(&mut self, stream: u16, stamp: Stamp, timeline: &mut TimelineBuilder) {
         self.scopes.enter(self.threads.get(stream, timeline), self.clock.stamp_ns(stamp));
     }

@@ -92,10 +92,6 @@ impl Streams {
         self.streams.is_empty()
     }
 
-    pub fn held_bytes(&self) -> u64 {
-        2 * self.held_bytes + self.session.held_bytes()
-    }
-
     /// `None` stands for a payload that did not unpack.
     pub fn append(&mut self, id: u16, payload: Option<&[u8]>, offset: u64, out: &mut Recording) {
         if id == SYNC_POINTS {
@@ -217,7 +213,6 @@ impl Streams {
     fn declare(&mut self, body: &[u8], offset: u64, out: &mut Recording) {
         match EventType::declared(body, self.protocol) {
             Some((uid, declared)) => {
-                self.held_bytes += declared.held_bytes();
                 *slot(&mut self.type_by_uid, uid) = Some(declared);
                 self.ready.append(slot(&mut self.waiting, uid));
             }

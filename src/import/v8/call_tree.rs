@@ -59,8 +59,4 @@ impl CallTree {
         let cause = "Sampled functions that the file does not describe are shown as (unknown)";
         warnings.count(WarningKind::Assumed, cause, self.unknown_frames, None);
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        (self.nodes.capacity() * size_of::<(i64, Node)>()) as u64
-    }
 }

@@ -11,7 +11,6 @@
 
 use super::profile::Profile;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::memory::held;
 use crate::base::steps::Progress;
 use crate::base::warnings::WarningKind;
 use crate::import::codec::json::{Cursor, Document, Ending, Plan, Sections, Stop, Value, root_keys};
@@ -19,8 +18,12 @@ use crate::import::{Format, Importer, Recording};
 use crate::source::Input;
 use crate::timeline::{TimelineBuilder, TrackId, TrackKind};
 
-pub(super) const FORMAT: Format =
-    Format { name: "cpuprofile", recognise, start: || Box::<CpuProfile>::default(), revisits: false };
+pub(super) const FORMAT: Format = Format {
+    name: "cpuprofile",
+    recognise,
+    read: |input, out| Box::pin(crate::import::in_steps(CpuProfile::default(), input, out)),
+    revisits: false,
+};
 
 fn recognise(start: &[u8]) -> bool {
     let keys = root_keys(start);
@@ -91,13 +94,6 @@ impl Importer for CpuProfile {
             self.track = Some(out.timeline.add_track(group, "JavaScript samples", TrackKind::Samples));
         }
         Ok(Progress::Working(input.progress()))
-    }
-
-    fn held_bytes(&self) -> u64 {
-        let Reader { profile, samples, deltas_ns, timestamps_ns, open_nodes, .. } = &self.reader;
-        // A sample is held three times on its way to the timeline.
-        let numbers = 6 * samples.capacity() + deltas_ns.capacity() + timestamps_ns.capacity();
-        profile.held_bytes() + 8 * numbers as u64 + held(open_nodes)
     }
 }
 

@@ -1,7 +1,6 @@
 //! A V8 CPU profile, from a file of its own or from the chunks in a trace.
 
 use super::call_tree::CallTree;
-use crate::base::memory::held;
 use crate::import::Recording;
 use crate::import::codec::json::Value;
 use crate::timeline::{TimelineBuilder, TrackId};
@@ -97,9 +96,5 @@ impl Profile {
             self.tree.report(out.warnings);
         }
         is_done
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.tree.held_bytes() + held(&self.samples)
     }
 }

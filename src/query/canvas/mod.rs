@@ -18,8 +18,9 @@ use tsify::Tsify;
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::MAX_TIME_NS;
-use crate::query::Ns;
-use crate::timeline::{Lane, Slice, SliceId, TimeRange, Timeline, Track, TrackId};
+use crate::base::steps::{self, Pace};
+use crate::query::{Encoding, Ns, Query};
+use crate::timeline::{Drawable, Lane, Slice, SliceId, TimeRange, Timeline, Track, TrackId};
 
 commands! { "CanvasCommands":
     "tracks" => tracks::TracksQuery: "TracksQuery" -> "TrackList",
@@ -31,6 +32,26 @@ commands! { "CanvasCommands":
     "slice" => details::SliceQuery: "SliceQuery" -> "SliceDetails",
     "children" => children::ChildrenQuery: "ChildrenQuery" -> "Children",
     "frames" => frames::FramesQuery: "FramesQuery" -> "Frames",
+}
+
+/// A question that can be answered while files are still being read.
+trait Drawing: Query {
+    async fn draw(self, timeline: &dyn Drawable, pace: &Pace) -> Result<Self::Answer>;
+}
+
+/// Answers one of the four questions that need no finished trace.
+pub fn preview<E: Encoding>(timeline: &dyn Drawable, command: &str, options: E) -> Result<E> {
+    fn draw<Q: Drawing, E: Encoding>(timeline: &dyn Drawable, options: E) -> Result<E> {
+        let query: Q = options.decode().map_err(Error::usage)?;
+        E::encode(&steps::run(async |pace| query.draw(timeline, pace).await)?).map_err(Error::usage)
+    }
+    match command {
+        "tracks" => draw::<tracks::TracksQuery, E>(timeline, options),
+        "view" => draw::<view::ViewQuery, E>(timeline, options),
+        "labels" => draw::<texts::LabelsQuery, E>(timeline, options),
+        "overview" => draw::<overview::OverviewQuery, E>(timeline, options),
+        _ => Err(Error::usage(format!("\"{command}\" has no answer until the trace has loaded"))),
+    }
 }
 
 /// About a millisecond of scanning.
@@ -84,11 +105,15 @@ impl SliceRef {
 }
 
 fn find_track(timeline: &Timeline, id: u32) -> Result<&Track> {
-    timeline.track(TrackId(id)).ok_or_else(|| Error::not_found(format!("this trace has no track {id}")))
+    timeline.track(TrackId(id)).ok_or_else(|| no_track(id))
+}
+
+fn no_track(id: u32) -> Error {
+    Error::not_found(format!("this trace has no track {id}"))
 }
 
 /// The part of a range in which the trace has events; its last moment is included.
-fn within_trace(timeline: &Timeline, from: Ns, to: Ns) -> TimeRange {
+fn within_trace(timeline: &dyn Drawable, from: Ns, to: Ns) -> TimeRange {
     let end_ns = timeline.duration_ns().saturating_add(1);
     let from = from.0.clamp(0, end_ns);
     TimeRange { from, to: to.0.clamp(from, end_ns) }
@@ -98,13 +123,4 @@ fn within_trace(timeline: &Timeline, from: Ns, to: Ns) -> TimeRange {
 fn bucket_shift(from: Ns, to: Ns, pixels: u32) -> u32 {
     let span_ns = to.0.saturating_sub(from.0).min(MAX_TIME_NS);
     (span_ns / i64::from(pixels.clamp(1, MAX_PIXELS))).max(1).ilog2()
-}
-
-/// What turns a time on the trace's clock into one on a track's: until loading ends, that is its file's.
-fn clock_offset_ns(timeline: &Timeline, track: &Track) -> i64 {
-    timeline.extent(timeline.group(track.group).file).map_or(0, |extent| extent.from)
-}
-
-fn shifted(range: TimeRange, by_ns: i64) -> TimeRange {
-    TimeRange { from: range.from.saturating_add(by_ns), to: range.to.saturating_add(by_ns) }
 }

@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::view::cells_on;
-use super::{MAX_PIXELS, bucket_shift, clock_offset_ns, shifted, within_trace};
+use super::{Drawing, MAX_PIXELS, bucket_shift, within_trace};
 use crate::base::error::Result;
 use crate::base::steps::Pace;
 use crate::query::timeline::{Pattern, highlights};
 use crate::query::{Column, Ns, Query};
-use crate::timeline::{Track, TrackKind};
+use crate::timeline::analysis::Highlights;
+use crate::timeline::{Drawable, DrawnTrack, Timeline, TrackKind};
 use crate::trace::Trace;
 
 /// Deeper rows would let one runaway recursion flatten everything else.
@@ -50,7 +50,22 @@ impl Query for OverviewQuery {
     type Answer = Overview;
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Overview> {
-        let timeline = &trace.timeline;
+        let Some(pattern) = &self.search else { return self.draw(&trace.timeline, pace).await };
+        match &*highlights(trace, pattern, pace).await? {
+            Some(hits) => Ok(self.outline(&trace.timeline, Some(hits), pace).await),
+            None => Ok(self.outline(&Timeline::default(), None, pace).await),
+        }
+    }
+}
+
+impl Drawing for OverviewQuery {
+    async fn draw(self, timeline: &dyn Drawable, pace: &Pace) -> Result<Overview> {
+        Ok(self.outline(timeline, None, pace).await)
+    }
+}
+
+impl OverviewQuery {
+    async fn outline(&self, timeline: &dyn Drawable, hits: Option<&Highlights>, pace: &Pace) -> Overview {
         let (from_ns, to_ns, pixels) = (self.from_ns, self.to_ns, self.pixels.clamp(1, MAX_PIXELS));
         let range = within_trace(timeline, from_ns, Ns(to_ns.0.saturating_add(1)));
         let shift = bucket_shift(from_ns, to_ns, pixels);
@@ -63,26 +78,21 @@ impl Query for OverviewQuery {
             changes[x as usize + 1] += change * x.fract();
         };
 
-        let hits = match &self.search {
-            Some(pattern) => Some(highlights(trace, pattern, pace).await?),
-            None => None,
-        };
         let least_ns = if hits.is_some() { 1 << shift } else { 0 };
-        let is_counted = |track: &Track| self.group.is_none_or(|group| group == track.group.0) && track.rows() > 0;
-        let tracks: Vec<_> = timeline.tracks().filter(|(_, track)| is_counted(track)).collect();
+        let is_counted =
+            |track: &DrawnTrack| self.group.is_none_or(|group| group == track.info.group.0) && track.rows > 0;
+        let tracks: Vec<_> = timeline.drawn_tracks().filter(|(_, track)| is_counted(track)).collect();
         let stride = tracks.len().div_ceil(self.max_tracks.unwrap_or(usize::MAX).max(1)).max(1);
-        let mut work = 0;
-        for (index, &(id, track)) in tracks.iter().enumerate().step_by(stride) {
-            let offset_ns = clock_offset_ns(timeline, track);
-            let cells = match hits.as_deref() {
-                Some(Some(hits)) => hits.view(id, 0..track.rows(), range, shift),
-                Some(None) => break,
-                None => cells_on(track, 0..counted_rows(track), shifted(range, offset_ns), shift),
+        let (mut work, duration_ns) = (0, timeline.duration_ns());
+        for (index, (id, track)) in tracks.iter().enumerate().step_by(stride) {
+            let cells = match hits {
+                Some(hits) => hits.view(*id, 0..track.rows, range, shift),
+                None => timeline.cells(*id, 0..counted_rows(track), range, shift),
             };
             for cell in &cells {
-                let start_ns = (cell.start_ns - offset_ns).min(timeline.duration_ns() - least_ns);
+                let start_ns = cell.start_ns.min(duration_ns - least_ns);
                 change_at(start_ns, 1.0);
-                change_at((cell.end_ns - offset_ns).max(start_ns + least_ns), -1.0);
+                change_at(cell.end_ns.max(start_ns + least_ns), -1.0);
             }
             work += cells.len() + TRACK_WORK;
             if work >= WORK_PER_PAUSE {
@@ -94,14 +104,14 @@ impl Query for OverviewQuery {
             *load += change;
             Some(f64::max(*load, 0.0) as f32)
         });
-        Ok(Overview { from_ns, to_ns, load: Column(load.collect()) })
+        Overview { from_ns, to_ns, load: Column(load.collect()) }
     }
 }
 
-fn counted_rows(track: &Track) -> u32 {
-    match track.kind {
+fn counted_rows(track: &DrawnTrack) -> u32 {
+    match track.info.kind {
         // Spans that wait side by side are no sign of work, however many they are.
-        TrackKind::Async | TrackKind::Runtime => 1 + u32::from(track.holds_instants(0)),
+        TrackKind::Async | TrackKind::Runtime => 1 + u32::from(track.has_instants),
         _ => COUNTED_ROWS,
     }
 }

@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::Drawing;
 use crate::base::error::{Error, Result};
 use crate::base::steps::Pace;
 use crate::query::{Column, Query};
+use crate::timeline::Drawable;
 use crate::trace::Trace;
 
 /// In a column of `0xRRGGBB`, where the recording chose no colour.
@@ -46,14 +48,19 @@ pub struct LabelTexts {
 impl Query for LabelsQuery {
     type Answer = LabelTexts;
 
-    async fn answer(self, trace: &Trace, _: &Pace) -> Result<LabelTexts> {
-        let timeline = &trace.timeline;
+    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<LabelTexts> {
+        self.draw(&trace.timeline, pace).await
+    }
+}
+
+impl Drawing for LabelsQuery {
+    async fn draw(self, timeline: &dyn Drawable, _: &Pace) -> Result<LabelTexts> {
         let mut texts = LabelTexts::default();
         for id in self.ids {
-            let label = timeline.labels.all().get(id as usize);
+            let label = timeline.labels().all().get(id as usize);
             let label = label.ok_or_else(|| Error::not_found(format!("this trace has no label {id}")))?;
-            texts.names.push(timeline.names.get(label.name));
-            texts.categories.push(timeline.names.get(label.category));
+            texts.names.push(timeline.names().get(label.name));
+            texts.categories.push(timeline.names().get(label.category));
             texts.colors.0.push(label.color.unwrap_or(NO_COLOR));
         }
         Ok(texts)

@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::Drawing;
 use super::texts::Texts;
 use crate::base::error::Result;
 use crate::base::steps::Pace;
 use crate::base::text::Needle;
 use crate::query::{Column, Ns, Query};
-use crate::timeline::{Timeline, TrackId, TrackKind};
+use crate::timeline::{Drawable, TrackId, TrackKind};
 use crate::trace::Trace;
 
 /// Importers gather heap sizes and collections under this name, and it is shown first.
@@ -55,14 +56,20 @@ impl Query for TracksQuery {
     type Answer = TrackList;
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<TrackList> {
-        let timeline = &trace.timeline;
+        self.draw(&trace.timeline, pace).await
+    }
+}
+
+impl Drawing for TracksQuery {
+    async fn draw(self, timeline: &dyn Drawable, pace: &Pace) -> Result<TrackList> {
         let words: Vec<_> = self.filter.unwrap_or_default().split_whitespace().map(Needle::new).collect();
         let order = memory_first(timeline);
         let mut list = TrackList { duration_ns: Ns(timeline.duration_ns()), ..TrackList::default() };
         for (index, &id) in order.iter().enumerate() {
-            let Some(track) = timeline.track(id) else { continue };
+            let Some(drawn) = timeline.drawn_track(id) else { continue };
+            let track = drawn.info;
             let group = timeline.group(track.group);
-            let (name, group_name) = (timeline.names.get(track.name), timeline.names.get(group.name));
+            let (name, group_name) = (timeline.names().get(track.name), timeline.names().get(group.name));
             if list.group_ids.0.last() == Some(&track.group.0) {
                 list.group_ends.0.pop();
             } else {
@@ -74,8 +81,8 @@ impl Query for TracksQuery {
             list.group_ends.0.push(list.ids.0.len() as u32);
             list.names.push(name);
             list.kinds.0.push(kind_code(track.kind));
-            list.rows.0.push(track.rows());
-            list.instants.0.push(track.holds_instants(0).into());
+            list.rows.0.push(drawn.rows);
+            list.instants.0.push(drawn.has_instants.into());
             list.matches.0.push(words.iter().all(|word| word.is_in(name) || word.is_in(group_name)).into());
             if (index + 1).is_multiple_of(TRACKS_PER_PAUSE) {
                 pace.pause(index as f64 / order.len() as f64).await;
@@ -85,9 +92,10 @@ impl Query for TracksQuery {
     }
 }
 
-fn memory_first(timeline: &Timeline) -> Vec<TrackId> {
-    let memory = timeline.names.find(MEMORY_GROUP);
-    let in_memory = |id: &TrackId| timeline.track(*id).map(|track| timeline.group(track.group).name) == memory;
+fn memory_first(timeline: &dyn Drawable) -> Vec<TrackId> {
+    let memory = timeline.names().find(MEMORY_GROUP);
+    let in_memory =
+        |id: &TrackId| timeline.drawn_track(*id).map(|track| timeline.group(track.info.group).name) == memory;
     let (mut order, others): (Vec<_>, Vec<_>) = timeline.display_order().into_iter().partition(in_memory);
     order.extend(others);
     order

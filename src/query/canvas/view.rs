@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::details::FlowEnd;
-use super::{bucket_shift, clock_offset_ns, find_track, shifted, within_trace};
+use super::{Drawing, bucket_shift, no_track, within_trace};
 use crate::base::error::{Error, Result};
 use crate::base::steps::Pace;
 use crate::query::timeline::{Pattern, highlights};
 use crate::query::{Column, Ns, Query};
-use crate::timeline::{Anchor, Cell, Counter, CounterUnit, TimeRange, Track, TrackId};
+use crate::timeline::{Anchor, Cell, Counter, CounterUnit, Drawable, TimeRange, TrackId};
 use crate::trace::Trace;
 
 /// Taller than any screen.
@@ -44,7 +44,7 @@ pub struct ViewQuery {
     search: Option<Pattern>,
 }
 
-#[derive(Debug, Serialize, Tsify)]
+#[derive(Debug, Default, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct View {
     blocks: Blocks,
@@ -105,8 +105,8 @@ impl Band {
 }
 
 impl Blocks {
-    /// Appends a band's cells, whose depths are rows and whose times are `offset_ns` ahead of the trace's.
-    fn add_band(&mut self, band: Band, cells: &[Cell], offset_ns: i64) {
+    /// Appends a band's cells, whose depths are rows.
+    fn add_band(&mut self, band: Band, cells: &[Cell]) {
         let mut next_in_row = vec![0; band.rows().len()];
         cells.iter().for_each(|cell| next_in_row[(cell.depth - band.first_row) as usize] += 1);
         let mut total = self.counts.0.len();
@@ -121,7 +121,7 @@ impl Blocks {
         for cell in cells {
             let next = &mut next_in_row[(cell.depth - band.first_row) as usize];
             let at = std::mem::replace(next, *next + 1);
-            (start_ns[at], end_ns[at]) = ((cell.start_ns - offset_ns) as f64, (cell.end_ns - offset_ns) as f64);
+            (start_ns[at], end_ns[at]) = (cell.start_ns as f64, cell.end_ns as f64);
             (counts[at], longest_ns[at]) = (cell.count, cell.longest_ns as f64);
             (labels[at], unfinished[at]) = (cell.label.0, cell.unfinished.into());
         }
@@ -133,31 +133,43 @@ fn lengthened<T: Copy + Default>(column: &mut Column<T>, length: usize) -> &mut 
     &mut column.0[..length]
 }
 
+impl Drawing for ViewQuery {
+    async fn draw(self, timeline: &dyn Drawable, _: &Pace) -> Result<View> {
+        self.slices_and_counters(timeline)
+    }
+}
+
+impl ViewQuery {
+    fn range_and_shift(&self, timeline: &dyn Drawable) -> (TimeRange, u32) {
+        (within_trace(timeline, self.from_ns, self.to_ns), bucket_shift(self.from_ns, self.to_ns, self.pixels))
+    }
+
+    fn slices_and_counters(&self, timeline: &dyn Drawable) -> Result<View> {
+        if self.bands.iter().map(|band| u64::from(band.rows.max(1))).sum::<u64>() > MAX_ROWS {
+            return Err(Error::usage(format!("a view has at most {MAX_ROWS} rows")));
+        }
+        let ((range, shift), mut view) = (self.range_and_shift(timeline), View::default());
+        for &band in &self.bands {
+            let track = timeline.drawn_track(TrackId(band.track)).ok_or_else(|| no_track(band.track))?;
+            view.blocks.add_band(band, &timeline.cells(TrackId(band.track), band.rows(), range, shift));
+            view.counters.extend(track.counter.map(|counter| counter_view(band.track, counter, range, shift)));
+        }
+        Ok(view)
+    }
+}
+
 impl Query for ViewQuery {
     type Answer = View;
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<View> {
-        if self.bands.iter().map(|band| u64::from(band.rows.max(1))).sum::<u64>() > MAX_ROWS {
-            return Err(Error::usage(format!("a view has at most {MAX_ROWS} rows")));
-        }
         let timeline = &trace.timeline;
-        let range = within_trace(timeline, self.from_ns, self.to_ns);
-        let shift = bucket_shift(self.from_ns, self.to_ns, self.pixels);
-        let (mut blocks, mut counters) = (Blocks::default(), Vec::new());
-        for &band in &self.bands {
-            let track = find_track(timeline, band.track)?;
-            let offset_ns = clock_offset_ns(timeline, track);
-            blocks.add_band(band, &cells_on(track, band.rows(), shifted(range, offset_ns), shift), offset_ns);
-            counters.extend(track.counter().map(|counter| counter_view(band.track, counter, range, shift)));
-        }
-
-        let mut hits = None;
+        let (mut view, (range, shift)) = (self.slices_and_counters(timeline)?, self.range_and_shift(timeline));
         if let Some(pattern) = &self.search
             && let Some(highlights) = &*highlights(trace, pattern, pace).await?
         {
-            let hits = hits.insert(Blocks::default());
+            let hits = view.hits.insert(Blocks::default());
             for &band in &self.bands {
-                hits.add_band(band, &highlights.view(TrackId(band.track), band.rows(), range, shift), 0);
+                hits.add_band(band, &highlights.view(TrackId(band.track), band.rows(), range, shift));
             }
         }
 
@@ -169,20 +181,8 @@ impl Query for ViewQuery {
         let kept = flows.len().min(self.max_flows.unwrap_or(0));
         let chosen = (0..kept).map(|index| flows[(index as u64 * flows.len() as u64 / kept as u64) as usize]);
         let chosen = chosen.map(|flow| (flow.from.into(), flow.to.into())).collect();
-        Ok(View { blocks, hits, counters, flows: chosen, flows_left_out: kept < flows.len() })
+        Ok(View { flows: chosen, flows_left_out: kept < flows.len(), ..view })
     }
-}
-
-/// Each with its row in place of its depth.
-pub(super) fn cells_on(track: &Track, rows: Range<u32>, range: TimeRange, shift: u32) -> Vec<Cell> {
-    let mut cells = Vec::new();
-    for (_, lane) in track.lanes_on(rows.clone()) {
-        let depths = rows.start.saturating_sub(lane.first_row())..rows.end.saturating_sub(lane.first_row());
-        let mut on_lane = lane.view(range, shift, depths);
-        on_lane.iter_mut().for_each(|cell| cell.depth += lane.first_row());
-        if cells.is_empty() { cells = on_lane } else { cells.extend(on_lane) }
-    }
-    cells
 }
 
 fn counter_view(track: u32, counter: &Counter, range: TimeRange, shift: u32) -> CounterView {

@@ -125,10 +125,6 @@ impl Found {
         }
     }
 
-    fn held_bytes(&self) -> u64 {
-        self.links.as_ref().map_or(0, |links| 4 * links.len() as u64)
-    }
-
     fn why_no_chain(&self, heap: &Heap) -> (Reason, String) {
         let had_chain = self.ignored_something && heap.reach(self.object) == Some(Reach::Strong);
         let (reason, text) = match (self.reach, &heap.info.incomplete) {
@@ -207,7 +203,7 @@ impl ChainQuery {
             Ok(Found { ignored_something: !is_plain, ..found })
         };
         let key = format!("{} {} {ignored} {follow_weak:?}", subject.index, object.0);
-        subject.trace.memo.get_sized(key, Found::held_bytes, search).await
+        subject.trace.memo.get_sized(key, |_| 1 << 24, search).await
     }
 
     fn rules(&self, subject: Subject) -> Result<Rules> {

@@ -45,7 +45,7 @@ impl Query for DominatorsQuery {
             Ok(Ranking::new(objects))
         };
         let key = format!("dominated {} {object:?} {order:?}", subject.index);
-        let ranking = trace.memo.get_sized(key, Ranking::held_bytes, list).await?;
+        let ranking = trace.memo.get_sized(key, |_| 1 << 24, list).await?;
         Ok(order.page(subject, &ranking, Paging::new(self.offset, self.limit), pace).await)
     }
 }
@@ -94,7 +94,7 @@ impl Query for IcicleQuery {
         let (heap, top) = (subject.heap, self.node.unwrap_or(0));
         let tree = heap.dominators().ok_or_else(|| subject.left_out("retained sizes"))?;
         let merge = async { Ok(Icicle::new(heap, tree, pace).await) };
-        let icicle = trace.memo.get_sized(subject.index.to_string(), Icicle::held_bytes, merge).await?;
+        let icicle = trace.memo.get_sized(subject.index.to_string(), |_| 1 << 24, merge).await?;
         let widest =
             icicle.blocks.get(top as usize).ok_or_else(|| Error::not_found(format!("there is no block {top}")))?;
         let min_bytes = widest.retained_bytes / u64::from(self.width.unwrap_or(1000).max(1));

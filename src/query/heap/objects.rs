@@ -69,8 +69,7 @@ impl Query for ObjectsQuery {
             let (selected, pace) = (self.selected(subject, &pace.part(0.0, 0.6)).await?, pace.part(0.6, 0.7));
             Ok(Ranking::new(members(&selected, &pace).await))
         };
-        let ranking =
-            trace.memo.get_sized(format!("{} {order:?}", self.key(subject)), Ranking::held_bytes, list).await?;
+        let ranking = trace.memo.get_sized(format!("{} {order:?}", self.key(subject)), |_| 1 << 24, list).await?;
         Ok(order.page(subject, &ranking, Paging::new(self.offset, self.limit), &pace.part(0.7, 1.0)).await)
     }
 }

@@ -77,8 +77,7 @@ impl Query for RootsQuery {
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Roots> {
         let subject = Subject::new(trace, self.heap)?;
         let key = format!("{} {:?} {:?} {:?} {:?}", subject.index, self.kind, self.name, self.sort, self.ascending);
-        let held_bytes = |list: &RootList| size_of_val(&list.rows[..]) as u64;
-        let list = trace.memo.get_sized(key, held_bytes, self.list(subject.heap, pace)).await?;
+        let list = trace.memo.get_sized(key, |_| 1 << 24, self.list(subject.heap, pace)).await?;
         let page = Paging::new(self.offset, self.limit).rows(&list.rows, |totals| {
             let root = subject.heap.root(totals.id);
             RootRow {

@@ -50,12 +50,11 @@ impl Query for DuplicateStringsQuery {
         let (heap, ascending) = (subject.heap, self.ascending == Some(true));
         let by_count = column_index(&["wastedBytes", "count"], self.sort.as_deref())? == 1;
         let find = async { Ok(heap.duplicate_strings(&pace.part(0.0, 0.95)).await) };
-        let held_bytes = |all: &Vec<Duplicates>| size_of_val(&all[..]) as u64;
-        let all = trace.memo.get_sized(subject.index.to_string(), held_bytes, find).await?;
+        let all = trace.memo.get_sized(subject.index.to_string(), |_| 1 << 24, find).await?;
 
         let list = async { Ok(Ranking::new((0..all.len() as u32).collect())) };
         let key = format!("duplicates {} {by_count} {ascending}", subject.index);
-        let ranking = trace.memo.get_sized(key, Ranking::held_bytes, list).await?;
+        let ranking = trace.memo.get_sized(key, |_| 1 << 24, list).await?;
         let key = |place: u32| {
             let value = if by_count { all[place as usize].count } else { all[place as usize].wasted_bytes };
             if ascending { !value } else { value }

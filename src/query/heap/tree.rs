@@ -85,8 +85,7 @@ impl Query for ChainTreeQuery {
 
     async fn answer(self, trace: &Trace, pace: &Pace) -> Result<ChainTree> {
         let subject = self.of.subject(trace)?;
-        let held_bytes = |tree: &ChainTree| 256 * tree.total;
-        let tree = trace.memo.get_sized(self.of.key(subject), held_bytes, whole_tree(subject, &self.of, pace)).await?;
+        let tree = trace.memo.get_sized(self.of.key(subject), |_| 1 << 24, whole_tree(subject, &self.of, pace)).await?;
         let mut hidden_below = usize::MAX;
         let mut is_shown = |row: &&ChainTreeRow| {
             let is_shown = row.depth <= hidden_below;

@@ -10,7 +10,7 @@ use super::{LaneId, SliceSet};
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
 use crate::base::text::{Needle, lossy};
-use crate::timeline::lane_writer::LaneWriter;
+use crate::timeline::build::lane_writer::LaneWriter;
 use crate::timeline::model::args::ArgsSet;
 use crate::timeline::{ArgsId, Cell, Lane, Slice, TimeRange, Timeline, TrackId};
 

@@ -3,6 +3,8 @@
 //! Events pair and nest by their key. Each outermost slice, with all inside it, goes on the track of its name, on
 //! lanes that nothing else uses meanwhile, so that unrelated operations never seem to nest.
 
+use std::ops::Range;
+
 use hashbrown::HashMap;
 
 use super::nest::Nester;
@@ -12,6 +14,12 @@ use crate::base::names::{NameId, Names};
 use crate::base::sort;
 use crate::base::steps::{CHUNK, Pace};
 use crate::timeline::{ArgsId, LabelId, Lane, Layout, Slots, TrackGroupId};
+
+/// For each event: a second copy while they are sorted, or else its slice in a list that doubles.
+const PAIRING_BYTES: u64 = 64;
+
+/// An operation that never ends keeps a lane to itself.
+const OPEN_LANE_BYTES: u64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AsyncPhase {
@@ -51,6 +59,8 @@ struct Stored {
 pub(crate) struct AsyncEvents {
     keys: Names,
     events: Vec<Stored>,
+    /// Begins less ends.
+    open: i64,
 }
 
 #[derive(Debug)]
@@ -58,23 +68,25 @@ pub(crate) struct AsyncTrack {
     pub group: TrackGroupId,
     pub name: NameId,
     pub instants: Vec<Span>,
-    /// Each is sorted, and starts with its outermost slice.
-    operations: Vec<Vec<Span>>,
+    spans: Vec<Span>,
+    /// Their places in `spans`. Each is sorted, and starts with its outermost slice.
+    operations: Vec<Range<usize>>,
 }
 
 impl AsyncEvents {
     pub fn add(&mut self, event: &AsyncEvent, args: ArgsId) {
         let AsyncEvent { phase, time_ns, group, label, track, .. } = *event;
         self.events.push(Stored { time_ns, args, key: self.keys.intern(event.key), group, label, track, phase });
+        self.open += i64::from(phase == AsyncPhase::Begin) - i64::from(phase == AsyncPhase::End);
     }
 
-    /// Includes the room that pairing will take.
-    pub fn held_bytes(&self) -> u64 {
-        self.keys.held_bytes() + (self.events.capacity() + 2 * self.events.len()) as u64 * size_of::<Stored>() as u64
+    pub fn bytes_to_pair(&self) -> u64 {
+        self.events.len() as u64 * PAIRING_BYTES + self.open.max(0) as u64 * OPEN_LANE_BYTES
     }
 
     /// The tracks, and the number of ends that had no begin.
     pub async fn pair(mut self, file_end_ns: i64, pairing: &mut Pairing<'_>, pace: &Pace) -> (Vec<AsyncTrack>, u64) {
+        drop(self.keys);
         let in_order = |a: &Stored, b: &Stored| (a.key, a.time_ns).cmp(&(b.key, b.time_ns));
         sort::in_steps(&mut self.events, in_order, &pace.part(0.0, 0.5)).await;
         let (mut tracks, mut track_by_name) = (Vec::new(), HashMap::new());
@@ -90,7 +102,8 @@ impl AsyncEvents {
                 if open.spans.is_empty() && event.phase != AsyncPhase::End {
                     let (group, name) = (event.group, event.track.unwrap_or(name));
                     track = *track_by_name.entry((group, name)).or_insert_with(|| {
-                        tracks.push(AsyncTrack { group, name, instants: Vec::new(), operations: Vec::new() });
+                        let (instants, spans, operations) = Default::default();
+                        tracks.push(AsyncTrack { group, name, instants, spans, operations });
                         tracks.len() - 1
                     });
                 }
@@ -105,9 +118,11 @@ impl AsyncEvents {
                     closed.extend(open.spans.drain(..).rev().map(|span| span.unfinished(file_end_ns)));
                 }
                 if open.spans.is_empty() && !closed.is_empty() {
-                    let mut operation: Vec<_> = closed.drain(..).rev().collect();
-                    runs::sort(&mut operation);
-                    tracks[track].operations.push(operation);
+                    let AsyncTrack { spans, operations, .. } = &mut tracks[track];
+                    let operation = spans.len()..spans.len() + closed.len();
+                    spans.extend(closed.drain(..).rev());
+                    runs::sort(&mut spans[operation.clone()]);
+                    operations.push(operation);
                 }
             }
         }
@@ -116,19 +131,30 @@ impl AsyncEvents {
 }
 
 impl AsyncTrack {
+    /// A lane's writer takes several times the memory of a short lane, so slots are filled one after another.
     pub async fn lanes(mut self, layout: Layout, pace: &Pace) -> Vec<Lane> {
-        sort::by_numbers(&mut self.operations, |spans| (spans[0].start_ns, 0));
-        let (mut slots, mut nesters, count) = (Slots::default(), Vec::new(), self.operations.len());
-        for (index, spans) in self.operations.into_iter().enumerate() {
-            let slot = slots.take(spans[0].start_ns, spans.iter().fold(i64::MIN, |end, span| end.max(span.end_ns)));
-            if slot == nesters.len() {
-                nesters.push(Nester::new(layout.page_edges));
+        let spans = |operation: &Range<usize>| &self.spans[operation.clone()];
+        sort::by_numbers(&mut self.operations, |operation| (spans(operation)[0].start_ns, 0));
+        let mut slots = Slots::default();
+        let place = |operation: Range<usize>| {
+            let end_ns = spans(&operation).iter().fold(i64::MIN, |end, span| end.max(span.end_ns));
+            (slots.take(spans(&operation)[0].start_ns, end_ns), operation)
+        };
+        let mut placed: Vec<_> = self.operations.into_iter().map(place).collect();
+        drop(slots);
+        sort::by_numbers(&mut placed, |(slot, _)| (*slot as i64, 0));
+        let (mut lanes, mut done) = (Vec::with_capacity(placed.last().map_or(0, |last| last.0 + 1)), 0usize);
+        for operations in placed.chunk_by(|a, b| a.0 == b.0) {
+            let mut nester = Nester::new(layout.page_edges);
+            for (_, operation) in operations {
+                spans(operation).iter().for_each(|span| nester.add(span));
+                done += 1;
+                if done.is_multiple_of(CHUNK) {
+                    pace.pause(done as f64 / placed.len() as f64).await;
+                }
             }
-            spans.iter().for_each(|span| nesters[slot].add(span));
-            if (index + 1).is_multiple_of(CHUNK) {
-                pace.pause(index as f64 / count as f64).await;
-            }
+            lanes.extend(nester.finish());
         }
-        nesters.into_iter().flat_map(Nester::finish).collect()
+        lanes
     }
 }

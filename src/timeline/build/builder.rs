@@ -4,53 +4,88 @@
 //! and dropped. `args` is the text of a JSON object, or empty.
 
 use super::asyncs::AsyncEvents;
-use super::flows::FlowPoints;
+use super::draft::Draft;
+use super::flow_points::FlowPoints;
 use super::pairs::{HalfSlice, Pairing, Side};
 use super::runs::Span;
 use super::samples::Sample;
 use crate::base::limits::MAX_TIME_NS;
-use crate::base::names::NameId;
-use crate::timeline::pages::track::Draft;
+use crate::base::names::{NameId, Names};
 use crate::timeline::{
-    ArgsId, AsyncEvent, Binding, CounterUnit, FlowRole, Label, LabelId, StackId, TimeRange, Timeline, Track,
-    TrackGroup, TrackGroupId, TrackId, TrackKind,
+    ArgsId, ArgsStore, AsyncEvent, Binding, CounterUnit, FlowRole, Label, LabelId, Labels, StackId, Stacks, TimeRange,
+    TrackGroup, TrackGroupId, TrackId, TrackInfo, TrackKind,
 };
 
-/// The most that one event can add to the memory held: the first of a track or of a lane.
-const EVENT_BYTES: u64 = 768;
+/// For each name: room for the tables of names to double once more, and later for its row of statistics.
+const NAME_BYTES: u64 = 112;
+
+/// For each track: the finished track in place of its draft, and its line in the list of tracks.
+const TRACK_BYTES: u64 = 256;
+
+/// How finely slices are packed. Tests use tiny values.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub page_edges: u32,
+    /// Slices of one track that are sorted together.
+    pub batch_slices: usize,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self { page_edges: 4096, batch_slices: 4096 }
+    }
+}
 
 /// A file's events that belong to no one track.
 #[derive(Debug, Default)]
-pub(crate) struct FileDraft {
+pub(super) struct FileDraft {
+    /// Its earliest and latest time.
+    pub extent: Option<TimeRange>,
     pub asyncs: AsyncEvents,
     pub flows: FlowPoints,
     pub bad_times: u64,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Loading {
-    pub files: Vec<FileDraft>,
-    /// Each file's earliest and latest time.
-    pub extents: Vec<Option<TimeRange>>,
+#[derive(Default)]
+pub struct TimelineBuilder {
+    pub names: Names,
+    pub labels: Labels,
+    pub stacks: Stacks,
+    pub(super) args: ArgsStore,
+    pub(super) groups: Vec<TrackGroup>,
+    pub(super) tracks: Vec<TrackInfo>,
+    /// One for each track; `None` before its first event.
+    pub(super) drafts: Vec<Option<Box<Draft>>>,
+    pub(super) files: Vec<FileDraft>,
+    pub(super) layout: Layout,
     keep_from_ns: Option<i64>,
     latest_start_ns: i64,
-    counted_bytes: u64,
-    counted_tracks: usize,
-    uncounted_events: u64,
+    /// Of the lists that double as they grow and are sorted at the end: edges, samples and counter values.
+    unsorted_bytes: u64,
 }
 
-impl Timeline {
+impl TimelineBuilder {
+    pub fn with_layout(layout: Layout) -> Self {
+        Self { layout, ..Self::default() }
+    }
+
     /// Starts the next file. Its events that end before `keep_from_ns` are dropped.
     pub fn begin_file(&mut self, keep_from_ns: Option<i64>) {
-        self.loading.files.push(FileDraft::default());
-        self.loading.extents.push(None);
-        self.loading.keep_from_ns = keep_from_ns;
+        self.files.push(FileDraft::default());
+        self.keep_from_ns = keep_from_ns;
     }
 
     /// Forgets the latest file, which turned out to be no recording and has added nothing.
     pub fn abandon_file(&mut self) {
-        self.loading.files.pop();
-        self.loading.extents.pop();
+        self.files.pop();
+    }
+
+    pub fn group(&self, id: TrackGroupId) -> &TrackGroup {
+        &self.groups[id.0 as usize]
+    }
+
+    pub fn name_of(&self, label: LabelId) -> &str {
+        self.names.get(self.labels.get(label).name)
     }
 
     pub fn add_group(&mut self, name: &str) -> TrackGroupId {
@@ -64,11 +99,12 @@ impl Timeline {
 
     /// A track that stays empty is not shown.
     pub fn add_track(&mut self, group: TrackGroupId, name: &str, kind: TrackKind) -> TrackId {
-        self.tracks.push(Track::new(group, self.names.intern(name), kind));
+        self.tracks.push(TrackInfo::new(group, self.names.intern(name), kind));
+        self.drafts.push(None);
         TrackId(self.tracks.len() as u32 - 1)
     }
 
-    pub fn track_mut(&mut self, id: TrackId) -> &mut Track {
+    pub fn track_mut(&mut self, id: TrackId) -> &mut TrackInfo {
         &mut self.tracks[id.index()]
     }
 
@@ -94,7 +130,7 @@ impl Timeline {
     #[inline(always)]
     pub fn add_slice(&mut self, track: TrackId, label: LabelId, start_ns: i64, end_ns: i64, args: &[u8]) {
         if let Some(args) = self.admit(start_ns, end_ns, args) {
-            draft(&mut self.tracks, track).slices.add(Span::finished(start_ns, end_ns, label, args), self.layout);
+            draft(&mut self.drafts, track).slices.add(Span::finished(start_ns, end_ns, label, args), self.layout);
         }
     }
 
@@ -102,7 +138,7 @@ impl Timeline {
     #[inline]
     pub fn add_closed_slice(&mut self, track: TrackId, label: LabelId, start_ns: i64, end_ns: i64, args: &[u8]) {
         if let Some(args) = self.admit(start_ns, end_ns, args) {
-            draft(&mut self.tracks, track).closed.add(Span::finished(start_ns, end_ns, label, args), self.layout);
+            draft(&mut self.drafts, track).closed.add(Span::finished(start_ns, end_ns, label, args), self.layout);
         }
     }
 
@@ -110,7 +146,7 @@ impl Timeline {
     pub fn add_unfinished_slice(&mut self, track: TrackId, label: LabelId, start_ns: i64, args: &[u8]) {
         if self.extend_to(start_ns) {
             let span = Span::finished(start_ns, start_ns, label, self.args.add(args));
-            draft(&mut self.tracks, track).endless.push(span);
+            draft(&mut self.drafts, track).endless.push(span);
         }
     }
 
@@ -131,9 +167,11 @@ impl Timeline {
         let args = self.admit(time_ns, time_ns, args).unwrap_or(ArgsId::NONE);
         if is_valid(time_ns) {
             let mut pairing = Pairing { labels: &self.labels, args: &mut self.args, layout: self.layout };
-            let keep_from_ns = self.loading.keep_from_ns.unwrap_or(i64::MIN);
-            let pairs = draft(&mut self.tracks, track).pairs.get_or_insert_default();
+            let keep_from_ns = self.keep_from_ns.unwrap_or(i64::MIN);
+            let pairs = draft(&mut self.drafts, track).pairs.get_or_insert_default();
+            self.unsorted_bytes -= pairs.bytes_to_finish();
             pairs.add(HalfSlice { time_ns, side, args }, keep_from_ns, &mut pairing);
+            self.unsorted_bytes += pairs.bytes_to_finish();
             if time_ns < keep_from_ns && matches!(side, Side::Begin(_)) {
                 self.extend_to(time_ns);
             }
@@ -142,7 +180,7 @@ impl Timeline {
 
     pub fn add_instant(&mut self, track: TrackId, label: LabelId, time_ns: i64, args: &[u8]) {
         if let Some(args) = self.admit(time_ns, time_ns, args) {
-            draft(&mut self.tracks, track).instants.add(Span::finished(time_ns, time_ns, label, args), self.layout);
+            draft(&mut self.drafts, track).instants.add(Span::finished(time_ns, time_ns, label, args), self.layout);
         }
     }
 
@@ -155,13 +193,13 @@ impl Timeline {
     /// A value holds until the next. One that is not finite is left out.
     pub fn add_counter_value(&mut self, track: TrackId, time_ns: i64, value: f64) {
         if value.is_finite() && self.admit(time_ns, time_ns, &[]).is_some() {
-            draft(&mut self.tracks, track);
-            self.track_mut(track).counter.get_or_insert_default().samples.push((time_ns, value));
+            draft(&mut self.drafts, track).counter_values.push((time_ns, value));
+            self.unsorted_bytes += size_of::<(i64, f64)>() as u64;
         }
     }
 
     pub fn set_counter_unit(&mut self, track: TrackId, unit: CounterUnit) {
-        self.track_mut(track).counter.get_or_insert_default().unit = unit;
+        draft(&mut self.drafts, track).counter_unit = unit;
     }
 
     /// One point of the flow that `key` names within this file.
@@ -175,7 +213,8 @@ impl Timeline {
     pub fn add_sample(&mut self, track: TrackId, stack: StackId, time_ns: i64, until_ns: i64) {
         let until_ns = until_ns.max(time_ns);
         if self.admit(time_ns, until_ns, &[]).is_some() {
-            draft(&mut self.tracks, track).samples.push(Sample { time_ns, until_ns, stack });
+            draft(&mut self.drafts, track).samples.push(Sample { time_ns, until_ns, stack });
+            self.unsorted_bytes += size_of::<Sample>() as u64;
         }
     }
 
@@ -192,58 +231,43 @@ impl Timeline {
             return false;
         }
         let file = self.file();
-        let extent = self.loading.extents[file].get_or_insert(TimeRange { from, to });
+        let extent = self.files[file].extent.get_or_insert(TimeRange { from, to });
         *extent = TimeRange { from: extent.from.min(from), to: extent.to.max(to) };
-        self.loading.uncounted_events += 1;
-        self.loading.latest_start_ns = from;
+        self.latest_start_ns = from;
         true
     }
 
     /// Packs the arguments of an event that is to be kept.
     #[inline(always)]
     fn admit(&mut self, start_ns: i64, end_ns: i64, args: &[u8]) -> Option<ArgsId> {
-        let wanted = self.loading.keep_from_ns.is_none_or(|keep_from_ns| end_ns >= keep_from_ns);
+        let wanted = self.keep_from_ns.is_none_or(|keep_from_ns| end_ns >= keep_from_ns);
         (wanted && self.extend_over(start_ns, end_ns)).then(|| self.args.add(args))
     }
 
     fn file(&self) -> usize {
-        self.loading.files.len().checked_sub(1).expect("begin_file comes before any event")
+        self.files.len().checked_sub(1).expect("begin_file comes before any event")
     }
 
     fn file_draft(&mut self) -> &mut FileDraft {
         let file = self.file();
-        &mut self.loading.files[file]
+        &mut self.files[file]
     }
 
-    /// A file's earliest and latest time, on its own clock. `None` if it has no events, and once loading has ended.
+    /// A file's earliest and latest time, on its own clock. `None` if it has no events.
     pub fn extent(&self, file: usize) -> Option<TimeRange> {
-        *self.loading.extents.get(file)?
+        self.files.get(file)?.extent
     }
 
     /// When the event that was added last began: roughly how far reading has come.
     pub fn latest_start_ns(&self) -> i64 {
-        self.loading.latest_start_ns
+        self.latest_start_ns
     }
 
-    /// Lets tracks that are still short be drawn too.
-    pub fn refresh_preview(&mut self) {
-        let drafts = self.tracks.iter_mut().filter_map(|track| track.draft.as_deref_mut());
-        drafts.for_each(|draft| draft.refresh_sketch(self.layout));
-    }
-
-    /// Walks the tracks only once the events since the last walk could have added a 16th; until then it assumes the
-    /// worst. So the walks stay cheap with a million tracks or lanes.
-    pub fn held_bytes(&mut self) -> u64 {
-        let loading = &mut self.loading;
-        if loading.files.is_empty() || loading.uncounted_events * EVENT_BYTES >= loading.counted_bytes / 16 {
-            loading.counted_bytes = self.tracks.iter().map(Track::held_bytes).sum();
-            (loading.counted_tracks, loading.uncounted_events) = (self.tracks.len(), 0);
-        }
-        let files: u64 = loading.files.iter().map(|file| file.asyncs.held_bytes() + file.flows.held_bytes()).sum();
-        let tables =
-            self.names.held_bytes() + self.labels.held_bytes() + self.stacks.held_bytes() + self.args.held_bytes();
-        let new_tracks = (self.tracks.len() - loading.counted_tracks) * 2 * size_of::<Track>();
-        loading.counted_bytes + loading.uncounted_events * EVENT_BYTES + new_tracks as u64 + files + tables
+    /// About how much more memory it takes to finish with what has been added, and to answer a first question.
+    pub fn bytes_to_finish(&self) -> u64 {
+        let files = self.files.iter().map(|file| file.asyncs.bytes_to_pair() + file.flows.bytes_to_connect());
+        let tables = self.names.count() as u64 * NAME_BYTES + self.tracks.len() as u64 * TRACK_BYTES;
+        files.sum::<u64>() + tables + self.unsorted_bytes
     }
 }
 
@@ -253,6 +277,6 @@ fn is_valid(time_ns: i64) -> bool {
 }
 
 #[inline(always)]
-fn draft(tracks: &mut [Track], track: TrackId) -> &mut Draft {
-    tracks[track.index()].draft.get_or_insert_default()
+fn draft(drafts: &mut [Option<Box<Draft>>], track: TrackId) -> &mut Draft {
+    drafts[track.index()].get_or_insert_default()
 }

@@ -1,7 +1,6 @@
 //! Appends sorted, nesting slices to a lane.
 
 use super::runs::Span;
-use crate::base::memory::held;
 use crate::base::varint;
 use crate::timeline::pages::lane::{LongId, LongSlice, Page};
 use crate::timeline::{ArgsId, Cell, Lane, Slice};
@@ -103,7 +102,6 @@ impl LaneWriter {
             closing = Some(lane.long.len() as u32 - 1);
             open.long = closing;
         }
-        lane.packed_bytes += self.edges.len() as u64;
         if lane.pages.is_empty() {
             // Most lanes of a trace with very many threads never get a second page.
             lane.pages.reserve_exact(1);
@@ -121,9 +119,5 @@ impl LaneWriter {
         self.advance(i64::MAX);
         self.seal_page();
         self.lane
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.lane.held_bytes() + held(&self.edges) + held(&self.entered) + held(&self.open) + size_of::<Self>() as u64
     }
 }

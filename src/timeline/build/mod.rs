@@ -2,11 +2,13 @@
 
 pub(super) mod asyncs;
 pub(super) mod builder;
-pub(super) mod flows;
+mod draft;
+mod finish;
+pub(super) mod flow_points;
 pub(super) mod lane_writer;
-pub(super) mod nest;
-pub(super) mod pairs;
-pub(super) mod runs;
-pub(super) mod samples;
-pub(super) mod settle;
+mod nest;
+mod pairs;
+mod preview;
+mod runs;
+mod samples;
 pub(super) mod slots;

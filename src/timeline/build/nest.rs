@@ -71,8 +71,4 @@ impl Nester {
         lanes.extend(self.writers.into_iter().map(LaneWriter::finish));
         lanes
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.writers.iter().map(LaneWriter::held_bytes).sum()
-    }
 }

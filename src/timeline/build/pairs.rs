@@ -5,7 +5,6 @@
 //! `label or name << 2 | has_args << 1 | is_begin`, then the signed distance from the previous arguments' id.
 
 use super::runs::{Parent, Runs, Span};
-use crate::base::memory::held;
 use crate::base::names::NameId;
 use crate::base::sort;
 use crate::base::steps::{Pace, in_chunks};
@@ -14,6 +13,9 @@ use crate::timeline::{ArgsId, ArgsStore, LabelId, Labels, Layout};
 
 /// How far down the open slices an end looks for its name.
 const SEARCHED_OPEN_SLICES: usize = 1024;
+
+/// A slice that never ends is on the stack of its lane's writer and in its table of long slices, and both double.
+const UNFINISHED_BYTES: u64 = 288;
 
 const LOG_BLOCK_BYTES: usize = 16 << 10;
 
@@ -128,6 +130,13 @@ impl Pairs {
         }
     }
 
+    /// A log that is out of order is unpacked and sorted.
+    #[inline]
+    pub fn bytes_to_finish(&self) -> u64 {
+        let sorted = if self.in_order { 0 } else { self.logged * 2 * size_of::<HalfSlice>() as u64 };
+        sorted + self.open.spans.len() as u64 * UNFINISHED_BYTES
+    }
+
     /// The slices, those never closed included, and the number of ends that had no begin.
     pub async fn finish(mut self, file_end_ns: i64, pairing: &mut Pairing<'_>, pace: &Pace) -> (Runs, u64) {
         if !self.in_order {
@@ -164,12 +173,5 @@ impl Pairs {
             }
         }
         halves
-    }
-
-    /// Includes the room that sorting the log will take.
-    pub fn held_bytes(&self) -> u64 {
-        let log = (self.log.len() * LOG_BLOCK_BYTES + self.log_tail.capacity()) as u64;
-        let sorting = if self.in_order { 0 } else { self.logged * size_of::<HalfSlice>() as u64 * 2 };
-        self.runs.held_bytes() + log + sorting + held(&self.open.spans)
     }
 }

@@ -9,7 +9,6 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
 use super::nest::Nester;
-use crate::base::memory::held;
 use crate::base::steps::Pace;
 use crate::timeline::{ArgsId, LabelId, Lane, Layout, Slice};
 
@@ -138,10 +137,6 @@ impl Runs {
 
     pub fn batch(&self) -> &[Span] {
         &self.batch
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        held(&self.batch) + self.runs.iter().map(|run| run.nester.held_bytes()).sum::<u64>()
     }
 
     /// Sorted runs, in the order in which their equal slices nest.

@@ -59,7 +59,6 @@ pub struct ArgsStore {
     blocks: Vec<Block>,
     open: Vec<u8>,
     open_start: u64,
-    packed_bytes: u64,
 }
 
 enum Entry<'a> {
@@ -107,7 +106,6 @@ impl ArgsStore {
                 true => self.open.as_slice().into(),
                 false => lz4_flex::block::compress(&self.open).as_slice().into(),
             };
-            self.packed_bytes += packed.len() as u64;
             self.blocks.push(Block { start: self.open_start, length: self.open.len(), packed });
             self.open_start += self.open.len() as u64;
             self.open.clear();
@@ -139,10 +137,6 @@ impl ArgsStore {
                 matches.insert(id);
             }
         }
-    }
-
-    pub(crate) fn held_bytes(&self) -> u64 {
-        self.packed_bytes + self.open.capacity() as u64
     }
 }
 

@@ -44,17 +44,17 @@ pub struct Counter {
 }
 
 impl Counter {
-    pub(crate) async fn settle(&mut self, origin_ns: i64, pace: &Pace) {
-        sort::in_steps(&mut self.samples, |a, b| a.0.cmp(&b.0), pace).await;
-        self.samples.shrink_to_fit();
-        self.samples.iter_mut().for_each(|sample| sample.0 -= origin_ns);
-        let mut groups = self.samples.len() / FAN_OUT;
+    pub(crate) async fn new(unit: CounterUnit, mut samples: Vec<(i64, f64)>, origin_ns: i64, pace: &Pace) -> Self {
+        sort::in_steps(&mut samples, |a, b| a.0.cmp(&b.0), pace).await;
+        samples.shrink_to_fit();
+        samples.iter_mut().for_each(|sample| sample.0 -= origin_ns);
+        let (mut groups, mut counter) = (samples.len() / FAN_OUT, Self { unit, samples, levels: Vec::new() });
         while groups > 0 {
-            let below = self.levels.len();
-            self.levels
-                .push((0..groups).map(|group| self.scan(below, group * FAN_OUT..(group + 1) * FAN_OUT)).collect());
+            let scan = |group| counter.scan(counter.levels.len(), group * FAN_OUT..(group + 1) * FAN_OUT);
+            counter.levels.push((0..groups).map(scan).collect());
             groups /= FAN_OUT;
         }
+        counter
     }
 
     /// The samples in a range, in time order.

@@ -1,6 +1,8 @@
 //! A slice's name, category and colour as one id.
 
-use hashbrown::HashMap;
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
 
 use crate::base::names::NameId;
 
@@ -24,15 +26,20 @@ pub struct Label {
 #[derive(Debug, Default)]
 pub struct Labels {
     labels: Vec<Label>,
-    id_by_label: HashMap<Label, LabelId>,
+    interned: HashTable<LabelId>,
+    hasher: DefaultHashBuilder,
 }
 
 impl Labels {
     pub fn intern(&mut self, label: Label) -> LabelId {
-        *self.id_by_label.entry(label).or_insert_with(|| {
+        let (hash, hash_of) =
+            (self.hasher.hash_one(label), |id: &LabelId| self.hasher.hash_one(self.labels[id.index()]));
+        let entry = self.interned.entry(hash, |id| self.labels[id.index()] == label, hash_of);
+        let id = *entry.or_insert(LabelId(self.labels.len() as u32)).get();
+        if id.index() == self.labels.len() {
             self.labels.push(label);
-            LabelId(self.labels.len() as u32 - 1)
-        })
+        }
+        id
     }
 
     /// An id of its own for something whose real name may come later in the file.
@@ -54,9 +61,5 @@ impl Labels {
     /// Indexed by [`LabelId`].
     pub fn all(&self) -> &[Label] {
         &self.labels
-    }
-
-    pub(crate) fn held_bytes(&self) -> u64 {
-        self.labels.capacity() as u64 * 16 + self.id_by_label.capacity() as u64 * 24
     }
 }

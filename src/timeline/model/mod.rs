@@ -2,4 +2,8 @@
 
 pub(super) mod args;
 pub(super) mod counter;
+pub(super) mod flows;
 pub(super) mod labels;
+pub(super) mod slice;
+pub(super) mod stacks;
+pub(super) mod track;

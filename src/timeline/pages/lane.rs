@@ -5,54 +5,8 @@
 //! border is also in the long-slice table, so that each page can be read alone.
 
 use super::summary::Node;
-use crate::base::memory::held;
 use crate::base::varint;
-use crate::timeline::{ArgsId, LabelId};
-
-/// From `from` up to, but not including, `to`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TimeRange {
-    pub from: i64,
-    pub to: i64,
-}
-
-impl TimeRange {
-    pub const ALL: Self = Self { from: i64::MIN, to: i64::MAX };
-
-    /// Whether some of the slice lies in the range. One of no length does if its moment does.
-    #[inline]
-    pub fn touches(self, slice: &Slice) -> bool {
-        slice.start_ns < self.to && (slice.end_ns > self.from || slice.start_ns >= self.from)
-    }
-
-    /// The length of a touching slice's part within the range.
-    #[inline]
-    pub fn clip(self, slice: &Slice) -> i64 {
-        slice.end_ns.min(self.to) - slice.start_ns.max(self.from)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Slice {
-    pub start_ns: i64,
-    /// For an unfinished slice, the end of its file.
-    pub end_ns: i64,
-    /// The time outside its children.
-    pub self_ns: i64,
-    pub args: ArgsId,
-    pub label: LabelId,
-    pub depth: u32,
-    /// Its place in the lane, by start.
-    pub ordinal: u32,
-    pub unfinished: bool,
-}
-
-impl Slice {
-    #[inline]
-    pub fn duration_ns(&self) -> i64 {
-        self.end_ns - self.start_ns
-    }
-}
+use crate::timeline::{ArgsId, LabelId, Slice};
 
 /// An index into the long-slice table.
 pub(crate) type LongId = Option<u32>;
@@ -85,7 +39,6 @@ pub struct Lane {
     pub(crate) count: u32,
     pub(crate) depths: u32,
     pub(crate) first_row: u32,
-    pub(crate) packed_bytes: u64,
 }
 
 /// Buffers that are reused from page to page.
@@ -225,9 +178,5 @@ impl Lane {
             long.slice.start_ns -= origin_ns;
             long.slice.end_ns -= origin_ns;
         }
-    }
-
-    pub(crate) fn held_bytes(&self) -> u64 {
-        self.packed_bytes + held(&self.pages) + held(&self.long) + size_of::<Self>() as u64
     }
 }

@@ -1,6 +1,7 @@
 //! Slices packed into pages, and the ways to read them.
 
 pub(super) mod cells;
+pub(super) mod drawable;
 pub(super) mod lane;
 pub(super) mod summary;
 pub(super) mod tasks;

@@ -114,7 +114,6 @@ impl Lane {
         let mut grid = node.finest_grid();
         slices.iter().for_each(|slice| grid.add(*slice));
         node.keep_if_small(grid);
-        self.packed_bytes += node.cells.len() as u64;
         self.pages[page_count - 1].node = node;
 
         for level in (1..).take_while(|&level| page_count.is_multiple_of(FAN_OUT.pow(level))) {
@@ -129,7 +128,6 @@ impl Lane {
             let mut grid = node.finest_grid();
             self.gather(pages, TimeRange::ALL, &mut grid);
             node.keep_if_small(grid);
-            self.packed_bytes += (node.cells.len() + size_of::<Node>()) as u64;
             self.levels.resize_with(self.levels.len().max(level as usize), Vec::new);
             self.levels[level as usize - 1].push(node);
         }

@@ -6,6 +6,7 @@ use tideroot::base::steps::Progress;
 use tideroot::error::ErrorKind;
 use tideroot::import::{LoadOptions, Loader};
 use tideroot::source::Memory;
+use tideroot::timeline::Drawable;
 
 use super::{android, track_events};
 use crate::perfetto::pftrace_writer::*;
@@ -172,8 +173,8 @@ fn slices_are_drawn_before_one_big_compressed_packet_has_been_read() {
         if let Progress::Done(trace) = loader.step().unwrap() {
             break trace;
         }
-        let preview = loader.preview().filter(|trace| !trace.timeline.is_empty());
-        drawn_ns.extend(preview.map(|trace| trace.timeline.duration_ns()));
+        drawn_ns
+            .extend(loader.preview(|timeline| timeline.refresh_preview().then(|| timeline.duration_ns())).flatten());
     };
     assert!(drawn_ns[0] < trace.timeline.duration_ns() / 2);
     assert_eq!(trace.timeline.counts().thread_slices, 40_000);

@@ -5,30 +5,29 @@ use std::rc::Rc;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use tideroot::base::steps;
-use tideroot::timeline::{Layout, Slice, Timeline, TrackId, TrackKind};
+use tideroot::timeline::{Layout, Slice, TimelineBuilder, TrackId, TrackKind};
 use tideroot::trace::Trace;
 
 /// A name, a start and an end.
 pub type Span = (&'static str, i64, i64);
 
 /// A file that is still being read.
-pub fn loading(fill: impl FnOnce(&mut Timeline)) -> Trace {
-    let mut trace = Trace::default();
-    trace.timeline = Timeline::with_layout(Layout { page_edges: 4, batch_slices: 8 });
-    trace.timeline.begin_file(None);
-    fill(&mut trace.timeline);
-    trace
+pub fn loading(fill: impl FnOnce(&mut TimelineBuilder)) -> TimelineBuilder {
+    let mut timeline = TimelineBuilder::with_layout(Layout { page_edges: 4, batch_slices: 8 });
+    timeline.begin_file(None);
+    fill(&mut timeline);
+    timeline
 }
 
 /// A file whose clock is the trace's.
-pub fn loaded(fill: impl FnOnce(&mut Timeline)) -> Rc<Trace> {
-    let mut trace = loading(fill);
-    steps::run(async |pace| trace.timeline.settle(&[0], u64::MAX, &mut trace.warnings, pace).await);
+pub fn loaded(fill: impl FnOnce(&mut TimelineBuilder)) -> Rc<Trace> {
+    let mut trace = Trace::default();
+    trace.timeline = steps::run(async |pace| loading(fill).finish(&[0], &mut trace.warnings, pace).await);
     Rc::new(trace)
 }
 
 /// Adds a track in a group of its own.
-pub fn add_track(timeline: &mut Timeline, group: &str, name: &str, kind: TrackKind, spans: &[Span]) -> TrackId {
+pub fn add_track(timeline: &mut TimelineBuilder, group: &str, name: &str, kind: TrackKind, spans: &[Span]) -> TrackId {
     let group = timeline.add_group(group);
     let track = timeline.add_track(group, name, kind);
     for &(name, start_ns, end_ns) in spans {

@@ -1,5 +1,3 @@
-use std::rc::Rc;
-
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use tideroot::error::ErrorKind;
@@ -47,15 +45,15 @@ fn a_hit_inside_a_merged_block_is_given_apart() {
 
 #[test]
 fn a_file_that_is_still_loading_is_drawn_from_its_own_start() {
-    let mut trace = loading(|timeline| {
+    let mut timeline = loading(|timeline| {
         add_track(timeline, "app", "main", TrackKind::Thread, &[("a", 5000, 5100), ("b", 5300, 5400)]);
     });
-    trace.timeline.refresh_preview();
-    let trace = Rc::new(trace);
-    assert_eq!(ask(&trace, "tracks", json!({}))["durationNs"], 400);
-    assert_eq!(numbers(&ask(&trace, "view", view_of(0, 400, 400, 0, 1))["blocks"]["startNs"]), [0.0, 300.0]);
+    assert!(timeline.refresh_preview());
+    let draw = |command, options| tideroot::query::canvas::preview(&timeline, command, options).unwrap();
+    assert_eq!(draw("tracks", json!({}))["durationNs"], 400);
+    assert_eq!(numbers(&draw("view", view_of(0, 400, 400, 0, 1))["blocks"]["startNs"]), [0.0, 300.0]);
     assert_eq!(
-        numbers(&ask(&trace, "overview", json!({ "fromNs": 0, "toNs": 400, "pixels": 4 }))["load"]),
+        numbers(&draw("overview", json!({ "fromNs": 0, "toNs": 400, "pixels": 4 }))["load"]),
         [1.0, 0.0, 0.0, 1.0]
     );
 }

@@ -9,7 +9,6 @@
 //! A node of size 0 is no object: it groups roots, or stands for an object that the dump refers to but left out.
 
 use super::groups;
-use crate::base::memory::held;
 use crate::base::names::{NameId, Names};
 use crate::base::steps::Progress;
 use crate::base::text::grouped;
@@ -94,10 +93,6 @@ impl Graph {
 
     pub fn type_name(&self, node: Node) -> &str {
         self.names.get(self.types[node.type_index as usize].name)
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.names.held_bytes() + held(&self.types) + held(&self.offsets) + held(&self.blob) + held(&self.addresses)
     }
 }
 

@@ -28,7 +28,7 @@ use crate::source::Input;
 pub const FORMAT: Format = Format {
     name: "gcdump",
     recognise: |start| start.starts_with(SIGNATURE),
-    start: || Box::new(GcDump::default()),
+    read: |input, out| Box::pin(crate::import::in_steps(GcDump::default(), input, out)),
     revisits: false,
 };
 
@@ -85,10 +85,6 @@ impl Importer for GcDump {
         }
         Ok(Progress::Working(READING_SHARE * input.progress()))
     }
-
-    fn held_bytes(&self) -> u64 {
-        self.graph.held_bytes()
-    }
 }
 
 impl GcDump {
@@ -139,7 +135,7 @@ impl GcDump {
                 false => Error::damaged("the dump ends before its first object", end),
             });
         }
-        let mut building = Building::new(&self.graph, out.memory_bytes.saturating_sub(self.held_bytes()), out.file);
+        let mut building = Building::new(&self.graph, out.spare_bytes(), out.file);
         let tail = (self.section == Section::Tail).then(|| read_tail(Bytes::new(input.window()), &mut building, out));
         if tail.flatten().is_none() && !out.out_of_memory {
             let cause = match self.section {

@@ -97,8 +97,4 @@ impl Counters {
         }
         Some(())
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        (self.by_index.capacity() * size_of::<(u64, Counter)>()) as u64 + self.names.held_bytes()
-    }
 }

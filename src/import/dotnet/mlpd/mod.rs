@@ -26,7 +26,7 @@ use crate::source::Input;
 pub const FORMAT: Format = Format {
     name: "mlpd",
     recognise: |start| start.starts_with(b"\x01ZPM"),
-    start: || Box::new(Mlpd::default()),
+    read: |input, out| Box::pin(crate::import::in_steps(Mlpd::default(), input, out)),
     revisits: false,
 };
 
@@ -49,7 +49,6 @@ struct Mlpd {
 
 impl Importer for Mlpd {
     fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
-        out.memory_bytes = out.memory_bytes.saturating_sub(self.held_bytes());
         let log = match &mut self.log {
             Some(log) => log,
             None => match read_header(input, out)? {
@@ -71,10 +70,6 @@ impl Importer for Mlpd {
             out.warnings.note(WarningKind::NotRecorded, &cause, None);
         }
         Ok(Progress::Done(()))
-    }
-
-    fn held_bytes(&self) -> u64 {
-        self.log.as_ref().map_or(0, Log::held_bytes)
     }
 }
 

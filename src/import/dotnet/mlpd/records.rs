@@ -14,7 +14,6 @@
 use std::borrow::Cow;
 
 use super::counters::Counters;
-use crate::base::memory::held;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
 use crate::import::codec::bytes::Bytes;
@@ -113,10 +112,6 @@ impl Log {
     pub fn lose_records(&mut self, thread_id: Option<u64>, timeline: &mut TimelineBuilder) {
         let thread = thread_id.map(|id| self.process.threads.current(id, timeline));
         self.mono.lose_records(thread, self.latest_ns);
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.process.held_bytes() + self.mono.held_bytes() + self.counters.held_bytes() + held(&self.references)
     }
 
     #[inline]

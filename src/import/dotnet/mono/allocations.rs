@@ -8,7 +8,6 @@ use std::collections::BinaryHeap;
 use hashbrown::HashMap;
 
 use super::shots::{HeapObject, Shots};
-use crate::base::memory::held;
 use crate::base::warnings::WarningKind;
 use crate::heap::{Allocation, ObjectId};
 use crate::import::Recording;
@@ -146,11 +145,6 @@ impl Allocations {
             }
         }
         false
-    }
-
-    /// Includes the table of addresses that finishing needs.
-    pub fn held_bytes(&self) -> u64 {
-        held(&self.logs) + self.entries * (size_of::<(i64, Change)>() as u64 + 16)
     }
 }
 

@@ -18,7 +18,6 @@ pub use symbols::Symbols;
 use super::code::Stack;
 use super::process::{At, Process};
 use super::threads::ThreadIndex;
-use crate::base::memory::held;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::timeline::{StackId, TimelineBuilder};
@@ -194,14 +193,5 @@ impl Mono {
             && self.ranges.finish(&self.symbols, process, out.timeline)
             && self.allocations.finish(&mut self.shots, process, out)
             && self.shots.finish(&self.ranges, &self.symbols, process, advice, out)
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        let calls = held(&self.threads) + (self.open_calls + self.compiling_since_ns.len() as u64) * calls::CALL_BYTES;
-        calls
-            + self.symbols.held_bytes()
-            + self.ranges.held_bytes()
-            + self.shots.held_bytes()
-            + self.allocations.held_bytes()
     }
 }

@@ -1,7 +1,6 @@
 //! Root ranges. A root record gives only a slot's address; it means what the range means that held the slot then.
 
 use super::Symbols;
-use crate::base::memory::held;
 use crate::base::names::{NameId, Names};
 use crate::base::steps::{Progress, Steps};
 use crate::heap::{Root, RootIndex, RootIndexBuilder, RootKind, RootRange, RootSpan, Via};
@@ -172,9 +171,5 @@ impl Ranges {
             TOGGLE_REFERENCE => roots::native_peer(),
             _ => roots::runtime_table(name),
         }
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.builder.held_bytes() + self.count * INDEX_BYTES + self.names.held_bytes() + held(&self.losses_ns)
     }
 }

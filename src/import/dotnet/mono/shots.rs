@@ -6,7 +6,6 @@ use hashbrown::{HashMap, HashSet};
 
 use super::ranges::{Holder, Ranges};
 use super::{Advice, Symbols};
-use crate::base::memory::held;
 use crate::base::warnings::WarningKind;
 use crate::heap::{Address, ObjectId, RootId};
 use crate::import::Recording;
@@ -58,10 +57,6 @@ pub struct Shots {
 impl Shot {
     fn new(time_ns: i64, pointer_bytes: u8, is_whole: bool, out: &mut Recording) -> Self {
         Self { dump: Dump::new(time_ns, pointer_bytes, out), roots: Vec::new(), latest_address: None, is_whole }
-    }
-
-    fn held_bytes(&self) -> u64 {
-        self.dump.held_bytes() + held(&self.roots)
     }
 }
 
@@ -119,7 +114,6 @@ impl Shots {
     pub(super) fn close(&mut self, thread: ThreadIndex, has_end: bool) -> Option<usize> {
         let mut shot = self.open.remove(&thread).filter(|shot| !shot.dump.is_empty())?;
         shot.is_whole &= has_end;
-        self.closed_bytes += shot.held_bytes();
         self.closed.push_back(shot);
         self.count += 1;
         Some(self.count - 1)
@@ -174,10 +168,6 @@ impl Shots {
             self.handover = self.closed.pop_front().map(|shot| Handover::new(shot.dump.builder)).unwrap_or_default();
         }
         false
-    }
-
-    pub(super) fn held_bytes(&self) -> u64 {
-        self.closed_bytes + self.open.values().map(Shot::held_bytes).sum::<u64>()
     }
 }
 

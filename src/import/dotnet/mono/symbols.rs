@@ -3,7 +3,6 @@
 use hashbrown::HashMap;
 
 use super::Advice;
-use crate::base::memory::held;
 use crate::base::names::{NameId, Names};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
@@ -96,11 +95,5 @@ impl Symbols {
             }
         }
         false
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        let entries =
-            self.methods.len() + self.classes.len() + self.class_by_vtable.len() + self.allocation_labels.len();
-        entries as u64 * ENTRY_BYTES + self.names.held_bytes() + held(&self.unnamed_allocations)
     }
 }

@@ -168,7 +168,6 @@ impl BulkEvents {
     fn close(&mut self, thread_id: u64) {
         let walk = self.walkers.get_mut(&thread_id).and_then(|walker| walker.walk.take());
         if let Some(walk) = walk.filter(|walk| !walk.dump.is_empty()) {
-            self.closed_bytes += walk.held_bytes();
             self.closed.push_back(*walk);
         }
     }
@@ -241,11 +240,6 @@ impl BulkEvents {
         }
         false
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        let tables = 32 * (self.types.capacity() + self.walkers.capacity()) as u64;
-        tables + self.names.held_bytes() + self.closed_bytes + self.open_walks().map(Walk::held_bytes).sum::<u64>()
-    }
 }
 
 fn root_of(kind: u8, flags: u32) -> Root {
@@ -315,9 +309,5 @@ impl Walk {
         };
         out.warnings.note(kind, &cause, None);
         self.dump.builder.info().incomplete = Some(cause);
-    }
-
-    fn held_bytes(&self) -> u64 {
-        self.dump.held_bytes() + (self.holds.capacity() * size_of::<Hold>()) as u64
     }
 }

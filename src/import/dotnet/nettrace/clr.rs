@@ -109,8 +109,4 @@ impl Clr {
     pub fn finish(&mut self, process: &mut Process, timeline: &mut TimelineBuilder) {
         std::mem::take(&mut self.collections).finish(process, timeline);
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        40 * self.begun_ns.capacity() as u64 + self.collections.held_bytes()
-    }
 }

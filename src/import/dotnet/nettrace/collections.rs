@@ -14,7 +14,6 @@
 use hashbrown::HashMap;
 
 use super::runtime::Event;
-use crate::base::memory::held;
 use crate::import::codec::arguments::Arguments;
 use crate::import::dotnet::process::Process;
 use crate::timeline::{LabelId, TimelineBuilder};
@@ -122,11 +121,6 @@ impl Collections {
                 process.add_pause(start_ns, end_ns, &[], timeline);
             }
         }
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        let tables = 64 * (self.by_number.capacity() + self.suspensions.capacity()) as u64;
-        tables + held(&self.lone_starts_ns) + held(&self.lone_ends_ns)
     }
 }
 

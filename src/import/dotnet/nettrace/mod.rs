@@ -25,7 +25,7 @@ use crate::source::Input;
 pub const FORMAT: Format = Format {
     name: "nettrace",
     recognise: |start| start.starts_with(b"Nettrace"),
-    start: || Box::new(Nettrace::default()),
+    read: |input, out| Box::pin(crate::import::in_steps(Nettrace::default(), input, out)),
     revisits: false,
 };
 
@@ -43,18 +43,12 @@ struct Nettrace {
 impl Importer for Nettrace {
     fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
         if !self.is_read {
-            out.memory_bytes = out.memory_bytes.saturating_sub(self.held_bytes);
             self.read_blocks(input, out)?;
-            self.held_bytes = self.session.as_ref().map_or(0, Session::held_bytes);
             return Ok(Progress::Working(input.progress()));
         }
         input.hold();
         let session = self.session.as_mut().ok_or_else(|| no_header(input.offset()))?;
         Ok(if session.finish(out) { Progress::Done(()) } else { Progress::Working(input.progress()) })
-    }
-
-    fn held_bytes(&self) -> u64 {
-        self.held_bytes
     }
 }
 

@@ -131,11 +131,6 @@ impl Runtime {
         }
         is_done
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        let readers = self.clr.held_bytes() + self.bulk.held_bytes() + self.provider.mono.held_bytes();
-        4 * size_of::<Self>() as u64 + self.process.held_bytes() + readers
-    }
 }
 
 /// The first word of a command line that is not the `dotnet` host.

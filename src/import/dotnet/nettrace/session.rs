@@ -243,12 +243,6 @@ impl Session {
         }
         self.runtimes.is_empty()
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        let entries = (self.label_lists.len() + self.threads.len() + self.latest.len()) as u64;
-        let runtimes: u64 = self.runtimes.iter().map(Runtime::held_bytes).sum();
-        entries * ENTRY_BYTES + self.metadata_bytes + self.stack_bytes + runtimes
-    }
 }
 
 fn read_labels(bytes: &mut Bytes) -> Option<(u128, u8)> {

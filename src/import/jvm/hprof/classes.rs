@@ -240,10 +240,6 @@ impl Classes {
             self.list[index].referent = EdgeKind::Phantom;
         }
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        (self.list.capacity() * (size_of::<Class>() + 32)) as u64 + 64 * self.field_count + self.names.held_bytes()
-    }
 }
 
 /// Whether a field is one that the dump's writer made up to show the runtime's own data.

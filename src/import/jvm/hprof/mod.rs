@@ -40,7 +40,7 @@ const REFERENCES_READ: f64 = 0.95;
 pub const FORMAT: Format = Format {
     name: "hprof",
     recognise: |start| start.starts_with(MAGIC),
-    start: || Box::new(Phase::Header),
+    read: |input, out| Box::pin(crate::import::in_steps(Phase::Header, input, out)),
     revisits: true,
 };
 
@@ -66,7 +66,7 @@ impl Importer for Phase {
             Self::Header => {
                 let header = read_header(input, out)?;
                 // The loader stops a file that leaves too little of the budget for questions.
-                let objects = Objects::new(header.ids, out.file, out.memory_bytes - out.memory_bytes / 6);
+                let objects = Objects::new(header.ids, out.file, out.spare_bytes() - out.spare_bytes() / 6);
                 (Self::Objects(header, Scanner::new(header.ids), Box::new(objects)), 0.0)
             }
             Self::Objects(header, mut scanner, mut objects) => {
@@ -114,15 +114,6 @@ impl Importer for Phase {
         };
         *self = next;
         Ok(Progress::Working(done))
-    }
-
-    fn held_bytes(&self) -> u64 {
-        match self {
-            Self::Objects(.., objects) => objects.held_bytes(),
-            Self::References(_, references) => references.held_bytes(),
-            // Nothing is read in these phases, so there is nothing to stop.
-            Self::Header | Self::Settling(..) | Self::Finishing(_) => 0,
-        }
     }
 }
 

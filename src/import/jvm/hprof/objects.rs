@@ -143,15 +143,9 @@ impl Objects {
     fn reserve(&mut self, count: u64) {
         let expected = (count as f64 / self.progress.max(0.01) * 1.02) as u64;
         let more = expected.saturating_sub(count).clamp(count / 8, 3 * count).max(1024);
-        let spent = self.held_bytes().saturating_sub(16 * count) / BYTES_PER_OBJECT;
-        let more = more.min(self.most_objects.saturating_sub(count + spent));
+        let room = (self.builder.free_bytes() + 16 * count) / BYTES_PER_OBJECT;
+        let more = more.min(room.min(self.most_objects).saturating_sub(count));
         self.builder.reserve_objects(more);
         self.reserved += more;
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        let tables = self.classes.held_bytes() + self.symbols.held_bytes() + self.roots.held_bytes();
-        let small = 32 * (self.witnesses.capacity() + self.unstored.capacity()) as u64;
-        self.builder.held_bytes() + tables + self.places.held_bytes() + small
     }
 }

@@ -99,8 +99,4 @@ impl References {
         self.builder.set_values(Rc::new(self.reader));
         self.builder
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.builder.held_bytes() + self.reader.held_bytes()
-    }
 }

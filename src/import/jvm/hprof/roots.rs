@@ -117,8 +117,4 @@ impl Roots {
         builder.hold(root, object, Via::None);
         classes.list[index].is_permanent = true;
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        16 * (self.ids.capacity() + self.of_threads.capacity()) as u64 + 32 * self.threads.capacity() as u64
-    }
 }

@@ -85,8 +85,4 @@ impl Symbols {
             (file, _) => format!("{class}.{method}({})", file.as_deref().unwrap_or("Unknown Source")),
         })
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.bodies.capacity() as u64 + 36 * self.ranges.capacity() as u64
-    }
 }

@@ -43,10 +43,6 @@ impl Places {
         }
         self.run.end = offset + written_bytes;
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        12 * self.offsets.capacity() as u64
-    }
 }
 
 pub struct Reader {
@@ -224,9 +220,5 @@ impl Values for Reader {
         let Some((element, bytes)) = self.primitives(heap, object, range) else { return Vec::new() };
         let mut bytes = Bytes::new(&bytes);
         std::iter::from_fn(|| Value::read(element, self.classes.ids, &mut bytes)).map(literal).collect()
-    }
-
-    fn held_bytes(&self) -> u64 {
-        self.classes.held_bytes() + self.places.held_bytes() + Blocks::HELD_BYTES
     }
 }

@@ -112,10 +112,6 @@ impl Chunk {
     fn skip_item(&self, field: &Field, bytes: &mut Bytes, nesting: u32) -> Option<()> {
         if field.is_constant { number(bytes).map(drop) } else { self.skip(field.of_type, bytes, nesting) }
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.bytes.capacity() as u64 + 28 * self.constants.capacity() as u64
-    }
 }
 
 #[derive(Clone, Copy)]

@@ -130,7 +130,7 @@ impl Events {
         out.timeline.extend_to(time_ns).then_some(())?;
         let allocation = self.allocation(event, out.timeline);
         self.old_objects
-            .get_or_insert_with(|| OldObjects::new(time_ns, out.file, out.memory_bytes))
+            .get_or_insert_with(|| OldObjects::new(time_ns, out.file, out.spare_bytes()))
             .add(event, allocation)
     }
 
@@ -171,9 +171,5 @@ impl Events {
             (_, true) => return,
         };
         out.warnings.note(WarningKind::NotRecorded, &format!("{lack}. {HOW_TO_RECORD}"), None);
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.tracks.held_bytes() + self.old_objects.as_ref().map_or(0, OldObjects::held_bytes)
     }
 }

@@ -29,7 +29,7 @@ use crate::source::Input;
 pub const FORMAT: Format = Format {
     name: "jfr",
     recognise: |start| start.starts_with(MAGIC),
-    start: || Box::new(Flight::default()),
+    read: |input, out| Box::pin(crate::import::in_steps(Flight::default(), input, out)),
     revisits: false,
 };
 
@@ -90,10 +90,6 @@ impl Importer for Flight {
             false => (self.metadata, self.done) = (open.chunk.metadata, done),
         }
         Ok(Progress::Working(done))
-    }
-
-    fn held_bytes(&self) -> u64 {
-        self.events.held_bytes() + self.open.as_ref().map_or(0, |open| open.chunk.held_bytes())
     }
 }
 

@@ -13,7 +13,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::chunk::Value;
 use crate::heap::{
-    Allocation, EdgeKind, Habit, Heap, HeapBuilder, Label, ObjectId, Role, Root, RootId, RootKind, TypeId, Values,
+    Allocation, EdgeKind, Habit, Heap, HeapBuilder, ObjectId, Role, Root, RootId, RootKind, TypeId, Values, Via,
 };
 use crate::import::jvm::type_names::{self, CLASS, PRIMITIVES};
 
@@ -49,10 +49,6 @@ impl Values for Lengths {
     fn length(&self, _heap: &Heap, object: ObjectId) -> Option<u64> {
         self.0.get(&object).copied()
     }
-
-    fn held_bytes(&self) -> u64 {
-        20 * self.0.capacity() as u64
-    }
 }
 
 impl OldObjects {
@@ -82,7 +78,7 @@ impl OldObjects {
             && self.steps.insert((None, top))
         {
             let root = self.root(root);
-            self.builder.hold(root, top, Label::None);
+            self.builder.hold(root, top, Via::None);
         }
         Some(())
     }
@@ -110,12 +106,12 @@ impl OldObjects {
         self.lengths.0.extend(array.and_then(|array| Some((holder, count_at(array, "size")?))));
         let index = array.and_then(|array| u32::try_from(array.integer_at("index")?).ok());
         let field = reference.get("field").and_then(|field| field.text_at("name"));
-        let label = index.map(Label::Element).or_else(|| {
+        let label = index.map(Via::Element).or_else(|| {
             let owner = self.builder.heap().type_name(holder);
             let owner = owner.strip_prefix("class ").unwrap_or(owner).to_owned();
-            Some(Label::Field(self.builder.field(&owner, &field?)))
+            Some(Via::Field(self.builder.field(&owner, &field?)))
         });
-        self.builder.add_edge(holder, object, label.unwrap_or(Label::None), EdgeKind::Strong);
+        self.builder.add_edge(holder, object, label.unwrap_or(Via::None), EdgeKind::Strong);
         if let Some(skipped @ 1..) = count_at(reference, "skip") {
             self.builder.skip(holder, object, skipped);
         }
@@ -191,12 +187,6 @@ impl OldObjects {
         info.facts.push(("Sizes".to_owned(), sizes.to_owned()));
         self.builder.set_values(Rc::new(self.lengths));
         self.builder
-    }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.builder.held_bytes()
-            + self.lengths.held_bytes()
-            + 20 * (self.objects.capacity() + self.steps.capacity()) as u64
     }
 }
 

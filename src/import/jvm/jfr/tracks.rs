@@ -136,10 +136,6 @@ impl Tracks {
         self.id_by_constant = HashMap::new();
         self.samples.iter_mut().for_each(|samples| flush(samples, timeline));
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        28 * (self.by_thread.capacity() + self.id_by_constant.capacity()) as u64
-    }
 }
 
 /// A thread is sampled only while it runs, so a long gap is idle time: a sample then lasts one interval.

@@ -217,12 +217,4 @@ impl Graph {
     pub fn is_user_root(&self, node: usize) -> bool {
         self.kinds[node] != Kind::Synthetic || self.is_named(node, "(Document DOM trees)")
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        let columns =
-            [&self.names, &self.ids, &self.sizes, &self.scripts, &self.first_edge, &self.edges, &self.edge_names];
-        let words: u64 = columns.iter().map(|column| column.capacity() as u64).sum();
-        let rest = 2 * self.kinds.capacity() + self.functions.capacity() * size_of::<Place>();
-        4 * words + rest as u64 + 32 * (self.unstored.len() + self.huge_sizes.len()) as u64 + self.strings.held_bytes()
-    }
 }

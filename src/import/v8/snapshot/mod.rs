@@ -32,8 +32,12 @@ use graph::Graph;
 use reader::Reader;
 use values::Contents;
 
-pub(super) const FORMAT: Format =
-    Format { name: "heapsnapshot", recognise, start: || Box::<Snapshot>::default(), revisits: false };
+pub(super) const FORMAT: Format = Format {
+    name: "heapsnapshot",
+    recognise,
+    read: |input, out| Box::pin(crate::import::in_steps(Snapshot::default(), input, out)),
+    revisits: false,
+};
 
 /// Of the time that a file takes.
 const READING_SHARE: f64 = 0.65;
@@ -63,16 +67,12 @@ impl Importer for Snapshot {
             None => {}
         }
         if let Some(ending) = self.document.read(input, &mut self.reader, out) {
-            let mut builder = HeapBuilder::new(out.file, out.memory_bytes);
+            let mut builder = HeapBuilder::new(out.file, out.spare_bytes());
             let graph = std::mem::take(&mut self.reader).finish(ending, builder.info(), out.warnings);
             let graph = graph.map_err(|message| Error::damaged(message, ending.offset))?;
             self.building = Some(Steps::new(|pace| build(graph, builder, pace)));
         }
         Ok(Progress::Working(READING_SHARE * input.progress()))
-    }
-
-    fn held_bytes(&self) -> u64 {
-        self.reader.graph.held_bytes()
     }
 }
 

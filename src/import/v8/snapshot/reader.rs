@@ -79,14 +79,14 @@ impl Sections for Reader {
         self.header = Header::read(value);
         let Some(header) = &self.header else { return };
         // The rest is for the strings, which come last and name everything.
-        let room_bytes = out.memory_bytes / 8 * 5;
+        let room_bytes = out.spare_bytes() / 8 * 5;
         let node_room = (room_bytes / NODE_BYTES).min(MAX_OBJECTS as u64);
         let edge_room = room_bytes.saturating_sub(header.node_count.saturating_mul(NODE_BYTES)) / EDGE_BYTES;
         (self.node_room, self.edge_room) = (node_room as usize, edge_room.min(MAX_OBJECTS as u64) as usize);
         self.graph.has_edges = header.edge_count <= self.edge_room as u64;
         let edge_bytes = if self.graph.has_edges { header.edge_count * EDGE_BYTES } else { 0 };
         let graph_bytes = header.node_count.min(node_room) * NODE_BYTES + edge_bytes;
-        self.string_room_bytes = out.memory_bytes.saturating_sub(graph_bytes) / 3;
+        self.string_room_bytes = out.spare_bytes().saturating_sub(graph_bytes) / 3;
         self.graph.first_edge.push(0);
     }
 }

@@ -58,8 +58,4 @@ impl Strings {
     pub fn get(&self, index: u32) -> Cow<'_, str> {
         String::from_utf8_lossy(self.bytes(index))
     }
-
-    pub fn held_bytes(&self) -> u64 {
-        self.text.capacity() as u64 + 4 * self.ends.capacity() as u64
-    }
 }

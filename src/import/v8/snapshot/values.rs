@@ -129,9 +129,4 @@ impl Values for Contents {
         let near = heap.edges_of(table).start.max(edge.saturating_sub(1))..=edge;
         near.into_iter().find(|&edge| heap.label(edge) == Via::Element(key_slot)).map(|edge| heap.edge(edge).target())
     }
-
-    fn held_bytes(&self) -> u64 {
-        let lists = self.functions.capacity() * size_of::<Place>() + self.map_tables.capacity() * 8;
-        (self.kinds.capacity() + 4 * self.names.capacity() + lists) as u64 + self.strings.held_bytes()
-    }
 }

@@ -1,11 +1,11 @@
-//! Arrows between slices.
+//! Binds the points of flows to slices, and joins them into arrows.
 
 use std::collections::VecDeque;
 use std::iter::Peekable;
 
 use crate::base::names::{NameId, Names};
 use crate::base::sort;
-use crate::timeline::{LabelId, Slice, SliceId, TimeRange, Track, TrackId};
+use crate::timeline::{Anchor, Flow, LabelId, Slice, SliceId, Track, TrackId};
 
 /// Lanes of a track in which a flow looks for its slice.
 const SEARCHED_LANES: usize = 16;
@@ -13,7 +13,8 @@ const SEARCHED_LANES: usize = 16;
 /// Slices with one start among which a flow looks for its label.
 const SEARCHED_DEPTHS: usize = 64;
 
-const FLOWS_PER_BUCKET: usize = 4;
+/// For each point: the keys of two sorts, its best anchor, and its share of an arrow in a list that doubles.
+const CONNECTING_BYTES: u64 = 160;
 
 /// What a point does to the open flows of its key, in time order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,27 +44,6 @@ pub enum Binding {
     Starting(LabelId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Anchor {
-    pub time_ns: i64,
-    pub track: TrackId,
-    pub row: u32,
-    pub slice: Option<SliceId>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Flow {
-    pub from: Anchor,
-    pub to: Anchor,
-}
-
-impl Flow {
-    /// Flows of one class are shorter than `1 << class` nanoseconds.
-    fn class(&self) -> u32 {
-        u64::BITS - self.to.time_ns.abs_diff(self.from.time_ns).leading_zeros()
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 struct Point {
     anchor: Anchor,
@@ -85,14 +65,12 @@ impl FlowPoints {
         self.points.push(Point { anchor, key: self.keys.intern(key), role, binding });
     }
 
-    /// Includes the room that the arrows will take.
-    pub fn held_bytes(&self) -> u64 {
-        self.keys.held_bytes()
-            + (self.points.capacity() * size_of::<Point>() + self.points.len() * size_of::<Flow>()) as u64
+    pub fn bytes_to_connect(&self) -> u64 {
+        self.points.len() as u64 * CONNECTING_BYTES
     }
 
     /// Adds the arrows to `flows`, and counts the points that had no start. `tracks` are on the trace's clock.
-    pub fn connect(mut self, tracks: &[Track], origin_ns: i64, flows: &mut Flows) -> u64 {
+    pub fn connect(mut self, tracks: &[Track], origin_ns: i64, flows: &mut Vec<Flow>) -> u64 {
         self.points.iter_mut().for_each(|point| point.anchor.time_ns -= origin_ns);
         sort::by_numbers(&mut self.points, |point| (point.key.0.into(), point.anchor.time_ns));
         let mut by_place: Vec<_> = self.points.iter_mut().collect();
@@ -106,7 +84,7 @@ impl FlowPoints {
             open.clear();
             for &Point { anchor, role, .. } in points {
                 if !matches!(role, FlowRole::Start | FlowRole::Out) {
-                    flows.flows.extend(open.front().map(|&from| Flow { from, to: anchor }));
+                    flows.extend(open.front().map(|&from| Flow { from, to: anchor }));
                     without_start += u64::from(open.is_empty() && role != FlowRole::Through);
                 }
                 match role {
@@ -167,60 +145,5 @@ impl<I: Iterator<Item = Slice>> Sweep<I> {
             Binding::Next => starting.first().or(self.upcoming.peek()).map(|slice| (slice.start_ns, *slice)),
             _ => self.open.last().map(|slice| (slice.duration_ns(), *slice)),
         }
-    }
-}
-
-/// The arrows of all files.
-#[derive(Debug, Default)]
-pub struct Flows {
-    /// By class, then by start.
-    flows: Vec<Flow>,
-    /// Each flow under the slices at both of its ends.
-    by_slice: Vec<(SliceId, u32)>,
-}
-
-impl Flows {
-    pub(crate) fn index(&mut self) {
-        sort::by_numbers(&mut self.flows, |flow| (flow.class().into(), flow.from.time_ns));
-        let ends = |(flow, index): (&Flow, u32)| [flow.from.slice, flow.to.slice].map(|slice| Some((slice?, index)));
-        self.by_slice = self.flows.iter().zip(0..).flat_map(ends).flatten().collect();
-        let lane_and_ordinal = |slice: SliceId| i64::from(slice.lane) << 32 | i64::from(slice.ordinal);
-        sort::by_numbers(&mut self.by_slice, |(slice, _)| (slice.track.0.into(), lane_and_ordinal(*slice)));
-        self.by_slice.dedup();
-    }
-
-    pub fn all(&self) -> &[Flow] {
-        &self.flows
-    }
-
-    /// The flows that leave or reach a slice.
-    pub fn of_slice(&self, slice: SliceId) -> impl Iterator<Item = &Flow> {
-        let first = self.by_slice.partition_point(|entry| entry.0 < slice);
-        let entries = self.by_slice[first..].iter().take_while(move |entry| entry.0 == slice);
-        entries.map(|entry| &self.flows[entry.1 as usize])
-    }
-
-    /// The flows that touch `range`. Of those with about the same length that start within one bucket of
-    /// `1 << shift` nanoseconds, only the first few are given, so the cost depends on the buckets alone.
-    pub fn view(&self, range: TimeRange, shift: u32) -> Vec<&Flow> {
-        let mut shown = Vec::new();
-        let mut rest = &self.flows[..];
-        while let Some(class) = rest.first().map(Flow::class) {
-            let (flows, longer) = rest.split_at(rest.partition_point(|flow| flow.class() == class));
-            rest = longer;
-            let count_before = |time_ns: i64| flows.partition_point(|flow| flow.from.time_ns < time_ns);
-            let mut first = count_before(range.from.saturating_sub_unsigned(1 << class));
-            while let Some(start_ns) = flows.get(first).map(|flow| flow.from.time_ns).filter(|&ns| ns < range.to) {
-                // Left of the view, buckets grow with the flows' length, which bounds their number there too.
-                let coarse_end = (start_ns | ((1 << class.saturating_sub(6).max(shift)) - 1)).saturating_add(1);
-                let fine_end = (start_ns | ((1 << shift) - 1)).saturating_add(1);
-                let end = count_before(if start_ns < range.from { coarse_end.min(range.from) } else { fine_end });
-                shown.extend(
-                    flows[first..end].iter().take(FLOWS_PER_BUCKET).filter(|flow| flow.to.time_ns >= range.from),
-                );
-                first = end;
-            }
-        }
-        shown
     }
 }

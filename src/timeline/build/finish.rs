@@ -1,15 +1,15 @@
 //! The end of loading: pairing, merging, and one clock for all files.
 
-use super::builder::{FileDraft, Loading};
+use super::builder::{FileDraft, TimelineBuilder};
+use super::draft::Draft;
 use super::pairs::Pairing;
 use super::runs::{self, Parent, Runs};
 use super::samples::{FlameChart, Sample};
 use crate::base::limits::{CHART_GRACE_FRAMES, MAX_CHART_FRAMES_PER_SAMPLE};
-use crate::base::sort;
 use crate::base::steps::Pace;
 use crate::base::warnings::{WarningKind, Warnings};
-use crate::timeline::pages::track::Draft;
-use crate::timeline::{Lane, TimeRange, Timeline, Track, TrackKind};
+use crate::base::{memory, sort};
+use crate::timeline::{Counter, Counts, Flow, Flows, Lane, Timeline, Track, TrackInfo, TrackKind};
 
 /// Frames that a flame chart opens between two looks at its memory.
 const FRAMES_PER_PAUSE: u64 = 1 << 14;
@@ -28,53 +28,71 @@ struct Clock {
 
 /// What the flame charts of all tracks may still take.
 struct ChartAllowance {
-    bytes: u64,
+    /// They stop when less than this is free.
+    least_free_bytes: u64,
     frames: u64,
 }
 
-impl Timeline {
-    /// Makes everything readable. `origins_ns` has, for each file, the time on its clock at which the trace starts;
-    /// none of its events is earlier. `spare_bytes` bounds the slices made from samples.
-    pub async fn settle(&mut self, origins_ns: &[i64], spare_bytes: u64, warnings: &mut Warnings, pace: &Pace) {
-        let Loading { files, extents, .. } = std::mem::take(&mut self.loading);
-        let clock = |(extent, &origin_ns): (&Option<TimeRange>, &i64)| Clock {
+impl TimelineBuilder {
+    /// `origins_ns` has, for each file, the time on its clock at which the trace starts; none of its events is earlier.
+    pub async fn finish(mut self, origins_ns: &[i64], warnings: &mut Warnings, pace: &Pace) -> Timeline {
+        let files = std::mem::take(&mut self.files);
+        let clock = |(file, &origin_ns): (&FileDraft, &i64)| Clock {
             origin_ns,
-            end_ns: extent.map_or(origin_ns, |extent| extent.to),
+            end_ns: file.extent.map_or(origin_ns, |extent| extent.to),
         };
-        let clocks: Vec<_> = extents.iter().zip(origins_ns).map(clock).collect();
-        self.duration_ns = clocks.iter().map(|clock| clock.end_ns - clock.origin_ns).max().unwrap_or(0);
+        let clocks: Vec<_> = files.iter().zip(origins_ns).map(clock).collect();
+        let cpu_samples = self.drafts.iter().flatten().map(|draft| draft.samples.len() as u64).sum();
 
         // The tables of a chart double as they grow, and merging copies them.
-        let mut allowance = ChartAllowance { bytes: spare_bytes / 4, frames: CHART_GRACE_FRAMES };
-        let share = 1.0 / self.tracks.len() as f64;
-        for index in 0..self.tracks.len() {
-            let Some(draft) = self.tracks[index].draft.take() else { continue };
-            let file = self.group(self.tracks[index].group).file;
+        let least_free_bytes = memory::free_bytes() / 4 * 3;
+        let mut allowance = ChartAllowance { least_free_bytes, frames: CHART_GRACE_FRAMES };
+        let (mut tracks, share) = (Vec::with_capacity(self.tracks.len()), 1.0 / self.tracks.len() as f64);
+        for (index, info) in std::mem::take(&mut self.tracks).into_iter().enumerate() {
+            let file = self.group(info.group).file;
             warnings.set_file(Some(file));
             let pace = pace.part(index as f64 * share, (index + 1) as f64 * share);
-            self.settle_track(index, *draft, clocks[file], &mut allowance, warnings, &pace).await;
+            tracks.push(match self.drafts[index].take() {
+                Some(draft) => self.finish_track(info, *draft, clocks[file], &mut allowance, warnings, &pace).await,
+                None => Track::new(info, Vec::new(), Vec::new(), 0),
+            });
             if index.is_multiple_of(SMALL_TRACKS_PER_PAUSE) {
                 pace.pause(1.0).await;
             }
         }
+        let mut flows = Vec::new();
         for (file, draft) in files.into_iter().enumerate() {
             warnings.set_file(Some(file));
-            self.settle_file(draft, clocks[file], warnings, &pace.part(1.0, 1.0)).await;
+            self.finish_file(draft, clocks[file], &mut tracks, &mut flows, warnings, &pace.part(1.0, 1.0)).await;
         }
         warnings.set_file(None);
-        self.flows.index();
-        self.count_events();
+        let counts = Counts { cpu_samples, flows: flows.len() as u64, ..count_events(&tracks) };
+        let duration_ns = clocks.iter().map(|clock| clock.end_ns - clock.origin_ns).max().unwrap_or(0);
+        let (Self { names, labels, stacks, args, groups, layout, .. }, flows) = (self, Flows::new(flows));
+        Timeline {
+            names,
+            labels,
+            stacks,
+            args,
+            flows,
+            tracks,
+            groups,
+            counts,
+            duration_ns,
+            layout,
+            known_totals: Default::default(),
+        }
     }
 
-    async fn settle_track(
+    async fn finish_track(
         &mut self,
-        index: usize,
+        info: TrackInfo,
         mut draft: Draft,
         clock: Clock,
         allowance: &mut ChartAllowance,
         warnings: &mut Warnings,
         pace: &Pace,
-    ) {
+    ) -> Track {
         let layout = self.layout;
         let mut sorted = Vec::new();
         if let Some(pairs) = draft.pairs {
@@ -90,11 +108,13 @@ impl Timeline {
         sorted.extend(draft.closed.finish(layout));
         let slices = runs::merge(sorted, layout, pace).await;
         let instants = runs::merge(draft.instants.finish(layout), layout, &pace.part(1.0, 1.0)).await;
-        let track = &mut self.tracks[index];
-        track.set_lanes(instants, slices, clock.origin_ns);
-        if let Some(counter) = &mut track.counter {
-            counter.settle(clock.origin_ns, &pace.part(1.0, 1.0)).await;
+        let mut track = Track::new(info, instants, slices, clock.origin_ns);
+        if !draft.counter_values.is_empty() {
+            let pace = pace.part(1.0, 1.0);
+            track.counter =
+                Some(Counter::new(draft.counter_unit, draft.counter_values, clock.origin_ns, &pace).await.into());
         }
+        track
     }
 
     /// A sample takes a few bytes of its file however deep its stack is, so the chart can be far larger than the file.
@@ -106,8 +126,6 @@ impl Timeline {
         warnings: &mut Warnings,
         pace: &Pace,
     ) {
-        self.counts.cpu_samples += samples.len() as u64;
-        allowance.bytes += size_of_val(&samples[..]) as u64 / 4;
         allowance.frames += MAX_CHART_FRAMES_PER_SAMPLE * samples.len() as u64;
         sort::in_steps(&mut samples, |a, b| a.time_ns.cmp(&b.time_ns), &pace.part(0.0, 0.0)).await;
         let (mut chart, mut frames_since_pause, mut is_full) = (FlameChart::default(), 0, false);
@@ -128,52 +146,59 @@ impl Timeline {
             allowance.frames = allowance.frames.saturating_sub(frames);
             frames_since_pause += frames;
             if frames_since_pause >= FRAMES_PER_PAUSE {
-                (frames_since_pause, is_full) = (0, slices.held_bytes() >= allowance.bytes);
+                (frames_since_pause, is_full) = (0, memory::free_bytes() <= allowance.least_free_bytes);
                 pace.pause(0.0).await;
             }
         }
         chart.finish(&self.stacks, &mut |span| slices.add(span, self.layout));
-        allowance.bytes = allowance.bytes.saturating_sub(slices.held_bytes());
     }
 
-    async fn settle_file(&mut self, draft: FileDraft, clock: Clock, warnings: &mut Warnings, pace: &Pace) {
+    async fn finish_file(
+        &mut self,
+        draft: FileDraft,
+        clock: Clock,
+        tracks: &mut Vec<Track>,
+        flows: &mut Vec<Flow>,
+        warnings: &mut Warnings,
+        pace: &Pace,
+    ) {
         let bad_time = "Events with an impossible time or a negative length were skipped";
         warnings.count(WarningKind::Skipped, bad_time, draft.bad_times, None);
 
-        let (mut tracks, unmatched) = draft.asyncs.pair(clock.end_ns, &mut self.pairing(), pace).await;
+        let (mut asyncs, unmatched) = draft.asyncs.pair(clock.end_ns, &mut self.pairing(), pace).await;
         warnings.count(WarningKind::UnmatchedEnd, UNMATCHED_END, unmatched, None);
-        sort::by(&mut tracks, |a, b| self.names.get(a.name).cmp(self.names.get(b.name)));
-        for operations in tracks {
+        sort::by(&mut asyncs, |a, b| self.names.get(a.name).cmp(self.names.get(b.name)));
+        tracks.reserve_exact(asyncs.len());
+        for operations in asyncs {
             let mut instants = Runs::new(Parent::FirstAdded);
             operations.instants.iter().for_each(|span| instants.add(*span, self.layout));
             let instants = runs::merge(instants.finish(self.layout), self.layout, pace).await;
-            let mut track = Track::new(operations.group, operations.name, TrackKind::Async);
-            track.set_lanes(instants, operations.lanes(self.layout, pace).await, clock.origin_ns);
-            self.tracks.push(track);
+            let info = TrackInfo::new(operations.group, operations.name, TrackKind::Async);
+            tracks.push(Track::new(info, instants, operations.lanes(self.layout, pace).await, clock.origin_ns));
         }
         pace.pause(1.0).await;
 
-        let without_start = draft.flows.connect(&self.tracks, clock.origin_ns, &mut self.flows);
+        let without_start = draft.flows.connect(tracks, clock.origin_ns, flows);
         warnings.count(WarningKind::UnmatchedEnd, "Flow events with no start draw no arrow", without_start, None);
     }
 
     fn pairing(&mut self) -> Pairing<'_> {
         Pairing { labels: &self.labels, args: &mut self.args, layout: self.layout }
     }
+}
 
-    fn count_events(&mut self) {
-        let counts = &mut self.counts;
-        counts.flows = self.flows.all().len() as u64;
-        for track in &self.tracks {
-            let (instants, slices) = track.lanes.split_at(usize::from(track.has_instants));
-            let count = |lanes: &[Lane]| lanes.iter().map(|lane| u64::from(lane.count())).sum::<u64>();
-            counts.instants += count(instants);
-            counts.counter_samples += track.counter().map_or(0, |counter| counter.samples.len() as u64);
-            match track.kind {
-                TrackKind::Thread => counts.thread_slices += count(slices),
-                TrackKind::Async => counts.async_slices += count(slices),
-                _ => {}
-            }
+fn count_events(tracks: &[Track]) -> Counts {
+    let mut counts = Counts::default();
+    for track in tracks {
+        let (instants, slices) = track.lanes.split_at(usize::from(track.has_instants));
+        let count = |lanes: &[Lane]| lanes.iter().map(|lane| u64::from(lane.count())).sum::<u64>();
+        counts.instants += count(instants);
+        counts.counter_samples += track.counter().map_or(0, |counter| counter.samples.len() as u64);
+        match track.kind {
+            TrackKind::Thread => counts.thread_slices += count(slices),
+            TrackKind::Async => counts.async_slices += count(slices),
+            _ => {}
         }
     }
+    counts
 }

@@ -1,0 +1,117 @@
+//! What an importer fills, and how it waits for more of its file.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+
+use crate::base::memory;
+use crate::base::steps::Pace;
+use crate::base::text::byte_size;
+use crate::base::warnings::{WarningKind, Warnings};
+use crate::heap::Heaps;
+use crate::source::{Input, ReadAt};
+use crate::timeline::TimelineBuilder;
+use crate::trace::FileInfo;
+
+/// One part in this many of the budget is left for merging and for answering questions.
+const RESERVED_PART: u64 = 8;
+
+/// The bytes that the next step may read. A host that fetches ahead, or downloads, has them ready first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Wanted {
+    /// In the order of [`Loader::add`](super::Loader::add).
+    pub source: usize,
+    /// May reach past the end.
+    pub bytes: Range<u64>,
+    /// Whether earlier bytes may be read again.
+    pub revisits: bool,
+}
+
+/// What a paused load shows its host.
+#[derive(Default)]
+pub(super) struct Status {
+    pub wanted: RefCell<Option<Wanted>>,
+    pub is_indexing: Cell<bool>,
+    /// Holds the real timeline while `is_lent`.
+    pub timeline: RefCell<TimelineBuilder>,
+    pub is_lent: Cell<bool>,
+}
+
+impl Status {
+    /// Pauses with the timeline on show, until the host has the `wanted` bytes.
+    pub async fn wait(&self, wanted: Option<Wanted>, timeline: &mut TimelineBuilder, pace: &Pace, done: f64) {
+        let mut exchange = |wanted, is_lent| {
+            std::mem::swap(&mut *self.timeline.borrow_mut(), timeline);
+            self.wanted.replace(wanted);
+            self.is_lent.set(is_lent);
+        };
+        exchange(wanted, true);
+        pace.pause(done).await;
+        exchange(None, false);
+    }
+}
+
+/// Where the file lies that is being read.
+pub(super) struct Origin<'a> {
+    pub source: usize,
+    pub bytes: &'a Rc<dyn ReadAt>,
+    pub revisits: bool,
+}
+
+/// Where an importer puts what it reads.
+pub struct Recording<'a> {
+    /// This file's index in the trace.
+    pub file: usize,
+    pub info: &'a mut FileInfo,
+    pub timeline: &'a mut TimelineBuilder,
+    pub heaps: &'a mut Heaps,
+    pub warnings: &'a mut Warnings,
+    /// This file's part of the progress. An importer with several passes replaces it with a part for each.
+    pub pace: Pace,
+    /// The budget is spent and the input has been cut off here: keep what was read, as for a file that ends early.
+    pub out_of_memory: bool,
+    pub(super) budget_bytes: u64,
+    pub(super) origin: Origin<'a>,
+    pub(super) status: &'a Status,
+}
+
+impl Recording<'_> {
+    /// Pauses, then grows the input's window by a chunk. True until the caller has seen the window
+    /// [at its end](Input::at_end).
+    pub async fn more(&mut self, input: &mut Input) -> bool {
+        if !input.at_end() {
+            let Origin { source, bytes, revisits } = self.origin;
+            let wanted = input.wanted(bytes).map(|bytes| Wanted { source, bytes, revisits });
+            self.status.wait(wanted, self.timeline, &self.pace, input.progress()).await;
+            if self.spare_bytes() == 0 && input.offset() > 0 {
+                self.stop_at_budget(input);
+            }
+            input.fill();
+        }
+        if let Some(failure) = input.take_failure() {
+            let cause = format!("Reading stopped: {}", failure.message);
+            self.warnings.note(WarningKind::Truncated, &cause, failure.offset);
+        }
+        !input.show_end()
+    }
+
+    /// Pauses without reading, after a few milliseconds of work. The slices so far are drawn meanwhile.
+    pub async fn pause(&mut self, done: f64) {
+        self.status.wait(None, self.timeline, &self.pace, done).await;
+    }
+
+    /// What may still be taken before reading stops.
+    pub fn spare_bytes(&self) -> u64 {
+        memory::free_bytes().saturating_sub(self.budget_bytes / RESERVED_PART + self.timeline.bytes_to_finish())
+    }
+
+    /// Ends the input here and says so. [`Self::more`] does this when nothing is spare.
+    pub fn stop_at_budget(&mut self, input: &mut Input) {
+        self.out_of_memory = true;
+        self.info.stopped_at_ns = self.timeline.extent(self.file).map(|_| self.timeline.latest_start_ns());
+        let (budget, percent) = (byte_size(self.budget_bytes), input.progress() * 100.0);
+        let cause = format!("The memory budget of {budget} is spent, so reading stopped {percent:.0}% into the file");
+        self.warnings.note(WarningKind::MemoryLimit, &cause, input.offset());
+        input.cut_off();
+    }
+}

@@ -1,0 +1,64 @@
+//! What the canvas needs of a timeline, which may be finished or still being read.
+
+use std::ops::Range;
+
+use crate::base::names::Names;
+use crate::base::sort;
+use crate::timeline::{Cell, Counter, Labels, Lane, TimeRange, TrackGroup, TrackGroupId, TrackId, TrackInfo};
+
+pub struct DrawnTrack<'a> {
+    pub info: &'a TrackInfo,
+    pub rows: u32,
+    /// They take the first row.
+    pub has_instants: bool,
+    pub counter: Option<&'a Counter>,
+}
+
+pub trait Drawable {
+    fn names(&self) -> &Names;
+    fn labels(&self) -> &Labels;
+    fn group(&self, id: TrackGroupId) -> &TrackGroup;
+    fn duration_ns(&self) -> i64;
+    /// Ids count from zero without a gap.
+    fn drawn_track(&self, id: TrackId) -> Option<DrawnTrack<'_>>;
+
+    /// What is drawn on some rows of a track, in buckets of `1 << shift` nanoseconds. A cell's depth is its row.
+    fn cells(&self, id: TrackId, rows: Range<u32>, range: TimeRange, shift: u32) -> Vec<Cell>;
+}
+
+impl dyn Drawable + '_ {
+    /// The tracks that hold something.
+    pub fn drawn_tracks(&self) -> impl Iterator<Item = (TrackId, DrawnTrack<'_>)> {
+        let all = (0..).map_while(|id| Some((TrackId(id), self.drawn_track(TrackId(id))?)));
+        all.filter(|(_, track)| track.rows > 0 || track.counter.is_some())
+    }
+
+    /// The tracks that hold something, top to bottom.
+    pub fn display_order(&self) -> Vec<TrackId> {
+        let key = |(id, DrawnTrack { info, .. }): (TrackId, DrawnTrack)| {
+            let (group, anchor_id) = (self.group(info.group), info.beside.unwrap_or(id));
+            let anchor = info.beside.and_then(|id| self.drawn_track(id)).map_or(info, |anchor| anchor.info);
+            (group.file, group.order, info.group, anchor.kind.section(), anchor.order, anchor_id, anchor_id != id, id)
+        };
+        let mut keys: Vec<_> = self.drawn_tracks().map(key).collect();
+        sort::by(&mut keys, Ord::cmp);
+        keys.into_iter().map(|key| key.7).collect()
+    }
+}
+
+/// [`Drawable::cells`] for the lanes of a track.
+pub(crate) fn cells_of<'a>(
+    lanes: impl Iterator<Item = &'a Lane>,
+    rows: Range<u32>,
+    range: TimeRange,
+    shift: u32,
+) -> Vec<Cell> {
+    let mut cells = Vec::new();
+    for lane in lanes {
+        let depths = rows.start.saturating_sub(lane.first_row)..rows.end.saturating_sub(lane.first_row);
+        let mut on_lane = lane.view(range, shift, depths);
+        on_lane.iter_mut().for_each(|cell| cell.depth += lane.first_row);
+        if cells.is_empty() { cells = on_lane } else { cells.extend(on_lane) }
+    }
+    cells
+}
