@@ -11,6 +11,7 @@ export const CHECKS: Record<string, () => void> = {
     run('cargo', 'fmt', '--check');
     node('node_modules/@biomejs/biome/bin/biome', 'check', '--error-on-warnings');
     node('node_modules/typescript/bin/tsc');
+    node('--import', 'tsx', 'scripts/layers.ts');
     run('cargo', 'clippy', '--quiet', '--all-targets', '--all-features', '--', '-D', 'warnings');
     run('cargo', 'clippy', '--quiet', '--lib', '--test', 'web', '--target', WASM_TARGET, '--', '-D', 'warnings');
     process.env.RUSTDOCFLAGS = '-D warnings';

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from 'preact';
 import type { ObjectRow } from '../../../pkg/tideroot.js';
-import { kept, useKept } from '../../state/kept.ts';
+import { useKept } from '../../state/kept.ts';
 import { useQuery } from '../../state/queries.ts';
 import { openTrace, state } from '../../state/state.ts';
 import { Chip, Choice } from '../../ui/controls.tsx';
@@ -12,23 +12,14 @@ import type { RowSource } from '../../ui/table/rows.ts';
 import { Table } from '../../ui/table/table.tsx';
 import { toastFailure } from '../../ui/toast.tsx';
 import { Browser } from './browser.tsx';
-import { inspect, select, useHeap, useHeapSummary } from './choice.ts';
+import { inspect, useHeap, useHeapSummary } from './choice.ts';
 import { objectColumn, retainedColumns, SIZE_WIDTH, shallowColumn } from './columns.tsx';
+import { chosenView, opened } from './dominators-view.ts';
 import { Icicle } from './icicle.tsx';
 import { ObjectName, objectText, Traits } from './names.tsx';
 import { fold, isUnfolded, type Run, rowCount, runsOfPage, type Spot, unfold } from './unfolding.ts';
 
 type TreeRow = ObjectRow & Spot;
-
-const chosenView = kept<'table' | 'picture'>('table');
-/** `top` is the object whose part of the tree is shown. `runs` is missing until something is unfolded. */
-const opened = kept<{ top?: ObjectRow; runs?: Run[] }>({});
-
-export function showRetained(top: ObjectRow, heap: number): void {
-  opened(heap).value = { top };
-  chosenView().value = 'table';
-  select({ tab: 'dominators', object: top.id });
-}
 
 const OBJECT_COLUMN: Column<TreeRow> = {
   ...objectColumn(),

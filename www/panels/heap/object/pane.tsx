@@ -10,7 +10,7 @@ import { Choice } from '../../../ui/controls.tsx';
 import { IconButton } from '../../../ui/icon.tsx';
 import { Status } from '../../../ui/status.tsx';
 import { select, useHeap } from '../choice.ts';
-import { showRetained } from '../dominators.tsx';
+import { showRetained } from '../dominators-view.ts';
 import { Flag, ObjectLink, TypeName } from '../names.tsx';
 import { Chain } from './chain.tsx';
 import { Contents, Referrers } from './inspector.tsx';
