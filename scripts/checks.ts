@@ -2,7 +2,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { CHROMIUM_FLAGS, findChromedriver, findChromium, needBrowsers } from './browsers.ts';
 import { run } from './shell.ts';
-import { needWasmPack, WASM_TARGET } from './toolchain.ts';
+import { WASM_TARGET } from './toolchain.ts';
 
 const node = (...args: string[]) => run(process.execPath, ...args);
 
@@ -23,7 +23,6 @@ export const CHECKS: Record<string, () => void> = {
   },
 
   wasm() {
-    needWasmPack();
     needBrowsers('chromium', 'chromium-driver');
     const options = { 'goog:chromeOptions': { binary: findChromium(), args: CHROMIUM_FLAGS } };
     writeFileSync('webdriver.json', `${JSON.stringify(options)}\n`);
@@ -42,3 +41,6 @@ export const CHECKS: Record<string, () => void> = {
     node('node_modules/@playwright/test/cli.js', 'test', '--config', 'tests/page');
   },
 };
+
+/** The other groups run on the Rust source alone. */
+export const NEED_A_BUILD = ['lint', 'cli', 'page'];

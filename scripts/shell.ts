@@ -1,8 +1,9 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
-const EXECUTABLE_SUFFIX = process.platform === 'win32' ? '.exe' : '';
+export const EXECUTABLE_SUFFIX = process.platform === 'win32' ? '.exe' : '';
 
 export function say(what: string): void {
   console.error(`» ${what}`);
@@ -19,6 +20,12 @@ export function succeeds(command: string, ...args: string[]): boolean {
 
 export function run(command: string, ...args: string[]): void {
   if (!succeeds(command, ...args)) fail(`${[command, ...args].join(' ')} failed`);
+}
+
+/** Like `run`, while other things go on. It throws, so that they can end first. */
+export async function runAside(command: string, ...args: string[]): Promise<void> {
+  const [status] = await once(spawn(command, args, { stdio: ['ignore', 2, 2] }), 'exit');
+  if (status !== 0) throw new Error(`${[command, ...args].join(' ')} failed`);
 }
 
 /** What a command prints, or nothing if it fails. */

@@ -1,7 +1,9 @@
 // What the npm scripts do. `--quick` compiles the core fast instead of well; `--keep-core` does not compile it.
+
 import { parseArgs } from 'node:util';
+import { needWasmPack } from './bindgen.ts';
 import { bundleLibrary, bundleSite, writeDeclarations } from './bundle.ts';
-import { CHECKS } from './checks.ts';
+import { CHECKS, NEED_A_BUILD } from './checks.ts';
 import { fail, say } from './shell.ts';
 import { needRust } from './toolchain.ts';
 import { buildWasm } from './wasm.ts';
@@ -12,10 +14,18 @@ const { values: flags, positionals } = parseArgs({
 });
 const [task, ...names] = positionals;
 
-if (!flags['keep-core']) buildWasm(flags.quick ? 'quick' : 'release');
-await bundleSite();
-await bundleLibrary();
-writeDeclarations();
+const checks = task !== 'test' ? [] : names.length > 0 ? names : Object.keys(CHECKS);
+if (checks.some((name) => !Object.hasOwn(CHECKS, name))) fail(`the checks are: ${Object.keys(CHECKS).join(', ')}`);
+if (checks.some((name) => name !== 'cli' && name !== 'page')) needRust();
+// Before the build, which can then use the same wasm-bindgen.
+if (checks.includes('wasm')) await needWasmPack();
+
+if (task !== 'test' || checks.some((name) => NEED_A_BUILD.includes(name))) {
+  if (!flags['keep-core']) await buildWasm(flags.quick ? 'quick' : 'release');
+  await bundleSite();
+  await bundleLibrary();
+  writeDeclarations();
+}
 
 if (task === 'start') {
   const { serveViewer } = await import('../cli/host/server.ts');
@@ -25,10 +35,9 @@ if (task === 'start') {
   const { benchmark } = await import('../benches/browser/main.ts');
   await benchmark(names);
 } else if (task === 'test') {
-  needRust();
-  for (const name of names.length > 0 ? names : Object.keys(CHECKS)) {
+  for (const name of checks) {
     say(`Checking: ${name}`);
-    (CHECKS[name] ?? fail(`the checks are: ${Object.keys(CHECKS).join(', ')}`))();
+    CHECKS[name]?.();
   }
   say('All checks passed');
 }

@@ -1,5 +1,5 @@
 // Finds or installs what building needs. Downloads are kept in the user's cache folder, so all checkouts share them.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fail, findProgram, outputOf, putFirstOnPath, run, say, succeeds } from './shell.ts';
@@ -31,20 +31,12 @@ export function needRust(): void {
 export function needCargoProgram(program: string, crate: string, version: string): void {
   const root = join(CACHE, `${program}-${version}`);
   putFirstOnPath(join(root, 'bin'));
-  if (outputOf(program, '--version').includes(version)) return;
+  const isInstalled = () => outputOf(program, '--version').includes(version);
+  if (isInstalled()) return;
   say(`Compiling ${program} ${version} into ${root}; this takes a few minutes, once`);
   const install = ['install', crate, '--quiet', '--version', version, '--debug', '--root', root];
-  // The newest dependencies may need a newer Rust, and a registry mirror may lack the locked ones.
-  if (!succeeds('cargo', ...install, '--locked')) run('cargo', ...install);
-}
-
-/** The tool must have exactly the version of the library. */
-export function needWasmBindgen(): void {
-  const version = /name = "wasm-bindgen"\s+version = "(.+?)"/.exec(readFileSync('Cargo.lock', 'utf8'))?.[1];
-  needCargoProgram('wasm-bindgen', 'wasm-bindgen-cli', version ?? fail('Cargo.lock does not list wasm-bindgen'));
-}
-
-export function needWasmPack(): void {
-  needWasmBindgen();
-  if (!findProgram('wasm-pack')) needCargoProgram('wasm-pack', 'wasm-pack', '0.14.0');
+  // The newest dependencies may need a newer Rust, and a registry mirror may lack the locked ones: so a failure of
+  // the first attempt is not shown.
+  outputOf('cargo', ...install, '--locked');
+  if (!isInstalled()) run('cargo', ...install);
 }

@@ -27,7 +27,11 @@ jobs:
             ~/.cargo/registry
             target
           key: build-${{ hashFiles('Cargo.lock') }}
-      - run: npm run build
+      # This builds dist/ too, so what is deployed is what was tested.
+      - run: npm test
+        env:
+          # The runner's chromedriver is for this browser.
+          CHROMIUM: /usr/bin/google-chrome
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist
