@@ -120,7 +120,7 @@ proptest! {
         };
         let expected: BTreeMap<_, _> = (1..9).map(|slot| (format!("{:#x}", 8 * slot), birth_ns(slot))).collect();
         let objects = ask(&open(log.end_shot().finish()), "objects", json!({}));
-        let found = rows(&objects).iter().map(|row| (crate::dotnet::base::text(&row["id"]).to_owned(), row["allocatedNs"].as_u64()));
+        let found = rows(&objects).iter().map(|row| (crate::dotnet::text(&row["id"]).to_owned(), row["allocatedNs"].as_u64()));
         prop_assert_eq!(found.collect::<BTreeMap<_, _>>(), expected);
     }
 }

@@ -3,11 +3,11 @@ use serde_json::json;
 use tideroot::error::ErrorKind;
 use tideroot::timeline::TrackKind;
 
-use crate::base::varint::varint;
 use crate::support::{open, seeded, try_open, warnings};
 use crate::tracks_as_text::{all_warnings, assert_fixture, damaged, details, kinds, outcome, tracks};
 use crate::unreal::utrace_writer::Value::*;
 use crate::unreal::utrace_writer::{START_CYCLE, Utrace, cycle};
+use crate::varint::varint;
 
 fn nested_scopes(protocol: u8) -> Utrace {
     let mut file = Utrace::new(protocol);
