@@ -21,6 +21,8 @@ export interface LoadProgress {
   /** The share of the stage that is done; null for a download of unknown length. */
   done: number | null;
   readBytes: number;
+  /** Whether a preview has anything to draw at this moment. */
+  hasTimeline: boolean;
 }
 
 export type Failure = Omit<CoreError, 'kind'> & { kind: CoreError['kind'] | 'cancelled' | 'crashed' };

@@ -43,7 +43,8 @@ export interface Host {
 export class Engine {
   readonly #session: Session;
   readonly #host: Host;
-  #ready = false;
+  #isLoading = true;
+  readonly #awaitingStep: (() => void)[] = [];
   readonly #running = new Set<Promise<unknown>>();
   /** Settles, never rejecting, when loading ends. */
   #loaded: Promise<unknown> = Promise.resolve();
@@ -59,7 +60,11 @@ export class Engine {
 
   load(sources: Source[], onProgress?: (progress: LoadProgress) => void): Promise<void> {
     const loading = this.#load(sources, onProgress).catch((thrown) => Promise.reject(TiderootError.from(thrown)));
-    this.#loaded = loading.catch(() => undefined);
+    const end = () => {
+      this.#isLoading = false;
+      this.#resumePreviews();
+    };
+    this.#loaded = loading.then(end, end);
     return loading;
   }
 
@@ -71,14 +76,15 @@ export class Engine {
     const report = () => {
       if (!onProgress) return;
       const now = performance.now();
-      session.refreshPreview();
+      const hasTimeline = session.refreshPreview();
       const readBytes = reached.reduce((sum, bytes) => sum + bytes, 0);
       const done = session.indexing || sources.every((source) => source.sized) ? session.progress : null;
-      onProgress({ stage: session.indexing ? 'indexing' : 'reading', done, readBytes });
+      onProgress({ stage: session.indexing ? 'indexing' : 'reading', done, readBytes, hasTimeline });
       // Until something has been read there is nothing to draw, so the next report comes at once.
       reportAt = readBytes > 0 ? now + Math.max(PROGRESS_EVERY_MS, (performance.now() - now) / PREVIEW_SHARE) : 0;
     };
     do {
+      this.#resumePreviews();
       const wanted = session.wanted();
       if (wanted) {
         reached[wanted.source] = Math.max(reached[wanted.source] ?? 0, wanted.from);
@@ -91,16 +97,21 @@ export class Engine {
       await this.#host.pause();
       pauseAt = performance.now() + STEP_MS.loading;
     } while (!session.step());
-    this.#ready = true;
   }
 
-  /** While files are being read, answers from what has come so far. */
+  #resumePreviews(): void {
+    for (const resume of this.#awaitingStep.splice(0)) resume();
+  }
+
+  /** While files are being read, answers from what has come so far, as soon as no importer is busy. */
   async preview<C extends Command>(command: C, options: Options<C>, control?: QueryControl): Promise<Answer<C>> {
     try {
-      return (
-        (this.#ready ? undefined : this.#session.preview(command, options)) ??
-        (await this.query(command, options, control))
-      );
+      while (this.#isLoading) {
+        const answer: Answer<C> | undefined = this.#session.preview(command, options);
+        if (answer !== undefined) return answer;
+        await new Promise<void>((resume) => this.#awaitingStep.push(resume));
+      }
+      return await this.query(command, options, control);
     } catch (thrown) {
       throw TiderootError.from(thrown);
     }

@@ -74,13 +74,10 @@ export async function open(inputs: Input[], { place, ...given }: OpenOptions = {
   }
 }
 
-async function showProgress(trace: Trace, progress: LoadProgress): Promise<void> {
-  const isLoading = () => snapshot().trace === trace && snapshot().phase === 'loading';
-  if (!isLoading()) return;
-  update({ progress });
-  if (snapshot().hasTimeline || progress.stage !== 'reading') return;
-  const summary = await trace.preview('summary', {}).catch(() => undefined);
-  if (summary?.timeline && isLoading()) update({ hasTimeline: true });
+function showProgress(trace: Trace, progress: LoadProgress): void {
+  const now = snapshot();
+  if (now.trace !== trace || now.phase !== 'loading') return;
+  update({ progress, hasTimeline: now.hasTimeline || progress.hasTimeline });
 }
 
 /** An answer often leads to another question, so this waits for a frame in which none was asked. */

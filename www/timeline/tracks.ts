@@ -1,11 +1,7 @@
 // The core's list of tracks, and how the user has arranged them.
-import type { TrackList } from '../../pkg/tideroot.js';
+import type { TrackKind, TrackList } from '../../pkg/tideroot.js';
 import type { TimeRange } from '../state/state.ts';
 import { textAt } from './texts.ts';
-
-/** In the order of the core's codes. */
-const KINDS = ['thread', 'async', 'samples', 'runtime', 'frames', 'cpu', 'counter'] as const;
-export type TrackKind = (typeof KINDS)[number];
 
 /** Spans that merely overlap can take hundreds of rows, which would push the threads off screen. */
 const MAX_ROWS_OPEN_AT_FIRST = 8;
@@ -51,7 +47,7 @@ export class Tracks {
   indexOf = (id: number) => this.#indexById[id] ?? -1;
   id = (track: number) => this.list.ids[track] ?? 0;
   name = (track: number) => textAt(this.list.names, track);
-  kind = (track: number): TrackKind => KINDS[this.list.kinds[track] ?? 0] ?? 'thread';
+  kind = (track: number) => this.list.kindNames[this.list.kinds[track] ?? 0];
   rows = (track: number) => this.list.rows[track] ?? 0;
   hasInstants = (track: number) => this.list.instants[track] === 1;
   groupOf = (track: number) => countUpTo(this.list.groupEnds, track);
@@ -63,7 +59,7 @@ export class Tracks {
   ofKind(kind: TrackKind, most: number): number[] {
     const found: number[] = [];
     for (let track = -1; found.length < most; found.push(track)) {
-      track = this.list.kinds.indexOf(KINDS.indexOf(kind), track + 1);
+      track = this.list.kinds.indexOf(this.list.kindNames.indexOf(kind), track + 1);
       if (track < 0) break;
     }
     return found;

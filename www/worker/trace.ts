@@ -69,7 +69,7 @@ export class Trace {
     return this.#ask('query', command, options, control);
   }
 
-  /** Like `query`, but while files are being read it answers from what has come so far. For quick questions only. */
+  /** Like `query`, but while files are being read it answers from what has come so far. For what the timeline draws only. */
   preview<C extends Command>(command: C, options: Options<C>, control?: QueryControl): Promise<Answer<C>> {
     return this.#ask('preview', command, options, control);
   }

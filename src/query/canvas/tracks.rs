@@ -31,7 +31,9 @@ pub struct TrackList {
     #[tsify(type = "Uint32Array")]
     ids: Column<u32>,
     names: Texts,
-    /// 0 thread, 1 async, 2 samples, 3 runtime, 4 frames, 5 processor, 6 counter.
+    /// The kinds that occur.
+    kind_names: Vec<TrackKind>,
+    /// Indexes into `kindNames`.
     #[tsify(type = "Uint8Array")]
     kinds: Column<u8>,
     #[tsify(type = "Uint32Array")]
@@ -50,6 +52,16 @@ pub struct TrackList {
     /// Where each group's tracks end in the columns above.
     #[tsify(type = "Uint32Array")]
     group_ends: Column<u32>,
+}
+
+impl TrackList {
+    fn push_kind(&mut self, kind: TrackKind) {
+        let index = self.kind_names.iter().position(|&known| known == kind).unwrap_or_else(|| {
+            self.kind_names.push(kind);
+            self.kind_names.len() - 1
+        });
+        self.kinds.0.push(index as u8);
+    }
 }
 
 impl Query for TracksQuery {
@@ -80,7 +92,7 @@ impl Drawing for TracksQuery {
             list.ids.0.push(id.0);
             list.group_ends.0.push(list.ids.0.len() as u32);
             list.names.push(name);
-            list.kinds.0.push(kind_code(track.kind));
+            list.push_kind(track.kind);
             list.rows.0.push(drawn.rows);
             list.instants.0.push(drawn.has_instants.into());
             list.matches.0.push(words.iter().all(|word| word.is_in(name) || word.is_in(group_name)).into());
@@ -99,16 +111,4 @@ fn memory_first(timeline: &dyn Drawable) -> Vec<TrackId> {
     let (mut order, others): (Vec<_>, Vec<_>) = timeline.display_order().into_iter().partition(in_memory);
     order.extend(others);
     order
-}
-
-fn kind_code(kind: TrackKind) -> u8 {
-    match kind {
-        TrackKind::Thread => 0,
-        TrackKind::Async => 1,
-        TrackKind::Samples => 2,
-        TrackKind::Runtime => 3,
-        TrackKind::Frames => 4,
-        TrackKind::Cpu => 5,
-        TrackKind::Counter => 6,
-    }
 }

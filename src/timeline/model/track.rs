@@ -1,5 +1,8 @@
 //! Tracks, and the groups (processes, mostly) that they are shown in.
 
+use serde::Serialize;
+use tsify::Tsify;
+
 use crate::base::names::NameId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,7 +25,8 @@ pub struct SliceId {
     pub ordinal: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
 pub enum TrackKind {
     /// Slices recorded on a thread.
     Thread,
