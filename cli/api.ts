@@ -1,5 +1,4 @@
 // The package's JavaScript API, for Node.
-
 import { readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import {

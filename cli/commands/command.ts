@@ -1,5 +1,4 @@
 // What a command is, and the two usual kinds.
-
 import { usageError } from '../../client/commands.ts';
 import type { CsvValue } from '../../client/csv.ts';
 import { formatBytes, formatCount } from '../../client/format.ts';

@@ -1,5 +1,4 @@
 // What `open` and `pack` share: the built site, the files, and the view to start at.
-
 import { accessSync, constants, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { unreadable, usageError } from '../../client/commands.ts';

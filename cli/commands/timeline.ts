@@ -1,5 +1,4 @@
 // The commands about time.
-
 import { pipeline } from 'node:stream/promises';
 import { TiderootError, usageError } from '../../client/commands.ts';
 import { exportPieces } from '../../client/export.ts';

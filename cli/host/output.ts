@@ -1,5 +1,4 @@
 // Writing a file that is either whole or not there.
-
 import { createWriteStream, renameSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';

@@ -1,5 +1,4 @@
 // Serves the viewer, and the files named here and no others, on loopback.
-
 import { once } from 'node:events';
 import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';

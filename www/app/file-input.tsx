@@ -1,5 +1,4 @@
 // The ways in which a local file comes in: chosen, dropped or pasted.
-
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { openLocal } from '../share/following.ts';
 import { snapshot } from '../state/state.ts';

@@ -6,16 +6,11 @@ import wasmUrl from '../../pkg/tideroot_bg.wasm?url';
 import { answerEmbedders } from '../share/embedding.ts';
 import { followLinks } from '../share/following.ts';
 import { installHooks } from '../share/hooks.ts';
-import { isReport, readReport, reportCore } from '../share/report.ts';
+import { fetchBlob, isReport, readReport, reportCore } from '../share/report.ts';
 import { fail, warmUp } from '../state/opening.ts';
 import { App } from './app.tsx';
 
-async function fetchCore(): Promise<ArrayBuffer> {
-  const response = await fetch(wasmUrl);
-  if (!response.ok) throw new Error(`the server answered ${response.status} for ${response.url}`);
-  return response.arrayBuffer();
-}
-
+const fetchCore = async () => (await fetchBlob(wasmUrl)).arrayBuffer();
 const notStarted = (thrown: unknown) => unreadable(`Tideroot could not start: ${messageOf(thrown)}`);
 
 render(<App />, document.getElementById('app') ?? document.body);

@@ -1,5 +1,4 @@
 // What the open files hold, and what was lost in reading them.
-
 import { useState } from 'preact/hooks';
 import { formatDuration, sentence } from '../../client/format.ts';
 import { summaryFacts, warningText } from '../../client/summary.ts';

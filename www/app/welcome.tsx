@@ -1,5 +1,4 @@
 // The page with nothing open.
-
 import { sentence } from '../../client/format.ts';
 import { awaitedFiles, openUrls } from '../share/following.ts';
 import { isReport } from '../share/report.ts';

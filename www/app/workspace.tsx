@@ -1,5 +1,4 @@
 // The timeline above and the tabs below.
-
 import { useState } from 'preact/hooks';
 import type { Summary } from '../../pkg/tideroot.js';
 import { HEAP_TABS } from '../panels/heap/index.tsx';

@@ -2,7 +2,6 @@
 //
 // A window hears about a trace only if it posted that trace's bytes. It cannot name a URL: we would fetch that with
 // the user's cookies.
-
 import { TiderootError, usageError } from '../../client/commands.ts';
 import { parseLink } from '../../client/link.ts';
 import type { PostedFile, Reply, Request } from '../../client/messages.ts';

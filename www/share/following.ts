@@ -1,5 +1,4 @@
 // Keeps the address and the page in step, both ways.
-
 import { signal } from '@preact/signals';
 import { TiderootError, unreadable } from '../../client/commands.ts';
 import { formatLink, type Link, parseLink } from '../../client/link.ts';

@@ -1,5 +1,4 @@
 // `window.tideroot`, for users' scripts.
-
 import { type Answer, type Command, type Options, TiderootError, usageError } from '../../client/commands.ts';
 import { openTrace, snapshot, type TimeRange, update } from '../state/state.ts';
 import { timelinePainted } from '../state/timeline.ts';

@@ -1,5 +1,4 @@
 // Between a link's place, which outlives a release, and the state's.
-
 import type { LinkPlace } from '../../client/link.ts';
 import { type Place, START, type TimeRange } from '../state/state.ts';
 import type { Trace } from '../worker/trace.ts';

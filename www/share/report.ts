@@ -7,7 +7,13 @@ export interface Report {
 
 export const isReport = () => document.getElementById('core') !== null;
 
-const decode = async (script: Element | null) => (await fetch(`data:;base64,${script?.textContent}`)).blob();
+export async function fetchBlob(url: string): Promise<Blob> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the server answered ${response.status} for ${response.url}`);
+  return response.blob();
+}
+
+const decode = (script: Element | null) => fetchBlob(`data:;base64,${script?.textContent}`);
 
 export async function reportCore(): Promise<ArrayBuffer> {
   const packed = await decode(document.getElementById('core'));

@@ -7,14 +7,8 @@ import { snapshot } from '../state/state.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { copyText, saveFile } from '../ui/output.ts';
 import { fragmentOf } from './following.ts';
-import { isReport } from './report.ts';
+import { fetchBlob, isReport } from './report.ts';
 import './share.css';
-
-async function fetchBlob(url: string): Promise<Blob> {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`the server answered ${response.status} for ${response.url}`);
-  return response.blob();
-}
 
 async function saveReport(fragment: string, onProgress: (bytes: number) => void): Promise<void> {
   const { inputs } = snapshot();

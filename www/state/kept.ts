@@ -1,5 +1,4 @@
 // What a panel remembers while another tab is shown. Links do not keep it.
-
 import { computed, type Signal, signal } from '@preact/signals';
 import { state } from './state.ts';
 

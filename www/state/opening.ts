@@ -1,5 +1,4 @@
 // Opening recordings, from the drop to the first complete picture.
-
 import { isCancelled, type LoadProgress, TiderootError } from '../../client/commands.ts';
 import type { LoadSettings } from '../../pkg/tideroot.js';
 import { forgetFirstPaint, nextFrame } from '../ui/paint.ts';

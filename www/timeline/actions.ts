@@ -1,5 +1,4 @@
 // What clicks, keys and panels can make the timeline do.
-
 import type { FlowLink, Frame, SliceRef, StepTo } from '../../pkg/tideroot.js';
 import { type Area, navigate, snapshot, type TimeRange, update } from '../state/state.ts';
 import { selectArea, TAB_IDS } from '../state/tabs.ts';

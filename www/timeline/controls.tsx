@@ -1,21 +1,12 @@
 // The corner left of the strips: tools, the frames' menu and the track filter.
-
 import { formatCount, formatDuration, plural } from '../../client/format.ts';
 import { navigate, snapshot } from '../state/state.ts';
-import { Icon, IconButton, type IconName } from '../ui/icon.tsx';
+import { IconButton } from '../ui/icon.tsx';
 import { toastFailure } from '../ui/toast.tsx';
 import { goToWorstFrame } from './actions.ts';
 import type { Stage } from './stage.ts';
 
 const MAX_FRAME_CHOICES = 30;
-
-function Toggle({ icon, label, isOn, onClick }: { icon: IconName; label: string; isOn: boolean; onClick(): void }) {
-  return (
-    <button type="button" class="quiet" title={label} aria-label={label} aria-pressed={isOn} onClick={onClick}>
-      <Icon name={icon} />
-    </button>
-  );
-}
 
 export function Controls({ stage }: { stage: Stage }) {
   const { strips, arrangement, dragMode, allFlows, colorBy } = stage;
@@ -33,13 +24,13 @@ export function Controls({ stage }: { stage: Stage }) {
   return (
     <>
       <div class="timeline-corner" style={{ height: `${strips.overview.height}px` }}>
-        <Toggle
+        <IconButton
           icon="pan"
           label="Drag to pan; with Shift, to select an area"
           isOn={dragMode === 'pan'}
           onClick={() => set({ dragMode: 'pan' })}
         />
-        <Toggle
+        <IconButton
           icon="area"
           label="Drag to select an area; with Shift, to pan"
           isOn={dragMode === 'select'}
@@ -47,9 +38,9 @@ export function Controls({ stage }: { stage: Stage }) {
         />
         <span class="gap" />
         {!!snapshot().summary?.timeline?.flows && (
-          <Toggle icon="flow" label="Show all flows" isOn={allFlows} onClick={() => set({ allFlows: !allFlows })} />
+          <IconButton icon="flow" label="Show all flows" isOn={allFlows} onClick={() => set({ allFlows: !allFlows })} />
         )}
-        <Toggle
+        <IconButton
           icon="drop"
           label="Colour by category"
           isOn={colorBy === 'category'}
@@ -69,7 +60,7 @@ export function Controls({ stage }: { stage: Stage }) {
           onInput={(event) => set({ filter: event.currentTarget.value })}
           onKeyDown={leaveFilter}
         />
-        <Toggle
+        <IconButton
           icon="collapse"
           label="Collapse all groups"
           isOn={arrangement.collapsedByDefault}

@@ -1,5 +1,4 @@
 // Keeps one view request in flight. Until it is answered, the picture before it is drawn at the new scale.
-
 import type { Options } from '../../client/commands.ts';
 import type { Band, Blocks, View } from '../../pkg/tideroot.js';
 import type { Trace } from '../worker/trace.ts';

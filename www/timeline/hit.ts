@@ -1,5 +1,4 @@
 // What lies under a point of the canvas.
-
 import type { Answer } from '../../client/commands.ts';
 import type { CounterView, FlowLinks, Frame } from '../../pkg/tideroot.js';
 import { snapshot } from '../state/state.ts';

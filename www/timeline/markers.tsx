@@ -1,5 +1,4 @@
 // On the ruler's lower line: the heaps, and the user's marks.
-
 import { formatBytes, formatDuration, formatTime, plural } from '../../client/format.ts';
 import { snapshot } from '../state/state.ts';
 import { selectArea } from '../state/tabs.ts';

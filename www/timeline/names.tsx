@@ -1,5 +1,4 @@
 // The names of the groups and tracks on screen, by which they are collapsed, pinned and moved.
-
 import { useLayoutEffect } from 'preact/hooks';
 import { plural } from '../../client/format.ts';
 import { snapshot } from '../state/state.ts';

@@ -1,5 +1,4 @@
 // Everything that the timeline has asked the core, and asks again as the view moves or the file loads.
-
 import { type Answer, isCancelled, messageOf, type Options } from '../../client/commands.ts';
 import type { Frames, Overview, Pattern, SliceDetails, SliceRef } from '../../pkg/tideroot.js';
 import type { Trace } from '../worker/trace.ts';

@@ -1,5 +1,4 @@
 // The timeline of one trace: what is where, what to ask the core, and when to paint.
-
 import { effect } from '@preact/signals';
 import type { Band, HeapSummary } from '../../pkg/tideroot.js';
 import { type Area, navigate, snapshot, state, type TimeRange, update } from '../state/state.ts';

@@ -1,5 +1,4 @@
 // The canvas, with the tracks' names at its left. Whatever can take the focus lies over it as plain elements.
-
 import { useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
 import { sentence } from '../../client/format.ts';
 import { snapshot, state } from '../state/state.ts';

@@ -40,7 +40,9 @@ export function Filter({ label, value, onChange }: { label: string; value: strin
 export function Chip({ text, action, onRemove }: { text: string; action: string; onRemove(): void }) {
   return (
     <span class="chip">
-      <span title={text}>{text}</span>
+      <span class="clipped" title={text}>
+        {text}
+      </span>
       <IconButton icon="close" label={action} onClick={onRemove} />
     </span>
   );

@@ -36,12 +36,14 @@ interface IconButtonProps {
   icon: IconName;
   label: string;
   disabled?: boolean;
+  /** Makes it a toggle. */
+  isOn?: boolean;
   onClick(): void;
 }
 
-export function IconButton({ icon, label, disabled, onClick }: IconButtonProps) {
+export function IconButton({ icon, label, isOn, ...button }: IconButtonProps) {
   return (
-    <button type="button" class="quiet" title={label} aria-label={label} disabled={disabled} onClick={onClick}>
+    <button type="button" class="quiet" title={label} aria-label={label} aria-pressed={isOn} {...button}>
       <Icon name={icon} />
     </button>
   );

@@ -1,5 +1,4 @@
 // A recording at a URL, pulled only as fast as the core reads it.
-
 import { unreadable } from '../../client/commands.ts';
 import type { Source } from '../../client/engine.ts';
 import { formatBytes } from '../../client/format.ts';

@@ -1,5 +1,4 @@
 // A dropped file. It is streamed into a few reused buffers, so the browser reads ahead while the core parses.
-
 import type { Source } from '../../client/engine.ts';
 import type { WantedBytes } from '../../pkg/tideroot.js';
 import { BlobReader, type Block, endOf, readFrom } from './blob-reader.ts';

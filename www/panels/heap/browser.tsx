@@ -1,5 +1,4 @@
 // The frame of every heap panel: a list, the objects behind its selected row, and one object.
-
 import type { ComponentChildren } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { sentence } from '../../../client/format.ts';

@@ -1,5 +1,4 @@
 // Which heaps the panels are about, and the steps that change what is selected in them.
-
 import type { HeapSummary } from '../../../pkg/tideroot.js';
 import { navigate, type Place, type State, snapshot, state, type TimeRange, update } from '../../state/state.ts';
 

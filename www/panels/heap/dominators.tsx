@@ -1,5 +1,4 @@
 // The dominator tree: each object under the one that alone keeps it alive.
-
 import type { ComponentChildren } from 'preact';
 import type { ObjectRow } from '../../../pkg/tideroot.js';
 import { useKept } from '../../state/kept.ts';

@@ -1,5 +1,4 @@
 // A chain's or a type's count in every heap, as a small chart.
-
 import { formatBytes, formatCount, plural } from '../../../client/format.ts';
 import type { HeapHistoryQuery } from '../../../pkg/tideroot.js';
 import { useQuery } from '../../state/queries.ts';
@@ -24,7 +23,7 @@ export function History({ of, type }: { of: HeapHistoryQuery; type: string }) {
   const isCrowded = rows.length > MOST_LABELLED;
   return (
     <figure class="history list-footer" aria-label="Count in each heap">
-      <figcaption>
+      <figcaption class="clipped">
         <span class="cell">
           <TypeName name={type} own short />
         </span>

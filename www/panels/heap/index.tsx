@@ -1,5 +1,4 @@
 // The heap's tabs.
-
 import type { ComponentType } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import type { HeapSummary } from '../../../pkg/tideroot.js';

@@ -1,5 +1,4 @@
 // What leaks and which field holds it: in one heap, since another, or among the objects made in a range of time.
-
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { plural } from '../../../client/format.ts';
 import type { LeakRow, LeaksQuery } from '../../../pkg/tideroot.js';

@@ -1,5 +1,4 @@
 // Tables whose rows lead to objects.
-
 import { useState } from 'preact/hooks';
 import type { Answer, Command, Options } from '../../../client/commands.ts';
 import type { ObjectsQuery, Rows } from '../../../pkg/tideroot.js';

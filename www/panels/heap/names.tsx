@@ -1,5 +1,4 @@
 // Types and objects, written the same way in every panel.
-
 import { formatCount } from '../../../client/format.ts';
 import type { ObjectRow, RootKind } from '../../../pkg/tideroot.js';
 import { inspect } from './choice.ts';

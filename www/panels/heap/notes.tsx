@@ -1,5 +1,4 @@
 // What several heap panels say about their lists.
-
 import type { ComponentChildren } from 'preact';
 import { formatDuration } from '../../../client/format.ts';
 import { navigate, type TimeRange } from '../../state/state.ts';

@@ -1,5 +1,4 @@
 // Every object of a heap, narrowed by a search, by how it is reached, or by when it was made.
-
 import type { HeapSummary, Reach } from '../../../pkg/tideroot.js';
 import { kept, useKept } from '../../state/kept.ts';
 import { navigate, snapshot, state, update } from '../../state/state.ts';

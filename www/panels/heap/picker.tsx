@@ -1,5 +1,4 @@
 // Beside the tabs: which heap is shown, which it is compared with, and what is known about it.
-
 import { useState } from 'preact/hooks';
 import { formatBytes, formatCount, formatDuration, plural } from '../../../client/format.ts';
 import type { HeapSummary, Reach, Tally } from '../../../pkg/tideroot.js';

@@ -1,5 +1,4 @@
 // The reference tables of native code, from logs and from a heap's roots.
-
 import { formatCount } from '../../../client/format.ts';
 import type { ReferenceGroupRow, ReferenceTableRow, ReferenceTypeRow } from '../../../pkg/tideroot.js';
 import { kept, useKept } from '../../state/kept.ts';

@@ -1,5 +1,4 @@
 // The roots of a heap, by kind and by the range that holds them.
-
 import { formatBytes, formatCount } from '../../../client/format.ts';
 import type { RootKind, RootRow } from '../../../pkg/tideroot.js';
 import { kept, useKept } from '../../state/kept.ts';

@@ -1,5 +1,4 @@
 // Strings that are in the heap more than once.
-
 import { formatBytes } from '../../../client/format.ts';
 import type { DuplicateStringRow } from '../../../pkg/tideroot.js';
 import { kept } from '../../state/kept.ts';

@@ -1,5 +1,4 @@
 // Totals by type, or their growth since another heap; then a type's objects.
-
 import { formatBytes, formatCount, signed } from '../../../client/format.ts';
 import type { HeapSummary, TypeChange, TypeRow } from '../../../pkg/tideroot.js';
 import { kept, useKept } from '../../state/kept.ts';

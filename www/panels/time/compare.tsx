@@ -1,5 +1,4 @@
 // Time by name in one file against another.
-
 import { useState } from 'preact/hooks';
 import { formatCount, formatDuration, formatPercent, signed } from '../../../client/format.ts';
 import type { Summary, TimeDiffRow } from '../../../pkg/tideroot.js';

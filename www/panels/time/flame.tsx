@@ -1,5 +1,4 @@
 // Slices merged by their path of names: from the outermost down, or from where time was spent up.
-
 import { useState } from 'preact/hooks';
 import { formatDuration, formatPercent, plural } from '../../../client/format.ts';
 import type { Flame, FlameRow } from '../../../pkg/tideroot.js';

@@ -1,5 +1,4 @@
 // The panels that say where the time went.
-
 import type { Summary } from '../../../pkg/tideroot.js';
 import type { Tab } from '../../state/tabs.ts';
 import type { KeyHelp } from '../../ui/keys.ts';

@@ -1,5 +1,4 @@
 // One name: how long its slices took, which they are, and what is above and below them.
-
 import { useState } from 'preact/hooks';
 import { formatPercent } from '../../../client/format.ts';
 import type { NeighbourRow } from '../../../pkg/tideroot.js';

@@ -1,5 +1,4 @@
 // The header's search: what to find, how many there are, and stepping from hit to hit.
-
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Options } from '../../../client/commands.ts';
 import { formatCount, plural } from '../../../client/format.ts';

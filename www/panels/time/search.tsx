@@ -1,5 +1,4 @@
 // The hits of the header's search.
-
 import type { PatternField } from '../../../pkg/tideroot.js';
 import { state, update } from '../../state/state.ts';
 import { Choice } from '../../ui/controls.tsx';

@@ -1,5 +1,4 @@
 // The panel about the selected slice.
-
 import type { ComponentChildren } from 'preact';
 import { formatCount, formatDuration, formatPercent, formatTime, plural } from '../../../client/format.ts';
 import type { FlowLinks, SliceDetails, SliceRef } from '../../../pkg/tideroot.js';
@@ -126,7 +125,9 @@ function Toolbar({ slice }: { slice: SliceDetails }) {
   return (
     <div class="toolbar">
       <Swatch name={slice.name} color={slice.color} />
-      <h2 title={slice.name}>{slice.name}</h2>
+      <h2 class="clipped" title={slice.name}>
+        {slice.name}
+      </h2>
       {range.toNs > range.fromNs && (
         <>
           <button

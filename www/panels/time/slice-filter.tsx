@@ -1,5 +1,4 @@
 // What a panel is about: the selected area or the whole trace, and one kind of slices.
-
 import type { Options } from '../../../client/commands.ts';
 import { formatDuration, plural } from '../../../client/format.ts';
 import type { SliceKind } from '../../../pkg/tideroot.js';

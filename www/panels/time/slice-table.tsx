@@ -1,5 +1,4 @@
 // A list of single slices. Choosing one brings it on screen.
-
 import type { ComponentChildren } from 'preact';
 import type { Options } from '../../../client/commands.ts';
 import { formatDuration, formatTime } from '../../../client/format.ts';

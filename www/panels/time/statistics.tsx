@@ -1,5 +1,4 @@
 // Time by name, beside a closer look at the chosen name.
-
 import { formatPercent } from '../../../client/format.ts';
 import type { StatsRow } from '../../../pkg/tideroot.js';
 import { queryRows, useQuery } from '../../state/queries.ts';

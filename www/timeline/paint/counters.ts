@@ -1,5 +1,4 @@
 // A counter as steps, with each pixel's extremes so that spikes show at any zoom.
-
 import { formatBytes, formatDuration } from '../../../client/format.ts';
 import type { CounterView } from '../../../pkg/tideroot.js';
 import { clamp } from '../axis.ts';

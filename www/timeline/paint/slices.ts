@@ -1,5 +1,4 @@
 // Slices and instants. A row is written as one line of pixels and stretched to its height.
-
 import { formatDuration } from '../../../client/format.ts';
 import type { Blocks } from '../../../pkg/tideroot.js';
 import { cssColor, textColorOn } from '../../ui/colors.ts';

@@ -1,5 +1,4 @@
 // Above the tracks: the overview and the frames, which span the whole trace, and the ruler.
-
 import { formatDuration, formatTime } from '../../../client/format.ts';
 import type { Frames, Overview } from '../../../pkg/tideroot.js';
 import type { TimeRange } from '../../state/state.ts';

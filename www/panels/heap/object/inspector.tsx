@@ -1,5 +1,4 @@
 // An object's values and references, in and out.
-
 import type { ComponentChildren } from 'preact';
 import type { QueryControl } from '../../../../client/commands.ts';
 import type { ObjectDetails, ReferenceRow } from '../../../../pkg/tideroot.js';

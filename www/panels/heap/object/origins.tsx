@@ -1,5 +1,4 @@
 // From a heap to the timeline: where an object was made, and when its root's range was registered.
-
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatBytes, formatDuration, plural } from '../../../../client/format.ts';

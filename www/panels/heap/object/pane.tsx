@@ -1,5 +1,4 @@
 // One object: why it is alive, what it holds, and what refers to it.
-
 import { useLayoutEffect } from 'preact/hooks';
 import { formatBytes, plural } from '../../../../client/format.ts';
 import type { ObjectDetails } from '../../../../pkg/tideroot.js';
