@@ -5,6 +5,7 @@
 mod align;
 mod chrome_json;
 pub mod codec;
+mod common;
 mod dotnet;
 mod foreign;
 mod jvm;

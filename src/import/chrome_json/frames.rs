@@ -2,9 +2,9 @@
 
 use hashbrown::HashMap;
 
-use super::keyed::Keyed;
-use super::phases::Event;
 use crate::import::codec::json::Value;
+use crate::import::common::keyed::Keyed;
+use crate::import::common::trace_event::Event;
 use crate::timeline::{Label, LabelId, TimelineBuilder, TrackId, TrackKind};
 
 pub(super) const REPORTER: &str = "PipelineReporter";

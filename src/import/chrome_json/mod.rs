@@ -12,8 +12,7 @@ mod colors;
 mod event;
 mod facts;
 mod frames;
-mod keyed;
-pub(super) mod phases;
+pub(super) use super::common::trace_event as phases;
 mod samples;
 #[cfg(test)]
 mod scanner_tests;

@@ -1,14 +1,14 @@
 //! CPU samples: V8's `Profile` and `ProfileChunk` events, and the top-level `samples` with their `stackFrames`.
 
 use super::event::Event;
-use super::keyed::Keyed;
 use super::threads::{Thread, Threads};
 use crate::base::names::Names;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::json::Value;
-use crate::import::v8::call_tree::CallTree;
-use crate::import::v8::profile::{Profile, SAMPLES_PER_STEP};
+use crate::import::common::call_tree::CallTree;
+use crate::import::common::keyed::Keyed;
+use crate::import::common::v8_profile::{Profile, SAMPLES_PER_STEP};
 use crate::timeline::{TimelineBuilder, TrackId, TrackKind};
 
 /// How long a sample lasts on a thread that has no other.

@@ -3,13 +3,13 @@
 use super::cache::PairCache;
 use super::event::Event;
 use super::frames::{self, Frames};
-use super::keyed::Keyed;
-use super::phases::{self, Id, Phases};
 use super::samples::Samples;
 use super::threads::{Thread, Threads};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::json::Value;
+use crate::import::common::keyed::Keyed;
+use crate::import::common::trace_event::{self, Id, Phases};
 use crate::timeline::{Label, LabelId, TimelineBuilder, TrackId, TrackKind};
 
 /// A shorter slice does not keep its CPU time, which would cost more memory than the slice itself.
@@ -43,7 +43,14 @@ impl Sink {
         let is_plain = event.color_name.0.is_empty() && event.bind_id.0.is_empty() && !keeps_cpu_time(event);
         match event.phase {
             b'X' if is_plain => {
-                phases::add_complete(timeline, thread.track, label, time_ns, event.duration_ns, kept_args(event.args));
+                trace_event::add_complete(
+                    timeline,
+                    thread.track,
+                    label,
+                    time_ns,
+                    event.duration_ns,
+                    kept_args(event.args),
+                );
             }
             _ => self.add_other(event, time_ns, thread, label, offset, out),
         }
@@ -66,7 +73,7 @@ impl Sink {
             (id, local) = (local_id.or(global_id).or(id), !local_id.is_absent());
         }
         let (id, scope) = (id.text(), raw.id_scope.text());
-        let event = phases::Event {
+        let event = trace_event::Event {
             phase: raw.phase,
             time_ns,
             duration_ns: raw.duration_ns,

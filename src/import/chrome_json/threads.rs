@@ -2,9 +2,9 @@
 
 use super::cache::{Head, PairCache};
 use super::event::Event;
-use super::keyed::Keyed;
 use crate::base::names::{NameId, Names};
 use crate::import::codec::json::Value;
+use crate::import::common::keyed::Keyed;
 use crate::timeline::{TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 #[derive(Clone, Copy, Debug)]

@@ -9,11 +9,11 @@
 //!
 //! Either may be wrapped in `{"profile": ...}`, as the inspector protocol returns it.
 
-use super::profile::Profile;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::steps::Progress;
 use crate::base::warnings::WarningKind;
 use crate::import::codec::json::{Cursor, Document, Ending, Plan, Sections, Stop, Value, root_keys};
+use crate::import::common::v8_profile::Profile;
 use crate::import::{Format, Importer, Recording};
 use crate::source::Input;
 use crate::timeline::{TimelineBuilder, TrackId, TrackKind};

@@ -1,8 +1,7 @@
 //! V8's own files: CPU profiles and heap snapshots.
 
-pub(super) mod call_tree;
 mod cpuprofile;
-pub(super) mod profile;
+pub(super) use super::common::v8_profile as profile;
 mod snapshot;
 
 use super::Format;

@@ -4,7 +4,7 @@ use crate::base::names::Names;
 
 /// Joins numbers and texts so that different parts never give the same key, and no key is empty.
 #[derive(Debug, Default)]
-pub(super) struct KeyWriter(String);
+pub struct KeyWriter(String);
 
 impl KeyWriter {
     pub fn write(&mut self, numbers: &[u32], texts: &[&str]) -> &str {
@@ -28,7 +28,7 @@ impl KeyWriter {
 
 /// Things that are made the first time that their key is seen.
 #[derive(Debug)]
-pub(super) struct Keyed<T> {
+pub struct Keyed<T> {
     writer: KeyWriter,
     keys: Names,
     pub items: Vec<T>,

@@ -127,7 +127,7 @@ impl Phases {
 
 /// A slice with no duration, or a negative one, was still running when the recording ended.
 #[inline(always)]
-pub(super) fn add_complete(
+pub fn add_complete(
     timeline: &mut TimelineBuilder,
     track: TrackId,
     label: LabelId,

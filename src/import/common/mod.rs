@@ -1,0 +1,6 @@
+//! What several families of formats carry: Chrome's trace events and V8's CPU profiles.
+
+pub mod call_tree;
+pub mod keyed;
+pub mod trace_event;
+pub mod v8_profile;
