@@ -18,7 +18,6 @@ pub struct Profile {
     samples: Vec<(i64, i64)>,
     clock_ns: i64,
     latest_ns: i64,
-    poured: usize,
 }
 
 impl Profile {
@@ -82,19 +81,22 @@ impl Profile {
         self.clock_ns = deltas_ns.fold(self.clock_ns, i64::saturating_add);
     }
 
-    /// Moves some samples to a track of kind `Samples`. True once none is left.
-    pub fn pour(&mut self, out: &mut Recording, track: TrackId) -> bool {
+    /// Adds the samples to a track of kind `Samples`, pausing as it goes.
+    pub async fn add_to_track(mut self, track: TrackId, out: &mut Recording<'_>) {
         let start_ns = self.start_ns.unwrap_or(0);
         let until_ns = start_ns.saturating_add(self.latest_ns).max(self.end_ns.unwrap_or(i64::MIN));
-        for &(since_start_ns, node) in self.samples[self.poured..].iter().take(SAMPLES_PER_STEP) {
-            let stack = self.tree.stack(node, out.timeline);
-            out.timeline.add_sample(track, stack, start_ns.saturating_add(since_start_ns), until_ns);
-            self.poured += 1;
+        for samples in self.samples.chunks(SAMPLES_PER_STEP) {
+            samples.iter().for_each(|&(since_start_ns, node)| {
+                let stack = self.tree.stack(node, out.timeline);
+                out.timeline.add_sample(track, stack, start_ns.saturating_add(since_start_ns), until_ns);
+            });
+            out.pause(1.0).await;
         }
-        let is_done = self.poured == self.samples.len();
-        if is_done {
-            self.tree.report(out.warnings);
-        }
-        is_done
+        self.tree.report(out.warnings);
+    }
+
+    pub fn pour(&mut self, out: &mut Recording, track: TrackId) -> bool {
+        crate::base::steps::run(async |_| std::mem::take(self).add_to_track(track, out).await);
+        true
     }
 }
