@@ -46,10 +46,10 @@ fn order_store(objects: u32) -> impl FnMut(u32, &mut dyn FnMut(u32)) {
 }
 
 /// The outcome, with the time in all and that of the longest step, in milliseconds.
-fn stepped<T>(mut steps: Steps<T>) -> (T, f64, f64) {
+fn stepped<T>(mut step: impl FnMut() -> Progress<T>) -> (T, f64, f64) {
     let (mut total_ms, mut longest_ms) = (0.0, 0.0);
     loop {
-        let (progress, ms) = timed(|| steps.step());
+        let (progress, ms) = timed(&mut step);
         (total_ms, longest_ms) = (total_ms + ms, f64::max(longest_ms, ms));
         if let Progress::Done(outcome) = progress {
             return (outcome, total_ms, longest_ms);
@@ -79,12 +79,13 @@ fn measure(title: &str, objects: u32, mut edges: impl FnMut(u32, &mut dyn FnMut(
             edges(id, &mut |to| builder.add_edge(ObjectId(id), Address(address(to)), field, EdgeKind::Strong));
         }
     });
-    let (trace, index_ms, longest_ms) = stepped(Steps::new(|pace| async move {
+    let mut indexing = Steps::new(|pace| async move {
         let (mut trace, mut heaps) = (Trace::default(), Heaps::default());
         heaps.add(builder.finish(&pace).await);
         trace.heaps = heaps.index(&mut trace.warnings, &pace).await;
         Rc::new(trace)
-    }));
+    });
+    let (trace, index_ms, longest_ms) = stepped(|| indexing.step());
     let heap = &trace.heaps.all()[0];
     let (references, held) =
         (grouped(heap.edge_count() as u64), byte_size((tideroot::base::memory::held_bytes() - held_before) as u64));
@@ -104,10 +105,11 @@ fn measure(title: &str, objects: u32, mut edges: impl FnMut(u32, &mut dyn FnMut(
         ("dominators", json!({ "object": heap.id_text(ObjectId(0)) })),
         ("icicle", json!({})),
     ];
+    let open = tideroot::query::OpenTrace::new(trace.clone());
     for (command, options) in questions {
         let variant = ["offset", "ignoreRoots"].into_iter().find(|&option| options.get(option).is_some());
-        let (answer, total_ms, longest_ms) =
-            stepped(tideroot::query::start::<Value>(&trace, command, options).unwrap());
+        let mut job = open.start::<Value>(command, &options).unwrap();
+        let (answer, total_ms, longest_ms) = stepped(|| job.step());
         match answer {
             Ok(_) => report(&format!("{command} {}", variant.unwrap_or_default()), total_ms, longest_ms),
             Err(error) => println!("  {command}: {error}"),

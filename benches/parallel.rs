@@ -15,7 +15,7 @@ fn main() {
     let scope = SliceSet::new(&trace.timeline, TimeRange::ALL, trace.timeline.display_order());
 
     // Only once: asked again, it would remember most of its answer.
-    let (expected, stepped_ms) = timed(|| run(async |pace| scope.totals(pace).await));
+    let (expected, stepped_ms) = timed(|| run(async |pace| scope.totals(pace).await.unwrap()));
     println!("Statistics of {} slices\n  in steps    {stepped_ms:.0} ms", grouped(slices as u64));
     let mut one_thread_ms = None;
     let cores = std::thread::available_parallelism().map_or(1, usize::from);

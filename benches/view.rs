@@ -10,8 +10,8 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use tideroot::base::steps::Progress;
 use tideroot::base::text::{byte_size, grouped};
+use tideroot::query::OpenTrace;
 use tideroot::timeline::{TimeRange, Timeline, TimelineBuilder};
-use tideroot::trace::Trace;
 use timelines::{Random, add_calls, add_threads, build, count_argument, timed};
 
 const VIEW_PIXELS: i64 = 2000;
@@ -49,6 +49,7 @@ fn main() {
 
 fn measure(title: &str, fill: impl FnOnce(&mut TimelineBuilder)) {
     let ((trace, held_bytes), build_ms) = timed(|| build(fill));
+    let trace = OpenTrace::new(trace);
     let slices = trace.timeline.counts().thread_slices;
     println!("\n{title}: {} slices built in {build_ms:.0} ms, {}", grouped(slices), byte_size(held_bytes));
 
@@ -98,8 +99,8 @@ fn view(timeline: &Timeline, random: &mut Random) {
 }
 
 /// Gives the longest step in milliseconds.
-fn ask(trace: &Rc<Trace>, command: &str, options: Value) -> f64 {
-    let mut job = tideroot::query::start(trace, command, options).expect("a known command");
+fn ask(trace: &Rc<OpenTrace>, command: &str, options: Value) -> f64 {
+    let mut job = trace.start::<Value>(command, &options).expect("a known command");
     let mut longest_ms = 0.0;
     loop {
         let (progress, step_ms) = timed(|| job.step());

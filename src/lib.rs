@@ -16,6 +16,7 @@
 //! ```
 
 pub mod base;
+pub mod export;
 pub mod heap;
 pub mod import;
 pub mod query;

@@ -13,8 +13,6 @@ pub struct Trace {
     pub warnings: Warnings,
     /// It holds the trace, and questions are charged to it.
     pub budget: Budget,
-    /// Answers that took long, kept so that a table can be paged.
-    pub(crate) memo: crate::query::Memo,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -8,10 +8,12 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::error::{Error, ErrorKind, Result};
-use super::text::byte_size;
 
 /// The header and rounding of each block.
 const BLOCK_OVERHEAD_BYTES: i64 = 8;
+
+/// A question may take this much even when the budget is spent, so that what was read can always be looked at.
+pub const SMALL_BYTES: u64 = 8 << 20;
 
 /// Outside any budget. Far enough from overflow for any count to be added.
 const UNLIMITED_BYTES: i64 = i64::MAX / 2;
@@ -100,14 +102,20 @@ pub fn free_bytes() -> u64 {
     (CEILING_BYTES.get() - HELD_BYTES.get()).max(0) as u64
 }
 
-/// Refuses work that needs more than is left.
+/// Refuses a question that needs more than is left.
 pub fn need(bytes: u64) -> Result<()> {
-    if bytes <= free_bytes() {
-        return Ok(());
-    }
-    let (needed, free) = (byte_size(bytes), byte_size(free_bytes()));
-    let message = format!("this needs {needed} of memory, and the budget has {free} left; ask about less at once");
-    Err(Error::new(ErrorKind::Limit, message))
+    if bytes <= free_bytes().max(SMALL_BYTES) { Ok(()) } else { Err(refusal()) }
+}
+
+pub fn refusal() -> Error {
+    let advice = "ask for fewer rows or a shorter range, or open less at once";
+    Error::new(ErrorKind::Limit, format!("the answer does not fit into the memory budget: {advice}"))
+}
+
+/// For work whose result is freed outside any budget.
+pub fn uncharged<T>(work: impl FnOnce() -> T) -> T {
+    let before = HELD_BYTES.get();
+    (work(), HELD_BYTES.set(before)).0
 }
 
 /// The result of `work`, and the most bytes that it held at once. Untouched pages count, as they do in wasm.

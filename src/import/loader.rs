@@ -233,7 +233,7 @@ impl Load {
         let timeline = timeline.finish(&origins, &mut warnings, &pace.part(0.0, share)).await;
         let share = if timeline.is_empty() { 0.0 } else { share };
         let heaps = heaps.index(&mut warnings, &pace.part(share, 1.0)).await;
-        Trace { files, timeline, heaps, warnings, budget, memo: Default::default() }
+        Trace { files, timeline, heaps, warnings, budget }
     }
 }
 

@@ -1,75 +1,88 @@
 //! Every question about a [`Trace`] and its answer, as serde types: the only door for the page and the command line.
 //!
-//! Times are nanoseconds from the trace's start. A question is a type with an `async fn answer`, listed under its
-//! command name in a `commands!` table, which also writes the TypeScript declarations.
+//! Times are nanoseconds from the trace's start. A question is a type that denies unknown fields and has an
+//! `async fn answer`. It is listed in a `commands!` table, which also writes the TypeScript declarations.
 
 #[macro_use]
 mod commands;
+mod cache;
 pub mod canvas;
 pub mod heap;
-mod memo;
-pub mod summary;
+mod job;
+mod summary;
+pub mod table;
 pub mod timeline;
 mod values;
 
+use std::ops::Deref;
 use std::rc::Rc;
 
+pub use job::{Job, decode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-
-pub(crate) use memo::Memo;
-use values::column_index;
-pub use values::{Column, Ns, Paging, Rows};
+use serde_json::Value;
+use summary::{Summary, SummaryQuery};
+pub use values::{Column, Float32Array, Float64Array, Ns, Paging, Rows, Uint8Array, Uint32Array};
 
 use crate::base::error::{Error, Result};
-use crate::base::steps::{Pace, Steps};
+use crate::base::steps::Pace;
 use crate::trace::Trace;
+
+/// A trace, with what earlier questions found out about it.
+pub struct OpenTrace {
+    trace: Rc<Trace>,
+    cache: cache::Cache,
+}
+
+impl Deref for OpenTrace {
+    type Target = Trace;
+
+    fn deref(&self) -> &Trace {
+        &self.trace
+    }
+}
+
+impl Drop for OpenTrace {
+    fn drop(&mut self) {
+        self.trace.budget.charge(|| self.cache.clear());
+    }
+}
 
 pub trait Query: DeserializeOwned + 'static {
     type Answer: Serialize;
 
     /// Long answers pause through `pace`.
-    fn answer(self, trace: &Trace, pace: &Pace) -> impl Future<Output = Result<Self::Answer>>;
+    fn answer(self, trace: &OpenTrace, pace: &Pace) -> impl Future<Output = Result<Self::Answer>>;
 }
 
-/// How questions arrive and answers leave: as JSON here, as JavaScript values in the browser.
+/// How answers leave: as JSON here, as JavaScript values in the browser.
 pub trait Encoding: Sized + 'static {
-    fn decode<T: DeserializeOwned>(self) -> std::result::Result<T, String>;
     fn encode(answer: &impl Serialize) -> std::result::Result<Self, String>;
 }
 
-impl Encoding for serde_json::Value {
-    fn decode<T: DeserializeOwned>(self) -> std::result::Result<T, String> {
-        serde_json::from_value(self).map_err(|error| error.to_string())
-    }
-
+impl Encoding for Value {
     fn encode(answer: &impl Serialize) -> std::result::Result<Self, String> {
         serde_json::to_value(answer).map_err(|error| error.to_string())
     }
 }
 
-/// An answer under way. Dropping it cancels it.
-pub type Job<W> = Steps<'static, Result<W>>;
-
-commands! { "GeneralCommands":
-    "summary" => summary::SummaryQuery: "SummaryQuery" -> "Summary",
+commands! { GeneralCommands:
+    "summary": SummaryQuery => Summary,
 }
 
-/// Starts to answer `command`.
-pub fn start<W: Encoding>(trace: &Rc<Trace>, command: &str, options: W) -> Result<Job<W>> {
-    let starter = starter(command).or_else(|| timeline::starter(command)).or_else(|| heap::starter(command));
-    let starter = starter.or_else(|| canvas::starter(command));
-    starter.ok_or_else(|| Error::usage(format!("there is no command \"{command}\"")))?(trace.clone(), options)
+impl OpenTrace {
+    pub fn new(trace: Rc<Trace>) -> Rc<Self> {
+        Rc::new(Self { trace, cache: cache::Cache::default() })
+    }
+
+    /// Starts to answer `command`.
+    pub fn start<E: Encoding>(self: &Rc<Self>, command: &str, options: &Value) -> Result<Job<E>> {
+        let asker = [asker, timeline::asker, heap::asker, canvas::asker].into_iter().find_map(|table| table(command));
+        Ok(Job::new(self, asker.ok_or_else(|| Error::usage(format!("there is no command \"{command}\"")))?, options))
+    }
 }
 
-/// Answers `command` in one go.
-pub fn ask<W: Encoding>(trace: &Rc<Trace>, command: &str, options: W) -> Result<W> {
-    start(trace, command, options)?.finish()
-}
-
-type Starter<W> = fn(Rc<Trace>, W) -> Result<Job<W>>;
-
-fn start_query<Q: Query, W: Encoding>(trace: Rc<Trace>, options: W) -> Result<Job<W>> {
-    let query: Q = options.decode().map_err(|reason| Error::usage(format!("wrong options: {reason}")))?;
-    Ok(Steps::new(|pace| async move { W::encode(&query.answer(&trace, &pace).await?).map_err(Error::usage) }))
+/// Answers one question in one go. For several, an [`OpenTrace`] saves work.
+pub fn ask(trace: &Rc<Trace>, command: &str, options: Value) -> Result<Value> {
+    OpenTrace::new(trace.clone()).start(command, &options)?.finish()
 }

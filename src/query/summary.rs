@@ -4,14 +4,15 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::heap::{self, HeapSummary};
-use super::{Ns, Query};
+use super::{Ns, OpenTrace, Query};
 use crate::base::error::Result;
 use crate::base::steps::Pace;
 use crate::base::warnings::{Warning, WarningKind};
 use crate::timeline::Timeline;
-use crate::trace::{FileInfo, Trace};
+use crate::trace::FileInfo;
 
 #[derive(Debug, Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
 pub struct SummaryQuery {}
 
 #[derive(Debug, Serialize, Tsify)]
@@ -19,6 +20,9 @@ pub struct SummaryQuery {}
 pub struct Summary {
     pub timeline: Option<TimelineSummary>,
     pub heaps: Vec<HeapSummary>,
+    /// The heap that questions are about unless they name one, and the same for those about a range of time.
+    pub default_heap: Option<usize>,
+    pub default_heap_in_range: Option<usize>,
     /// Whether there is anything for the heap views: a heap, or reference tables from a log.
     pub has_heap_data: bool,
     /// Reference tables that came from logs.
@@ -66,10 +70,12 @@ pub struct FileRow {
 impl Query for SummaryQuery {
     type Answer = Summary;
 
-    async fn answer(self, trace: &Trace, _: &Pace) -> Result<Summary> {
+    async fn answer(self, trace: &OpenTrace, _: &Pace) -> Result<Summary> {
         Ok(Summary {
             timeline: (!trace.timeline.is_empty()).then(|| timeline_summary(&trace.timeline)),
             heaps: heap::summaries(trace),
+            default_heap: heap::default_heap(trace.heaps.all(), false),
+            default_heap_in_range: heap::default_heap(trace.heaps.all(), true),
             has_heap_data: !trace.heaps.is_empty(),
             logged_tables: trace.heaps.tables().len(),
             warnings: trace.warnings.iter().map(warning_row).collect(),

@@ -5,8 +5,6 @@ use std::ops::Range;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tsify::Tsify;
 
-use crate::base::error::Error;
-
 /// Nanoseconds. Exact up to 104 days, the most that a JavaScript number holds; rounded beyond.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Tsify)]
 pub struct Ns(pub i64);
@@ -26,10 +24,15 @@ impl<'de> Deserialize<'de> for Ns {
     }
 }
 
-/// Numbers that reach JavaScript as one typed array. The field names its kind: `#[tsify(type = "Float32Array")]`.
+/// Numbers that reach JavaScript as one typed array. Fields use the aliases, which TypeScript knows.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(not(target_arch = "wasm32"), derive(Serialize))]
 pub struct Column<T>(pub Vec<T>);
+
+pub type Uint8Array = Column<u8>;
+pub type Uint32Array = Column<u32>;
+pub type Float32Array = Column<f32>;
+pub type Float64Array = Column<f64>;
 
 /// One page of a list.
 #[derive(Debug, Serialize, Tsify)]
@@ -58,11 +61,4 @@ impl Paging {
     pub fn rows<T, R>(self, items: &[T], row: impl FnMut(&T) -> R) -> Rows<R> {
         Rows { total: items.len() as u64, rows: items[self.range(items.len())].iter().map(row).collect() }
     }
-}
-
-/// Which of a list's columns the option `sort` names; by default the first.
-pub fn column_index(names: &[&str], sort: Option<&str>) -> Result<usize, Error> {
-    let Some(sort) = sort else { return Ok(0) };
-    let unknown = || Error::usage(format!("cannot sort by \"{sort}\": choose from {}", names.join(", ")));
-    names.iter().position(|&name| name == sort).ok_or_else(unknown)
 }

@@ -68,6 +68,10 @@ impl Timeline {
         &self.groups[id.0 as usize]
     }
 
+    pub fn group_count(&self) -> usize {
+        self.groups.len()
+    }
+
     pub fn counts(&self) -> Counts {
         self.counts
     }

@@ -1,17 +1,19 @@
 //! Questions, answers and errors as JavaScript values.
 
-use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 use wasm_bindgen::JsValue;
 
 use crate::base::error::Error;
 use crate::query::{Column, Encoding};
 
-impl Encoding for JsValue {
-    fn decode<T: DeserializeOwned>(self) -> Result<T, String> {
-        serde_wasm_bindgen::from_value(self).map_err(|error| error.to_string())
-    }
+/// By way of JSON, since serde-wasm-bindgen looks only at the fields that it knows and would pass over a misspelt one.
+pub(super) fn options(value: &JsValue) -> Result<Value, Error> {
+    let text = js_sys::JSON::stringify(value).ok().and_then(|text| text.as_string());
+    text.and_then(|text| serde_json::from_str(&text).ok()).ok_or_else(|| Error::usage("the options are not plain data"))
+}
 
+impl Encoding for JsValue {
     fn encode(answer: &impl Serialize) -> Result<Self, String> {
         answer.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).map_err(|error| error.to_string())
     }

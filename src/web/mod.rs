@@ -24,5 +24,6 @@ const HEAP_COMMANDS: &str = query::heap::DECLARATION;
 #[wasm_bindgen(typescript_custom_section)]
 const CANVAS_COMMANDS: &str = query::canvas::DECLARATION;
 #[wasm_bindgen(typescript_custom_section)]
-const COMMANDS: &str =
-    "export interface Commands extends GeneralCommands, TimelineCommands, HeapCommands, CanvasCommands {}";
+const COMMANDS: &str = "type Option<T> = T | null;
+type Vec<T> = T[];
+export interface Commands extends GeneralCommands, TimelineCommands, HeapCommands, CanvasCommands {}";

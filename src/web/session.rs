@@ -6,17 +6,17 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
+use super::encoding;
 use super::host::{self, HostBytes, HostSpools};
 use crate::base::error::{Error, Result};
 use crate::base::limits::DEFAULT_MEMORY_BYTES;
 use crate::base::steps::Progress;
 use crate::import::{LoadOptions, Loader};
-use crate::query::{self, Encoding};
+use crate::query::{self, Encoding, OpenTrace};
 use crate::timeline::TimelineBuilder;
-use crate::trace::Trace;
 
 #[derive(Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct LoadSettings {
     /// The memory budget: 3.5 GiB unless set, and never more.
     #[tsify(optional)]
@@ -36,7 +36,7 @@ struct WantedBytes {
 
 enum State {
     Loading(Box<Loader>),
-    Ready(Rc<Trace>),
+    Ready(Rc<OpenTrace>),
     Failed(Error),
 }
 
@@ -54,7 +54,7 @@ impl Session {
         #[wasm_bindgen(unchecked_param_type = "LoadSettings")] settings: JsValue,
         spools: HostSpools,
     ) -> Result<Session> {
-        let settings: LoadSettings = settings.decode().map_err(Error::usage)?;
+        let settings: LoadSettings = query::decode(&encoding::options(&settings)?)?;
         let resume_at = settings.resume_at.map(|text| text.parse()).transpose();
         let options = LoadOptions {
             memory_bytes: settings.memory_bytes.map_or(u64::MAX, |bytes| bytes as u64).min(DEFAULT_MEMORY_BYTES),
@@ -90,7 +90,7 @@ impl Session {
             grow_memory_ahead();
             match loader.step() {
                 Ok(Progress::Working(done)) => self.progress = done,
-                Ok(Progress::Done(trace)) => self.state = State::Ready(trace),
+                Ok(Progress::Done(trace)) => self.state = State::Ready(OpenTrace::new(trace)),
                 Err(error) => self.state = State::Failed(error),
             }
         }
@@ -120,13 +120,14 @@ impl Session {
 
     /// Answers at once from what has been read so far. `undefined` while an importer is busy, and when reading is over.
     pub fn preview(&self, command: &str, options: JsValue) -> Result<JsValue> {
-        let draw = |timeline: &mut TimelineBuilder| query::canvas::preview(timeline, command, options);
+        let options = encoding::options(&options)?;
+        let draw = |timeline: &mut TimelineBuilder| query::canvas::preview(timeline, command, &options);
         self.loader().and_then(|loader| loader.preview(draw)).unwrap_or(Ok(JsValue::UNDEFINED))
     }
 
     pub fn start(&self, command: &str, options: JsValue) -> Result<Job> {
         match &self.state {
-            State::Ready(trace) => Ok(Job { steps: Some(query::start(trace, command, options)?), progress: 0.0 }),
+            State::Ready(trace) => Ok(Job { job: trace.start(command, &encoding::options(&options)?)?, progress: 0.0 }),
             State::Loading(_) => Err(Error::usage("the trace is still loading")),
             State::Failed(error) => Err(error.clone()),
         }
@@ -143,7 +144,7 @@ impl Session {
 /// An answer under way. Freeing it cancels it.
 #[wasm_bindgen]
 pub struct Job {
-    steps: Option<query::Job<JsValue>>,
+    job: query::Job<JsValue>,
     progress: f64,
 }
 
@@ -151,15 +152,13 @@ pub struct Job {
 impl Job {
     /// Works for about this long. Gives the answer, or `undefined` if there is more to do.
     pub fn run(&mut self, milliseconds: f64) -> Result<JsValue> {
-        let mut steps = self.steps.take().ok_or_else(|| Error::usage("the job has ended"))?;
         let deadline = host::now_ms() + milliseconds;
         loop {
-            match steps.step() {
+            match self.job.step() {
                 Progress::Done(answer) => return answer,
                 Progress::Working(done) => self.progress = done,
             }
             if host::now_ms() >= deadline {
-                self.steps = Some(steps);
                 return Ok(JsValue::UNDEFINED);
             }
         }

@@ -5,3 +5,5 @@
 mod support;
 
 mod canvas;
+mod golden;
+mod table;

@@ -1,10 +1,12 @@
 //! Real memory, as the allocator counts it, stays near the budget, and small files cannot ask for much work.
 
-use serde_json::json;
+use serde_json::{Value, json};
+use tideroot::base::memory::peak_bytes;
+use tideroot::error::ErrorKind;
 use tideroot::import::LoadOptions;
+use tideroot::query::OpenTrace;
 
 use crate::support::{ask, fixture, open, try_open_with, warnings};
-use tideroot::base::memory::peak_bytes;
 
 /// Samples that alternate between the top and the bottom of one deep stack.
 fn seesaw(depth: usize, samples: usize, delta_us: u32) -> String {
@@ -51,4 +53,44 @@ fn more_budget_gives_a_heap_more_objects_or_else_no_less_detail() {
     };
     let details: Vec<_> = (6..=12).map(detail_at).collect();
     assert!(details.is_sorted() && details[0] < details[6], "{details:?}");
+}
+
+/// A trace of so many events, in each of which `%` stands for its number.
+fn repeated(count: usize, event: &str) -> String {
+    (0..count).map(|number| event.replace('%', &number.to_string()) + "\n").collect()
+}
+
+#[test]
+fn a_trace_of_any_shape_opens_in_part_and_answers_within_the_budget() {
+    let events = [
+        r#"{"ph":"X","name":"GET /orders/%","ts":%,"dur":1}"#,
+        r#"{"ph":"b","name":"PROMISE","cat":"a","id":"%","ts":%}"#,
+        r#"{"ph":"B","name":"never ends","ts":%}"#,
+        r#"{"ph":"X","name":"a thread each","tid":%,"ts":%,"dur":1}"#,
+        r#"{"ph":"s","name":"flow","cat":"a","id":"%","ts":%}"#,
+    ];
+    for event in events {
+        let (file, memory_bytes) = (repeated(100_000, event), 6 << 20);
+        let options = LoadOptions { memory_bytes, chunk_bytes: 1 << 14, ..LoadOptions::default() };
+        let (trace, peak) = peak_bytes(|| {
+            let trace = try_open_with(&[file.as_bytes()], options).unwrap();
+            ask(&trace, "stats", json!({ "kind": "all" }));
+            trace
+        });
+        assert!(warnings(&trace, "memory-limit")[0].contains("reading stopped"), "{event}");
+        assert!(peak - file.len() as u64 <= memory_bytes, "{event} took {}", peak - file.len() as u64);
+    }
+}
+
+#[test]
+fn a_question_that_does_not_fit_is_refused_and_the_trace_stays_open() {
+    let file = repeated(200_000, r#"{"ph":"X","name":"work","ts":%,"dur":1}"#);
+    let options = LoadOptions { memory_bytes: 16 << 20, ..LoadOptions::default() };
+    let trace = OpenTrace::new(try_open_with(&[file.as_bytes()], options).unwrap());
+    let slices = |limit: u32| trace.start::<Value>("slices", &json!({ "limit": limit })).unwrap().finish();
+    for _ in 0..3 {
+        let (refusal, peak) = peak_bytes(|| slices(200_000).unwrap_err());
+        assert!(refusal.kind == ErrorKind::Limit && peak < 32 << 20, "{refusal}, at {peak} bytes");
+        assert_eq!(slices(20_000).unwrap()["rows"][19_999]["startNs"], 19_999_000);
+    }
 }

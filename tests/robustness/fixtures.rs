@@ -2,7 +2,9 @@
 
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use crate::support::files_in;
 
 /// Unless the run is thorough, a longer file is represented by its start.
 const QUICK_BYTES: usize = 150_000;
@@ -17,12 +19,6 @@ pub struct Fixture {
 
 fn setting(name: &str) -> Option<usize> {
     std::env::var(name).ok().map(|value| value.parse().expect("a number"))
-}
-
-fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    paths.into_iter().flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
 /// Runs `test` on each fixture, and fails at the end with every case that did.

@@ -1,20 +1,22 @@
 //! Every question that a trace answers, asked again with one absurd option.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 
 use serde_json::{Value, json};
-use tideroot::query::{canvas, heap, timeline};
-
-use crate::questions::ask_everything;
-use crate::support::{fixture, open_all};
 use tideroot::base::memory::peak_bytes;
+use tideroot::query::{canvas, heap, timeline};
+use tideroot::trace::Trace;
+
+use crate::questions::{Answer, ask_everything};
+use crate::support::{fixture, open_all};
 
 fn numbers() -> Vec<Value> {
     vec![json!(0), json!(-1), json!(77), json!(u32::MAX), json!(u64::MAX), json!(i64::MIN), json!(1e300)]
 }
 
-/// Options that the ordinary questions leave out. A command ignores those that it does not have.
+/// Options that the ordinary questions leave out. A command is given those that it has.
 fn added_options() -> Vec<Value> {
     let (most, long) = (u64::MAX, "😀".repeat(5000));
     let names = "fromNs toNs offset limit file heap base baseFile atNs minNs maxNs under node group maxTracks";
@@ -62,6 +64,13 @@ fn with_one_change(value: &Value) -> Vec<Value> {
     }
 }
 
+fn refuses(trace: &Rc<Trace>, asked: &Answer, option: &str) -> bool {
+    let mut options = asked.options.clone();
+    options[option] = Value::Null;
+    let answer = tideroot::query::ask(trace, asked.command, options);
+    answer.is_err_and(|error| error.message.contains(&format!("unknown option `{option}`")))
+}
+
 #[test]
 fn absurd_options_are_answered_or_refused() {
     let files = ["chrome/every-phase.json", "jvm/synthetic.hprof", "dotnet/synthetic-server.mlpd"].map(fixture);
@@ -69,12 +78,21 @@ fn absurd_options_are_answered_or_refused() {
     for trace in [open_all(&[&files[0], &files[1]]), open_all(&[&files[0], &files[2]])] {
         commands.clear();
         for asked in ask_everything(&trace).into_iter().rev().filter(|asked| commands.insert(asked.command)) {
+            assert!(refuses(&trace, &asked, "from"), "{} passes over an unknown option", asked.command);
+            let mut has_option = HashMap::new();
             let with = |added: Value| {
                 let mut options = asked.options.clone();
-                options.as_object_mut().unwrap().extend(added.as_object().unwrap().clone());
+                for (name, value) in added.as_object().unwrap() {
+                    if *has_option.entry(name.clone()).or_insert_with(|| !refuses(&trace, &asked, name)) {
+                        options[name] = value.clone();
+                    }
+                }
                 options
             };
-            for options in with_one_change(&asked.options).into_iter().chain(added_options().into_iter().map(with)) {
+            for options in with_one_change(&asked.options)
+                .into_iter()
+                .chain(added_options().into_iter().map(with).filter(|new| *new != asked.options))
+            {
                 let ask = || peak_bytes(|| tideroot::query::ask(&trace, asked.command, options.clone())).1;
                 if !catch_unwind(AssertUnwindSafe(ask)).is_ok_and(|peak| peak < 32 << 20) {
                     failures.push(format!("{} {:.200}", asked.command, options.to_string()));
@@ -86,10 +104,9 @@ fn absurd_options_are_answered_or_refused() {
 
     // A new command needs a line in `questions.rs`.
     for declaration in [canvas::DECLARATION, heap::DECLARATION, timeline::DECLARATION] {
-        declaration
-            .split('"')
-            .skip(1)
-            .step_by(2)
-            .for_each(|name| assert!(commands.contains(name), "{name} is not asked"));
+        for (name, _) in declaration.lines().filter_map(|line| line.trim().split_once(": { options")) {
+            assert!(commands.remove(name), "{name} is not asked");
+        }
     }
+    assert_eq!(Vec::from_iter(commands), ["summary"]);
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 use tideroot::error::{ErrorKind, Result};
+use tideroot::query::{Job, OpenTrace};
 use tideroot::trace::Trace;
 
 /// How many items of a list are followed.
@@ -22,14 +23,14 @@ impl Answer {
     }
 }
 
-struct Interview<'a> {
-    trace: &'a Rc<Trace>,
+struct Interview {
+    trace: Rc<OpenTrace>,
     answers: Vec<Answer>,
 }
 
 /// The first answer is the summary.
 pub fn ask_everything(trace: &Rc<Trace>) -> Vec<Answer> {
-    let mut interview = Interview { trace, answers: Vec::new() };
+    let mut interview = Interview { trace: OpenTrace::new(trace.clone()), answers: Vec::new() };
     let summary = interview.ask("summary", json!({}));
     if let Some(end) = summary["timeline"]["durationNs"].as_f64() {
         interview.canvas(end + 1.0);
@@ -48,7 +49,7 @@ fn some(list: &Value) -> impl Iterator<Item = &Value> {
     items.iter().step_by(items.len().div_ceil(FOLLOWED).max(1))
 }
 
-impl Interview<'_> {
+impl Interview {
     /// For a question that any trace must answer.
     fn ask(&mut self, command: &'static str, options: Value) -> Value {
         let value = self.try_ask(command, options);
@@ -59,7 +60,7 @@ impl Interview<'_> {
 
     /// For one that needs something which the trace may lack. A refusal reads as `null`.
     fn try_ask(&mut self, command: &'static str, options: Value) -> Value {
-        let value = tideroot::query::ask(self.trace, command, options.clone());
+        let value = self.trace.start::<Value>(command, &options).and_then(Job::finish);
         if let Err(error) = &value {
             let malformed = error.message.starts_with("wrong options") || error.message.starts_with("there is no com");
             let expected = matches!(error.kind, ErrorKind::NotFound | ErrorKind::Usage | ErrorKind::Limit);
@@ -116,8 +117,8 @@ impl Interview<'_> {
         self.try_ask("dominators", json!({ "heap": heap, "limit": 5 }));
         self.try_ask("icicle", json!({ "heap": heap, "width": 16 }));
         self.try_ask("references", json!({ "heap": heap }));
-        self.try_ask("duplicateStrings", json!({ "heap": heap, "limit": 5 }));
-        self.try_ask("births", json!({ "heap": heap, "pixels": 8 }));
+        self.try_ask("strings", json!({ "heap": heap, "limit": 5 }));
+        self.try_ask("allocations", json!({ "heap": heap, "pixels": 8 }));
         self.try_ask("objects", json!({ "heap": heap, "search": "a", "limit": 2 }));
         let roots = self.try_ask("roots", json!({ "heap": heap, "limit": 5 }));
         if let Some(select) = roots["rows"][0].get("select") {
@@ -127,7 +128,8 @@ impl Interview<'_> {
             self.ask("heapHistory", json!({ "heap": heap, "type": row["name"] }));
             let objects = self.try_ask("objects", json!({ "heap": heap, "type": row["name"], "limit": 1 }));
             let Some(object) = objects["rows"][0].get("id") else { continue };
-            for command in ["object", "chain", "referents", "referrers", "elements", "dominators"] {
+            self.try_ask("object", json!({ "heap": heap, "object": object }));
+            for command in ["chain", "referents", "referrers", "elements", "dominators"] {
                 self.try_ask(command, json!({ "heap": heap, "object": object, "limit": 5 }));
             }
             self.try_ask("chain", json!({ "heap": heap, "object": object, "ignoreObjects": [], "followWeak": true }));

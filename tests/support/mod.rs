@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test binary uses its own share")]
 
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -13,6 +14,12 @@ use tideroot::trace::Trace;
 /// The bytes of a file under `tests/fixtures`.
 pub fn fixture(path: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/fixtures/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.into_iter().flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
 pub fn gzip(bytes: &[u8]) -> Vec<u8> {

@@ -67,7 +67,7 @@ proptest! {
         let expected = sum(finished(&trace, given.range).iter().map(|seen| (seen.path[0], seen.total)));
         #[cfg(feature = "parallel")]
         prop_assert_eq!(&scope(&trace, given.range).totals_parallel(), &expected);
-        prop_assert_eq!(run(async |pace| scope(&trace, given.range).totals(pace).await), expected);
+        prop_assert_eq!(run(async |pace| scope(&trace, given.range).totals(pace).await.unwrap()), expected);
     }
 
     #[test]
@@ -79,7 +79,7 @@ proptest! {
             let pairs = seen.iter().filter(|seen| seen.path.len() > 1 && seen.path[own] == name);
             sum(pairs.map(|seen| (seen.path[other], Total { self_ns: 0, ..seen.total })))
         };
-        let found = run(async |pace| scope(&trace, given.range).neighbours(name, pace).await);
+        let found = run(async |pace| scope(&trace, given.range).neighbours(name, pace).await.unwrap());
         prop_assert_eq!((found.callers, found.callees), (related(0, 1), related(1, 0)));
         prop_assert_eq!(found.outermost.count as usize, seen.iter().filter(|seen| seen.path == [name]).count());
     }
@@ -202,7 +202,7 @@ fn totals_remembered_from_one_range_are_right_for_the_next() {
     for (from, to) in [(3, 2000), (0, 3000), (0, 1280), (1, 1281), (640, 2499), (633, 1923), (-9, 9000), (700, 2501)] {
         let range = TimeRange { from, to };
         let expected = sum(finished(&trace, range).iter().map(|seen| (seen.path[0], seen.total)));
-        assert_eq!(run(async |pace| scope(&trace, range).totals(pace).await), expected, "{range:?}");
+        assert_eq!(run(async |pace| scope(&trace, range).totals(pace).await.unwrap()), expected, "{range:?}");
     }
 }
 

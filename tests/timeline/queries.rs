@@ -144,7 +144,8 @@ fn wrong_questions_get_a_reason() {
 fn a_long_question_pauses_with_progress_and_can_be_dropped() {
     let slices: Vec<_> = (0..400_000).map(|start_ns| ("a", start_ns, start_ns + 1)).collect();
     let trace = build(|timeline| _ = add_thread(timeline, "main", &slices));
-    let mut job = tideroot::query::start(&trace, "stats", json!({})).unwrap();
+    let mut job =
+        tideroot::query::OpenTrace::new(trace.clone()).start::<serde_json::Value>("stats", &json!({})).unwrap();
     let shares = [(); 4].map(|()| match job.step() {
         Progress::Working(share) => share,
         Progress::Done(_) => panic!("it did not pause"),

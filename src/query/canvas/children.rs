@@ -8,13 +8,13 @@ use super::{Found, PAGES_PER_PAUSE, SliceRef};
 use crate::base::error::Result;
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
-use crate::query::{Ns, Query};
+use crate::query::{Ns, OpenTrace, Query};
 use crate::timeline::{Lane, Slice, TimeRange, Timeline, Track, TrackKind};
-use crate::trace::Trace;
 
 const MAX_NAMES: usize = 20;
 
 #[derive(Debug, Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
 pub struct ChildrenQuery {
     slice: SliceRef,
 }
@@ -48,7 +48,7 @@ struct Tally {
 impl Query for ChildrenQuery {
     type Answer = Children;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Children> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Children> {
         let timeline = &trace.timeline;
         let Found { track, lane, slice: parent, .. } = self.slice.find(timeline)?;
         let is_frame = track.kind == TrackKind::Frames && parent.self_ns == parent.duration_ns();

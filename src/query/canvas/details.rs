@@ -7,14 +7,14 @@ use super::arguments::{self, Arguments};
 use super::{Found, SliceRef};
 use crate::base::error::Result;
 use crate::base::steps::Pace;
-use crate::query::{Ns, Query};
+use crate::query::{Ns, OpenTrace, Query};
 use crate::timeline::{Anchor, Slice, Timeline, TrackKind};
-use crate::trace::Trace;
 
 /// Of a slice's ancestors, and of its flows in each direction.
 const MAX_LISTED: usize = 200;
 
 #[derive(Debug, Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
 pub struct SliceQuery {
     slice: SliceRef,
 }
@@ -88,7 +88,7 @@ impl From<Anchor> for FlowEnd {
 impl Query for SliceQuery {
     type Answer = SliceDetails;
 
-    async fn answer(self, trace: &Trace, _: &Pace) -> Result<SliceDetails> {
+    async fn answer(self, trace: &OpenTrace, _: &Pace) -> Result<SliceDetails> {
         let timeline = &trace.timeline;
         let Found { track, lane, slice, ancestors } = self.slice.find(timeline)?;
         let (label, text) = (timeline.labels.get(slice.label), |name| timeline.names.get(name).to_owned());

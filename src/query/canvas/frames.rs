@@ -6,14 +6,14 @@ use tsify::Tsify;
 use super::{MAX_PIXELS, PAGES_PER_PAUSE, SliceRef, find_track};
 use crate::base::error::Result;
 use crate::base::steps::Pace;
-use crate::query::{Ns, Query};
+use crate::query::{Ns, OpenTrace, Query};
 use crate::timeline::{Slice, TimeRange};
-use crate::trace::Trace;
 
 const WORST_LISTED: usize = 20;
 
 /// The frames are a track's finished slices of one name; without a name, its outermost ones.
 #[derive(Debug, Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
 pub struct FramesQuery {
     track: u32,
     #[tsify(optional)]
@@ -43,7 +43,7 @@ pub struct Frame {
 impl Query for FramesQuery {
     type Answer = Frames;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Frames> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Frames> {
         let timeline = &trace.timeline;
         let track = find_track(timeline, self.track)?;
         let name = self.name.map(|name| timeline.names.find(&name));

@@ -13,25 +13,34 @@ mod texts;
 mod tracks;
 mod view;
 
+use children::{Children, ChildrenQuery};
+use details::{SliceDetails, SliceQuery};
+use frames::{Frames, FramesQuery};
+use overview::{Overview, OverviewQuery};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use step::{PickQuery, StepQuery};
+use texts::{LabelTexts, LabelsQuery};
+use tracks::{TrackList, TracksQuery};
 use tsify::Tsify;
+use view::{View, ViewQuery};
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::MAX_TIME_NS;
 use crate::base::steps::{self, Pace};
-use crate::query::{Encoding, Ns, Query};
+use crate::query::{Encoding, Ns, Query, job};
 use crate::timeline::{Drawable, Lane, Slice, SliceId, TimeRange, Timeline, Track, TrackId};
 
-commands! { "CanvasCommands":
-    "tracks" => tracks::TracksQuery: "TracksQuery" -> "TrackList",
-    "view" => view::ViewQuery: "ViewQuery" -> "View",
-    "labels" => texts::LabelsQuery: "LabelsQuery" -> "LabelTexts",
-    "overview" => overview::OverviewQuery: "OverviewQuery" -> "Overview",
-    "pick" => step::PickQuery: "PickQuery" -> "SliceRef | null",
-    "step" => step::StepQuery: "StepQuery" -> "SliceRef | null",
-    "slice" => details::SliceQuery: "SliceQuery" -> "SliceDetails",
-    "children" => children::ChildrenQuery: "ChildrenQuery" -> "Children",
-    "frames" => frames::FramesQuery: "FramesQuery" -> "Frames",
+commands! { CanvasCommands:
+    "tracks": TracksQuery => TrackList,
+    "view": ViewQuery => View,
+    "labels": LabelsQuery => LabelTexts,
+    "overview": OverviewQuery => Overview,
+    "pick": PickQuery => Option<SliceRef>,
+    "step": StepQuery => Option<SliceRef>,
+    "slice": SliceQuery => SliceDetails,
+    "children": ChildrenQuery => Children,
+    "frames": FramesQuery => Frames,
 }
 
 /// A question that can be answered while files are still being read.
@@ -40,16 +49,16 @@ trait Drawing: Query {
 }
 
 /// Answers one of the four questions that need no finished trace.
-pub fn preview<E: Encoding>(timeline: &dyn Drawable, command: &str, options: E) -> Result<E> {
-    fn draw<Q: Drawing, E: Encoding>(timeline: &dyn Drawable, options: E) -> Result<E> {
-        let query: Q = options.decode().map_err(Error::usage)?;
-        E::encode(&steps::run(async |pace| query.draw(timeline, pace).await)?).map_err(Error::usage)
+pub fn preview<E: Encoding>(timeline: &dyn Drawable, command: &str, options: &Value) -> Result<E> {
+    fn draw<Q: Drawing, E: Encoding>(timeline: &dyn Drawable, options: &Value) -> Result<E> {
+        let query: Q = job::decode(options)?;
+        job::encode(&steps::run(async |pace| query.draw(timeline, pace).await)?)
     }
     match command {
-        "tracks" => draw::<tracks::TracksQuery, E>(timeline, options),
-        "view" => draw::<view::ViewQuery, E>(timeline, options),
-        "labels" => draw::<texts::LabelsQuery, E>(timeline, options),
-        "overview" => draw::<overview::OverviewQuery, E>(timeline, options),
+        "tracks" => draw::<TracksQuery, E>(timeline, options),
+        "view" => draw::<ViewQuery, E>(timeline, options),
+        "labels" => draw::<LabelsQuery, E>(timeline, options),
+        "overview" => draw::<OverviewQuery, E>(timeline, options),
         _ => Err(Error::usage(format!("\"{command}\" has no answer until the trace has loaded"))),
     }
 }
@@ -62,6 +71,7 @@ const MAX_PIXELS: u32 = 1 << 14;
 
 /// Names a slice or an instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
 pub struct SliceRef {
     pub track: u32,
     pub lane: u32,

@@ -7,10 +7,9 @@ use super::{Drawing, MAX_PIXELS, bucket_shift, within_trace};
 use crate::base::error::Result;
 use crate::base::steps::Pace;
 use crate::query::timeline::{Pattern, highlights};
-use crate::query::{Column, Ns, Query};
+use crate::query::{Column, Float32Array, Ns, OpenTrace, Query};
 use crate::timeline::analysis::Highlights;
 use crate::timeline::{Drawable, DrawnTrack, Timeline, TrackKind};
-use crate::trace::Trace;
 
 /// Deeper rows would let one runaway recursion flatten everything else.
 const COUNTED_ROWS: u32 = 64;
@@ -21,7 +20,7 @@ const TRACK_WORK: usize = 200;
 const WORK_PER_PAUSE: usize = 20_000;
 
 #[derive(Debug, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct OverviewQuery {
     from_ns: Ns,
     to_ns: Ns,
@@ -42,14 +41,13 @@ pub struct Overview {
     from_ns: Ns,
     to_ns: Ns,
     /// The mean number of open slices in each pixel. A merged block counts as open throughout, as it is drawn.
-    #[tsify(type = "Float32Array")]
-    load: Column<f32>,
+    load: Float32Array,
 }
 
 impl Query for OverviewQuery {
     type Answer = Overview;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Overview> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Overview> {
         let Some(pattern) = &self.search else { return self.draw(&trace.timeline, pace).await };
         match &*highlights(trace, pattern, pace).await? {
             Some(hits) => Ok(self.outline(&trace.timeline, Some(hits), pace).await),

@@ -8,13 +8,12 @@ use tsify::Tsify;
 use super::{Found, PAGES_PER_PAUSE, SliceRef, find_track, within_trace};
 use crate::base::error::Result;
 use crate::base::steps::Pace;
-use crate::query::{Ns, Query};
+use crate::query::{Ns, OpenTrace, Query};
 use crate::timeline::{Slice, TimeRange};
-use crate::trace::Trace;
 
 /// The longest slice on a row that touches a range.
 #[derive(Debug, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct PickQuery {
     track: u32,
     row: u32,
@@ -25,7 +24,7 @@ pub struct PickQuery {
 impl Query for PickQuery {
     type Answer = Option<SliceRef>;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Option<SliceRef>> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Option<SliceRef>> {
         let track = find_track(&trace.timeline, self.track)?;
         let index = track.lane_at(self.row);
         let Some(lane) = track.lanes().get(index) else { return Ok(None) };
@@ -55,6 +54,7 @@ pub enum StepTo {
 }
 
 #[derive(Debug, Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
 pub struct StepQuery {
     slice: SliceRef,
     to: StepTo,
@@ -63,7 +63,7 @@ pub struct StepQuery {
 impl Query for StepQuery {
     type Answer = Option<SliceRef>;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Option<SliceRef>> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Option<SliceRef>> {
         let found = self.slice.find(&trace.timeline)?;
         let reached = match self.to {
             StepTo::Parent => found.ancestors.last().copied(),

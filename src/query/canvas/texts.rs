@@ -6,9 +6,8 @@ use tsify::Tsify;
 use super::Drawing;
 use crate::base::error::{Error, Result};
 use crate::base::steps::Pace;
-use crate::query::{Column, Query};
+use crate::query::{OpenTrace, Query, Uint8Array, Uint32Array};
 use crate::timeline::Drawable;
-use crate::trace::Trace;
 
 /// In a column of `0xRRGGBB`, where the recording chose no colour.
 const NO_COLOR: u32 = u32::MAX;
@@ -16,11 +15,9 @@ const NO_COLOR: u32 = u32::MAX;
 #[derive(Debug, Default, Serialize, Tsify)]
 pub struct Texts {
     /// UTF-8.
-    #[tsify(type = "Uint8Array")]
-    bytes: Column<u8>,
+    bytes: Uint8Array,
     /// Where each text ends in `bytes`.
-    #[tsify(type = "Uint32Array")]
-    ends: Column<u32>,
+    ends: Uint32Array,
 }
 
 impl Texts {
@@ -32,6 +29,7 @@ impl Texts {
 
 /// Views give labels as ids; the page asks for each one's text when it first meets it.
 #[derive(Debug, Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
 pub struct LabelsQuery {
     ids: Vec<u32>,
 }
@@ -41,14 +39,13 @@ pub struct LabelTexts {
     names: Texts,
     categories: Texts,
     /// `0xRRGGBB` where the recording chose a colour; otherwise above `0xFFFFFF`.
-    #[tsify(type = "Uint32Array")]
-    colors: Column<u32>,
+    colors: Uint32Array,
 }
 
 impl Query for LabelsQuery {
     type Answer = LabelTexts;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<LabelTexts> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<LabelTexts> {
         self.draw(&trace.timeline, pace).await
     }
 }

@@ -8,9 +8,8 @@ use super::texts::Texts;
 use crate::base::error::Result;
 use crate::base::steps::Pace;
 use crate::base::text::Needle;
-use crate::query::{Column, Ns, Query};
+use crate::query::{Ns, OpenTrace, Query, Uint8Array, Uint32Array};
 use crate::timeline::{Drawable, TrackId, TrackKind};
-use crate::trace::Trace;
 
 /// Importers gather heap sizes and collections under this name, and it is shown first.
 const MEMORY_GROUP: &str = "Memory";
@@ -18,6 +17,7 @@ const MEMORY_GROUP: &str = "Memory";
 const TRACKS_PER_PAUSE: usize = 1 << 13;
 
 #[derive(Debug, Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
 pub struct TracksQuery {
     /// Words that must each be in the name of a track or of its group, in any case.
     #[tsify(optional)]
@@ -28,30 +28,22 @@ pub struct TracksQuery {
 #[serde(rename_all = "camelCase")]
 pub struct TrackList {
     duration_ns: Ns,
-    #[tsify(type = "Uint32Array")]
-    ids: Column<u32>,
+    ids: Uint32Array,
     names: Texts,
     /// The kinds that occur.
     kind_names: Vec<TrackKind>,
     /// Indexes into `kindNames`.
-    #[tsify(type = "Uint8Array")]
-    kinds: Column<u8>,
-    #[tsify(type = "Uint32Array")]
-    rows: Column<u32>,
+    kinds: Uint8Array,
+    rows: Uint32Array,
     /// 1 where the first row holds instants.
-    #[tsify(type = "Uint8Array")]
-    instants: Column<u8>,
+    instants: Uint8Array,
     /// 1 where the filter matches.
-    #[tsify(type = "Uint8Array")]
-    matches: Column<u8>,
-    #[tsify(type = "Uint32Array")]
-    group_ids: Column<u32>,
+    matches: Uint8Array,
+    group_ids: Uint32Array,
     group_names: Texts,
-    #[tsify(type = "Uint32Array")]
-    group_files: Column<u32>,
+    group_files: Uint32Array,
     /// Where each group's tracks end in the columns above.
-    #[tsify(type = "Uint32Array")]
-    group_ends: Column<u32>,
+    group_ends: Uint32Array,
 }
 
 impl TrackList {
@@ -67,7 +59,7 @@ impl TrackList {
 impl Query for TracksQuery {
     type Answer = TrackList;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<TrackList> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<TrackList> {
         self.draw(&trace.timeline, pace).await
     }
 }

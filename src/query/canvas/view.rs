@@ -10,9 +10,8 @@ use super::{Drawing, bucket_shift, no_track, within_trace};
 use crate::base::error::{Error, Result};
 use crate::base::steps::Pace;
 use crate::query::timeline::{Pattern, highlights};
-use crate::query::{Column, Ns, Query};
+use crate::query::{Column, Float64Array, Ns, OpenTrace, Query, Uint8Array, Uint32Array};
 use crate::timeline::{Anchor, Cell, Counter, CounterUnit, Drawable, TimeRange, TrackId};
-use crate::trace::Trace;
 
 /// Taller than any screen.
 const MAX_ROWS: u64 = 1 << 13;
@@ -22,7 +21,7 @@ const FLOW_BUCKETS_LOG2: u32 = 3;
 
 /// Some rows of one track.
 #[derive(Clone, Copy, Debug, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Band {
     track: u32,
     first_row: u32,
@@ -30,7 +29,7 @@ pub struct Band {
 }
 
 #[derive(Debug, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ViewQuery {
     from_ns: Ns,
     to_ns: Ns,
@@ -61,21 +60,14 @@ pub struct View {
 #[serde(rename_all = "camelCase")]
 pub struct Blocks {
     /// Where each row ends in the columns below.
-    #[tsify(type = "Uint32Array")]
-    row_ends: Column<u32>,
-    #[tsify(type = "Float64Array")]
-    start_ns: Column<f64>,
-    #[tsify(type = "Float64Array")]
-    end_ns: Column<f64>,
-    #[tsify(type = "Uint32Array")]
-    counts: Column<u32>,
+    row_ends: Uint32Array,
+    start_ns: Float64Array,
+    end_ns: Float64Array,
+    counts: Uint32Array,
     /// These three are of the longest member.
-    #[tsify(type = "Float64Array")]
-    longest_ns: Column<f64>,
-    #[tsify(type = "Uint32Array")]
-    labels: Column<u32>,
-    #[tsify(type = "Uint8Array")]
-    unfinished: Column<u8>,
+    longest_ns: Float64Array,
+    labels: Uint32Array,
+    unfinished: Uint8Array,
 }
 
 /// The samples of each pixel, after the one that holds at the left edge.
@@ -83,19 +75,14 @@ pub struct Blocks {
 #[serde(rename_all = "camelCase")]
 pub struct CounterView {
     track: u32,
-    #[tsify(type = "'plain' | 'bytes' | 'nanoseconds'")]
-    unit: &'static str,
+    unit: CounterUnit,
     /// These two are of the whole track.
     least: f64,
     greatest: f64,
-    #[tsify(type = "Float64Array")]
-    time_ns: Column<f64>,
-    #[tsify(type = "Float64Array")]
-    min: Column<f64>,
-    #[tsify(type = "Float64Array")]
-    max: Column<f64>,
-    #[tsify(type = "Float64Array")]
-    last: Column<f64>,
+    time_ns: Float64Array,
+    min: Float64Array,
+    max: Float64Array,
+    last: Float64Array,
 }
 
 impl Band {
@@ -161,7 +148,7 @@ impl ViewQuery {
 impl Query for ViewQuery {
     type Answer = View;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<View> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<View> {
         let timeline = &trace.timeline;
         let (mut view, (range, shift)) = (self.slices_and_counters(timeline)?, self.range_and_shift(timeline));
         if let Some(pattern) = &self.search
@@ -186,13 +173,8 @@ impl Query for ViewQuery {
 }
 
 fn counter_view(track: u32, counter: &Counter, range: TimeRange, shift: u32) -> CounterView {
-    let unit = match counter.unit {
-        CounterUnit::Plain => "plain",
-        CounterUnit::Bytes => "bytes",
-        CounterUnit::Nanoseconds => "nanoseconds",
-    };
     let (least, greatest) = counter.extremes();
-    let mut view = CounterView { track, unit, least, greatest, ..CounterView::default() };
+    let mut view = CounterView { track, unit: counter.unit, least, greatest, ..CounterView::default() };
     for bucket in counter.view(range, shift) {
         view.time_ns.0.push(bucket.time_ns as f64);
         view.min.0.push(bucket.min);

@@ -12,11 +12,10 @@ use crate::base::error::{Error, Result};
 use crate::base::steps::{Pace, in_chunks};
 use crate::base::text::{Needle, byte_size, grouped};
 use crate::heap::{Chain, Heap, Line, Link, ObjectId, Paths, Reach, RootKind, Rules};
-use crate::query::{Paging, Query};
-use crate::trace::Trace;
+use crate::query::{OpenTrace, Paging, Query};
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ChainQuery {
     pub heap: Option<usize>,
     pub object: Option<String>,
@@ -26,8 +25,11 @@ pub struct ChainQuery {
     /// Single references, by their `link`.
     pub ignore_links: Vec<u32>,
     /// By their `field`, or their bare name.
+    #[serde(alias = "ignoreField")]
     pub ignore_fields: Vec<String>,
+    #[serde(alias = "ignoreObject")]
     pub ignore_objects: Vec<String>,
+    #[serde(alias = "ignoreRoot")]
     pub ignore_roots: Vec<RootKind>,
     pub follow_weak: Option<bool>,
     /// Which of the `steps` to give; by default all, and there can be a million.
@@ -159,7 +161,7 @@ impl Found {
 impl Query for ChainQuery {
     type Answer = ChainAnswer;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<ChainAnswer> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<ChainAnswer> {
         let subject = Subject::new(trace, self.heap)?;
         let found = self.search(subject, self.target(subject, pace).await?, pace).await?;
         let paging = Paging::new(self.offset, self.limit.or(Some(usize::MAX)));
@@ -192,8 +194,7 @@ impl ChainQuery {
 
     async fn search(&self, subject: Subject<'_>, object: ObjectId, pace: &Pace) -> Result<Rc<Found>> {
         let (heap, rules) = (subject.heap, self.rules(subject)?);
-        let Self { ignore_links, ignore_fields, ignore_objects, ignore_roots, follow_weak, .. } = self;
-        let ignored = format!("{ignore_links:?} {ignore_fields:?} {ignore_objects:?} {ignore_roots:?}");
+        let key = (subject.index, object, self.rules(subject)?);
         let search = async {
             let is_plain = rules == Rules::default();
             if !heap.has_edges() || is_plain && heap.paths().is_some() {
@@ -202,8 +203,7 @@ impl ChainQuery {
             let found = Found::new(heap, Some(&heap.search(&rules, &[object], pace).await), object);
             Ok(Found { ignored_something: !is_plain, ..found })
         };
-        let key = format!("{} {} {ignored} {follow_weak:?}", subject.index, object.0);
-        subject.trace.memo.get_sized(key, |_| 1 << 24, search).await
+        subject.trace.cache.get(key, search).await
     }
 
     fn rules(&self, subject: Subject) -> Result<Rules> {

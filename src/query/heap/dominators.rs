@@ -4,37 +4,33 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::Subject;
-use super::objects::ObjectOrder;
 use super::rows::ObjectRow;
 use crate::base::error::{Error, Result};
 use crate::base::steps::Pace;
-use crate::heap::{Icicle, Ranking};
-use crate::query::{Paging, Query, Rows};
-use crate::trace::Trace;
+use crate::heap::Icicle;
+use crate::query::table::{Ranking, Table};
+use crate::query::{OpenTrace, Query, Rows};
 
 const OBJECTS_PER_STEP: usize = 1 << 14;
 
 /// The objects that one retains most closely.
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct DominatorsQuery {
     pub heap: Option<usize>,
     /// Without it, the top of the tree.
     pub object: Option<String>,
-    pub sort: Option<String>,
-    pub ascending: Option<bool>,
-    pub offset: Option<usize>,
-    pub limit: Option<usize>,
+    #[serde(flatten)]
+    pub table: Table,
 }
 
 impl Query for DominatorsQuery {
     type Answer = Rows<ObjectRow>;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         let subject = Subject::new(trace, self.heap)?;
         let tree = subject.heap.dominators().ok_or_else(|| subject.left_out("retained sizes"))?;
         let object = self.object.map(|id| subject.object(&id)).transpose()?.or(subject.heap.info.dominator_root);
-        let order = ObjectOrder::new(self.sort.as_deref(), self.ascending)?;
         let list = async {
             let (mut children, mut objects) = (tree.children(object).peekable(), Vec::new());
             while children.peek().is_some() {
@@ -44,15 +40,14 @@ impl Query for DominatorsQuery {
             objects.shrink_to_fit();
             Ok(Ranking::new(objects))
         };
-        let key = format!("dominated {} {object:?} {order:?}", subject.index);
-        let ranking = trace.memo.get_sized(key, |_| 1 << 24, list).await?;
-        Ok(order.page(subject, &ranking, Paging::new(self.offset, self.limit), pace).await)
+        let ranking = trace.cache.get((subject.index, object, self.table.order()), list).await?;
+        subject.object_page(&self.table, &ranking, pace).await
     }
 }
 
 /// The dominator tree with siblings of one type merged.
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct IcicleQuery {
     pub heap: Option<usize>,
     /// The block that fills the width; by default the whole heap.
@@ -89,12 +84,12 @@ pub struct IcicleBlock {
 impl Query for IcicleQuery {
     type Answer = IcicleAnswer;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<IcicleAnswer> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<IcicleAnswer> {
         let subject = Subject::new(trace, self.heap)?;
         let (heap, top) = (subject.heap, self.node.unwrap_or(0));
         let tree = heap.dominators().ok_or_else(|| subject.left_out("retained sizes"))?;
         let merge = async { Ok(Icicle::new(heap, tree, pace).await) };
-        let icicle = trace.memo.get_sized(subject.index.to_string(), |_| 1 << 24, merge).await?;
+        let icicle = trace.cache.get(subject.index, merge).await?;
         let widest =
             icicle.blocks.get(top as usize).ok_or_else(|| Error::not_found(format!("there is no block {top}")))?;
         let min_bytes = widest.retained_bytes / u64::from(self.width.unwrap_or(1000).max(1));

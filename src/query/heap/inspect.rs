@@ -9,14 +9,14 @@ use super::rows::{AllocationRow, ChainRoot, ObjectRow};
 use crate::base::error::Result;
 use crate::base::steps::Pace;
 use crate::heap::{Link, ObjectId};
-use crate::query::{Paging, Query, Rows};
-use crate::trace::Trace;
+use crate::query::{OpenTrace, Paging, Query, Rows};
 
 const MAX_TEXT_CHARS: usize = 10_000;
 const MAX_DOMINATORS: usize = 1000;
 const MAX_ELEMENTS_PER_PAGE: usize = 1 << 16;
 
 #[derive(Debug, Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
 pub struct ObjectQuery {
     #[serde(default)]
     pub heap: Option<usize>,
@@ -56,7 +56,7 @@ pub struct FieldRow {
 impl Query for ObjectQuery {
     type Answer = ObjectDetails;
 
-    async fn answer(self, trace: &Trace, _: &Pace) -> Result<ObjectDetails> {
+    async fn answer(self, trace: &OpenTrace, _: &Pace) -> Result<ObjectDetails> {
         let subject = Subject::new(trace, self.heap)?;
         let (heap, object) = (subject.heap, subject.object(&self.object)?);
         let mut text = heap.text(object, MAX_TEXT_CHARS + 1);
@@ -83,6 +83,7 @@ impl Query for ObjectQuery {
 }
 
 #[derive(Debug, Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
 pub struct ObjectListQuery {
     #[serde(default)]
     pub heap: Option<usize>,
@@ -94,7 +95,7 @@ pub struct ObjectListQuery {
 }
 
 impl ObjectListQuery {
-    fn resolve<'a>(&self, trace: &'a Trace) -> Result<(Subject<'a>, ObjectId, Paging)> {
+    fn resolve<'a>(&self, trace: &'a OpenTrace) -> Result<(Subject<'a>, ObjectId, Paging)> {
         let subject = Subject::new(trace, self.heap)?;
         Ok((subject, subject.object(&self.object)?, Paging::new(self.offset, self.limit)))
     }
@@ -116,14 +117,14 @@ pub struct ReferenceRow {
 }
 
 /// What an object refers to, in the file's order.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, Tsify)]
 #[serde(transparent)]
 pub struct ReferentsQuery(ObjectListQuery);
 
 impl Query for ReferentsQuery {
     type Answer = Rows<ReferenceRow>;
 
-    async fn answer(self, trace: &Trace, _: &Pace) -> Result<Self::Answer> {
+    async fn answer(self, trace: &OpenTrace, _: &Pace) -> Result<Self::Answer> {
         let (subject, object, paging) = self.0.resolve(trace)?;
         let edges = subject.heap.edges_of(object);
         let links = paging.range(edges.len()).map(|index| Link(edges.start + index as u32));
@@ -133,24 +134,23 @@ impl Query for ReferentsQuery {
 }
 
 /// What refers to an object, those that keep it alive first.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, Tsify)]
 #[serde(transparent)]
 pub struct ReferrersQuery(ObjectListQuery);
 
 impl Query for ReferrersQuery {
     type Answer = Rows<ReferenceRow>;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         let (subject, object, paging) = self.0.resolve(trace)?;
-        let (key, scan) =
-            (format!("{} {}", subject.index, object.0), async { Ok(subject.heap.referrers(object, pace).await) });
-        let links = trace.memo.get_sized(key, |links: &Vec<Link>| 4 * links.capacity() as u64, scan).await?;
+        let scan = async { Ok(subject.heap.referrers(object, pace).await) };
+        let links = trace.cache.get((subject.index, object), scan).await?;
         Ok(paging.rows(&links, |&link| subject.reference_row(link, subject.heap.link_source(link))))
     }
 }
 
 /// The elements of an array of plain values.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, Tsify)]
 #[serde(transparent)]
 pub struct ElementsQuery(ObjectListQuery);
 
@@ -163,7 +163,7 @@ pub struct ElementRow {
 impl Query for ElementsQuery {
     type Answer = Rows<ElementRow>;
 
-    async fn answer(self, trace: &Trace, _: &Pace) -> Result<Self::Answer> {
+    async fn answer(self, trace: &OpenTrace, _: &Pace) -> Result<Self::Answer> {
         let (subject, object, paging) = self.0.resolve(trace)?;
         let total = subject.plain_elements(object);
         let paging = Paging { limit: paging.limit.min(MAX_ELEMENTS_PER_PAGE), ..paging };

@@ -11,11 +11,10 @@ use crate::base::error::{Error, Result};
 use crate::base::steps::Pace;
 use crate::base::text::{byte_size, grouped};
 use crate::heap::{Leak, LeakMembers, Population, Rules, find_leaks};
-use crate::query::{Ns, Paging, Query};
-use crate::trace::Trace;
+use crate::query::{Ns, OpenTrace, Paging, Query};
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct LeaksQuery {
     pub heap: Option<usize>,
     /// The same as `heap` gives the suspects of that heap alone.
@@ -75,10 +74,9 @@ pub struct LeakRow {
 impl Query for LeaksQuery {
     type Answer = Leaks;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Leaks> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Leaks> {
         let has_range = self.from_ns.is_some() || self.to_ns.is_some();
-        let subject =
-            if has_range { Subject::with_allocations(trace, self.heap) } else { Subject::new(trace, self.heap) }?;
+        let subject = Subject::choose(trace, self.heap, has_range)?;
         let heap = subject.heap;
         // Each dump of samples repeats or replaces those before it, so their growth is shown only on request.
         let compares = !has_range && (self.base.is_some() || !heap.info.sampled);
@@ -96,8 +94,8 @@ impl Query for LeaksQuery {
             };
             Ok(find_leaks(heap, scope, &pace.part(0.0, 0.8)).await)
         };
-        let key = format!("{} {:?} {:?} {:?}", subject.index, base.map(|base| base.index), self.from_ns, self.to_ns);
-        let leaks = trace.memo.get(key, find).await?;
+        let key = (subject.index, base.map(|base| base.index), self.from_ns, self.to_ns);
+        let leaks = trace.cache.get(key, find).await?;
 
         let page = &leaks[Paging::new(self.offset, self.limit).range(leaks.len())];
         let mut searched = None;

@@ -1,15 +1,14 @@
 //! Questions about heaps.
 //!
-//! `heap` counts from 0 and defaults to the last. Objects are named by their id's text. A row that stands for several
+//! `heap` counts from 0 and defaults to `default_heap`. Objects are named by their id's text. A row that stands for several
 //! objects has a `select`, which `objects` takes to list them.
 
-mod births;
+mod allocations;
 mod chain;
 mod dominators;
 mod inspect;
 mod leaks;
 mod objects;
-mod order;
 mod references;
 mod roots;
 mod rows;
@@ -18,59 +17,78 @@ mod summary;
 mod tree;
 mod types;
 
+use allocations::{Allocations, AllocationsQuery};
+use chain::{ChainAnswer, ChainQuery};
+use dominators::{DominatorsQuery, IcicleAnswer, IcicleQuery};
+use inspect::{ElementRow, ElementsQuery, ObjectDetails, ObjectQuery, ReferenceRow, ReferentsQuery, ReferrersQuery};
+use leaks::{Leaks, LeaksQuery};
+use objects::ObjectsQuery;
+use references::{ReferenceSummary, ReferencesQuery};
+use roots::{Roots, RootsQuery};
+use rows::ObjectRow;
+use strings::{DuplicateStrings, DuplicateStringsQuery};
 pub use summary::HeapSummary;
 pub(super) use summary::summaries;
+use tree::{ChainTree, ChainTreeQuery};
 pub use types::{DiffHeapsQuery, TypeChange};
+use types::{HeapHistoryQuery, HeapHistoryRow, TypeRow, TypesQuery};
 
-use super::Ns;
+use super::{Ns, OpenTrace, Rows};
 use crate::base::error::{Error, Result};
 use crate::base::steps::Pace;
 use crate::heap::{ChainGroups, Heap, ObjectId};
-use crate::trace::Trace;
 
-commands! { "HeapCommands":
-    "types" => types::TypesQuery: "TypesQuery" -> "Rows<TypeRow>",
-    "diffHeaps" => types::DiffHeapsQuery: "DiffHeapsQuery" -> "Rows<TypeChange>",
-    "heapHistory" => types::HeapHistoryQuery: "HeapHistoryQuery" -> "Rows<HeapHistoryRow>",
-    "objects" => objects::ObjectsQuery: "ObjectsQuery" -> "Rows<ObjectRow>",
-    "chain" => chain::ChainQuery: "ChainQuery" -> "ChainAnswer",
-    "chainTree" => tree::ChainTreeQuery: "ChainTreeQuery" -> "ChainTree",
-    "leaks" => leaks::LeaksQuery: "LeaksQuery" -> "Leaks",
-    "object" => inspect::ObjectQuery: "ObjectQuery" -> "ObjectDetails",
-    "referents" => inspect::ReferentsQuery: "ObjectListQuery" -> "Rows<ReferenceRow>",
-    "referrers" => inspect::ReferrersQuery: "ObjectListQuery" -> "Rows<ReferenceRow>",
-    "elements" => inspect::ElementsQuery: "ObjectListQuery" -> "Rows<ElementRow>",
-    "dominators" => dominators::DominatorsQuery: "DominatorsQuery" -> "Rows<ObjectRow>",
-    "icicle" => dominators::IcicleQuery: "IcicleQuery" -> "IcicleAnswer",
-    "roots" => roots::RootsQuery: "RootsQuery" -> "Roots",
-    "references" => references::ReferencesQuery: "ReferencesQuery" -> "ReferenceSummary",
-    "duplicateStrings" => strings::DuplicateStringsQuery: "DuplicateStringsQuery" -> "DuplicateStrings",
-    "births" => births::BirthsQuery: "BirthsQuery" -> "Births",
+commands! { HeapCommands:
+    "types": TypesQuery => Rows<TypeRow>,
+    "diffHeaps": DiffHeapsQuery => Rows<TypeChange>,
+    "heapHistory": HeapHistoryQuery => Rows<HeapHistoryRow>,
+    "objects": ObjectsQuery => Rows<ObjectRow>,
+    "chain": ChainQuery => ChainAnswer,
+    "chainTree": ChainTreeQuery => ChainTree,
+    "leaks": LeaksQuery => Leaks,
+    "object": ObjectQuery => ObjectDetails,
+    "referents": ReferentsQuery => Rows<ReferenceRow>,
+    "referrers": ReferrersQuery => Rows<ReferenceRow>,
+    "elements": ElementsQuery => Rows<ElementRow>,
+    "dominators": DominatorsQuery => Rows<ObjectRow>,
+    "icicle": IcicleQuery => IcicleAnswer,
+    "roots": RootsQuery => Roots,
+    "references": ReferencesQuery => ReferenceSummary,
+    "strings": DuplicateStringsQuery => DuplicateStrings,
+    "allocations": AllocationsQuery => Allocations,
+}
+
+/// The last heap that can answer: for a range, one that knows when its objects were made, and samples with their chains
+/// before samples without.
+pub(super) fn default_heap(heaps: &[Heap], in_range: bool) -> Option<usize> {
+    let fitness =
+        |heap: &Heap| (!in_range || !heap.allocations().is_empty(), !heap.info.sampled || heap.edge_count() > 0);
+    (0..heaps.len()).max_by_key(|&index| fitness(&heaps[index]))
 }
 
 /// The heap that a question is about.
 #[derive(Clone, Copy)]
 struct Subject<'a> {
-    trace: &'a Trace,
+    trace: &'a OpenTrace,
     index: usize,
     heap: &'a Heap,
 }
 
 impl<'a> Subject<'a> {
-    fn new(trace: &'a Trace, index: Option<usize>) -> Result<Self> {
+    fn new(trace: &'a OpenTrace, index: Option<usize>) -> Result<Self> {
+        Self::choose(trace, index, false)
+    }
+
+    /// `in_range` is for questions about the objects that were made in a range of time.
+    fn choose(trace: &'a OpenTrace, index: Option<usize>, in_range: bool) -> Result<Self> {
         let heaps = trace.heaps.all();
-        let last = heaps.len().checked_sub(1).ok_or_else(|| Error::not_found("these files hold no heap"))?;
-        let index = index.unwrap_or(last);
+        let default = default_heap(heaps, in_range).ok_or_else(|| Error::not_found("these files hold no heap"))?;
+        let (index, last) = (index.unwrap_or(default), heaps.len() - 1);
         let missing = || Error::not_found(format!("there is no heap {index}: they are numbered from 0 to {last}"));
         Ok(Self { trace, index, heap: heaps.get(index).ok_or_else(missing)? })
     }
 
-    /// As `new`, but the default is the last heap that knows when objects were made.
-    fn with_allocations(trace: &'a Trace, index: Option<usize>) -> Result<Self> {
-        Self::new(trace, index.or_else(|| trace.heaps.all().iter().rposition(|heap| !heap.allocations().is_empty())))
-    }
-
-    fn all(trace: &'a Trace) -> impl Iterator<Item = Self> {
+    fn all(trace: &'a OpenTrace) -> impl Iterator<Item = Self> {
         trace.heaps.all().iter().enumerate().map(move |(index, heap)| Self { trace, index, heap })
     }
 

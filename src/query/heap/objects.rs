@@ -7,18 +7,18 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::Subject;
-use super::order::alphabetical_ranks;
 use super::rows::ObjectRow;
 use crate::base::error::{Error, Result};
 use crate::base::limits::MAX_COMPARED_CHARS;
+use crate::base::memory;
 use crate::base::steps::{Pace, in_chunks};
 use crate::base::text::Needle;
-use crate::heap::{ObjectId, Ranking, Reach, RootId};
-use crate::query::{Ns, Paging, Query, Rows, column_index};
-use crate::trace::Trace;
+use crate::heap::{ObjectId, Reach, RootId};
+use crate::query::table::{Field, Ranking, Table};
+use crate::query::{Ns, OpenTrace, Query, Rows};
 
 /// The objects behind a row of another answer about the same heap.
-#[derive(Clone, Debug, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase", rename = "ObjectSelection")]
 pub enum Selection {
     Ids(Vec<String>),
@@ -40,7 +40,7 @@ pub enum Selection {
 
 /// An object must meet every condition that is given.
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ObjectsQuery {
     pub heap: Option<usize>,
     #[serde(rename = "type")]
@@ -53,34 +53,32 @@ pub struct ObjectsQuery {
     pub select: Option<Selection>,
     /// Held through this `node` of a chain tree.
     pub under: Option<usize>,
-    pub sort: Option<String>,
-    pub ascending: Option<bool>,
-    pub offset: Option<usize>,
-    pub limit: Option<usize>,
+    #[serde(flatten)]
+    pub table: Table,
 }
 
 impl Query for ObjectsQuery {
     type Answer = Rows<ObjectRow>;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         let subject = self.subject(trace)?;
-        let order = ObjectOrder::new(self.sort.as_deref(), self.ascending)?;
         let list = async {
             let (selected, pace) = (self.selected(subject, &pace.part(0.0, 0.6)).await?, pace.part(0.6, 0.7));
-            Ok(Ranking::new(members(&selected, &pace).await))
+            Ok(Ranking::new(members(&selected, &pace).await?))
         };
-        let ranking = trace.memo.get_sized(format!("{} {order:?}", self.key(subject)), |_| 1 << 24, list).await?;
-        Ok(order.page(subject, &ranking, Paging::new(self.offset, self.limit), &pace.part(0.7, 1.0)).await)
+        let ranking = trace.cache.get((self.key(subject), self.table.order()), list).await?;
+        subject.object_page(&self.table, &ranking, &pace.part(0.7, 1.0)).await
     }
 }
 
-pub async fn members(set: &FixedBitSet, pace: &Pace) -> Vec<u32> {
+pub async fn members(set: &FixedBitSet, pace: &Pace) -> Result<Vec<u32>> {
+    memory::need(set.count_ones(..) as u64 * size_of::<u32>() as u64)?;
     let (mut objects, mut ones) = (Vec::with_capacity(set.count_ones(..)), set.ones());
     in_chunks(set.count_ones(..), pace, &mut |range| {
         objects.extend(ones.by_ref().take(range.len()).map(|object| object as u32));
     })
     .await;
-    objects
+    Ok(objects)
 }
 
 impl ObjectsQuery {
@@ -88,13 +86,14 @@ impl ObjectsQuery {
         self.from_ns.is_some() || self.to_ns.is_some()
     }
 
-    pub(super) fn subject<'a>(&self, trace: &'a Trace) -> Result<Subject<'a>> {
-        if self.has_range() { Subject::with_allocations(trace, self.heap) } else { Subject::new(trace, self.heap) }
+    pub(super) fn subject<'a>(&self, trace: &'a OpenTrace) -> Result<Subject<'a>> {
+        Subject::choose(trace, self.heap, self.has_range())
     }
 
-    pub(super) fn key(&self, subject: Subject) -> String {
+    /// Tells one set of objects from another.
+    pub(super) fn key(&self, subject: Subject) -> impl PartialEq + use<> {
         let Self { type_name, search, from_ns, to_ns, select, under, .. } = self;
-        format!("{} {type_name:?} {search:?} {from_ns:?} {to_ns:?} {select:?} {under:?}", subject.index)
+        (subject.index, type_name.clone(), search.clone(), *from_ns, *to_ns, select.clone(), *under)
     }
 
     pub(super) async fn selected(&self, subject: Subject<'_>, pace: &Pace) -> Result<Rc<FixedBitSet>> {
@@ -123,7 +122,7 @@ impl ObjectsQuery {
             }
             Ok(sieve.set)
         };
-        subject.trace.memo.get_sized(self.key(subject), |set: &FixedBitSet| set.len() as u64 / 8, select).await
+        subject.trace.cache.get(self.key(subject), select).await
     }
 }
 
@@ -222,51 +221,19 @@ impl Sieve<'_> {
     }
 }
 
-/// How a list of objects is sorted.
-#[derive(Clone, Copy, Debug)]
-pub struct ObjectOrder {
-    column: &'static str,
-    ascending: bool,
-}
-
-impl ObjectOrder {
-    pub fn new(sort: Option<&str>, ascending: Option<bool>) -> Result<Self> {
-        const COLUMNS: &[&str] = &["retainedBytes", "shallowBytes", "id", "type", "dominated", "allocatedNs"];
-        Ok(Self { column: COLUMNS[column_index(COLUMNS, sort)?], ascending: ascending == Some(true) })
-    }
-
-    pub(super) async fn page(
-        self,
-        subject: Subject<'_>,
-        ranking: &Ranking,
-        paging: Paging,
-        pace: &Pace,
-    ) -> Rows<ObjectRow> {
-        let heap = subject.heap;
-        let names: Vec<_> = heap.type_names().filter(|_| self.column == "type").collect();
-        let type_ranks = alphabetical_ranks(&names, &pace.part(0.0, 0.0)).await;
-        let value: &dyn Fn(ObjectId) -> u64 = match self.column {
-            "shallowBytes" => &|object| heap.shallow_bytes(object),
-            "id" => &|object| heap.id(object),
-            "type" => &|object| type_ranks[heap.type_id(object).index()],
-            "dominated" => &|object| heap.dominators().map_or(0, |tree| tree.dominated_count(object) as u64),
-            "allocatedNs" => &|object| heap.allocation(object).map_or(0, |made| made.time_ns.abs_diff(i64::MIN)),
-            _ => &|object| heap.weight(object),
-        };
-        let key = |object| if self.ascending { !value(ObjectId(object)) } else { value(ObjectId(object)) };
-        let objects = ranking.page(paging.range(ranking.count()), &key, pace).await;
-        Rows { total: ranking.count() as u64, rows: subject.paced_rows(&objects, pace).await }
-    }
-}
-
 impl Subject<'_> {
-    /// Each row may read the file.
-    async fn paced_rows(self, objects: &[u32], pace: &Pace) -> Vec<ObjectRow> {
-        let mut rows = Vec::with_capacity(objects.len());
-        for chunk in objects.chunks(64) {
-            rows.extend(chunk.iter().map(|&object| self.object_row(ObjectId(object))));
-            pace.pause(1.0).await;
-        }
-        rows
+    pub async fn object_page(self, table: &Table, objects: &Ranking, pace: &Pace) -> Result<Rows<ObjectRow>> {
+        let (heap, object) = (self.heap, |at: usize| ObjectId(at as u32));
+        let fields = [
+            Field::Number("retainedBytes", &|at| heap.weight(object(at)) as i64),
+            Field::Number("shallowBytes", &|at| heap.shallow_bytes(object(at)) as i64),
+            Field::Number("id", &|at| i64::MIN.wrapping_add_unsigned(heap.id(object(at)))),
+            Field::Text("type", &|at| heap.type_name(object(at))),
+            Field::Number("dominated", &|at| {
+                heap.dominators().map_or(0, |tree| tree.dominated_count(object(at)) as i64)
+            }),
+            Field::Number("allocatedNs", &|at| heap.allocation(object(at)).map_or(i64::MIN, |made| made.time_ns)),
+        ];
+        table.page(objects, &fields, &[], |at| self.object_row(object(at)), pace).await
     }
 }

@@ -12,14 +12,13 @@ use crate::base::error::Result;
 use crate::base::steps::Pace;
 use crate::base::text::grouped;
 use crate::heap::{ReferenceTable, TableKind, by_weight};
-use crate::query::{Paging, Query};
-use crate::trace::Trace;
+use crate::query::{OpenTrace, Paging, Query};
 
 /// A table gets a verdict once a type has this many entries.
 const MIN_SUSPICIOUS_ENTRIES: u64 = 5;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct ReferencesQuery {
     pub heap: Option<usize>,
     /// Which rows of each table to give; by default all.
@@ -75,7 +74,7 @@ pub struct ReferenceTypeRow {
 impl Query for ReferencesQuery {
     type Answer = ReferenceSummary;
 
-    async fn answer(self, trace: &Trace, _: &Pace) -> Result<ReferenceSummary> {
+    async fn answer(self, trace: &OpenTrace, _: &Pace) -> Result<ReferenceSummary> {
         let paging = Paging::new(self.offset, self.limit.or(Some(usize::MAX)));
         let mut tables: Vec<_> = trace.heaps.tables().iter().map(|table| table_row(table, None, paging)).collect();
         if tables.is_empty() || self.heap.is_some() || !trace.heaps.all().is_empty() {
@@ -87,7 +86,7 @@ impl Query for ReferencesQuery {
 }
 
 pub(super) async fn tables_of(subject: Subject<'_>) -> Result<Rc<Vec<ReferenceTable>>> {
-    subject.trace.memo.get(subject.index.to_string(), async { Ok(subject.heap.reference_tables()) }).await
+    subject.trace.cache.get(subject.index, async { Ok(subject.heap.reference_tables()) }).await
 }
 
 fn table_row(table: &ReferenceTable, index_in_heap: Option<usize>, paging: Paging) -> ReferenceTableRow {

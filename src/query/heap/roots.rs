@@ -6,26 +6,23 @@ use tsify::Tsify;
 
 use super::Subject;
 use super::objects::Selection;
-use super::order::{Cell, Column, sorted};
 use super::rows::RootSpanRow;
 use crate::base::error::Result;
 use crate::base::steps::{Pace, in_chunks};
 use crate::base::text::Needle;
-use crate::heap::{Heap, Root, RootId, RootKind};
-use crate::query::{Paging, Query};
-use crate::trace::Trace;
+use crate::heap::{Heap, RootId, RootKind};
+use crate::query::table::{Field, Table, rows_where};
+use crate::query::{OpenTrace, Query};
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct RootsQuery {
     pub heap: Option<usize>,
     pub kind: Option<RootKind>,
     /// A part of the label, in any case.
     pub name: Option<String>,
-    pub sort: Option<String>,
-    pub ascending: Option<bool>,
-    pub offset: Option<usize>,
-    pub limit: Option<usize>,
+    #[serde(flatten)]
+    pub table: Table,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -74,37 +71,39 @@ struct RootList {
 impl Query for RootsQuery {
     type Answer = Roots;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Roots> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Roots> {
         let subject = Subject::new(trace, self.heap)?;
-        let key = format!("{} {:?} {:?} {:?} {:?}", subject.index, self.kind, self.name, self.sort, self.ascending);
-        let list = trace.memo.get_sized(key, |_| 1 << 24, self.list(subject.heap, pace)).await?;
-        let page = Paging::new(self.offset, self.limit).rows(&list.rows, |totals| {
-            let root = subject.heap.root(totals.id);
-            RootRow {
-                kind: root.kind,
-                label: root.label.clone(),
-                count: totals.count,
-                retained_bytes: subject.heap.dominators().map(|_| totals.retained_bytes),
-                frames: root.frames.clone(),
-                span: subject.span_row(totals.id),
-                select: Selection::Root(totals.id.0),
-            }
-        });
-        Ok(Roots { total: page.total, rows: page.rows, kinds: list.kinds.clone() })
+        let (heap, list) = (subject.heap, async { RootList::new(subject.heap, &pace.part(0.0, 0.5)).await });
+        let RootList { rows, kinds } = &*trace.cache.get(subject.index, list).await?;
+        let (root, needle) =
+            (|at: usize| heap.root(rows[at].id), Needle::new(self.name.as_deref().unwrap_or_default()));
+        let is_wanted = |at| self.kind.is_none_or(|kind| kind == root(at).kind) && needle.is_in(&root(at).label);
+        let fields = [
+            Field::Number("retainedBytes", &|at| rows[at].retained_bytes as i64),
+            Field::Number("count", &|at| rows[at].count as i64),
+            Field::Number("kind", &|at| root(at).kind as i64),
+            Field::Text("label", &|at| &root(at).label),
+        ];
+        let row = |at: usize| RootRow {
+            kind: root(at).kind,
+            label: root(at).label.clone(),
+            count: rows[at].count,
+            retained_bytes: heap.dominators().map(|_| rows[at].retained_bytes),
+            frames: root(at).frames.clone(),
+            span: subject.span_row(rows[at].id),
+            select: Selection::Root(rows[at].id.0),
+        };
+        let page =
+            self.table.page(&rows_where(rows.len(), is_wanted)?, &fields, &fields, row, &pace.part(0.5, 1.0)).await?;
+        Ok(Roots { total: page.total, rows: page.rows, kinds: kinds.clone() })
     }
 }
 
-impl RootsQuery {
-    async fn list(&self, heap: &Heap, pace: &Pace) -> Result<RootList> {
-        let columns: &[Column<(RootTotals, &Root)>] = &[
-            ("retainedBytes", |row| row.0.retained_bytes.into()),
-            ("count", |row| row.0.count.into()),
-            ("kind", |row| (row.1.kind as u64).into()),
-            ("label", |row| Cell::Text(&row.1.label)),
-        ];
-        let (needle, mut rows, mut kinds) =
-            (Needle::new(self.name.as_deref().unwrap_or_default()), Vec::new(), Vec::<RootKindRow>::new());
-        for totals in root_totals(heap, &pace.part(0.0, 0.3)).await.into_iter().filter(|totals| totals.count > 0) {
+impl RootList {
+    async fn new(heap: &Heap, pace: &Pace) -> Result<Self> {
+        let (mut rows, mut kinds) = (root_totals(heap, pace).await, Vec::<RootKindRow>::new());
+        rows.retain(|totals| totals.count > 0);
+        for totals in &rows {
             let (root, retained_bytes) = (heap.root(totals.id), heap.dominators().map(|_| 0));
             let at = kinds.partition_point(|row| row.kind < root.kind);
             if kinds.get(at).is_none_or(|row| row.kind != root.kind) {
@@ -112,13 +111,8 @@ impl RootsQuery {
             }
             (kinds[at].roots, kinds[at].count) = (kinds[at].roots + 1, kinds[at].count + totals.count);
             kinds[at].retained_bytes = kinds[at].retained_bytes.map(|bytes| bytes + totals.retained_bytes);
-            if self.kind.is_none_or(|kind| kind == root.kind) && needle.is_in(&root.label) {
-                rows.push((totals, root));
-            }
         }
-        let rows =
-            sorted(&rows, columns, self.sort.as_deref(), self.ascending == Some(true), &pace.part(0.3, 1.0)).await?;
-        Ok(RootList { rows: rows.into_iter().map(|row| row.0).collect(), kinds })
+        Ok(Self { rows, kinds })
     }
 }
 

@@ -7,20 +7,17 @@ use super::Subject;
 use super::objects::Selection;
 use crate::base::error::Result;
 use crate::base::steps::Pace;
-use crate::heap::{Duplicates, Ranking};
-use crate::query::{Paging, Query, column_index};
-use crate::trace::Trace;
+use crate::query::table::{Field, Table, rows_where};
+use crate::query::{OpenTrace, Query, Rows};
 
 const SHOWN_CHARS: usize = 200;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct DuplicateStringsQuery {
     pub heap: Option<usize>,
-    pub sort: Option<String>,
-    pub ascending: Option<bool>,
-    pub offset: Option<usize>,
-    pub limit: Option<usize>,
+    #[serde(flatten)]
+    pub table: Table,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -45,29 +42,24 @@ pub struct DuplicateStringRow {
 impl Query for DuplicateStringsQuery {
     type Answer = DuplicateStrings;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<DuplicateStrings> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<DuplicateStrings> {
         let subject = Subject::new(trace, self.heap)?;
-        let (heap, ascending) = (subject.heap, self.ascending == Some(true));
-        let by_count = column_index(&["wastedBytes", "count"], self.sort.as_deref())? == 1;
+        let heap = subject.heap;
         let find = async { Ok(heap.duplicate_strings(&pace.part(0.0, 0.95)).await) };
-        let all = trace.memo.get_sized(subject.index.to_string(), |_| 1 << 24, find).await?;
+        let all = trace.cache.get(subject.index, find).await?;
 
-        let list = async { Ok(Ranking::new((0..all.len() as u32).collect())) };
-        let key = format!("duplicates {} {by_count} {ascending}", subject.index);
-        let ranking = trace.memo.get_sized(key, |_| 1 << 24, list).await?;
-        let key = |place: u32| {
-            let value = if by_count { all[place as usize].count } else { all[place as usize].wasted_bytes };
-            if ascending { !value } else { value }
+        let fields = [
+            Field::Number("wastedBytes", &|at| all[at].wasted_bytes as i64),
+            Field::Number("count", &|at| all[at].count as i64),
+        ];
+        let row = |at: usize| DuplicateStringRow {
+            text: heap.text(all[at].first, SHOWN_CHARS).unwrap_or_default(),
+            count: all[at].count,
+            wasted_bytes: all[at].wasted_bytes,
+            select: Selection::CopiesOf(heap.id_text(all[at].first)),
         };
-        let page =
-            ranking.page(Paging::new(self.offset, self.limit).range(all.len()), &key, &pace.part(0.95, 1.0)).await;
-        let rows = page.into_iter().map(|place| all[place as usize]).map(|copies| DuplicateStringRow {
-            text: heap.text(copies.first, SHOWN_CHARS).unwrap_or_default(),
-            count: copies.count,
-            wasted_bytes: copies.wasted_bytes,
-            select: Selection::CopiesOf(heap.id_text(copies.first)),
-        });
-        let wasted_bytes = all.iter().map(|copies| copies.wasted_bytes).sum();
-        Ok(DuplicateStrings { total: all.len() as u64, rows: rows.collect(), wasted_bytes })
+        let ranking = rows_where(all.len(), |_| true)?;
+        let Rows { total, rows } = self.table.page(&ranking, &fields, &[], row, &pace.part(0.95, 1.0)).await?;
+        Ok(DuplicateStrings { total, rows, wasted_bytes: all.iter().map(|copies| copies.wasted_bytes).sum() })
     }
 }

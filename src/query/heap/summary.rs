@@ -6,8 +6,7 @@ use tsify::Tsify;
 use super::Subject;
 use crate::base::text::grouped;
 use crate::heap::{Detail, Tally};
-use crate::query::Ns;
-use crate::trace::Trace;
+use crate::query::{Ns, OpenTrace};
 
 #[derive(Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -37,7 +36,7 @@ pub struct HeapSummary {
     pub facts: Vec<(String, String)>,
 }
 
-pub fn summaries(trace: &Trace) -> Vec<HeapSummary> {
+pub fn summaries(trace: &OpenTrace) -> Vec<HeapSummary> {
     Subject::all(trace).map(summary).collect()
 }
 

@@ -9,14 +9,13 @@ use super::objects::{ObjectsQuery, members};
 use crate::base::error::Result;
 use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Above, ChainGroup, ChainGroups, Heap, ObjectId, RootKind, Rules, Via, heaviest_first};
-use crate::query::{Paging, Query};
-use crate::trace::Trace;
+use crate::query::{OpenTrace, Paging, Query};
 
 /// Where chains have to be searched for, the tree is made of so many objects, evenly spread.
 const MAX_SEARCHED: usize = 10_000;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct ChainTreeQuery {
     pub of: ObjectsQuery,
     /// The `node`s whose rows are to be shown without those below.
@@ -83,9 +82,9 @@ impl Totals {
 impl Query for ChainTreeQuery {
     type Answer = ChainTree;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<ChainTree> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<ChainTree> {
         let subject = self.of.subject(trace)?;
-        let tree = trace.memo.get_sized(self.of.key(subject), |_| 1 << 24, whole_tree(subject, &self.of, pace)).await?;
+        let tree = trace.cache.get(self.of.key(subject), whole_tree(subject, &self.of, pace)).await?;
         let mut hidden_below = usize::MAX;
         let mut is_shown = |row: &&ChainTreeRow| {
             let is_shown = row.depth <= hidden_below;
@@ -128,7 +127,7 @@ async fn whole_tree(subject: Subject<'_>, of: &ObjectsQuery, pace: &Pace) -> Res
         Some(groups) => groups,
         None if !heap.has_edges() => return Err(subject.left_out("chains")),
         None => {
-            let all = members(&set, &pace.part(0.2, 0.25)).await;
+            let all = members(&set, &pace.part(0.2, 0.25)).await?;
             let sample: Vec<_> =
                 all.into_iter().step_by(selected.div_ceil(MAX_SEARCHED).max(1)).map(ObjectId).collect();
             let paths = heap.search(&Rules::default(), &sample, &pace.part(0.25, 0.55)).await;

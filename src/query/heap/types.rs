@@ -4,16 +4,16 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::Subject;
-use super::order::{Cell, Column, sorted};
 use crate::base::error::{Error, Result};
+use crate::base::memory;
 use crate::base::steps::Pace;
 use crate::base::text::Needle;
 use crate::heap::TypeTotals;
-use crate::query::{Ns, Paging, Query, Rows};
-use crate::trace::Trace;
+use crate::query::table::{Field, Table, rows_where};
+use crate::query::{Ns, OpenTrace, Query, Rows};
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct TypesQuery {
     pub heap: Option<usize>,
     #[serde(rename = "type")]
@@ -22,10 +22,8 @@ pub struct TypesQuery {
     pub name: Option<String>,
     /// Only the program's own types.
     pub own: Option<bool>,
-    pub sort: Option<String>,
-    pub ascending: Option<bool>,
-    pub offset: Option<usize>,
-    pub limit: Option<usize>,
+    #[serde(flatten)]
+    pub table: Table,
 }
 
 #[derive(Clone, Debug, Serialize, Tsify)]
@@ -39,51 +37,47 @@ pub struct TypeRow {
     pub own: bool,
 }
 
-const TYPE_COLUMNS: &[Column<TypeRow>] = &[
-    ("retainedBytes", |row| row.retained_bytes.unwrap_or(row.shallow_bytes).into()),
-    ("shallowBytes", |row| row.shallow_bytes.into()),
-    ("count", |row| row.count.into()),
-    ("nativeBytes", |row| row.native_bytes.into()),
-    ("name", |row| Cell::Text(&row.name)),
-];
-
 impl Query for TypesQuery {
     type Answer = Rows<TypeRow>;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         let (heap, needle) =
             (Subject::new(trace, self.heap)?.heap, Needle::new(self.name.as_deref().unwrap_or_default()));
-        let is_wanted = |totals: &&TypeTotals| {
-            let name = heap.name(totals.name);
-            let is_named = self.type_name.as_ref().is_none_or(|wanted| wanted == name) && needle.is_in(name);
-            is_named && (totals.own || self.own != Some(true))
+        let types: Vec<&TypeTotals> = heap.census().types().collect();
+        let name = |at: usize| heap.name(types[at].name);
+        let wanted = rows_where(types.len(), |at| {
+            let is_named = self.type_name.as_ref().is_none_or(|wanted| wanted == name(at)) && needle.is_in(name(at));
+            is_named && (types[at].own || self.own != Some(true))
+        })?;
+        let fields = [
+            Field::Number("retainedBytes", &|at| types[at].retained_bytes.unwrap_or(types[at].tally.bytes) as i64),
+            Field::Number("shallowBytes", &|at| types[at].tally.bytes as i64),
+            Field::Number("count", &|at| types[at].tally.count as i64),
+            Field::Number("nativeBytes", &|at| types[at].native_bytes as i64),
+            Field::Text("name", &name),
+        ];
+        let row = |at: usize| {
+            let TypeTotals { tally, retained_bytes, native_bytes, own, .. } = *types[at];
+            let (name, count, shallow_bytes) = (name(at).to_owned(), tally.count, tally.bytes);
+            TypeRow { name, count, shallow_bytes, retained_bytes, native_bytes, own }
         };
-        let row = |totals: &TypeTotals| TypeRow {
-            name: heap.name(totals.name).to_owned(),
-            count: totals.tally.count,
-            shallow_bytes: totals.tally.bytes,
-            retained_bytes: totals.retained_bytes,
-            native_bytes: totals.native_bytes,
-            own: totals.own,
-        };
-        let rows: Vec<_> = heap.census().types().filter(is_wanted).map(row).collect();
-        let rows = sorted(&rows, TYPE_COLUMNS, self.sort.as_deref(), self.ascending == Some(true), pace).await?;
-        Ok(Paging::new(self.offset, self.limit).rows(&rows, |&row| row.clone()))
+        self.table.page(&wanted, &fields, &fields, row, pace).await
     }
 }
 
+/// A row with its name, in a list that doubles.
+const CHANGE_BYTES: u64 = 2 * size_of::<TypeChange>() as u64;
+
 /// The types whose count or size changed.
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct DiffHeapsQuery {
     pub heap: Option<usize>,
     pub base: Option<usize>,
     /// A part of the name, in any case.
     pub name: Option<String>,
-    pub sort: Option<String>,
-    pub ascending: Option<bool>,
-    pub offset: Option<usize>,
-    pub limit: Option<usize>,
+    #[serde(flatten)]
+    pub table: Table,
 }
 
 #[derive(Clone, Debug, Serialize, Tsify)]
@@ -99,25 +93,17 @@ pub struct TypeChange {
     pub own: bool,
 }
 
-const CHANGE_COLUMNS: &[Column<TypeChange>] = &[
-    ("bytesDelta", |row| Cell::Number(row.bytes_delta)),
-    ("countDelta", |row| Cell::Number(row.count_delta)),
-    ("retainedDelta", |row| Cell::Number(row.retained_delta.unwrap_or(0))),
-    ("count", |row| row.count.into()),
-    ("shallowBytes", |row| row.shallow_bytes.into()),
-    ("name", |row| Cell::Text(&row.name)),
-];
-
 impl Query for DiffHeapsQuery {
     type Answer = Rows<TypeChange>;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         let subject = Subject::new(trace, self.heap)?;
         let base = subject.base(self.base)?;
         if base.index == subject.index && self.base.is_none() {
             return Err(Error::usage("there is no earlier heap to compare with: open two dumps together"));
         }
         let (heap, base, needle) = (subject.heap, base.heap, Needle::new(self.name.as_deref().unwrap_or_default()));
+        memory::need((heap.census().types().count() + base.census().types().count()) as u64 * CHANGE_BYTES)?;
         let has_retained = heap.dominators().is_some() && base.dominators().is_some();
         let gone = base.census().types().map(|totals| base.name(totals.name));
         let gone = gone.filter(|name| heap.type_totals(name).is_none());
@@ -137,14 +123,21 @@ impl Query for DiffHeapsQuery {
         };
         let changes = names.filter(|name| needle.is_in(name)).map(change);
         let rows: Vec<_> = changes.filter(|row| row.count_delta != 0 || row.bytes_delta != 0).collect();
-        let rows = sorted(&rows, CHANGE_COLUMNS, self.sort.as_deref(), self.ascending == Some(true), pace).await?;
-        Ok(Paging::new(self.offset, self.limit).rows(&rows, |&row| row.clone()))
+        let fields = [
+            Field::Number("bytesDelta", &|at| rows[at].bytes_delta),
+            Field::Number("countDelta", &|at| rows[at].count_delta),
+            Field::Number("retainedDelta", &|at| rows[at].retained_delta.unwrap_or(0)),
+            Field::Number("count", &|at| rows[at].count as i64),
+            Field::Number("shallowBytes", &|at| rows[at].shallow_bytes as i64),
+            Field::Text("name", &|at| &rows[at].name),
+        ];
+        self.table.page(&rows_where(rows.len(), |_| true)?, &fields, &fields, |at| rows[at].clone(), pace).await
     }
 }
 
 /// The count of a chain's objects, a type's, or all, in every heap.
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct HeapHistoryQuery {
     /// The heap that `group` belongs to.
     pub heap: Option<usize>,
@@ -168,7 +161,7 @@ pub struct HeapHistoryRow {
 impl Query for HeapHistoryQuery {
     type Answer = Rows<HeapHistoryRow>;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         let (subject, heaps) = (Subject::new(trace, self.heap)?, trace.heaps.all().len() as f64);
         let mut rows = Vec::new();
         for other in Subject::all(trace).filter(|other| other.heap.info.sampled == subject.heap.info.sampled) {

@@ -3,16 +3,17 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::names::NameFilter;
 use super::scope::{SliceKind, TimeScope};
-use super::sorting::{Column, NameTable};
 use super::stats::totals;
 use crate::base::error::{Error, Result};
+use crate::base::memory;
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
 use crate::query::heap::{DiffHeapsQuery, TypeChange};
-use crate::query::{Ns, Query, Rows};
+use crate::query::table::{Field, Table};
+use crate::query::{Ns, OpenTrace, Query, Rows};
 use crate::timeline::analysis::Total;
-use crate::trace::Trace;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -23,10 +24,12 @@ pub enum DiffKind {
 
 /// `diffHeaps`, or `diffTime` where there is no heap.
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase", default)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct DiffQuery {
     #[serde(flatten)]
-    table: NameTable,
+    names: NameFilter,
+    #[serde(flatten)]
+    table: Table,
     kind: Option<DiffKind>,
     heap: Option<usize>,
     base: Option<usize>,
@@ -47,30 +50,31 @@ pub enum Diff {
 impl Query for DiffQuery {
     type Answer = Diff;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Diff> {
-        let Self { table, kind, heap, base, from_ns, to_ns, track, slices } = self;
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Diff> {
+        let Self { names, table, kind, heap, base, from_ns, to_ns, track, slices } = self;
         let has_heap = !trace.heaps.all().is_empty();
         if kind == Some(DiffKind::Time) || (kind.is_none() && !has_heap && heap.or(base).is_none()) {
             let scope = TimeScope { from_ns, to_ns, track, kind: slices, ..TimeScope::default() };
-            return DiffTimeQuery { scope, table, base_file: None }.answer(trace, pace).await.map(Diff::Time);
+            return DiffTimeQuery { scope, names, table, base_file: None }.answer(trace, pace).await.map(Diff::Time);
         }
         if from_ns.or(to_ns).is_some() || track.is_some() || slices.is_some() {
             return Err(Error::usage("a range or a track applies only when comparing time, with the kind \"time\""));
         }
-        let NameTable { name, filter, sort, ascending, offset, limit } = table;
-        let query = DiffHeapsQuery { heap, base, name: name.or(filter), sort, ascending, offset, limit };
+        let query = DiffHeapsQuery { heap, base, name: names.name.or(names.filter), table };
         query.answer(trace, pace).await.map(Diff::Heap)
     }
 }
 
 /// Time by name in `file`, the last unless told, against `baseFile`, the first.
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase", default)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct DiffTimeQuery {
     #[serde(flatten)]
     scope: TimeScope,
     #[serde(flatten)]
-    table: NameTable,
+    names: NameFilter,
+    #[serde(flatten)]
+    table: Table,
     base_file: Option<usize>,
 }
 
@@ -108,26 +112,29 @@ impl Change {
         self.later.self_ns.saturating_sub(self.base.self_ns)
     }
 
+    fn row(&self, name: String) -> TimeDiffRow {
+        TimeDiffRow {
+            name,
+            count_delta: self.count_delta(),
+            total_ns_delta: Ns(self.total_ns_delta()),
+            self_ns_delta: Ns(self.self_ns_delta()),
+            base_count: self.base.count,
+            count: self.later.count,
+            base_total_ns: Ns(self.base.total_ns),
+            total_ns: Ns(self.later.total_ns),
+            change: self.growth(),
+        }
+    }
+
     fn growth(&self) -> Option<f64> {
         (self.base.total_ns > 0).then(|| self.total_ns_delta() as f64 / self.base.total_ns as f64)
     }
 }
 
-const COLUMNS: [Column<Change>; 8] = [
-    ("totalNsDelta", Change::total_ns_delta),
-    ("selfNsDelta", Change::self_ns_delta),
-    ("countDelta", Change::count_delta),
-    ("baseCount", |change| change.base.count as i64),
-    ("count", |change| change.later.count as i64),
-    ("baseTotalNs", |change| change.base.total_ns),
-    ("totalNs", |change| change.later.total_ns),
-    ("change", |change| change.growth().map_or(i64::MAX, |growth| (growth * 1e9) as i64)),
-];
-
 impl Query for DiffTimeQuery {
     type Answer = Rows<TimeDiffRow>;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         let [first, .., last] = trace.timeline.files_with_tracks()[..] else {
             return Err(Error::usage("comparing time takes two files that have timelines"));
         };
@@ -138,24 +145,27 @@ impl Query for DiffTimeQuery {
         let base = totals(trace, &base, &pace.part(0.0, 0.5)).await?;
         let later = totals(trace, &later, &pace.part(0.5, 1.0)).await?;
 
+        memory::need((base.len() + later.len()) as u64 * size_of::<(NameId, Change)>() as u64)?;
+        let mut changes = Vec::with_capacity(base.len() + later.len());
         // Both are in the order of their names' ids.
         let (mut base, mut later) = (base.iter().peekable(), later.iter().peekable());
-        let mut changes: Vec<(NameId, Change)> = Vec::new();
         while let Some(name) = base.peek().into_iter().chain(later.peek()).map(|entry| entry.0).min() {
             let [base, later] = [&mut base, &mut later]
                 .map(|side| side.next_if(|entry| entry.0 == name).map_or(Total::default(), |entry| entry.1));
             changes.push((name, Change { base, later }));
         }
-        self.table.page(&trace.timeline.names, &changes, &COLUMNS, |name, change| TimeDiffRow {
-            name,
-            count_delta: change.count_delta(),
-            total_ns_delta: Ns(change.total_ns_delta()),
-            self_ns_delta: Ns(change.self_ns_delta()),
-            base_count: change.base.count,
-            count: change.later.count,
-            base_total_ns: Ns(change.base.total_ns),
-            total_ns: Ns(change.later.total_ns),
-            change: change.growth(),
-        })
+        let (name, change) = (|at: usize| trace.timeline.names.get(changes[at].0), |at: usize| &changes[at].1);
+        let fields = [
+            Field::Number("totalNsDelta", &|at| change(at).total_ns_delta()),
+            Field::Number("selfNsDelta", &|at| change(at).self_ns_delta()),
+            Field::Number("countDelta", &|at| change(at).count_delta()),
+            Field::Number("baseCount", &|at| change(at).base.count as i64),
+            Field::Number("count", &|at| change(at).later.count as i64),
+            Field::Number("baseTotalNs", &|at| change(at).base.total_ns),
+            Field::Number("totalNs", &|at| change(at).later.total_ns),
+            Field::Number("change", &|at| change(at).growth().map_or(i64::MAX, |growth| (growth * 1e9) as i64)),
+        ];
+        let row = |at| change(at).row(name(at).to_owned());
+        self.names.page(self.table, (changes.len(), &name), &fields, row, pace).await
     }
 }

@@ -6,12 +6,11 @@ use tsify::Tsify;
 use super::scope::TimeScope;
 use crate::base::error::Result;
 use crate::base::steps::Pace;
-use crate::query::Query;
-use crate::timeline::analysis::{ExportCursor, export_piece};
-use crate::trace::Trace;
+use crate::export::chrome_json::{ExportCursor, export_piece};
+use crate::query::{OpenTrace, Query};
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct ExportQuery {
     #[serde(flatten)]
     scope: TimeScope,
@@ -31,9 +30,9 @@ pub struct ExportPiece {
 impl Query for ExportQuery {
     type Answer = ExportPiece;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<ExportPiece> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<ExportPiece> {
         let choose = async { self.scope.chosen(trace, pace).await.map(|chosen| (chosen.range, chosen.any_tracks())) };
-        let (range, tracks) = &*trace.memo.get(format!("{:?}", self.scope), choose).await?;
+        let (range, tracks) = &*trace.cache.get(self.scope.clone(), choose).await?;
         let [track, lane, part] = self.cursor.unwrap_or_default();
         let (text, next) = export_piece(&trace.timeline, *range, tracks, ExportCursor { track, lane, part });
         let done = next.map_or(1.0, |next| next.track as f64 / tracks.len().max(1) as f64);

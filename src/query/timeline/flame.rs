@@ -8,12 +8,11 @@ use super::scope::TimeScope;
 use crate::base::error::Result;
 use crate::base::limits::MAX_CALL_PATHS;
 use crate::base::steps::Pace;
-use crate::query::{Ns, Query};
+use crate::query::{Ns, OpenTrace, Query};
 use crate::timeline::analysis::Direction;
-use crate::trace::Trace;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase", default)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct FlameQuery {
     #[serde(flatten)]
     scope: TimeScope,
@@ -52,11 +51,11 @@ pub struct FlameRow {
 impl Query for FlameQuery {
     type Answer = Flame;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Flame> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Flame> {
         let test = self.search.as_ref().and_then(|pattern| pattern.test().ok());
         let chosen = self.scope.chosen(trace, pace).await?;
         let build = async { Ok(chosen.summed(trace).call_tree(MAX_CALL_PATHS, &pace.part(0.0, 0.9)).await) };
-        let tree = trace.memo.get_latest(format!("{:?}", self.scope), build).await?;
+        let tree = trace.cache.get(self.scope.clone(), build).await?;
         let names = &trace.timeline.names;
         let focus: Vec<_> = self.focus.iter().flatten().map_while(|name| names.find(name)).collect();
         let direction = if self.bottom_up == Some(true) { Direction::BottomUp } else { Direction::TopDown };

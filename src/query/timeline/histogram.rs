@@ -6,8 +6,7 @@ use tsify::Tsify;
 use super::scope::{TimeScope, known_name};
 use crate::base::error::Result;
 use crate::base::steps::Pace;
-use crate::query::{Ns, Query};
-use crate::trace::Trace;
+use crate::query::{Ns, OpenTrace, Query};
 
 const BUCKETS: usize = 40;
 
@@ -15,7 +14,7 @@ const BUCKETS: usize = 40;
 const PERCENTS: [u64; 6] = [0, 50, 90, 95, 99, 100];
 
 #[derive(Debug, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct HistogramQuery {
     #[serde(flatten)]
     scope: TimeScope,
@@ -48,7 +47,7 @@ pub struct HistogramBucket {
 impl Query for HistogramQuery {
     type Answer = Histogram;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Histogram> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Histogram> {
         let scope = self.scope.chosen(trace, pace).await?.summed(trace);
         let durations = scope.durations(known_name(trace, &self.exact_name)?, pace).await;
         let percentile = |percent| Some(Percentile { percent, duration_ns: Ns(durations.percentile_ns(percent)?) });

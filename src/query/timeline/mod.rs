@@ -4,23 +4,33 @@ mod diff;
 mod export;
 mod flame;
 mod histogram;
+mod names;
 mod scope;
 mod search;
 mod slices;
-mod sorting;
 mod stats;
 
+use diff::{Diff, DiffQuery, DiffTimeQuery, TimeDiffRow};
+use export::{ExportPiece, ExportQuery};
+use flame::{Flame, FlameQuery};
+use histogram::{Histogram, HistogramQuery};
+use scope::{SliceKind, TimeScope};
 pub use search::{Pattern, highlights};
+use search::{SearchHits, SearchQuery};
+use slices::{SliceRow, SlicesQuery};
+use stats::{NeighbourRow, NeighboursQuery, Stats, StatsQuery};
 
-commands! { "TimelineCommands":
-    "slices" => slices::SlicesQuery: "SlicesQuery" -> "Rows<SliceRow>",
-    "sliceKinds" => scope::TimeScope: "TimeScope" -> "SliceKind[]",
-    "stats" => stats::StatsQuery: "StatsQuery" -> "Stats",
-    "neighbours" => stats::NeighboursQuery: "NeighboursQuery" -> "Rows<NeighbourRow>",
-    "histogram" => histogram::HistogramQuery: "HistogramQuery" -> "Histogram",
-    "flame" => flame::FlameQuery: "FlameQuery" -> "Flame",
-    "search" => search::SearchQuery: "SearchQuery" -> "SearchHits",
-    "diff" => diff::DiffQuery: "DiffQuery" -> "Diff",
-    "diffTime" => diff::DiffTimeQuery: "DiffTimeQuery" -> "Rows<TimeDiffRow>",
-    "export" => export::ExportQuery: "ExportQuery" -> "ExportPiece",
+use super::Rows;
+
+commands! { TimelineCommands:
+    "slices": SlicesQuery => Rows<SliceRow>,
+    "sliceKinds": TimeScope => Vec<SliceKind>,
+    "stats": StatsQuery => Stats,
+    "neighbours": NeighboursQuery => Rows<NeighbourRow>,
+    "histogram": HistogramQuery => Histogram,
+    "flame": FlameQuery => Flame,
+    "search": SearchQuery => SearchHits,
+    "diff": DiffQuery => Diff,
+    "diffTime": DiffTimeQuery => Rows<TimeDiffRow>,
+    "export": ExportQuery => ExportPiece,
 }

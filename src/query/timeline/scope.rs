@@ -6,10 +6,9 @@ use tsify::Tsify;
 use crate::base::error::{Error, Result};
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
-use crate::query::{Ns, Query};
+use crate::query::{Ns, OpenTrace, Query};
 use crate::timeline::analysis::SliceSet;
 use crate::timeline::{TimeRange, Track, TrackId, TrackKind};
-use crate::trace::Trace;
 
 const TRACKS_PER_PAUSE: usize = 1 << 14;
 
@@ -44,8 +43,8 @@ impl SliceKind {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase", default)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct TimeScope {
     pub from_ns: Option<Ns>,
     pub to_ns: Option<Ns>,
@@ -69,7 +68,7 @@ impl TimeScope {
     }
 
     /// The tracks that hold something and that the options choose, whatever their kind.
-    pub async fn chosen(&self, trace: &Trace, pace: &Pace) -> Result<Chosen> {
+    pub async fn chosen(&self, trace: &OpenTrace, pace: &Pace) -> Result<Chosen> {
         let range = self.range()?;
         if let Some(file) = self.file.filter(|&file| file >= trace.files.len()) {
             return Err(Error::not_found(format!("there is no file {file}: the last is {}", trace.files.len() - 1)));
@@ -104,7 +103,7 @@ impl TimeScope {
 impl Query for TimeScope {
     type Answer = Vec<SliceKind>;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         Ok(self.chosen(trace, pace).await?.kinds)
     }
 }
@@ -135,17 +134,17 @@ impl Chosen {
     }
 
     /// The slices whose times are summed.
-    pub fn summed<'a>(&self, trace: &'a Trace) -> SliceSet<'a> {
+    pub fn summed<'a>(&self, trace: &'a OpenTrace) -> SliceSet<'a> {
         SliceSet::new(&trace.timeline, self.range, self.tracks_of(&[self.summed_kind()]))
     }
 
     /// The slices and instants that are searched.
-    pub fn searched<'a>(&self, trace: &'a Trace) -> SliceSet<'a> {
+    pub fn searched<'a>(&self, trace: &'a OpenTrace) -> SliceSet<'a> {
         SliceSet::new(&trace.timeline, self.range, self.any_tracks()).with_instants()
     }
 }
 
 /// The id of a slice's whole name.
-pub fn known_name(trace: &Trace, name: &str) -> Result<NameId> {
+pub fn known_name(trace: &OpenTrace, name: &str) -> Result<NameId> {
     trace.timeline.names.find(name).ok_or_else(|| Error::not_found(format!("no slice is named \"{name}\"")))
 }

@@ -10,10 +10,9 @@ use super::slices::{self, SliceOrder, SliceRow};
 use crate::base::error::{Error, Result};
 use crate::base::limits::MAX_HIGHLIGHT_BYTES;
 use crate::base::steps::Pace;
-use crate::query::{Ns, Paging, Query, Rows};
+use crate::query::{Ns, OpenTrace, Paging, Query, Rows};
 use crate::timeline::Slice;
 use crate::timeline::analysis::{Highlights, Listing, Matches, Order, SearchField, TextTest};
-use crate::trace::Trace;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -27,11 +26,12 @@ pub enum PatternField {
 
 /// What to look for. Case is ignored.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
 pub struct Pattern {
     pub text: String,
     #[serde(default)]
     pub regex: Option<bool>,
-    #[serde(default)]
+    #[serde(default, alias = "in")]
     pub field: Option<PatternField>,
 }
 
@@ -44,7 +44,7 @@ impl Pattern {
         }
     }
 
-    async fn matches(&self, trace: &Trace, pace: &Pace) -> Result<Rc<Matches>> {
+    async fn matches(&self, trace: &OpenTrace, pace: &Pace) -> Result<Rc<Matches>> {
         let find = async {
             let test = self.test()?;
             let fields: &[_] = match self.field.unwrap_or_default() {
@@ -55,24 +55,24 @@ impl Pattern {
             };
             Ok(trace.timeline.find(fields, &mut |text| test.passes(text), pace).await)
         };
-        trace.memo.get(format!("{self:?}"), find).await
+        trace.cache.get(self.clone(), find).await
     }
 }
 
 /// The hits in the whole trace, ready to be drawn. Quick from the second call on. `None` if they are too many, or if
 /// the pattern is wrong, as one that is half typed often is: `search` says so, and the timeline is still drawn.
-pub async fn highlights(trace: &Trace, pattern: &Pattern, pace: &Pace) -> Result<Rc<Option<Highlights>>> {
+pub async fn highlights(trace: &OpenTrace, pattern: &Pattern, pace: &Pace) -> Result<Rc<Option<Highlights>>> {
     let copy = async {
         let Ok(matches) = pattern.matches(trace, &pace.part(0.0, 0.3)).await else { return Ok(None) };
         let (pace, everything) = (pace.part(0.3, 1.0), TimeScope::default());
         let scope = everything.chosen(trace, &pace).await?.searched(trace);
         Ok(scope.highlights(&matches, MAX_HIGHLIGHT_BYTES, &pace).await)
     };
-    trace.memo.get_latest(format!("{pattern:?}"), copy).await
+    trace.cache.get(pattern.clone(), copy).await
 }
 
 #[derive(Debug, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct SearchQuery {
     #[serde(flatten)]
     scope: TimeScope,
@@ -100,13 +100,13 @@ pub struct SearchHits {
 impl Query for SearchQuery {
     type Answer = SearchHits;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<SearchHits> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<SearchHits> {
         let scope = self.scope.chosen(trace, pace).await?.searched(trace);
         let matches = self.pattern.matches(trace, &pace.part(0.0, 0.3)).await?;
         let test = |slice: &Slice| matches.includes(slice);
         let listing = Listing { scope: &scope, test: &test, order: self.order.unwrap_or_default().into() };
-        let key = format!("{:?} {:?}", self.scope, self.pattern);
-        let ranks = slices::ranks(trace, &listing, &key, &pace.part(0.3, 0.9)).await?;
+        let key = (self.scope.clone(), self.pattern.clone());
+        let ranks = slices::ranks(trace, &listing, key, &pace.part(0.3, 0.9)).await?;
         let pace = pace.part(0.9, 1.0);
         let offset = match self.at_ns {
             Some(_) if listing.order != Order::Start => return Err(Error::usage("atNs needs the order by start")),

@@ -8,10 +8,9 @@ use tsify::Tsify;
 use super::scope::{SliceKind, TimeScope};
 use crate::base::error::Result;
 use crate::base::steps::Pace;
-use crate::query::{Ns, Paging, Query, Rows};
+use crate::query::{Ns, OpenTrace, Paging, Query, Rows};
 use crate::timeline::Slice;
 use crate::timeline::analysis::{Listed, Listing, Order, Ranks, SearchField, SliceSet, TextTest};
-use crate::trace::Trace;
 
 const ROWS_PER_PAUSE: usize = 64;
 
@@ -39,7 +38,7 @@ impl From<SliceOrder> for Order {
 }
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase", default)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct SlicesQuery {
     #[serde(flatten)]
     scope: TimeScope,
@@ -47,7 +46,9 @@ pub struct SlicesQuery {
     name: Option<String>,
     exact_name: Option<String>,
     /// Bounds on the whole length, both included. With either, unfinished slices are left out.
+    #[serde(alias = "min")]
     min_ns: Option<Ns>,
+    #[serde(alias = "max")]
     max_ns: Option<Ns>,
     order: Option<SliceOrder>,
     offset: Option<usize>,
@@ -82,7 +83,7 @@ pub struct SliceRow {
 impl Query for SlicesQuery {
     type Answer = Rows<SliceRow>;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         let chosen = self.scope.chosen(trace, pace).await?;
         let kinds = [chosen.summed_kind(), self.scope.kind.unwrap_or(SliceKind::Async)];
         let scope = SliceSet::new(&trace.timeline, chosen.range, chosen.tracks_of(&kinds));
@@ -90,7 +91,7 @@ impl Query for SlicesQuery {
         let mut is_wanted =
             |name: &str| part.is_none_or(|part| name.contains(part)) && whole.is_none_or(|whole| name == whole);
         let find = async { Ok(trace.timeline.find(&[SearchField::Name], &mut is_wanted, pace).await) };
-        let named = trace.memo.get(format!("{part:?} {whole:?}"), find).await?;
+        let named = trace.cache.get((self.name.clone(), self.exact_name.clone()), find).await?;
 
         let is_bounded = self.min_ns.or(self.max_ns).is_some();
         let lengths = self.min_ns.map_or(0, |ns| ns.0)..=self.max_ns.map_or(i64::MAX, |ns| ns.0);
@@ -98,15 +99,20 @@ impl Query for SlicesQuery {
             named.includes(slice) && !(is_bounded && slice.unfinished) && lengths.contains(&slice.duration_ns())
         };
         let listing = Listing { scope: &scope, test: &test, order: self.order.unwrap_or_default().into() };
-        let key = format!("{:?} {part:?} {whole:?} {is_bounded} {lengths:?}", self.scope);
-        let ranks = ranks(trace, &listing, &key, &pace.part(0.0, 0.8)).await?;
+        let key = (self.scope.clone(), self.name.clone(), self.exact_name.clone(), self.min_ns, self.max_ns);
+        let ranks = ranks(trace, &listing, key, &pace.part(0.0, 0.8)).await?;
         Ok(page(&listing, &ranks, Paging::new(self.offset, self.limit), None, &pace.part(0.8, 1.0)).await)
     }
 }
 
 /// `key` names the listing's scope and test.
-pub async fn ranks(trace: &Trace, listing: &Listing<'_>, key: &str, pace: &Pace) -> Result<Rc<Ranks>> {
-    trace.memo.get(format!("{key} {:?}", listing.order), async { Ok(listing.ranks(pace).await) }).await
+pub async fn ranks(
+    trace: &OpenTrace,
+    listing: &Listing<'_>,
+    key: impl PartialEq + 'static,
+    pace: &Pace,
+) -> Result<Rc<Ranks>> {
+    trace.cache.get((key, listing.order), async { Ok(listing.ranks(pace).await) }).await
 }
 
 /// With `sought`, rows say where it is found in their arguments.

@@ -5,28 +5,23 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::names::NameFilter;
 use super::scope::{SliceKind, TimeScope, known_name};
-use super::sorting::{Column, NameTable};
 use crate::base::error::Result;
 use crate::base::steps::Pace;
-use crate::query::{Ns, Query, Rows};
+use crate::query::table::{Field, Table};
+use crate::query::{Ns, OpenTrace, Query, Rows};
 use crate::timeline::analysis::{Total, Totals};
-use crate::trace::Trace;
-
-const COLUMNS: [Column<Total>; 5] = [
-    ("totalNs", |total| total.total_ns),
-    ("count", |total| total.count as i64),
-    ("meanNs", Total::mean_ns),
-    ("maxNs", |total| total.max_ns),
-    ("selfNs", |total| total.self_ns),
-];
 
 #[derive(Debug, Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
 pub struct StatsQuery {
     #[serde(flatten)]
     scope: TimeScope,
     #[serde(flatten)]
-    table: NameTable,
+    names: NameFilter,
+    #[serde(flatten)]
+    table: Table,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -54,31 +49,47 @@ pub struct StatsRow {
     self_share: f64,
 }
 
-pub async fn totals(trace: &Trace, scope: &TimeScope, pace: &Pace) -> Result<Rc<Totals>> {
-    trace
-        .memo
-        .get(format!("{scope:?}"), async { Ok(scope.chosen(trace, pace).await?.summed(trace).totals(pace).await) })
-        .await
+pub async fn totals(trace: &OpenTrace, scope: &TimeScope, pace: &Pace) -> Result<Rc<Totals>> {
+    trace.cache.get(scope.clone(), async { scope.chosen(trace, pace).await?.summed(trace).totals(pace).await }).await
+}
+
+async fn page<R>(
+    trace: &OpenTrace,
+    totals: &Totals,
+    names: &NameFilter,
+    table: Table,
+    row: impl Fn(String, &Total) -> R,
+    pace: &Pace,
+) -> Result<Rows<R>> {
+    let name = |at: usize| trace.timeline.names.get(totals[at].0);
+    let fields = [
+        Field::Number("totalNs", &|at| totals[at].1.total_ns),
+        Field::Number("count", &|at| totals[at].1.count as i64),
+        Field::Number("meanNs", &|at| totals[at].1.mean_ns()),
+        Field::Number("maxNs", &|at| totals[at].1.max_ns),
+        Field::Number("selfNs", &|at| totals[at].1.self_ns),
+    ];
+    names.page(table, (totals.len(), &name), &fields, |at| row(name(at).to_owned(), &totals[at].1), pace).await
 }
 
 impl Query for StatsQuery {
     type Answer = Stats;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Stats> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Stats> {
         let kind = self.scope.chosen(trace, pace).await?.summed_kind();
         let totals = totals(trace, &self.scope, pace).await?;
         let mut all = Total::default();
         totals.iter().for_each(|(_, total)| all.add(*total));
-        let Rows { total, rows } =
-            self.table.page(&trace.timeline.names, &totals, &COLUMNS, |name, total| StatsRow {
-                name,
-                count: total.count,
-                total_ns: Ns(total.total_ns),
-                self_ns: Ns(total.self_ns),
-                mean_ns: Ns(total.mean_ns()),
-                max_ns: Ns(total.max_ns),
-                self_share: total.self_ns as f64 / all.self_ns.max(1) as f64,
-            })?;
+        let row = |name, total: &Total| StatsRow {
+            name,
+            count: total.count,
+            total_ns: Ns(total.total_ns),
+            self_ns: Ns(total.self_ns),
+            mean_ns: Ns(total.mean_ns()),
+            max_ns: Ns(total.max_ns),
+            self_share: total.self_ns as f64 / all.self_ns.max(1) as f64,
+        };
+        let Rows { total, rows } = page(trace, &totals, &self.names, self.table, row, pace).await?;
         Ok(Stats { total, rows, kind, count: all.count, self_ns: Ns(all.self_ns) })
     }
 }
@@ -91,12 +102,14 @@ pub enum Relation {
 }
 
 #[derive(Debug, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct NeighboursQuery {
     #[serde(flatten)]
     scope: TimeScope,
     #[serde(flatten)]
-    table: NameTable,
+    names: NameFilter,
+    #[serde(flatten)]
+    table: Table,
     exact_name: String,
     relation: Relation,
 }
@@ -117,23 +130,24 @@ pub struct NeighbourRow {
 impl Query for NeighboursQuery {
     type Answer = Rows<NeighbourRow>;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         let name = known_name(trace, &self.exact_name)?;
-        let find = async { Ok(self.scope.chosen(trace, pace).await?.summed(trace).neighbours(name, pace).await) };
-        let neighbours = trace.memo.get(format!("{:?} {name:?}", self.scope), find).await?;
+        let find = async { self.scope.chosen(trace, pace).await?.summed(trace).neighbours(name, pace).await };
+        let neighbours = trace.cache.get((self.scope.clone(), name), find).await?;
         let mut own = neighbours.outermost;
         neighbours.callers.iter().for_each(|(_, total)| own.add(*total));
         let listed = match self.relation {
             Relation::Callers => &neighbours.callers,
             Relation::Callees => &neighbours.callees,
         };
-        self.table.page(&trace.timeline.names, listed, &COLUMNS[..4], |name, total| NeighbourRow {
+        let row = |name, total: &Total| NeighbourRow {
             name,
             count: total.count,
             total_ns: Ns(total.total_ns),
             mean_ns: Ns(total.mean_ns()),
             max_ns: Ns(total.max_ns),
             share: (total.total_ns as f64 / own.total_ns.max(1) as f64).min(1.0),
-        })
+        };
+        page(trace, listed, &self.names, self.table, row, pace).await
     }
 }

@@ -2,7 +2,6 @@
 
 mod call_tree;
 mod durations;
-mod export;
 mod flame;
 mod listing;
 mod scope;
@@ -11,7 +10,6 @@ mod totals;
 
 pub use call_tree::CallTree;
 pub use durations::{DurationBucket, Durations};
-pub use export::{ExportCursor, export_piece};
 pub use flame::{Direction, FlameBox};
 pub use listing::{Listed, Listing, Order, Ranks};
 pub use scope::{LaneId, SliceSet};

@@ -6,6 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use hashbrown::HashMap;
 
 use super::{LaneId, SliceSet};
+use crate::base::error::Result;
+use crate::base::memory;
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
 use crate::timeline::{PageTask, Slice, Timeline};
@@ -82,14 +84,23 @@ struct Tally {
 }
 
 impl Tally {
+    /// Room for two tallies that between them hold each name once.
+    fn need(timeline: &Timeline) -> Result<()> {
+        memory::need(timeline.names.count() as u64 * size_of::<([u32; 2], NameId, Total)>() as u64)
+    }
+
     fn new(timeline: &Timeline) -> Self {
         Self { place_by_name: vec![0; timeline.names.count()], totals: Vec::new() }
     }
 
     #[inline(always)]
     fn of(&mut self, name: NameId) -> &mut Total {
+        let names = self.place_by_name.len();
         let place = &mut self.place_by_name[name.index()];
         if *place == 0 {
+            if self.totals.len() == self.totals.capacity() {
+                self.totals.reserve_exact(self.totals.len().clamp(16, names - self.totals.len() + 16));
+            }
             self.totals.push((name, Total::default()));
             *place = self.totals.len() as u32;
         }
@@ -104,14 +115,23 @@ impl Tally {
         self.totals.drain(..).for_each(|(name, _)| self.place_by_name[name.index()] = 0);
     }
 
-    fn finish(self) -> Totals {
-        let places = self.place_by_name.iter().filter(|&&place| place > 0);
-        places.map(|&place| self.totals[place as usize - 1]).collect()
+    /// Sorts in place: each name in turn changes places with the total that stands where it belongs.
+    fn finish(mut self) -> Totals {
+        let mut sorted = 0;
+        for name in 0..self.place_by_name.len() {
+            if let Some(place) = (self.place_by_name[name] as usize).checked_sub(1) {
+                self.place_by_name[self.totals[sorted].0.index()] = place as u32 + 1;
+                self.totals.swap(sorted, place);
+                sorted += 1;
+            }
+        }
+        self.totals
     }
 }
 
 impl SliceSet<'_> {
-    pub async fn totals(&self, pace: &Pace) -> Totals {
+    pub async fn totals(&self, pace: &Pace) -> Result<Totals> {
+        Tally::need(self.timeline)?;
         let (mut all, mut part) = (Tally::new(self.timeline), Tally::new(self.timeline));
         self.scan(pace, &mut |lane, task| {
             let key = task.own_pages().filter(|pages| pages.len() > 1).map(|pages| (lane, pages));
@@ -130,7 +150,7 @@ impl SliceSet<'_> {
             part.clear();
         })
         .await;
-        all.finish()
+        Ok(all.finish())
     }
 
     fn holds(&self, known: &Known) -> bool {
@@ -172,7 +192,8 @@ impl SliceSet<'_> {
         seen
     }
 
-    pub async fn neighbours(&self, name: NameId, pace: &Pace) -> Neighbours {
+    pub async fn neighbours(&self, name: NameId, pace: &Pace) -> Result<Neighbours> {
+        Tally::need(self.timeline)?;
         let (mut callers, mut callees, mut outermost) =
             (Tally::new(self.timeline), Tally::new(self.timeline), Total::default());
         let mut add = |slice: &Slice, ancestors: &[Slice]| {
@@ -189,6 +210,6 @@ impl SliceSet<'_> {
             }
         };
         self.scan(pace, &mut |_, task| task.for_each(&mut add)).await;
-        Neighbours { callers: callers.finish(), outermost, callees: callees.finish() }
+        Ok(Neighbours { callers: callers.finish(), outermost, callees: callees.finish() })
     }
 }

@@ -2,13 +2,17 @@
 
 use std::ops::Range;
 
+use serde::Serialize;
+use tsify::Tsify;
+
 use crate::base::sort;
 use crate::base::steps::Pace;
 use crate::timeline::TimeRange;
 
 const FAN_OUT: usize = 16;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
 pub enum CounterUnit {
     #[default]
     Plain,

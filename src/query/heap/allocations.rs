@@ -8,12 +8,11 @@ use super::Subject;
 use crate::base::error::Result;
 use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Allocation, ObjectId, by_weight};
-use crate::query::{Ns, Query};
-use crate::trace::Trace;
+use crate::query::{Ns, OpenTrace, Query};
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default, rename_all = "camelCase")]
-pub struct BirthsQuery {
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct AllocationsQuery {
     /// By default the last that knows when its objects were made.
     pub heap: Option<usize>,
     pub from_ns: Option<Ns>,
@@ -23,16 +22,16 @@ pub struct BirthsQuery {
 }
 
 #[derive(Debug, Serialize, Tsify)]
-pub struct Births {
+pub struct Allocations {
     pub heap: usize,
     /// In order of time.
-    pub rows: Vec<BirthRow>,
+    pub rows: Vec<AllocationBucket>,
 }
 
 /// The objects of one bucket, named by the heaviest.
 #[derive(Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
-pub struct BirthRow {
+pub struct AllocationBucket {
     pub time_ns: Ns,
     pub track: Option<u32>,
     pub count: u64,
@@ -56,11 +55,11 @@ impl<'a> Subject<'a> {
     }
 }
 
-impl Query for BirthsQuery {
-    type Answer = Births;
+impl Query for AllocationsQuery {
+    type Answer = Allocations;
 
-    async fn answer(self, trace: &Trace, pace: &Pace) -> Result<Births> {
-        let subject = Subject::with_allocations(trace, self.heap)?;
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Allocations> {
+        let subject = Subject::choose(trace, self.heap, true)?;
         let (from, to) = (self.from_ns.unwrap_or(Ns(0)), self.to_ns.unwrap_or(Ns(trace.timeline.duration_ns())));
         let bucket_ns =
             (to.0.saturating_sub(from.0).max(0) / i64::from(self.pixels.unwrap_or(1000).max(1))).saturating_add(1);
@@ -82,13 +81,13 @@ impl Query for BirthsQuery {
         })
         .await;
         let in_order = by_weight(&marks, |mark| !mark.1.0).into_iter();
-        let rows = in_order.map(|(object, time_ns, track, count)| BirthRow {
+        let rows = in_order.map(|(object, time_ns, track, count)| AllocationBucket {
             time_ns,
             track,
             count,
             object: heap.id_text(object),
             type_name: heap.type_name(object).to_owned(),
         });
-        Ok(Births { heap: subject.index, rows: rows.collect() })
+        Ok(Allocations { heap: subject.index, rows: rows.collect() })
     }
 }

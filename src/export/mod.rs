@@ -1,0 +1,3 @@
+//! Parts of a trace as files for other programs.
+
+pub mod chrome_json;

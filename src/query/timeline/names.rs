@@ -1,0 +1,39 @@
+//! Tables with a row for each name of a slice.
+
+use serde::Deserialize;
+use tsify::Tsify;
+
+use crate::base::error::Result;
+use crate::base::steps::Pace;
+use crate::base::text::Needle;
+use crate::query::Rows;
+use crate::query::table::{Field, Table, rows_where};
+
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(default)]
+pub struct NameFilter {
+    /// Part of the name.
+    pub name: Option<String>,
+    /// Part of the name, in any case.
+    pub filter: Option<String>,
+}
+
+impl NameFilter {
+    /// Names break ties, and ascend unless told.
+    pub async fn page<'a, R>(
+        &self,
+        mut table: Table,
+        (count, name): (usize, &'a dyn Fn(usize) -> &'a str),
+        numbers: &[Field<'a>],
+        row: impl Fn(usize) -> R,
+        pace: &Pace,
+    ) -> Result<Rows<R>> {
+        let needle = Needle::new(self.filter.as_deref().unwrap_or_default());
+        let is_wanted = |name: &str| self.name.as_ref().is_none_or(|part| name.contains(part)) && needle.is_in(name);
+        let is_filtered = self.name.is_some() || self.filter.is_some();
+        let ranking = rows_where(count, |row| !is_filtered || is_wanted(name(row)))?;
+        let by_name = [Field::Text("name", name)];
+        table.ascending.get_or_insert(table.sort.as_deref() == Some("name"));
+        table.page(&ranking, &[numbers, &by_name].concat(), &by_name, row, pace).await
+    }
+}
