@@ -76,7 +76,7 @@ async function timeRow(trace: Trace, name: string, { fromNs, toNs }: Extent) {
 
 /** The chain that the suspects give for the type, since its largest instance need not be one that leaks. */
 const blameChain = (compares: boolean) => async (trace: Trace, type: string, extent: Extent) => {
-  const heap = extent.heap ?? (await trace.query('summary')).heaps.length - 1;
+  const heap = extent.heap ?? (await trace.query('summary')).defaultHeap;
   const { rows } = await trace.query('leaks', { heap, base: compares ? extent.base : heap, brief: true, limit: 200 });
   const object = rows.find((row) => row.type === type)?.example.id;
   const { root, steps, text } = await trace.query('chain', object ? { heap, object } : { heap, type });

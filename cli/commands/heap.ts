@@ -11,6 +11,7 @@ import type {
   TypeRow,
 } from '../../pkg/tideroot.js';
 import {
+  allOf,
   BASE_FLAG,
   choiceFlag,
   countFlag,
@@ -23,7 +24,7 @@ import {
 import { printNote } from '../terminal/print.ts';
 import { answerCommand, type ListColumn, listCommand, tableLines } from './command.ts';
 
-const ROOT_KINDS = [
+const ROOT_KINDS = allOf<RootKind>()(
   'static',
   'class',
   'global',
@@ -36,7 +37,7 @@ const ROOT_KINDS = [
   'stack',
   'jni-local',
   'finalizer',
-] as const satisfies RootKind[];
+);
 
 const rootKindFlag = (help: string) => ({
   ...choiceFlag(ROOT_KINDS, `${help}: ${ROOT_KINDS.join(', ')}`),
@@ -199,7 +200,7 @@ const strings = listCommand({
   name: 'strings',
   about: 'Strings that are in a heap more than once, by the bytes that they waste',
   flags: { ...HEAP_FLAG, ...sortFlags('wastedBytes', 'count') },
-  ask: (trace, options) => trace.query('duplicateStrings', options),
+  ask: (trace, options) => trace.query('strings', options),
   columns: STRING_COLUMNS,
 });
 

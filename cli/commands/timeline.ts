@@ -3,9 +3,18 @@ import { pipeline } from 'node:stream/promises';
 import { TiderootError, usageError } from '../../client/commands.ts';
 import { exportPieces } from '../../client/export.ts';
 import { formatBytes, formatCount, formatDuration, formatPercent, formatTime, signed } from '../../client/format.ts';
-import type { SliceRow, StatsRow, TimeDiffRow, TypeChange } from '../../pkg/tideroot.js';
+import type {
+  PatternField,
+  SliceKind,
+  SliceOrder,
+  SliceRow,
+  StatsRow,
+  TimeDiffRow,
+  TypeChange,
+} from '../../pkg/tideroot.js';
 import { assertNotAnInput } from '../host/output.ts';
 import {
+  allOf,
   BASE_FLAG,
   choiceFlag,
   countFlag,
@@ -19,12 +28,14 @@ import {
 } from '../terminal/flags.ts';
 import { command, type ListColumn, listCommand, load, save } from './command.ts';
 
-const KINDS = ['thread', 'async', 'samples', 'runtime', 'frames', 'cpu', 'all'] as const;
+const KINDS = allOf<SliceKind>()('thread', 'async', 'samples', 'runtime', 'frames', 'cpu', 'all');
+const ORDERS = allOf<SliceOrder>()('start', 'end', 'latest', 'longest', 'shortest');
+const FIELDS = allOf<PatternField>()('any', 'name', 'category', 'args');
 const SUMMED_KIND = 'the slices to sum (default: thread, or samples if there are none)';
 
 const TRACK_FLAG = { track: textFlag('TEXT', 'only tracks whose name holds this') };
 const NAME_FLAG = { name: textFlag('TEXT', 'only names that hold this') };
-const ORDER_FLAG = { order: choiceFlag(['start', 'end', 'latest', 'longest', 'shortest'], 'default: start') };
+const ORDER_FLAG = { order: choiceFlag(ORDERS, 'default: start') };
 const ASCENDING_FLAG = { ascending: switchFlag('smallest first') };
 
 const sliceFilterFlags = (kindHelp: string) => ({
@@ -76,8 +87,7 @@ const stats = listCommand({
     sort: choiceFlag(['total', 'self', 'mean', 'max', 'count', 'name'], 'default: total'),
     ...ASCENDING_FLAG,
   },
-  ask: (trace, { sort = 'total', ...options }) =>
-    trace.query('stats', { ...options, sort: sort === 'count' || sort === 'name' ? sort : `${sort}Ns` }),
+  ask: (trace, options) => trace.query('stats', options),
   columns: STATS_COLUMNS,
 });
 
@@ -87,7 +97,7 @@ const search = listCommand({
   flags: {
     text: { ...textFlag('TEXT', 'what to find, in any case'), short: 'e' },
     regex: switchFlag('the text is a regular expression'),
-    field: { ...choiceFlag(['any', 'name', 'category', 'args'], 'where to look (default: any)'), name: 'in' },
+    field: { ...choiceFlag(FIELDS, 'where to look (default: any)'), name: 'in' },
     ...sliceFilterFlags('the tracks to search (default: all)'),
     ...ORDER_FLAG,
   },

@@ -50,6 +50,12 @@ export const choiceFlag = <const T extends string>(choices: readonly T[], help: 
   expects: `one of ${choices.join(', ')}`,
 });
 
+/** Lists the values of one of the core's types. It does not compile if one is missing. */
+export const allOf =
+  <T extends string>() =>
+  <const All extends T[]>(...all: All & ([T] extends [All[number]] ? unknown : never)): readonly T[] =>
+    all;
+
 export const repeated = <T>(flag: Flag<T>) => ({ ...flag, multiple: true as const });
 
 export const RANGE_FLAGS = {

@@ -66,7 +66,8 @@ impl ReadAt for Memory {
 
 impl Spool for Memory {
     fn append(&self, bytes: &[u8]) -> io::Result<()> {
-        self.0.borrow_mut().extend_from_slice(bytes);
+        // It stands in for a spool outside the core.
+        crate::base::memory::uncharged(|| self.0.borrow_mut().extend_from_slice(bytes));
         Ok(())
     }
 }

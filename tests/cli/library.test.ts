@@ -28,6 +28,20 @@ test('the API opens paths and bytes, and fails with typed errors', async () => {
   await assert.rejects(trace.query('summary'), /closed/);
 });
 
+test('query takes the flags in camel case, and names an option that it does not know', async () => {
+  const trace = await openTrace(EXAMPLE);
+  const first = async (command, options) => (await trace.query(command, options)).rows[0];
+  assert.deepEqual(await first('stats', { sort: 'self' }), await first('stats', { sort: 'selfNs' }));
+  assert.deepEqual(await first('slices', { min: 1e6, max: 2e6 }), await first('slices', { minNs: 1e6, maxNs: 2e6 }));
+  assert.equal((await trace.query('search', { text: 'Main', in: 'args' })).total, 0);
+  assert.equal((await trace.query('chain', { type: 'Leaks.StaticLeak', ignoreRoot: ['static'] })).root, null);
+  assert.equal(typeof (await trace.query('strings')).wastedBytes, 'number');
+  await assert.rejects(trace.query('stats', { from: 8e9 }), { kind: 'usage', message: /unknown option `from`/ });
+  await assert.rejects(trace.query('chainTree', { of: { typ: 'a' } }), /unknown option `typ`/);
+  await assert.rejects(openTrace(EXAMPLE, { memoryLimit: 1 }), /unknown option `memoryLimit`/);
+  trace.close();
+});
+
 test('a link of version 1 keeps its meaning', () => {
   const text =
     '#v=1&url=https://ci.test/a%2Bb.json%3Fx%3D1%26y%3D2&file=my%20run.json&size=12&title=Nightly&resume=-5&range=10,20' +

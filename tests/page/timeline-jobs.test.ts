@@ -104,7 +104,7 @@ test('heap markers choose a heap, and two of them a comparison', async ({ page }
 
 test('an old object is drawn where it was made, and a click selects it', async ({ page }) => {
   await drop(page, fixture('jvm/jdk17-leaks.jfr.gz'));
-  const { timeNs, type, object } = (await query(page, 'births', { pixels: 10_000 })).rows.at(-1);
+  const { timeNs, type, object } = (await query(page, 'allocations', { pixels: 10_000 })).rows.at(-1);
   await show(page, timeNs - 1000, timeNs + 1000);
   const [plot, strip] = [
     await canvas(page).boundingBox(),

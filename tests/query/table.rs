@@ -35,7 +35,7 @@ proptest! {
     ) {
         let key = |item: u32| (Reverse(u64::from(item).wrapping_mul(0x9e37_79b9_7f4a_7c15) % distinct_keys), item);
         let mut sorted: Vec<_> = (0..count).collect();
-        let (ranking, compare) = (&Ranking::new(sorted.clone()), &|a, b| key(a).cmp(&key(b)));
+        let (ranking, compare) = (&Ranking::new(sorted.clone()), &|a: u32, b: u32| key(a).cmp(&key(b)));
         sorted.sort_by_key(|&item| key(item));
         for (offset, limit, steps_before_cancel) in pages {
             let page = offset.min(sorted.len())..(offset + limit).min(sorted.len());

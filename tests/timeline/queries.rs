@@ -126,7 +126,7 @@ fn two_files_are_compared_by_name() {
 fn wrong_questions_get_a_reason() {
     let trace = game();
     for (command, options, kind, reason) in [
-        ("stats", json!({ "sort": "size" }), ErrorKind::Usage, "choose from name, totalNs"),
+        ("stats", json!({ "sort": "size" }), ErrorKind::Usage, "choose from totalNs"),
         ("stats", json!({ "fromNs": 9, "toNs": 1 }), ErrorKind::Usage, "before its start"),
         ("stats", json!({ "file": 1 }), ErrorKind::NotFound, "no file 1"),
         ("flame", json!({ "tracks": [99] }), ErrorKind::NotFound, "no track 99"),

@@ -1,11 +1,12 @@
 // What clicks, keys and panels can make the timeline do.
 import type { FlowLink, Frame, SliceRef, StepTo } from '../../pkg/tideroot.js';
+import { chosenHeap } from '../state/heaps.ts';
 import { type Area, navigate, snapshot, type TimeRange, update } from '../state/state.ts';
 import { selectArea, TAB_IDS } from '../state/tabs.ts';
 import type { TimelineRequests } from '../state/timeline.ts';
 import { toast, toastFailure } from '../ui/toast.tsx';
 import { centred, lengthOf, padded } from './axis.ts';
-import { type Birth, type BlockHit, blockAt, chosenLink } from './hit.ts';
+import { type Allocation, type BlockHit, blockAt, chosenLink } from './hit.ts';
 import { GROUP_HEIGHT, ROW_HEIGHT, rowTop } from './layout.ts';
 import { rowsInView } from './paint/slices.ts';
 import type { Stage } from './stage.ts';
@@ -155,15 +156,14 @@ export function selectPeriod(stage: Stage, area: Area, { overObjects }: { overOb
 
 /** With `compare`, the heap that is chosen already is compared with this one. */
 export function selectHeap(clicked: number, { compare }: { compare: boolean }): void {
-  const { heap, summary, tab } = snapshot();
-  const chosen = heap ?? (summary?.heaps.length ?? 1) - 1;
+  const [{ tab }, chosen] = [snapshot(), chosenHeap(snapshot())];
   if (compare && chosen !== clicked) {
     navigate({ base: Math.min(chosen, clicked), heap: Math.max(chosen, clicked), object: null, tab: TAB_IDS.leaks });
   } else navigate({ heap: clicked, base: null, object: null, tab: tab === TAB_IDS.leaks ? tab : TAB_IDS.objects });
 }
 
-export function selectBirth(stage: Stage, { type, object }: Birth): void {
-  navigate({ heap: stage.birthsHeap, type, object, tab: TAB_IDS.objects });
+export function selectAllocation(stage: Stage, { type, object }: Allocation): void {
+  navigate({ heap: stage.allocationsHeap, type, object, tab: TAB_IDS.objects });
 }
 
 /** Marks the area, else the selected slice, else the moment under the pointer. Marking it again removes the mark. */

@@ -67,13 +67,13 @@ export function Controls({ stage }: { stage: Stage }) {
           onClick={collapseAll}
         />
       </div>
-      {strips.births.height > 0 && (
+      {strips.allocations.height > 0 && (
         <div
           class="timeline-corner caption"
-          style={{ height: `${strips.births.height}px` }}
+          style={{ height: `${strips.allocations.height}px` }}
           title="Each dot is where an object was made. Click one for what holds it, or drag along them for the survivors of a range."
         >
-          Objects alive in heap {stage.birthsHeap}
+          Objects alive in heap {stage.allocationsHeap}
         </div>
       )}
     </>

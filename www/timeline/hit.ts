@@ -11,7 +11,7 @@ import { countUpTo } from './tracks.ts';
 /** How far from a thin thing the pointer may be. */
 export const REACH = 4;
 
-export type Birth = Answer<'births'>['rows'][number];
+export type Allocation = Answer<'allocations'>['rows'][number];
 
 export interface BlockHit {
   kind: 'block';
@@ -30,7 +30,7 @@ export type Hit =
   | BlockHit
   | { kind: 'counter'; item: Item; counter: CounterView; bucket: number }
   | { kind: 'frame'; frame: Frame }
-  | { kind: 'birth'; birth: Birth }
+  | { kind: 'allocation'; allocation: Allocation }
   | { kind: 'header'; item: Item };
 
 export function stripAt({ strips }: Stage, y: number): StripName | undefined {
@@ -40,21 +40,21 @@ export function stripAt({ strips }: Stage, y: number): StripName | undefined {
 export const chosenLink = ({ chosenFlow }: Stage, { rows }: FlowLinks) => rows.at(chosenFlow % rows.length);
 
 /** Each object is drawn on the strip, and again along the top of the thread that made it. */
-export function birthDots(stage: Stage): { x: number; y: number; birth: Birth }[] {
+export function allocationDots(stage: Stage): { x: number; y: number; allocation: Allocation }[] {
   const { axis, strips } = stage;
   const dots = [];
   let freeFrom = -Infinity;
-  for (const birth of stage.sources.births?.rows ?? []) {
-    const x = axis.x(birth.timeNs);
+  for (const allocation of stage.sources.allocations?.rows ?? []) {
+    const x = axis.x(allocation.timeNs);
     // Many threads' objects share the strip.
-    if (x >= freeFrom || birth.object === snapshot().object) {
-      dots.push({ x, y: strips.births.top + strips.births.height / 2, birth });
+    if (x >= freeFrom || allocation.object === snapshot().object) {
+      dots.push({ x, y: strips.allocations.top + strips.allocations.height / 2, allocation });
       freeFrom = x + 1;
     }
-    const { pane, item } = (birth.track !== null && stage.locate(birth.track)) || {};
+    const { pane, item } = (allocation.track !== null && stage.locate(allocation.track)) || {};
     if (!pane || !item) continue;
     const highest = pane.top + (pane === stage.panes[0] ? 0 : GROUP_HEIGHT);
-    if (item.top >= highest && item.top < pane.bottom) dots.push({ x, y: item.top + 1, birth });
+    if (item.top >= highest && item.top < pane.bottom) dots.push({ x, y: item.top + 1, allocation });
   }
   return dots;
 }
@@ -69,8 +69,12 @@ function nearest<T>(things: T[], distance: (thing: T) => number, reach: number):
 export function hitAt(stage: Stage, x: number, y: number): Hit | undefined {
   const strip = stripAt(stage, y);
   if (strip === 'frames') return frameAt(stage, x);
-  const dot = nearest(birthDots(stage), (dot) => Math.hypot(dot.x - x, dot.y - y), strip === 'births' ? 10 : REACH);
-  if (dot) return { kind: 'birth', birth: dot.birth };
+  const dot = nearest(
+    allocationDots(stage),
+    (dot) => Math.hypot(dot.x - x, dot.y - y),
+    strip === 'allocations' ? 10 : REACH,
+  );
+  if (dot) return { kind: 'allocation', allocation: dot.allocation };
   const pane = stage.paneAt(y);
   return pane && trackHit(stage, pane, x, y);
 }

@@ -1,5 +1,6 @@
 // On the ruler's lower line: the heaps, and the user's marks.
 import { formatBytes, formatDuration, formatTime, plural } from '../../client/format.ts';
+import { chosenHeap } from '../state/heaps.ts';
 import { snapshot } from '../state/state.ts';
 import { selectArea } from '../state/tabs.ts';
 import { selectHeap } from './actions.ts';
@@ -15,7 +16,7 @@ function heapLabel(heap: number, outsideNs: number): string {
 }
 
 function HeapMarkers({ stage: { axis, heapMoments } }: { stage: Stage }) {
-  const { summary, heap: chosen, base } = snapshot();
+  const { summary, base } = snapshot();
   const heapCount = summary?.heaps.length ?? 0;
   const placed = heapMoments.map((moment) => ({ ...moment, x: axis.x(moment.shownNs) }));
   const shown = placed.filter(({ x }) => x >= -1 && x <= axis.width + 1);
@@ -43,7 +44,7 @@ function HeapMarkers({ stage: { axis, heapMoments } }: { stage: Stage }) {
         class={`heap-marker${isFlipped ? ' flipped' : ''}`}
         style={isFlipped ? { right: `${axis.width - x - DIAMOND_WIDTH}px` } : { left: `${x}px` }}
         aria-label={`Heap ${heap}`}
-        aria-pressed={heap === (chosen ?? heapCount - 1) || heap === base}
+        aria-pressed={heap === chosenHeap(snapshot()) || heap === base}
         title={`${label}: ${plural(objects, 'object')}, ${formatBytes(bytes)}${hint}`}
         onClick={(event) => selectHeap(heap, { compare: event.shiftKey || event.ctrlKey || event.metaKey })}
       >

@@ -2,7 +2,7 @@
 import { type Area, navigate, snapshot } from '../state/state.ts';
 import { selectArea } from '../state/tabs.ts';
 import { toastFailure } from '../ui/toast.tsx';
-import { fit, goToFrame, selectBirth, selectBlock, selectPeriod, toggleGroup } from './actions.ts';
+import { fit, goToFrame, selectAllocation, selectBlock, selectPeriod, toggleGroup } from './actions.ts';
 import { centred, clamp, lengthOf, panned, spanBetween, zoomed } from './axis.ts';
 import { hitAt, REACH, stripAt } from './hit.ts';
 import type { Stage } from './stage.ts';
@@ -108,7 +108,7 @@ function startDrag(stage: Stage, from: Point, event: PointerEvent): Drag {
       stage,
       timeNs,
       () => null,
-      (area) => selectPeriod(stage, area, { overObjects: strip === 'births' }),
+      (area) => selectPeriod(stage, area, { overObjects: strip === 'allocations' }),
     );
   if ((stage.dragMode === 'pan') !== event.shiftKey) return pan(stage, from);
   const pane = stage.paneAt(from.y);
@@ -124,7 +124,7 @@ function click(stage: Stage, { x, y }: Point): void {
   const [hit, strip] = [hitAt(stage, x, y), stripAt(stage, y)];
   if (hit?.kind === 'block') selectBlock(stage, hit).catch(toastFailure);
   else if (hit?.kind === 'frame') goToFrame(stage, hit.frame).catch(toastFailure);
-  else if (hit?.kind === 'birth') selectBirth(stage, hit.birth);
+  else if (hit?.kind === 'allocation') selectAllocation(stage, hit.allocation);
   else if (hit?.kind === 'header') toggleGroup(stage, hit.item.group);
   else if (strip === 'overview') stage.setView(centred(stage.axis.span, stage.wholeAxis.timeNs(x)), { isStep: true });
   else if (!hit && (snapshot().selection || snapshot().area)) navigate({ selection: null, area: null });

@@ -24,7 +24,7 @@ export class Sources {
   /** Of the collapsed groups on screen, by id. */
   outlines = new Map<number, Overview>();
   picture: Picture | undefined;
-  births: Answer<'births'> | undefined;
+  allocations: Answer<'allocations'> | undefined;
   selected: SliceDetails | undefined;
   frameSource: FrameSource | undefined;
   frames: Frames | undefined;
@@ -87,8 +87,8 @@ export class Sources {
     this.outlines = new Map(await Promise.all(questions.map(ask)));
   }, this.#answered);
 
-  readonly #births = new Latest<Options<'births'>>(async (options) => {
-    this.births = await this.trace.query('births', options);
+  readonly #allocations = new Latest<Options<'allocations'>>(async (options) => {
+    this.allocations = await this.trace.query('allocations', options);
   }, this.#answered);
 
   readonly #selected = new Latest<SliceRef | null>(async (slice) => {
@@ -116,13 +116,13 @@ export class Sources {
 
   wantPicture = (request: ViewRequest) => this.#picture.want(request, this.#edition);
   wantOutlines = (questions: Options<'overview'>[]) => this.#outlines.want(questions, 0);
-  wantBirths = (options: Options<'births'>) => this.#births.want(options, 0);
+  wantAllocations = (options: Options<'allocations'>) => this.#allocations.want(options, 0);
   wantSearch = (search: Pattern | undefined) => this.#search.want(search, 0);
   wantSelected = (slice: SliceRef | null) => this.#selected.want(slice, 0);
 
   /** Whether something that was asked for is still to be drawn. */
   get busy(): boolean {
-    const feeds = [this.#picture, this.#selected, this.#births, this.#search];
+    const feeds = [this.#picture, this.#selected, this.#allocations, this.#search];
     return feeds.some((feed) => feed.busy) || (this.#wantedTracks.loaded && this.#tracks.busy);
   }
 

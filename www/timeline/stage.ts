@@ -1,6 +1,7 @@
 // The timeline of one trace: what is where, what to ask the core, and when to paint.
 import { effect } from '@preact/signals';
 import type { Band, HeapSummary } from '../../pkg/tideroot.js';
+import { allocationsHeap } from '../state/heaps.ts';
 import { type Area, navigate, snapshot, state, type TimeRange, update } from '../state/state.ts';
 import { markFirstPaint, nextFrame } from '../ui/paint.ts';
 import type { Trace } from '../worker/trace.ts';
@@ -14,7 +15,7 @@ import { Sources } from './sources.ts';
 import type { ColorBy } from './texts.ts';
 import { Arrangement, type Tracks } from './tracks.ts';
 
-const HEIGHTS = { overview: 32, frames: 30, ruler: 32, births: 20 };
+const HEIGHTS = { overview: 32, frames: 30, ruler: 32, allocations: 20 };
 const SCROLLBAR_WIDTH = 10;
 /** So much more than the screen shows is asked for, so that a pan or a scroll has something to uncover. */
 const MARGIN = { share: 0.08, pixels: 54 };
@@ -125,12 +126,8 @@ export class Stage {
     return selected && { fromNs: selected.startNs, toNs: selected.endNs };
   }
 
-  /** The heap whose objects are drawn where they were made: the chosen one, or the last that knows. */
-  get birthsHeap(): number | undefined {
-    const { heap, summary } = snapshot();
-    const heaps = summary?.heaps ?? [];
-    const index = heaps[heap ?? -1]?.allocations ? heap : heaps.findLastIndex((heap) => heap.allocations > 0);
-    return index === null || index < 0 ? undefined : index;
+  get allocationsHeap(): number | undefined {
+    return allocationsHeap(snapshot());
   }
 
   /** The heaps that have a time. A dump taken before or after the recording is shown at that end of it. */
@@ -153,7 +150,7 @@ export class Stage {
       overview: next(HEIGHTS.overview),
       frames: next(this.sources.frameSource ? HEIGHTS.frames : 0),
       ruler: next(HEIGHTS.ruler),
-      births: next(this.birthsHeap === undefined ? 0 : HEIGHTS.births),
+      allocations: next(this.allocationsHeap === undefined ? 0 : HEIGHTS.allocations),
     };
   }
 
@@ -216,8 +213,8 @@ export class Stage {
       const request = this.#request(tracks);
       sources.wantPicture(request);
       const coarse = { fromNs: request.fromNs, toNs: request.toNs, pixels: Math.ceil(request.pixels / 3) };
-      const heap = this.birthsHeap;
-      if (heap !== undefined) sources.wantBirths({ ...coarse, heap });
+      const heap = this.allocationsHeap;
+      if (heap !== undefined) sources.wantAllocations({ ...coarse, heap });
       const groups = this.panes.flatMap((pane) => pane.headers()).map(({ group }) => tracks.groupId(group));
       sources.wantOutlines(
         groups.filter(this.isCollapsed).map((group) => ({ ...coarse, group, search: sources.search })),
@@ -236,8 +233,8 @@ export class Stage {
   #placePanes(): void {
     const [pinned, others] = this.panes;
     if (!pinned || !others) return;
-    const { births } = this.strips;
-    pinned.top = births.top + births.height;
+    const { allocations } = this.strips;
+    pinned.top = allocations.top + allocations.height;
     const room = Math.max(0, this.height - pinned.top);
     pinned.height = Math.min(pinned.contentHeight, Math.max(Math.floor(room / 2), room - others.contentHeight));
     [others.top, others.height] = [pinned.bottom, room - pinned.height];

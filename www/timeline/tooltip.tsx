@@ -41,8 +41,8 @@ function describe({ sources: { tracks, frames, selected } }: Stage, hit: Hit): T
       const totals = frames && `${plural(frames.count, 'frame')}, mean ${formatDuration(frames.meanNs)}`;
       return [formatDuration(durationNs), `Frame at ${formatDuration(startNs)}`, totals];
     }
-    case 'birth': {
-      const { type, timeNs, count, track } = hit.birth;
+    case 'allocation': {
+      const { type, timeNs, count, track } = hit.allocation;
       const index = tracks?.indexOf(track ?? -1) ?? -1;
       const thread = index < 0 ? '' : ` on ${tracks?.name(index)}`;
       return ['', type, `made at ${formatTime(timeNs)}${thread}`, count > 1 && `and ${formatCount(count - 1)} more`];

@@ -49,7 +49,8 @@ fn a_file_that_is_still_loading_is_drawn_from_its_own_start() {
         add_track(timeline, "app", "main", TrackKind::Thread, &[("a", 5000, 5100), ("b", 5300, 5400)]);
     });
     assert!(timeline.refresh_preview());
-    let draw = |command, options| tideroot::query::canvas::preview(&timeline, command, options).unwrap();
+    let draw =
+        |command, options| tideroot::query::canvas::preview::<serde_json::Value>(&timeline, command, &options).unwrap();
     assert_eq!(draw("tracks", json!({}))["durationNs"], 400);
     assert_eq!(numbers(&draw("view", view_of(0, 400, 400, 0, 1))["blocks"]["startNs"]), [0.0, 300.0]);
     assert_eq!(

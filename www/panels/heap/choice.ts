@@ -1,5 +1,6 @@
 // Which heaps the panels are about, and the steps that change what is selected in them.
 import type { HeapSummary } from '../../../pkg/tideroot.js';
+import { chosenHeap } from '../../state/heaps.ts';
 import { navigate, type Place, type State, snapshot, state, type TimeRange, update } from '../../state/state.ts';
 
 const NO_HEAPS: HeapSummary[] = [];
@@ -7,24 +8,6 @@ const NO_HEAPS: HeapSummary[] = [];
 export const heapsOf = ({ summary }: State) => summary?.heaps ?? NO_HEAPS;
 
 export const hasChains = (heap: HeapSummary | undefined) => heap?.detail !== 'types-only';
-
-/** Samples can be dumped without their chains, and then say little. */
-const isTelling = ({ sampled, references }: HeapSummary) => !sampled || references > 0;
-
-/** The last telling heap unless one was chosen; with a range of time, the last that knows when objects were made. */
-export function chosenHeap(state: State): number {
-  const heaps = heapsOf(state);
-  const isDated = ({ allocations }: HeapSummary) => !state.area || allocations > 0;
-  const preferences = [(heap: HeapSummary) => isDated(heap) && isTelling(heap), isDated, isTelling];
-  return state.heap ?? preferences.map((suits) => heaps.findLastIndex(suits)).find((at) => at >= 0) ?? heaps.length - 1;
-}
-
-/** To the timeline and to links no heap means the last, so any other choice is written down. */
-export function pinHeap(): void {
-  const state = snapshot();
-  const heap = chosenHeap(state);
-  if (state.heap === null && heap !== heapsOf(state).length - 1) update({ heap });
-}
 
 /** Samples are never compared with a whole heap. */
 export const comparableHeaps = (heaps: HeapSummary[], heap: number) =>
@@ -39,7 +22,7 @@ export function chosenBase(state: State): number | null {
 }
 
 /** The range whose surviving objects are wanted. One that was dragged across two heaps compares them instead. */
-export function birthRange(state: State): TimeRange | null {
+export function allocationRange(state: State): TimeRange | null {
   const [{ area, base }, heaps, heap] = [state, heapsOf(state), chosenHeap(state)];
   if (!area || !heaps[heap]?.allocations) return null;
   const isCrossed = (index: number) => {

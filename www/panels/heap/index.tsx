@@ -2,10 +2,11 @@
 import type { ComponentType } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import type { HeapSummary } from '../../../pkg/tideroot.js';
+import { chosenHeap, pinHeap } from '../../state/heaps.ts';
 import { state } from '../../state/state.ts';
 import type { Tab } from '../../state/tabs.ts';
 import type { KeyHelp } from '../../ui/keys.ts';
-import { chosenHeap, hasChains, pinHeap, useHeap } from './choice.ts';
+import { hasChains, useHeap } from './choice.ts';
 import { DominatorsPanel } from './dominators.tsx';
 import { LeaksControls, LeaksPanel } from './leaks.tsx';
 import { ObjectsPanel } from './objects.tsx';

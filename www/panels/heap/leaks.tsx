@@ -10,7 +10,7 @@ import { Status } from '../../ui/status.tsx';
 import { bytesColumn, countColumn, textColumn } from '../../ui/table/columns.ts';
 import { CsvButtons } from '../../ui/table/csv-buttons.tsx';
 import { Browser } from './browser.tsx';
-import { birthRange, chooseHeap, chosenBase, heapsOf, select, useHeap, wholeNs } from './choice.ts';
+import { allocationRange, chooseHeap, chosenBase, select, useHeap, wholeNs } from './choice.ts';
 import { History } from './history.tsx';
 import { RangeChip } from './notes.tsx';
 import { HeapPicker } from './picker.tsx';
@@ -33,11 +33,11 @@ const CSV_COLUMNS = [
 ];
 
 export function LeaksControls() {
-  return <HeapPicker compares={birthRange(state) === null} />;
+  return <HeapPicker compares={allocationRange(state) === null} />;
 }
 
 export function LeaksPanel() {
-  const [heap, base, area] = [useHeap(), chosenBase(state), birthRange(state)];
+  const [heap, base, area] = [useHeap(), chosenBase(state), allocationRange(state)];
   const [type, object] = [state.type, state.object];
   const [showsMembers, setShowsMembers] = useKept(listsMembers);
   const [example, setExample] = useKept(chosenExample, heap);
@@ -111,7 +111,7 @@ export function LeaksPanel() {
 }
 
 function NoSuspects({ heap, base, range }: { heap: number; base: number | null; range: TimeRange | null }) {
-  const latest = heapsOf(state).findLastIndex(({ allocations }) => allocations > 0);
+  const latest = state.summary?.defaultHeapInRange ?? heap;
   const advise = (finding: string, advice: string | false, follow: () => void) => (
     <p class="notice">
       {finding}{' '}

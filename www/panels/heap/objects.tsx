@@ -5,7 +5,7 @@ import { navigate, snapshot, state, update } from '../../state/state.ts';
 import { Filter } from '../../ui/controls.tsx';
 import { usePageKeys } from '../../ui/keys.ts';
 import { Browser } from './browser.tsx';
-import { birthRange, useHeapSummary, wholeNs } from './choice.ts';
+import { allocationRange, useHeapSummary, wholeNs } from './choice.ts';
 import { RangeChip } from './notes.tsx';
 
 /** Beside a timeline the header and the state search for slices, so this tab has a search of its own. */
@@ -36,7 +36,7 @@ export function ObjectSearchBox() {
 }
 
 export function ObjectsPanel() {
-  const [heap, range] = [useHeapSummary(), birthRange(state)];
+  const [heap, range] = [useHeapSummary(), allocationRange(state)];
   const [ownText, setOwnText] = useKept(ownSearch);
   const [reach, setReach] = useKept(chosenReach);
   const headerText = state.hasTimeline ? null : state.search.text;

@@ -12,7 +12,7 @@ import { useChosenRow, useListed } from './listed.ts';
 const chosenString = kept<DuplicateStringRow | null>(null);
 
 export function StringsPanel() {
-  const [source, first] = useListed('duplicateStrings', { heap: useHeap() });
+  const [source, first] = useListed('strings', { heap: useHeap() });
   const [row, choosing] = useChosenRow(chosenString, first?.rows[0]);
   const columns = [
     textColumn<DuplicateStringRow>('String', 'text', {

@@ -2,7 +2,7 @@
 import { snapshot } from '../../state/state.ts';
 import { colorOfName } from '../../ui/colors.ts';
 import { lengthOf } from '../axis.ts';
-import { birthDots, chosenLink } from '../hit.ts';
+import { allocationDots, chosenLink } from '../hit.ts';
 import { type Pane, rowTop } from '../layout.ts';
 import type { Stage } from '../stage.ts';
 import type { Tracks } from '../tracks.ts';
@@ -34,9 +34,9 @@ export function paint(stage: Stage, tracks: Tracks, theme: Theme): void {
   for (const { top, height } of Object.values(strips)) fillSharp(scene, 0, top + height - 1, axis.width, 1);
 
   for (const pane of stage.panes) if (pane.height > 0) clipped(scene, pane, () => paintPane(scene, stage, pane));
-  const below = { top: strips.births.top, height: stage.height - strips.births.top };
+  const below = { top: strips.allocations.top, height: stage.height - strips.allocations.top };
   clipped(scene, below, () => paintMoments(scene, stage, below));
-  const firstTop = below.top + strips.births.height;
+  const firstTop = below.top + strips.allocations.height;
   clipped(scene, { top: firstTop, height: stage.height - firstTop }, () => paintAllFlows(scene, stage));
 
   const measured = stage.area ?? stage.selectedRange;
@@ -109,15 +109,15 @@ function paintMoments(scene: Scene, stage: Stage, { top, height }: Strip): void 
   Object.assign(pen, { fillStyle: theme.mark, globalAlpha: 1 });
   for (const { fromNs, toNs } of stage.marks) for (const timeNs of [fromNs, toNs]) line(timeNs);
 
-  for (const { x, y, birth } of birthDots(stage)) {
-    const isSelected = birth.object === object;
+  for (const { x, y, allocation } of allocationDots(stage)) {
+    const isSelected = allocation.object === object;
     Object.assign(pen, {
-      fillStyle: colorOfName(birth.type).fill,
+      fillStyle: colorOfName(allocation.type).fill,
       strokeStyle: theme.text,
       lineWidth: isSelected ? 2 : 0.75,
     });
     pen.beginPath();
-    pen.arc(x, y, isSelected ? 5.5 : Math.min(5, 3.5 + Math.log10(birth.count)), 0, 2 * Math.PI);
+    pen.arc(x, y, isSelected ? 5.5 : Math.min(5, 3.5 + Math.log10(allocation.count)), 0, 2 * Math.PI);
     pen.fill();
     pen.stroke();
   }
