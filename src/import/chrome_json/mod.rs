@@ -19,10 +19,9 @@ mod scanner_tests;
 mod sink;
 mod threads;
 
-use super::codec::json::{Cursor, Document, Plan, Sections, Stop, Value, root_keys};
-use super::{Format, Importer, Recording, SNIFFED_BYTES};
+use super::codec::json::{Cursor, Document, Stop, Value, root_keys};
+use super::{Format, Recording, SNIFFED_BYTES};
 use crate::base::error::{Error, Result};
-use crate::base::steps::Progress;
 use crate::base::warnings::WarningKind;
 use crate::source::Input;
 use event::Event;
@@ -34,15 +33,10 @@ pub(super) const FORMATS: &[Format] = &[
     Format {
         name: NAME,
         recognise: is_event_lines,
-        read: |input, out| Box::pin(crate::import::in_steps(ChromeJson::of_lines(), input, out)),
+        read: |input, out| Box::pin(read(input, out, true)),
         revisits: false,
     },
-    Format {
-        name: NAME,
-        recognise,
-        read: |input, out| Box::pin(crate::import::in_steps(ChromeJson::default(), input, out)),
-        revisits: false,
-    },
+    Format { name: NAME, recognise, read: |input, out| Box::pin(read(input, out, false)), revisits: false },
 ];
 
 fn is_event_lines(start: &[u8]) -> bool {
@@ -66,103 +60,58 @@ fn event_follows(cursor: &Cursor) -> std::result::Result<bool, Stop> {
     rest.get(..LOOKAHEAD_BYTES).or(cursor.at_end.then_some(rest)).map(is_event_lines).ok_or(Stop::Cut)
 }
 
-#[derive(Default)]
-struct ChromeJson {
-    document: Document,
-    reader: Reader,
-    /// Events stand alone, so the file may end after any of them.
-    is_lines: bool,
-    is_read: bool,
-}
-
-#[derive(Clone, Copy, Default)]
-enum Section {
-    #[default]
-    Events,
-    StackFrames,
-    Samples,
+/// With `is_lines`, events stand alone, so the file may end after any of them.
+async fn read(input: &mut Input, out: &mut Recording<'_>, is_lines: bool) -> Result<()> {
+    let (mut document, mut reader) = (Document::open(input, out).await, Reader::default());
+    // Whether there was anything that only a trace has, and the other program whose file this seems to be.
+    let (mut is_trace, mut foreign) = (false, None);
+    if is_lines {
+        document.scan(out, &mut |cursor, out| reader.events(cursor, out)).await;
+    }
+    while let Some((key, opening)) = document.next_member(out).await {
+        is_trace |= matches!(&*key, "traceEvents" | "systemTraceEvents" | "stackFrames");
+        let samples = &mut reader.sink.samples;
+        match (&*key, opening) {
+            ("" | "traceEvents", b'[') => document.items(out, &mut |cursor, out| reader.events(cursor, out)).await,
+            ("stackFrames", b'{') => {
+                document.items(out, &mut |cursor, out| samples.add_frames(cursor, out.timeline)).await;
+            }
+            ("samples", b'[') => document.elements(out, |sample, _| samples.add_sample(sample)).await,
+            _ => {
+                let Some(text) = document.whole(out).await else { break };
+                foreign = foreign.or_else(|| facts::refusal(&key, Value(&text)));
+                facts::add(&key, Value(&text), out);
+            }
+        }
+    }
+    let mut ending = document.ending();
+    match reader.damage {
+        Some((offset, Stop::Cut)) => ending.offset = offset,
+        Some((offset, Stop::Bad)) => {
+            out.warnings.note(WarningKind::Skipped, "No event after a damaged one could be read", offset);
+            ending.stop = None;
+        }
+        None if is_lines => ending.stop = None,
+        None => {}
+    }
+    if !is_trace && !reader.sink.has_events {
+        let damaged = |(offset, _)| Error::damaged("the JSON breaks off before its first trace event", offset);
+        return Err(foreign.or(reader.damage.map(damaged)).unwrap_or_else(super::unknown_format));
+    }
+    ending.report(out);
+    reader.sink.finish(out).await;
+    Ok(())
 }
 
 #[derive(Default)]
 struct Reader {
-    section: Section,
     sink: Sink,
-    /// Whether there was anything that only a trace has.
-    is_trace: bool,
-    /// The other program whose file this seems to be.
-    foreign: Option<Error>,
     /// While looking for the next event after one that is unreadable: where that began, and why.
     damage: Option<(u64, Stop)>,
 }
 
-impl ChromeJson {
-    fn of_lines() -> Self {
-        Self { document: Document::of_bare_items(), is_lines: true, ..Self::default() }
-    }
-}
-
-impl Importer for ChromeJson {
-    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
-        if self.is_read {
-            return Ok(if self.reader.sink.finish(out) { Progress::Done(()) } else { Progress::Working(1.0) });
-        }
-        if let Some(mut ending) = self.document.read(input, &mut self.reader, out) {
-            match self.reader.damage {
-                Some((offset, Stop::Cut)) => ending.offset = offset,
-                Some((offset, Stop::Bad)) => {
-                    out.warnings.note(WarningKind::Skipped, "No event after a damaged one could be read", offset);
-                    ending.stop = None;
-                }
-                None if self.is_lines => ending.stop = None,
-                None => {}
-            }
-            if !self.reader.is_trace && !self.reader.sink.has_events() {
-                let damaged = |(offset, _)| Error::damaged("the JSON breaks off before its first trace event", offset);
-                let refusal = self.reader.foreign.take().or(self.reader.damage.map(damaged));
-                return Err(refusal.unwrap_or_else(super::unknown_format));
-            }
-            if !out.out_of_memory {
-                ending.report(out.warnings);
-            }
-            self.is_read = true;
-        }
-        Ok(Progress::Working(input.progress()))
-    }
-}
-
-impl Sections for Reader {
-    fn plan(&mut self, key: &str, opening: u8) -> Plan {
-        self.is_trace |= matches!(key, "traceEvents" | "systemTraceEvents" | "stackFrames");
-        self.section = match (key, opening) {
-            ("" | "traceEvents", b'[') => Section::Events,
-            ("stackFrames", b'{') => Section::StackFrames,
-            ("samples", b'[') => Section::Samples,
-            _ => return Plan::Whole,
-        };
-        Plan::Items
-    }
-
-    fn items(&mut self, cursor: &mut Cursor, out: &mut Recording) -> std::result::Result<(), Stop> {
-        match self.section {
-            Section::Events => self.events(cursor, out),
-            Section::Samples => cursor.elements(&mut |sample| self.sink.samples.add_sample(sample)),
-            Section::StackFrames => {
-                while !cursor.take(b'}')? {
-                    let (id, frame) = cursor.member()?;
-                    self.sink.samples.add_frame(&id, Value(&frame), out.timeline);
-                }
-                Ok(())
-            }
-        }
-    }
-
-    fn whole(&mut self, key: &str, value: Value, out: &mut Recording) {
-        self.foreign = self.foreign.take().or_else(|| facts::refusal(key, value));
-        facts::add(key, value, out);
-    }
-}
-
 impl Reader {
+    #[inline(never)]
     fn events(&mut self, cursor: &mut Cursor, out: &mut Recording) -> std::result::Result<(), Stop> {
         loop {
             if self.damage.is_some() {

@@ -5,7 +5,7 @@ use super::threads::{Thread, Threads};
 use crate::base::names::Names;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::codec::json::Value;
+use crate::import::codec::json::{Cursor, Stop, Value};
 use crate::import::common::call_tree::CallTree;
 use crate::import::common::keyed::Keyed;
 use crate::import::common::v8_profile::{Profile, SAMPLES_PER_STEP};
@@ -21,24 +21,21 @@ struct ThreadSamples {
     tid: Vec<u8>,
     /// Times and innermost frames.
     samples: Vec<(i64, u32)>,
-    /// The track, and how long a sample lasts at most.
-    pouring: Option<(TrackId, i64)>,
 }
 
 #[derive(Default)]
 pub(super) struct Samples {
-    profiles: Keyed<(Thread, Option<TrackId>, Profile)>,
+    profiles: Keyed<(Thread, Profile)>,
     frame_ids: Names,
     frames: CallTree,
     threads: Keyed<ThreadSamples>,
     last_ns: Option<i64>,
     without_time: u64,
-    counted_bytes: u64,
 }
 
 impl Samples {
     pub fn add_profile_event(&mut self, event: &Event, thread: Thread, id: &str, timeline: &mut TimelineBuilder) {
-        let (profiled, _, profile) = self.profiles.get(&[thread.group.0], &[id], || (thread, None, Profile::default()));
+        let (profiled, profile) = self.profiles.get(&[thread.group.0], &[id], || (thread, Profile::default()));
         // Chunks come from the sampler's own thread.
         if event.name.text() == "Profile" {
             *profiled = thread;
@@ -48,13 +45,18 @@ impl Samples {
         profile.start_ns = profile.start_ns.or(event.time_ns);
     }
 
-    pub fn add_frame(&mut self, id: &str, frame: Value, timeline: &mut TimelineBuilder) {
-        let [name, category, parent] = frame.pick(["name", "category", "parent"]);
-        let id = self.frame_ids.intern(id).0.into();
-        self.frames.define(id, Some(timeline.label(&name.text(), &category.text())));
-        if !parent.is_absent() {
-            self.frames.set_caller(id, self.frame_ids.intern(&parent.as_id().text()).0.into());
+    /// Reads `stackFrames` up to and including the closing brace.
+    pub fn add_frames(&mut self, cursor: &mut Cursor, timeline: &mut TimelineBuilder) -> Result<(), Stop> {
+        while !cursor.take(b'}')? {
+            let (id, frame) = cursor.member()?;
+            let [name, category, parent] = Value(&frame).pick(["name", "category", "parent"]);
+            let id = self.frame_ids.intern(&id).0.into();
+            self.frames.define(id, Some(timeline.label(&name.text(), &category.text())));
+            if !parent.is_absent() {
+                self.frames.set_caller(id, self.frame_ids.intern(&parent.as_id().text()).0.into());
+            }
         }
+        Ok(())
     }
 
     pub fn add_sample(&mut self, sample: Value) {
@@ -64,37 +66,30 @@ impl Samples {
         let thread = self.threads.get(&[], &[&pid.text(), &tid.text()], make);
         thread.samples.push((time_ns, self.frame_ids.intern(&frame.text()).0));
         self.last_ns = self.last_ns.max(Some(time_ns));
-        self.counted_bytes += 2 * size_of::<(i64, u32)>() as u64;
     }
 
-    /// Moves some samples to the timeline. True once none is left.
-    pub fn pour(&mut self, threads: &mut Threads, out: &mut Recording) -> bool {
-        if let Some((thread, track, profile)) = self.profiles.items.last_mut() {
-            let track = *track.get_or_insert_with(|| track_beside(*thread, out.timeline));
-            if profile.pour(out, track) {
-                self.profiles.items.pop();
-            }
-            return false;
+    /// Moves the samples to the timeline.
+    pub async fn finish(mut self, threads: &mut Threads, out: &mut Recording<'_>) {
+        for (thread, profile) in self.profiles.items.into_iter().rev() {
+            profile.add_to_track(track_beside(thread, out.timeline), out).await;
         }
-        let Some(sampled) = self.threads.items.last_mut() else {
-            out.warnings.count(WarningKind::Skipped, "Samples with no time were skipped", self.without_time, None);
-            self.frames.report(out.warnings);
-            return true;
-        };
-        let (track, longest_ns) = *sampled.pouring.get_or_insert_with(|| {
-            let thread = match (Value(&sampled.pid), Value(&sampled.tid)) {
+        for ThreadSamples { pid, tid, samples } in self.threads.items.into_iter().rev() {
+            let thread = match (Value(&pid), Value(&tid)) {
                 (pid, tid) if pid.is_absent() => threads.get_by_tid(tid, out.timeline),
                 (pid, tid) => threads.get(pid, tid, out.timeline),
             };
-            (track_beside(thread, out.timeline), usual_gap_ns(&sampled.samples).saturating_mul(2))
-        });
-        for (time_ns, frame) in sampled.samples.drain(sampled.samples.len().saturating_sub(SAMPLES_PER_STEP)..) {
-            let stack = self.frames.stack(frame.into(), out.timeline);
-            let until_ns = time_ns.saturating_add(longest_ns).min(self.last_ns.unwrap_or(time_ns));
-            out.timeline.add_sample(track, stack, time_ns, until_ns);
+            let (track, longest_ns) = (track_beside(thread, out.timeline), usual_gap_ns(&samples).saturating_mul(2));
+            for samples in samples.rchunks(SAMPLES_PER_STEP) {
+                samples.iter().for_each(|&(time_ns, frame)| {
+                    let stack = self.frames.stack(frame.into(), out.timeline);
+                    let until_ns = time_ns.saturating_add(longest_ns).min(self.last_ns.unwrap_or(time_ns));
+                    out.timeline.add_sample(track, stack, time_ns, until_ns);
+                });
+                out.pause(1.0).await;
+            }
         }
-        self.threads.items.pop_if(|sampled| sampled.samples.is_empty());
-        false
+        out.warnings.count(WarningKind::Skipped, "Samples with no time were skipped", self.without_time, None);
+        self.frames.report(out.warnings);
     }
 }
 

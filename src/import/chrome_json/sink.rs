@@ -24,8 +24,7 @@ pub(super) struct Sink {
     frames: Frames,
     counters: Keyed<TrackId>,
     args_buffer: Vec<u8>,
-    has_events: bool,
-    has_named_threads: bool,
+    pub has_events: bool,
 }
 
 impl Sink {
@@ -138,16 +137,11 @@ impl Sink {
         }
     }
 
-    pub fn has_events(&self) -> bool {
-        self.has_events
-    }
-
-    /// Does some of the work that needs the whole file. True once none is left.
-    pub fn finish(&mut self, out: &mut Recording) -> bool {
-        if !std::mem::replace(&mut self.has_named_threads, true) {
-            self.threads.tell_namesakes_apart(out.timeline);
-        }
-        self.samples.pour(&mut self.threads, out)
+    /// Does the work that needs the whole file.
+    pub async fn finish(mut self, out: &mut Recording<'_>) {
+        out.pause(1.0).await;
+        self.threads.tell_namesakes_apart(out.timeline);
+        self.samples.finish(&mut self.threads, out).await;
     }
 }
 

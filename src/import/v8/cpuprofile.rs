@@ -10,20 +10,15 @@
 //! Either may be wrapped in `{"profile": ...}`, as the inspector protocol returns it.
 
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::steps::Progress;
 use crate::base::warnings::WarningKind;
-use crate::import::codec::json::{Cursor, Document, Ending, Plan, Sections, Stop, Value, root_keys};
+use crate::import::codec::json::{Cursor, Document, Ending, Stop, Value, root_keys};
 use crate::import::common::v8_profile::Profile;
-use crate::import::{Format, Importer, Recording};
+use crate::import::{Format, Recording};
 use crate::source::Input;
-use crate::timeline::{TimelineBuilder, TrackId, TrackKind};
+use crate::timeline::{TimelineBuilder, TrackKind};
 
-pub(super) const FORMAT: Format = Format {
-    name: "cpuprofile",
-    recognise,
-    read: |input, out| Box::pin(crate::import::in_steps(CpuProfile::default(), input, out)),
-    revisits: false,
-};
+pub(super) const FORMAT: Format =
+    Format { name: "cpuprofile", recognise, read: |input, out| Box::pin(read(input, out)), revisits: false };
 
 fn recognise(start: &[u8]) -> bool {
     let keys = root_keys(start);
@@ -32,24 +27,6 @@ fn recognise(start: &[u8]) -> bool {
         has(&["nodes", "head", "profile", "result"]) && memchr::memmem::find(start, b"\"functionName\"").is_some();
     (has_tree || has(&["timeDeltas"]) || (has(&["samples"]) && has(&["startTime", "endTime"])))
         && !has(&["traceEvents"])
-}
-
-#[derive(Default)]
-struct CpuProfile {
-    document: Document,
-    reader: Reader,
-    /// Once the file is read.
-    track: Option<TrackId>,
-}
-
-#[derive(Clone, Copy, Default)]
-enum Section {
-    #[default]
-    Nodes,
-    Head,
-    Samples,
-    Deltas,
-    Timestamps,
 }
 
 /// A node of the old layout whose closing brace has not come yet.
@@ -66,7 +43,6 @@ struct OpenNode {
 
 #[derive(Default)]
 struct Reader {
-    section: Section,
     profile: Profile,
     samples: Vec<i64>,
     deltas_ns: Vec<i64>,
@@ -78,61 +54,38 @@ struct Reader {
     is_allocation_profile: bool,
 }
 
-impl Importer for CpuProfile {
-    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
-        if let Some(track) = self.track {
-            return Ok(if self.reader.profile.pour(out, track) { Progress::Done(()) } else { Progress::Working(1.0) });
-        }
-        let ending = self.document.read(input, &mut self.reader, out);
-        if self.reader.is_allocation_profile {
-            let message = "this is a V8 allocation profile, which Tideroot does not read; take a heap snapshot instead";
-            return Err(Error::new(ErrorKind::UnknownFormat, message));
-        }
-        if let Some(ending) = ending {
-            self.reader.time_samples(ending, out)?;
-            let group = out.timeline.add_group("CPU profile");
-            self.track = Some(out.timeline.add_track(group, "JavaScript samples", TrackKind::Samples));
-        }
-        Ok(Progress::Working(input.progress()))
-    }
-}
-
-impl Sections for Reader {
-    fn plan(&mut self, key: &str, opening: u8) -> Plan {
-        self.section = match (key, opening) {
-            ("profile" | "result", b'{') => return Plan::Unwrap,
-            ("nodes", b'[') => Section::Nodes,
-            ("samples", b'[') => Section::Samples,
-            ("timeDeltas", b'[') => Section::Deltas,
-            ("timestamps", b'[') => Section::Timestamps,
+async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    let (mut document, mut reader) = (Document::open(input, out).await, Reader::default());
+    let (node_id, time_ns) = (|id: Value| id.integer().unwrap_or(-1), |time: Value| time.micros_as_ns().unwrap_or(0));
+    while let Some((key, opening)) = document.next_member(out).await {
+        let Reader { profile, samples, deltas_ns, timestamps_ns, bounds, .. } = &mut reader;
+        match (&*key, opening) {
+            ("profile" | "result", b'{') => document.unwrap(),
+            ("nodes", b'[') => document.elements(out, |node, out| profile.add_node(out.timeline, node)).await,
+            ("samples", b'[') => document.elements(out, |id, _| samples.push(node_id(id))).await,
+            ("timeDeltas", b'[') => document.elements(out, |delta, _| deltas_ns.push(time_ns(delta))).await,
+            ("timestamps", b'[') => document.elements(out, |time, _| timestamps_ns.push(time_ns(time))).await,
             ("head", b'{') => {
-                self.is_old = true;
-                self.open_nodes.push(OpenNode::default());
-                Section::Head
+                reader.is_old = true;
+                reader.open_nodes.push(OpenNode::default());
+                document.items(out, &mut |cursor, out| reader.nested_nodes(cursor, out.timeline)).await;
             }
-            _ => return Plan::Whole,
-        };
-        Plan::Items
-    }
-
-    fn items(&mut self, cursor: &mut Cursor, out: &mut Recording) -> std::result::Result<(), Stop> {
-        let time_ns = |time: Value| time.micros_as_ns().unwrap_or(0);
-        match self.section {
-            Section::Nodes => cursor.elements(&mut |node| self.profile.add_node(out.timeline, node)),
-            Section::Samples => cursor.elements(&mut |node| self.samples.push(node.integer().unwrap_or(-1))),
-            Section::Deltas => cursor.elements(&mut |delta| self.deltas_ns.push(time_ns(delta))),
-            Section::Timestamps => cursor.elements(&mut |time| self.timestamps_ns.push(time_ns(time))),
-            Section::Head => self.nested_nodes(cursor, out.timeline),
+            _ => match (&*key, document.whole(out).await) {
+                ("startTime", Some(text)) => bounds[0] = text,
+                ("endTime", Some(text)) => bounds[1] = text,
+                _ => {}
+            },
         }
     }
-
-    fn whole(&mut self, key: &str, value: Value, _: &mut Recording) {
-        match key {
-            "startTime" => self.bounds[0] = value.0.into(),
-            "endTime" => self.bounds[1] = value.0.into(),
-            _ => {}
-        }
+    if reader.is_allocation_profile {
+        let message = "this is a V8 allocation profile, which Tideroot does not read; take a heap snapshot instead";
+        return Err(Error::new(ErrorKind::UnknownFormat, message));
     }
+    let profile = reader.time_samples(document.ending(), out)?;
+    out.pause(1.0).await;
+    let group = out.timeline.add_group("CPU profile");
+    profile.add_to_track(out.timeline.add_track(group, "JavaScript samples", TrackKind::Samples), out).await;
+    Ok(())
 }
 
 impl Reader {
@@ -158,7 +111,10 @@ impl Reader {
                         "functionName" => node.name = Value(&text).text().into(),
                         "url" => node.url = Value(&text).text().into(),
                         "lineNumber" => node.line = Value(&text).integer(),
-                        "selfSize" => self.is_allocation_profile = true,
+                        "selfSize" => {
+                            self.is_allocation_profile = true;
+                            return Err(Stop::Bad);
+                        }
                         _ => {}
                     }
                 }
@@ -178,18 +134,24 @@ impl Reader {
     }
 
     /// Gives each sample its time, from whichever list the file has.
-    fn time_samples(&mut self, ending: Ending, out: &mut Recording) -> Result<()> {
+    fn time_samples(mut self, ending: Ending, out: &mut Recording) -> Result<Profile> {
         let power = if self.is_old { 9 } else { 3 };
         let [mut start_ns, mut end_ns] = self.bounds.each_ref().map(|bound| Value(bound).scaled(power));
-        let (mut samples, mut deltas_ns) = (std::mem::take(&mut self.samples), std::mem::take(&mut self.deltas_ns));
+        let (mut samples, mut deltas_ns) = (self.samples, self.deltas_ns);
         if samples.is_empty() {
             let message = match ending.stop {
+                Some(_) if out.out_of_memory => {
+                    return Err(Error::new(
+                        ErrorKind::Limit,
+                        "the memory budget is spent before the profile's samples",
+                    ));
+                }
                 Some(_) => "the profile breaks off before its samples",
                 None => "the profile holds no samples",
             };
             return Err(Error::damaged(message, ending.offset));
         }
-        ending.report(out.warnings);
+        ending.report(out);
         if !self.timestamps_ns.is_empty() {
             // One more time than samples means that the first is the start.
             let times = &self.timestamps_ns[usize::from(self.timestamps_ns.len() > samples.len())..];
@@ -214,6 +176,6 @@ impl Reader {
         }
         (self.profile.start_ns, self.profile.end_ns) = (start_ns, end_ns);
         self.profile.add_samples(samples, deltas_ns);
-        Ok(())
+        Ok(self.profile)
     }
 }

@@ -1,47 +1,23 @@
-//! Walks the top level of a JSON file and hands each member to the format's reader.
+//! Walks the top level of a JSON file, member by member.
 
 use super::{Cursor, Stop, Value};
-use crate::base::warnings::{WarningKind, Warnings};
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::source::Input;
 
 /// A longer member is passed over unless it is read item by item.
 const WHOLE_BYTES: usize = 1 << 20;
 
-/// How the value of a member is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Plan {
-    /// An array or object, by [`Sections::items`].
-    Items,
-    /// By [`Sections::whole`].
-    Whole,
-    /// An object whose members count as top-level ones.
-    Unwrap,
-}
+/// Reads on from the cursor. After [`Stop::Cut`] it is called again, with more bytes behind the place where it stopped.
+type Scan<'a, T> = &'a mut dyn FnMut(&mut Cursor, &mut Recording) -> Result<T, Stop>;
 
-pub trait Sections {
-    /// `opening` is the value's first byte. An array that is the whole file has an empty key.
-    fn plan(&mut self, key: &str, opening: u8) -> Plan;
-
-    /// Reads on, up to and including the closing bracket.
-    fn items(&mut self, cursor: &mut Cursor, out: &mut Recording) -> Result<(), Stop>;
-
-    /// The value is absent if it is too long or not valid.
-    fn whole(&mut self, key: &str, value: Value, out: &mut Recording);
-}
-
-#[derive(Debug, Default)]
-enum State {
-    #[default]
-    Between,
-    Items,
-    Whole(String, Skipper, Vec<u8>),
-}
-
-#[derive(Debug, Default)]
-pub struct Document {
-    state: State,
+/// Documents that follow each other are read as one.
+pub struct Document<'a> {
+    input: &'a mut Input,
     open_objects: u64,
+    /// Why reading has ended, once it has.
+    stop: Option<Stop>,
+    is_closed: bool,
 }
 
 /// How a file ended.
@@ -55,8 +31,11 @@ pub struct Ending {
 }
 
 impl Ending {
-    pub fn report(self, warnings: &mut Warnings) {
+    pub fn report(self, out: &mut Recording) {
+        let warnings = &mut *out.warnings;
         let cause = match self.stop {
+            // The file goes on, and the budget has a warning of its own.
+            _ if out.out_of_memory => return,
             None => return,
             Some(_) if self.is_closed => {
                 return warnings.note(WarningKind::Skipped, "Text after the end of the JSON was not read", self.offset);
@@ -68,69 +47,98 @@ impl Ending {
     }
 }
 
-impl Document {
-    /// For a file of items with no bracket around them.
-    pub fn of_bare_items() -> Self {
-        Self { state: State::Items, open_objects: 0 }
+impl<'a> Document<'a> {
+    pub async fn open(input: &'a mut Input, out: &mut Recording<'_>) -> Self {
+        out.more(input).await;
+        Self { input, open_objects: 0, stop: None, is_closed: false }
     }
 
-    /// Reads what the window holds. Documents that follow each other are read as one.
-    pub fn read(&mut self, input: &mut Input, sections: &mut dyn Sections, out: &mut Recording) -> Option<Ending> {
-        let mut cursor =
-            Cursor { window: input.window(), at: 0, window_offset: input.offset(), at_end: input.at_end() };
-        let stop = loop {
-            if let Err(stop) = self.advance(&mut cursor, sections, out) {
-                break stop;
-            }
-        };
-        let is_closed = matches!(self.state, State::Between) && self.open_objects == 0;
-        let is_whole = is_closed && stop == Stop::Cut;
-        let ending = Ending { stop: (!is_whole).then_some(stop), offset: cursor.offset(), is_closed };
-        input.consume(cursor.at);
-        (stop == Stop::Bad || input.at_end()).then_some(ending)
+    /// The next key and the first byte of its value, which the caller must then read by [`Self::items`],
+    /// [`Self::whole`] or [`Self::unwrap`]. An array that is the whole file has an empty key.
+    pub async fn next_member(&mut self, out: &mut Recording<'_>) -> Option<(String, u8)> {
+        if self.stop.is_some() {
+            return None;
+        }
+        let mut open_objects = self.open_objects;
+        let member = self.scan(out, &mut |cursor, _| next_key(cursor, &mut open_objects)).await;
+        (self.open_objects, self.is_closed) = (open_objects, member.is_none() && open_objects == 0);
+        member
     }
 
-    fn advance(&mut self, cursor: &mut Cursor, sections: &mut dyn Sections, out: &mut Recording) -> Result<(), Stop> {
-        match &mut self.state {
-            State::Between => return self.begin_member(cursor, sections),
-            State::Items => sections.items(cursor, out)?,
-            State::Whole(key, skipper, text) => {
-                let start = cursor.at;
-                let skipped = skipper.skip(cursor);
-                let room = WHOLE_BYTES - text.len();
-                text.extend_from_slice(&cursor.window[start..cursor.at.min(start + room)]);
-                skipped?;
-                text.push(b' ');
-                sections.whole(key, Value(&Cursor::new(text).value().unwrap_or_default()), out);
+    /// Makes the members of an object count as top-level ones.
+    pub fn unwrap(&mut self) {
+        self.enter();
+        self.open_objects += 1;
+    }
+
+    /// Moves past the opening bracket of an array or object.
+    pub fn enter(&mut self) {
+        self.input.consume(1);
+    }
+
+    /// Reads an array or object by `scan`, which goes up to and including the closing bracket.
+    pub async fn items(&mut self, out: &mut Recording<'_>, scan: Scan<'_, ()>) {
+        self.enter();
+        self.scan(out, scan).await;
+    }
+
+    /// Reads an array.
+    pub async fn elements(&mut self, out: &mut Recording<'_>, mut each: impl FnMut(Value, &mut Recording)) {
+        self.items(out, &mut |cursor, out| cursor.elements(&mut |element| each(element, out))).await;
+    }
+
+    /// The text of a value, which is empty if it is too long or not valid. `None` if the file ends in it.
+    pub async fn whole(&mut self, out: &mut Recording<'_>) -> Option<Vec<u8>> {
+        let (mut skipper, mut text) = (Skipper::default(), Vec::new());
+        self.scan(out, &mut |cursor, _| {
+            let (start, room) = (cursor.at, WHOLE_BYTES - text.len());
+            let skipped = skipper.skip(cursor);
+            text.extend_from_slice(&cursor.window[start..cursor.at.min(start + room)]);
+            skipped
+        })
+        .await?;
+        text.push(b' ');
+        Some(Cursor::new(&text).value().unwrap_or_default().into_owned())
+    }
+
+    /// `None` if reading has ended.
+    pub async fn scan<T>(&mut self, out: &mut Recording<'_>, scan: Scan<'_, T>) -> Option<T> {
+        while self.stop.is_none() {
+            let input = &mut *self.input;
+            let mut cursor =
+                Cursor { window: input.window(), at: 0, window_offset: input.offset(), at_end: input.at_end() };
+            let outcome = scan(&mut cursor, out);
+            input.consume(cursor.at);
+            match outcome {
+                Ok(result) => return Some(result),
+                Err(Stop::Cut) if !input.at_end() => _ = out.more(input).await,
+                Err(stop) => self.stop = Some(stop),
             }
         }
-        self.state = State::Between;
-        Ok(())
+        None
     }
 
-    fn begin_member(&mut self, cursor: &mut Cursor, sections: &mut dyn Sections) -> Result<(), Stop> {
-        let (key, plan) = match (cursor.peek()?, self.open_objects) {
-            (b'{', 0) => (String::new(), Plan::Unwrap),
-            (b'[', 0) => (String::new(), sections.plan("", b'[')),
+    pub fn progress(&self) -> f64 {
+        self.input.progress()
+    }
+
+    /// To be asked when no member is left.
+    pub fn ending(self) -> Ending {
+        let Self { input, stop, is_closed, .. } = self;
+        Ending { stop: stop.filter(|&stop| !is_closed || stop == Stop::Bad), offset: input.offset(), is_closed }
+    }
+}
+
+fn next_key(cursor: &mut Cursor, open_objects: &mut u64) -> Result<(String, u8), Stop> {
+    loop {
+        match (cursor.peek()?, *open_objects) {
+            (b'{', 0) => *open_objects += 1,
+            (b'[', 0) => return Ok((String::new(), b'[')),
             (_, 0) => return Err(Stop::Bad),
-            (b'}', _) => {
-                cursor.at += 1;
-                self.open_objects -= 1;
-                return Ok(());
-            }
-            _ => {
-                let (key, opening) = cursor.key()?;
-                let plan = sections.plan(&key, opening);
-                (key, plan)
-            }
-        };
-        cursor.at += usize::from(plan != Plan::Whole);
-        match plan {
-            Plan::Items => self.state = State::Items,
-            Plan::Whole => self.state = State::Whole(key, Skipper::default(), Vec::new()),
-            Plan::Unwrap => self.open_objects += 1,
+            (b'}', _) => *open_objects -= 1,
+            _ => return cursor.key(),
         }
-        Ok(())
+        cursor.at += 1;
     }
 }
 

@@ -12,6 +12,6 @@ pub mod scan;
 mod value;
 
 pub use cursor::{Cursor, Stop};
-pub use document::{Document, Ending, Plan, Sections, recording_in_text, root_keys};
+pub use document::{Document, Ending, recording_in_text, root_keys};
 pub use integers::IntegerScanner;
 pub use value::Value;

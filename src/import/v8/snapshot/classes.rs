@@ -3,6 +3,7 @@
 use fixedbitset::FixedBitSet;
 use hashbrown::{HashMap, HashSet};
 
+use super::budget::Allowance;
 use super::graph::{Graph, KINDS, Kind};
 use super::shapes::Shapes;
 use crate::base::steps::{Pace, in_chunks};
@@ -16,7 +17,8 @@ const MACHINERY: &[&str] = &["system / ", "blink::", "cppgc::", "std::", "Node /
 /// A hash table's slots are in no order that means anything to the program.
 const TABLE: Role = Role::Entry { key: "" };
 
-pub(super) struct Traits {
+/// What earlier passes found out about the nodes.
+pub(super) struct Findings {
     pub detached: FixedBitSet,
     pub grouping: FixedBitSet,
     pub shapes: Shapes,
@@ -26,7 +28,7 @@ pub(super) struct Traits {
 
 /// What decides the class of an object or a native node.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key {
+struct ClassKey {
     name: u32,
     script: u32,
     kind: Kind,
@@ -41,24 +43,26 @@ struct Class {
 
 struct Classes<'a> {
     graph: &'a Graph,
-    traits: &'a Traits,
+    findings: &'a Findings,
     by_kind: [TypeId; KINDS.len()],
-    by_key: HashMap<Key, Class>,
+    by_key: HashMap<ClassKey, Class>,
     /// In front of `by_key`, by the low bits of the name.
-    recent: [Option<(Key, Class)>; 256],
+    recent: [Option<(ClassKey, Class)>; 256],
+    allowance: Allowance,
 }
 
-pub(super) async fn add_objects(graph: &Graph, traits: &Traits, builder: &mut HeapBuilder, pace: &Pace) {
+/// False if some classes had no room.
+pub(super) async fn add_objects(graph: &Graph, findings: &Findings, builder: &mut HeapBuilder, pace: &Pace) -> bool {
     let mut add_type = |name: &str, role| builder.add_type(name, Habit { role, own: false });
     let by_kind = KINDS.map(|(kind, _, class)| add_type(class, role_of_kind(kind)));
     let table = add_type(KINDS[Kind::Array as usize].2, TABLE);
     let grouping = add_type(KINDS[Kind::Synthetic as usize].2, Role::Grouping);
-    let by_shape: Vec<_> = traits.shapes.names.iter().map(|name| add_type(name, Role::Plain)).collect();
+    let by_shape: Vec<_> = findings.shapes.names.iter().map(|name| add_type(name, Role::Plain)).collect();
     let own_function = builder.add_type(KINDS[Kind::Closure as usize].2, Habit { role: Role::Closure, own: true });
-    let mut classes = Classes { graph, traits, by_kind, by_key: HashMap::new(), recent: [None; 256] };
-    let mut shaped = traits.shapes.objects.iter().peekable();
-
     builder.reserve_objects(graph.node_count() as u64);
+    let allowance = Allowance::of_what_is_free();
+    let mut classes = Classes { graph, findings, by_kind, by_key: HashMap::new(), recent: [None; 256], allowance };
+    let mut shaped = findings.shapes.objects.iter().peekable();
     in_chunks(graph.node_count(), pace, &mut |nodes| {
         for node in nodes {
             let (kind, name) = (graph.kinds[node], graph.names[node]);
@@ -68,12 +72,12 @@ pub(super) async fn add_objects(graph: &Graph, traits: &Traits, builder: &mut He
             let class = match (kind, shape) {
                 (_, Some(shape)) => plain(shape),
                 (Kind::Object | Kind::Native, _) => {
-                    let key = Key { name, script, kind, is_detached: traits.detached.contains(node) };
+                    let key = ClassKey { name, script, kind, is_detached: findings.detached.contains(node) };
                     classes.get(key, Some(node), builder)
                 }
-                (Kind::Closure, _) if traits.own_scripts.contains(&script) => plain(own_function),
+                (Kind::Closure, _) if findings.own_scripts.contains(&script) => plain(own_function),
                 (Kind::Array, _) if graph.is_named(node, "") => plain(table),
-                (Kind::Synthetic, _) if traits.grouping.contains(node) => plain(grouping),
+                (Kind::Synthetic, _) if findings.grouping.contains(node) => plain(grouping),
                 _ => plain(by_kind[kind as usize]),
             };
             let object = builder.add_object(graph.ids[node].into(), class.id, graph.size(node));
@@ -85,11 +89,12 @@ pub(super) async fn add_objects(graph: &Graph, traits: &Traits, builder: &mut He
     .await;
     for (&(kind, name), &tally) in &graph.unstored {
         let id = match kind.is_classed_by_name() {
-            true => classes.get(Key { name, script: 0, kind, is_detached: false }, None, builder).id,
+            true => classes.get(ClassKey { name, script: 0, kind, is_detached: false }, None, builder).id,
             false => by_kind[kind as usize],
         };
         builder.add_unstored(id, tally);
     }
+    !classes.allowance.is_spent
 }
 
 fn role_of_kind(kind: Kind) -> Role {
@@ -103,7 +108,7 @@ fn role_of_kind(kind: Kind) -> Role {
 
 impl Classes<'_> {
     #[inline]
-    fn get(&mut self, key: Key, example: Option<usize>, builder: &mut HeapBuilder) -> Class {
+    fn get(&mut self, key: ClassKey, example: Option<usize>, builder: &mut HeapBuilder) -> Class {
         let slot = key.name as usize % self.recent.len();
         if let Some((_, class)) = self.recent[slot].filter(|recent| recent.0 == key) {
             return class;
@@ -114,7 +119,10 @@ impl Classes<'_> {
     }
 
     #[cold]
-    fn add(&mut self, key: Key, example: Option<usize>, builder: &mut HeapBuilder) -> Class {
+    fn add(&mut self, key: ClassKey, example: Option<usize>, builder: &mut HeapBuilder) -> Class {
+        if !self.allowance.admits() {
+            return Class { id: self.by_kind[key.kind as usize], is_detached_dom: false };
+        }
         let name = self.graph.strings.get(key.name);
         // Older files have the word in the name instead of a field.
         let (is_detached, name) = match name.strip_prefix(DETACHED) {
@@ -132,7 +140,7 @@ impl Classes<'_> {
         // An element is named by its start tag, attributes and all.
         let tag = name.split_once(' ').filter(|_| name.starts_with('<')).map(|(tag, _)| format!("{tag}>"));
         let class_name = [if is_detached { DETACHED } else { "" }, tag.as_deref().unwrap_or(name)].concat();
-        let own = self.traits.own_scripts.contains(&key.script) && name != "Object";
+        let own = self.findings.own_scripts.contains(&key.script) && name != "Object";
         let id = if name.is_empty() {
             self.by_kind[key.kind as usize]
         } else {

@@ -9,10 +9,12 @@
 //!   "strings": [ "...", ... ] }                             last, so no name is known until the end
 //! ```
 
+mod budget;
 mod classes;
+mod edges;
 mod graph;
 mod header;
-mod labels;
+mod link_names;
 mod reader;
 mod roots;
 mod shapes;
@@ -22,22 +24,16 @@ mod values;
 
 use std::rc::Rc;
 
-use crate::base::error::{Error, Result};
-use crate::base::steps::{Pace, Progress, Steps};
-use crate::heap::{Heap, HeapBuilder, IdStyle, ObjectId};
-use crate::import::codec::json::{Document, root_keys};
-use crate::import::{Format, Importer, Recording};
+use crate::base::error::Result;
+use crate::base::warnings::WarningKind;
+use crate::heap::{HeapBuilder, HeapInfo, IdStyle, ObjectId};
+use crate::import::codec::json::root_keys;
+use crate::import::{Format, Recording};
 use crate::source::Input;
-use graph::Graph;
-use reader::Reader;
 use values::Contents;
 
-pub(super) const FORMAT: Format = Format {
-    name: "heapsnapshot",
-    recognise,
-    read: |input, out| Box::pin(crate::import::in_steps(Snapshot::default(), input, out)),
-    revisits: false,
-};
+pub(super) const FORMAT: Format =
+    Format { name: "heapsnapshot", recognise, read: |input, out| Box::pin(read(input, out)), revisits: false };
 
 /// Of the time that a file takes.
 const READING_SHARE: f64 = 0.65;
@@ -46,40 +42,14 @@ fn recognise(start: &[u8]) -> bool {
     root_keys(start).iter().any(|key| key == "snapshot") && memchr::memmem::find(start, b"\"node_fields\"").is_some()
 }
 
-#[derive(Default)]
-struct Snapshot {
-    document: Document,
-    reader: Reader,
-    /// Once the file is read.
-    building: Option<Steps<'static, Heap>>,
-}
-
-impl Importer for Snapshot {
-    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
-        match self.building.as_mut().map(Steps::step) {
-            Some(Progress::Working(done)) => {
-                return Ok(Progress::Working(READING_SHARE + done * (1.0 - READING_SHARE)));
-            }
-            Some(Progress::Done(heap)) => {
-                out.heaps.add(heap);
-                return Ok(Progress::Done(()));
-            }
-            None => {}
-        }
-        if let Some(ending) = self.document.read(input, &mut self.reader, out) {
-            let mut builder = HeapBuilder::new(out.file, out.spare_bytes());
-            let graph = std::mem::take(&mut self.reader).finish(ending, builder.info(), out.warnings);
-            let graph = graph.map_err(|message| Error::damaged(message, ending.offset))?;
-            self.building = Some(Steps::new(|pace| build(graph, builder, pace)));
-        }
-        Ok(Progress::Working(READING_SHARE * input.progress()))
-    }
-}
-
-async fn build(mut graph: Graph, mut builder: HeapBuilder, pace: Pace) -> Heap {
-    let info = builder.info();
-    (info.id_style, info.hides_empty_objects, info.dominator_root) =
-        (IdStyle::Number, true, Some(ObjectId(graph.root)));
+async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    let pace = out.pace.part(READING_SHARE, 1.0);
+    out.pace = out.pace.part(0.0, READING_SHARE);
+    let (mut graph, info) = reader::read(input, out).await?;
+    pace.pause(0.0).await;
+    let mut builder = HeapBuilder::new(out.file, out.spare_bytes());
+    let dominator_root = Some(ObjectId(graph.root));
+    *builder.info() = HeapInfo { id_style: IdStyle::Number, hides_empty_objects: true, dominator_root, ..info };
 
     let detached = spread::detached(&graph, &pace.part(0.0, 0.05)).await;
     let page_owned = spread::page_owned(&graph, &pace.part(0.05, 0.25)).await;
@@ -87,9 +57,19 @@ async fn build(mut graph: Graph, mut builder: HeapBuilder, pace: Pace) -> Heap {
     spread::move_sizes_to_owners(&mut graph, &pace.part(0.3, 0.45)).await;
     let shapes = shapes::name_plain_objects(&graph, &pace.part(0.45, 0.5)).await;
     let grouping = roots::add(&graph, &mut builder, &pace.part(0.5, 0.55)).await;
-    let traits = classes::Traits { detached, grouping, shapes, own_scripts: contents.own_scripts(&graph.strings) };
-    classes::add_objects(&graph, &traits, &mut builder, &pace.part(0.55, 0.7)).await;
-    labels::convert_edges(&mut graph, &page_owned, &mut builder, &pace.part(0.7, 0.9)).await;
+    let findings = classes::Findings { detached, grouping, shapes, own_scripts: contents.own_scripts(&graph.strings) };
+    if !classes::add_objects(&graph, &findings, &mut builder, &pace.part(0.55, 0.7)).await {
+        out.warnings.note(WarningKind::MemoryLimit, budget::CLASSES_LEFT_OUT, None);
+    }
+    (graph.sizes, graph.detachedness, graph.scripts) = Default::default();
+    drop(findings);
+    if !edges::convert_edges(&mut graph, &page_owned, &mut builder, &pace.part(0.7, 0.9)).await {
+        out.warnings.note(
+            WarningKind::MemoryLimit,
+            "The memory budget has no room for the name of every reference",
+            None,
+        );
+    }
 
     match graph.has_edges {
         true => builder.set_edges(graph.first_edge, graph.edges, graph.edge_names),
@@ -97,5 +77,6 @@ async fn build(mut graph: Graph, mut builder: HeapBuilder, pace: Pace) -> Heap {
     }
     (contents.kinds, contents.names, contents.strings) = (graph.kinds, graph.names, graph.strings);
     builder.set_values(Rc::new(contents));
-    builder.finish(&pace.part(0.9, 1.0)).await
+    out.heaps.add(builder.finish(&pace.part(0.9, 1.0)).await);
+    Ok(())
 }

@@ -1,94 +1,72 @@
 //! Reads a snapshot's arrays into a [`Graph`], within the memory budget.
 
+use super::budget::{self, Allowance, StringFloors};
 use super::graph::{EdgeType, Graph, Kind, Place};
 use super::header::Header;
+use super::strings::Keep;
+use crate::base::error::{Error, Result};
 use crate::base::text::{byte_size, grouped};
-use crate::base::warnings::{WarningKind, Warnings};
+use crate::base::warnings::WarningKind;
 use crate::heap::{HeapInfo, MAX_OBJECTS};
 use crate::import::Recording;
-use crate::import::codec::json::{Cursor, Ending, IntegerScanner, Plan, Sections, Stop, Value};
+use crate::import::codec::json::{Document, Ending, IntegerScanner, Stop, Value};
+use crate::source::Input;
 
-/// Its columns here and in the heap, which exist side by side for a while.
-const NODE_BYTES: u64 = 40;
-const EDGE_BYTES: u64 = 8;
+/// The budget is asked again after this many strings.
+const STRINGS_PER_CHECK: usize = 256;
 
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Section {
-    #[default]
-    Nodes,
-    Edges,
-    Locations,
-    Strings,
-}
+/// Stores the whole records among some numbers, and answers how many numbers are left over.
+type Store = fn(&mut Reader, &[u32]) -> usize;
 
-#[derive(Default)]
-pub(super) struct Reader {
-    pub graph: Graph,
-    header: Option<Header>,
-    section: Section,
-    scanner: IntegerScanner,
-    /// Less than a record is left here between scans.
-    numbers: Vec<u32>,
+struct Reader {
+    graph: Graph,
+    header: Header,
     /// The most that are stored.
     node_room: usize,
     edge_room: usize,
-    string_room_bytes: u64,
+    /// For the classes of the nodes that are not.
+    unstored_allowance: Option<Allowance>,
     nodes_read: u64,
     edges_read: u64,
     /// What the nodes' counts add up to.
     edges_expected: u64,
-    /// Whether an array came before what it is read by.
-    is_reordered: bool,
+    /// Among the stored nodes.
+    highest_name: u32,
 }
 
-impl Sections for Reader {
-    fn plan(&mut self, key: &str, opening: u8) -> Plan {
-        let is_early = if key == "edges" { self.nodes_read == 0 } else { self.header.is_none() };
-        self.is_reordered |= is_early && matches!(key, "nodes" | "edges" | "strings");
-        let Some(header) = self.header.as_ref().filter(|_| opening == b'[') else { return Plan::Whole };
-        self.numbers.clear();
-        self.section = match key {
-            "nodes" if self.nodes_read == 0 => Section::Nodes,
-            "edges" => Section::Edges,
-            "locations" if header.location.is_some() => Section::Locations,
-            "strings" => Section::Strings,
-            _ => return Plan::Whole,
-        };
-        Plan::Items
-    }
-
-    fn items(&mut self, cursor: &mut Cursor, _: &mut Recording) -> Result<(), Stop> {
-        while !cursor.take(b']')? {
-            if self.section == Section::Strings {
-                self.graph.strings.push(Value(&cursor.value()?), self.string_room_bytes);
-                continue;
+pub(super) async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<(Graph, HeapInfo)> {
+    let (mut document, mut reader) = (Document::open(input, out).await, None::<Reader>);
+    // Whether an array came before what it is read by.
+    let mut is_reordered = false;
+    while let Some((key, opening)) = document.next_member(out).await {
+        let is_early = reader.as_ref().is_none_or(|reader| key == "edges" && reader.nodes_read == 0);
+        is_reordered |= is_early && matches!(&*key, "nodes" | "edges" | "strings");
+        match (reader.as_mut().filter(|_| opening == b'['), &*key) {
+            (Some(reader), "nodes") if reader.nodes_read == 0 => {
+                let size_place = reader.header.node.place(Header::SIZE_FIELD);
+                reader.records(Reader::store_nodes, Some(size_place), &mut document, out).await;
             }
-            let end = self.scanner.scan(cursor.window, cursor.at, &mut self.numbers);
-            if end == std::mem::replace(&mut cursor.at, end) {
-                self.add_number(Value(&cursor.value()?).integer().ok_or(Stop::Bad)?);
+            (Some(reader), "edges") => reader.records(Reader::store_edges, None, &mut document, out).await,
+            (Some(reader), "locations") if reader.header.location.is_some() => {
+                reader.records(Reader::store_locations, None, &mut document, out).await;
             }
-            self.store_records();
+            (Some(reader), "strings") => reader.strings(&mut document, out).await,
+            _ => {
+                let text = document.whole(out).await.filter(|_| key == "snapshot");
+                reader = reader.or_else(|| Some(Reader::new(Header::read(Value(&text?))?, out.spare_bytes())));
+            }
         }
-        Ok(())
     }
-
-    fn whole(&mut self, key: &str, value: Value, out: &mut Recording) {
-        if key != "snapshot" || self.header.is_some() {
-            return;
+    let ending = document.ending();
+    let fault = match reader {
+        None => "the snapshot's header is damaged, or lacks a field that every snapshot has",
+        Some(reader) if is_reordered && reader.header.node_count > 0 => {
+            "the snapshot's parts are not in V8's order: snapshot, nodes, edges. Open it as it was saved"
         }
-        self.header = Header::read(value);
-        let Some(header) = &self.header else { return };
-        // The rest is for the strings, which come last and name everything.
-        let room_bytes = out.spare_bytes() / 8 * 5;
-        let node_room = (room_bytes / NODE_BYTES).min(MAX_OBJECTS as u64);
-        let edge_room = room_bytes.saturating_sub(header.node_count.saturating_mul(NODE_BYTES)) / EDGE_BYTES;
-        (self.node_room, self.edge_room) = (node_room as usize, edge_room.min(MAX_OBJECTS as u64) as usize);
-        self.graph.has_edges = header.edge_count <= self.edge_room as u64;
-        let edge_bytes = if self.graph.has_edges { header.edge_count * EDGE_BYTES } else { 0 };
-        let graph_bytes = header.node_count.min(node_room) * NODE_BYTES + edge_bytes;
-        self.string_room_bytes = out.spare_bytes().saturating_sub(graph_bytes) / 3;
-        self.graph.first_edge.push(0);
-    }
+        Some(reader) if reader.graph.node_count() == 0 => "no object of the snapshot could be read",
+        Some(reader) => return Ok(reader.finish(ending, out)),
+    };
+    Err(Error::damaged(fault, ending.offset))
 }
 
 /// Makes room for `more`. The count in the header is reached in a few exact steps, none of which trusts it far.
@@ -102,29 +80,93 @@ fn reserve<T>(column: &mut Vec<T>, more: usize, declared: u64) {
 }
 
 impl Reader {
-    /// A size can pass 32 bits. V8 has also written large ids as negative numbers.
-    fn add_number(&mut self, number: i64) {
-        let size_place = self.header.as_ref().map(|header| header.node.place(Header::SIZE_FIELD));
-        if self.section == Section::Nodes && Some(self.numbers.len()) == size_place && number >= u32::MAX.into() {
-            self.graph.huge_sizes.insert(self.nodes_read as u32, number as u64);
+    fn new(header: Header, spare_bytes: u64) -> Self {
+        let [node_room, edge_room] = budget::room_for_graph(header.node_count, spare_bytes);
+        let graph = Graph { has_edges: header.edge_count <= edge_room as u64, first_edge: vec![0], ..Graph::default() };
+        Self {
+            graph,
+            header,
+            node_room,
+            edge_room,
+            unstored_allowance: None,
+            nodes_read: 0,
+            edges_read: 0,
+            edges_expected: 0,
+            highest_name: 0,
         }
-        self.numbers.push(number.min(u32::MAX.into()) as u32);
     }
 
-    fn store_records(&mut self) {
-        let (Some(header), mut numbers) = (self.header.take(), std::mem::take(&mut self.numbers)) else { return };
-        let left = match self.section {
-            Section::Nodes => self.store_nodes(&header, &numbers),
-            Section::Edges => self.store_edges(&header, &numbers),
-            Section::Locations | Section::Strings => self.store_locations(&header, &numbers),
-        };
-        numbers.drain(..numbers.len() - left);
-        (self.header, self.numbers) = (Some(header), numbers);
+    /// Reads an array of numbers. `size_place` is where a record has a size, which can pass 32 bits.
+    async fn records(
+        &mut self,
+        store: Store,
+        size_place: Option<usize>,
+        document: &mut Document<'_>,
+        out: &mut Recording<'_>,
+    ) {
+        // Less than a record is left in `numbers` between scans.
+        let (mut scanner, mut numbers) = (IntegerScanner::default(), Vec::new());
+        document
+            .items(out, &mut |cursor, _| {
+                while !cursor.take(b']')? {
+                    let end = scanner.scan(cursor.window, cursor.at, &mut numbers);
+                    if end == std::mem::replace(&mut cursor.at, end) {
+                        let number = Value(&cursor.value()?).integer().ok_or(Stop::Bad)?;
+                        if Some(numbers.len()) == size_place && number >= u32::MAX.into() {
+                            self.graph.huge_sizes.insert(self.nodes_read as u32, number as u64);
+                        }
+                        // V8 has written large ids as negative numbers.
+                        numbers.push(number.min(u32::MAX.into()) as u32);
+                    }
+                    let left = store(self, &numbers);
+                    numbers.drain(..numbers.len() - left);
+                }
+                Ok(())
+            })
+            .await;
     }
 
-    /// Like the next two, it answers how many numbers are left over.
-    fn store_nodes(&mut self, header: &Header, numbers: &[u32]) -> usize {
-        let (graph, fields) = (&mut self.graph, header.node);
+    async fn strings(&mut self, document: &mut Document<'_>, out: &mut Recording<'_>) {
+        let graph = &mut self.graph;
+        // V8 numbers strings as it first uses them, so only the names of edges come after those of the nodes.
+        let expected = (u64::from(self.highest_name) + 1).min((graph.node_count() + graph.edges.len()) as u64);
+        let (floors, mut names) = (StringFloors::new(graph, expected, out.spare_bytes()), None);
+        document.enter();
+        loop {
+            reserve(&mut graph.strings.ends, STRINGS_PER_CHECK, expected + STRINGS_PER_CHECK as u64);
+            let (count, spare_bytes) = (graph.strings.count(), out.spare_bytes());
+            let is_roomy = spare_bytes > floors.whole_bytes(expected.saturating_sub(count as u64));
+            let keep = |floor_bytes| match spare_bytes > floor_bytes {
+                true if is_roomy => Keep::Whole,
+                true => Keep::Start,
+                false => Keep::Nothing,
+            };
+            let (of_names, of_contents) = (keep(floors.names_bytes), keep(floors.contents_bytes));
+            if of_names != of_contents && names.is_none() {
+                let pace = out.pace.part(document.progress(), document.progress());
+                names = Some(budget::naming_strings(graph, &pace).await);
+            }
+            let strings = &mut graph.strings;
+            let has_more = document
+                .scan(out, &mut |cursor, _| {
+                    while strings.count() < count + STRINGS_PER_CHECK {
+                        if cursor.take(b']')? {
+                            return Ok(false);
+                        }
+                        let is_name = names.as_ref().is_some_and(|names| names.contains(strings.count()));
+                        strings.push(Value(&cursor.value()?), if is_name { of_names } else { of_contents });
+                    }
+                    Ok(true)
+                })
+                .await;
+            if has_more != Some(true) {
+                return;
+            }
+        }
+    }
+
+    fn store_nodes(&mut self, numbers: &[u32]) -> usize {
+        let (graph, header, fields) = (&mut self.graph, &self.header, self.header.node);
         let count = numbers.len() / fields.width;
         let more = count.min(self.node_room - graph.node_count());
         let (stored, unstored) = numbers.split_at(more * fields.width);
@@ -140,6 +182,7 @@ impl Reader {
         for (column, field) in [(&mut graph.names, 1), (&mut graph.ids, 2), (&mut graph.sizes, Header::SIZE_FIELD)] {
             column.extend(fields.column(stored, field));
         }
+        self.highest_name = graph.names[graph.names.len() - more..].iter().copied().fold(self.highest_name, u32::max);
         let mut edges = self.edges_expected;
         graph.first_edge.extend(fields.column(stored, 4).map(|count| {
             edges += u64::from(count);
@@ -150,7 +193,10 @@ impl Reader {
         for (node, record) in (self.nodes_read + more as u64..).zip(unstored.chunks_exact(fields.width)) {
             let ([kind, name, _], [size, edge_count, _]) = (fields.three(record, 0), fields.three(record, 3));
             let (kind, size) = (kind_of(kind), graph.huge_sizes.get(&(node as u32)).copied().unwrap_or(size.into()));
-            let tally = graph.unstored.entry((kind, if kind.is_classed_by_name() { name } else { 0 })).or_default();
+            let allowance = self.unstored_allowance.get_or_insert_with(Allowance::of_what_is_free);
+            let has_class =
+                kind.is_classed_by_name() && (graph.unstored.contains_key(&(kind, name)) || allowance.admits());
+            let tally = graph.unstored.entry((kind, if has_class { name } else { u32::MAX })).or_default();
             (tally.count, tally.bytes, graph.has_edges) = (tally.count + 1, tally.bytes.saturating_add(size), false);
             edges += u64::from(edge_count);
         }
@@ -158,8 +204,8 @@ impl Reader {
         numbers.len() % fields.width
     }
 
-    fn store_edges(&mut self, header: &Header, numbers: &[u32]) -> usize {
-        let (graph, fields) = (&mut self.graph, header.edge);
+    fn store_edges(&mut self, numbers: &[u32]) -> usize {
+        let (graph, header, fields) = (&mut self.graph, &self.header, self.header.edge);
         let count = numbers.len() / fields.width;
         self.edges_read += count as u64;
         if graph.has_edges && self.edges_read <= self.edge_room as u64 {
@@ -186,8 +232,8 @@ impl Reader {
         numbers.len() % fields.width
     }
 
-    fn store_locations(&mut self, header: &Header, numbers: &[u32]) -> usize {
-        let (graph, Some(fields)) = (&mut self.graph, header.location) else { return 0 };
+    fn store_locations(&mut self, numbers: &[u32]) -> usize {
+        let (graph, header, Some(fields)) = (&mut self.graph, &self.header, self.header.location) else { return 0 };
         graph.scripts.resize(graph.kinds.len(), 0);
         for [offset, script, line] in numbers.chunks_exact(fields.width).map(|record| fields.three(record, 0)) {
             let node = offset / header.node.width as u32;
@@ -200,40 +246,46 @@ impl Reader {
         numbers.len() % fields.width
     }
 
-    /// Says what the file lacks. The error is why nothing of it is usable.
-    pub fn finish(
-        mut self,
-        ending: Ending,
-        info: &mut HeapInfo,
-        warnings: &mut Warnings,
-    ) -> Result<Graph, &'static str> {
-        let header = self.header.ok_or("the snapshot's header is damaged, or lacks a field that every snapshot has")?;
-        if self.is_reordered && header.node_count > 0 {
-            return Err("the snapshot's parts are not in V8's order: snapshot, nodes, edges. Open it as it was saved");
-        } else if self.graph.node_count() == 0 {
-            return Err("no object of the snapshot could be read");
-        }
-        ending.report(warnings);
+    /// Says what the file lacks, and what had no room.
+    fn finish(mut self, ending: Ending, out: &mut Recording) -> (Graph, HeapInfo) {
+        ending.report(out);
+        let (header, warnings, mut info) =
+            (self.header, &mut *out.warnings, HeapInfo { file: out.file, ..HeapInfo::default() });
         self.graph.root = if (header.root as usize) < self.graph.node_count() { header.root } else { 0 };
 
         let counts =
             [("objects", self.nodes_read, header.node_count), ("references", self.edges_read, self.edges_expected)];
         if let Some((what, found, expected)) = counts.into_iter().find(|(_, found, expected)| found != expected) {
             let (found, expected) = (grouped(found), grouped(expected));
+            let (kind, subject) = match ending.stop {
+                _ if out.out_of_memory => (WarningKind::MemoryLimit, "The part that was read"),
+                Some(_) => (WarningKind::Truncated, "The snapshot"),
+                None => (WarningKind::Skipped, "The snapshot"),
+            };
             let cause = format!(
-                "The snapshot has {found} {what} instead of {expected}, so chains and retained sizes may be wrong or missing"
+                "{subject} has {found} {what} instead of {expected}, so chains and retained sizes may be wrong or missing"
             );
-            warnings.note(
-                if ending.stop.is_some() { WarningKind::Truncated } else { WarningKind::Skipped },
-                &cause,
-                None,
-            );
+            warnings.note(kind, &cause, None);
             info.incomplete = Some(format!("{cause}."));
         }
         let strings = &self.graph.strings;
-        let unnamed = self.graph.names.iter().filter(|&&name| name as usize >= strings.count()).count();
-        let cause = "Objects whose names are missing from the file are listed only by kind";
-        warnings.count(WarningKind::Assumed, cause, unnamed as u64, None);
+        if self.highest_name as usize >= strings.count() {
+            let unnamed = self.graph.names.iter().filter(|&&name| name as usize >= strings.count()).count();
+            let (kind, why) = match out.out_of_memory {
+                true => (WarningKind::MemoryLimit, "were not read"),
+                false => (WarningKind::Assumed, "are missing from the file"),
+            };
+            warnings.count(kind, &format!("Objects whose names {why} are listed only by kind"), unnamed as u64, None);
+        }
+        if self.unstored_allowance.is_some_and(|allowance| allowance.is_spent) {
+            warnings.note(WarningKind::MemoryLimit, budget::CLASSES_LEFT_OUT, None);
+        }
+        warnings.count(
+            WarningKind::MemoryLimit,
+            "The text of strings was left out to save memory",
+            strings.left_out,
+            None,
+        );
         warnings.count(WarningKind::MemoryLimit, "Long strings were shortened to save memory", strings.shortened, None);
         if header.has_allocation_stacks {
             warnings.note(WarningKind::Unsupported, "The snapshot's allocation stacks are not shown", None);
@@ -241,6 +293,6 @@ impl Reader {
         if header.extra_native_bytes > 0 {
             info.facts.push(("Native memory of no object".to_owned(), byte_size(header.extra_native_bytes)));
         }
-        Ok(self.graph)
+        (self.graph, info)
     }
 }

@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::graph::{EdgeType, Graph, Kind};
-use super::labels::without_number;
+use super::link_names::without_number;
 use crate::base::steps::Pace;
 use crate::heap::{HeapBuilder, ObjectId, Root, RootKind, Via};
 
@@ -29,11 +29,11 @@ pub(super) async fn add(graph: &Graph, builder: &mut HeapBuilder, pace: &Pace) -
                 false => *root.get_or_insert_with(|| builder.add_root(named_root(&graph.name(group)))),
             };
             let name = if of_type == EdgeType::Internal { without_number(graph.strings.bytes(name)) } else { &[] };
-            let label = match name {
+            let via = match name {
                 [] => Via::None,
                 _ => Via::Internal(builder.field("", &String::from_utf8_lossy(name))),
             };
-            builder.hold(root, ObjectId(node as u32), label);
+            builder.hold(root, ObjectId(node as u32), via);
             if !has_user_root && name == b"V8PerContextData::context_" {
                 add_page(graph, node, builder);
             }

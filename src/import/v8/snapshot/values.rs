@@ -66,12 +66,13 @@ impl Contents {
     }
 
     fn name(&self, object: ObjectId) -> Option<String> {
-        Some(self.strings.get(*self.names.get(object.index())?).into_owned())
+        let name = *self.names.get(object.index())?;
+        (!self.strings.is_left_out(name)).then(|| self.strings.get(name).into_owned())
     }
 
     /// `onTick (server.js:12)`
-    fn function(&self, object: ObjectId) -> String {
-        let name = self.name(object).filter(|name| !name.is_empty()).unwrap_or_else(|| "(anonymous)".to_owned());
+    fn function(&self, object: ObjectId, name: String) -> String {
+        let name = if name.is_empty() { "(anonymous)".to_owned() } else { name };
         let Ok(index) = self.functions.binary_search_by_key(&object.0, |place| place.node) else { return name };
         let Place { script, line, .. } = self.functions[index];
         match self.script_name(script, &self.strings).rsplit(['/', '\\']).find(|part| !part.is_empty()) {
@@ -88,7 +89,7 @@ impl Contents {
                 Kind::ConcatenatedString if step < MAX_PIECES => {
                     pieces.extend(["second", "first"].iter().filter_map(|link| heap.follow(piece, link)));
                 }
-                Kind::String => text.extend(self.name(piece)),
+                Kind::String if !self.strings.is_left_out(self.names[piece.index()]) => text.extend(self.name(piece)),
                 _ if text.ends_with('…') => {}
                 _ => text.push('…'),
             }
@@ -113,7 +114,7 @@ impl Values for Contents {
         match self.kinds.get(object.index())? {
             Kind::String => self.name(object),
             Kind::ConcatenatedString => Some(self.concatenated(heap, object, max_chars)),
-            Kind::Closure => Some(self.function(object)),
+            Kind::Closure => Some(self.function(object, self.name(object)?)),
             Kind::Number | Kind::BigInt => self.name(heap.follow(object, "value")?),
             Kind::Symbol => self.name(heap.follow(object, "name")?),
             Kind::Object | Kind::SlicedString => None,

@@ -3,39 +3,25 @@
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
+use super::budget::Allowance;
 use super::graph::{EdgeType, Graph, Kind};
+use super::link_names::{weak_map_pair, without_number};
 use super::strings::Strings;
 use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Edge, EdgeKind, HeapBuilder, ObjectId, Via};
 
-/// `name` without the `12 / ` or `12` by which V8 makes it unique.
-pub(super) fn without_number(name: &[u8]) -> &[u8] {
-    match name.iter().take_while(|byte| byte.is_ascii_digit()).count() {
-        digits if digits == name.len() => &[],
-        0 => name,
-        digits => name[digits..].strip_prefix(b" / ").unwrap_or(name),
-    }
-}
-
-/// For `N / part of key (K @k) -> value (V @v) pair in WeakMap (table @t)`: the text that both edges of the pair share,
-/// and the id of the table.
-pub(super) fn weak_map_pair(name: &[u8]) -> Option<(&[u8], u32)> {
-    let shared = Some(without_number(name)).filter(|rest| rest.starts_with(b"part of key ("))?;
-    let (_, table) = str::from_utf8(shared).ok()?.strip_suffix(')')?.rsplit_once(") pair in WeakMap (table @")?;
-    Some((shared, table.parse().ok()?))
-}
-
-/// Remembers the packed label of each string, as the name of the program's edges and of the engine's.
-struct Labels<'a> {
+/// Remembers the packed [`Via`] of each string, as the name of the program's edges and of the engine's.
+struct ViaByString<'a> {
     strings: &'a Strings,
     /// Zero until known.
     known: Vec<[u32; 2]>,
     pairs: HashMap<&'a [u8], u32>,
     /// By pair.
     table_ids: Vec<u32>,
+    allowance: Allowance,
 }
 
-impl Labels<'_> {
+impl ViaByString<'_> {
     #[inline(always)]
     fn get(&mut self, name: u32, is_internal: bool, builder: &mut HeapBuilder) -> u32 {
         match self.known.get(name as usize) {
@@ -52,8 +38,10 @@ impl Labels<'_> {
     #[inline(never)]
     fn work_out(&mut self, name: u32, is_internal: bool, builder: &mut HeapBuilder) -> Via {
         let (bytes, text) = (self.strings.bytes(name), self.strings.get(name));
+        let is_known = !self.strings.is_left_out(name);
+        let mut field = |text: &str| (is_known && self.allowance.admits()).then(|| builder.field("", text));
         if !is_internal && text != "__proto__" {
-            return Via::Field(builder.field("", &text));
+            return field(&text).map_or(Via::None, Via::Field);
         }
         if let Some((shared, table_id)) = weak_map_pair(bytes) {
             return Via::Pair(*self.pairs.entry(shared).or_insert_with(|| {
@@ -63,15 +51,27 @@ impl Labels<'_> {
         }
         match text.parse() {
             Ok(slot) => Via::Element(slot),
-            Err(_) => Via::Internal(builder.field("", &String::from_utf8_lossy(without_number(bytes)))),
+            Err(_) => field(&String::from_utf8_lossy(without_number(bytes))).map_or(Via::None, Via::Internal),
         }
     }
 }
 
-pub(super) async fn convert_edges(graph: &mut Graph, page_owned: &FixedBitSet, builder: &mut HeapBuilder, pace: &Pace) {
+/// False if some names of references had no room.
+pub(super) async fn convert_edges(
+    graph: &mut Graph,
+    page_owned: &FixedBitSet,
+    builder: &mut HeapBuilder,
+    pace: &Pace,
+) -> bool {
     let strings = std::mem::take(&mut graph.strings);
     let known = vec![[0; 2]; if graph.has_edges { strings.count() } else { 0 }];
-    let mut labels = Labels { strings: &strings, known, pairs: HashMap::new(), table_ids: Vec::new() };
+    let mut vias = ViaByString {
+        strings: &strings,
+        known,
+        pairs: HashMap::new(),
+        table_ids: Vec::new(),
+        allowance: Allowance::of_what_is_free(),
+    };
     // Edges that no node claims are dropped.
     let count = graph.edge_range(graph.node_count() - 1).end;
     graph.edges.truncate(count);
@@ -80,14 +80,16 @@ pub(super) async fn convert_edges(graph: &mut Graph, page_owned: &FixedBitSet, b
     in_chunks(count, pace, &mut |mut edges| {
         while !edges.is_empty() {
             let end = edges.end.min(graph.first_edge[node + 1] as usize);
-            convert(graph, node, edges.start..end, page_owned, &mut labels, builder);
+            convert(graph, node, edges.start..end, page_owned, &mut vias, builder);
             node += usize::from(end < edges.end);
             edges.start = end;
         }
     })
     .await;
-    drop(labels);
+    let has_all_names = !vias.allowance.is_spent;
+    drop(vias);
     graph.strings = strings;
+    has_all_names
 }
 
 #[inline(always)]
@@ -96,7 +98,7 @@ fn convert(
     node: usize,
     edges: std::ops::Range<usize>,
     page_owned: &FixedBitSet,
-    labels: &mut Labels,
+    vias: &mut ViaByString,
     builder: &mut HeapBuilder,
 ) {
     let is_root = node == graph.root as usize;
@@ -108,17 +110,17 @@ fn convert(
         *name = match of_type {
             EdgeType::Element if has_elements => Via::Element(*name).pack(),
             EdgeType::Element | EdgeType::Hidden | EdgeType::Dangling => Via::None.pack(),
-            EdgeType::Property => labels.get(*name, false, builder),
+            EdgeType::Property => vias.get(*name, false, builder),
             EdgeType::Context => {
-                Via::unpack(labels.get(*name, false, builder)).field().map_or(Via::None, Via::Variable).pack()
+                Via::unpack(vias.get(*name, false, builder)).field().map_or(Via::None, Via::Variable).pack()
             }
-            EdgeType::Internal | EdgeType::Shortcut | EdgeType::Weak => labels.get(*name, true, builder),
+            EdgeType::Internal | EdgeType::Shortcut | EdgeType::Weak => vias.get(*name, true, builder),
         };
         let retains = !(of_type == EdgeType::Shortcut && !is_root || is_outside_page && page_owned.contains(target));
         let kind = match Via::unpack(*name) {
             _ if !of_type.is_strong() => EdgeKind::Weak,
             // The key retains the value; the WeakMap does not.
-            Via::Pair(pair) if retains && labels.table_ids[pair as usize] != graph.ids[node] => EdgeKind::Pair,
+            Via::Pair(pair) if retains && vias.table_ids[pair as usize] != graph.ids[node] => EdgeKind::Pair,
             Via::Pair(_) => EdgeKind::PairChainOnly,
             _ if retains => EdgeKind::Strong,
             _ => EdgeKind::ChainOnly,
