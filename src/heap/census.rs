@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::column::NONE;
+use super::model::column::NONE;
 use super::{Heap, ObjectId, Reach, Role, Tally};
 use crate::base::names::NameId;
 use crate::base::steps::{Pace, in_chunks};

@@ -3,58 +3,38 @@
 //! An importer fills a [`HeapBuilder`] for each heap and gives it to [`Heaps::add`]. All that is particular to a runtime
 //! arrives as data: the [`Habit`] of each type, the [`EdgeKind`] of each edge, the rank of each [`Root`].
 
-mod address;
-mod blame;
-mod builder;
+mod build;
 mod census;
-mod column;
+mod chains;
 mod dominators;
-mod edge;
-mod edge_list;
-mod fold;
-mod frontier;
-mod graph;
-mod grouper;
-mod groups;
-mod habits;
-mod icicle;
 mod index;
 mod leaks;
-mod matching;
-mod ranking;
-mod references;
-mod referrers;
-mod renames;
-mod root_index;
+mod model;
 mod roots;
-mod search;
 mod strings;
-mod suspects;
-mod values;
-mod walk;
 
 use std::rc::Rc;
 
-pub use blame::Blame;
-pub use builder::{Address, HeapBuilder, Target};
+pub use build::builder::{Address, HeapBuilder, Target};
 pub use census::{Census, TypeTotals};
-pub use dominators::Dominators;
-pub use edge::{Edge, EdgeKind, FieldId, MAX_OBJECTS, ObjectId, Via};
-pub use fold::{Chain, Line};
-pub use graph::{Allocation, Heap, HeapInfo, IdStyle, Tally};
-pub use groups::{Above, ChainGroup, ChainGroups};
-pub use habits::{Habit, Role, TypeId};
-pub use icicle::{Block, Icicle};
+pub use chains::fold::{Chain, Line};
+pub use chains::search::{Link, Paths, Reach, Rules};
+pub use dominators::icicle::{Block, Icicle};
+pub use dominators::tree::Dominators;
 pub use index::Detail;
-pub use leaks::{Growth, Leak, LeakMembers, Population, find_leaks};
-pub use ranking::{Ranking, by_weight, heaviest_first};
-pub use references::{ReferenceGroup, ReferenceTable, TableKind};
-pub use renames::Renames;
-pub use root_index::{RangeMatch, RootIndex, RootIndexBuilder, RootRange};
-pub use roots::{Hold, Root, RootId, RootKind, RootSpan};
-pub use search::{Link, Paths, Reach, Rules};
+pub use leaks::blame::Blame;
+pub use leaks::groups::{Above, ChainGroup, ChainGroups};
+pub use leaks::list::{Growth, Leak, LeakMembers, Population, find_leaks};
+pub use model::edge::{Edge, EdgeKind, FieldId, MAX_OBJECTS, ObjectId, Via};
+pub use model::graph::{Allocation, Heap, HeapInfo, IdStyle, Tally};
+pub use model::habits::{Habit, Role, TypeId};
+pub use model::ranking::{Ranking, by_weight, heaviest_first};
+pub use model::renames::Renames;
+pub use model::root::{Hold, Root, RootId, RootKind, RootSpan, TableKind};
+pub use model::values::{FieldValue, Values};
+pub use roots::references::{ReferenceGroup, ReferenceTable};
+pub use roots::root_index::{RangeMatch, RootIndex, RootIndexBuilder, RootRange};
 pub use strings::Duplicates;
-pub use values::{FieldValue, Values};
 
 use crate::base::steps::Pace;
 use crate::base::warnings::{WarningKind, Warnings};

@@ -4,7 +4,7 @@
 //! differs. On each chain they pick the topmost numerous group of the program's own; failing that, the topmost numerous
 //! group; failing that, the holder of whatever is big. "Under" means owned by: see [`ChainGroup::owner`].
 
-use super::{Above, ChainGroup, ChainGroups, Heap, ObjectId, Role, by_weight};
+use crate::heap::{Above, ChainGroup, ChainGroups, Heap, ObjectId, Role, by_weight};
 
 /// Below this count a group gives way to a far more numerous one that makes up most of it.
 const MANY: i64 = 10;

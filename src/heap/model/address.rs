@@ -1,16 +1,16 @@
 //! From the ids that a file gives its objects to their places in the columns.
 
-use super::ObjectId;
 use super::column::Wide;
 use super::ranking::sort_by_rank;
 use crate::base::steps::{Pace, in_chunks};
+use crate::heap::ObjectId;
 
 /// Set on the count of a bucket whose objects are listed in `scattered`.
 const SCATTERED: u32 = 1 << 31;
 
 /// For the millions of look-ups of a load. Dumps mostly list objects by rising address, so the objects of a stretch of
 /// addresses are mostly a stretch of the columns, and need no table of their own.
-pub(super) struct AddressIndex {
+pub(in crate::heap) struct AddressIndex {
     /// For each stretch of `1 << shift` addresses, its first object or place in `scattered`, and its count.
     buckets: Vec<[u32; 2]>,
     /// In order of id.
@@ -100,7 +100,7 @@ const ZONE_OBJECTS: usize = 4096;
 
 /// For the few look-ups of a question: the lowest and highest id of each block of objects, which costs next to nothing.
 #[derive(Default)]
-pub(super) struct Zones(Vec<(u64, u64)>);
+pub(in crate::heap) struct Zones(Vec<(u64, u64)>);
 
 impl Zones {
     pub async fn new(ids: &Wide, pace: &Pace) -> Self {

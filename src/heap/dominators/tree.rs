@@ -7,11 +7,11 @@
 
 use std::ops::Range;
 
-use super::column::{NONE, Wide};
-use super::ranking::sort_by_rank;
 use super::walk::{Backward, Tree, Walk};
-use super::{Heap, ObjectId};
 use crate::base::steps::{Pace, in_chunks, in_chunks_backward};
+use crate::heap::model::column::{NONE, Wide};
+use crate::heap::model::ranking::sort_by_rank;
+use crate::heap::{Heap, ObjectId};
 
 /// Objects that no root reaches are in the tree too, under its top, and take nothing from those that are reached.
 pub struct Dominators {
@@ -185,7 +185,7 @@ impl Dominators {
         .await;
     }
 
-    pub(super) fn retained_together(&self, objects: &[ObjectId]) -> u64 {
+    pub(in crate::heap) fn retained_together(&self, objects: &[ObjectId]) -> u64 {
         let mut positions: Vec<u32> = objects.iter().map(|object| self.position[object.index()]).collect();
         sort_by_rank(&mut positions, &|at| (0, at));
         let (mut bytes, mut covered_until) = (0, 0);

@@ -1,8 +1,8 @@
 //! The step of a chain that the program would have to let go of.
 
-use super::fold::MAX_KEY_CHARS;
-use super::habits::is_dictionary;
-use super::{Chain, Role, Via};
+use crate::heap::chains::fold::MAX_KEY_CHARS;
+use crate::heap::model::habits::is_dictionary;
+use crate::heap::{Chain, Role, Via};
 
 pub struct Blame {
     pub step: usize,

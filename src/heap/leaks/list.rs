@@ -1,8 +1,8 @@
 //! The list of likely leaks: flagged objects, then the suspects, or whole types where chains did not fit.
 
 use super::suspects::{Measure, Suspect, TIER, flagged, suspects};
-use super::{ChainGroups, Heap, ObjectId, Reach, Role, TypeTotals, by_weight};
 use crate::base::steps::Pace;
+use crate::heap::{ChainGroups, Heap, ObjectId, Reach, Role, TypeTotals, by_weight};
 
 /// Which objects are looked at.
 #[derive(Clone, Copy)]

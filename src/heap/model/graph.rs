@@ -11,9 +11,9 @@ use tsify::Tsify;
 use super::address::Zones;
 use super::column::{Wide, sparse_value};
 use super::habits::Type;
-use super::index::Index;
-use super::{Edge, FieldId, FieldValue, Habit, Hold, ObjectId, Renames, Role, Root, RootId, TypeId, Values, Via};
 use crate::base::names::{NameId, Names};
+use crate::heap::index::Index;
+use crate::heap::{Edge, FieldId, FieldValue, Habit, Hold, ObjectId, Renames, Role, Root, RootId, TypeId, Values, Via};
 
 /// How object ids are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub struct HeapInfo {
     /// Names and values to show, such as the object layout that was inferred.
     pub facts: Vec<(String, String)>,
     /// Only some objects were recorded, each with its chain: see
-    /// [`HeapBuilder::add_sample`](super::HeapBuilder::add_sample). There are no retained sizes.
+    /// [`HeapBuilder::add_sample`](crate::heap::HeapBuilder::add_sample). There are no retained sizes.
     pub sampled: bool,
     /// A sentence that says why references or roots are missing. An object without a chain is then `not-recorded`.
     pub incomplete: Option<String>,
@@ -71,41 +71,41 @@ pub struct Tally {
 #[derive(Default)]
 pub struct Heap {
     pub info: HeapInfo,
-    pub(super) names: Names,
-    pub(super) types: Vec<Type>,
+    pub(in crate::heap) names: Names,
+    pub(in crate::heap) types: Vec<Type>,
     /// Declaring type and name.
-    pub(super) fields: Vec<(NameId, NameId)>,
+    pub(in crate::heap) fields: Vec<(NameId, NameId)>,
 
-    pub(super) ids: Wide,
-    pub(super) type_ids: Vec<TypeId>,
-    pub(super) sizes: Wide,
-    pub(super) zones: Zones,
+    pub(in crate::heap) ids: Wide,
+    pub(in crate::heap) type_ids: Vec<TypeId>,
+    pub(in crate::heap) sizes: Wide,
+    pub(in crate::heap) zones: Zones,
     /// By type, the objects for which there was no room.
-    pub(super) unstored: Vec<Tally>,
+    pub(in crate::heap) unstored: Vec<Tally>,
 
     /// One more than there are objects; empty if there was no room for edges.
-    pub(super) first_edge: Vec<u32>,
-    pub(super) edges: Vec<u32>,
+    pub(in crate::heap) first_edge: Vec<u32>,
+    pub(in crate::heap) edges: Vec<u32>,
     /// Ends after the last edge that has a label.
-    pub(super) labels: Vec<u32>,
+    pub(in crate::heap) labels: Vec<u32>,
     /// There was room for the edges only without their labels.
-    pub(super) lacks_labels: bool,
-    pub(super) dangling: u64,
-    pub(super) roots: Vec<Root>,
-    pub(super) holds: Vec<Hold>,
+    pub(in crate::heap) lacks_labels: bool,
+    pub(in crate::heap) dangling: u64,
+    pub(in crate::heap) roots: Vec<Root>,
+    pub(in crate::heap) holds: Vec<Hold>,
 
-    pub(super) samples: FixedBitSet,
-    pub(super) skips: HashMap<(ObjectId, ObjectId), u64>,
-    pub(super) native_sizes: HashMap<ObjectId, u64>,
-    pub(super) flags: HashMap<ObjectId, NameId>,
-    pub(super) notes: HashMap<ObjectId, NameId>,
+    pub(in crate::heap) samples: FixedBitSet,
+    pub(in crate::heap) skips: HashMap<(ObjectId, ObjectId), u64>,
+    pub(in crate::heap) native_sizes: HashMap<ObjectId, u64>,
+    pub(in crate::heap) flags: HashMap<ObjectId, NameId>,
+    pub(in crate::heap) notes: HashMap<ObjectId, NameId>,
     /// The first object of each run that lies in one space.
-    pub(super) spaces: Vec<(ObjectId, NameId)>,
+    pub(in crate::heap) spaces: Vec<(ObjectId, NameId)>,
     /// By object.
-    pub(super) allocations: Vec<(ObjectId, Allocation)>,
-    pub(super) values: Option<Rc<dyn Values>>,
-    pub(super) renames: Option<Rc<Renames>>,
-    pub(super) index: Index,
+    pub(in crate::heap) allocations: Vec<(ObjectId, Allocation)>,
+    pub(in crate::heap) values: Option<Rc<dyn Values>>,
+    pub(in crate::heap) renames: Option<Rc<Renames>>,
+    pub(in crate::heap) index: Index,
 }
 
 impl Heap {
@@ -151,7 +151,7 @@ impl Heap {
     }
 
     #[inline]
-    pub(super) fn type_of(&self, object: ObjectId) -> &Type {
+    pub(in crate::heap) fn type_of(&self, object: ObjectId) -> &Type {
         &self.types[self.type_id(object).index()]
     }
 
@@ -350,7 +350,7 @@ impl Heap {
     }
 
     /// Answers whether any name changed.
-    pub(super) fn rename(&mut self, renames: &Rc<Renames>) -> bool {
+    pub(in crate::heap) fn rename(&mut self, renames: &Rc<Renames>) -> bool {
         let names = &mut self.names;
         let mut changed = false;
         let mut rename_type = |names: &mut Names, name: &mut NameId| {

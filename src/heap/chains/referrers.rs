@@ -1,7 +1,7 @@
 //! What refers to an object. No reverse index is kept: it would cost as much as the edges, and a scan is quick.
 
-use super::{Edge, Heap, Link, ObjectId, Reach, Role};
 use crate::base::steps::Pace;
+use crate::heap::{Edge, Heap, Link, ObjectId, Reach, Role};
 
 /// Edges compared between pauses.
 const SCAN_EDGES: usize = 1 << 18;

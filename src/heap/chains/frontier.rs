@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 
-use super::{Edge, Heap, Link};
+use crate::heap::{Edge, Heap, Link};
 
 const BATCH_OBJECTS: usize = 256;
 const BATCH_EDGES: usize = 2048;

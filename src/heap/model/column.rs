@@ -2,10 +2,10 @@
 
 use hashbrown::HashMap;
 
-use super::ObjectId;
+use crate::heap::ObjectId;
 
 /// The room to add to a full column. Doubling would waste up to half of a huge one.
-pub(super) fn growth(length: usize) -> usize {
+pub(in crate::heap) fn growth(length: usize) -> usize {
     (length / 4).max(256)
 }
 
@@ -21,7 +21,7 @@ enum High {
 
 /// 64-bit values that cost 32 bits each wherever neighbours share their high half, as addresses and sizes mostly do.
 #[derive(Debug, Default)]
-pub(super) struct Wide {
+pub(in crate::heap) struct Wide {
     pub low: Vec<u32>,
     /// Blocks past its end are all zero.
     blocks: Vec<High>,
@@ -96,10 +96,10 @@ impl Wide {
 }
 
 /// Stands for no object, link or group.
-pub(super) const NONE: u32 = u32::MAX;
+pub(in crate::heap) const NONE: u32 = u32::MAX;
 
 /// A number for every object, or for a few.
-pub(super) enum ObjectMap {
+pub(in crate::heap) enum ObjectMap {
     Dense(Vec<u32>),
     Sparse(HashMap<ObjectId, u32>),
 }
@@ -124,6 +124,6 @@ impl ObjectMap {
 
 /// Kept out of line, so that the usual look-up in a dense column is a few instructions wherever it stands.
 #[inline(never)]
-pub(super) fn sparse_value<T: Copy>(values: &HashMap<ObjectId, T>, object: ObjectId) -> Option<T> {
+pub(in crate::heap) fn sparse_value<T: Copy>(values: &HashMap<ObjectId, T>, object: ObjectId) -> Option<T> {
     values.get(&object).copied()
 }

@@ -1,7 +1,7 @@
 //! What an importer says about each type, so that chains can be folded and suspects ranked for any runtime.
 
-use super::{Heap, ObjectId, Via};
 use crate::base::names::NameId;
+use crate::heap::{Heap, ObjectId, Via};
 
 /// An object with this many undeclared properties, mostly of one type, is a dictionary.
 const DICTIONARY_ENTRIES: usize = 16;
@@ -27,7 +27,7 @@ pub enum Role {
     Plain,
     /// An array of references or of plain values. Held by a collection, a closure or a string, it is folded into it.
     Array,
-    /// A string: its [`Values::text`](super::Values::text) is searched, and compared to find duplicates.
+    /// A string: its [`Values::text`](crate::heap::Values::text) is searched, and compared to find duplicates.
     Text,
     /// A list, set, map or queue, as the program sees it.
     Collection,
@@ -51,7 +51,7 @@ pub struct Habit {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Type {
+pub(in crate::heap) struct Type {
     pub name: NameId,
     /// The name of the row that counts it.
     pub row: NameId,
@@ -59,7 +59,7 @@ pub(super) struct Type {
 }
 
 /// Whether an object is part of its holder's machinery rather than something that the program put there.
-pub(super) fn is_inner(holder: Role, label: Via, held: Role) -> bool {
+pub(in crate::heap) fn is_inner(holder: Role, label: Via, held: Role) -> bool {
     let by_field = !matches!(label, Via::Element(_) | Via::Variable(_) | Via::Pair(_));
     match held {
         Role::Internal | Role::Entry { .. } => true,
@@ -71,7 +71,7 @@ pub(super) fn is_inner(holder: Role, label: Via, held: Role) -> bool {
 
 /// Whether the names of an object's properties are keys that the program made up, rather than fields.
 #[inline]
-pub(super) fn is_dictionary(heap: &Heap, object: ObjectId) -> bool {
+pub(in crate::heap) fn is_dictionary(heap: &Heap, object: ObjectId) -> bool {
     let edges = heap.edges_of(object);
     if edges.len() < DICTIONARY_ENTRIES || heap.habit(object).role != Role::Plain {
         return false;
@@ -88,7 +88,7 @@ pub(super) fn is_dictionary(heap: &Heap, object: ObjectId) -> bool {
 }
 
 /// Whether an object and another of its type refer to each other, as in a doubly linked list.
-pub(super) fn is_linked_both_ways(heap: &Heap, object: ObjectId) -> bool {
+pub(in crate::heap) fn is_linked_both_ways(heap: &Heap, object: ObjectId) -> bool {
     let targets = |object| heap.edges_of(object).take(LINK_SAMPLE).map(|edge| heap.edge(edge).target());
     let is_alike = |&other: &ObjectId| other != object && heap.type_id(other) == heap.type_id(object);
     targets(object).filter(is_alike).any(|other| targets(other).any(|back| back == object))

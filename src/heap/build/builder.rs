@@ -22,17 +22,17 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::address::{AddressIndex, Zones};
-use super::column::growth;
 use super::edge_list::EdgeList;
-use super::habits::Type;
-use super::{
-    Allocation, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, MAX_OBJECTS, ObjectId, Root, RootId, Tally, TypeId,
-    Values, Via, by_weight,
-};
 use crate::base::memory;
 use crate::base::names::NameId;
 use crate::base::steps::{Pace, in_chunks, run};
+use crate::heap::model::address::{AddressIndex, Zones};
+use crate::heap::model::column::growth;
+use crate::heap::model::habits::Type;
+use crate::heap::{
+    Allocation, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, MAX_OBJECTS, ObjectId, Root, RootId, Tally, TypeId,
+    Values, Via, by_weight,
+};
 
 /// All sizes of a heap together stay below this, so that no sum overflows or loses digits in JavaScript.
 const MAX_TOTAL_BYTES: u64 = 1 << 52;
@@ -64,7 +64,7 @@ impl From<ObjectId> for Target {
 }
 
 /// At its memory limit it gives up the edges' labels, then the edges, and then only counts further objects by type.
-/// [`Heaps::index`](super::Heaps::index) warns of each.
+/// [`Heaps::index`](crate::heap::Heaps::index) warns of each.
 pub struct HeapBuilder {
     heap: Heap,
     /// What it leaves free of the budget.
@@ -243,7 +243,7 @@ impl HeapBuilder {
     }
 
     /// Takes all edges at once, without copying. Those of object `n` are `first_edge[n]..first_edge[n + 1]`; `edges` holds
-    /// [`Edge`](super::Edge) values and `labels` the results of [`Via::pack`], or nothing.
+    /// [`Edge`](crate::heap::Edge) values and `labels` the results of [`Via::pack`], or nothing.
     pub fn set_edges(&mut self, first_edge: Vec<u32>, edges: Vec<u32>, labels: Vec<u32>) {
         self.edges = self.edges.take().map(|_| EdgeList::from_columns(first_edge, edges, labels));
         self.keep_edges_if_room(0);
@@ -322,7 +322,7 @@ impl HeapBuilder {
         self.heap.values = Some(values);
     }
 
-    /// What [`Heaps::add`](super::Heaps::add) would do to a builder in one go.
+    /// What [`Heaps::add`](crate::heap::Heaps::add) would do to a builder in one go.
     pub async fn finish(mut self, pace: &Pace) -> Heap {
         let holds_addresses = self.holds.iter().any(|hold| matches!(hold.1, Target::Address(_)));
         if holds_addresses || self.edges.as_ref().is_some_and(EdgeList::has_addresses) {

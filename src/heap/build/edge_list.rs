@@ -1,8 +1,8 @@
 //! The edges of a heap that is being built.
 
-use super::column::{Wide, growth};
-use super::{Edge, EdgeKind, Heap, ObjectId, Target, Via, by_weight};
 use crate::base::steps::{Pace, in_chunks};
+use crate::heap::model::column::{Wide, growth};
+use crate::heap::{Edge, EdgeKind, Heap, ObjectId, Target, Via, by_weight};
 
 /// A column must stay below the 2 GiB that one allocation can have in wasm32.
 const MAX_EDGES: u64 = (1 << 29) - 1;

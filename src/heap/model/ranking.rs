@@ -17,7 +17,7 @@ type Rank = (u64, u32);
 
 /// Takes its key by reference, so that all its users share one copy of the sort's machine code.
 #[inline(never)]
-pub(super) fn sort_by_rank(items: &mut [u32], rank: &dyn Fn(u32) -> Rank) {
+pub(in crate::heap) fn sort_by_rank(items: &mut [u32], rank: &dyn Fn(u32) -> Rank) {
     items.sort_unstable_by_key(|&item| rank(item));
 }
 

@@ -2,18 +2,20 @@
 
 use std::ops::RangeInclusive;
 
-use super::grouper::MAX_PERIOD;
-use super::habits::is_inner;
-use super::{Heap, Link, ObjectId, Role, Via};
 use crate::base::text::grouped;
+use crate::heap::model::habits::is_inner;
+use crate::heap::{Heap, Link, ObjectId, Role, Via};
 
-pub(super) const MAX_KEY_CHARS: usize = 48;
+pub(in crate::heap) const MAX_KEY_CHARS: usize = 48;
 
 /// Collections nested deeper than this within one line are not named.
 const MAX_SUBSCRIPTS: usize = 8;
 
 /// Of a long chain without a pattern, the middle becomes one line.
 const MAX_LINES_AT_EACH_END: usize = 40;
+
+/// The longest cycle of steps that is recognised as a run.
+pub(in crate::heap) const MAX_PERIOD: usize = 4;
 
 /// The fewest repeats that are folded into a run.
 const MIN_REPEATS: usize = 3;
@@ -78,20 +80,20 @@ impl Chain<'_> {
         self.heap.skipped(self.object(step.checked_sub(1)?), self.object(step))
     }
 
-    pub(super) fn label(self, step: usize) -> Via {
+    pub(in crate::heap) fn label(self, step: usize) -> Via {
         self.heap.link_label(self.links[step])
     }
 
-    pub(super) fn role(self, step: usize) -> Role {
+    pub(in crate::heap) fn role(self, step: usize) -> Role {
         self.heap.habit(self.object(step)).role
     }
 
-    pub(super) fn is_inner(self, step: usize) -> bool {
+    pub(in crate::heap) fn is_inner(self, step: usize) -> bool {
         step > 0 && is_inner(self.role(step - 1), self.label(step), self.role(step))
     }
 
     /// The last step that is a static field. How its class was reached is rarely the program's doing.
-    pub(super) fn static_step(self) -> Option<usize> {
+    pub(in crate::heap) fn static_step(self) -> Option<usize> {
         (1..self.links.len())
             .rfind(|&step| self.role(step - 1) == Role::Class && matches!(self.label(step), Via::Field(_)))
     }
@@ -101,7 +103,7 @@ impl Chain<'_> {
         self.static_step().map(|step| self.qualified_field(step))
     }
 
-    pub(super) fn qualified_field(self, step: usize) -> String {
+    pub(in crate::heap) fn qualified_field(self, step: usize) -> String {
         let holder = self.heap.type_name(self.object(step - 1));
         format!("{}.{}", holder.strip_prefix("class ").unwrap_or(holder), self.heap.label_phrase(self.label(step)))
     }

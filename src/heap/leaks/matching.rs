@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Above, ChainGroup, ChainGroups, Heap, Tally, Via};
+use crate::heap::{Above, ChainGroup, ChainGroups, Heap, Tally, Via};
 
 /// The group above, or the root's label; the field, or the packed label; the type.
 type Step<'a> = (Option<usize>, Option<&'a str>, Result<(&'a str, &'a str), u32>, &'a str);

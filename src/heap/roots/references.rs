@@ -1,22 +1,8 @@
 //! Tables of references that native code holds, grouped by type and array length.
 
 use hashbrown::HashMap;
-use serde::Serialize;
-use tsify::Tsify;
 
-use super::{Heap, ObjectId, Role, by_weight};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Tsify)]
-#[serde(rename_all = "lowercase", rename = "ReferenceTableKind")]
-pub enum TableKind {
-    Global,
-    Local,
-    #[serde(rename = "weak global")]
-    WeakGlobal,
-    Monitors,
-    #[serde(rename = "pinned array")]
-    PinnedArray,
-}
+use crate::heap::{Heap, ObjectId, Role, TableKind, by_weight};
 
 #[derive(Clone, Debug)]
 pub struct ReferenceTable {
@@ -27,7 +13,7 @@ pub struct ReferenceTable {
     pub entries: u64,
     /// The limit that it ran into, if it overflowed.
     pub overflowed_at: Option<u64>,
-    /// In any order; [`Heaps::add_table`](super::Heaps::add_table) ranks them.
+    /// In any order; [`Heaps::add_table`](crate::heap::Heaps::add_table) ranks them.
     pub rows: Vec<ReferenceGroup>,
     /// The newest entries, newest first, a line or more of text each.
     pub newest: Vec<String>,
@@ -52,7 +38,7 @@ impl ReferenceTable {
     }
 
     /// Most entries first, then most repeats of the same object.
-    pub(super) fn rank(&mut self) {
+    pub(in crate::heap) fn rank(&mut self) {
         let by_repeats = by_weight(&self.rows, |row| -saturated(row.unique));
         self.rows = by_weight(&by_repeats, |row| saturated(row.count));
     }

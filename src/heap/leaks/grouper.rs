@@ -5,19 +5,17 @@ use std::ops::Range;
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
-use super::column::{NONE, ObjectMap};
-use super::habits::{is_dictionary, is_inner, is_linked_both_ways};
-use super::{Above, ChainGroup, ChainGroups, Heap, ObjectId, Paths, Role, RootId, Via};
 use crate::base::names::NameId;
 use crate::base::steps::{CHUNK, Pace, in_chunks};
+use crate::heap::chains::fold::MAX_PERIOD;
+use crate::heap::model::column::{NONE, ObjectMap};
+use crate::heap::model::habits::{is_dictionary, is_inner, is_linked_both_ways};
+use crate::heap::{Above, ChainGroup, ChainGroups, Heap, ObjectId, Paths, Role, RootId, Via};
 
 /// Past this many, an object that would start a new group is counted with its holder, unless that holder is big.
 const PLENTY_OF_GROUPS: usize = 1 << 17;
 const MAX_GROUPS: usize = 1 << 19;
 const BIG_HOLDER_BYTES: u64 = 64 << 10;
-
-/// The longest cycle of steps that is recognised as a run.
-pub(super) const MAX_PERIOD: usize = 4;
 
 /// Set on the group of an object that is only machinery of its members.
 pub(super) const INNER: u32 = 1 << 31;

@@ -1,13 +1,13 @@
-//! The part of computing [dominators](super::Dominators) that reads the graph: numbers for its objects, depth first, and
+//! The part of computing [dominators](crate::heap::Dominators) that reads the graph: numbers for its objects, depth first, and
 //! its edges in those numbers.
 
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 
-use super::column::NONE;
-use super::{Edge, Heap, ObjectId};
 use crate::base::steps::{CHUNK, Pace, in_chunks};
+use crate::heap::model::column::NONE;
+use crate::heap::{Edge, Heap, ObjectId};
 
 /// The numbers of an edge's source and target.
 type Ends = (u32, u32);

@@ -83,7 +83,7 @@ impl Edge {
     }
 }
 
-/// A name with the type that declares it, from [`HeapBuilder::field`](super::HeapBuilder::field).
+/// A name with the type that declares it, from [`HeapBuilder::field`](crate::heap::HeapBuilder::field).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FieldId(pub u32);
 

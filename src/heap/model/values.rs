@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Heap, ObjectId};
+use crate::heap::{Heap, ObjectId};
 
 /// A field that holds no object: a number, a boolean, a null or dangling reference.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub trait Values {
     }
 
     /// For maps that keep keys and values side by side in one table: the key under which `edge`, one of
-    /// [`Heap::edges_of`] `table`, holds its value. Maps with a [`Role::Entry`](super::Role::Entry) need not answer.
+    /// [`Heap::edges_of`] `table`, holds its value. Maps with a [`Role::Entry`](crate::heap::Role::Entry) need not answer.
     fn key_of(&self, _heap: &Heap, _table: ObjectId, _edge: u32) -> Option<ObjectId> {
         None
     }

@@ -11,10 +11,10 @@ use hashbrown::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::column::{NONE, ObjectMap};
 use super::frontier::Frontier;
-use super::{Edge, EdgeKind, Heap, Hold, ObjectId, Role, RootKind, Via};
 use crate::base::steps::{CHUNK, Pace, in_chunks, in_chunks_backward};
+use crate::heap::model::column::{NONE, ObjectMap};
+use crate::heap::{Edge, EdgeKind, Heap, Hold, ObjectId, Role, RootKind, Via};
 
 /// A reference by which an object is reached: an edge, or after the last edge, an entry of a root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,7 +56,7 @@ pub struct Rules {
     pub follow_weak: bool,
     pub ignored_links: HashSet<Link>,
     pub ignored_objects: Vec<ObjectId>,
-    /// By [`FieldId`](super::FieldId).
+    /// By [`FieldId`](crate::heap::FieldId).
     pub ignored_fields: FixedBitSet,
     pub ignored_roots: Vec<RootKind>,
 }
@@ -133,7 +133,7 @@ impl Paths {
     }
 
     /// The set of links that are some object's last step.
-    pub(super) async fn links_on_chains(&self, heap: &Heap, pace: &Pace) -> FixedBitSet {
+    pub(in crate::heap) async fn links_on_chains(&self, heap: &Heap, pace: &Pace) -> FixedBitSet {
         let mut set = FixedBitSet::with_capacity(heap.edge_count() + heap.holds.len());
         match &self.links {
             ObjectMap::Sparse(links) => set.extend(links.values().map(|&link| link as usize)),

@@ -4,11 +4,11 @@
 //! do not count, the machinery of a collection belongs to the collection's group, and a run such as `next → next` stays
 //! in one group. A class object starts a tree of its own, because the way to it differs from dump to dump.
 
-use super::column::ObjectMap;
 use super::grouper::{INNER, group_objects};
-use super::{Habit, Heap, ObjectId, Paths, RootId, Via};
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
+use crate::heap::model::column::ObjectMap;
+use crate::heap::{Habit, Heap, ObjectId, Paths, RootId, Via};
 
 /// How far the dominators of an example are climbed through machinery.
 const MAX_CLIMB: usize = 64;
@@ -58,7 +58,7 @@ pub struct ChainGroups {
 }
 
 impl ChainGroups {
-    pub(super) async fn of_all(heap: &Heap, paths: &Paths, pace: &Pace) -> Self {
+    pub(in crate::heap) async fn of_all(heap: &Heap, paths: &Paths, pace: &Pace) -> Self {
         let mut groups = group_objects(heap, paths, None, &pace.part(0.0, 0.75)).await;
         let Some(dominators) = heap.dominators() else { return groups };
         let (count, pace) = (groups.list.len(), pace.part(0.75, 1.0));

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::{ObjectId, TableKind, Via};
+use crate::heap::{ObjectId, Via};
 
 /// In order of rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Tsify)]
@@ -36,6 +36,18 @@ impl RootKind {
             Self::Finalizer => 6,
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Tsify)]
+#[serde(rename_all = "lowercase", rename = "ReferenceTableKind")]
+pub enum TableKind {
+    Global,
+    Local,
+    #[serde(rename = "weak global")]
+    WeakGlobal,
+    Monitors,
+    #[serde(rename = "pinned array")]
+    PinnedArray,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,9 +2,9 @@
 
 use hashbrown::HashMap;
 
-use super::{Dominators, Heap, ObjectId, Role};
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
+use crate::heap::{Dominators, Heap, ObjectId, Role};
 
 /// Whatever lies deeper, or comes after this many blocks, counts as part of its dominator.
 const MAX_DEPTH: usize = 48;
@@ -71,7 +71,7 @@ impl Icicle {
                 open.push((index, span.end));
             })
             .await;
-        for index in super::heaviest_first(blocks.len(), &|index| blocks[index].retained_bytes as i64) {
+        for index in crate::heap::heaviest_first(blocks.len(), &|index| blocks[index].retained_bytes as i64) {
             if index != 0 {
                 let parent = blocks[index].parent as usize;
                 blocks[parent].children.push(index as u32);

@@ -1,0 +1,5 @@
+//! What each object retains.
+
+pub(super) mod icicle;
+pub(super) mod tree;
+mod walk;

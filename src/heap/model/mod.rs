@@ -1,0 +1,11 @@
+//! What a heap is: objects, references and roots in flat columns, and what its importer says about them.
+
+pub(super) mod address;
+pub(super) mod column;
+pub(super) mod edge;
+pub(super) mod graph;
+pub(super) mod habits;
+pub(super) mod ranking;
+pub(super) mod renames;
+pub(super) mod root;
+pub(super) mod values;
