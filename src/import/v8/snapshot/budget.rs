@@ -96,6 +96,3 @@ impl Allowance {
         !self.is_spent
     }
 }
-
-pub(super) const CLASSES_LEFT_OUT: &str =
-    "The memory budget has no room for every class, so objects of the others are listed as (object) or (native)";

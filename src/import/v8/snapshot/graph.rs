@@ -149,6 +149,8 @@ pub(super) struct Graph {
     pub functions: Vec<Place>,
     /// The nodes for which there was no room, by kind and by the name of their class.
     pub unstored: HashMap<(Kind, u32), Tally>,
+    /// Some of those are counted by kind alone.
+    pub lacks_classes: bool,
 
     /// False if there was no room for them.
     pub has_edges: bool,

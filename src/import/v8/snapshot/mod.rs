@@ -58,8 +58,9 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     let shapes = shapes::name_plain_objects(&graph, &pace.part(0.45, 0.5)).await;
     let grouping = roots::add(&graph, &mut builder, &pace.part(0.5, 0.55)).await;
     let findings = classes::Findings { detached, grouping, shapes, own_scripts: contents.own_scripts(&graph.strings) };
-    if !classes::add_objects(&graph, &findings, &mut builder, &pace.part(0.55, 0.7)).await {
-        out.warnings.note(WarningKind::MemoryLimit, budget::CLASSES_LEFT_OUT, None);
+    if !classes::add_objects(&graph, &findings, &mut builder, &pace.part(0.55, 0.7)).await || graph.lacks_classes {
+        let cause = "The memory budget has no room for every class, so the others are listed as (object) or (native)";
+        out.warnings.note(WarningKind::MemoryLimit, cause, None);
     }
     (graph.sizes, graph.detachedness, graph.scripts) = Default::default();
     drop(findings);

@@ -277,9 +277,7 @@ impl Reader {
             };
             warnings.count(kind, &format!("Objects whose names {why} are listed only by kind"), unnamed as u64, None);
         }
-        if self.unstored_allowance.is_some_and(|allowance| allowance.is_spent) {
-            warnings.note(WarningKind::MemoryLimit, budget::CLASSES_LEFT_OUT, None);
-        }
+        self.graph.lacks_classes = self.unstored_allowance.is_some_and(|allowance| allowance.is_spent);
         warnings.count(
             WarningKind::MemoryLimit,
             "The text of strings was left out to save memory",
