@@ -5,6 +5,11 @@ export type Command = keyof Commands;
 export type Answer<C extends Command> = Commands[C]['answer'];
 export type Options<C extends Command> = NullableIsOptional<Commands[C]['options']>;
 
+/** The core refuses an option that it does not know, and TypeScript would let one through that was spread in. */
+export type Exact<C extends Command, Given, Or = never> = Given &
+  NoInfer<Or | (Options<C> & Unknown<Given, keyof Options<C>>)>;
+type Unknown<Given, Known> = { [K in Exclude<Given extends object ? keyof Given : never, Known>]?: never };
+
 /** What Rust declares as an `Option` may be left out. */
 export type NullableIsOptional<T> = { [K in keyof T as null extends T[K] ? never : K]: T[K] } & {
   [K in keyof T as null extends T[K] ? K : never]?: T[K];

@@ -52,7 +52,21 @@ export async function expectAccessible(page) {
   expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
 }
 
-/** `page` starts on the empty viewer, and any uncaught error in it fails the test. */
+/** Runs in the page, which shrugs off some failed questions. A test that means to ask a wrong one names it `nonsense`. */
+function reportWrongOptions() {
+  window.Worker = class extends Worker {
+    constructor(...given) {
+      super(...given);
+      this.addEventListener('message', ({ data }) => {
+        const message = data?.value?.failure?.message ?? '';
+        if (/^(wrong options|cannot sort by|there is no command)/.test(message) && !message.includes('nonsense'))
+          window.onWrongOptions(message);
+      });
+    }
+  };
+}
+
+/** `page` starts on the empty viewer, and any uncaught error in it, or question that the core refuses as malformed, fails the test. */
 export const test = base.extend({
   site: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads this pattern
@@ -66,6 +80,8 @@ export const test = base.extend({
   page: async ({ page, site }, use) => {
     const errors = [];
     page.on('pageerror', (error) => errors.push(error.message));
+    await page.context().exposeFunction('onWrongOptions', (message) => errors.push(message));
+    await page.context().addInitScript(reportWrongOptions);
     await page.goto(site);
     await untilState(page, 'empty');
     await use(page);

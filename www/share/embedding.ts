@@ -58,7 +58,10 @@ async function replyTo(sender: Sender, request: Request): Promise<Reply> {
     throw usageError('no trace that this window supplied is open');
   }
   if (request.type === 'query') {
-    return { type: 'answer', answer: await trace.query(String(request.command) as 'summary', request.options ?? {}) };
+    return {
+      type: 'answer',
+      answer: await trace.query(String(request.command) as 'summary', (request.options ?? {}) as object),
+    };
   }
   if (request.type !== 'show') throw usageError('the types of request are ping, open, show and query');
   await hooks.show(request);

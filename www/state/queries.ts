@@ -3,6 +3,7 @@ import {
   type Answer,
   type Command,
   cancelled,
+  type Exact,
   isCancelled,
   type Options,
   TiderootError,
@@ -18,7 +19,7 @@ export interface Asked<T> extends Outcome {
 }
 
 /** Asks again, cancelling the earlier question, whenever the options differ by value. Null asks nothing. */
-export function useQuery<C extends Command>(command: C, options: Options<C> | null): Asked<Answer<C>> {
+export function useQuery<C extends Command, O>(command: C, options: Exact<C, O, null>): Asked<Answer<C>> {
   const { trace } = state;
   const key = JSON.stringify(options);
   const [outcome, setOutcome] = useState<Omit<Asked<Answer<C>>, 'pending'> & { key?: string }>({});
@@ -41,7 +42,7 @@ export function useQuery<C extends Command>(command: C, options: Options<C> | nu
 export type RowOf<C extends Command> = Answer<C> extends { rows: (infer Row)[] } ? Row : never;
 
 /** The rows of a command that takes `offset` and `limit`, and for sortable columns `sort` and `ascending`. */
-export function queryRows<C extends Command>(command: C, options: Options<C>): RowSource<RowOf<C>> {
+export function queryRows<C extends Command, O>(command: C, options: Exact<C, O>): RowSource<RowOf<C>> {
   return {
     key: JSON.stringify([command, options]),
     async fetch(page, control) {

@@ -4,6 +4,7 @@ import {
   type Answer,
   type Command,
   cancelled,
+  type Exact,
   type LoadProgress,
   type Options,
   type QueryControl,
@@ -65,12 +66,12 @@ export class Trace {
   }
 
   /** Answers once the whole trace is loaded. Rejects with a `cancelled` error when aborted or closed. */
-  query<C extends Command>(command: C, options: Options<C>, control?: QueryControl): Promise<Answer<C>> {
+  query<C extends Command, O>(command: C, options: Exact<C, O>, control?: QueryControl): Promise<Answer<C>> {
     return this.#ask('query', command, options, control);
   }
 
   /** Like `query`, but while files are being read it answers from what has come so far. For what the timeline draws only. */
-  preview<C extends Command>(command: C, options: Options<C>, control?: QueryControl): Promise<Answer<C>> {
+  preview<C extends Command, O>(command: C, options: Exact<C, O>, control?: QueryControl): Promise<Answer<C>> {
     return this.#ask('preview', command, options, control);
   }
 

@@ -49,7 +49,7 @@ interface Props<C extends 'slices' | 'search'> {
 export function SliceTable<C extends 'slices' | 'search'>({ command, options, ...table }: Props<C>) {
   const { selection } = state;
   const rowsBy = (order?: SliceOrder) =>
-    queryRows(command, { ...options, order: order ?? options.order }) as RowSource<SliceRow>;
+    queryRows(command as 'slices', { ...options, order: order ?? options.order } as Options<'slices'>);
   const source: RowSource<SliceRow> = {
     key: rowsBy().key,
     fetch: ({ offset, limit, ...order }, control) => rowsBy(orderOf(order)).fetch({ offset, limit }, control),
