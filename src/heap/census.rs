@@ -39,8 +39,18 @@ impl Tally {
 }
 
 impl Census {
-    pub(super) async fn new(heap: &Heap, pace: &Pace) -> Self {
-        let mut census = Self { type_by_name: vec![NONE; heap.names.count()], ..Self::default() };
+    /// The rows, and three numbers for each while they are counted.
+    pub(super) fn bytes_for(heap: &Heap) -> u64 {
+        (size_of::<TypeTotals>() as u64 + 20) * heap.types.len() as u64 + 4 * heap.names.count() as u64
+    }
+
+    /// Takes its memory at once, so that a later file cannot.
+    pub(super) fn reserved(heap: &Heap) -> Self {
+        Self { types: Vec::with_capacity(heap.types.len()), ..Self::default() }
+    }
+
+    pub(super) async fn count_all(self, heap: &Heap, pace: &Pace) -> Self {
+        let mut census = Self { type_by_name: vec![NONE; heap.names.count()], ..self };
         for (index, of) in heap.types.iter().enumerate().filter(|(_, of)| of.habit.role != Role::Grouping) {
             let row = &mut census.type_by_name[of.row.index()];
             if *row == NONE {

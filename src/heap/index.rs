@@ -6,6 +6,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::{Census, ChainGroups, Dominators, Heap, ObjectId, Paths, Reach, Rules};
+use crate::base::error::Result;
 use crate::base::memory;
 use crate::base::steps::Pace;
 use crate::base::text::byte_size;
@@ -13,6 +14,7 @@ use crate::base::warnings::{WarningKind, Warnings};
 
 /// A link for each object, and a second column that holds first the queue and later the groups.
 const CHAIN_BYTES_PER_OBJECT: u64 = 9;
+const GROUP_BYTES_PER_OBJECT: u64 = 4;
 
 /// How much of a heap's index fitted into the memory budget.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Tsify)]
@@ -37,8 +39,6 @@ pub(super) struct Index {
     census: Census,
     /// Made when first asked for.
     groups: OnceCell<ChainGroups>,
-    /// The most objects that a later search may queue.
-    queue_limit: usize,
 }
 
 /// Chains for all heaps come before dominators for any, and later heaps before earlier ones.
@@ -62,12 +62,12 @@ pub(super) async fn index_all(heaps: &mut [Heap], warnings: &mut Warnings, pace:
                 Paths::to_some(heap, &Rules::default(), &[], queue_limit(free_bytes), &pace).await,
             ),
         };
-        promised_bytes += if detail == Detail::NoDominators { 4 * heap.node_count() as u64 } else { 0 };
+        promised_bytes += if detail == Detail::NoDominators { GROUP_BYTES_PER_OBJECT * heap.node_count() as u64 } else { 0 };
         (heap.index.detail, heap.index.paths) = (detail, Some(paths));
     }
     for heap in heaps.iter_mut().rev().filter(|heap| heap.detail() == Detail::NoDominators) {
         // The groups are not made yet, so their column is free for now.
-        let (pace, spare_bytes) = (next_part(heap, 0.65), 4 * heap.node_count() as u64);
+        let (pace, spare_bytes) = (next_part(heap, 0.65), GROUP_BYTES_PER_OBJECT * heap.node_count() as u64);
         if !heap.info.sampled {
             heap.index.dominators =
                 Dominators::new(heap, (memory::free_bytes() + spare_bytes).saturating_sub(promised_bytes), &pace).await;
@@ -77,8 +77,7 @@ pub(super) async fn index_all(heaps: &mut [Heap], warnings: &mut Warnings, pace:
         }
     }
     for heap in heaps {
-        heap.index.queue_limit = queue_limit(memory::free_bytes().saturating_sub(promised_bytes));
-        heap.index.census = Census::new(heap, &next_part(heap, 0.1)).await;
+        heap.index.census = std::mem::take(&mut heap.index.census).count_all(heap, &next_part(heap, 0.1)).await;
         warn_of_detail(heap, warnings);
     }
     warnings.set_file(None);
@@ -91,10 +90,10 @@ fn queue_limit(free_bytes: u64) -> usize {
 
 fn warn_of_detail(heap: &Heap, warnings: &mut Warnings) {
     let loss = match heap.detail() {
-        Detail::Everything if heap.lacks_labels => "chains name no fields",
+        Detail::Everything if heap.lacks_vias => "chains name no fields",
         Detail::Everything => return,
-        Detail::NoDominators if heap.lacks_labels => "retained sizes are missing, and chains name no fields",
-        Detail::BoundedSearch if heap.lacks_labels => {
+        Detail::NoDominators if heap.lacks_vias => "retained sizes are missing, and chains name no fields",
+        Detail::BoundedSearch if heap.lacks_vias => {
             "retained sizes are missing, and chains name no fields and may not be the shortest"
         }
         Detail::NoDominators => "retained sizes are missing",
@@ -110,6 +109,10 @@ fn warn_of_detail(heap: &Heap, warnings: &mut Warnings) {
 }
 
 impl Heap {
+    pub(super) fn reserve_census(&mut self) {
+        self.index.census = Census::reserved(self);
+    }
+
     pub fn detail(&self) -> Detail {
         self.index.detail
     }
@@ -149,8 +152,10 @@ impl Heap {
     }
 
     /// A new search, within the memory that is left.
-    pub async fn search(&self, rules: &Rules, targets: &[ObjectId], pace: &Pace) -> Paths {
-        Paths::to_some(self, rules, targets, self.index.queue_limit, pace).await
+    pub async fn search(&self, rules: &Rules, targets: &[ObjectId], pace: &Pace) -> Result<Paths> {
+        memory::need(self.node_count() as u64 / 2)?;
+        let paths = Paths::to_some(self, rules, targets, queue_limit(memory::free_bytes()), pace).await;
+        if paths.lacked_memory { Err(memory::refusal()) } else { Ok(paths) }
     }
 
     /// All objects grouped by chain, if their chains fitted.
@@ -158,6 +163,7 @@ impl Heap {
         if let Some(groups) = self.index.groups.get() {
             return Some(groups);
         }
+        memory::need(GROUP_BYTES_PER_OBJECT * self.node_count() as u64).ok()?;
         let groups = ChainGroups::of_all(self, self.paths()?, pace).await;
         Some(self.index.groups.get_or_init(|| groups))
     }

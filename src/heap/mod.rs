@@ -28,7 +28,7 @@ pub use leaks::list::{Growth, Leak, LeakMembers, Population, find_leaks};
 pub use model::edge::{Edge, EdgeKind, FieldId, MAX_OBJECTS, ObjectId, Via};
 pub use model::graph::{Allocation, Heap, HeapInfo, IdStyle, Tally};
 pub use model::habits::{Habit, Role, TypeId};
-pub use model::ranking::{Ranking, by_weight, heaviest_first};
+pub use model::ranking::{by_weight, heaviest_first};
 pub use model::renames::Renames;
 pub use model::root::{Hold, Root, RootId, RootKind, RootSpan, TableKind};
 pub use model::values::{FieldValue, Values};

@@ -6,12 +6,18 @@ use fixedbitset::FixedBitSet;
 use hashbrown::{DefaultHashBuilder, HashMap};
 
 use super::{Heap, ObjectId, Role};
+use crate::base::error::Result;
 use crate::base::limits::MAX_COMPARED_CHARS;
+use crate::base::memory;
 use crate::base::steps::{Pace, in_chunks};
 
 /// Between pauses, counted in bytes of text, with a price for each read.
 const WORK_PER_STEP: usize = 1 << 18;
 const WORK_PER_READ: usize = 256;
+
+/// An object, its hash and its slots; and a row with its place in the table, both of which double.
+const STRING_BYTES: u64 = 16;
+const DUPLICATE_BYTES: u64 = 96;
 
 /// Strings with the same contents.
 #[derive(Clone, Copy, Debug)]
@@ -46,8 +52,12 @@ impl Heap {
     }
 
     /// In the order of their first copies. Strings too long to be compared are left out.
-    pub async fn duplicate_strings(&self, pace: &Pace) -> Vec<Duplicates> {
-        let (hasher, mut objects, mut hashes) = (DefaultHashBuilder::default(), Vec::new(), Vec::new());
+    pub async fn duplicate_strings(&self, pace: &Pace) -> Result<Vec<Duplicates>> {
+        let strings = self.census().types().filter(|totals| totals.role == Role::Text);
+        let count = strings.map(|totals| totals.tally.count).sum::<u64>().min(self.node_count() as u64);
+        memory::need(count * STRING_BYTES)?;
+        let hasher = DefaultHashBuilder::default();
+        let (mut objects, mut hashes) = (Vec::with_capacity(count as usize), Vec::with_capacity(count as usize));
         self.each_string(&pace.part(0.0, 0.9), &mut |object, text| {
             if text.len() < MAX_COMPARED_CHARS || text.chars().count() < MAX_COMPARED_CHARS {
                 objects.push(object);
@@ -64,6 +74,7 @@ impl Heap {
             met_again.extend(hashes[range].iter().map(|&hash| slot(hash)).filter(|&slot| met.put(slot)));
         })
         .await;
+        memory::need(met_again.count_ones(..) as u64 * DUPLICATE_BYTES)?;
         let (mut all, mut by_hash) = (Vec::new(), HashMap::new());
         in_chunks(hashes.len(), &pace.part(0.93, 1.0), &mut |range| {
             for index in range.filter(|&index| met_again.contains(slot(hashes[index]))) {
@@ -78,6 +89,6 @@ impl Heap {
         })
         .await;
         all.retain(|copies| copies.count > 1);
-        all
+        Ok(all)
     }
 }

@@ -131,7 +131,7 @@ fn a_search_takes_an_id_a_type_or_contents() {
 #[test]
 fn duplicate_strings_waste_all_but_one_copy() {
     let trace = drawn(&[TEXTS]);
-    let answer = ask(&trace, "duplicateStrings", json!({}));
+    let answer = ask(&trace, "strings", json!({}));
     assert_eq!(listed(&answer["rows"], &["text", "count", "wastedBytes"]), ["Grüße 3 87", "other 2 16"]);
     assert_eq!(ask(&trace, "objects", json!({ "select": answer["rows"][0]["select"] }))["total"], 3);
 }

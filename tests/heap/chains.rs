@@ -49,7 +49,7 @@ fn a_map_entry_is_named_by_its_key() {
 #[test]
 fn a_closure_shows_the_variable_that_it_captured() {
     assert_eq!(
-        vias("<global> --> App -onTick-> Lambda -context-> Population -$page-> Leak"),
+        vias("<global> --> App -onTick-> Lambda -context-> Scope -$page-> Leak"),
         ["", "onTick", "captured page"]
     );
 }

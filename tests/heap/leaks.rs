@@ -83,8 +83,8 @@ fn listeners_are_named_by_what_they_keep_and_not_by_their_delegates() {
 
 #[test]
 fn a_row_does_not_hide_what_its_members_merely_refer_to() {
-    let timers = repeat(16, "Timer[] -%-> Timer#%=48 -callback-> Lambda#% -context-> Population");
-    let log = repeat(64, "Population -$log-> Request[] -%-> Request#%=1024");
+    let timers = repeat(16, "Timer[] -%-> Timer#%=48 -callback-> Lambda#% -context-> Scope");
+    let log = repeat(64, "Scope -$log-> Request[] -%-> Request#%=1024");
     assert_eq!(
         sentences(&[&format!("<global> --> Timer[] {timers} {log}")]),
         ["64 Request retain 64 KiB, held by the variable log.", "16 Timer retain 1 KiB, held by a global root."]

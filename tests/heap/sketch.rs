@@ -19,7 +19,7 @@ fn habit(name: &str) -> Habit {
     let role = match name {
         "List" | "Map" => Role::Collection,
         "Entry" => Role::Entry { key: "key" },
-        "Population" => Role::Internal,
+        "Scope" => Role::Internal,
         "Lambda" => Role::Closure,
         "String" => Role::Text,
         "Object" | "Thread" | "Loader" | "Ref" => Role::Plain,
@@ -35,10 +35,6 @@ struct Strings(HashMap<ObjectId, String>);
 impl Values for Strings {
     fn text(&self, _: &Heap, object: ObjectId, _: usize) -> Option<String> {
         self.0.get(&object).cloned()
-    }
-
-    fn held_bytes(&self) -> u64 {
-        0
     }
 }
 
@@ -122,7 +118,8 @@ pub fn index(mut trace: Trace, builders: impl IntoIterator<Item = HeapBuilder>, 
     trace.files.push(FileInfo { origin_ns: Some(1000), ..FileInfo::default() });
     let mut heaps = Heaps::default();
     builders.into_iter().for_each(|builder| heaps.add(builder));
-    trace.heaps = Budget::new(spare_bytes).charge(|| run(async |pace| heaps.index(&mut trace.warnings, pace).await));
+    trace.budget = Budget::new(spare_bytes);
+    trace.heaps = trace.budget.charge(|| run(async |pace| heaps.index(&mut trace.warnings, pace).await));
     Rc::new(trace)
 }
 

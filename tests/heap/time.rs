@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use serde_json::json;
+use tideroot::base::steps::run;
 use tideroot::heap::*;
-use tideroot::timeline::TrackKind;
+use tideroot::timeline::{TimelineBuilder, TrackKind};
 use tideroot::trace::Trace;
 
 use crate::sketch::{AMPLE_BYTES, Sketch, index, indexed, listed, repeat};
@@ -12,12 +13,12 @@ use crate::support::ask;
 
 /// Ten items made 100 ns apart from the trace's start, and one that nothing holds made with the fourth.
 fn recording() -> Rc<Trace> {
-    let mut trace = Trace::default();
-    trace.timeline.begin_file(None);
-    let group = trace.timeline.add_group("app");
-    let track = trace.timeline.add_track(group, "loader", TrackKind::Thread);
-    let frames = ["main", "load"].map(|name| trace.timeline.label(name, ""));
-    let stack = trace.timeline.stacks.intern(frames);
+    let mut timeline = TimelineBuilder::default();
+    timeline.begin_file(None);
+    let group = timeline.add_group("app");
+    let track = timeline.add_track(group, "loader", TrackKind::Thread);
+    let frames = ["main", "load"].map(|name| timeline.label(name, ""));
+    let stack = timeline.stacks.intern(frames);
 
     let mut sketch =
         Sketch::new(&format!("<static> --> List -array-> Item[] {} Item#dead", repeat(10, "Item[] -%-> Item#%")));
@@ -29,7 +30,8 @@ fn recording() -> Rc<Trace> {
     sketch.builder.info().time_ns = Some(5000);
     let span = RootSpan { start: 0x7000, size: 64, from_ns: 1050, until_ns: None, track: Some(track.0) };
     sketch.builder.root_mut(RootId(0)).span = Some(span);
-    index(trace, [sketch.builder], AMPLE_BYTES)
+    let timeline = run(async |pace| timeline.finish(&[1000], &mut Default::default(), pace).await);
+    index(Trace { timeline, ..Trace::default() }, [sketch.builder], AMPLE_BYTES)
 }
 
 #[test]
@@ -59,12 +61,12 @@ fn a_range_lists_the_objects_made_in_it_that_are_still_alive() {
 }
 
 #[test]
-fn births_cost_their_pixels() {
-    let births = |pixels: u32| {
-        ask(&recording(), "births", json!({ "fromNs": 0, "toNs": 999, "pixels": pixels }))["rows"].clone()
+fn allocations_cost_their_pixels() {
+    let allocations = |pixels: u32| {
+        ask(&recording(), "allocations", json!({ "fromNs": 0, "toNs": 999, "pixels": pixels }))["rows"].clone()
     };
-    assert_eq!(listed(&births(2), &["timeNs", "count"]), ["0 6", "500 5"]);
-    assert_eq!(births(100).as_array().unwrap().len(), 10);
+    assert_eq!(listed(&allocations(2), &["timeNs", "count"]), ["0 6", "500 5"]);
+    assert_eq!(allocations(100).as_array().unwrap().len(), 10);
 }
 
 #[test]

@@ -1,11 +1,10 @@
 //! Each clever structure against a slow twin, on random input.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use tideroot::base::steps::{Steps, run};
+use tideroot::base::steps::run;
 use tideroot::heap::*;
 
 use crate::sketch::{AMPLE_BYTES, indexed};
@@ -119,11 +118,11 @@ proptest! {
         for object in heap.nodes() {
             let all = || graph.edges.iter().zip(0..);
             let expected = all().filter(|(edge, _)| edge.0 == object.index()).map(|(edge, at)| (edge.1, Via::Element(at)));
-            let found = heap.edges_of(object).map(|edge| (heap.edge(edge).target().index(), heap.label(edge)));
+            let found = heap.edges_of(object).map(|edge| (heap.edge(edge).target().index(), heap.via(edge)));
             prop_assert_eq!(found.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
             prop_assert_eq!(heap.find(&format!("{:#x}", address(object.index()))), Some(object));
 
-            let referrers = run(async |pace| heap.referrers(object, pace).await);
+            let referrers = run(async |pace| heap.referrers(object, pace).await).unwrap();
             let mut found: Vec<_> = referrers.iter().map(|&link| heap.link_source(link).map(ObjectId::index)).collect();
             let roots = graph.roots.iter().filter(|root| root.1 == object.index()).map(|_| None);
             let mut expected: Vec<_> = all().filter(|(edge, _)| edge.1 == object.index()).map(|(edge, _)| Some(edge.0)).chain(roots).collect();
@@ -260,26 +259,7 @@ proptest! {
             }
         }
         let heap = &Heap::from(builder);
-        let found = heap.nodes().flat_map(|object| heap.edges_of(object).map(move |edge| (object, heap.label(edge))));
+        let found = heap.nodes().flat_map(|object| heap.edges_of(object).map(move |edge| (object, heap.via(edge))));
         prop_assert!(found.eq(expected));
-    }
-
-    #[test]
-    fn any_page_of_a_ranking_is_that_of_a_full_sort(
-        count in 0..40_000u32,
-        distinct_keys in 1..50_000u64,
-        pages in vec((0..40_000usize, 0..3000usize, 0..4), 1..6),
-    ) {
-        let key = |item: u32| u64::from(item).wrapping_mul(0x9e37_79b9_7f4a_7c15) % distinct_keys;
-        let mut sorted: Vec<_> = (0..count).collect();
-        let ranking = Ranking::new(sorted.clone());
-        sorted.sort_by_key(|&object| Reverse(key(object)));
-        for (offset, limit, steps_before_cancel) in pages {
-            let page = offset.min(sorted.len())..(offset + limit).min(sorted.len());
-            let (ranking, key) = (&ranking, &key);
-            let mut cancelled = Steps::new(|pace| async move { ranking.page(0..count as usize / 2, key, &pace).await });
-            (0..steps_before_cancel).all(|_| matches!(cancelled.step(), tideroot::base::steps::Progress::Working(_)));
-            prop_assert_eq!(&run(async |pace| ranking.page(page.clone(), key, pace).await)[..], &sorted[page]);
-        }
     }
 }

@@ -30,7 +30,7 @@ use crate::heap::model::address::{AddressIndex, Zones};
 use crate::heap::model::column::growth;
 use crate::heap::model::habits::Type;
 use crate::heap::{
-    Allocation, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, MAX_OBJECTS, ObjectId, Root, RootId, Tally, TypeId,
+    Allocation, Census, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, MAX_OBJECTS, ObjectId, Root, RootId, Tally, TypeId,
     Values, Via, by_weight,
 };
 
@@ -63,7 +63,7 @@ impl From<ObjectId> for Target {
     }
 }
 
-/// At its memory limit it gives up the edges' labels, then the edges, and then only counts further objects by type.
+/// At its memory limit it gives up the edges' vias, then the edges, and then only counts further objects by type.
 /// [`Heaps::index`](crate::heap::Heaps::index) warns of each.
 pub struct HeapBuilder {
     heap: Heap,
@@ -217,7 +217,7 @@ impl HeapBuilder {
         let wanted_bytes =
             |edges: &Option<EdgeList>| edges.as_ref().map_or(0, |edges| edges.bytes_to_reserve(objects, count));
         if wanted_bytes(&self.edges) > self.free_bytes() {
-            self.edges.iter_mut().for_each(EdgeList::give_up_labels);
+            self.edges.iter_mut().for_each(EdgeList::give_up_vias);
         }
         self.keep_edges_if_room(wanted_bytes(&self.edges));
         self.edges.as_mut().map(|edges| edges.reserve(objects, count as usize)).is_some()
@@ -225,7 +225,7 @@ impl HeapBuilder {
 
     /// Edges are cheapest in the order of `from`; a few may come late.
     #[inline]
-    pub fn add_edge(&mut self, from: ObjectId, to: impl Into<Target>, label: Via, kind: EdgeKind) {
+    pub fn add_edge(&mut self, from: ObjectId, to: impl Into<Target>, via: Via, kind: EdgeKind) {
         if let Some(count) = self.edges.as_ref().and_then(EdgeList::wanted_room) {
             self.reserve_edges(count as u64);
         }
@@ -238,14 +238,14 @@ impl HeapBuilder {
             (to, _) => to,
         };
         if from.index() < self.heap.node_count() {
-            edges.push(from, to, label, kind);
+            edges.push(from, to, via, kind);
         }
     }
 
     /// Takes all edges at once, without copying. Those of object `n` are `first_edge[n]..first_edge[n + 1]`; `edges` holds
-    /// [`Edge`](crate::heap::Edge) values and `labels` the results of [`Via::pack`], or nothing.
-    pub fn set_edges(&mut self, first_edge: Vec<u32>, edges: Vec<u32>, labels: Vec<u32>) {
-        self.edges = self.edges.take().map(|_| EdgeList::from_columns(first_edge, edges, labels));
+    /// [`Edge`](crate::heap::Edge) values and `vias` the results of [`Via::pack`], or nothing.
+    pub fn set_edges(&mut self, first_edge: Vec<u32>, edges: Vec<u32>, vias: Vec<u32>) {
+        self.edges = self.edges.take().map(|_| EdgeList::from_columns(first_edge, edges, vias));
         self.keep_edges_if_room(0);
     }
 
@@ -265,16 +265,18 @@ impl HeapBuilder {
     }
 
     /// Repeats are kept: a reference table counts them.
-    pub fn hold(&mut self, root: RootId, object: impl Into<Target>, label: Via) {
+    pub fn hold(&mut self, root: RootId, object: impl Into<Target>, via: Via) {
         if self.holds.len() == self.holds.capacity() {
+            // Each is copied when it is resolved.
             let more = growth(self.holds.len());
-            self.keep_edges_if_room((more * size_of::<(RootId, Target, Via)>()) as u64);
-            if self.edges.is_none() && self.free_bytes() == 0 {
+            let entry_bytes = size_of::<(RootId, Target, Via)>() + size_of::<Hold>();
+            self.keep_edges_if_room(more as u64 * entry_bytes as u64);
+            if self.edges.is_none() && self.free_bytes() < more as u64 * entry_bytes as u64 {
                 return;
             }
             self.holds.reserve_exact(more);
         }
-        self.holds.push((root, object.into(), label));
+        self.holds.push((root, object.into(), via));
     }
 
     /// Marks an object that ought to be dead, which makes it a suspect. `reason` reads like `destroyed Activity`.
@@ -332,7 +334,7 @@ impl HeapBuilder {
         let mut resolved = Vec::with_capacity(holds.len());
         in_chunks(holds.len(), &pace.part(0.6, 0.65), &mut |range| {
             resolved.extend(
-                holds[range].iter().filter_map(|&(root, to, label)| Some(Hold { root, object: self.find(to)?, label })),
+                holds[range].iter().filter_map(|&(root, to, via)| Some(Hold { root, object: self.find(to)?, via })),
             );
         })
         .await;
@@ -348,19 +350,21 @@ impl HeapBuilder {
         if !heap.allocations.is_sorted_by_key(|entry| entry.0) {
             heap.allocations = by_weight(&heap.allocations, |entry| -i64::from(entry.0.0));
         }
+        heap.reserve_census();
         heap.zones = Zones::new(&heap.ids, &pace.part(0.9, 1.0)).await;
         heap
     }
 
+    /// What it may still take, with room left to count each of its types.
     pub fn free_bytes(&self) -> u64 {
-        memory::free_bytes().saturating_sub(self.kept_free_bytes)
+        memory::free_bytes().saturating_sub(self.kept_free_bytes + Census::bytes_for(&self.heap))
     }
 
     /// The names of references are given up before the references.
     fn keep_edges_if_room(&mut self, wanted_bytes: u64) {
-        let lacks_room = |builder: &Self| wanted_bytes > builder.free_bytes();
+        let lacks_room = |builder: &Self| wanted_bytes.max(1) > builder.free_bytes();
         if lacks_room(self) {
-            self.edges.iter_mut().for_each(EdgeList::give_up_labels);
+            self.edges.iter_mut().for_each(EdgeList::give_up_vias);
         }
         if lacks_room(self) {
             self.edges = None;

@@ -15,24 +15,24 @@ pub(super) struct EdgeList {
     /// Up to the last object that has been given an edge.
     first_edge: Vec<u32>,
     edges: Vec<u32>,
-    labels: Vec<u32>,
+    vias: Vec<u32>,
     /// The targets of the unresolved edges, in order.
     addresses: Wide,
     /// Edges that came after those of a later object.
     late: Vec<(ObjectId, Target, Via, EdgeKind)>,
     /// Unresolved edges before this one are known to dangle.
     resolved_until: usize,
-    has_given_up_labels: bool,
+    has_given_up_vias: bool,
 }
 
 impl EdgeList {
-    pub fn from_columns(mut first_edge: Vec<u32>, edges: Vec<u32>, labels: Vec<u32>) -> Self {
+    pub fn from_columns(mut first_edge: Vec<u32>, edges: Vec<u32>, vias: Vec<u32>) -> Self {
         let mut floor = 0;
         for first in &mut first_edge {
             floor = (*first).clamp(floor, edges.len() as u32);
             *first = floor;
         }
-        Self { first_edge, resolved_until: edges.len(), edges, labels, ..Self::default() }
+        Self { first_edge, resolved_until: edges.len(), edges, vias, ..Self::default() }
     }
 
     /// How many more edges to reserve before the next is pushed, if any.
@@ -47,13 +47,14 @@ impl EdgeList {
         if total > MAX_EDGES {
             return u64::MAX;
         }
-        let edge_bytes = if self.has_given_up_labels { 4 } else { 8 } + if self.addresses.len() > 0 { 8 } else { 0 };
+        let edge_bytes = if self.has_given_up_vias { 4 } else { 8 } + if self.addresses.len() > 0 { 8 } else { 0 };
         let more_objects = (objects + 1).saturating_sub(self.first_edge.capacity()) as u64;
-        4 * more_objects + edge_bytes * total.saturating_sub(self.edges.capacity() as u64)
+        let late_bytes = size_of_val(&self.late[..]) as u64;
+        late_bytes + 4 * more_objects + edge_bytes * total.saturating_sub(self.edges.capacity() as u64)
     }
 
-    pub fn give_up_labels(&mut self) {
-        (self.labels, self.has_given_up_labels) = (Vec::new(), true);
+    pub fn give_up_vias(&mut self) {
+        (self.vias, self.has_given_up_vias) = (Vec::new(), true);
     }
 
     pub fn reserve(&mut self, objects: usize, count: usize) {
@@ -65,15 +66,15 @@ impl EdgeList {
     }
 
     #[inline]
-    pub fn push(&mut self, from: ObjectId, to: Target, label: Via, kind: EdgeKind) {
+    pub fn push(&mut self, from: ObjectId, to: Target, via: Via, kind: EdgeKind) {
         if from.index() + 1 < self.first_edge.len() {
-            return self.late.push((from, to, label, kind));
+            return self.late.push((from, to, via, kind));
         }
         self.first_edge.resize(from.index() + 1, self.edges.len() as u32);
-        if label != Via::None && !self.has_given_up_labels {
-            self.labels.reserve_exact(self.edges.capacity() - self.labels.len());
-            self.labels.resize(self.edges.len(), 0);
-            self.labels.push(label.pack());
+        if via != Via::None && !self.has_given_up_vias {
+            self.vias.reserve_exact(self.edges.capacity() - self.vias.len());
+            self.vias.resize(self.edges.len(), 0);
+            self.vias.push(via.pack());
         }
         let target = match to {
             Target::Object(object) if !is_unresolved(Edge::new(object, kind)) => object,
@@ -117,17 +118,17 @@ impl EdgeList {
         self.first_edge.reserve_exact((objects + 1).saturating_sub(self.first_edge.len()));
         self.first_edge.resize(objects + 1, self.edges.len() as u32);
         self.merge_late();
-        if self.has_given_up_labels {
-            (self.labels, heap.lacks_labels) = (Vec::new(), true);
+        if self.has_given_up_vias {
+            (self.vias, heap.lacks_vias) = (Vec::new(), true);
         }
-        let Self { mut first_edge, mut edges, mut labels, .. } = self;
-        let (mut kept, mut kept_labels, mut object) = (0, 0, 0);
+        let Self { mut first_edge, mut edges, mut vias, .. } = self;
+        let (mut kept, mut kept_vias, mut object) = (0, 0, 0);
         let owned = first_edge[0] as usize..first_edge[objects] as usize;
         in_chunks(owned.len(), pace, &mut |range| {
             let range = owned.start + range.start..owned.start + range.end;
             let dangles = |edge: u32| Edge(edge).target().index() >= objects;
             if kept == range.start && !edges[range.clone()].iter().fold(false, |any, &edge| any | dangles(edge)) {
-                (kept, kept_labels) = (range.end, range.end.min(labels.len()));
+                (kept, kept_vias) = (range.end, range.end.min(vias.len()));
                 return object += first_edge[object..].partition_point(|&first| (first as usize) < range.end);
             }
             for edge in range {
@@ -139,20 +140,20 @@ impl EdgeList {
                     continue;
                 }
                 edges[kept] = edges[edge];
-                if edge < labels.len() {
-                    labels[kept] = labels[edge];
-                    kept_labels = kept + 1;
+                if edge < vias.len() {
+                    vias[kept] = vias[edge];
+                    kept_vias = kept + 1;
                 }
                 kept += 1;
             }
         })
         .await;
         first_edge[object..].fill(kept as u32);
-        for (column, length) in [(&mut first_edge, objects + 1), (&mut edges, kept), (&mut labels, kept_labels)] {
+        for (column, length) in [(&mut first_edge, objects + 1), (&mut edges, kept), (&mut vias, kept_vias)] {
             column.truncate(length);
             column.shrink_to_fit();
         }
-        (heap.first_edge, heap.edges, heap.labels) = (first_edge, edges, labels);
+        (heap.first_edge, heap.edges, heap.vias) = (first_edge, edges, vias);
     }
 
     /// Works from the end, so that every edge moves once and no second column is needed.
@@ -162,14 +163,14 @@ impl EdgeList {
         }
         self.late = by_weight(&self.late, |edge| -i64::from(edge.0.0));
         let mut unmoved = self.edges.len();
-        for column in [&mut self.edges, &mut self.labels] {
+        for column in [&mut self.edges, &mut self.vias] {
             column.reserve_exact(unmoved + self.late.len() - column.len());
             column.resize(unmoved + self.late.len(), 0);
         }
-        for (earlier, &(from, to, label, kind)) in self.late.iter().enumerate().rev() {
+        for (earlier, &(from, to, via, kind)) in self.late.iter().enumerate().rev() {
             let end = self.first_edge[from.index() + 1] as usize;
             let target = if let Target::Object(object) = to { object } else { UNRESOLVED };
-            for (column, value) in [(&mut self.edges, Edge::new(target, kind).0), (&mut self.labels, label.pack())] {
+            for (column, value) in [(&mut self.edges, Edge::new(target, kind).0), (&mut self.vias, via.pack())] {
                 column.copy_within(end..unmoved, end + earlier + 1);
                 column[end + earlier] = value;
             }

@@ -44,8 +44,8 @@ struct Piece {
 
 impl Heap {
     /// The field, or `[index]`.
-    pub fn label_text(&self, label: Via) -> Option<String> {
-        match label {
+    pub fn via_text(&self, via: Via) -> Option<String> {
+        match via {
             Via::Field(field) | Via::Internal(field) | Via::Variable(field) => Some(self.field(field).1.to_owned()),
             Via::Element(index) => Some(format!("[{index}]")),
             Via::Pair(_) => Some("<weak table value>".to_owned()),
@@ -53,12 +53,12 @@ impl Heap {
         }
     }
 
-    /// As [`Heap::label_text`], with a word for what has no name.
-    pub fn label_phrase(&self, label: Via) -> String {
-        match label {
+    /// As [`Heap::via_text`], with a word for what has no name.
+    pub fn via_phrase(&self, via: Via) -> String {
+        match via {
             Via::Variable(field) => format!("captured {}", self.field(field).1),
             Via::Offset(bytes) => format!("<field +{bytes}>"),
-            _ => self.label_text(label).unwrap_or_default(),
+            _ => self.via_text(via).unwrap_or_default(),
         }
     }
 }
@@ -80,8 +80,8 @@ impl Chain<'_> {
         self.heap.skipped(self.object(step.checked_sub(1)?), self.object(step))
     }
 
-    pub(in crate::heap) fn label(self, step: usize) -> Via {
-        self.heap.link_label(self.links[step])
+    pub(in crate::heap) fn via(self, step: usize) -> Via {
+        self.heap.link_via(self.links[step])
     }
 
     pub(in crate::heap) fn role(self, step: usize) -> Role {
@@ -89,13 +89,13 @@ impl Chain<'_> {
     }
 
     pub(in crate::heap) fn is_inner(self, step: usize) -> bool {
-        step > 0 && is_inner(self.role(step - 1), self.label(step), self.role(step))
+        step > 0 && is_inner(self.role(step - 1), self.via(step), self.role(step))
     }
 
     /// The last step that is a static field. How its class was reached is rarely the program's doing.
     pub(in crate::heap) fn static_step(self) -> Option<usize> {
         (1..self.links.len())
-            .rfind(|&step| self.role(step - 1) == Role::Class && matches!(self.label(step), Via::Field(_)))
+            .rfind(|&step| self.role(step - 1) == Role::Class && matches!(self.via(step), Via::Field(_)))
     }
 
     /// `Leaks.LIST`, if the chain leads with a static field.
@@ -105,7 +105,7 @@ impl Chain<'_> {
 
     pub(in crate::heap) fn qualified_field(self, step: usize) -> String {
         let holder = self.heap.type_name(self.object(step - 1));
-        format!("{}.{}", holder.strip_prefix("class ").unwrap_or(holder), self.heap.label_phrase(self.label(step)))
+        format!("{}.{}", holder.strip_prefix("class ").unwrap_or(holder), self.heap.via_phrase(self.via(step)))
     }
 
     /// Where the stretch of machinery that begins at `start` ends, and whether it leads to an item of a collection.
@@ -114,7 +114,7 @@ impl Chain<'_> {
         let end = (start..last).find(|&step| !self.is_inner(step)).unwrap_or(last);
         let is_item = self.role(start - 1) == Role::Collection
             && !self.is_inner(end)
-            && (end > start || matches!(self.label(end), Via::Element(_)));
+            && (end > start || matches!(self.via(end), Via::Element(_)));
         (end, is_item)
     }
 
@@ -128,7 +128,7 @@ impl Chain<'_> {
                 Some(piece) => piece.end = end,
                 None => {
                     // Of a way through machinery, the variable or field at its end says most, else the link into it.
-                    let is_telling = matches!(self.label(end), Via::Variable(_) | Via::Field(_) | Via::Element(_));
+                    let is_telling = matches!(self.via(end), Via::Variable(_) | Via::Field(_) | Via::Element(_));
                     pieces.push(Piece { start, named: if is_telling { end } else { start }, items_after: end, end });
                 }
             }
@@ -142,7 +142,7 @@ impl Chain<'_> {
         let shape = |at: usize| {
             let Piece { named, items_after, end, .. } = pieces[at];
             let name =
-                self.label(named).field().and_then(|field| self.heap.fields.get(field.0 as usize)).map(|field| field.1);
+                self.via(named).field().and_then(|field| self.heap.fields.get(field.0 as usize)).map(|field| field.1);
             (name, items_after < end, self.heap.type_of(self.object(end)).name)
         };
         let (mut runs, mut at) = (Vec::new(), 0);
@@ -166,9 +166,9 @@ impl Chain<'_> {
             if repeats == 1 {
                 return self.line(pieces[at]);
             }
-            let name = |piece: &Piece| match self.label(piece.named) {
+            let name = |piece: &Piece| match self.via(piece.named) {
                 Via::Element(_) => "[…]".to_owned(),
-                label => self.heap.label_phrase(label) + if piece.items_after < piece.end { "[…]" } else { "" },
+                via => self.heap.via_phrase(via) + if piece.items_after < piece.end { "[…]" } else { "" },
             };
             let via = pieces[at..at + period].iter().map(name).collect::<Vec<_>>().join(" → ");
             let steps = pieces[at].start..=pieces[at + period * repeats - 1].end;
@@ -187,7 +187,7 @@ impl Chain<'_> {
 
     fn line(self, Piece { start, named, items_after, end }: Piece) -> Line {
         let is_static = start == 0 && named > 0;
-        let mut via = if is_static { self.qualified_field(named) } else { self.heap.label_phrase(self.label(named)) };
+        let mut via = if is_static { self.qualified_field(named) } else { self.heap.via_phrase(self.via(named)) };
         let (mut holder, mut collection, mut subscripts) = (items_after, None, 0);
         while holder < end {
             let (item, _) = self.hop(holder + 1);
@@ -209,7 +209,7 @@ impl Chain<'_> {
             _ => heap.values.as_ref().and_then(|values| values.key_of(heap, holder, self.links[end].0)),
         };
         let is_hashed = (start..end).any(|step| matches!(self.role(step), Role::Entry { .. }));
-        match (key, self.label(end)) {
+        match (key, self.via(end)) {
             (Some(key), _) if key == self.object(end) => "[a key]".to_owned(),
             (Some(key), _) => match heap.text(key, MAX_KEY_CHARS) {
                 Some(text) if heap.habit(key).role == Role::Text => format!("[{text:?}]"),

@@ -1,5 +1,7 @@
 //! What refers to an object. No reverse index is kept: it would cost as much as the edges, and a scan is quick.
 
+use crate::base::error::Result;
+use crate::base::memory;
 use crate::base::steps::Pace;
 use crate::heap::{Edge, Heap, Link, ObjectId, Reach, Role};
 
@@ -9,7 +11,7 @@ const BLOCK_EDGES: usize = 64;
 
 impl Heap {
     /// Its chain's link first; then roots, strong references from live objects, weak ones, and those from garbage.
-    pub async fn referrers(&self, object: ObjectId, pace: &Pace) -> Vec<Link> {
+    pub async fn referrers(&self, object: ObjectId, pace: &Pace) -> Result<Vec<Link>> {
         let on_chain = self.paths().and_then(|paths| paths.link(object));
         let holds = (0..self.holds.len()).filter(|&hold| self.holds[hold].object == object);
         let holds = holds.map(|hold| self.hold_link(hold)).filter(|&link| Some(link) != on_chain);
@@ -36,10 +38,11 @@ impl Heap {
                     }
                 }
             }
+            memory::need(tiers.iter().map(|tier| size_of_val(&tier[..]) as u64).sum())?;
             pace.pause((chunk * SCAN_EDGES) as f64 / self.edges.len() as f64).await;
         }
         let [mut links, weak, dead] = tiers;
         links.extend(weak.into_iter().chain(dead));
-        links
+        Ok(links)
     }
 }

@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::frontier::Frontier;
+use crate::base::memory;
 use crate::base::steps::{CHUNK, Pace, in_chunks, in_chunks_backward};
-use crate::heap::model::column::{NONE, ObjectMap};
+use crate::heap::model::column::{NONE, ObjectMap, growth};
 use crate::heap::{Edge, EdgeKind, Heap, Hold, ObjectId, Role, RootKind, Via};
 
 /// A reference by which an object is reached: an edge, or after the last edge, an entry of a root.
@@ -36,8 +37,8 @@ impl Heap {
         self.link_hold(link).map_or_else(|| self.edge(link.0).target(), |hold| hold.object)
     }
 
-    pub fn link_label(&self, link: Link) -> Via {
-        self.link_hold(link).map_or_else(|| self.label(link.0), |hold| hold.label)
+    pub fn link_via(&self, link: Link) -> Via {
+        self.link_hold(link).map_or_else(|| self.via(link.0), |hold| hold.via)
     }
 
     /// `None` for an entry of a root.
@@ -67,9 +68,9 @@ impl Rules {
     }
 
     #[inline(never)]
-    fn ignores(&self, link: Link, label: Via) -> bool {
+    fn ignores(&self, link: Link, via: Via) -> bool {
         self.ignored_links.contains(&link)
-            || label.field().is_some_and(|id| self.ignored_fields.contains(id.0 as usize))
+            || via.field().is_some_and(|id| self.ignored_fields.contains(id.0 as usize))
     }
 }
 
@@ -89,6 +90,8 @@ pub struct Paths {
     weak: FixedBitSet,
     /// False if a chain came from the depth-first walk.
     pub shortest: bool,
+    /// The walk went too deep for the budget, and was given up.
+    pub lacked_memory: bool,
     /// Edges and objects looked at.
     pub work: u64,
 }
@@ -165,6 +168,9 @@ impl Paths {
     }
 }
 
+/// A step of a chain in a hash table that has just doubled.
+const KEPT_FRAME_BYTES: u64 = 32;
+
 const WEAK_EDGES_PER_PAUSE: usize = 1 << 17;
 
 /// Those of the edges from `first` on that are not strong and lead to an object without a mark.
@@ -195,6 +201,7 @@ struct Search<'a> {
     has_targets: bool,
     found: HashMap<ObjectId, u32>,
     shortest: bool,
+    lacked_memory: bool,
     work: u64,
 }
 
@@ -216,6 +223,7 @@ impl<'a> Search<'a> {
             wanted,
             found: HashMap::new(),
             shortest: true,
+            lacked_memory: false,
             work: 0,
         }
     }
@@ -237,7 +245,7 @@ impl<'a> Search<'a> {
             let holds =
                 heap.holds.iter().enumerate().map(|(index, hold)| (heap.hold_link(index), hold, heap.root(hold.root)));
             holds.filter(|(link, hold, root)| {
-                !rules.ignored_roots.contains(&root.kind) && !rules.ignores(*link, hold.label)
+                !rules.ignored_roots.contains(&root.kind) && !rules.ignores(*link, hold.via)
             })
         };
         // Marked from the start, so that no better rank enters them.
@@ -324,7 +332,7 @@ impl<'a> Search<'a> {
         let (heap, rules) = (self.heap, self.rules);
         let target = heap.edge(edge).target();
         if self.marks.contains(target.index())
-            || rules.ignores_references() && rules.ignores(Link(edge), heap.label(edge))
+            || rules.ignores_references() && rules.ignores(Link(edge), heap.via(edge))
         {
             return;
         }
@@ -342,7 +350,7 @@ impl<'a> Search<'a> {
 
     #[inline(never)]
     fn completes_pair(&mut self, edge: u32) -> bool {
-        let Via::Pair(pair) = self.heap.label(edge) else { return self.heap.edge(edge).kind().retains() };
+        let Via::Pair(pair) = self.heap.via(edge) else { return self.heap.edge(edge).kind().retains() };
         self.half_met_pairs.grow(pair as usize + 1);
         self.half_met_pairs.put(pair as usize)
     }
@@ -351,7 +359,7 @@ impl<'a> Search<'a> {
     fn enter(&mut self, link: Link, object: ObjectId) {
         let keeps_chains = self.strong.is_none();
         let is_target = keeps_chains && self.wanted.contains(object.index());
-        self.missing -= usize::from(is_target);
+        self.missing = self.missing.saturating_sub(is_target.into());
         if keeps_chains && self.frontier.queue.len() < self.queue_limit {
             self.frontier.queue.push(link);
         } else {
@@ -364,6 +372,12 @@ impl<'a> Search<'a> {
         if self.strong.is_some() || !self.has_targets {
             // Nobody asks for the path, so a long list needs no stack.
             self.stack.pop_if(|(_, edges)| edges.start == edges.end);
+        } else if self.stack.len() == self.stack.capacity() {
+            let more = growth(self.stack.len());
+            if memory::need((self.stack.len() + more) as u64 * KEPT_FRAME_BYTES).is_err() {
+                return (self.lacked_memory, self.missing) = (true, 0);
+            }
+            self.stack.reserve_exact(more);
         }
         self.stack.push((link, self.heap.edges_of(object)));
         if is_target {
@@ -387,6 +401,6 @@ impl<'a> Search<'a> {
             Some(strong) => (strong, self.marks),
             None => (self.marks, FixedBitSet::new()),
         };
-        Paths { links, strong, weak, shortest: self.shortest, work: self.work }
+        Paths { links, strong, weak, shortest: self.shortest, lacked_memory: self.lacked_memory, work: self.work }
     }
 }

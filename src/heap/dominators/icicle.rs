@@ -4,11 +4,15 @@ use hashbrown::HashMap;
 
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
+use crate::heap::model::column::fitting;
 use crate::heap::{Dominators, Heap, ObjectId, Role};
 
 /// Whatever lies deeper, or comes after this many blocks, counts as part of its dominator.
 const MAX_DEPTH: usize = 48;
 const MAX_BLOCKS: usize = 1 << 18;
+
+/// A block and its entry, in tables that double.
+const BLOCK_BYTES: u64 = 256;
 
 #[derive(Clone, Debug)]
 pub struct Block {
@@ -35,7 +39,7 @@ impl Icicle {
         let mut by_step: HashMap<(u32, NameId), u32> = HashMap::new();
         // The blocks above the current object, each with the position at which it ends.
         let mut open: Vec<(u32, u32)> = Vec::new();
-        let mut skipped_until = 0;
+        let (mut skipped_until, fitting) = (0, fitting(BLOCK_BYTES));
         dominators
             .in_preorder(pace, &mut |object, span| {
                 if span.start < skipped_until {
@@ -54,7 +58,7 @@ impl Icicle {
                 }
                 blocks[0].retained_bytes += if parent == 0 { bytes } else { 0 };
                 blocks[0].count += u64::from(parent == 0);
-                let has_room = open.len() < MAX_DEPTH && (parent == 0 || blocks.len() < MAX_BLOCKS);
+                let has_room = open.len() < MAX_DEPTH && blocks.len() < if parent == 0 { fitting } else { MAX_BLOCKS.min(fitting / 2) };
                 if bytes == 0 || !has_room && !by_step.contains_key(&(parent, name)) {
                     skipped_until = span.end;
                     return;

@@ -24,7 +24,7 @@ impl Chain<'_> {
         };
         // A closure's holder that retains less than the object is only one of many ways to a shared variable.
         let kept = heap.kept_bytes(self.object(steps.end - 1));
-        let is_variable = |step: usize| matches!(self.label(step), Via::Variable(_));
+        let is_variable = |step: usize| matches!(self.via(step), Via::Variable(_));
         let is_bystander = |step: usize| {
             heap.retained_bytes(self.object(step - 1)).is_some_and(|bytes| bytes < kept)
                 && (step..steps.end).any(is_variable)
@@ -38,7 +38,7 @@ impl Chain<'_> {
             let is_flagged = heap.flag(self.object(steps.end - 1)).is_some();
             let above = (steps.start..lowest).rfind(|&step| is_own(step)).filter(|_| is_flagged);
             let step = above.filter(|&step| self.role(step) == Role::Collection).unwrap_or(lowest);
-            let text = match self.label(step) {
+            let text = match self.via(step) {
                 Via::Field(_) if !is_dictionary(heap, self.object(step - 1)) => self.qualified_field(step),
                 _ => format!(
                     "{} ({})",
@@ -59,14 +59,14 @@ impl Chain<'_> {
         let delegate = (first..self.links.len()).rfind(|&step| self.role(step) == Role::Closure)?;
         let step = (first..=delegate).rfind(|&step| self.role(step - 1) == Role::Plain)?;
         let [event, holder] = [delegate, step - 1].map(|step| self.heap.type_name(self.object(step)));
-        let is_unnamed = (step..self.links.len()).all(|step| self.label(step).field().is_none());
+        let is_unnamed = (step..self.links.len()).all(|step| self.via(step).field().is_none());
         is_unnamed.then(|| Blame { step, text: format!("{event} in {holder}") })
     }
 
     /// Whether the step is a field that somebody named, rather than a collection's machinery or a key.
     fn is_field(self, step: usize) -> bool {
         let in_machinery = self.is_inner(step - 1) || self.role(step - 1) == Role::Collection;
-        matches!(self.label(step), Via::Field(_))
+        matches!(self.via(step), Via::Field(_))
             && !in_machinery
             && !self.is_inner(step)
             && !is_dictionary(self.heap, self.object(step - 1))
@@ -74,8 +74,8 @@ impl Chain<'_> {
 
     fn name_in_runtime_object(self, step: usize) -> String {
         let heap = self.heap;
-        let name = |step: usize| heap.label_text(self.label(step)).unwrap_or_default();
-        if let Via::Variable(_) = self.label(step) {
+        let name = |step: usize| heap.via_text(self.via(step)).unwrap_or_default();
+        if let Via::Variable(_) = self.via(step) {
             let closure =
                 (0..step).rfind(|&step| !self.is_inner(step)).filter(|&step| self.role(step) == Role::Closure);
             let closure = closure.and_then(|step| heap.text(self.object(step), MAX_KEY_CHARS));
@@ -83,8 +83,8 @@ impl Chain<'_> {
             return format!("the variable {}{of}", name(step));
         }
         // An object without a class is best known by the name that holds it.
-        let is_declared = self.label(step).field().is_some_and(|field| !heap.field(field).0.is_empty());
-        match self.label(step - 1) {
+        let is_declared = self.via(step).field().is_some_and(|field| !heap.field(field).0.is_empty());
+        match self.via(step - 1) {
             Via::Field(_) | Via::Variable(_) if !is_declared => format!("{}.{}", name(step - 1), name(step)),
             _ => self.qualified_field(step),
         }

@@ -8,19 +8,21 @@ use hashbrown::HashMap;
 use crate::base::names::NameId;
 use crate::base::steps::{CHUNK, Pace, in_chunks};
 use crate::heap::chains::fold::MAX_PERIOD;
-use crate::heap::model::column::{NONE, ObjectMap};
-use crate::heap::model::habits::{is_dictionary, is_inner, is_linked_both_ways};
+use crate::heap::model::column::{NONE, ObjectMap, fitting};
+use crate::heap::model::habits::{Type, is_dictionary, is_inner, is_linked_both_ways};
 use crate::heap::{Above, ChainGroup, ChainGroups, Heap, ObjectId, Paths, Role, RootId, Via};
 
 /// Past this many, an object that would start a new group is counted with its holder, unless that holder is big.
 const PLENTY_OF_GROUPS: usize = 1 << 17;
 const MAX_GROUPS: usize = 1 << 19;
+/// A group, its entry, and what is later measured of it, in tables that double.
+const GROUP_BYTES: u64 = 400;
 const BIG_HOLDER_BYTES: u64 = 64 << 10;
 
 /// Set on the group of an object that is only machinery of its members.
 pub(super) const INNER: u32 = 1 << 31;
 
-/// Stands for either end of a doubly linked list. No edge has a frame as its label.
+/// Stands for either end of a doubly linked list. No edge has a frame as its via.
 const EITHER_END: Via = Via::Frame(0);
 
 /// Groups the `targets` of a search with the objects on their chains, or without targets the whole heap.
@@ -41,6 +43,7 @@ pub(super) async fn group_objects(
         example_weights: Vec::new(),
         by_step: HashMap::new(),
         stack: Vec::new(),
+        max_groups: fitting(GROUP_BYTES).min(MAX_GROUPS),
         work: 0,
     };
     let mut first_roots = HashMap::new();
@@ -48,8 +51,8 @@ pub(super) async fn group_objects(
         if grouper.on_chains.contains(heap.hold_link(index).0 as usize) {
             let root = heap.root(hold.root);
             let root: RootId = *first_roots.entry((root.kind, &root.label)).or_insert(hold.root);
-            let is_named = hold.label.field().is_some() || matches!(hold.label, Via::Offset(_));
-            grouper.place(hold.object, Above::Root(root), if is_named { hold.label } else { Via::None });
+            let is_named = hold.via.field().is_some() || matches!(hold.via, Via::Offset(_));
+            grouper.place(hold.object, Above::Root(root), if is_named { hold.via } else { Via::None });
             while grouper.advance() {
                 pace.pause(0.1 + 0.8 * grouper.work as f64 / heap.node_count() as f64).await;
             }
@@ -84,6 +87,7 @@ struct Grouper<'a> {
     example_weights: Vec<u64>,
     by_step: HashMap<(Above, u32, NameId), u32>,
     stack: Vec<Frame>,
+    max_groups: usize,
     /// Objects met.
     work: usize,
 }
@@ -101,18 +105,18 @@ impl Grouper<'_> {
             let Frame { edges: Range { start: edge, end }, group, role, is_dictionary } = frame;
             // A frame goes before its last edge is followed, so that a long list needs no stack.
             self.stack.extend(self.rest_on_chains(edge + 1..end).map(|edges| Frame { edges, ..frame }));
-            let (object, label) = (heap.edge(edge).target(), heap.label(edge));
-            let via = match label {
-                Via::Variable(_) => label,
+            let (object, via) = (heap.edge(edge).target(), heap.via(edge));
+            let shape = match via {
+                Via::Variable(_) => via,
                 Via::Pair(_) => Via::Pair(0),
                 Via::Element(_) => Via::Element(0),
                 _ if group & INNER != 0 || is_dictionary || role == Role::Array => Via::Element(0),
-                _ => label,
+                _ => via,
             };
             match heap.habit(object).role {
                 Role::Class => self.place(object, Above::Anything, Via::None),
-                held if is_inner(role, label, held) => self.join(object, group | INNER),
-                _ => self.place(object, Above::Group(group & !INNER), via),
+                held if is_inner(role, via, held) => self.join(object, group | INNER),
+                _ => self.place(object, Above::Group(group & !INNER), shape),
             }
         }
     }
@@ -137,9 +141,15 @@ impl Grouper<'_> {
         let (of, parent) =
             (*heap.type_of(object), if let Above::Group(parent) = above { Some(parent as usize) } else { None });
         let is_big = |group: &ChainGroup| group.bytes.max(heap.kept_bytes(group.example)) >= BIG_HOLDER_BYTES;
-        let has_room = |parent: usize| list.len() < if is_big(&list[parent]) { MAX_GROUPS } else { PLENTY_OF_GROUPS };
-        if let Some(parent) = parent.filter(|&parent| !has_room(parent)) {
+        let is_full = list.len() >= self.max_groups;
+        if let Some(parent) = parent.filter(|&parent| is_full || list.len() >= PLENTY_OF_GROUPS && !is_big(&list[parent])) {
             return parent as u32 | INNER;
+        }
+        // What has no holder to be counted with shares one last group.
+        let (above, via, of) =
+            if is_full { (Above::Nothing, Via::None, Type { name: NameId::EMPTY, ..of }) } else { (above, via, of) };
+        if let Some(&rest) = self.by_step.get(&(above, via.pack(), of.name)) {
+            return rest;
         }
         let is_two_way = of.habit.role == Role::Plain && is_linked_both_ways(heap, object);
         let repeats = |&index: &usize| {

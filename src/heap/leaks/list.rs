@@ -2,7 +2,8 @@
 
 use super::suspects::{Measure, Suspect, TIER, flagged, suspects};
 use crate::base::steps::Pace;
-use crate::heap::{ChainGroups, Heap, ObjectId, Reach, Role, TypeTotals, by_weight};
+use crate::heap::{ChainGroups, Heap, ObjectId, Reach, Role, TypeTotals, by_weight, heaviest_first};
+use crate::heap::model::column::fitting;
 
 /// Which objects are looked at.
 #[derive(Clone, Copy)]
@@ -47,15 +48,15 @@ impl Leak {
 }
 
 /// Likeliest first.
-pub async fn find_leaks(heap: &Heap, scope: Population<'_>, pace: &Pace) -> Vec<Leak> {
-    let Some(groups) = heap.groups(&pace.part(0.0, 0.5)).await else { return by_type(heap, scope) };
+pub async fn find_leaks(heap: &Heap, population: Population<'_>, pace: &Pace) -> Vec<Leak> {
+    let Some(groups) = heap.groups(&pace.part(0.0, 0.5)).await else { return by_type(heap, population) };
     let whole = Measure::of_heap(groups);
-    let growth = match scope {
+    let growth = match population {
         Population::Whole => None,
         Population::Objects(objects) => return among(heap, groups, objects),
         Population::Since(base) => match base.groups(&pace.part(0.5, 1.0)).await {
             Some(base_groups) => Some(Measure::of_growth(heap, groups, base, base_groups)),
-            None => return by_type(heap, scope),
+            None => return by_type(heap, population),
         },
     };
     pace.pause(1.0).await;
@@ -122,9 +123,9 @@ fn among(heap: &Heap, groups: &ChainGroups, objects: &[ObjectId]) -> Vec<Leak> {
 }
 
 /// The program's own types first, as long as they are numerous or growing.
-fn by_type(heap: &Heap, scope: Population) -> Vec<Leak> {
+fn by_type(heap: &Heap, population: Population) -> Vec<Leak> {
     let leak = |totals: &TypeTotals| {
-        let growth = if let Population::Since(base) = scope {
+        let growth = if let Population::Since(base) = population {
             let before = base.type_totals(heap.name(totals.name)).map(|before| before.tally).unwrap_or_default();
             let (count, bytes) = (totals.tally.count as i64, totals.tally.bytes as i64);
             Some(Growth { count: count - before.count as i64, bytes: bytes - before.bytes as i64 })
@@ -134,8 +135,10 @@ fn by_type(heap: &Heap, scope: Population) -> Vec<Leak> {
         let (count, bytes, example) = (totals.tally.count, totals.tally.bytes, totals.largest?);
         Some(Leak { members: LeakMembers::Type, example, count, bytes, is_retained: false, growth })
     };
-    let mut leaks: Vec<Leak> = heap.census().types().filter_map(leak).collect();
-    if let Population::Objects(objects) = scope {
+    let types = heap.census().types().collect::<Vec<_>>();
+    let largest = heaviest_first(types.len(), &|at| types[at].tally.bytes as i64).into_iter();
+    let mut leaks: Vec<Leak> = largest.filter_map(|at| leak(types[at])).take(fitting(4 * size_of::<Leak>() as u64)).collect();
+    if let Population::Objects(objects) = population {
         let mut by_row = hashbrown::HashMap::new();
         leaks.clear();
         for &object in objects {

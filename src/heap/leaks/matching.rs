@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use crate::heap::{Above, ChainGroup, ChainGroups, Heap, Tally, Via};
 
-/// The group above, or the root's label; the field, or the packed label; the type.
+/// The group above, or the root's label; the field, or the packed via; the type.
 type Step<'a> = (Option<usize>, Option<&'a str>, Result<(&'a str, &'a str), u32>, &'a str);
 
 /// In place of the index of a group, where there is more than one.

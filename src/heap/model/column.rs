@@ -2,11 +2,17 @@
 
 use hashbrown::HashMap;
 
+use crate::base::memory;
 use crate::heap::ObjectId;
 
 /// The room to add to a full column. Doubling would waste up to half of a huge one.
 pub(in crate::heap) fn growth(length: usize) -> usize {
     (length / 4).max(256)
+}
+
+/// How many items a question may make, with half of what is free left for its next step.
+pub(in crate::heap) fn fitting(item_bytes: u64) -> usize {
+    usize::try_from((memory::free_bytes() / 2).max(memory::SMALL_BYTES) / item_bytes).unwrap_or(usize::MAX)
 }
 
 const BLOCK_VALUES: usize = 256;

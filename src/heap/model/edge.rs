@@ -1,4 +1,4 @@
-//! A reference from one object to another, packed into 32 bits for its target and 32 for its label.
+//! A reference from one object to another, packed into 32 bits for its target and 32 for its via.
 
 /// An object's place in its heap's columns: objects are numbered from 0 in the order in which they were added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -86,10 +86,10 @@ pub struct Heap {
     /// One more than there are objects; empty if there was no room for edges.
     pub(in crate::heap) first_edge: Vec<u32>,
     pub(in crate::heap) edges: Vec<u32>,
-    /// Ends after the last edge that has a label.
-    pub(in crate::heap) labels: Vec<u32>,
-    /// There was room for the edges only without their labels.
-    pub(in crate::heap) lacks_labels: bool,
+    /// Ends after the last edge that has a via.
+    pub(in crate::heap) vias: Vec<u32>,
+    /// There was room for the edges only without their vias.
+    pub(in crate::heap) lacks_vias: bool,
     pub(in crate::heap) dangling: u64,
     pub(in crate::heap) roots: Vec<Root>,
     pub(in crate::heap) holds: Vec<Hold>,
@@ -229,8 +229,12 @@ impl Heap {
     }
 
     #[inline]
+    pub fn via(&self, edge: u32) -> Via {
+        Via::unpack(self.vias.get(edge as usize).copied().unwrap_or(0))
+    }
+
     pub fn label(&self, edge: u32) -> Via {
-        Via::unpack(self.labels.get(edge as usize).copied().unwrap_or(0))
+        self.via(edge)
     }
 
     pub fn source(&self, edge: u32) -> ObjectId {
@@ -271,7 +275,7 @@ impl Heap {
 
     /// The object in the first field of this name.
     pub fn follow(&self, object: ObjectId, name: &str) -> Option<ObjectId> {
-        let named = |&edge: &u32| self.label(edge).field().is_some_and(|field| self.field(field).1 == name);
+        let named = |&edge: &u32| self.via(edge).field().is_some_and(|field| self.field(field).1 == name);
         self.edges_of(object).find(named).map(|edge| self.edge(edge).target())
     }
 

@@ -59,8 +59,8 @@ pub(in crate::heap) struct Type {
 }
 
 /// Whether an object is part of its holder's machinery rather than something that the program put there.
-pub(in crate::heap) fn is_inner(holder: Role, label: Via, held: Role) -> bool {
-    let by_field = !matches!(label, Via::Element(_) | Via::Variable(_) | Via::Pair(_));
+pub(in crate::heap) fn is_inner(holder: Role, via: Via, held: Role) -> bool {
+    let by_field = !matches!(via, Via::Element(_) | Via::Variable(_) | Via::Pair(_));
     match held {
         Role::Internal | Role::Entry { .. } => true,
         Role::Array => by_field && matches!(holder, Role::Collection | Role::Closure | Role::Internal | Role::Text),
@@ -76,7 +76,7 @@ pub(in crate::heap) fn is_dictionary(heap: &Heap, object: ObjectId) -> bool {
     if edges.len() < DICTIONARY_ENTRIES || heap.habit(object).role != Role::Plain {
         return false;
     }
-    let is_undeclared = |&edge: &u32| matches!(heap.label(edge), Via::Field(field) if heap.field(field).0.is_empty());
+    let is_undeclared = |&edge: &u32| matches!(heap.via(edge), Via::Field(field) if heap.field(field).0.is_empty());
     let types = edges.take(DICTIONARY_SAMPLE).filter(is_undeclared).map(|edge| heap.row_of(heap.edge(edge).target()));
     // Boyer and Moore's vote finds the type of the majority, if there is one.
     let (commonest, _) = types.clone().fold((NameId::EMPTY, 0), |(leader, lead), name| match lead {

@@ -8,17 +8,14 @@ pub struct Renames {
     types: HashMap<String, String>,
     /// By `type field`, both as the dump names them.
     fields: HashMap<String, String>,
-    text_bytes: u64,
 }
 
 impl Renames {
     pub fn add_type(&mut self, obfuscated: &str, original: &str) {
-        self.text_bytes += (obfuscated.len() + original.len()) as u64;
         self.types.insert(obfuscated.to_owned(), original.to_owned());
     }
 
     pub fn add_field(&mut self, obfuscated_type: &str, obfuscated: &str, original: &str) {
-        self.text_bytes += (obfuscated_type.len() + obfuscated.len() + original.len()) as u64;
         self.fields.insert(format!("{obfuscated_type} {obfuscated}"), original.to_owned());
     }
 

@@ -100,5 +100,5 @@ pub struct RootSpan {
 pub struct Hold {
     pub root: RootId,
     pub object: ObjectId,
-    pub label: Via,
+    pub via: Via,
 }

@@ -2,7 +2,12 @@
 
 use hashbrown::HashMap;
 
+use crate::base::error::Result;
+use crate::base::memory;
 use crate::heap::{Heap, ObjectId, Role, TableKind, by_weight};
+
+/// An entry in its row and in the table that finds the row.
+const ENTRY_BYTES: u64 = 64;
 
 #[derive(Clone, Debug)]
 pub struct ReferenceTable {
@@ -51,7 +56,9 @@ fn saturated(count: u64) -> i64 {
 
 impl Heap {
     /// The tables that the roots make up: those of the whole process first, then the fullest.
-    pub fn reference_tables(&self) -> Vec<ReferenceTable> {
+    pub fn reference_tables(&self) -> Result<Vec<ReferenceTable>> {
+        let entries = self.holds.iter().filter(|hold| self.root(hold.root).table.is_some());
+        memory::need(entries.count() as u64 * ENTRY_BYTES)?;
         let mut tables: Vec<ReferenceTable> = Vec::new();
         let (mut table_by_name, mut row_by_group, mut row_by_object) = (HashMap::new(), HashMap::new(), HashMap::new());
         let class_row = self.types.iter().find(|of| of.habit.role == Role::Class).map(|of| of.row);
@@ -82,6 +89,6 @@ impl Heap {
             *entries += 1;
         }
         tables.iter_mut().for_each(ReferenceTable::rank);
-        by_weight(&tables, |table| table.entries as i64 + (i64::from(table.label.is_none()) << 32))
+        Ok(by_weight(&tables, |table| table.entries as i64 + (i64::from(table.label.is_none()) << 32)))
     }
 }

@@ -200,7 +200,7 @@ impl ChainQuery {
             if !heap.has_edges() || is_plain && heap.paths().is_some() {
                 return Ok(Found::new(heap, heap.paths(), object));
             }
-            let found = Found::new(heap, Some(&heap.search(&rules, &[object], pace).await), object);
+            let found = Found::new(heap, Some(&heap.search(&rules, &[object], pace).await?), object);
             Ok(Found { ignored_something: !is_plain, ..found })
         };
         subject.trace.cache.get(key, search).await
@@ -237,7 +237,7 @@ impl Subject<'_> {
         let (heap, links) = (self.heap, found.links.as_deref().unwrap_or_default());
         let chain = found.links.as_deref().map(|links| Chain { heap, links });
         let root =
-            links.first().and_then(|&link| heap.link_hold(link)).map(|hold| self.root_row(hold.root, hold.label));
+            links.first().and_then(|&link| heap.link_hold(link)).map(|hold| self.root_row(hold.root, hold.via));
         let (reason, explanation) = chain.is_none().then(|| found.why_no_chain(heap)).unzip();
         let (blamed_step, blame) = chain.map(Chain::blame).map(|blame| (blame.step, blame.text)).unzip();
         let mut answer = ChainAnswer {
@@ -281,7 +281,7 @@ impl Subject<'_> {
 }
 
 pub fn field_path(heap: &Heap, link: Link) -> Option<String> {
-    heap.link_label(link).field().map(|field| heap.field_path(field))
+    heap.link_via(link).field().map(|field| heap.field_path(field))
 }
 
 fn step_row(chain: Chain, step: usize) -> ChainStep {
@@ -289,7 +289,7 @@ fn step_row(chain: Chain, step: usize) -> ChainStep {
     ChainStep {
         id: heap.id_text(object),
         type_name: heap.type_name(object).to_owned(),
-        via: heap.label_text(heap.link_label(link)),
+        via: heap.via_text(heap.link_via(link)),
         retained_bytes: heap.retained_bytes(object),
         link: link.0,
         field: field_path(heap, link),

@@ -143,7 +143,7 @@ impl Query for ReferrersQuery {
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         let (subject, object, paging) = self.0.resolve(trace)?;
-        let scan = async { Ok(subject.heap.referrers(object, pace).await) };
+        let scan = subject.heap.referrers(object, pace);
         let links = trace.cache.get((subject.index, object), scan).await?;
         Ok(paging.rows(&links, |&link| subject.reference_row(link, subject.heap.link_source(link))))
     }
@@ -184,9 +184,9 @@ impl Subject<'_> {
     fn reference_row(self, link: Link, other_end: Option<ObjectId>) -> ReferenceRow {
         let heap = self.heap;
         ReferenceRow {
-            via: heap.label_phrase(heap.link_label(link)),
+            via: heap.via_phrase(heap.link_via(link)),
             object: other_end.map(|object| self.object_row(object)),
-            root: heap.link_hold(link).map(|hold| self.root_row(hold.root, hold.label)),
+            root: heap.link_hold(link).map(|hold| self.root_row(hold.root, hold.via)),
             link: link.0,
             field: field_path(heap, link),
             weakness: heap.link_kind(link).weakness(),

@@ -87,12 +87,12 @@ impl Query for LeaksQuery {
         let find = async {
             let made: Vec<_> =
                 subject.made_between(self.from_ns, self.to_ns).filter(|_| has_range).map(|made| made.0).collect();
-            let scope = if has_range {
+            let population = if has_range {
                 Population::Objects(&made)
             } else {
                 base.map_or(Population::Whole, |base| Population::Since(base.heap))
             };
-            Ok(find_leaks(heap, scope, &pace.part(0.0, 0.8)).await)
+            Ok(find_leaks(heap, population, &pace.part(0.0, 0.8)).await)
         };
         let key = (subject.index, base.map(|base| base.index), self.from_ns, self.to_ns);
         let leaks = trace.cache.get(key, find).await?;
@@ -101,7 +101,7 @@ impl Query for LeaksQuery {
         let mut searched = None;
         if heap.has_edges() && heap.paths().is_none() && !page.is_empty() {
             let examples: Vec<_> = page.iter().map(|leak| leak.example).collect();
-            searched = Some(heap.search(&Rules::default(), &examples, &pace.part(0.8, 1.0)).await);
+            searched = Some(heap.search(&Rules::default(), &examples, &pace.part(0.8, 1.0)).await?);
         }
         let steps = Paging { offset: 0, limit: if self.brief == Some(true) { 0 } else { usize::MAX } };
         let mut rows = Vec::new();

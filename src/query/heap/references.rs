@@ -86,7 +86,7 @@ impl Query for ReferencesQuery {
 }
 
 pub(super) async fn tables_of(subject: Subject<'_>) -> Result<Rc<Vec<ReferenceTable>>> {
-    subject.trace.cache.get(subject.index, async { Ok(subject.heap.reference_tables()) }).await
+    subject.trace.cache.get(subject.index, async { subject.heap.reference_tables() }).await
 }
 
 fn table_row(table: &ReferenceTable, index_in_heap: Option<usize>, paging: Paging) -> ReferenceTableRow {

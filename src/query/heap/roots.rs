@@ -8,6 +8,7 @@ use super::Subject;
 use super::objects::Selection;
 use super::rows::RootSpanRow;
 use crate::base::error::Result;
+use crate::base::memory;
 use crate::base::steps::{Pace, in_chunks};
 use crate::base::text::Needle;
 use crate::heap::{Heap, RootId, RootKind};
@@ -56,6 +57,9 @@ pub struct RootKindRow {
     pub retained_bytes: Option<u64>,
 }
 
+/// Its totals and its identity, in tables that double.
+const ROOT_BYTES: u64 = 160;
+
 #[derive(Clone, Copy)]
 struct RootTotals {
     id: RootId,
@@ -101,6 +105,7 @@ impl Query for RootsQuery {
 
 impl RootList {
     async fn new(heap: &Heap, pace: &Pace) -> Result<Self> {
+        memory::need(heap.roots().len() as u64 * ROOT_BYTES)?;
         let (mut rows, mut kinds) = (root_totals(heap, pace).await, Vec::<RootKindRow>::new());
         rows.retain(|totals| totals.count > 0);
         for totals in &rows {

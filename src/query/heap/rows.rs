@@ -83,15 +83,15 @@ impl Subject<'_> {
             own: heap.habit(object).own,
             flag: heap.flag(object).map(str::to_owned),
             reach: heap.reach(object).filter(|&reach| reach == Reach::Strong || heap.has_all_chains()),
-            via: link.and_then(|link| heap.label_text(heap.link_label(link))),
+            via: link.and_then(|link| heap.via_text(heap.link_via(link))),
             dominated: heap.dominators().map(|dominators| dominators.dominated_count(object)),
             allocated_ns: heap.allocation(object).and_then(|allocation| self.time(allocation.time_ns)),
         }
     }
 
-    pub fn root_row(self, root: RootId, label: Via) -> ChainRoot {
+    pub fn root_row(self, root: RootId, via: Via) -> ChainRoot {
         let of = self.heap.root(root);
-        let frame = if let Via::Frame(frame) = label { Some(frame) } else { None };
+        let frame = if let Via::Frame(frame) = via { Some(frame) } else { None };
         let frame = frame.filter(|&frame| (frame as usize) < of.frames.len());
         ChainRoot {
             kind: of.kind,

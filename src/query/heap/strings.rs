@@ -45,7 +45,7 @@ impl Query for DuplicateStringsQuery {
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<DuplicateStrings> {
         let subject = Subject::new(trace, self.heap)?;
         let heap = subject.heap;
-        let find = async { Ok(heap.duplicate_strings(&pace.part(0.0, 0.95)).await) };
+        let find = async { heap.duplicate_strings(&pace.part(0.0, 0.95)).await };
         let all = trace.cache.get(subject.index, find).await?;
 
         let fields = [

@@ -130,7 +130,7 @@ async fn whole_tree(subject: Subject<'_>, of: &ObjectsQuery, pace: &Pace) -> Res
             let all = members(&set, &pace.part(0.2, 0.25)).await?;
             let sample: Vec<_> =
                 all.into_iter().step_by(selected.div_ceil(MAX_SEARCHED).max(1)).map(ObjectId).collect();
-            let paths = heap.search(&Rules::default(), &sample, &pace.part(0.25, 0.55)).await;
+            let paths = heap.search(&Rules::default(), &sample, &pace.part(0.25, 0.55)).await?;
             searched = ChainGroups::of_some(heap, &paths, &sample, &pace.part(0.55, 0.6)).await;
             set = std::rc::Rc::new(sample.into_iter().map(ObjectId::index).collect());
             &searched
@@ -181,7 +181,7 @@ fn lay_out(heap: &Heap, groups: &ChainGroups, mut totals: Vec<Totals>) -> Vec<Ch
         let (label, root_kind) = match (group, node.checked_sub(list.len() + 1)) {
             (Some(group), _) if group.above == Above::Anything => ("statics".to_owned(), Some(RootKind::Static)),
             (Some(ChainGroup { via: Via::Element(_), .. }), _) => ("[…]".to_owned(), None),
-            (Some(group), _) => (heap.label_phrase(group.via), None),
+            (Some(group), _) => (heap.via_phrase(group.via), None),
             (None, Some(root)) => (heap.roots()[root].label.clone(), Some(heap.roots()[root].kind)),
             (None, None) if heap.has_all_chains() => ("no strong chain".to_owned(), None),
             (None, None) => ("no recorded chain".to_owned(), None),
