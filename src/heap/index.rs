@@ -62,7 +62,8 @@ pub(super) async fn index_all(heaps: &mut [Heap], warnings: &mut Warnings, pace:
                 Paths::to_some(heap, &Rules::default(), &[], queue_limit(free_bytes), &pace).await,
             ),
         };
-        promised_bytes += if detail == Detail::NoDominators { GROUP_BYTES_PER_OBJECT * heap.node_count() as u64 } else { 0 };
+        promised_bytes +=
+            if detail == Detail::NoDominators { GROUP_BYTES_PER_OBJECT * heap.node_count() as u64 } else { 0 };
         (heap.index.detail, heap.index.paths) = (detail, Some(paths));
     }
     for heap in heaps.iter_mut().rev().filter(|heap| heap.detail() == Detail::NoDominators) {

@@ -148,7 +148,7 @@ fn native_memory_counts_in_retained_sizes_only() {
 
 #[test]
 fn odd_options_get_an_answer_or_a_refusal_from_every_command_at_every_detail() {
-    let commands = tideroot::query::heap::DECLARATION.split('"').skip(1).step_by(2);
+    let commands = tideroot::query::heap::DECLARATION.lines().filter_map(|line| Some(line.trim().split_once(':')?.0));
     let most = u32::MAX;
     let options = [
         json!({ "object": "0x1" }),
@@ -165,7 +165,12 @@ fn odd_options_get_an_answer_or_a_refusal_from_every_command_at_every_detail() {
         for (command, options) in
             commands.clone().flat_map(|command| options.iter().map(move |options| (command, options)))
         {
-            match tideroot::query::ask(&trace, command, options.clone()) {
+            let asked = |options| tideroot::query::ask(&trace, command, options);
+            let mut known = options.as_object().unwrap().clone();
+            known.retain(|name, value| {
+                !asked(json!({ name: value })).is_err_and(|error| error.message.contains("unknown option"))
+            });
+            match asked(known.into()) {
                 Ok(_) => answered += 1,
                 Err(error) => {
                     assert!(matches!(error.kind, ErrorKind::Usage | ErrorKind::NotFound), "{command}: {error}")

@@ -30,8 +30,8 @@ use crate::heap::model::address::{AddressIndex, Zones};
 use crate::heap::model::column::growth;
 use crate::heap::model::habits::Type;
 use crate::heap::{
-    Allocation, Census, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, MAX_OBJECTS, ObjectId, Root, RootId, Tally, TypeId,
-    Values, Via, by_weight,
+    Allocation, Census, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, MAX_OBJECTS, ObjectId, Root, RootId, Tally,
+    TypeId, Values, Via, by_weight,
 };
 
 /// All sizes of a heap together stay below this, so that no sum overflows or loses digits in JavaScript.
@@ -93,6 +93,11 @@ impl HeapBuilder {
         }
     }
 
+    /// For a builder that waited while other things were read: it may now take `memory_bytes` more.
+    pub fn allow(&mut self, memory_bytes: u64) {
+        self.kept_free_bytes = memory::free_bytes().saturating_sub(memory_bytes);
+    }
+
     pub fn info(&mut self) -> &mut HeapInfo {
         &mut self.heap.info
     }
@@ -133,7 +138,8 @@ impl HeapBuilder {
     pub fn reserve_objects(&mut self, count: u64) {
         let count = count.min((MAX_OBJECTS - self.heap.node_count()) as u64);
         self.keep_edges_if_room(count * OBJECT_BYTES);
-        let count = count.min(self.free_bytes() / OBJECT_BYTES) as usize;
+        let index_bytes = self.heap.node_count() as u64 * AddressIndex::BYTES_PER_OBJECT;
+        let count = count.min(self.free_bytes().saturating_sub(index_bytes) / OBJECT_BYTES) as usize;
         self.heap.ids.reserve(count);
         self.heap.sizes.reserve(count);
         self.heap.type_ids.reserve_exact(count);

@@ -69,8 +69,7 @@ impl Rules {
 
     #[inline(never)]
     fn ignores(&self, link: Link, via: Via) -> bool {
-        self.ignored_links.contains(&link)
-            || via.field().is_some_and(|id| self.ignored_fields.contains(id.0 as usize))
+        self.ignored_links.contains(&link) || via.field().is_some_and(|id| self.ignored_fields.contains(id.0 as usize))
     }
 }
 

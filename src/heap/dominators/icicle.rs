@@ -58,7 +58,8 @@ impl Icicle {
                 }
                 blocks[0].retained_bytes += if parent == 0 { bytes } else { 0 };
                 blocks[0].count += u64::from(parent == 0);
-                let has_room = open.len() < MAX_DEPTH && blocks.len() < if parent == 0 { fitting } else { MAX_BLOCKS.min(fitting / 2) };
+                let has_room = open.len() < MAX_DEPTH
+                    && blocks.len() < if parent == 0 { fitting } else { MAX_BLOCKS.min(fitting / 2) };
                 if bytes == 0 || !has_room && !by_step.contains_key(&(parent, name)) {
                     skipped_until = span.end;
                     return;

@@ -142,7 +142,9 @@ impl Grouper<'_> {
             (*heap.type_of(object), if let Above::Group(parent) = above { Some(parent as usize) } else { None });
         let is_big = |group: &ChainGroup| group.bytes.max(heap.kept_bytes(group.example)) >= BIG_HOLDER_BYTES;
         let is_full = list.len() >= self.max_groups;
-        if let Some(parent) = parent.filter(|&parent| is_full || list.len() >= PLENTY_OF_GROUPS && !is_big(&list[parent])) {
+        if let Some(parent) =
+            parent.filter(|&parent| is_full || list.len() >= PLENTY_OF_GROUPS && !is_big(&list[parent]))
+        {
             return parent as u32 | INNER;
         }
         // What has no holder to be counted with shares one last group.

@@ -2,8 +2,8 @@
 
 use super::suspects::{Measure, Suspect, TIER, flagged, suspects};
 use crate::base::steps::Pace;
-use crate::heap::{ChainGroups, Heap, ObjectId, Reach, Role, TypeTotals, by_weight, heaviest_first};
 use crate::heap::model::column::fitting;
+use crate::heap::{ChainGroups, Heap, ObjectId, Reach, Role, TypeTotals, by_weight, heaviest_first};
 
 /// Which objects are looked at.
 #[derive(Clone, Copy)]
@@ -137,7 +137,8 @@ fn by_type(heap: &Heap, population: Population) -> Vec<Leak> {
     };
     let types = heap.census().types().collect::<Vec<_>>();
     let largest = heaviest_first(types.len(), &|at| types[at].tally.bytes as i64).into_iter();
-    let mut leaks: Vec<Leak> = largest.filter_map(|at| leak(types[at])).take(fitting(4 * size_of::<Leak>() as u64)).collect();
+    let mut leaks: Vec<Leak> =
+        largest.filter_map(|at| leak(types[at])).take(fitting(4 * size_of::<Leak>() as u64)).collect();
     if let Population::Objects(objects) = population {
         let mut by_row = hashbrown::HashMap::new();
         leaks.clear();

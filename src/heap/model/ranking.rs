@@ -21,4 +21,3 @@ pub fn heaviest_first(count: usize, weight: &dyn Fn(usize) -> i64) -> Vec<usize>
     sort_by_rank(&mut order, &|index| (i64::MAX.abs_diff(weights[index as usize]), index));
     order.into_iter().map(|index| index as usize).collect()
 }
-

@@ -236,8 +236,7 @@ impl Subject<'_> {
     pub fn chain_answer(self, found: &Found, paging: Paging) -> ChainAnswer {
         let (heap, links) = (self.heap, found.links.as_deref().unwrap_or_default());
         let chain = found.links.as_deref().map(|links| Chain { heap, links });
-        let root =
-            links.first().and_then(|&link| heap.link_hold(link)).map(|hold| self.root_row(hold.root, hold.via));
+        let root = links.first().and_then(|&link| heap.link_hold(link)).map(|hold| self.root_row(hold.root, hold.via));
         let (reason, explanation) = chain.is_none().then(|| found.why_no_chain(heap)).unzip();
         let (blamed_step, blame) = chain.map(Chain::blame).map(|blame| (blame.step, blame.text)).unzip();
         let mut answer = ChainAnswer {

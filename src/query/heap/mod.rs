@@ -18,14 +18,14 @@ mod tree;
 mod types;
 
 use allocations::{Allocations, AllocationsQuery};
-use chain::{ChainAnswer, ChainQuery};
+pub use chain::{ChainAnswer, ChainQuery, ChainStep};
 use dominators::{DominatorsQuery, IcicleAnswer, IcicleQuery};
 use inspect::{ElementRow, ElementsQuery, ObjectDetails, ObjectQuery, ReferenceRow, ReferentsQuery, ReferrersQuery};
-use leaks::{Leaks, LeaksQuery};
+pub use leaks::{Leaks, LeaksQuery};
 use objects::ObjectsQuery;
 use references::{ReferenceSummary, ReferencesQuery};
 use roots::{Roots, RootsQuery};
-use rows::ObjectRow;
+pub use rows::{ChainRoot, ObjectRow};
 use strings::{DuplicateStrings, DuplicateStringsQuery};
 pub use summary::HeapSummary;
 pub(super) use summary::summaries;
@@ -68,14 +68,14 @@ pub(super) fn default_heap(heaps: &[Heap], in_range: bool) -> Option<usize> {
 
 /// The heap that a question is about.
 #[derive(Clone, Copy)]
-struct Subject<'a> {
+pub(super) struct Subject<'a> {
     trace: &'a OpenTrace,
-    index: usize,
-    heap: &'a Heap,
+    pub index: usize,
+    pub heap: &'a Heap,
 }
 
 impl<'a> Subject<'a> {
-    fn new(trace: &'a OpenTrace, index: Option<usize>) -> Result<Self> {
+    pub fn new(trace: &'a OpenTrace, index: Option<usize>) -> Result<Self> {
         Self::choose(trace, index, false)
     }
 
@@ -93,7 +93,7 @@ impl<'a> Subject<'a> {
     }
 
     /// The heap to compare with, by default the first. Samples are never compared with a whole heap.
-    fn base(self, index: Option<usize>) -> Result<Self> {
+    pub fn base(self, index: Option<usize>) -> Result<Self> {
         let is_alike = |heap: &Heap| heap.info.sampled == self.heap.info.sampled;
         let base = Self::new(self.trace, index.or_else(|| self.trace.heaps.all().iter().position(is_alike)))?;
         match is_alike(base.heap) {
