@@ -2,31 +2,28 @@
 
 use std::borrow::Cow;
 
+use crate::import::Recording;
 use crate::source::Input;
 
 /// The rest of a longer line is dropped.
 const MAX_LINE_BYTES: usize = 16 << 10;
 
-#[derive(Default)]
-pub struct Lines {
-    in_long_line: bool,
-}
-
-impl Lines {
-    /// Consumes the whole lines in the window, and hands each over with its offset and without trailing space.
-    pub fn read(&mut self, input: &mut Input, visit: &mut dyn FnMut(&str, u64)) {
+/// Hands over each line with its offset and without trailing space.
+pub async fn read_lines(input: &mut Input, out: &mut Recording<'_>, visit: &mut dyn FnMut(&str, u64, &mut Recording)) {
+    let mut in_long_line = false;
+    while out.more(input).await {
         while !input.window().is_empty() {
             let window = input.window();
             let end = memchr::memchr2(b'\n', b'\r', window);
             if end.is_none() && window.len() < MAX_LINE_BYTES && !input.at_end() {
-                return;
+                break;
             }
             let length = end.unwrap_or(window.len());
-            if length > 0 && !self.in_long_line {
+            if length > 0 && !in_long_line {
                 let line = String::from_utf8_lossy(&window[..length.min(MAX_LINE_BYTES)]);
-                visit(without_controls(line).trim_end(), input.offset());
+                visit(without_controls(line).trim_end(), input.offset(), out);
             }
-            self.in_long_line = end.is_none();
+            in_long_line = end.is_none();
             input.consume(length + usize::from(end.is_some()));
         }
     }

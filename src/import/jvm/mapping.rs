@@ -7,19 +7,14 @@
 //!     1:4:void clear():17:20 -> a
 //! ```
 
-use super::lines::Lines;
+use super::lines::read_lines;
 use crate::base::error::Result;
-use crate::base::steps::Progress;
 use crate::base::warnings::WarningKind;
-use crate::import::{Format, Importer, Recording};
+use crate::import::{Format, Recording};
 use crate::source::Input;
 
-pub const FORMAT: Format = Format {
-    name: "r8-mapping",
-    recognise,
-    read: |input, out| Box::pin(crate::import::in_steps(Mapping::default(), input, out)),
-    revisits: false,
-};
+pub const FORMAT: Format =
+    Format { name: "r8-mapping", recognise, read: |input, out| Box::pin(read(input, out)), revisits: false };
 
 fn recognise(start: &[u8]) -> bool {
     String::from_utf8_lossy(start).lines().map(str::trim).find(|line| has_content(line)).and_then(class_line).is_some()
@@ -34,31 +29,25 @@ fn class_line(line: &str) -> Option<(&str, &str)> {
     line.strip_suffix(':')?.split_once(" -> ").filter(|names| !names.0.contains(' ') && !names.1.contains(' '))
 }
 
-#[derive(Default)]
-struct Mapping {
-    lines: Lines,
-    /// The obfuscated name of the class whose members are being read.
-    class: String,
-}
-
-impl Importer for Mapping {
-    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
-        self.lines.read(input, &mut |line, offset| {
-            let line = line.trim_start();
-            if !has_content(line) || line.contains('(') {
-                return;
-            }
-            if let Some((original, obfuscated)) = class_line(line) {
-                out.heaps.renames.add_type(obfuscated, original);
-                obfuscated.clone_into(&mut self.class);
-            } else if let Some((field, obfuscated)) = line.split_once(" -> ").filter(|parts| parts.0.contains(' ')) {
-                // A field that R8 moved is qualified by the class that it came from.
-                let original = field.rsplit([' ', '.']).next().unwrap_or(field);
-                out.heaps.renames.add_field(&self.class, obfuscated, original);
-            } else {
-                out.warnings.note(WarningKind::Skipped, "A line of the mapping is not understood", offset);
-            }
-        });
-        Ok(if input.at_end() { Progress::Done(()) } else { Progress::Working(input.progress()) })
-    }
+async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    // The obfuscated name of the class whose members are being read.
+    let mut class = String::new();
+    read_lines(input, out, &mut |line, offset, out| {
+        let line = line.trim_start();
+        if !has_content(line) || line.contains('(') {
+            return;
+        }
+        if let Some((original, obfuscated)) = class_line(line) {
+            out.heaps.renames.add_type(obfuscated, original);
+            obfuscated.clone_into(&mut class);
+        } else if let Some((field, obfuscated)) = line.split_once(" -> ").filter(|parts| parts.0.contains(' ')) {
+            // A field that R8 moved is qualified by the class that it came from.
+            let original = field.rsplit([' ', '.']).next().unwrap_or(field);
+            out.heaps.renames.add_field(&class, obfuscated, original);
+        } else {
+            out.warnings.note(WarningKind::Skipped, "A line of the mapping is not understood", offset);
+        }
+    })
+    .await;
+    Ok(())
 }

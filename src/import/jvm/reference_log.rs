@@ -12,20 +12,19 @@
 
 use hashbrown::HashMap;
 
-use super::lines::Lines;
+use super::lines::read_lines;
 use crate::base::error::Result;
-use crate::base::steps::Progress;
 use crate::base::text::grouped;
 use crate::base::warnings::WarningKind;
 use crate::heap::{ReferenceGroup, ReferenceTable, TableKind};
-use crate::import::{Format, Importer, Recording, unknown_format};
+use crate::import::{Format, Recording, unknown_format};
 use crate::source::Input;
 
 /// A table can start megabytes into a log, so any text is searched.
 pub const FORMAT: Format = Format {
     name: "art-reference-table",
     recognise: |start| !start.contains(&0) || memchr::memmem::find(start, b" reference table").is_some(),
-    read: |input, out| Box::pin(crate::import::in_steps(Log::default(), input, out)),
+    read: |input, out| Box::pin(read(input, out)),
     revisits: false,
 };
 
@@ -42,12 +41,6 @@ const KINDS: [(&str, TableKind); 5] = [
 const MAX_STRAY_LINES: u32 = 32;
 
 #[derive(Default)]
-struct Log {
-    lines: Lines,
-    tables: Tables,
-}
-
-#[derive(Default)]
 struct Tables {
     /// From an overflow line that waits for its table.
     limit: Option<u64>,
@@ -55,7 +48,6 @@ struct Tables {
     closed: Vec<Printout>,
     /// One crash prints a table several times. Copies have the same kind, size and newest entry.
     index_by_identity: HashMap<String, usize>,
-    text_bytes: u64,
 }
 
 /// One table as it was printed.
@@ -78,22 +70,18 @@ enum Part {
     Empty,
 }
 
-impl Importer for Log {
-    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
-        self.lines.read(input, &mut |line, offset| self.tables.read(line, offset));
-        if !input.at_end() {
-            return Ok(Progress::Working(input.progress()));
-        }
-        self.tables.close();
-        if self.tables.closed.is_empty() {
-            return Err(unknown_format());
-        }
-        for printout in self.tables.closed.drain(..) {
-            printout.warn(out);
-            out.heaps.add_table(printout.table);
-        }
-        Ok(Progress::Done(()))
+async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    let mut tables = Tables::default();
+    read_lines(input, out, &mut |line, offset, _| tables.read(line, offset)).await;
+    tables.close();
+    if tables.closed.is_empty() {
+        return Err(unknown_format());
     }
+    for printout in tables.closed {
+        printout.warn(out);
+        out.heaps.add_table(printout.table);
+    }
+    Ok(())
 }
 
 impl Tables {
@@ -117,7 +105,7 @@ impl Tables {
         }
         if let Some(open) = &mut self.open {
             match open.read(line) {
-                Some(true) => (open.stray_lines, self.text_bytes) = (0, self.text_bytes + line.len() as u64),
+                Some(true) => open.stray_lines = 0,
                 Some(false) => open.stray_lines += 1,
                 None => {}
             }

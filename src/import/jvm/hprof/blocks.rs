@@ -15,8 +15,6 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    pub const HELD_BYTES: u64 = (BLOCKS * BLOCK_BYTES) as u64;
-
     pub fn new(file: Rc<dyn ReadAt>) -> Self {
         Self { file, recent: RefCell::default() }
     }

@@ -89,7 +89,6 @@ pub struct Classes {
     pub list: Vec<Class>,
     pub names: Names,
     index_by_id: HashMap<u64, usize>,
-    field_count: u64,
 }
 
 impl Classes {
@@ -97,7 +96,7 @@ impl Classes {
         for (name, _) in PRIMITIVES {
             builder.add_type(&format!("{name}[]"), Habit { role: Role::Array, own: false });
         }
-        Self { ids, list: Vec::new(), names: Names::default(), index_by_id: HashMap::new(), field_count: 0 }
+        Self { ids, list: Vec::new(), names: Names::default(), index_by_id: HashMap::new() }
     }
 
     /// Adds the class if it is new.
@@ -159,7 +158,6 @@ impl Classes {
             }
             class.field_bytes += u32::from(self.ids.bytes_of(of_type));
         }
-        self.field_count += (record.statics.len() + record.fields.len()) as u64;
         Some(index)
     }
 

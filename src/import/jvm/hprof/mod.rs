@@ -18,103 +18,73 @@ mod values;
 use blocks::Blocks;
 use objects::Objects;
 use records::{IdSize, Scanner};
-use references::References;
-use settle::{Settled, settle};
+use settle::settle;
 
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::steps::{Progress, Steps};
 use crate::base::warnings::WarningKind;
-use crate::heap::Heap;
 use crate::import::codec::bytes::Bytes;
-use crate::import::{Format, Importer, Recording};
+use crate::import::{Format, Recording};
 use crate::source::Input;
 
 const MAGIC: &[u8] = b"JAVA PROFILE ";
 const HEADER_BYTES: usize = 31;
 
-/// The shares of the progress at which the phases end.
+/// The shares of the progress at which the parts of the work end.
 const OBJECTS_READ: f64 = 0.3;
 const SETTLED: f64 = 0.4;
 const REFERENCES_READ: f64 = 0.95;
 
+/// The heap leaves one part in this many of the spare memory, so that its own room never ends a pass.
+const UNCLAIMED_PART: u64 = 20;
+
 pub const FORMAT: Format = Format {
     name: "hprof",
     recognise: |start| start.starts_with(MAGIC),
-    read: |input, out| Box::pin(crate::import::in_steps(Phase::Header, input, out)),
+    read: |input, out| Box::pin(read(input, out)),
     revisits: true,
 };
 
-#[derive(Clone, Copy)]
 struct Header {
     ids: IdSize,
     has_android_version: bool,
 }
 
-enum Phase {
-    Header,
-    Objects(Header, Scanner, Box<Objects>),
-    /// With the offset of the heap's first segment.
-    Settling(Header, u64, Steps<'static, Settled>),
-    References(Scanner, Box<References>),
-    Finishing(Steps<'static, Heap>),
-}
+async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    let pace = out.pace.clone();
+    out.pace = pace.part(0.0, OBJECTS_READ);
+    while out.more(input).await && input.window().len() < HEADER_BYTES {}
+    let Header { ids, has_android_version } = read_header(input, out)?;
 
-impl Importer for Phase {
-    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
-        let (next, done) = match std::mem::replace(self, Self::Header) {
-            Self::Header if input.window().len() < HEADER_BYTES && !input.at_end() => (Self::Header, 0.0),
-            Self::Header => {
-                let header = read_header(input, out)?;
-                // The loader stops a file that leaves too little of the budget for questions.
-                let objects = Objects::new(header.ids, out.file, out.spare_bytes() - out.spare_bytes() / 6);
-                (Self::Objects(header, Scanner::new(header.ids), Box::new(objects)), 0.0)
-            }
-            Self::Objects(header, mut scanner, mut objects) => {
-                objects.progress = input.progress();
-                scanner.scan(input, out.warnings, |record, offset| objects.read(record, offset));
-                let next = match input.at_end() {
-                    true => start_settling(header, scanner.is_cut(input), *objects, input, out)?,
-                    false => Self::Objects(header, scanner, objects),
-                };
-                (next, OBJECTS_READ * input.progress())
-            }
-            Self::Settling(header, heap_offset, mut steps) => match steps.step() {
-                Progress::Working(done) => {
-                    (Self::Settling(header, heap_offset, steps), OBJECTS_READ + (SETTLED - OBJECTS_READ) * done)
-                }
-                Progress::Done(Settled { references, warnings }) => {
-                    warnings.into_iter().for_each(|(kind, cause, count)| out.warnings.count(kind, cause, count, None));
-                    if references.has_room {
-                        input.restart_at(heap_offset);
-                        (Self::References(Scanner::new(header.ids), Box::new(references)), SETTLED)
-                    } else {
-                        (start_finishing(references, out), REFERENCES_READ)
-                    }
-                }
-            },
-            Self::References(mut scanner, mut references) => {
-                // The first pass has reported the damage.
-                scanner.scan(input, &mut Default::default(), |record, _| {
-                    references.read(record);
-                    Some(())
-                });
-                let next = match input.at_end() {
-                    true => start_finishing(*references, out),
-                    false => Self::References(scanner, references),
-                };
-                (next, SETTLED + (REFERENCES_READ - SETTLED) * input.progress())
-            }
-            Self::Finishing(mut steps) => match steps.step() {
-                Progress::Working(done) => (Self::Finishing(steps), REFERENCES_READ + (1.0 - REFERENCES_READ) * done),
-                Progress::Done(heap) => {
-                    out.heaps.add(heap);
-                    return Ok(Progress::Done(()));
-                }
-            },
-        };
-        *self = next;
-        Ok(Progress::Working(done))
+    let mut objects = Objects::new(ids, out.file, out.spare_bytes() - out.spare_bytes() / UNCLAIMED_PART);
+    let mut scanner = Scanner::new(ids);
+    loop {
+        objects.progress = input.progress();
+        scanner.scan(input, out.warnings, |record, offset| objects.read(record, offset));
+        if !out.more(input).await {
+            break;
+        }
     }
+    let is_cut = scanner.is_cut(input);
+    let heap_offset = end_first_pass(&mut objects, is_cut, input, out)?;
+
+    let (file, settling) = (Blocks::new(input.stored()), pace.part(OBJECTS_READ, SETTLED));
+    let mut references = settle(objects, file, has_android_version, is_cut, out.warnings, &settling).await;
+    if references.has_room {
+        out.pace = pace.part(SETTLED, REFERENCES_READ);
+        input.restart_at(heap_offset);
+        let mut scanner = Scanner::new(ids);
+        while out.more(input).await {
+            // The first pass has reported the damage.
+            scanner.scan(input, &mut Default::default(), |record, _| {
+                references.read(record);
+                Some(())
+            });
+        }
+    }
+    let mut builder = references.finish(out.warnings);
+    out.info.facts.extend_from_slice(&builder.info().facts);
+    out.heaps.add(builder.finish(&pace.part(REFERENCES_READ, 1.0)).await);
+    Ok(())
 }
 
 fn read_header(input: &mut Input, out: &mut Recording) -> Result<Header> {
@@ -136,13 +106,8 @@ fn read_header(input: &mut Input, out: &mut Recording) -> Result<Header> {
     Ok(Header { ids: IdSize(id_bytes as u8), has_android_version: minor == b'3' })
 }
 
-fn start_settling(
-    header: Header,
-    is_cut: bool,
-    mut objects: Objects,
-    input: &Input,
-    out: &mut Recording,
-) -> Result<Phase> {
+/// Gives the offset at which the second pass starts.
+fn end_first_pass(objects: &mut Objects, is_cut: bool, input: &Input, out: &mut Recording) -> Result<u64> {
     let end = input.stored().size().min(input.offset().saturating_add(input.window().len() as u64));
     let has_objects = objects.builder.heap().node_count() > 0 || !objects.unstored.is_empty();
     let Some(heap_offset) = objects.heap_offset.filter(|_| has_objects) else {
@@ -156,26 +121,9 @@ fn start_settling(
     if is_cut {
         info.incomplete = Some("Only the start of the dump was read, so references and roots are missing.".to_owned());
         if !out.out_of_memory {
-            out.warnings.note(
-                WarningKind::Truncated,
-                "The dump is cut short, so objects and chains may be missing",
-                end,
-            );
+            let cause = "The dump is cut short, so objects and chains may be missing";
+            out.warnings.note(WarningKind::Truncated, cause, end);
         }
     }
-    let file = Blocks::new(input.stored());
-    let steps = Steps::new(|pace| settle(objects, file, header.has_android_version, is_cut, pace));
-    Ok(Phase::Settling(header, heap_offset, steps))
-}
-
-fn start_finishing(references: References, out: &mut Recording) -> Phase {
-    let cause = "An instance's fields are not those of its class, so its references may be wrong";
-    out.warnings.count(WarningKind::Skipped, cause, references.misfits, None);
-    let has_met_all = references.has_met_all();
-    let mut builder = references.finish();
-    if !has_met_all {
-        builder.give_up_edges();
-    }
-    out.info.facts.extend_from_slice(&builder.info().facts);
-    Phase::Finishing(Steps::new(|pace| async move { builder.finish(&pace).await }))
+    Ok(heap_offset)
 }

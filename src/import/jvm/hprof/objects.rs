@@ -13,6 +13,9 @@ use crate::heap::{HeapBuilder, MAX_OBJECTS, ObjectId, TypeId};
 /// An object's columns, its share of the address index and of the places, and some room to grow.
 const BYTES_PER_OBJECT: u64 = 26;
 
+/// The part of that which a stored object has taken already.
+const COLUMN_BYTES: u64 = 16;
+
 const WITNESSES_PER_TYPE: u64 = 4;
 const ARRAY_WITNESSES: usize = 256;
 const MAX_WITNESS_LENGTH: u32 = 1024;
@@ -143,7 +146,7 @@ impl Objects {
     fn reserve(&mut self, count: u64) {
         let expected = (count as f64 / self.progress.max(0.01) * 1.02) as u64;
         let more = expected.saturating_sub(count).clamp(count / 8, 3 * count).max(1024);
-        let room = (self.builder.free_bytes() + 16 * count) / BYTES_PER_OBJECT;
+        let room = (self.builder.free_bytes() + COLUMN_BYTES * count) / BYTES_PER_OBJECT;
         let more = more.min(room.min(self.most_objects).saturating_sub(count));
         self.builder.reserve_objects(more);
         self.reserved += more;

@@ -5,13 +5,14 @@ use std::rc::Rc;
 use super::classes::Kind;
 use super::records::{Head, Record, Shape, ValueType};
 use super::values::Reader;
-use crate::heap::{Address, EdgeKind, HeapBuilder, ObjectId, Values, Via};
+use crate::base::warnings::{WarningKind, Warnings};
+use crate::heap::{Address, EdgeKind, HeapBuilder, ObjectId, Via};
 
 /// In the order of [`Class::links`](super::classes::Class::links).
 const CLASS_LINKS: [&str; 4] = ["<super>", "<loader>", "<signers>", "<protection domain>"];
 
 pub struct References {
-    pub builder: HeapBuilder,
+    builder: HeapBuilder,
     reader: Reader,
     class_label: Via,
     link_labels: [Via; 4],
@@ -20,7 +21,7 @@ pub struct References {
     /// Whether the references fit into memory.
     pub has_room: bool,
     /// Instances whose fields are not those of their class.
-    pub misfits: u64,
+    misfits: u64,
 }
 
 impl References {
@@ -90,12 +91,13 @@ impl References {
         self.count += 1;
     }
 
-    /// False if reading failed, or stopped at the memory budget.
-    pub fn has_met_all(&self) -> bool {
-        self.count as usize >= self.builder.heap().node_count()
-    }
-
-    pub fn finish(mut self) -> HeapBuilder {
+    pub fn finish(mut self, warnings: &mut Warnings) -> HeapBuilder {
+        let cause = "An instance's fields are not those of its class, so its references may be wrong";
+        warnings.count(WarningKind::Skipped, cause, self.misfits, None);
+        // The pass was left out, failed, or stopped at the memory budget.
+        if (self.count as usize) < self.builder.heap().node_count() {
+            self.builder.give_up_edges();
+        }
         self.builder.set_values(Rc::new(self.reader));
         self.builder
     }

@@ -9,7 +9,7 @@ use super::references::References;
 use super::values::Reader;
 use crate::base::steps::{Pace, in_chunks};
 use crate::base::text::grouped;
-use crate::base::warnings::WarningKind;
+use crate::base::warnings::{WarningKind, Warnings};
 use crate::heap::{HeapBuilder, ObjectId, Tally, TypeId};
 use crate::import::jvm::type_names::CLASS;
 
@@ -19,11 +19,6 @@ const BATCH: usize = 128;
 /// The layout is judged by this many gaps at most.
 const MAX_VOTERS: usize = 2048;
 
-pub struct Settled {
-    pub references: References,
-    pub warnings: Vec<(WarningKind, &'static str, u64)>,
-}
-
 async fn in_batches(count: usize, pace: &Pace, work: &mut dyn FnMut(usize)) {
     for start in (0..count).step_by(BATCH) {
         (start..count.min(start + BATCH)).for_each(&mut *work);
@@ -31,10 +26,17 @@ async fn in_batches(count: usize, pace: &Pace, work: &mut dyn FnMut(usize)) {
     }
 }
 
-pub async fn settle(objects: Objects, file: Blocks, has_android_version: bool, is_cut: bool, pace: Pace) -> Settled {
+pub async fn settle(
+    objects: Objects,
+    file: Blocks,
+    has_android_version: bool,
+    is_cut: bool,
+    warnings: &mut Warnings,
+    pace: &Pace,
+) -> References {
     let Objects { builder: mut owned_builder, mut classes, symbols, mut roots, places, witnesses, unstored, .. } =
         objects;
-    let (builder, class_count, mut warnings) = (&mut owned_builder, classes.list.len(), Vec::new());
+    let (builder, class_count) = (&mut owned_builder, classes.list.len());
 
     builder.seal_in_steps(&pace.part(0.0, 0.5)).await;
     let pace = pace.part(0.5, 1.0);
@@ -45,10 +47,10 @@ pub async fn settle(objects: Objects, file: Blocks, has_android_version: bool, i
         nameless += u64::from(!is_known && classes.list[class].instances > 0);
     })
     .await;
-    warnings.push((WarningKind::Skipped, "A class that has instances lacks its name or its fields", nameless));
+    warnings.count(WarningKind::Skipped, "A class that has instances lacks its name or its fields", nameless, None);
     // End records do not tell dumps apart, since some writers put one after every segment.
     let cause = "The file seems to hold several dumps. They are read as one, so objects count more than once";
-    warnings.push((WarningKind::Unsupported, cause, (2 * objects.repeated_classes > class_count).into()));
+    warnings.count(WarningKind::Unsupported, cause, (2 * objects.repeated_classes > class_count).into(), None);
     let has_loaders = classes.list.iter().any(|class| class.loader != 0);
     in_batches(class_count, &pace.part(0.1, 0.2), &mut |class| classes.define_types(class, has_loaders, builder)).await;
 
@@ -61,7 +63,7 @@ pub async fn settle(objects: Objects, file: Blocks, has_android_version: bool, i
         .await;
     }
     let (layout, basis) = android.map_or_else(
-        || infer_layout(&classes, &gaps, &mut warnings),
+        || infer_layout(&classes, &gaps, warnings),
         |layout| (layout, "instance sizes are those that the dump records".to_owned()),
     );
     builder.info().facts.push(("Object layout".to_owned(), format!("{} ({basis})", layout.describe())));
@@ -97,20 +99,17 @@ pub async fn settle(objects: Objects, file: Blocks, has_android_version: bool, i
         inspected[index].0.run(inspected[index].1, &reader, layout, builder);
     })
     .await;
-    let references = References::new(owned_builder, reader, unstored.is_empty().then_some(objects.reference_count));
-    Settled { references, warnings }
+    // The references get the room of all that is done with.
+    drop((symbols, roots, witnesses, gaps, inspected));
+    References::new(owned_builder, reader, unstored.is_empty().then_some(objects.reference_count))
 }
 
 /// The layout, and a few words on how sure it is.
-fn infer_layout(
-    classes: &Classes,
-    gaps: &[(Witness, u64)],
-    warnings: &mut Vec<(WarningKind, &'static str, u64)>,
-) -> (Layout, String) {
+fn infer_layout(classes: &Classes, gaps: &[(Witness, u64)], warnings: &mut Warnings) -> (Layout, String) {
     let voters: Vec<_> = gaps.iter().step_by(gaps.len().div_ceil(MAX_VOTERS).max(1)).copied().collect();
     let (layout, votes) = Layout::fitting(classes, &voters);
     let cause = "The addresses in the dump fit no object layout well, so shallow sizes are estimates";
-    warnings.push((WarningKind::Assumed, cause, (2 * votes <= voters.len()).into()));
+    warnings.count(WarningKind::Assumed, cause, (2 * votes <= voters.len()).into(), None);
     (layout, format!("fits {} of {} measured address gaps", grouped(votes as u64), grouped(voters.len() as u64)))
 }
 

@@ -12,13 +12,17 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::metadata::{Encoding, Field, Metadata, Type};
-use super::wire::{Header, Text, number};
+use super::wire::{self, Header, Text, number};
 use crate::base::limits::MAX_NAME_BYTES;
+use crate::base::steps::Pace;
 use crate::import::codec::bytes::Bytes;
 use crate::import::jvm::type_names::{source_form, without_address};
 
 /// Of values written inside each other. The JDK needs three.
 const MAX_NESTING: u32 = 12;
+
+/// The constants that one step notes.
+pub const CONSTANTS_STEP_BYTES: usize = 256 << 10;
 
 pub struct Chunk {
     pub header: Header,
@@ -33,45 +37,37 @@ pub struct Chunk {
 /// A constant's type, and its key in that type's pool.
 pub type Key = (u32, u64);
 
-/// A checkpoint that has been read in part.
-pub struct Checkpoint {
-    rest: Range<usize>,
-    pools_left: u64,
-    pool: usize,
-    constants_left: u64,
-}
-
 impl Chunk {
     pub fn new(header: Header, offset: u64, bytes: Vec<u8>, metadata: Metadata) -> Self {
         Self { header, offset, bytes, metadata, constants: HashMap::new() }
     }
 
-    pub fn open_checkpoint(&self, payload: Range<usize>) -> Option<Checkpoint> {
-        let bytes = &mut Bytes::new(&self.bytes[payload.clone()]);
-        let (_start, _duration, _previous, _kind) = (number(bytes)?, number(bytes)?, number(bytes)?, bytes.u8()?);
-        let pools_left = number(bytes)?;
-        Some(Checkpoint { rest: payload.start + bytes.position()..payload.end, pools_left, pool: 0, constants_left: 0 })
+    /// The type and payload of the event at `at`, which moves past it.
+    #[inline]
+    pub fn next_event(&self, at: &mut usize) -> Option<(u64, Range<usize>)> {
+        let mut bytes = Bytes::new(&self.bytes[*at..]);
+        let (type_id, payload) = wire::event(&mut bytes)?;
+        *at += bytes.position();
+        Some((type_id, *at - payload.len()..*at))
     }
 
-    /// Notes the constants in about `budget_bytes`, which it counts down. Whether there are more; `None` for damage.
-    pub fn read_constants(&mut self, checkpoint: &mut Checkpoint, budget_bytes: &mut usize) -> Option<bool> {
-        let bytes = &mut Bytes::new(&self.bytes[checkpoint.rest.clone()]);
-        let is_done = |checkpoint: &Checkpoint| checkpoint.pools_left == 0 && checkpoint.constants_left == 0;
-        while !is_done(checkpoint) && bytes.position() < *budget_bytes {
-            if checkpoint.constants_left == 0 {
-                let (pool, count) = (self.metadata.find(number(bytes)?), number(bytes)?);
-                checkpoint.pool = pool.or((count == 0).then_some(0))?;
-                (checkpoint.pools_left, checkpoint.constants_left) = (checkpoint.pools_left - 1, count);
-            } else {
-                let (key, start) = (number(bytes)?, checkpoint.rest.start + bytes.position());
-                self.skip(checkpoint.pool, bytes, MAX_NESTING)?;
-                self.constants.insert((checkpoint.pool as u32, key), start as u32);
-                checkpoint.constants_left -= 1;
+    /// Notes where its constants lie. `None` for damage.
+    pub async fn read_checkpoint(&mut self, payload: Range<usize>, pace: &Pace) -> Option<()> {
+        let (bytes, mut paused_at) = (&mut Bytes::new(&self.bytes[payload.clone()]), 0);
+        let (_start, _duration, _previous, _kind) = (number(bytes)?, number(bytes)?, number(bytes)?, bytes.u8()?);
+        for _ in 0..number(bytes)? {
+            let pool = self.metadata.find(number(bytes)?);
+            for _ in 0..number(bytes)? {
+                let (pool, key, start) = (pool?, number(bytes)?, payload.start + bytes.position());
+                self.skip(pool, bytes, MAX_NESTING)?;
+                self.constants.insert((pool as u32, key), start as u32);
+                if bytes.position() - paused_at >= CONSTANTS_STEP_BYTES {
+                    paused_at = bytes.position();
+                    pace.pause(0.0).await;
+                }
             }
         }
-        checkpoint.rest.start += bytes.position();
-        *budget_bytes = budget_bytes.saturating_sub(bytes.position());
-        Some(!is_done(checkpoint))
+        Some(())
     }
 
     /// `None` unless the payload holds all the fields of the type.

@@ -6,7 +6,7 @@ use super::old_objects::OldObjects;
 use super::plan::{COUNTERS, Plan, Section};
 use super::tracks::{Row, Tracks};
 use crate::base::warnings::WarningKind;
-use crate::heap::Allocation;
+use crate::heap::{Allocation, HeapBuilder};
 use crate::import::Recording;
 use crate::timeline::{CounterUnit, LabelId, TimelineBuilder, TrackKind};
 
@@ -25,6 +25,8 @@ pub struct Events {
     /// The current chunk's start on the file's clock.
     chunk_ns: i64,
     old_objects: Option<OldObjects>,
+    /// Whole, and yet to be finished.
+    pub ended_heaps: Vec<HeapBuilder>,
     heaps: u32,
     has_chains: bool,
     has_jvm_facts: bool,
@@ -120,7 +122,7 @@ impl Events {
 
     fn add_old_object(&mut self, event: Value, time_ns: i64, out: &mut Recording) -> Option<()> {
         if self.old_objects.as_ref().is_some_and(|heap| heap.time_ns != time_ns) {
-            self.end_heap(out);
+            self.end_heap();
         }
         if self.heaps == MAX_HEAPS {
             let cause = format!("Old objects were left out after the first {MAX_HEAPS} dumps of the recording");
@@ -151,16 +153,16 @@ impl Events {
         Some(Allocation { time_ns, track, stack })
     }
 
-    fn end_heap(&mut self, out: &mut Recording) {
+    fn end_heap(&mut self) {
         if let Some(heap) = self.old_objects.take() {
             (self.heaps, self.has_chains) = (self.heaps + 1, self.has_chains || heap.has_chains());
-            out.heaps.add(heap.finish(self.has_chains));
+            self.ended_heaps.push(heap.finish(self.has_chains));
         }
     }
 
     pub fn end_chunk(&mut self, out: &mut Recording) {
         self.tracks.end_chunk(out.timeline);
-        self.end_heap(out);
+        self.end_heap();
     }
 
     /// Says what the recording lacks for finding leaks.
