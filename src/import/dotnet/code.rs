@@ -27,7 +27,6 @@ pub struct Code {
     /// Innermost first.
     stacks: Vec<(Rc<[u64]>, Option<StackId>)>,
     index_by_stack: HashMap<Rc<[u64]>, u32>,
-    stack_bytes: u64,
     pub has_unnamed_frames: bool,
 }
 
@@ -43,7 +42,6 @@ impl Code {
         }
         Stack::Addresses(self.index_by_stack.get(addresses).copied().unwrap_or_else(|| {
             let (addresses, index) = (Rc::<[u64]>::from(addresses), self.stacks.len() as u32);
-            self.stack_bytes += 8 * addresses.len() as u64 + 48;
             self.index_by_stack.insert(addresses.clone(), index);
             self.stacks.push((addresses, None));
             index

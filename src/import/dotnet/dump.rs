@@ -2,17 +2,20 @@
 
 use hashbrown::HashMap;
 
-use super::STEP_ITEMS;
 use super::habits::{TypeName, define_types};
-use crate::base::steps::{Progress, Steps};
+use crate::base::memory;
+use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Address, EdgeKind, Habit, HeapBuilder, ObjectId, Role, TypeId, Via};
 use crate::import::Recording;
 
-/// Address and offset here, then target and label in the builder.
-const REFERENCE_BYTES: u64 = 20;
+/// Address and offset, until the file has ended.
+const REFERENCE_BYTES: u64 = 12;
 
-/// An empty builder's tables.
-const EMPTY_BYTES: u64 = 2048;
+/// Target and label, which the builder will need beside them.
+const EDGE_BYTES: u64 = 8;
+
+/// A dump leaves one part in this many of the spare memory, so that reading goes on behind one that had to step down.
+const UNCLAIMED_PART: u64 = 7;
 
 /// Arrays of these hold references, whatever is in them.
 const BASE_CLASSES: [&str; 3] = ["System.Object", "System.Delegate", "System.Type"];
@@ -20,16 +23,12 @@ const BASE_CLASSES: [&str; 3] = ["System.Object", "System.Delegate", "System.Typ
 pub struct Dump {
     pub builder: HeapBuilder,
     pub bytes: u64,
-    memory_bytes: u64,
     pointer_bytes: u32,
     type_ids: HashMap<u64, TypeId>,
     /// The file's id of each type, by `TypeId`.
     type_keys: Vec<u64>,
     /// `None` once they have been given up for want of memory.
     references: Option<References>,
-    /// Has the builder while it indexes its addresses.
-    sealing: Option<Steps<'static, HeapBuilder>>,
-    is_sealed: bool,
 }
 
 #[derive(Default)]
@@ -39,26 +38,19 @@ struct References {
     targets: Vec<u64>,
     /// Empty, or the byte offset of each in its holder.
     offsets: Vec<u32>,
-    next_object: usize,
-    next_target: usize,
 }
 
 impl Dump {
     pub fn new(time_ns: i64, pointer_bytes: u8, out: &mut Recording) -> Self {
-        // The rest lets reading go on behind a heap that had to step down.
-        let memory_bytes = out.spare_bytes() / 4 * 3;
-        let mut builder = HeapBuilder::new(out.file, memory_bytes);
+        let mut builder = HeapBuilder::new(out.file, out.spare_bytes() - out.spare_bytes() / UNCLAIMED_PART);
         builder.info().time_ns = out.timeline.extend_to(time_ns).then_some(time_ns);
         Self {
             builder,
             bytes: 0,
-            memory_bytes,
             pointer_bytes: pointer_bytes.into(),
             type_ids: HashMap::new(),
             type_keys: Vec::new(),
             references: Some(References::default()),
-            sealing: None,
-            is_sealed: false,
         }
     }
 
@@ -97,7 +89,7 @@ impl Dump {
         let count = references.targets.len();
         if count == references.targets.capacity() {
             let more = count / 2 + 64;
-            if more as u64 * REFERENCE_BYTES > self.builder.free_bytes() {
+            if more as u64 * REFERENCE_BYTES + (count + more) as u64 * EDGE_BYTES > self.builder.free_bytes() {
                 self.references = None;
                 return self.builder.give_up_edges();
             }
@@ -127,52 +119,35 @@ impl Dump {
         unnamed
     }
 
-    /// Turns references into edges, once the types are named. The builder is away until that is done.
-    pub fn finish_edges(&mut self) -> bool {
-        if !self.is_sealed {
-            self.seal();
-            return false;
-        }
-        let Some(mut references) = self.references.take() else { return true };
-        let mut work = 0;
-        while let Some(&end) = references.end_by_object.get(references.next_object) {
-            if work >= STEP_ITEMS {
-                self.references = Some(references);
-                return false;
+    /// Turns references into edges, once the types are named.
+    pub async fn add_edges(&mut self, pace: &Pace) {
+        // The references are freed afterwards, so even what is kept for questions may be borrowed.
+        self.builder.allow(memory::free_bytes());
+        self.builder.seal_in_steps(pace).await;
+        let Some(References { end_by_object, targets, offsets }) = self.references.take() else { return };
+        self.builder.reserve_edges(targets.len() as u64);
+        let count = targets.len().min(end_by_object.last().map_or(0, |&end| end as usize));
+        let (mut holder, mut end, mut has_elements) = (ObjectId(0), 0, false);
+        in_chunks(count, pace, &mut |range| {
+            for index in range {
+                if index == end {
+                    while end_by_object[holder.index()] as usize <= index {
+                        holder.0 += 1;
+                    }
+                    end = end_by_object[holder.index()] as usize;
+                    has_elements = !offsets.is_empty() && self.is_array_of_references(holder, targets[index]);
+                }
+                if targets[index] != 0 {
+                    let via = offsets.get(index).map_or(Via::None, |&offset| self.via(offset, has_elements));
+                    self.builder.add_edge(holder, Address(targets[index]), via, EdgeKind::Strong);
+                }
             }
-            let (holder, first) = (ObjectId(references.next_object as u32), references.next_target);
-            let end = references.targets.len().min(end as usize);
-            let stop = end.min(first + STEP_ITEMS);
-            let start = holder.index().checked_sub(1).map_or(0, |before| references.end_by_object[before] as usize);
-            let has_elements = first < stop.min(references.offsets.len())
-                && self.is_array_of_references(holder, references.targets[start]);
-            for index in (first..stop).filter(|&index| references.targets[index] != 0) {
-                let label = references.offsets.get(index).map_or(Via::None, |&at| self.label(at, has_elements));
-                self.builder.add_edge(holder, Address(references.targets[index]), label, EdgeKind::Strong);
-            }
-            references.next_object += usize::from(stop == end);
-            references.next_target = stop;
-            work += 1 + stop - first;
-        }
-        true
-    }
-
-    fn seal(&mut self) {
-        let sealing = self.sealing.get_or_insert_with(|| {
-            let mut builder = std::mem::replace(&mut self.builder, HeapBuilder::new(0, 0));
-            Steps::new(|pace| async move {
-                builder.seal_in_steps(&pace).await;
-                builder
-            })
-        });
-        if let Progress::Done(builder) = sealing.step() {
-            (self.builder, self.sealing, self.is_sealed) = (builder, None, true);
-            self.builder.reserve_edges(self.references.as_ref().map_or(0, |all| all.targets.len() as u64));
-        }
+        })
+        .await;
     }
 
     /// Only Mono records offsets. Its arrays have a header of four words.
-    fn label(&self, offset: u32, has_elements: bool) -> Via {
+    fn via(&self, offset: u32, has_elements: bool) -> Via {
         let index = (offset / self.pointer_bytes).checked_sub(4).filter(|_| has_elements);
         index.map_or(Via::Offset(offset), Via::Element)
     }

@@ -1,11 +1,10 @@
 //! What one recorded process puts on the timeline, whichever runtime it ran on.
 
-use std::collections::VecDeque;
-
-use super::STEP_ITEMS;
 use super::code::{Code, Stack};
+use super::pacing::for_each;
 use super::samples::Samples;
 use super::threads::{ThreadIndex, Threads};
+use crate::base::steps::Pace;
 use crate::base::text::grouped;
 use crate::import::codec::arguments::Arguments;
 use crate::timeline::{CounterUnit, LabelId, StackId, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
@@ -52,8 +51,7 @@ pub struct Process {
     pub samples: Samples,
     pub contents: Contents,
     /// Instants whose arguments will show a stack.
-    instants: VecDeque<(At, LabelId, Arguments, Stack)>,
-    instant_bytes: u64,
+    instants: Vec<(At, LabelId, Arguments, Stack)>,
 }
 
 impl MemoryTracks {
@@ -93,8 +91,7 @@ impl Process {
             code: Code::default(),
             samples: Samples::default(),
             contents: Contents::default(),
-            instants: VecDeque::new(),
-            instant_bytes: 0,
+            instants: Vec::new(),
         }
     }
 
@@ -131,8 +128,7 @@ impl Process {
 
     /// Takes over `args`, which are started and not finished.
     pub fn add_instant(&mut self, at: At, label: LabelId, args: &mut Arguments, stack: Stack) {
-        self.instant_bytes += 2 * (size_of::<(At, LabelId, Arguments, Stack)>() + args.written_bytes()) as u64;
-        self.instants.push_back((at, label, std::mem::take(args), stack));
+        self.instants.push((at, label, std::mem::take(args), stack));
     }
 
     pub fn add_exception(
@@ -168,16 +164,11 @@ impl Process {
         if phrases.is_empty() { "no calls, samples or collections".to_owned() } else { phrases.join(", ") }
     }
 
-    pub fn finish(&mut self, timeline: &mut TimelineBuilder) -> bool {
-        self.threads.finish(timeline)
-            && self.samples.finish(&mut self.threads, &mut self.code, timeline)
-            && self.finish_instants(timeline)
-    }
-
-    fn finish_instants(&mut self, timeline: &mut TimelineBuilder) -> bool {
-        let mut work = 0;
-        while work < STEP_ITEMS {
-            let Some((at, label, mut args, stack)) = self.instants.pop_front() else { return true };
+    pub async fn finish(&mut self, timeline: &mut TimelineBuilder, pace: &Pace) {
+        self.threads.finish(timeline, pace).await;
+        self.samples.finish(&mut self.threads, &mut self.code, timeline, pace).await;
+        for_each(std::mem::take(&mut self.instants), pace, |(at, label, mut args, stack)| {
+            let mut work = 4;
             let stack = self.code.resolve(stack, timeline, &mut work);
             if stack != StackId::EMPTY {
                 args.key("stack").json(b"[");
@@ -188,9 +179,10 @@ impl Process {
                     .for_each(|frame| _ = args.text(timeline.name_of(frame)));
                 args.close(b']');
             }
-            work += 4 + args.written_bytes() / 32;
+            work += args.written_bytes() / 32;
             timeline.add_instant(self.threads.track(at.thread), label, at.time_ns, args.finish());
-        }
-        false
+            work
+        })
+        .await;
     }
 }

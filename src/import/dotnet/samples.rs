@@ -2,9 +2,10 @@
 
 use hashbrown::HashMap;
 
-use super::STEP_ITEMS;
 use super::code::{Code, Stack};
+use super::pacing::for_each;
 use super::threads::Threads;
+use crate::base::steps::Pace;
 use crate::timeline::{TimelineBuilder, TrackKind};
 
 /// Stands in for the interval of a thread with one sample.
@@ -24,8 +25,6 @@ pub struct Samples {
     pub count: u64,
     /// Only running threads were sampled, so a gap is a wait and no delay.
     pub skips_waiting_threads: bool,
-    next_thread: usize,
-    next_sample: usize,
 }
 
 impl Samples {
@@ -38,28 +37,29 @@ impl Samples {
         self.count += 1;
     }
 
-    pub fn finish(&mut self, threads: &mut Threads, code: &mut Code, timeline: &mut TimelineBuilder) -> bool {
-        let mut work = 0;
-        while let Some((id, samples)) = self.threads.get_mut(self.next_thread) {
-            let interval_ns = median_gap_ns(samples);
-            let delay_ns = if self.skips_waiting_threads { 0 } else { SAMPLER_DELAY_NS };
+    pub async fn finish(
+        &mut self,
+        threads: &mut Threads,
+        code: &mut Code,
+        timeline: &mut TimelineBuilder,
+        pace: &Pace,
+    ) {
+        let delay_ns = if self.skips_waiting_threads { 0 } else { SAMPLER_DELAY_NS };
+        for (id, samples) in std::mem::take(&mut self.threads) {
+            let interval_ns = median_gap_ns(&samples);
             let longest_ns = interval_ns.saturating_mul(2).max(delay_ns);
-            while let Some(&(time_ns, stack)) = samples.get(self.next_sample) {
-                if work >= STEP_ITEMS {
-                    return false;
-                }
-                (self.next_sample, work) = (self.next_sample + 1, work + 1);
-                let gap_ns = samples.get(self.next_sample).map(|next| next.0.saturating_sub(time_ns));
+            for_each(samples.iter().enumerate(), pace, |(index, &(time_ns, stack))| {
+                let gap_ns = samples.get(index + 1).map(|next| next.0.saturating_sub(time_ns));
                 let length_ns = gap_ns.filter(|gap_ns| (0..=longest_ns).contains(gap_ns)).unwrap_or(interval_ns);
-                let thread = threads.at(*id, time_ns, timeline);
+                let (thread, mut work) = (threads.at(id, time_ns, timeline), 1);
                 let track = threads.side_track(thread, TrackKind::Samples, timeline);
                 let stack = code.resolve(stack, timeline, &mut work);
                 timeline.add_sample(track, stack, time_ns, time_ns.saturating_add(length_ns));
-            }
-            *samples = Vec::new();
-            (self.next_thread, self.next_sample, work) = (self.next_thread + 1, 0, work + 16);
+                work
+            })
+            .await;
+            pace.pause(1.0).await;
         }
-        true
     }
 }
 

@@ -1,17 +1,13 @@
 //! The threads of a process. An id is used again once its thread has ended, so it names a thread only with a time.
 
-use std::collections::VecDeque;
-
 use hashbrown::HashMap;
 
-use super::STEP_NAMES;
+use super::pacing::{NAME_WORK, for_each};
+use crate::base::steps::Pace;
 use crate::timeline::{TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 /// The tracks that lie beside a thread's own, with what their names add to its name.
 const SIDE_TRACKS: [(TrackKind, &str); 2] = [(TrackKind::Samples, "samples"), (TrackKind::Runtime, "runtime")];
-
-/// A name and an entry of the table of ids.
-const THREAD_BYTES: u64 = 128;
 
 /// An index into [`Threads`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -30,8 +26,7 @@ pub struct Threads {
     /// Oldest first.
     by_id: HashMap<u64, Vec<ThreadIndex>>,
     /// Id, time and name, for names that one thread gave another, whose own records may be yet to come.
-    later_names: VecDeque<(u64, i64, String)>,
-    name_bytes: u64,
+    later_names: Vec<(u64, i64, String)>,
 }
 
 /// Ids that are addresses read better in hexadecimal.
@@ -51,7 +46,7 @@ fn rank(name: &str) -> i64 {
 
 impl Threads {
     pub fn new(group: TrackGroupId) -> Self {
-        Self { group, list: Vec::new(), by_id: HashMap::new(), later_names: VecDeque::new(), name_bytes: 0 }
+        Self { group, list: Vec::new(), by_id: HashMap::new(), later_names: Vec::new() }
     }
 
     /// The thread that has this id at this point of its own records.
@@ -94,11 +89,10 @@ impl Threads {
 
     /// `writer` is the thread in whose records the name stands.
     pub fn name(&mut self, id: u64, name: &str, writer: ThreadIndex, time_ns: i64, timeline: &mut TimelineBuilder) {
-        self.name_bytes += name.len() as u64 + 48;
         if self.by_id.get(&id).and_then(|all| all.last()) == Some(&writer) {
             self.rename(writer, name, timeline);
         } else {
-            self.later_names.push_back((id, time_ns, name.to_owned()));
+            self.later_names.push((id, time_ns, name.to_owned()));
         }
     }
 
@@ -132,13 +126,13 @@ impl Threads {
         })
     }
 
-    pub fn finish(&mut self, timeline: &mut TimelineBuilder) -> bool {
-        for _ in 0..STEP_NAMES {
-            let Some((id, time_ns, name)) = self.later_names.pop_front() else { return true };
+    pub async fn finish(&mut self, timeline: &mut TimelineBuilder, pace: &Pace) {
+        for_each(std::mem::take(&mut self.later_names), pace, |(id, time_ns, name)| {
             let thread = self.at(id, time_ns, timeline);
             self.rename(thread, &name, timeline);
-        }
-        false
+            NAME_WORK
+        })
+        .await;
     }
 
     fn add(&mut self, id: u64, timeline: &mut TimelineBuilder) -> ThreadIndex {

@@ -14,21 +14,22 @@
 
 mod graph;
 mod groups;
+mod heap;
 
-use graph::{Building, FileType, Graph};
+use graph::{FileType, Graph};
 
-use super::handover::Handover;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::steps::Progress;
+use crate::base::memory;
 use crate::base::warnings::WarningKind;
+use crate::heap::HeapBuilder;
 use crate::import::codec::bytes::Bytes;
-use crate::import::{Format, Importer, Recording};
+use crate::import::{Format, Recording};
 use crate::source::Input;
 
 pub const FORMAT: Format = Format {
     name: "gcdump",
     recognise: |start| start.starts_with(SIGNATURE),
-    read: |input, out| Box::pin(crate::import::in_steps(GcDump::default(), input, out)),
+    read: |input, out| Box::pin(read(input, out)),
     revisits: false,
 };
 
@@ -37,8 +38,9 @@ const SIGNATURE: &[u8] = b"\x14\0\0\0!FastSerialization.1";
 /// 1970 in steps of 100 ns since the year 1.
 const UNIX_EPOCH_TICKS: i64 = 621_355_968_000_000_000;
 
-/// Reading is nearly free; building the heap is the work.
-const READING_SHARE: f64 = 0.3;
+/// The shares of the progress at which the file is read and the builder is filled.
+const READ: f64 = 0.3;
+const FILLED: f64 = 0.9;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Section {
@@ -57,37 +59,44 @@ struct GcDump {
     /// The items of this section that are yet to come.
     left: u32,
     graph: Graph,
-    building: Option<Building>,
-    handover: Option<Handover>,
 }
 
-impl Importer for GcDump {
-    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
-        if let Some(handover) = &mut self.handover {
-            return Ok(if handover.finish(out) { Progress::Done(()) } else { Progress::Working(1.0) });
-        }
-        if let Some(mut building) = self.building.take() {
-            let Progress::Working(done) = building.step(&self.graph, out) else {
-                (self.graph, self.handover) = (Graph::default(), Some(Handover::new(building.builder)));
-                return Ok(Progress::Working(1.0));
-            };
-            self.building = Some(building);
-            return Ok(Progress::Working(READING_SHARE + (1.0 - READING_SHARE) * done));
-        }
+async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    let (pace, mut dump) = (out.pace.clone(), GcDump::default());
+    out.pace = pace.part(0.0, READ);
+    while out.more(input).await {
+        dump.read_items(input)?;
+    }
+    // The graph is freed once the builder is filled, so even what is kept for questions may be borrowed.
+    let mut builder = HeapBuilder::new(out.file, memory::free_bytes());
+    dump.read_end(&mut builder, input, out)?;
+    out.pace = pace.part(READ, FILLED);
+    heap::fill(&mut builder, dump.graph, out).await;
+    out.heaps.add(builder.finish(&pace.part(FILLED, 1.0)).await);
+    Ok(())
+}
+
+/// Makes room for `count` of the `left` items that are to come. Doubling alone could pass the budget.
+#[inline]
+fn with_room<T>(items: &mut Vec<T>, count: usize, left: u32) -> &mut Vec<T> {
+    if items.len() + count > items.capacity() {
+        let affordable = memory::free_bytes() / 2 / size_of::<T>() as u64;
+        items.reserve_exact(count.max(affordable.min(left.into()).min(items.len() as u64) as usize));
+    }
+    items
+}
+
+impl GcDump {
+    fn read_items(&mut self, input: &mut Input) -> Result<()> {
         let (mut bytes, mut read) = (Bytes::new(input.window()), 0);
         while let Some(outcome) = self.read_item(&mut bytes) {
             outcome?;
             read = bytes.position();
         }
         input.consume(read);
-        if input.at_end() {
-            self.start_building(input, out)?;
-        }
-        Ok(Progress::Working(READING_SHARE * input.progress()))
+        Ok(())
     }
-}
 
-impl GcDump {
     /// `None` if the bytes run out; the item is then read again. The short tail is left for the end.
     #[inline]
     fn read_item(&mut self, bytes: &mut Bytes) -> Option<Result<()>> {
@@ -115,19 +124,19 @@ impl GcDump {
                 let (name, module) = (graph.names.intern(&name), graph.names.intern(&module));
                 graph.types.push(FileType { name, usual_bytes, module });
             }
-            Section::Offsets => graph.offsets.push(bytes.u32_le()?),
+            Section::Offsets => with_room(&mut graph.offsets, 1, self.left).push(bytes.u32_le()?),
             Section::Blob => {
                 let part = bytes.take(bytes.rest().len().clamp(1, self.left as usize))?;
-                graph.blob.extend_from_slice(part);
+                with_room(&mut graph.blob, part.len(), self.left).extend_from_slice(part);
                 self.left -= part.len() as u32 - 1;
             }
-            _ => graph.addresses.push(bytes.u64_le()?),
+            _ => with_room(&mut graph.addresses, 1, self.left).push(bytes.u64_le()?),
         }
         self.left -= 1;
         Some(Ok(()))
     }
 
-    fn start_building(&mut self, input: &Input, out: &mut Recording) -> Result<()> {
+    fn read_end(&self, builder: &mut HeapBuilder, input: &Input, out: &mut Recording) -> Result<()> {
         let end = input.offset() + input.window().len() as u64;
         if self.graph.blob.is_empty() {
             return Err(match out.out_of_memory {
@@ -135,8 +144,7 @@ impl GcDump {
                 false => Error::damaged("the dump ends before its first object", end),
             });
         }
-        let mut building = Building::new(&self.graph, out.spare_bytes(), out.file);
-        let tail = (self.section == Section::Tail).then(|| read_tail(Bytes::new(input.window()), &mut building, out));
+        let tail = (self.section == Section::Tail).then(|| read_tail(Bytes::new(input.window()), builder, out));
         if tail.flatten().is_none() && !out.out_of_memory {
             let cause = match self.section {
                 Section::Tail => "The dump ends early, but its objects are all there",
@@ -147,7 +155,6 @@ impl GcDump {
             };
             out.warnings.note(WarningKind::Truncated, cause, end);
         }
-        self.building = Some(building);
         Ok(())
     }
 }
@@ -176,7 +183,7 @@ fn read_head(bytes: &mut Bytes) -> Option<Result<u32>> {
     bytes.u32_le().map(Ok)
 }
 
-fn read_tail(mut bytes: Bytes, building: &mut Building, out: &mut Recording) -> Option<()> {
+fn read_tail(mut bytes: Bytes, builder: &mut HeapBuilder, out: &mut Recording) -> Option<()> {
     let (_pointer_size, count_multiplier, _size_multiplier) = (bytes.take(4)?, bytes.f32_le()?, bytes.f32_le()?);
     if count_multiplier > 1.0 {
         let share = format!("about 1 in {count_multiplier:.1}");
@@ -191,7 +198,7 @@ fn read_tail(mut bytes: Bytes, building: &mut Building, out: &mut Recording) -> 
     let (_log, ticks) = (text(&mut bytes)?, bytes.u64_le()? as i64);
     out.info.wall_clock_ns = ticks.checked_sub(UNIX_EPOCH_TICKS).and_then(|ticks| ticks.checked_mul(100));
     if out.info.wall_clock_ns.is_some() {
-        building.builder.info().time_ns = Some(0);
+        builder.info().time_ns = Some(0);
         out.info.facts.push(("Time zone".to_owned(), "not recorded; taken as UTC".to_owned()));
     }
     for name in ["Machine", "Process"] {

@@ -17,16 +17,15 @@ use super::mono::Advice;
 use super::wire::Wire;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::MAX_RECORD_BYTES;
-use crate::base::steps::Progress;
 use crate::base::warnings::WarningKind;
 use crate::import::codec::bytes::Bytes;
-use crate::import::{Format, Importer, Recording};
+use crate::import::{Format, Recording};
 use crate::source::Input;
 
 pub const FORMAT: Format = Format {
     name: "mlpd",
     recognise: |start| start.starts_with(b"\x01ZPM"),
-    read: |input, out| Box::pin(crate::import::in_steps(Mlpd::default(), input, out)),
+    read: |input, out| Box::pin(read(input, out)),
     revisits: false,
 };
 
@@ -38,39 +37,32 @@ const ADVICE: Advice = Advice {
     for_names: "mono --profile=log:calls,jit,output=app.mlpd app.exe",
 };
 
-#[derive(Default)]
-struct Mlpd {
-    /// `None` until the header has been read.
-    log: Option<Log>,
-    /// Looking for the next buffer after damage.
-    is_lost: bool,
-    is_read: bool,
-}
-
-impl Importer for Mlpd {
-    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
-        let log = match &mut self.log {
-            Some(log) => log,
-            None => match read_header(input, out)? {
-                Some(log) => self.log.insert(log),
-                None => return Ok(Progress::Working(0.0)),
-            },
-        };
-        if !self.is_read {
-            while read_buffer(log, &mut self.is_lost, input, out) {}
-            self.is_read = input.at_end();
-            return Ok(Progress::Working(input.progress()));
+async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    let mut log = loop {
+        out.more(input).await;
+        if let Some(log) = read_header(input, out)? {
+            break log;
         }
-        if !(log.process.finish(out.timeline) && log.mono.finish(&mut log.process, &ADVICE, out)) {
-            return Ok(Progress::Working(input.progress()));
+    };
+    // Looking for the next buffer after damage.
+    let mut is_lost = false;
+    loop {
+        while read_buffer(&mut log, &mut is_lost, input, out) {}
+        if input.at_end() {
+            break;
         }
-        if !log.mono.shots.has_any() {
-            let (contents, command) = (log.process.describe_contents(), ADVICE.for_roots);
-            let cause = format!("This log has no heap shot; it holds {contents}. To record heap shots: {command}");
-            out.warnings.note(WarningKind::NotRecorded, &cause, None);
-        }
-        Ok(Progress::Done(()))
+        out.more(input).await;
     }
+    out.pace = out.pace.part(1.0, 1.0);
+    let has_shots = log.mono.shots.has_any();
+    log.process.finish(out.timeline, &out.pace).await;
+    log.mono.finish(&mut log.process, &ADVICE, out).await;
+    if !has_shots {
+        let (contents, command) = (log.process.describe_contents(), ADVICE.for_roots);
+        let cause = format!("This log has no heap shot; it holds {contents}. To record heap shots: {command}");
+        out.warnings.note(WarningKind::NotRecorded, &cause, None);
+    }
+    Ok(())
 }
 
 /// `None` if more bytes are needed.

@@ -11,8 +11,9 @@ use super::shots::{HeapObject, Shots};
 use crate::base::warnings::WarningKind;
 use crate::heap::{Allocation, ObjectId};
 use crate::import::Recording;
-use crate::import::dotnet::STEP_ITEMS;
 use crate::import::dotnet::code::Stack;
+use crate::import::dotnet::dump::Dump;
+use crate::import::dotnet::pacing::{for_each, repeat};
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::threads::ThreadIndex;
 use crate::timeline::{StackId, TimelineBuilder};
@@ -48,11 +49,9 @@ type Place = (u32, u32);
 #[derive(Default)]
 pub struct Allocations {
     logs: Vec<Log>,
-    entries: u64,
     has_allocations: bool,
     /// After a lost move or allocation, an address could be taken for the wrong object.
     first_loss_ns: Option<i64>,
-    replay: Option<Replay>,
 }
 
 #[derive(Default)]
@@ -60,8 +59,6 @@ struct Replay {
     /// The next entry of each log, earliest first.
     next: BinaryHeap<Reverse<(i64, Place)>>,
     origin_by_address: HashMap<u64, Place>,
-    /// The shot whose objects are being looked up, and the next of them.
-    shot: Option<(usize, usize)>,
     stack_without_allocator: HashMap<StackId, StackId>,
     allocated_bytes: u64,
     /// When the counter last got a value, and the time of the latest allocation if it has not got that yet.
@@ -101,54 +98,54 @@ impl Allocations {
             Some(block) => block.push((at.time_ns, change)),
             None => blocks.push(vec![(at.time_ns, change)]),
         }
-        self.entries += 1;
     }
 
-    pub fn finish(&mut self, shots: &mut Shots, process: &mut Process, out: &mut Recording) -> bool {
+    pub async fn finish(self, shots: &mut Shots, process: &mut Process, out: &mut Recording<'_>) {
         if !self.has_allocations {
-            return true;
+            return;
         }
         let logs = &self.logs;
-        let replay = self.replay.get_or_insert_with(|| {
-            let firsts = logs.iter().zip(0..).filter_map(|(log, thread)| Some(Reverse((log.get(0)?.0, (thread, 0)))));
-            Replay { next: firsts.collect(), ..Replay::default() }
-        });
-        if replay.shot.is_some() {
-            replay.look_up_objects(logs, shots, process, out.timeline);
-            return false;
+        let firsts = logs.iter().zip(0..).filter_map(|(log, thread)| Some(Reverse((log.get(0)?.0, (thread, 0)))));
+        let mut replay = Replay { next: firsts.collect(), ..Replay::default() };
+        while let Some((time_ns, shot)) = replay.run_to_shot(logs, process, out).await {
+            if self.first_loss_ns.is_some_and(|loss_ns| loss_ns <= time_ns) {
+                let cause = "Records are missing before a heap shot, so it does not say where its objects were made";
+                out.warnings.note(WarningKind::LostEvents, cause, None);
+            } else {
+                let dump = shots.dump(shot);
+                let objects = (0..dump.builder.heap().node_count() as u32).map(ObjectId);
+                for_each(objects, &out.pace, |object| replay.look_up(object, dump, logs, process, out.timeline)).await;
+            }
+            out.pace.pause(1.0).await;
         }
-        for _ in 0..STEP_ITEMS {
-            let Some((time_ns, change, place)) = replay.take_earliest(logs) else {
-                replay.count(process, out.timeline);
-                *self = Self::default();
-                return true;
-            };
-            let origins = &mut replay.origin_by_address;
+        replay.count(process, out.timeline);
+    }
+}
+
+impl Replay {
+    /// Gives the time and index of the next shot.
+    async fn run_to_shot(&mut self, logs: &[Log], process: &Process, out: &mut Recording<'_>) -> Option<(i64, usize)> {
+        let mut shot = None;
+        repeat(&out.pace, || {
+            let (time_ns, change, place) = self.take_earliest(logs)?;
+            let origins = &mut self.origin_by_address;
             match change {
                 Change::Made { address, bytes, .. } => {
                     origins.insert(address, place);
-                    replay.add_bytes(time_ns, bytes, process, out.timeline);
+                    self.add_bytes(time_ns, bytes, process, out.timeline);
                 }
                 Change::Moved { from, to } => drop(match origins.remove(&from) {
                     Some(origin) => origins.insert(to, origin),
                     None => origins.remove(&to),
                 }),
-                Change::Shot(_) if self.first_loss_ns.is_some_and(|loss_ns| loss_ns <= time_ns) => {
-                    let cause =
-                        "Records are missing before a heap shot, so it does not say where its objects were made";
-                    out.warnings.note(WarningKind::LostEvents, cause, None);
-                }
-                Change::Shot(shot) => {
-                    replay.shot = Some((shot, 0));
-                    break;
-                }
+                Change::Shot(index) => shot = Some((time_ns, index)),
             }
-        }
-        false
+            shot.is_none().then_some(1)
+        })
+        .await;
+        shot
     }
-}
 
-impl Replay {
     fn take_earliest(&mut self, logs: &[Log]) -> Option<(i64, Change, Place)> {
         let Reverse((time_ns, (thread, index))) = self.next.pop()?;
         let log = &logs[thread as usize];
@@ -171,36 +168,30 @@ impl Replay {
         }
     }
 
-    fn look_up_objects(
+    /// Tells an object where it was made, and answers how much work that was.
+    fn look_up(
         &mut self,
+        object: ObjectId,
+        dump: &mut Dump,
         logs: &[Log],
-        shots: &mut Shots,
         process: &mut Process,
         timeline: &mut TimelineBuilder,
-    ) {
-        let Some((shot, first)) = self.shot.take() else { return };
-        let (dump, mut work) = (shots.dump(shot), 0);
-        for index in first..dump.builder.heap().node_count() {
-            if work >= STEP_ITEMS {
-                self.shot = Some((shot, index));
-                return;
-            }
-            work += 1;
-            let object = ObjectId(index as u32);
-            if let Some(&(thread, entry)) = self.origin_by_address.get(&dump.builder.heap().id(object))
-                && let Some((time_ns, Change::Made { vtable, stack, .. })) = logs[thread as usize].get(entry)
-                && vtable == dump.type_key(object) as u32
-            {
-                let track = Some(process.threads.track(ThreadIndex(thread as usize)).0);
-                let stack = process.code.resolve(stack, timeline, &mut work);
-                let stack = *self
-                    .stack_without_allocator
-                    .entry(stack)
-                    .or_insert_with(|| without_allocator(stack, timeline, &mut work));
-                let stack = Some(stack).filter(|&stack| stack != StackId::EMPTY);
-                dump.builder.set_allocation(object, Allocation { time_ns, track, stack: stack.map(|stack| stack.0) });
-            }
+    ) -> usize {
+        let mut work = 1;
+        if let Some(&(thread, entry)) = self.origin_by_address.get(&dump.builder.heap().id(object))
+            && let Some((time_ns, Change::Made { vtable, stack, .. })) = logs[thread as usize].get(entry)
+            && vtable == dump.type_key(object) as u32
+        {
+            let track = Some(process.threads.track(ThreadIndex(thread as usize)).0);
+            let stack = process.code.resolve(stack, timeline, &mut work);
+            let stack = *self
+                .stack_without_allocator
+                .entry(stack)
+                .or_insert_with(|| without_allocator(stack, timeline, &mut work));
+            let stack = Some(stack).filter(|&stack| stack != StackId::EMPTY);
+            dump.builder.set_allocation(object, Allocation { time_ns, track, stack: stack.map(|stack| stack.0) });
         }
+        work
     }
 }
 

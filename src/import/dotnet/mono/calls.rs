@@ -5,8 +5,6 @@ use crate::timeline::{LabelId, StackId, TimelineBuilder, TrackId};
 /// How far down an exit looks for its method, when the exits above it are missing.
 const SEARCHED_CALLS: usize = 128;
 
-pub const CALL_BYTES: u64 = 2 * size_of::<Call>() as u64;
-
 struct Call {
     method: u64,
     label: LabelId,

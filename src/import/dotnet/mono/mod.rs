@@ -13,7 +13,8 @@ use ranges::Ranges;
 pub use ranges::Registration;
 pub use shots::HeapObject;
 use shots::Shots;
-pub use symbols::Symbols;
+pub use symbols::Advice;
+use symbols::Symbols;
 
 use super::code::Stack;
 use super::process::{At, Process};
@@ -33,12 +34,6 @@ pub enum Activity {
     Contention,
 }
 
-/// The commands that record what a file lacks.
-pub struct Advice {
-    pub for_roots: &'static str,
-    pub for_names: &'static str,
-}
-
 #[derive(Default)]
 struct ThreadState {
     calls: Calls,
@@ -55,7 +50,6 @@ pub struct Mono {
     allocations: Allocations,
     threads: Vec<ThreadState>,
     compiling_since_ns: HashMap<(ThreadIndex, u64), i64>,
-    open_calls: u64,
     unmatched_calls: u64,
 }
 
@@ -72,7 +66,6 @@ impl Mono {
     pub fn enter(&mut self, at: At, method: u64, process: &mut Process, timeline: &mut TimelineBuilder) {
         let label = self.symbols.method(method, timeline);
         self.state(at.thread).calls.enter(method, label, at.time_ns);
-        self.open_calls += 1;
         process.contents.calls += 1;
     }
 
@@ -80,7 +73,6 @@ impl Mono {
     pub fn leave(&mut self, at: At, method: u64, process: &Process, timeline: &mut TimelineBuilder) {
         let track = process.threads.track(at.thread);
         let closed = self.state(at.thread).calls.leave(method, at.time_ns, track, timeline);
-        self.open_calls -= closed;
         self.unmatched_calls += closed.abs_diff(1);
     }
 
@@ -182,16 +174,16 @@ impl Mono {
     }
 
     /// For after [`Process::finish`], which names the threads.
-    pub fn finish(&mut self, process: &mut Process, advice: &Advice, out: &mut Recording) -> bool {
-        for (index, thread) in std::mem::take(&mut self.threads).into_iter().enumerate() {
+    pub async fn finish(mut self, process: &mut Process, advice: &Advice, out: &mut Recording<'_>) {
+        for (index, thread) in self.threads.into_iter().enumerate() {
             thread.calls.finish(process.threads.track(ThreadIndex(index)), out.timeline);
         }
         let cause = "Calls whose entry or exit is missing were skipped or ended with their caller";
-        out.warnings.count(WarningKind::UnmatchedEnd, cause, std::mem::take(&mut self.unmatched_calls), None);
+        out.warnings.count(WarningKind::UnmatchedEnd, cause, self.unmatched_calls, None);
         self.shots.close_all();
-        self.symbols.finish(advice, out)
-            && self.ranges.finish(&self.symbols, process, out.timeline)
-            && self.allocations.finish(&mut self.shots, process, out)
-            && self.shots.finish(&self.ranges, &self.symbols, process, advice, out)
+        self.symbols.finish(advice, out).await;
+        self.ranges.finish(&self.symbols, process, out.timeline, &out.pace).await;
+        self.allocations.finish(&mut self.shots, process, out).await;
+        self.shots.finish(&self.ranges, &self.symbols, process, advice, out).await;
     }
 }

@@ -1,12 +1,13 @@
 //! Root ranges. A root record gives only a slot's address; it means what the range means that held the slot then.
 
-use super::Symbols;
+use super::symbols::Symbols;
 use crate::base::names::{NameId, Names};
-use crate::base::steps::{Progress, Steps};
+use crate::base::steps::Pace;
 use crate::heap::{Root, RootIndex, RootIndexBuilder, RootKind, RootRange, RootSpan, Via};
 use crate::import::codec::arguments::Arguments;
+use crate::import::dotnet::pacing::{NAME_WORK, for_each};
 use crate::import::dotnet::process::Process;
-use crate::import::dotnet::{STEP_NAMES, roots};
+use crate::import::dotnet::roots;
 use crate::timeline::TimelineBuilder;
 
 const STACK: u8 = 1;
@@ -19,9 +20,6 @@ const THREADING: u8 = 8;
 const HANDLE_STACK: u8 = 14;
 const EPHEMERON: u8 = 15;
 const TOGGLE_REFERENCE: u8 = 16;
-
-/// What the finished index takes for a range, beyond what its builder does.
-const INDEX_BYTES: u64 = 128;
 
 pub struct Registration<'a> {
     pub start: u64,
@@ -56,19 +54,15 @@ pub enum Holder {
 #[derive(Default)]
 pub struct Ranges {
     builder: RootIndexBuilder<Meaning>,
-    indexing: Option<Steps<'static, RootIndex<Meaning>>>,
     index: Option<RootIndex<Meaning>>,
     names: Names,
-    count: u64,
     /// When records went missing.
     losses_ns: Vec<i64>,
-    drawn: usize,
 }
 
 impl Ranges {
     pub fn register(&mut self, time_ns: i64, Registration { start, size, source, key, name }: Registration) {
         self.builder.register(time_ns, start, size, Meaning { source, key, name: self.names.intern(name) });
-        self.count += 1;
     }
 
     pub fn unregister(&mut self, time_ns: i64, start: u64) {
@@ -80,19 +74,11 @@ impl Ranges {
     }
 
     /// Builds the index and draws the ranges. Threads and classes must have their names.
-    pub fn finish(&mut self, symbols: &Symbols, process: &Process, timeline: &mut TimelineBuilder) -> bool {
-        if self.index.is_none() {
-            let indexing = self.indexing.get_or_insert_with(|| {
-                let builder = std::mem::take(&mut self.builder);
-                Steps::new(|pace| async move { builder.finish(&pace).await })
-            });
-            let Progress::Done(index) = indexing.step() else { return false };
-            (self.indexing, self.index) = (None, Some(index));
-            self.losses_ns.sort_unstable();
-        }
-        let (first, track, mut args) = (self.drawn, process.memory.root_ranges, Arguments::default());
-        self.drawn = self.all().len().min(first + STEP_NAMES);
-        for range in &self.all()[first..self.drawn] {
+    pub async fn finish(&mut self, symbols: &Symbols, process: &Process, timeline: &mut TimelineBuilder, pace: &Pace) {
+        self.index = Some(std::mem::take(&mut self.builder).finish(pace).await);
+        self.losses_ns.sort_unstable();
+        let (track, mut args) = (process.memory.root_ranges, Arguments::default());
+        for_each(self.all(), pace, |range| {
             let label = timeline.label(&self.root_of(range, symbols, process).label, "root range");
             args.start().key("name").text(self.names.get(range.data.name));
             args.key("start").address(range.start).key("bytes").unsigned(range.size);
@@ -100,8 +86,9 @@ impl Ranges {
                 Some(until_ns) => timeline.add_slice(track, label, range.from_ns, until_ns, args.finish()),
                 None => timeline.add_unfinished_slice(track, label, range.from_ns, args.finish()),
             }
-        }
-        self.drawn == self.all().len()
+            NAME_WORK
+        })
+        .await;
     }
 
     fn all(&self) -> &[RootRange<Meaning>] {

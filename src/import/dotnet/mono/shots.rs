@@ -1,17 +1,15 @@
 //! Heap shots. The collecting thread writes a whole shot: its roots, then its objects, each with its references.
 
-use std::collections::VecDeque;
-
 use hashbrown::{HashMap, HashSet};
 
 use super::ranges::{Holder, Ranges};
-use super::{Advice, Symbols};
+use super::symbols::{Advice, Symbols};
+use crate::base::steps::Pace;
 use crate::base::warnings::WarningKind;
-use crate::heap::{Address, ObjectId, RootId};
+use crate::heap::Address;
 use crate::import::Recording;
-use crate::import::dotnet::STEP_NAMES;
 use crate::import::dotnet::dump::Dump;
-use crate::import::dotnet::handover::Handover;
+use crate::import::dotnet::pacing::{ROOT_WORK, for_each};
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::threads::ThreadIndex;
 
@@ -33,31 +31,10 @@ struct Shot {
     is_whole: bool,
 }
 
-/// How far the shot at the front has got.
-#[derive(Default)]
-struct Finishing {
-    next_root: usize,
-    root_ids: HashMap<Holder, RootId>,
-    /// A stack is scanned word by word, so it can list an object many times.
-    held: HashSet<(RootId, ObjectId)>,
-    unnamed_roots: usize,
-    stray_roots: u64,
-}
-
 #[derive(Default)]
 pub struct Shots {
     open: HashMap<ThreadIndex, Shot>,
-    closed: VecDeque<Shot>,
-    closed_bytes: u64,
-    finishing: Option<Finishing>,
-    handover: Handover,
-    count: usize,
-}
-
-impl Shot {
-    fn new(time_ns: i64, pointer_bytes: u8, is_whole: bool, out: &mut Recording) -> Self {
-        Self { dump: Dump::new(time_ns, pointer_bytes, out), roots: Vec::new(), latest_address: None, is_whole }
-    }
+    closed: Vec<Shot>,
 }
 
 impl Shots {
@@ -66,7 +43,7 @@ impl Shots {
     }
 
     pub fn has_any(&self) -> bool {
-        self.count > 0 || self.open.values().any(|shot| !shot.dump.is_empty())
+        !self.closed.is_empty() || self.open.values().any(|shot| !shot.dump.is_empty())
     }
 
     pub(super) fn has_objects(&self, thread: ThreadIndex) -> bool {
@@ -114,9 +91,8 @@ impl Shots {
     pub(super) fn close(&mut self, thread: ThreadIndex, has_end: bool) -> Option<usize> {
         let mut shot = self.open.remove(&thread).filter(|shot| !shot.dump.is_empty())?;
         shot.is_whole &= has_end;
-        self.closed.push_back(shot);
-        self.count += 1;
-        Some(self.count - 1)
+        self.closed.push(shot);
+        Some(self.closed.len() - 1)
     }
 
     pub(super) fn close_all(&mut self) {
@@ -125,7 +101,6 @@ impl Shots {
         for thread in threads {
             self.close(ThreadIndex(thread as usize), false);
         }
-        self.open = HashMap::new();
     }
 
     pub(super) fn lose_records(&mut self, thread: Option<ThreadIndex>) {
@@ -140,72 +115,73 @@ impl Shots {
         &mut self.closed[index].dump
     }
 
-    pub(super) fn finish(
-        &mut self,
+    pub(super) async fn finish(
+        self,
         ranges: &Ranges,
         symbols: &Symbols,
         process: &Process,
         advice: &Advice,
-        out: &mut Recording,
-    ) -> bool {
-        if !self.handover.finish(out) {
-            return false;
-        }
-        let Some(shot) = self.closed.front_mut() else { return true };
-        let finishing = self.finishing.get_or_insert_with(|| {
+        out: &mut Recording<'_>,
+    ) {
+        for mut shot in self.closed {
             if shot.dump.name_types(&|vtable| symbols.type_of(vtable)) > 0 {
                 let cause = format!("A heap shot lacks the names of some types. To record them: {}", advice.for_roots);
                 out.warnings.note(WarningKind::NotRecorded, &cause, None);
             }
-            Finishing::default()
-        });
-        if shot.dump.finish_edges() && finishing.add_roots(shot, ranges, symbols, process) {
-            finishing.report(shot, advice, out);
+            shot.dump.add_edges(&out.pace).await;
+            let unnamed_roots = shot.add_roots(ranges, symbols, process, &out.pace).await;
+            shot.report(unnamed_roots, advice, out);
             if let Some(time_ns) = shot.dump.builder.info().time_ns.filter(|_| shot.is_whole) {
                 out.timeline.add_counter_value(process.memory.live, time_ns, shot.dump.bytes as f64);
             }
-            self.finishing = None;
-            self.handover = self.closed.pop_front().map(|shot| Handover::new(shot.dump.builder)).unwrap_or_default();
+            out.heaps.add(shot.dump.builder.finish(&out.pace).await);
         }
-        false
     }
 }
 
-impl Finishing {
-    fn add_roots(&mut self, shot: &mut Shot, ranges: &Ranges, symbols: &Symbols, process: &Process) -> bool {
-        let builder = &mut shot.dump.builder;
-        for &(slot, address, time_ns) in shot.roots.iter().skip(self.next_root).take(8 * STEP_NAMES) {
-            self.next_root += 1;
-            // A pinned range reports every word that is not zero.
-            let Some(object) = builder.find(Address(address)) else {
-                self.stray_roots += 1;
-                continue;
-            };
-            let (holder, label) = ranges.holder(slot, time_ns);
-            self.unnamed_roots += usize::from(holder == Holder::Unknown);
-            let add = || builder.add_root(ranges.root(holder, symbols, process));
-            let root = *self.root_ids.entry(holder).or_insert_with(add);
-            if self.held.insert((root, object)) {
-                builder.hold(root, object, label);
-            }
-        }
-        self.next_root == shot.roots.len()
+impl Shot {
+    fn new(time_ns: i64, pointer_bytes: u8, is_whole: bool, out: &mut Recording) -> Self {
+        Self { dump: Dump::new(time_ns, pointer_bytes, out), roots: Vec::new(), latest_address: None, is_whole }
     }
 
-    fn report(&self, shot: &mut Shot, advice: &Advice, out: &mut Recording) {
-        let info = shot.dump.builder.info();
-        if self.stray_roots > 0 {
-            info.facts.push(("Roots that hold no object".to_owned(), self.stray_roots.to_string()));
+    /// Answers how many lie in no known range.
+    async fn add_roots(&mut self, ranges: &Ranges, symbols: &Symbols, process: &Process, pace: &Pace) -> u64 {
+        let (builder, mut root_ids, mut unnamed, mut stray) = (&mut self.dump.builder, HashMap::new(), 0, 0u64);
+        // A stack is scanned word by word, so it can list an object many times.
+        let mut held = HashSet::new();
+        for_each(&self.roots, pace, |&(slot, address, time_ns)| {
+            // A pinned range reports every word that is not zero.
+            let Some(object) = builder.find(Address(address)) else {
+                stray += 1;
+                return 1;
+            };
+            let (holder, via) = ranges.holder(slot, time_ns);
+            unnamed += u64::from(holder == Holder::Unknown);
+            let add = || builder.add_root(ranges.root(holder, symbols, process));
+            let root = *root_ids.entry(holder).or_insert_with(add);
+            if held.insert((root, object)) {
+                builder.hold(root, object, via);
+            }
+            ROOT_WORK
+        })
+        .await;
+        if stray > 0 {
+            builder.info().facts.push(("Roots that hold no object".to_owned(), stray.to_string()));
         }
-        if !shot.is_whole {
+        unnamed
+    }
+
+    fn report(&mut self, unnamed_roots: u64, advice: &Advice, out: &mut Recording) {
+        let info = self.dump.builder.info();
+        if !self.is_whole {
             info.incomplete = Some(INCOMPLETE.to_owned());
             out.warnings.note(WarningKind::LostEvents, &INCOMPLETE.replace("this", "a"), None);
-        } else if shot.roots.is_empty() {
+        } else if self.roots.is_empty() {
             let cause =
                 format!("A heap shot has objects but no roots, so no chains. To record them: {}", advice.for_roots);
             out.warnings.note(WarningKind::NotRecorded, &cause, None);
             info.incomplete = Some(cause);
-        } else if 10 * self.unnamed_roots as u64 > shot.roots.len() as u64 {
+        } else if 10 * unnamed_roots > self.roots.len() as u64 {
             let cause =
                 "Many roots of a heap shot have no name, as their ranges were registered before recording began";
             let cause = format!("{cause}. Record from the start of the process: {}", advice.for_roots);

@@ -2,17 +2,19 @@
 
 use hashbrown::HashMap;
 
-use super::Advice;
 use crate::base::names::{NameId, Names};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::dotnet::STEP_NAMES;
 use crate::import::dotnet::habits::TypeName;
+use crate::import::dotnet::pacing::{NAME_WORK, for_each};
 use crate::import::dotnet::type_names::source_form;
 use crate::timeline::{LabelId, TimelineBuilder};
 
-/// An entry of any of the tables, with the room that they keep free.
-const ENTRY_BYTES: u64 = 48;
+/// The commands that record what a file lacks.
+pub struct Advice {
+    pub for_roots: &'static str,
+    pub for_names: &'static str,
+}
 
 #[derive(Default)]
 pub struct Symbols {
@@ -82,18 +84,18 @@ impl Symbols {
         })
     }
 
-    pub fn finish(&mut self, advice: &Advice, out: &mut Recording) -> bool {
+    pub async fn finish(&mut self, advice: &Advice, out: &mut Recording<'_>) {
         let unnamed = std::mem::take(&mut self.methods).values().filter(|(_, is_named)| !is_named).count();
         let cause =
             format!("Methods are shown by id, as their names are missing. To record them: {}", advice.for_names);
         out.warnings.count(WarningKind::NotRecorded, &cause, unnamed as u64, None);
-        for _ in 0..STEP_NAMES {
-            let Some((vtable, id)) = self.unnamed_allocations.pop() else { return true };
+        for_each(std::mem::take(&mut self.unnamed_allocations).into_iter().rev(), &out.pace, |(vtable, id)| {
             if let Some(of) = self.type_of(vtable) {
                 let label = out.timeline.plain_label(&format!("new {}", of.name), "allocation");
                 out.timeline.labels.define(id, label);
             }
-        }
-        false
+            NAME_WORK
+        })
+        .await;
     }
 }

@@ -12,23 +12,22 @@
 //! Each node takes the next of the edges, and the two lists are cut into events independently. So after a gap in the
 //! indexes of either, nothing says whose an edge is: those edges are dropped.
 
-use std::collections::VecDeque;
-
 use hashbrown::HashMap;
 
 use super::collections::{COLLECTION_ENDS, COLLECTION_STARTS};
-use super::runtime::{Event, HEAP_COMMAND};
+use super::event::Event;
 use crate::base::names::{NameId, Names};
 use crate::base::warnings::WarningKind;
 use crate::heap::{Address, EdgeKind, Root, Via};
 use crate::import::Recording;
-use crate::import::dotnet::STEP_NAMES;
 use crate::import::dotnet::dump::Dump;
 use crate::import::dotnet::habits::TypeName;
-use crate::import::dotnet::handover::Handover;
+use crate::import::dotnet::pacing::{ROOT_WORK, for_each};
 use crate::import::dotnet::roots::{self, NamedRoots, StaticField};
 use crate::import::dotnet::type_names::source_form;
 use crate::import::dotnet::wire::Wire;
+
+pub const HEAP_COMMAND: &str = "dotnet-trace collect -p PID --providers Microsoft-Windows-DotNETRuntime:0x1980001:5";
 
 const TYPES: u32 = 15;
 const ROOTS: u32 = 16;
@@ -59,7 +58,7 @@ struct List {
 
 struct Walk {
     dump: Dump,
-    holds: VecDeque<Hold>,
+    holds: Vec<Hold>,
     /// Roots, pairs, nodes and edges.
     lists: [List; 4],
     claimed_edges: u64,
@@ -83,12 +82,7 @@ pub struct BulkEvents {
     walkers: HashMap<u64, Walker>,
     /// When a collection last began on any thread: with the server collector, not always on the one that walks.
     collection_ns: i64,
-    closed: VecDeque<Walk>,
-    closed_bytes: u64,
-    /// For the dump at the front: whether its types are named, then its roots and whether statics name their class.
-    has_named_types: bool,
-    finishing: Option<(NamedRoots, bool)>,
-    handover: Handover,
+    closed: Vec<Walk>,
 }
 
 impl BulkEvents {
@@ -153,7 +147,7 @@ impl BulkEvents {
         let walk = walker.walk.get_or_insert_with(|| {
             Box::new(Walk {
                 dump: Dump::new(event.time_ns, event.pointer_bytes, out),
-                holds: VecDeque::new(),
+                holds: Vec::new(),
                 lists: Default::default(),
                 claimed_edges: 0,
                 edges: 0,
@@ -168,7 +162,7 @@ impl BulkEvents {
     fn close(&mut self, thread_id: u64) {
         let walk = self.walkers.get_mut(&thread_id).and_then(|walker| walker.walk.take());
         if let Some(walk) = walk.filter(|walk| !walk.dump.is_empty()) {
-            self.closed.push_back(*walk);
+            self.closed.push(*walk);
         }
     }
 
@@ -178,15 +172,12 @@ impl BulkEvents {
         walker.walk.iter_mut().for_each(|walk| walk.has_lost_events = true);
     }
 
-    fn open_walks(&self) -> impl Iterator<Item = &Walk> {
-        self.walkers.values().filter_map(|walker| walker.walk.as_deref())
-    }
-
     pub fn has_heap(&self) -> bool {
-        !self.closed.is_empty() || self.open_walks().any(|walk| !walk.dump.is_empty())
+        !self.closed.is_empty()
+            || self.walkers.values().flat_map(|walker| &walker.walk).any(|walk| !walk.dump.is_empty())
     }
 
-    pub fn finish(&mut self, is_cut: bool, out: &mut Recording) -> bool {
+    pub async fn finish(mut self, is_cut: bool, out: &mut Recording<'_>) {
         let mut threads: Vec<u64> = self.walkers.keys().copied().collect();
         threads.sort_unstable();
         for thread_id in threads {
@@ -195,50 +186,39 @@ impl BulkEvents {
             }
             self.close(thread_id);
         }
-        self.walkers = HashMap::new();
-
-        if !self.handover.finish(out) {
-            return false;
-        }
-        let Some(walk) = self.closed.front_mut() else { return true };
         let type_of =
             |key| self.types.get(&key).map(|&(name, module)| TypeName { name: self.names.get(name).into(), module });
-        if !std::mem::replace(&mut self.has_named_types, true) {
+        for mut walk in self.closed {
             let unnamed_types = walk.dump.name_types(&type_of);
             walk.report(unnamed_types, out);
-        }
-        if !walk.dump.finish_edges() {
-            return false;
-        }
-        let (named_roots, statics_name_class) =
-            self.finishing.get_or_insert_with(|| (NamedRoots::default(), walk.statics_name_their_class()));
-        let builder = &mut walk.dump.builder;
-        for hold in walk.holds.drain(..walk.holds.len().min(8 * STEP_NAMES)) {
-            let (root, object) = match hold {
-                Hold::Static { object, type_key, field, is_per_thread } => {
-                    let class = type_of(type_key).filter(|_| *statics_name_class).map(|of| of.name);
-                    let field = StaticField { class: class.as_deref(), name: self.names.get(field), is_per_thread };
-                    named_roots.hold_static(builder, &field, Address(object).into());
-                    continue;
-                }
-                // MonoVM gives the value as its own key.
-                Hold::Pair { key, value } if key == value => (roots::weak_table(), value),
-                Hold::Pair { key, value } => {
-                    if let Some(key) = builder.find(Address(key)) {
-                        builder.add_edge(key, Address(value), Via::Pair(0), EdgeKind::Strong);
+            walk.dump.add_edges(&out.pace).await;
+            let (mut named_roots, statics_name_class) = (NamedRoots::default(), walk.statics_name_their_class());
+            let mut builder = walk.dump.builder;
+            for_each(walk.holds, &out.pace, |hold| {
+                let (root, object) = match hold {
+                    Hold::Static { object, type_key, field, is_per_thread } => {
+                        let class = type_of(type_key).filter(|_| statics_name_class).map(|of| of.name);
+                        let field = StaticField { class: class.as_deref(), name: self.names.get(field), is_per_thread };
+                        named_roots.hold_static(&mut builder, &field, Address(object).into());
+                        return ROOT_WORK;
                     }
-                    continue;
-                }
-                Hold::Root { object, kind, flags } => (root_of(kind, flags), object),
-            };
-            let root = named_roots.id(builder, root);
-            builder.hold(root, Address(object), Via::None);
+                    // MonoVM gives the value as its own key.
+                    Hold::Pair { key, value } if key == value => (roots::weak_table(), value),
+                    Hold::Pair { key, value } => {
+                        if let Some(key) = builder.find(Address(key)) {
+                            builder.add_edge(key, Address(value), Via::Pair(0), EdgeKind::Strong);
+                        }
+                        return ROOT_WORK;
+                    }
+                    Hold::Root { object, kind, flags } => (root_of(kind, flags), object),
+                };
+                let root = named_roots.id(&mut builder, root);
+                builder.hold(root, Address(object), Via::None);
+                ROOT_WORK
+            })
+            .await;
+            out.heaps.add(builder.finish(&out.pace).await);
         }
-        if walk.holds.is_empty() {
-            (self.has_named_types, self.finishing) = (false, None);
-            self.handover = self.closed.pop_front().map(|walk| Handover::new(walk.dump.builder)).unwrap_or_default();
-        }
-        false
     }
 }
 

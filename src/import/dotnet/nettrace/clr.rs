@@ -12,7 +12,7 @@
 use hashbrown::HashMap;
 
 use super::collections::Collections;
-use super::runtime::Event;
+use super::event::Event;
 use crate::import::codec::arguments::Arguments;
 use crate::import::dotnet::process::Process;
 use crate::import::dotnet::type_names::source_form;
@@ -32,7 +32,7 @@ const COMPILING: u32 = 145;
 pub struct Clr {
     /// When each thing under way began, by thread, id of its first event, and method.
     begun_ns: HashMap<(u64, u32, u64), i64>,
-    collections: Collections,
+    pub collections: Collections,
     args: Arguments,
 }
 
@@ -104,9 +104,5 @@ impl Clr {
         self.begun_ns.remove(&(thread_id, FINALIZERS_BEGIN, 0));
         self.begun_ns.remove(&(thread_id, CONTENTION_BEGIN, 0));
         self.collections.lose_events(thread_id);
-    }
-
-    pub fn finish(&mut self, process: &mut Process, timeline: &mut TimelineBuilder) {
-        std::mem::take(&mut self.collections).finish(process, timeline);
     }
 }

@@ -13,7 +13,7 @@
 
 use hashbrown::HashMap;
 
-use super::runtime::Event;
+use super::event::Event;
 use crate::import::codec::arguments::Arguments;
 use crate::import::dotnet::process::Process;
 use crate::timeline::{LabelId, TimelineBuilder};

@@ -2,9 +2,9 @@
 
 use hashbrown::HashMap;
 
+use super::event::Event;
 use super::metadata::{OPCODE_START, OPCODE_STOP};
 use super::payload::Payload;
-use super::runtime::Event;
 use crate::base::names::NameId;
 use crate::import::dotnet::process::Process;
 use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, TimelineBuilder, TrackId};

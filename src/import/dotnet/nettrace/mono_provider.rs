@@ -12,7 +12,7 @@
 //!  8 to 10 JIT      method: begins, fails, done    63 vtable's class      vtable, class, module, name
 //! ```
 
-use super::runtime::Event;
+use super::event::Event;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
 use crate::import::dotnet::mono::{Advice, HeapObject, Mono, PHASE_STOPPING_WORLD, Registration};
@@ -20,7 +20,7 @@ use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::wire::Wire;
 use crate::timeline::TimelineBuilder;
 
-const ADVICE: Advice = Advice {
+pub const ADVICE: Advice = Advice {
     for_roots: "dotnet-trace collect --diagnostic-port PORT --providers Microsoft-DotNETRuntimeMonoProfiler:0x800C910009:4",
     for_names: "dotnet-trace collect --diagnostic-port PORT --providers Microsoft-DotNETRuntimeMonoProfiler:0x40020010010:5",
 };
@@ -146,9 +146,5 @@ impl MonoProvider {
             _ => {}
         }
         Some(())
-    }
-
-    pub fn finish(&mut self, process: &mut Process, out: &mut Recording) -> bool {
-        self.mono.finish(process, &ADVICE, out)
     }
 }

@@ -2,47 +2,22 @@
 
 use super::bulk::BulkEvents;
 use super::clr::Clr;
+use super::event::Event;
 use super::event_source::EventSources;
-use super::metadata::{Metadata, Provider};
-use super::mono_provider::MonoProvider;
+use super::metadata::Provider;
+use super::mono_provider::{ADVICE, MonoProvider};
 use super::universal;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::codec::bytes::Bytes;
-use crate::import::dotnet::process::{At, Process};
+use crate::import::dotnet::process::Process;
 use crate::import::dotnet::wire::Wire;
 use crate::timeline::TimelineBuilder;
-
-pub const HEAP_COMMAND: &str = "dotnet-trace collect -p PID --providers Microsoft-Windows-DotNETRuntime:0x1980001:5";
 
 const NO_RUNDOWN: &str = "Frames are shown by address: the rundown that names them is written when recording stops, and \
     this trace has none. Let the recorder stop before the process does: dotnet-trace collect -p PID --duration 00:00:00:30";
 
 const RUNDOWN_METHOD: u32 = 144;
 const PROCESS_INFO: u32 = 1;
-
-pub struct Event<'a> {
-    pub metadata: &'a Metadata,
-    pub time_ns: i64,
-    pub thread_id: u64,
-    /// Innermost first.
-    pub stack: &'a [u64],
-    pub activity: u128,
-    pub opcode: u8,
-    pub pointer_bytes: u8,
-    pub payload: Bytes<'a>,
-}
-
-impl Event<'_> {
-    pub fn at(&self, process: &mut Process, timeline: &mut TimelineBuilder) -> At {
-        At { thread: process.threads.current(self.thread_id, timeline), time_ns: self.time_ns }
-    }
-
-    #[inline]
-    pub fn pointer(&mut self) -> Option<u64> {
-        self.payload.pointer(self.pointer_bytes)
-    }
-}
 
 pub struct Runtime {
     pub process: Process,
@@ -120,16 +95,16 @@ impl Runtime {
         self.bulk.has_heap() || self.provider.mono.shots.has_any()
     }
 
-    pub fn finish(&mut self, is_cut: bool, out: &mut Recording) -> bool {
+    pub async fn finish(mut self, is_cut: bool, out: &mut Recording<'_>) {
         let process = &mut self.process;
-        self.clr.finish(process, out.timeline);
-        let is_done =
-            process.finish(out.timeline) && self.provider.finish(process, out) && self.bulk.finish(is_cut, out);
+        self.clr.collections.finish(process, out.timeline);
+        process.finish(out.timeline, &out.pace).await;
+        self.provider.mono.finish(process, &ADVICE, out).await;
+        self.bulk.finish(is_cut, out).await;
         // Machine-wide samples have symbols of their own, and no rundown.
-        if is_done && process.code.has_unnamed_frames && !self.has_rundown && !process.samples.skips_waiting_threads {
+        if process.code.has_unnamed_frames && !self.has_rundown && !process.samples.skips_waiting_threads {
             out.warnings.note(WarningKind::NotRecorded, NO_RUNDOWN, None);
         }
-        is_done
     }
 }
 

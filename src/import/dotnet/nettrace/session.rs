@@ -11,22 +11,18 @@
 //! label lists      u32 first id, u32 count × labels, of which the last has the top bit of its kind set
 //! ```
 
-use std::collections::VecDeque;
-
 use hashbrown::HashMap;
 
 use super::blocks::Kind;
+use super::bulk::HEAP_COMMAND;
+use super::event::Event;
 use super::metadata::Metadata;
 use super::rows::{Row, Rows};
-use super::runtime::{Event, HEAP_COMMAND, Runtime};
+use super::runtime::Runtime;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::bytes::Bytes;
 use crate::import::dotnet::wire::Wire;
-
-/// What an entry of a table takes, roughly, and what metadata does for each of its bytes.
-const ENTRY_BYTES: u64 = 96;
-const METADATA_GROWTH: u64 = 16;
 
 const FORGET_THREADS: u32 = 1;
 const FORGET_METADATA: u32 = 2;
@@ -35,8 +31,6 @@ const LOST: &str = "The recorder dropped events; a larger `dotnet-trace collect 
 
 #[derive(Default)]
 pub struct Session {
-    /// The file ends without its end mark.
-    pub is_cut: bool,
     is_v6: bool,
     sync_ticks: u64,
     ns_per_tick: f64,
@@ -52,11 +46,8 @@ pub struct Session {
     latest: HashMap<u64, (u32, i64)>,
     /// The time of the latest event or sequence point.
     now_ns: i64,
-    runtimes: VecDeque<Runtime>,
+    runtimes: Vec<Runtime>,
     runtime_by_process: HashMap<u64, usize>,
-    metadata_bytes: u64,
-    stack_bytes: u64,
-    has_advised: bool,
 }
 
 impl Session {
@@ -104,7 +95,6 @@ impl Session {
                     let mut stack = Bytes::new(bytes.take(size)?);
                     let addresses = std::iter::from_fn(|| stack.pointer(self.pointer_bytes)).collect();
                     self.stacks.insert(first.wrapping_add(index), addresses);
-                    self.stack_bytes += 2 * u64::from(size) + ENTRY_BYTES;
                 }
             }
             Kind::SequencePoint => self.read_sequence_point(bytes, offset, out)?,
@@ -133,7 +123,6 @@ impl Session {
     }
 
     fn add_metadata(&mut self, bytes: Bytes) -> Option<()> {
-        self.metadata_bytes += METADATA_GROWTH * bytes.rest().len() as u64 + 2 * ENTRY_BYTES;
         let (id, metadata) = Metadata::read(bytes, self.is_v6)?;
         self.metadata.insert(id, metadata);
         Some(())
@@ -160,7 +149,7 @@ impl Session {
     }
 
     fn read_sequence_point(&mut self, mut bytes: Bytes, offset: u64, out: &mut Recording) -> Option<()> {
-        (self.stacks, self.label_lists, self.stack_bytes) = (HashMap::new(), HashMap::new(), 0);
+        (self.stacks, self.label_lists) = (HashMap::new(), HashMap::new());
         self.now_ns = self.time_ns(bytes.u64_le()?);
         let flags = if self.is_v6 { bytes.u32_le()? } else { 0 };
         for _ in 0..bytes.u32_le()? {
@@ -172,7 +161,7 @@ impl Session {
             (self.threads, self.latest) = (HashMap::new(), HashMap::new());
         }
         if flags & FORGET_METADATA != 0 {
-            (self.metadata, self.metadata_bytes) = (HashMap::new(), 0);
+            self.metadata = HashMap::new();
         }
         Some(())
     }
@@ -217,7 +206,7 @@ impl Session {
     fn locate(&mut self, thread: u64, out: &mut Recording) -> (usize, u64) {
         let (process_id, thread_id) = self.threads.get(&thread).copied().unwrap_or((self.process_id, thread));
         let runtime = *self.runtime_by_process.entry(process_id).or_insert_with(|| {
-            self.runtimes.push_back(Runtime::new(process_id, out.timeline));
+            self.runtimes.push(Runtime::new(process_id, out.timeline));
             self.runtimes.len() - 1
         });
         (runtime, thread_id)
@@ -228,9 +217,10 @@ impl Session {
         (ticks.wrapping_sub(self.sync_ticks) as i64 as f64 * self.ns_per_tick) as i64
     }
 
-    pub fn finish(&mut self, out: &mut Recording) -> bool {
-        if !std::mem::replace(&mut self.has_advised, true) && !self.runtimes.iter().any(Runtime::has_heap) {
-            let contents = match self.runtimes.make_contiguous() {
+    /// `is_cut` says that the file lacks its end mark.
+    pub async fn finish(self, is_cut: bool, out: &mut Recording<'_>) {
+        if !self.runtimes.iter().any(Runtime::has_heap) {
+            let contents = match &self.runtimes[..] {
                 [] => "no events".to_owned(),
                 [only] => only.process.describe_contents(),
                 all => format!("events of {} processes", all.len()),
@@ -238,10 +228,11 @@ impl Session {
             let cause = format!("This trace has no heap dump; it holds {contents}. To record one: {HEAP_COMMAND}");
             out.warnings.note(WarningKind::NotRecorded, &cause, None);
         }
-        if self.runtimes.front_mut().is_some_and(|runtime| runtime.finish(self.is_cut, out)) {
-            self.runtimes.pop_front();
+        out.pace = out.pace.part(1.0, 1.0);
+        for runtime in self.runtimes {
+            out.pause(1.0).await;
+            runtime.finish(is_cut, out).await;
         }
-        self.runtimes.is_empty()
     }
 }
 

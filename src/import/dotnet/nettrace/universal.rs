@@ -6,7 +6,7 @@
 //! ProcessCreate, ExistingProcess  id in its namespace, name
 //! ```
 
-use super::runtime::Event;
+use super::event::Event;
 use crate::import::dotnet::process::Process;
 use crate::import::dotnet::wire::Wire;
 use crate::timeline::TimelineBuilder;
