@@ -5,6 +5,7 @@
 
 mod code;
 mod dump;
+mod encodings;
 mod gcdump;
 mod habits;
 mod mlpd;
@@ -16,7 +17,6 @@ mod roots;
 mod samples;
 mod threads;
 mod type_names;
-mod wire;
 
 use super::Format;
 

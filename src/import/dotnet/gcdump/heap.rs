@@ -3,7 +3,7 @@
 //! They keep their numbers; those that are no objects get a type that is counted nowhere.
 
 use super::graph::{Children, FileType, Graph};
-use super::groups::add_roots;
+use super::root_nodes::add_roots;
 use crate::base::steps::{Pace, in_chunks};
 use crate::base::text::grouped;
 use crate::base::warnings::WarningKind;

@@ -13,8 +13,8 @@
 //! ```
 
 mod graph;
-mod groups;
 mod heap;
+mod root_nodes;
 
 use graph::{FileType, Graph};
 

@@ -11,8 +11,8 @@ use hashbrown::HashMap;
 
 use crate::base::names::{NameId, Names};
 use crate::import::codec::bytes::Bytes;
+use crate::import::dotnet::encodings::ReadEncodings;
 use crate::import::dotnet::process::Process;
-use crate::import::dotnet::wire::Wire;
 use crate::timeline::{CounterUnit, TimelineBuilder, TrackId};
 
 const PERFORMANCE_COUNTERS: u64 = 0x8000;

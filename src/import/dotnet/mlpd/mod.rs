@@ -13,8 +13,8 @@ mod records;
 
 use records::{Buffer, Log};
 
+use super::encodings::ReadEncodings;
 use super::mono::Advice;
-use super::wire::Wire;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::MAX_RECORD_BYTES;
 use crate::base::warnings::WarningKind;

@@ -18,9 +18,9 @@ use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
 use crate::import::codec::bytes::Bytes;
 use crate::import::dotnet::code::Stack;
+use crate::import::dotnet::encodings::ReadEncodings;
 use crate::import::dotnet::mono::{Activity, HeapObject, Mono, Registration};
 use crate::import::dotnet::process::{At, Process};
-use crate::import::dotnet::wire::Wire;
 use crate::timeline::{LabelId, TimelineBuilder};
 
 const NAME: u8 = 0x02;

@@ -21,11 +21,11 @@ use crate::base::warnings::WarningKind;
 use crate::heap::{Address, EdgeKind, Root, Via};
 use crate::import::Recording;
 use crate::import::dotnet::dump::Dump;
+use crate::import::dotnet::encodings::ReadEncodings;
 use crate::import::dotnet::habits::TypeName;
 use crate::import::dotnet::pacing::{ROOT_WORK, for_each};
 use crate::import::dotnet::roots::{self, NamedRoots, StaticField};
 use crate::import::dotnet::type_names::source_form;
-use crate::import::dotnet::wire::Wire;
 
 pub const HEAP_COMMAND: &str = "dotnet-trace collect -p PID --providers Microsoft-Windows-DotNETRuntime:0x1980001:5";
 

@@ -14,9 +14,9 @@ use hashbrown::HashMap;
 use super::collections::Collections;
 use super::event::Event;
 use crate::import::codec::arguments::Arguments;
+use crate::import::dotnet::encodings::ReadEncodings;
 use crate::import::dotnet::process::Process;
 use crate::import::dotnet::type_names::source_form;
-use crate::import::dotnet::wire::Wire;
 use crate::timeline::TimelineBuilder;
 
 const ALLOCATION_TICK: u32 = 10;

@@ -2,8 +2,8 @@
 
 use super::metadata::Metadata;
 use crate::import::codec::bytes::Bytes;
+use crate::import::dotnet::encodings::ReadEncodings;
 use crate::import::dotnet::process::{At, Process};
-use crate::import::dotnet::wire::Wire;
 use crate::timeline::TimelineBuilder;
 
 pub struct Event<'a> {

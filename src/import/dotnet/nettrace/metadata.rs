@@ -11,7 +11,7 @@
 
 use crate::base::limits::MAX_PAYLOAD_DEPTH;
 use crate::import::codec::bytes::Bytes;
-use crate::import::dotnet::wire::Wire;
+use crate::import::dotnet::encodings::ReadEncodings;
 
 pub const OPCODE_START: u8 = 1;
 pub const OPCODE_STOP: u8 = 2;

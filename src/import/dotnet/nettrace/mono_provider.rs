@@ -15,9 +15,9 @@
 use super::event::Event;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
+use crate::import::dotnet::encodings::ReadEncodings;
 use crate::import::dotnet::mono::{Advice, HeapObject, Mono, PHASE_STOPPING_WORLD, Registration};
 use crate::import::dotnet::process::{At, Process};
-use crate::import::dotnet::wire::Wire;
 use crate::timeline::TimelineBuilder;
 
 pub const ADVICE: Advice = Advice {

@@ -3,7 +3,7 @@
 use super::metadata::{Extent, Field, Type};
 use crate::import::codec::arguments::Arguments;
 use crate::import::codec::bytes::Bytes;
-use crate::import::dotnet::wire::Wire;
+use crate::import::dotnet::encodings::ReadEncodings;
 
 const UTF16_UNIT: u8 = 4;
 const UTF8_UNIT: u8 = 23;

@@ -9,8 +9,8 @@ use super::mono_provider::{ADVICE, MonoProvider};
 use super::universal;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
+use crate::import::dotnet::encodings::ReadEncodings;
 use crate::import::dotnet::process::Process;
-use crate::import::dotnet::wire::Wire;
 use crate::timeline::TimelineBuilder;
 
 const NO_RUNDOWN: &str = "Frames are shown by address: the rundown that names them is written when recording stops, and \

@@ -22,7 +22,7 @@ use super::runtime::Runtime;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::bytes::Bytes;
-use crate::import::dotnet::wire::Wire;
+use crate::import::dotnet::encodings::ReadEncodings;
 
 const FORGET_THREADS: u32 = 1;
 const FORGET_METADATA: u32 = 2;

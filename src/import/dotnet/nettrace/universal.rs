@@ -7,8 +7,8 @@
 //! ```
 
 use super::event::Event;
+use crate::import::dotnet::encodings::ReadEncodings;
 use crate::import::dotnet::process::Process;
-use crate::import::dotnet::wire::Wire;
 use crate::timeline::TimelineBuilder;
 
 pub fn read(mut event: Event, process: &mut Process, timeline: &mut TimelineBuilder) -> Option<()> {

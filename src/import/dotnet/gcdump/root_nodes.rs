@@ -15,13 +15,13 @@ use crate::heap::{HeapBuilder, ObjectId, Root, RootKind, Via};
 use crate::import::dotnet::roots::{self, NamedRoots, StaticField};
 use crate::import::dotnet::type_names::{repair, split_last};
 
-struct Group<'a> {
+struct RootNode<'a> {
     name: &'a str,
     is_per_thread: bool,
     objects: Vec<u32>,
 }
 
-impl Group<'_> {
+impl RootNode<'_> {
     /// The type and field of `[static var Type.field]`.
     fn static_field(&self) -> Option<(String, &str)> {
         let (_, field) = self.name.strip_suffix(']')?.split_once("static var ")?;
@@ -53,31 +53,31 @@ impl Group<'_> {
 
 /// Answers whether there were any.
 pub fn add_roots(graph: &Graph, builder: &mut HeapBuilder) -> bool {
-    let groups = find_groups(graph);
-    let names_class = roots::statics_name_their_class(&mut groups.iter().filter_map(|group| {
-        let object = graph.node(*group.objects.first()?)?;
-        Some(group.static_field()?.0 == repair(graph.type_name(object)))
+    let root_nodes = find_root_nodes(graph);
+    let names_class = roots::statics_name_their_class(&mut root_nodes.iter().filter_map(|root_node| {
+        let object = graph.node(*root_node.objects.first()?)?;
+        Some(root_node.static_field()?.0 == repair(graph.type_name(object)))
     }));
     let mut named_roots = NamedRoots::default();
-    for group in &groups {
-        let objects = group.objects.iter().map(|&object| ObjectId(object));
-        if let Some((class, name)) = group.static_field() {
+    for root_node in &root_nodes {
+        let objects = root_node.objects.iter().map(|&object| ObjectId(object));
+        if let Some((class, name)) = root_node.static_field() {
             let class = Some(class.as_str()).filter(|class| names_class && !class.is_empty());
-            let field = StaticField { class, name, is_per_thread: group.is_per_thread };
+            let field = StaticField { class, name, is_per_thread: root_node.is_per_thread };
             objects.for_each(|object| named_roots.hold_static(builder, &field, object.into()));
-        } else if let Some(root) = group.root() {
+        } else if let Some(root) = root_node.root() {
             let root = named_roots.id(builder, root);
             objects.for_each(|object| builder.hold(root, object, Via::None));
         }
     }
-    !groups.is_empty()
+    !root_nodes.is_empty()
 }
 
 /// Those that hold objects.
-fn find_groups(graph: &Graph) -> Vec<Group<'_>> {
+fn find_root_nodes(graph: &Graph) -> Vec<RootNode<'_>> {
     let mut is_met = FixedBitSet::with_capacity(graph.offsets.len());
     let mut waiting: Vec<(Node, bool)> = graph.node(graph.root).map(|root| (root, false)).into_iter().collect();
-    let (mut groups, mut edges_left) = (Vec::new(), graph.blob.len());
+    let (mut root_nodes, mut edges_left) = (Vec::new(), graph.blob.len());
     while let Some((mut node, is_under_thread)) = waiting.pop() {
         let name = graph.type_name(node);
         let is_per_thread = is_under_thread || name.starts_with("[thread static");
@@ -91,8 +91,8 @@ fn find_groups(graph: &Graph) -> Vec<Group<'_>> {
             }
         }
         if !objects.is_empty() {
-            groups.push(Group { name, is_per_thread, objects });
+            root_nodes.push(RootNode { name, is_per_thread, objects });
         }
     }
-    groups
+    root_nodes
 }

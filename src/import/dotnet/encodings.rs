@@ -2,7 +2,7 @@
 
 use crate::import::codec::bytes::Bytes;
 
-pub trait Wire: Sized {
+pub trait ReadEncodings: Sized {
     /// LEB128, sign-extended. Sums of these wrap, so it is given as its two's complement.
     fn signed_varint(&mut self) -> Option<u64>;
 
@@ -22,7 +22,7 @@ pub trait Wire: Sized {
     fn sized(&mut self) -> Option<Self>;
 }
 
-impl Wire for Bytes<'_> {
+impl ReadEncodings for Bytes<'_> {
     #[inline]
     fn signed_varint(&mut self) -> Option<u64> {
         let start = self.position();
