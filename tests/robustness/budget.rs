@@ -46,12 +46,12 @@ fn more_budget_gives_a_heap_more_objects_or_else_no_less_detail() {
     let dump = fixture("jvm/jdk17-after.hprof.gz");
     let detail_at = |half_mebibytes: u64| {
         let options =
-            LoadOptions { memory_bytes: half_mebibytes << 19, chunk_bytes: 1 << 20, ..LoadOptions::default() };
+            LoadOptions { memory_bytes: half_mebibytes << 19, chunk_bytes: 1 << 16, ..LoadOptions::default() };
         let summary = ask(&try_open_with(&[&dump], options).unwrap(), "summary", json!({}));
         let heap = &summary["heaps"][0];
         (heap["objects"].as_u64().unwrap(), DETAILS.iter().position(|detail| heap["detail"] == *detail).unwrap())
     };
-    let details: Vec<_> = (6..=12).map(detail_at).collect();
+    let details: Vec<_> = (8..=14).map(detail_at).collect();
     assert!(details.is_sorted() && details[0] < details[6], "{details:?}");
 }
 

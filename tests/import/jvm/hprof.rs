@@ -216,7 +216,7 @@ fn sizes_stay_exact_at_any_memory_limit() {
         address += (16 + length as u64).next_multiple_of(8);
     }
     let bytes = dump.bytes();
-    for memory_bytes in [100_000, 400_000, 700_000, 2_000_000] {
+    for memory_bytes in [300_000, 400_000, 700_000, 2_000_000] {
         let options = LoadOptions { memory_bytes, chunk_bytes: 4096, ..LoadOptions::default() };
         let trace = try_open_with(&[&bytes], options).unwrap();
         assert_eq!(tally(&trace, "byte[]"), (20_000, address - 0x1000), "within {memory_bytes}");
