@@ -1,5 +1,7 @@
 //! Real memory, as the allocator counts it, stays near the budget, and small files cannot ask for much work.
 
+use std::io::Read;
+
 use serde_json::{Value, json};
 use tideroot::base::memory::peak_bytes;
 use tideroot::error::ErrorKind;
@@ -43,7 +45,9 @@ fn a_load_that_stops_at_the_budget_does_not_say_what_the_recording_lacks() {
 #[test]
 fn more_budget_gives_a_heap_more_objects_or_else_no_less_detail() {
     const DETAILS: [&str; 4] = ["types-only", "bounded-search", "no-dominators", "everything"];
-    let dump = fixture("jvm/jdk17-after.hprof.gz");
+    // Unpacked, or its spool would take the budget.
+    let mut dump = Vec::new();
+    flate2::read::GzDecoder::new(&fixture("jvm/jdk17-after.hprof.gz")[..]).read_to_end(&mut dump).unwrap();
     let detail_at = |half_mebibytes: u64| {
         let options =
             LoadOptions { memory_bytes: half_mebibytes << 19, chunk_bytes: 1 << 16, ..LoadOptions::default() };
