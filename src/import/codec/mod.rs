@@ -3,3 +3,4 @@
 pub mod arguments;
 pub mod bytes;
 pub mod json;
+pub mod protobuf;

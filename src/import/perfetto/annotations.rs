@@ -11,9 +11,9 @@
 
 use super::packets::Context;
 use super::sequence::{Sequence, Table};
-use super::wire::{Field, Wire};
 use crate::base::text::lossy;
 use crate::import::codec::arguments::Arguments;
+use crate::import::codec::protobuf::{Field, WireType};
 
 /// Values nested deeper become an ellipsis, which bounds the recursion.
 const MAX_DEPTH: u32 = 32;
@@ -38,7 +38,7 @@ pub fn write(field: Field, sequence: &Sequence, context: &mut Context) {
             writer.location("logged at", location(field.get(1)));
         }
         55 | 56 => context.unread.note("call stacks on events"),
-        _ if field.wire == Wire::Bytes => context.unread.note("typed arguments of events"),
+        _ if field.wire == WireType::Bytes => context.unread.note("typed arguments of events"),
         _ => {}
     }
 }

@@ -10,9 +10,9 @@
 
 use super::counters::set;
 use super::packets::Context;
-use super::wire::Field;
 use crate::base::names::{NameId, Names};
 use crate::base::text::lossy;
+use crate::import::codec::protobuf::Field;
 use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, LabelId, TimelineBuilder, TrackGroupId};
 
 const ASYNC_MARKS_PER_STEP: usize = 16 << 10;

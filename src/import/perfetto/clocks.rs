@@ -9,10 +9,10 @@
 
 use std::ops::Range;
 
-use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
+use crate::import::codec::protobuf::Field;
 
 const REALTIME: u64 = 1;
 pub const MONOTONIC: u64 = 3;

@@ -4,8 +4,8 @@ use super::ftrace::RESIDENT_KINDS;
 use super::packets::Context;
 use super::processes::Section;
 use super::sequence::{Sequence, Table};
-use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
+use crate::import::codec::protobuf::Field;
 use crate::timeline::{CounterUnit, TrackGroupId, TrackId, TrackKind};
 
 const KIBIBYTE: f64 = 1024.0;

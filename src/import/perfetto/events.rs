@@ -17,9 +17,9 @@ use super::packets::Context;
 use super::processes::Processes;
 use super::sequence::{Sequence, Table};
 use super::tracks::{NodeId, Tracks};
-use super::wire::{Field, Wire};
 use crate::base::names::NameId;
 use crate::import::Recording;
+use crate::import::codec::protobuf::{Field, WireType};
 use crate::timeline::{Binding, FlowRole, Label};
 
 const BEGIN: u64 = 1;
@@ -137,7 +137,7 @@ impl Events {
         context.args.start();
         let (mut parts, mut fields, mut name_id) = (Parts::default(), event.fields(), None);
         while let Some(field) = fields.next_inlined() {
-            let (names, varints) = (&mut context.timeline.names, || field.numbers(Wire::Varint));
+            let (names, varints) = (&mut context.timeline.names, || field.numbers(WireType::Varint));
             match field.number {
                 9 => parts.kind = field.value,
                 11 => parts.track = Some(field.value),
@@ -148,13 +148,13 @@ impl Events {
                 30 => parts.value = field.value as i64 as f64,
                 44 => parts.value = field.double(),
                 12 => self.extra_values[0].extend(varints().map(|value| value as i64 as f64)),
-                46 => self.extra_values[1].extend(field.numbers(Wire::Fixed64).map(f64::from_bits)),
+                46 => self.extra_values[1].extend(field.numbers(WireType::Fixed64).map(f64::from_bits)),
                 31 | 45 => {
                     self.extra_tracks[usize::from(field.number == 45)].extend(varints().map(|uuid| tracks.node(uuid)))
                 }
                 36 | 42 | 47 | 48 => {
                     let role = if matches!(field.number, 36 | 47) { FlowRole::Through } else { FlowRole::Finish };
-                    let ids = field.numbers(if field.number >= 47 { Wire::Fixed64 } else { Wire::Varint });
+                    let ids = field.numbers(if field.number >= 47 { WireType::Fixed64 } else { WireType::Varint });
                     self.flows.extend(ids.map(|id| (id, role)));
                 }
                 16 => parts.time_us = Some(field.value as i64),

@@ -13,9 +13,9 @@ use super::merged::Entry;
 use super::packets::Context;
 use super::processes::Processes;
 use super::tracks::{NodeId, Tracks};
-use super::wire::{Field, message};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
+use crate::import::codec::protobuf::{Field, message};
 use crate::timeline::{Label, LabelId, TimelineBuilder, TrackId, TrackKind};
 
 const MISSED_COLOR: u32 = 0xb4_0000;

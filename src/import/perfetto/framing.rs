@@ -1,7 +1,7 @@
 //! Finds packets: each is the byte `0a`, a varint length and a `TracePacket`. There is no header.
 
-use super::wire::{Field, Fields, Wire, take_varint};
 use crate::base::limits::MAX_RECORD_BYTES;
+use crate::import::codec::protobuf::{Field, Fields, WireType, take_varint};
 
 const PACKET_TAG: u8 = 0x0a;
 const MAX_VARINT_BYTES: usize = 10;
@@ -38,10 +38,12 @@ pub fn next(bytes: &[u8]) -> Next<'_> {
 }
 
 /// The wire type of the fields by which a packet is known.
-fn wire_of(number: u32) -> Option<Wire> {
+fn wire_of(number: u32) -> Option<WireType> {
     match number {
-        3 | 8 | 10 | 13 | 41 | 42 | 58 | 79 | 87 | 98 => Some(Wire::Varint),
-        1 | 2 | 4..=7 | 9 | 11 | 12 | 33..=40 | 43..=45 | 50 | 52 | 56 | 59 | 60 | 66 | 76 | 133 => Some(Wire::Bytes),
+        3 | 8 | 10 | 13 | 41 | 42 | 58 | 79 | 87 | 98 => Some(WireType::Varint),
+        1 | 2 | 4..=7 | 9 | 11 | 12 | 33..=40 | 43..=45 | 50 | 52 | 56 | 59 | 60 | 66 | 76 | 133 => {
+            Some(WireType::Bytes)
+        }
         _ => None,
     }
 }
@@ -79,8 +81,10 @@ pub fn recognise(start: &[u8]) -> bool {
 fn is_telling_field(field: Field) -> bool {
     match field.number {
         // The low numbers occur in every schema, so these need their own first field too.
-        1 => field.get(1).wire == Wire::Varint && field.pick([2, 4]).iter().any(|part| part.wire == Wire::Bytes),
-        2 | 6 => field.get(1).get(1).wire == Wire::Varint,
+        1 => {
+            field.get(1).wire == WireType::Varint && field.pick([2, 4]).iter().any(|part| part.wire == WireType::Bytes)
+        }
+        2 | 6 => field.get(1).get(1).wire == WireType::Varint,
         number => matches!(number, 8 | 10 | 11 | 33 | 36 | 43..=45 | 50 | 60 | 133),
     }
 }

@@ -11,9 +11,9 @@ use super::clocks::{BOOTTIME, MONOTONIC_RAW};
 use super::counters::set;
 use super::packets::Context;
 use super::processes::{Processes, Section, ThreadId};
-use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
 use crate::base::warnings::WarningKind;
+use crate::import::codec::protobuf::Field;
 use crate::timeline::{CounterUnit, LabelId, TimelineBuilder, TrackId, TrackKind};
 
 const MONOTONIC_RAW_BUNDLE: u64 = 4;

@@ -12,10 +12,10 @@ use super::merged::IdText;
 use super::packets::Context;
 use super::processes::{ProcessId, Section, ThreadId};
 use super::tracks::{NodeId, Owner, Tracks};
-use super::wire::Field;
 use crate::import::Recording;
 use crate::import::chrome_json::phases::{Event, Id, Phases};
 use crate::import::codec::json::Value;
+use crate::import::codec::protobuf::Field;
 use crate::import::v8::profile::Profile;
 use crate::timeline::{FlowRole, LabelId, TrackGroupId, TrackId, TrackKind};
 

@@ -18,7 +18,6 @@ mod samples;
 mod sequence;
 mod tracks;
 mod unread;
-mod wire;
 
 use std::io::{Cursor, Read};
 
@@ -27,10 +26,10 @@ use crate::base::error::{Error, Result};
 use crate::base::limits::{EXPANSION_GRACE_BYTES, MAX_EXPANSION};
 use crate::base::steps::Progress;
 use crate::base::warnings::WarningKind;
+use crate::import::codec::protobuf::Field;
 use crate::source::{Input, Zstd};
 use framing::Next;
 use packets::Reader;
-use wire::Field;
 
 pub(super) const FORMATS: &[Format] = &[Format {
     name: "perfetto",

@@ -17,10 +17,10 @@ use super::samples::Samples;
 use super::sequence::{Sequence, Sequences};
 use super::tracks::Tracks;
 use super::unread::{self, Unread};
-use super::wire::{Field, Fields, Wire};
 use crate::base::warnings::{WarningKind, Warnings};
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
+use crate::import::codec::protobuf::{Field, Fields, WireType};
 use crate::timeline::TimelineBuilder;
 
 const ZLIB_PACKETS: u32 = 50;
@@ -112,7 +112,7 @@ struct DataReaders {
 }
 
 fn is_data(field: &Field) -> bool {
-    field.wire == Wire::Bytes && !matches!(field.number, 12 | 59)
+    field.wire == WireType::Bytes && !matches!(field.number, 12 | 59)
 }
 
 impl<'a> Header<'a> {

@@ -6,10 +6,10 @@
 //! ProcessTree         1* {1 pid, 3* command line}, 2* {1 tid, 2 name, 3 pid}
 //! ```
 
-use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
 use crate::base::names::NameId;
 use crate::base::text::lossy;
+use crate::import::codec::protobuf::Field;
 use crate::timeline::{Label, LabelId, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

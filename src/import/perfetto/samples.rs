@@ -13,10 +13,10 @@ use super::packets::Context;
 use super::processes::ThreadId;
 use super::sequence::{Sequence, Table};
 use super::tracks::{Owner, Tracks};
-use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
 use crate::base::names::NameId;
 use crate::base::warnings::WarningKind;
+use crate::import::codec::protobuf::Field;
 use crate::timeline::{Label, LabelId, StackId, TimelineBuilder};
 
 /// How long a sample stands for where the trace does not say.

@@ -10,9 +10,9 @@ use std::ops::Range;
 
 use super::clocks::SequenceClocks;
 use super::tracks::{NodeId, Tracks};
-use super::wire::{Field, message};
 use super::{INDEX_ENTRY_BYTES, Index};
 use crate::base::names::{NameId, Names};
+use crate::import::codec::protobuf::{Field, message};
 
 /// The numbers are those of the fields of `InternedData`.
 #[derive(Clone, Copy)]

@@ -13,10 +13,10 @@
 use super::merged::{Entry, Merged, Row, Waiting};
 use super::packets::Context;
 use super::processes::{ProcessId, Processes, Section, ThreadId};
-use super::wire::Field;
 use super::{INDEX_ENTRY_BYTES, Index};
 use crate::base::names::NameId;
 use crate::base::warnings::WarningKind;
+use crate::import::codec::protobuf::Field;
 use crate::timeline::{CounterUnit, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 /// With more events than this, a descriptor gets a track at once.

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use crate::base::text::lossy;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Wire {
+pub enum WireType {
     #[default]
     Absent,
     Varint,
@@ -23,7 +23,7 @@ pub enum Wire {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Field<'a> {
     pub number: u32,
-    pub wire: Wire,
+    pub wire: WireType,
     pub value: u64,
     pub bytes: &'a [u8],
 }
@@ -31,7 +31,7 @@ pub struct Field<'a> {
 impl<'a> Field<'a> {
     #[inline]
     pub fn is_present(self) -> bool {
-        self.wire != Wire::Absent
+        self.wire != WireType::Absent
     }
 
     #[inline]
@@ -79,23 +79,23 @@ impl<'a> Field<'a> {
 
     /// One of a repeated number, or a packed run of them, each of the wire type `element`.
     #[inline]
-    pub fn numbers(self, element: Wire) -> impl Iterator<Item = u64> {
-        let (mut single, mut packed) = (self.unsigned().filter(|_| self.wire != Wire::Bytes), self.bytes);
+    pub fn numbers(self, element: WireType) -> impl Iterator<Item = u64> {
+        let (mut single, mut packed) = (self.unsigned().filter(|_| self.wire != WireType::Bytes), self.bytes);
         std::iter::from_fn(move || {
-            single
-                .take()
-                .or_else(|| if element == Wire::Fixed64 { take_fixed64(&mut packed) } else { take_varint(&mut packed) })
+            single.take().or_else(|| {
+                if element == WireType::Fixed64 { take_fixed64(&mut packed) } else { take_varint(&mut packed) }
+            })
         })
     }
 
     /// All numbers of a repeated varint field of this message.
     pub fn varints(self, number: u32) -> impl Iterator<Item = u64> {
-        self.each(number).flat_map(|field| field.numbers(Wire::Varint))
+        self.each(number).flat_map(|field| field.numbers(WireType::Varint))
     }
 }
 
 pub fn message(bytes: &[u8]) -> Field<'_> {
-    Field { wire: Wire::Bytes, bytes, ..Field::default() }
+    Field { wire: WireType::Bytes, bytes, ..Field::default() }
 }
 
 fn pick<'a>(bytes: &'a [u8], numbers: &[u32], picked: &mut [Field<'a>]) {
@@ -128,13 +128,13 @@ impl<'a> Fields<'a> {
         let mut rest = self.rest;
         let tag = u32::try_from(take_varint(&mut rest)?).ok().filter(|tag| *tag >= 8)?;
         let (wire, value, bytes) = match tag & 7 {
-            0 => (Wire::Varint, take_varint(&mut rest)?, &[][..]),
+            0 => (WireType::Varint, take_varint(&mut rest)?, &[][..]),
             2 => {
                 let length = usize::try_from(take_varint(&mut rest)?).ok()?;
-                (Wire::Bytes, 0, rest.split_off(..length)?)
+                (WireType::Bytes, 0, rest.split_off(..length)?)
             }
-            1 => (Wire::Fixed64, take_fixed64(&mut rest)?, &[][..]),
-            5 => (Wire::Fixed32, u32::from_le_bytes(*rest.split_off(..4)?.first_chunk()?).into(), &[][..]),
+            1 => (WireType::Fixed64, take_fixed64(&mut rest)?, &[][..]),
+            5 => (WireType::Fixed32, u32::from_le_bytes(*rest.split_off(..4)?.first_chunk()?).into(), &[][..]),
             _ => return None,
         };
         self.rest = rest;
@@ -166,6 +166,6 @@ pub fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
 }
 
 fn long_varint(bytes: &[u8]) -> Option<(u64, usize)> {
-    let mut reader = crate::import::codec::bytes::Bytes::new(bytes);
+    let mut reader = super::bytes::Bytes::new(bytes);
     Some((reader.varint()?, reader.position()))
 }
