@@ -10,6 +10,25 @@ use std::borrow::Cow;
 
 use crate::base::text::lossy;
 
+/// A module of constants for each message or enum: `numbers! { frame: u32 { NAME = 2, ADDRESS = 4 } }`.
+macro_rules! numbers {
+    ($($(#[$doc:meta])* $module:ident: $type:ty { $($name:ident = $number:literal),+ })*) => {$(
+        $(#[$doc])* pub mod $module { $(pub const $name: $type = $number;)+ }
+    )*};
+}
+
+/// Makes a variable of each field: `pick! { frame => name = 2, address = 4 }`.
+macro_rules! pick {
+    ($message:expr => $($name:ident = $number:literal),+) => { let [$($name),+] = $message.pick([$($number),+]); };
+}
+
+/// An array of field numbers that are needed in one place only: `named! { name = 2, address = 4 }`.
+macro_rules! named {
+    ($($name:tt = $number:literal),+) => { [$($number),+] };
+}
+
+pub(crate) use {named, numbers, pick};
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum WireType {
     #[default]
@@ -69,7 +88,7 @@ impl<'a> Field<'a> {
     #[inline]
     pub fn pick<const N: usize>(self, numbers: [u32; N]) -> [Self; N] {
         let mut picked = [Self::default(); N];
-        pick(self.bytes, &numbers, &mut picked);
+        pick_into(self.bytes, &numbers, &mut picked);
         picked
     }
 
@@ -98,7 +117,7 @@ pub fn message(bytes: &[u8]) -> Field<'_> {
     Field { wire: WireType::Bytes, bytes, ..Field::default() }
 }
 
-fn pick<'a>(bytes: &'a [u8], numbers: &[u32], picked: &mut [Field<'a>]) {
+fn pick_into<'a>(bytes: &'a [u8], numbers: &[u32], picked: &mut [Field<'a>]) {
     for field in Fields::new(bytes) {
         if let Some(index) = numbers.iter().position(|number| *number == field.number) {
             picked[index] = field;

@@ -1,19 +1,11 @@
 //! A track event's arguments, as JSON.
-//!
-//! ```text
-//! TrackEvent        4* annotations, 33 source location | 34 its id, 5 {1 where a task was posted},
-//!                   21 log message {1 source location, 2 body}
-//! DebugAnnotation   1 interned name | 10 name, and one of 2 bool, 3 unsigned, 4 signed, 5 double, 7 pointer,
-//!                   6 string | 17 interned, 9 JSON text, 11* members, 12* elements, 14 a message, 8 an older tree
-//! older tree        1 kind (1 object, 2 array), 2* keys, 3* their values, 4* elements, 5 signed, 6 double, 7 bool, 8 string
-//! SourceLocation    2 file, 3 function, 4 line
-//! ```
 
-use super::packets::Context;
+use super::context::Context;
+use super::schema::debug_annotation::*;
+use super::schema::{nested_type, nested_value, task_execution, track_event};
 use super::sequence::{Sequence, Table};
-use crate::base::text::lossy;
 use crate::import::codec::arguments::Arguments;
-use crate::import::codec::protobuf::{Field, WireType};
+use crate::import::codec::protobuf::{Field, WireType, pick};
 
 /// Values nested deeper become an ellipsis, which bounds the recursion.
 const MAX_DEPTH: u32 = 32;
@@ -28,16 +20,19 @@ pub fn write(field: Field, sequence: &Sequence, context: &mut Context) {
     let mut writer = Writer { args: context.args, sequence };
     let location = |id: Field| sequence.entry(Table::SourceLocations, id.value);
     match field.number {
-        4 => writer.annotation(field, true, 0),
-        5 => writer.location("posted from", location(field.get(1))),
-        33 => writer.location("source", field),
-        34 => writer.location("source", location(field)),
-        21 => {
-            writer.args.key("message");
-            writer.interned(sequence.string(Table::LogBodies, field.get(2).value));
-            writer.location("logged at", location(field.get(1)));
+        track_event::DEBUG_ANNOTATIONS => writer.annotation(field, true, 0),
+        track_event::TASK_EXECUTION => {
+            writer.location("posted from", location(field.get(task_execution::POSTED_FROM_IID)))
         }
-        55 | 56 => context.unread.note("call stacks on events"),
+        track_event::SOURCE_LOCATION => writer.location("source", field),
+        track_event::SOURCE_LOCATION_IID => writer.location("source", location(field)),
+        track_event::LOG_MESSAGE => {
+            pick! { field => source_location_iid = 1, body_iid = 2 }
+            writer.args.key("message");
+            writer.interned(sequence.string(Table::LogBodies, body_iid.value));
+            writer.location("logged at", location(source_location_iid));
+        }
+        track_event::CALLSTACK | track_event::CALLSTACK_IID => context.unread.note("call stacks on events"),
         _ if field.wire == WireType::Bytes => context.unread.note("typed arguments of events"),
         _ => {}
     }
@@ -58,10 +53,10 @@ impl Writer<'_> {
     }
 
     fn location(&mut self, key: &str, location: Field) {
-        let [file, function, line] = location.pick([2, 3, 4]);
+        pick! { location => file_name = 2, function_name = 3, line_number = 4 }
         if location.is_present() && self.has_room(location) {
-            let line = line.unsigned().map(|line| format!(":{line}")).unwrap_or_default();
-            self.args.key(key).text(format!("{} {}{line}", function.text(), file.text()).trim_start());
+            let line = line_number.unsigned().map(|line| format!(":{line}")).unwrap_or_default();
+            self.args.key(key).text(format!("{} {}{line}", function_name.text(), file_name.text()).trim_start());
         }
     }
 
@@ -69,9 +64,11 @@ impl Writer<'_> {
         let (mut name, mut value) = (Field::default(), Field::default());
         for field in annotation.fields() {
             match field.number {
-                1 => name = self.sequence.string(Table::AnnotationNames, field.value),
-                10 => name = field,
-                2..=9 | 11 | 12 | 14 | 17 => value = field,
+                NAME_IID => name = self.sequence.string(Table::AnnotationNames, field.value),
+                NAME => name = field,
+                BOOL_VALUE..=LEGACY_JSON_VALUE | DICT_ENTRIES | ARRAY_VALUES | PROTO_VALUE | STRING_VALUE_IID => {
+                    value = field
+                }
                 _ => {}
             }
         }
@@ -79,47 +76,47 @@ impl Writer<'_> {
             self.args.key(&if self.has_room(name) { name.text() } else { ELLIPSIS.into() });
         }
         match value.number {
-            2 => _ = self.args.flag(value.value != 0),
-            3 => _ = self.args.unsigned(value.value),
-            4 => _ = self.args.signed(value.value as i64),
-            5 => _ = self.args.float(value.double()),
-            7 => _ = self.args.address(value.value),
-            9 if is_json(value.bytes) => _ = self.args.json(value.bytes.trim_ascii()),
-            6 | 9 => _ = self.args.text(&value.text()),
-            17 => self.interned(self.sequence.string(Table::AnnotationValues, value.value)),
-            8 => self.older_tree(value, depth),
-            14 => _ = self.args.text(&format!("a message of {} bytes", value.bytes.len())),
-            11 | 12 if depth == MAX_DEPTH => _ = self.args.text(ELLIPSIS),
-            number @ (11 | 12) => {
-                self.args.json(if number == 11 { b"{" } else { b"[" });
-                annotation.each(number).for_each(|part| self.annotation(part, number == 11, depth + 1));
-                self.args.close(if number == 11 { b'}' } else { b']' });
+            BOOL_VALUE => _ = self.args.flag(value.value != 0),
+            UINT_VALUE => _ = self.args.unsigned(value.value),
+            INT_VALUE => _ = self.args.signed(value.value as i64),
+            DOUBLE_VALUE => _ = self.args.float(value.double()),
+            POINTER_VALUE => _ = self.args.address(value.value),
+            LEGACY_JSON_VALUE if is_json(value.bytes) => _ = self.args.json(value.bytes.trim_ascii()),
+            STRING_VALUE | LEGACY_JSON_VALUE => _ = self.args.text(&value.text()),
+            STRING_VALUE_IID => self.interned(self.sequence.string(Table::AnnotationValues, value.value)),
+            NESTED_VALUE => self.nested(value, depth),
+            PROTO_VALUE => _ = self.args.text(&format!("a message of {} bytes", value.bytes.len())),
+            DICT_ENTRIES | ARRAY_VALUES if depth == MAX_DEPTH => _ = self.args.text(ELLIPSIS),
+            number @ (DICT_ENTRIES | ARRAY_VALUES) => {
+                self.args.json(if number == DICT_ENTRIES { b"{" } else { b"[" });
+                annotation.each(number).for_each(|part| self.annotation(part, number == DICT_ENTRIES, depth + 1));
+                self.args.close(if number == DICT_ENTRIES { b'}' } else { b']' });
             }
             _ => _ = self.args.json(b"null"),
         }
     }
 
-    fn older_tree(&mut self, tree: Field, depth: u32) {
-        let [kind, signed, double, flag, string] = tree.pick([1, 5, 6, 7, 8]);
-        match kind.value {
-            1 | 2 if depth == MAX_DEPTH => self.args.text(ELLIPSIS),
-            1 => {
+    fn nested(&mut self, tree: Field, depth: u32) {
+        pick! { tree => nested_type = 1, int_value = 5, double_value = 6, bool_value = 7, string_value = 8 }
+        match nested_type.value {
+            nested_type::DICT | nested_type::ARRAY if depth == MAX_DEPTH => self.args.text(ELLIPSIS),
+            nested_type::DICT => {
                 self.args.json(b"{");
-                for (key, value) in tree.each(2).zip(tree.each(3)) {
-                    self.args.key(&lossy(key.bytes));
-                    self.older_tree(value, depth + 1);
+                for (key, value) in tree.each(nested_value::DICT_KEYS).zip(tree.each(nested_value::DICT_VALUES)) {
+                    self.args.key(&key.text());
+                    self.nested(value, depth + 1);
                 }
                 self.args.close(b'}')
             }
-            2 => {
+            nested_type::ARRAY => {
                 self.args.json(b"[");
-                tree.each(4).for_each(|element| self.older_tree(element, depth + 1));
+                tree.each(nested_value::ARRAY_VALUES).for_each(|element| self.nested(element, depth + 1));
                 self.args.close(b']')
             }
-            _ if signed.is_present() => self.args.signed(signed.value as i64),
-            _ if double.is_present() => self.args.float(double.double()),
-            _ if flag.is_present() => self.args.flag(flag.value != 0),
-            _ => self.args.text(&string.text()),
+            _ if int_value.is_present() => self.args.signed(int_value.value as i64),
+            _ if double_value.is_present() => self.args.float(double_value.double()),
+            _ if bool_value.is_present() => self.args.flag(bool_value.value != 0),
+            _ => self.args.text(&string_value.text()),
         };
     }
 }

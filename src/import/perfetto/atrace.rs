@@ -8,14 +8,15 @@
 //! C|pid|name|value                                      a counter
 //! ```
 
-use super::counters::set;
-use super::packets::Context;
+use super::context::Context;
+use super::schema::ftrace_event::*;
+use super::schema::{print_ftrace_event, zero_flag};
+use super::waiting::add_waiting;
 use crate::base::names::{NameId, Names};
 use crate::base::text::lossy;
-use crate::import::codec::protobuf::Field;
-use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, LabelId, TimelineBuilder, TrackGroupId};
-
-const ASYNC_MARKS_PER_STEP: usize = 16 << 10;
+use crate::import::Recording;
+use crate::import::codec::protobuf::{Field, named};
+use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, LabelId, TrackGroupId};
 
 pub struct Mark<'a> {
     letter: u8,
@@ -30,21 +31,25 @@ impl<'a> Mark<'a> {
     /// `None` for a kernel event of another kind.
     #[inline]
     pub fn of(event: Field<'a>) -> Option<Self> {
-        // The numbers of the pid, name, letter and value, then of an older name and its flag for a begin.
         let numbers = match event.number {
-            3 => return Some(Self::of_text(event.get(2).bytes)),
-            331 => [3, 2, 1, 4, 0, 0],
-            333 => [1, 2, 3, 4, 0, 5],
-            348 => [1, 4, 5, 6, 2, 3],
-            349 => [1, 4, 5, 6, 0, 0],
-            350 => [2, 1, 3, 4, 0, 0],
+            PRINT => return Some(Self::of_text(event.get(print_ftrace_event::BUF).bytes)),
+            ZERO => named! { pid = 3, name = 2, flag = 1, value = 4, _ = 0, _ = 0 },
+            SDE_TRACING_MARK_WRITE => {
+                named! { pid = 1, trace_name = 2, trace_type = 3, value = 4, _ = 0, trace_begin = 5 }
+            }
+            DPU_TRACING_MARK_WRITE => {
+                named! { pid = 1, name = 4, type = 5, value = 6, trace_name = 2, trace_begin = 3 }
+            }
+            G2D_TRACING_MARK_WRITE => named! { pid = 1, name = 4, type = 5, value = 6, _ = 0, _ = 0 },
+            MALI_TRACING_MARK_WRITE => named! { pid = 2, name = 1, type = 3, value = 4, _ = 0, _ = 0 },
             _ => return None,
         };
         let [pid, name, letter, value, older_name, is_begin] = event.pick(numbers);
         let letter = match (event.number, letter.value) {
-            (331, flags) => {
-                [(1, b'B'), (2, b'E'), (4, b'C')].iter().find(|bit| flags & bit.0 != 0).map_or(0, |bit| bit.1)
-            }
+            (ZERO, flags) if flags & zero_flag::BEGIN != 0 => b'B',
+            (ZERO, flags) if flags & zero_flag::END != 0 => b'E',
+            (ZERO, flags) if flags & zero_flag::COUNTER != 0 => b'C',
+            (ZERO, _) => 0,
             (_, 0) if is_begin.value != 0 => b'B',
             (_, 0) => b'E',
             (_, letter) => letter as u8,
@@ -77,8 +82,6 @@ pub struct Atrace {
     keys: Names,
     /// They wait to be sorted, since a begin is ignored while one with its key is open.
     marks: Vec<AsyncMark>,
-    poured: usize,
-    open_key: Option<NameId>,
 }
 
 impl Atrace {
@@ -128,30 +131,22 @@ impl Atrace {
         Some(())
     }
 
-    /// True once everything has been handed to the timeline.
-    pub fn finish_some(&mut self, timeline: &mut TimelineBuilder) -> bool {
-        if self.poured == 0 {
-            self.marks.sort_by_key(|mark| (mark.key, mark.time_ns));
-        }
-        for &AsyncMark { time_ns, key, phase, group, label, track } in
-            self.marks[self.poured..].iter().take(ASYNC_MARKS_PER_STEP)
-        {
-            self.poured += 1;
-            let was_open =
-                std::mem::replace(&mut self.open_key, (phase == AsyncPhase::Begin).then_some(key)) == Some(key);
+    pub fn waiting_count(&self) -> usize {
+        self.marks.len()
+    }
+
+    pub async fn finish(mut self, out: &mut Recording<'_>) {
+        self.marks.sort_by_key(|mark| (mark.key, mark.time_ns));
+        let mut open_key = None;
+        add_waiting(self.marks.len(), out, &mut |index, timeline| {
+            let AsyncMark { time_ns, key, phase, group, label, track } = self.marks[index];
+            let was_open = std::mem::replace(&mut open_key, (phase == AsyncPhase::Begin).then_some(key)) == Some(key);
             if !(was_open && phase == AsyncPhase::Begin && track.is_none()) {
-                timeline.add_async(&AsyncEvent {
-                    phase,
-                    time_ns,
-                    key: self.keys.get(key),
-                    group,
-                    label,
-                    track,
-                    args: &[],
-                });
+                let key = self.keys.get(key);
+                timeline.add_async(&AsyncEvent { phase, time_ns, key, group, label, track, args: &[] });
             }
-        }
-        self.poured == self.marks.len()
+        })
+        .await;
     }
 }
 
@@ -163,6 +158,6 @@ fn count(mark: &Mark, rest: &str, time_ns: i64, context: &mut Context) -> Option
     let written = || name_and_value(rest).or_else(|| name_and_value(rest.rsplit_once('|')?.0));
     let (name, value) = mark.value.map(|value| (rest, value)).or_else(written)?;
     let group = context.processes.active_group(mark.pid, context.timeline);
-    set(group, name, CounterUnit::Plain, time_ns, value, context);
+    context.count(group, name, CounterUnit::Plain, time_ns, value);
     Some(())
 }

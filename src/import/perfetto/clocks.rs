@@ -1,23 +1,17 @@
 //! Puts the times of all clocks on one.
 //!
-//! ```text
-//! ClockSnapshot   1* {1 clock, 2 time, 3 is incremental, 4 nanoseconds per unit}, 2 the trace's clock
-//! ```
-//!
 //! Clocks 64 to 127 belong to the sequence that wrote the snapshot. Only snapshots that came earlier in the file are
 //! used, so that events can be drawn as they are read; for the same reason the first event fixes the trace's clock.
 
 use std::ops::Range;
 
-use super::{INDEX_ENTRY_BYTES, Index};
+use super::index::{Index, find_or_add};
+use super::schema::builtin_clock::{BOOTTIME, REALTIME};
+use super::schema::{clock, clock_snapshot};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::protobuf::Field;
 
-const REALTIME: u64 = 1;
-pub const MONOTONIC: u64 = 3;
-pub const MONOTONIC_RAW: u64 = 5;
-pub const BOOTTIME: u64 = 6;
 const SEQUENCE_CLOCKS: Range<u64> = 64..128;
 
 /// Every pair of a snapshot's clocks is linked, so only its first few are.
@@ -71,7 +65,6 @@ pub struct Clocks {
     links: Vec<Vec<(i64, i64)>>,
     /// Nanoseconds per unit, of shared clocks that count in another.
     unit_by_clock: Index,
-    link_bytes: u64,
     unconverted: u64,
 }
 
@@ -81,13 +74,14 @@ impl Clocks {
     }
 
     pub fn add_snapshot(&mut self, snapshot: Field, own: &mut SequenceClocks) {
-        let primary = snapshot.get(2).value;
+        let primary = snapshot.get(clock_snapshot::PRIMARY_TRACE_CLOCK).value;
         if primary != 0 && self.machine == 0 {
             self.declared = Some(primary);
         }
         let readings = || {
-            snapshot.each(1).map(|clock| {
-                let [id, time, is_incremental, unit] = clock.pick([1, 2, 3, 4]);
+            snapshot.each(clock_snapshot::CLOCKS).map(|clock| {
+                let [id, time, is_incremental, unit] =
+                    clock.pick([clock::CLOCK_ID, clock::TIMESTAMP, clock::IS_INCREMENTAL, clock::UNIT_MULTIPLIER_NS]);
                 let unit_ns = (unit.value as i64).max(1);
                 let reading = Reading { clock: id.value, time_ns: (time.value as i64).saturating_mul(unit_ns) };
                 (reading, unit_ns, is_incremental.value != 0)
@@ -118,10 +112,8 @@ impl Clocks {
 
     fn link(&mut self, from: Reading, to: Reading) {
         let pair = (self.key(from.clock), self.key(to.clock));
-        let index = *self.link_by_pair.entry(pair).or_insert(self.links.len() as u32) as usize;
-        self.links.resize_with(self.links.len().max(index + 1), Vec::new);
+        let index = find_or_add(&mut self.link_by_pair, pair, &mut self.links, Vec::new);
         self.links[index].push((from.time_ns, to.time_ns.saturating_sub(from.time_ns)));
-        self.link_bytes += 32;
     }
 
     /// A timestamp on a shared clock, in nanoseconds.

@@ -1,32 +1,18 @@
 //! Track events.
-//!
-//! ```text
-//! TrackEvent   9 type (1 begin, 2 end, 3 instant, 4 counter, 5 state), 11 track, 10 interned name | 23 name,
-//!              3* interned categories | 22* categories, 30 | 44 counter value,
-//!              12* and 46* values of extra counters, 31* and 45* their tracks,
-//!              47* flows and 48* ending flows (fixed64; once varints in 36 and 42),
-//!              16 time in µs | 1 its delta (older writers), 6 legacy event, and arguments (`annotations.rs`)
-//! ```
 
 use super::annotations;
-use super::clocks::MONOTONIC;
+use super::context::Context;
 use super::frames::CompositorFrames;
 use super::legacy::{Legacy, LegacyEvent};
 use super::merged::Entry;
-use super::packets::Context;
-use super::processes::Processes;
+use super::schema::builtin_clock::MONOTONIC;
+use super::schema::track_event::*;
+use super::schema::{event_type, legacy_event};
 use super::sequence::{Sequence, Table};
 use super::tracks::{NodeId, Tracks};
 use crate::base::names::NameId;
-use crate::import::Recording;
 use crate::import::codec::protobuf::{Field, WireType};
 use crate::timeline::{Binding, FlowRole, Label};
-
-const BEGIN: u64 = 1;
-const END: u64 = 2;
-const INSTANT: u64 = 3;
-const COUNTER: u64 = 4;
-const STATE: u64 = 5;
 
 /// More of one event are left out of its joined category.
 const MAX_CATEGORIES: usize = 16;
@@ -47,8 +33,8 @@ struct Parts<'a> {
 
 #[derive(Default)]
 pub struct Events {
-    legacy: Legacy,
-    frames: CompositorFrames,
+    pub legacy: Legacy,
+    pub frames: CompositorFrames,
     /// The rest is reused from event to event.
     flows: Vec<(u64, FlowRole)>,
     /// For whole numbers, then for doubles.
@@ -74,7 +60,7 @@ impl Events {
         let node = match (parts.track, sequence.home) {
             (None, Some(home)) => home,
             // Chrome's legacy events say 0 for the writer's own thread.
-            (Some(0), Some(home)) if parts.kind == 0 => home,
+            (Some(0), Some(home)) if parts.kind == event_type::UNSPECIFIED => home,
             (uuid, _) => tracks.node(uuid.unwrap_or(0)),
         };
         self.count_extras(time_ns, sequence, tracks, context);
@@ -92,14 +78,14 @@ impl Events {
                 self.add_flows(node?, time_ns, binding, Some(legacy), tracks, context);
                 return Some(());
             }
-            (BEGIN, _) => Entry::Begin(label(context)),
-            (END, _) => Entry::End,
-            (INSTANT, _) => Entry::Instant(label(context)),
-            (COUNTER, _) => {
+            (event_type::SLICE_BEGIN, _) => Entry::Begin(label(context)),
+            (event_type::SLICE_END, _) => Entry::End,
+            (event_type::INSTANT, _) => Entry::Instant(label(context)),
+            (event_type::COUNTER, _) => {
                 tracks.count(node, parts.name, time_ns, parts.value, |delta| sequence.accumulate(node, delta), context);
                 return Some(());
             }
-            (STATE, _) => {
+            (event_type::STATE, _) => {
                 context.unread.note("state tracks");
                 return None;
             }
@@ -137,33 +123,36 @@ impl Events {
         context.args.start();
         let (mut parts, mut fields, mut name_id) = (Parts::default(), event.fields(), None);
         while let Some(field) = fields.next_inlined() {
-            let (names, varints) = (&mut context.timeline.names, || field.numbers(WireType::Varint));
+            let names = &mut context.timeline.names;
+            let (varints, fixed) = (|| field.numbers(WireType::Varint), || field.numbers(WireType::Fixed64));
             match field.number {
-                9 => parts.kind = field.value,
-                11 => parts.track = Some(field.value),
-                10 => name_id = Some(field.value),
-                23 => parts.name = names.intern(&field.text()),
-                3 => self.categories.extend(varints().filter_map(|id| sequence.name(Table::Categories, id, names))),
-                22 => self.categories.push(names.intern(&field.text())),
-                30 => parts.value = field.value as i64 as f64,
-                44 => parts.value = field.double(),
-                12 => self.extra_values[0].extend(varints().map(|value| value as i64 as f64)),
-                46 => self.extra_values[1].extend(field.numbers(WireType::Fixed64).map(f64::from_bits)),
-                31 | 45 => {
-                    self.extra_tracks[usize::from(field.number == 45)].extend(varints().map(|uuid| tracks.node(uuid)))
+                TYPE => parts.kind = field.value,
+                TRACK_UUID => parts.track = Some(field.value),
+                NAME_IID => name_id = Some(field.value),
+                NAME => parts.name = names.intern(&field.text()),
+                CATEGORY_IIDS => {
+                    self.categories.extend(varints().filter_map(|id| sequence.name(Table::Categories, id, names)))
                 }
-                36 | 42 | 47 | 48 => {
-                    let role = if matches!(field.number, 36 | 47) { FlowRole::Through } else { FlowRole::Finish };
-                    let ids = field.numbers(if field.number >= 47 { WireType::Fixed64 } else { WireType::Varint });
-                    self.flows.extend(ids.map(|id| (id, role)));
+                CATEGORIES => self.categories.push(names.intern(&field.text())),
+                COUNTER_VALUE => parts.value = field.value as i64 as f64,
+                DOUBLE_COUNTER_VALUE => parts.value = field.double(),
+                EXTRA_COUNTER_VALUES => self.extra_values[0].extend(varints().map(|value| value as i64 as f64)),
+                EXTRA_DOUBLE_COUNTER_VALUES => self.extra_values[1].extend(fixed().map(f64::from_bits)),
+                EXTRA_COUNTER_TRACK_UUIDS => self.extra_tracks[0].extend(varints().map(|uuid| tracks.node(uuid))),
+                EXTRA_DOUBLE_COUNTER_TRACK_UUIDS => {
+                    self.extra_tracks[1].extend(varints().map(|uuid| tracks.node(uuid)))
                 }
-                16 => parts.time_us = Some(field.value as i64),
-                1 => parts.time_us = sequence.advance_us(field.value as i64),
-                6 => {
+                FLOW_IDS => self.flows.extend(fixed().map(|id| (id, FlowRole::Through))),
+                TERMINATING_FLOW_IDS => self.flows.extend(fixed().map(|id| (id, FlowRole::Finish))),
+                FLOW_IDS_OLD => self.flows.extend(varints().map(|id| (id, FlowRole::Through))),
+                TERMINATING_FLOW_IDS_OLD => self.flows.extend(varints().map(|id| (id, FlowRole::Finish))),
+                TIMESTAMP_ABSOLUTE_US => parts.time_us = Some(field.value as i64),
+                TIMESTAMP_DELTA_US => parts.time_us = sequence.advance_us(field.value as i64),
+                LEGACY_EVENT => {
                     parts.legacy = Some(field);
-                    name_id = name_id.or(field.get(1).unsigned());
+                    name_id = name_id.or(field.get(legacy_event::NAME_IID).unsigned());
                 }
-                32 | 1075 => parts.frame_report = Some(field.bytes),
+                CHROME_FRAME_REPORTER | FRAME_REPORTER => parts.frame_report = Some(field.bytes),
                 _ => annotations::write(field, sequence, context),
             }
         }
@@ -188,17 +177,12 @@ impl Events {
     fn count_extras(&self, time_ns: i64, sequence: &mut Sequence, tracks: &mut Tracks, context: &mut Context) {
         for (kind, (values, named)) in self.extra_values.iter().zip(&self.extra_tracks).enumerate() {
             for (index, &value) in values.iter().enumerate() {
-                match if named.is_empty() { &sequence.extra_counters[kind] } else { named }.get(index).copied() {
-                    Some(node) => tracks.count(
-                        node,
-                        NameId::EMPTY,
-                        time_ns,
-                        value,
-                        |delta| sequence.accumulate(node, delta),
-                        context,
-                    ),
-                    None => context.skip("Counter values that name no track were skipped"),
-                }
+                let Some(&node) = if named.is_empty() { &sequence.extra_counters[kind] } else { named }.get(index)
+                else {
+                    context.skip("Counter values that name no track were skipped");
+                    continue;
+                };
+                tracks.count(node, NameId::EMPTY, time_ns, value, |delta| sequence.accumulate(node, delta), context);
             }
         }
     }
@@ -218,11 +202,5 @@ impl Events {
         {
             tracks.add(node, time_ns, Entry::Flow { id, is_legacy, role, binding }, context);
         }
-    }
-
-    /// True once everything has been handed to the timeline.
-    pub fn finish_some(&mut self, tracks: &mut Tracks, processes: &mut Processes, out: &mut Recording) -> bool {
-        self.frames.finish(tracks, processes, out.timeline);
-        self.legacy.finish_some(out)
     }
 }

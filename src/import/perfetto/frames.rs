@@ -1,21 +1,17 @@
 //! Frames, from Android's frame timeline and from Chromium's compositor.
-//!
-//! ```text
-//! FrameTimelineEvent   the start of a display's frame, 1 expected or 2 actual {1 cookie, 2 token, 3 pid, 7 jank},
-//!                      of an app's, 3 expected or 4 actual {1 cookie, 2 token, 4 pid, 5 layer, 9 jank},
-//!                      or 5 an end {1 cookie}
-//! frame report         1 state (0 nothing to draw, 1 presented, 2 in part, 3 dropped), 13 type (0 a second report)
-//! ```
 
 use hashbrown::HashMap;
 
+use super::context::Context;
 use super::merged::Entry;
-use super::packets::Context;
 use super::processes::Processes;
+use super::schema::frame_timeline_event::*;
+use super::schema::{frame_state, frame_type, jank_type};
 use super::tracks::{NodeId, Tracks};
+use super::waiting::add_waiting;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::codec::protobuf::{Field, message};
+use crate::import::codec::protobuf::{Field, message, named, pick};
 use crate::timeline::{Label, LabelId, TimelineBuilder, TrackId, TrackKind};
 
 const MISSED_COLOR: u32 = 0xb4_0000;
@@ -36,7 +32,7 @@ const JANK_CAUSES: [&str; 10] = [
 ];
 
 /// Stuffing delays frames without making them stutter.
-const STUFFING_BITS: u64 = 128 | 512;
+const STUFFING_BITS: u64 = jank_type::BUFFER_STUFFING | jank_type::SF_STUFFING;
 
 fn frame_label(name: &str, color: Option<u32>, timeline: &mut TimelineBuilder) -> LabelId {
     let label = Label { color, ..timeline.plain_label(name, "frame") };
@@ -53,36 +49,34 @@ struct OpenFrame {
 #[derive(Default)]
 pub struct FrameTimeline {
     open_by_cookie: HashMap<u64, OpenFrame>,
-    args_bytes: u64,
 }
 
 impl FrameTimeline {
     pub fn read(&mut self, event: Field, context: &mut Context) -> Option<()> {
-        let (time_ns, edge) = (context.time_ns()?, event.fields().next()?);
-        let [cookie, token, pid, layer, jank] = edge.pick(match edge.number {
-            1 | 2 | 5 => [1, 2, 3, 0, 7],
-            3 | 4 => [1, 2, 4, 5, 9],
+        let (time_ns, boundary) = (context.time_ns()?, event.fields().next()?);
+        let [cookie, token, pid, layer, jank] = boundary.pick(match boundary.number {
+            EXPECTED_DISPLAY_FRAME_START | ACTUAL_DISPLAY_FRAME_START | FRAME_END => {
+                named! { cookie = 1, token = 2, pid = 3, _ = 0, jank_type = 7 }
+            }
+            EXPECTED_SURFACE_FRAME_START | ACTUAL_SURFACE_FRAME_START => {
+                named! { cookie = 1, token = 2, pid = 4, layer_name = 5, jank_type = 9 }
+            }
             _ => return None,
         });
         let Context { timeline, processes, args, .. } = context;
-        let ended = self.open_by_cookie.remove(&cookie.value);
-        self.args_bytes -= ended.as_ref().map_or(0, |frame| frame.args.len() as u64);
-        match ended {
+        match self.open_by_cookie.remove(&cookie.value) {
             Some(frame) => timeline.add_slice(frame.track, frame.label, frame.start_ns, time_ns, &frame.args),
-            None if edge.number == 5 => {
-                context.warnings.note(
-                    WarningKind::UnmatchedEnd,
-                    "Ends of frames with no start were skipped",
-                    context.offset,
-                );
+            None if boundary.number == FRAME_END => {
+                let cause = "Ends of frames with no start were skipped";
+                context.warnings.note(WarningKind::UnmatchedEnd, cause, context.offset);
             }
             None => {}
         }
-        if edge.number == 5 {
+        if boundary.number == FRAME_END {
             return Some(());
         }
-        let is_actual = edge.number.is_multiple_of(2);
-        let (name, color) = match jank.value & !1 {
+        let is_actual = matches!(boundary.number, ACTUAL_DISPLAY_FRAME_START | ACTUAL_SURFACE_FRAME_START);
+        let (name, color) = match jank.value & !jank_type::NONE {
             _ if !is_actual => ("Expected frame", None),
             0 => ("Frame", None),
             causes if causes & !STUFFING_BITS == 0 => ("Delayed frame", Some(DELAYED_COLOR)),
@@ -99,19 +93,13 @@ impl FrameTimeline {
         let (track_name, kind) =
             if is_actual { ("Frames", TrackKind::Frames) } else { ("Expected frames", TrackKind::Runtime) };
         let track = processes.named_track(group, track_name, kind, timeline);
-        let frame = OpenFrame {
-            track,
-            label: frame_label(name, color, timeline),
-            start_ns: time_ns,
-            args: args.finish().to_vec(),
-        };
-        self.args_bytes += frame.args.len() as u64;
-        self.open_by_cookie.insert(cookie.value, frame);
+        let (label, args) = (frame_label(name, color, timeline), args.finish().to_vec());
+        self.open_by_cookie.insert(cookie.value, OpenFrame { track, label, start_ns: time_ns, args });
         Some(())
     }
 
-    pub fn finish(&mut self, out: &mut Recording) {
-        let mut open: Vec<_> = self.open_by_cookie.drain().collect();
+    pub fn finish(self, out: &mut Recording) {
+        let mut open: Vec<_> = self.open_by_cookie.into_iter().collect();
         open.sort_unstable_by_key(|(cookie, _)| *cookie);
         for (_, frame) in open {
             out.timeline.add_unfinished_slice(frame.track, frame.label, frame.start_ns, &frame.args);
@@ -143,8 +131,10 @@ impl CompositorFrames {
     pub fn follow(&mut self, node: NodeId, time_ns: i64, entry: Entry, report: Option<&[u8]>) {
         match (entry, self.open.iter().position(|open| open.0.node == node)) {
             (Entry::Begin(_), None) if report.is_some() => {
-                let [state, kind] = message(report.unwrap_or_default()).pick([1, 13]);
-                if (1..=3).contains(&state.value) && kind.unsigned() != Some(0) {
+                pick! { message(report.unwrap_or_default()) => state = 1, frame_type = 13 }
+                let was_wanted = (frame_state::PRESENTED_ALL..=frame_state::DROPPED).contains(&state.value);
+                // A forked report is the second of its frame.
+                if was_wanted && frame_type.unsigned() != Some(frame_type::FORKED) {
                     self.open.drain(..self.open.len().saturating_sub(MAX_OPEN_REPORTS));
                     self.open.push((Report { node, state: state.value as u8, start_ns: time_ns, end_ns: time_ns }, 1));
                 }
@@ -156,16 +146,23 @@ impl CompositorFrames {
         }
     }
 
-    pub fn finish(&mut self, tracks: &mut Tracks, processes: &mut Processes, timeline: &mut TimelineBuilder) {
-        for report in self.finished.drain(..).filter(|report| report.start_ns <= report.end_ns) {
-            let group = tracks.row(report.node, processes, timeline).group;
+    pub fn waiting_count(&self) -> usize {
+        self.finished.len()
+    }
+
+    pub async fn finish(mut self, tracks: &mut Tracks, processes: &mut Processes, out: &mut Recording<'_>) {
+        self.finished.retain(|report| report.start_ns <= report.end_ns);
+        add_waiting(self.finished.len(), out, &mut |index, timeline| {
+            let report = self.finished[index];
+            let group = tracks.placement(report.node, processes, timeline).group;
             let track = processes.named_track(group, "Frames", TrackKind::Frames, timeline);
-            let label = match report.state {
-                1 => frame_label("Frame", None, timeline),
-                2 => frame_label("Partly presented frame", Some(DELAYED_COLOR), timeline),
+            let label = match report.state.into() {
+                frame_state::PRESENTED_ALL => frame_label("Frame", None, timeline),
+                frame_state::PRESENTED_PARTIAL => frame_label("Partly presented frame", Some(DELAYED_COLOR), timeline),
                 _ => frame_label("Dropped frame", Some(MISSED_COLOR), timeline),
             };
             timeline.add_slice(track, label, report.start_ns, report.end_ns, &[]);
-        }
+        })
+        .await;
     }
 }

@@ -1,5 +1,7 @@
 //! Finds packets: each is the byte `0a`, a varint length and a `TracePacket`. There is no header.
 
+use super::schema::trace_packet::*;
+use super::schema::{clock, clock_snapshot, ftrace_event_bundle as bundle, process_tree, tree_process};
 use crate::base::limits::MAX_RECORD_BYTES;
 use crate::import::codec::protobuf::{Field, Fields, WireType, take_varint};
 
@@ -11,6 +13,10 @@ const RESUMED_PACKET_BYTES: usize = 1 << 20;
 const RESUMED_PACKET_FIELDS: usize = 32;
 
 const SNIFFED_PACKETS: usize = 16;
+
+/// Nearly every packet has one of these.
+const COMMONEST_FIELDS: [u32; 5] =
+    [TRUSTED_PACKET_SEQUENCE_ID, TRACK_EVENT, TRACK_DESCRIPTOR, COMPRESSED_PACKETS, ZSTD_COMPRESSED_PACKETS];
 
 pub enum Next<'a> {
     /// A packet, and the bytes that it takes with its frame.
@@ -38,12 +44,15 @@ pub fn next(bytes: &[u8]) -> Next<'_> {
 }
 
 /// The wire type of the fields by which a packet is known.
+#[rustfmt::skip]
 fn wire_of(number: u32) -> Option<WireType> {
     match number {
-        3 | 8 | 10 | 13 | 41 | 42 | 58 | 79 | 87 | 98 => Some(WireType::Varint),
-        1 | 2 | 4..=7 | 9 | 11 | 12 | 33..=40 | 43..=45 | 50 | 52 | 56 | 59 | 60 | 66 | 76 | 133 => {
-            Some(WireType::Bytes)
-        }
+        TRUSTED_UID | TIMESTAMP | TRUSTED_PACKET_SEQUENCE_ID | SEQUENCE_FLAGS | INCREMENTAL_STATE_CLEARED | MACHINE_ID
+        | PREVIOUS_PACKET_DROPPED | TIMESTAMP_CLOCK_ID | TRUSTED_PID | FIRST_PACKET_ON_SEQUENCE => Some(WireType::Varint),
+        FTRACE_EVENTS | PROCESS_TREE | INODE_FILE_MAP | CHROME_EVENTS | CLOCK_SNAPSHOT | SYS_STATS | PROCESS_STATS
+        | TRACK_EVENT | INTERNED_DATA | TRACE_CONFIG..=POWER_RAILS | PROCESS_DESCRIPTOR..=SYSTEM_INFO | HEAP_GRAPH
+        | COMPRESSED_PACKETS | GPU_COUNTER_EVENT | TRACE_PACKET_DEFAULTS | TRACK_DESCRIPTOR | PERF_SAMPLE
+        | FRAME_TIMELINE_EVENT | ZSTD_COMPRESSED_PACKETS => Some(WireType::Bytes),
         _ => None,
     }
 }
@@ -81,22 +90,28 @@ pub fn recognise(start: &[u8]) -> bool {
 fn is_telling_field(field: Field) -> bool {
     match field.number {
         // The low numbers occur in every schema, so these need their own first field too.
-        1 => {
-            field.get(1).wire == WireType::Varint && field.pick([2, 4]).iter().any(|part| part.wire == WireType::Bytes)
+        FTRACE_EVENTS => {
+            let [cpu, event, compact] = field.pick([bundle::CPU, bundle::EVENT, bundle::COMPACT_SCHED]);
+            cpu.wire == WireType::Varint && [event.wire, compact.wire].contains(&WireType::Bytes)
         }
-        2 | 6 => field.get(1).get(1).wire == WireType::Varint,
-        number => matches!(number, 8 | 10 | 11 | 33 | 36 | 43..=45 | 50 | 60 | 133),
+        PROCESS_TREE => field.get(process_tree::PROCESSES).get(tree_process::PID).wire == WireType::Varint,
+        CLOCK_SNAPSHOT => field.get(clock_snapshot::CLOCKS).get(clock::CLOCK_ID).wire == WireType::Varint,
+        TIMESTAMP | TRACE_CONFIG | SYNCHRONIZATION_MARKER | PROCESS_DESCRIPTOR..=SYSTEM_INFO => true,
+        number => COMMONEST_FIELDS.contains(&number),
     }
 }
 
 /// Whether these bytes start kernel events or compressed packets, which can be larger than all that is sniffed.
 fn opens_bulk(mut field: &[u8]) -> bool {
     let tag = take_varint(&mut field).filter(|tag| tag & 7 == 2).zip(take_varint(&mut field));
-    let number = tag.map(|(tag, _)| tag >> 3);
-    matches!(
-        (number, field),
-        (Some(1), [0x08, _, 0x12 | 0x22 | 0x48 | 0x50, ..]) | (Some(50), [0x78, ..]) | (Some(133), [0x28, ..])
-    )
+    match tag.and_then(|(tag, _)| u32::try_from(tag >> 3).ok()) {
+        // The tag of `cpu`, its value, and the tag of `event`, `compact_sched` or an earlier bundle's last time.
+        Some(FTRACE_EVENTS) => matches!(field, [0x08, _, 0x12 | 0x22 | 0x48 | 0x50, ..]),
+        // The first byte of each compression's own header.
+        Some(COMPRESSED_PACKETS) => field.starts_with(&[0x78]),
+        Some(ZSTD_COMPRESSED_PACKETS) => field.starts_with(&[0x28]),
+        _ => false,
+    }
 }
 
 /// Looks for a packet after damage. Gives how many bytes certainly start none, and whether one follows them.
@@ -121,5 +136,5 @@ fn is_plausible(packet: &[u8]) -> bool {
     let mut fields = Fields::new(packet);
     fields.by_ref().take(RESUMED_PACKET_FIELDS).all(fits)
         && fields.rest().is_empty()
-        && Fields::new(packet).any(|field| matches!(field.number, 10 | 11 | 50 | 60 | 133))
+        && Fields::new(packet).any(|field| COMMONEST_FIELDS.contains(&field.number))
 }

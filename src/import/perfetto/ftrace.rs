@@ -1,28 +1,23 @@
 //! The Linux kernel's events, in bundles from one processor each.
-//!
-//! ```text
-//! bundle     1 cpu, 2* event, 3 events were lost, 4 compact scheduling, 5 clock (absent: boot time)
-//! event      1 time, 2 tid, and one field by its kind
-//! compact    parallel lists: 1 time deltas, 2 state left behind, 3 next tid, 6 index of its name among 5*
-//! ```
 
 use super::atrace::{Atrace, Mark};
-use super::clocks::{BOOTTIME, MONOTONIC_RAW};
-use super::counters::set;
-use super::packets::Context;
+use super::context::Context;
+use super::counters::RESIDENT_KINDS;
+use super::index::{Index, find_or_add};
 use super::processes::{Processes, Section, ThreadId};
-use super::{INDEX_ENTRY_BYTES, Index};
+use super::schema::builtin_clock::{BOOTTIME, MONOTONIC_RAW};
+use super::schema::compact_sched::*;
+use super::schema::ftrace_event::*;
+use super::schema::{ftrace_clock, ftrace_event_bundle, task_state};
+use super::waiting::add_waiting;
 use crate::base::warnings::WarningKind;
-use crate::import::codec::protobuf::Field;
-use crate::timeline::{CounterUnit, LabelId, TimelineBuilder, TrackId, TrackKind};
+use crate::import::Recording;
+use crate::import::codec::protobuf::{Field, named, pick};
+use crate::timeline::{CounterUnit, LabelId, TrackId, TrackKind};
 
-const MONOTONIC_RAW_BUNDLE: u64 = 4;
 const CLONE_THREAD: u64 = 0x10000;
 const LEFT_IDLE: u64 = u32::MAX as u64;
 const WAKE_UPS: &str = "thread wake-ups";
-pub const RESIDENT_KINDS: [&str; 4] =
-    ["Resident file memory", "Resident anonymous memory", "Swapped memory", "Resident shared memory"];
-const RESIDENT_SIZES_PER_STEP: usize = 16 << 10;
 
 struct Cpu {
     track: TrackId,
@@ -45,30 +40,29 @@ pub struct Ftrace {
     /// By the kind of event and its processor.
     counter_by_source: Index,
     resident_sizes: Vec<ResidentSize>,
-    poured_sizes: usize,
     /// A thread of each address space, for sizes that another thread reports.
     tid_by_space: Index,
 }
 
 impl Ftrace {
     pub fn read(&mut self, bundle: Field, context: &mut Context) {
-        let [number, lost, compact, clock] = bundle.pick([1, 3, 4, 5]);
-        let clock = Some(if clock.value == MONOTONIC_RAW_BUNDLE { MONOTONIC_RAW } else { BOOTTIME });
-        let cpu = self.cpu(number.value, context);
-        if lost.value != 0 {
+        pick! { bundle => cpu = 1, lost_events = 3, compact_sched = 4, ftrace_clock = 5 }
+        let clock = Some(if ftrace_clock.value == ftrace_clock::MONO_RAW { MONOTONIC_RAW } else { BOOTTIME });
+        let cpu = self.cpu(cpu.value, context);
+        if lost_events.value != 0 {
             let cause = "The kernel's buffer overflowed and events were lost; record with a larger buffer_size_kb";
             context.warnings.note(WarningKind::LostEvents, cause, context.offset);
             self.cpus[cpu].running = None;
         }
         let mut fields = bundle.fields();
-        for event in fields.by_ref().filter(|field| field.number == 2) {
+        for event in fields.by_ref().filter(|field| field.number == ftrace_event_bundle::EVENT) {
             let (mut time, mut tid, mut data) = (0, 0, Field::default());
             let mut parts = event.fields();
             for field in &mut parts {
                 match field.number {
-                    1 => time = field.value,
-                    2 => tid = field.int32(),
-                    5 => {}
+                    TIMESTAMP => time = field.value,
+                    PID => tid = field.int32(),
+                    COMMON_FLAGS => {}
                     _ => data = field,
                 }
             }
@@ -79,27 +73,28 @@ impl Ftrace {
         }
         context.check_whole(fields);
 
-        let (names, mut time): (Vec<_>, u64) = (compact.each(5).collect(), 0);
-        let mut name_indexes = compact.varints(6);
-        for ((delta, state), tid) in compact.varints(1).zip(compact.varints(2)).zip(compact.varints(3)) {
+        let (names, mut time): (Vec<_>, u64) = (compact_sched.each(INTERN_TABLE).collect(), 0);
+        let mut name_indexes = compact_sched.varints(SWITCH_NEXT_COMM_INDEX);
+        let [deltas, states, tids] =
+            [SWITCH_TIMESTAMP, SWITCH_PREV_STATE, SWITCH_NEXT_PID].map(|list| compact_sched.varints(list));
+        for ((delta, state), tid) in deltas.zip(states).zip(tids) {
             time = time.wrapping_add(delta);
             let name = name_indexes.next().and_then(|index| names.get(usize::try_from(index).ok()?));
             let time_ns = context.clocks.trace_time(clock, time as i64);
             self.switch(cpu, time_ns, state, (tid as i32).into(), name.map_or(&[], |name| name.bytes), context);
         }
-        if compact.get(7).is_present() {
+        if compact_sched.get(WAKING_TIMESTAMP).is_present() {
             context.unread.note(WAKE_UPS);
         }
     }
 
     fn cpu(&mut self, number: u64, context: &mut Context) -> usize {
-        *self.cpu_by_number.entry((context.processes.machine, number)).or_insert_with(|| {
+        find_or_add(&mut self.cpu_by_number, (context.processes.machine, number), &mut self.cpus, || {
             let group = context.processes.section(Section::Scheduling, context.timeline);
             let track = context.timeline.add_track(group, &format!("CPU {number}"), TrackKind::Cpu);
             context.timeline.track_mut(track).order[0] = number as i64;
-            self.cpus.push(Cpu { track, running: None });
-            self.cpus.len() as u32 - 1
-        }) as usize
+            Cpu { track, running: None }
+        })
     }
 
     #[inline]
@@ -108,48 +103,50 @@ impl Ftrace {
             return self.atrace.add(mark, time_ns, tid, context);
         }
         match data.number {
-            4 => {
-                let [state, name, next] = data.pick([4, 5, 6]);
-                self.switch(cpu, time_ns, state.value, next.int32(), name.bytes, context);
+            SCHED_SWITCH => {
+                pick! { data => prev_state = 4, next_comm = 5, next_pid = 6 }
+                self.switch(cpu, time_ns, prev_state.value, next_pid.int32(), next_comm.bytes, context);
             }
-            11 | 13 | 332 => self.count_by_processor(data, time_ns, context),
-            16 => {
-                let [name, rate] = data.pick([1, 2]);
+            CPU_FREQUENCY | CPU_IDLE | GPU_FREQUENCY => self.count_by_processor(data, time_ns, context),
+            CLOCK_SET_RATE => {
+                pick! { data => name = 1, state = 2 }
                 let group = context.processes.section(Section::System, context.timeline);
-                set(
+                context.count(
                     group,
                     &format!("{} clock (Hz)", name.text()),
                     CounterUnit::Plain,
                     time_ns,
-                    rate.value as f64,
-                    context,
+                    state.value as f64,
                 );
             }
-            340 => {
-                let [pid, size] = data.pick([2, 3]);
+            GPU_MEM_TOTAL => {
+                pick! { data => pid = 2, size = 3 }
                 let process = (pid.value != 0).then(|| context.processes.by_pid(pid.int32(), context.timeline));
                 let group = match process {
                     Some(process) => context.processes.process(process).group,
                     None => context.processes.section(Section::Gpu, context.timeline),
                 };
-                set(group, "GPU memory", CounterUnit::Bytes, time_ns, size.value as f64, context);
+                context.count(group, "GPU memory", CounterUnit::Bytes, time_ns, size.value as f64);
             }
-            313 => self.add_resident_size(data.pick([1, 2, 3, 4]), time_ns, tid, context),
-            359 => self.add_resident_size(data.pick([2, 4, 1, 3]), time_ns, tid, context),
-            235 | 236 => {
-                let [renamed, name] = data.pick([1, if data.number == 235 { 2 } else { 3 }]);
-                let named_tid = if renamed.is_present() { renamed.int32() } else { tid };
-                let thread = context.processes.by_tid(named_tid, context.timeline);
-                context.processes.name_by_kernel(thread, name.bytes, context.timeline);
-                if data.number == 235 && data.get(3).value & CLONE_THREAD == 0 {
-                    context.processes.by_ids(named_tid, named_tid, context.timeline);
-                } else if data.number == 235 {
+            RSS_STAT | RSS_STAT_THROTTLED => self.add_resident_size(data, time_ns, tid, context),
+            TASK_NEWTASK => {
+                pick! { data => pid = 1, comm = 2, clone_flags = 3 }
+                let (new_tid, thread) = name_task(pid, comm, tid, context);
+                if clone_flags.value & CLONE_THREAD == 0 {
+                    context.processes.by_ids(new_tid, new_tid, context.timeline);
+                } else {
                     let creator = context.processes.by_tid(tid, context.timeline);
                     context.processes.thread(thread).creator = Some(creator);
                 }
             }
-            17 | 18 | 20 | 114 => context.unread.note(WAKE_UPS),
-            50..=55 | 323 => context.unread.note("binder transactions"),
+            TASK_RENAME => {
+                pick! { data => pid = 1, newcomm = 3 }
+                name_task(pid, newcomm, tid, context);
+            }
+            SCHED_WAKEUP | SCHED_BLOCKED_REASON | SCHED_WAKING | SCHED_WAKEUP_NEW => context.unread.note(WAKE_UPS),
+            BINDER_TRANSACTION..=BINDER_UNLOCK | BINDER_TRANSACTION_ALLOC_BUF => {
+                context.unread.note("binder transactions")
+            }
             _ => context.unread.note("other kernel events"),
         }
     }
@@ -160,9 +157,9 @@ impl Ftrace {
         let (Context { processes, timeline, .. }, cpu) = (context, &mut self.cpus[cpu]);
         if let Some((start_ns, label)) = cpu.running.take() {
             let args: &[u8] = match state {
-                0 | 0x100 => br#"{"then":"preempted"}"#,
-                1 => br#"{"then":"sleeping"}"#,
-                2 => br#"{"then":"in uninterruptible sleep"}"#,
+                task_state::RUNNING | task_state::PREEMPTED => br#"{"then":"preempted"}"#,
+                task_state::INTERRUPTIBLE => br#"{"then":"sleeping"}"#,
+                task_state::UNINTERRUPTIBLE => br#"{"then":"in uninterruptible sleep"}"#,
                 _ => &[],
             };
             timeline.add_slice(cpu.track, label, start_ns, time_ns, args);
@@ -174,15 +171,18 @@ impl Ftrace {
         }
     }
 
-    /// Frequency and idle state are `{1 value, 2 cpu}`; a GPU's frequency has them the other way round.
     fn count_by_processor(&mut self, data: Field, time_ns: i64, context: &mut Context) {
         let Context { processes, timeline, .. } = context;
-        let [value, number] = data.pick(if data.number == 332 { [2, 1] } else { [1, 2] }).map(|field| field.value);
+        let numbers = match data.number {
+            GPU_FREQUENCY => named! { state = 2, gpu_id = 1 },
+            _ => named! { state = 1, cpu_id = 2 },
+        };
+        let [value, number] = data.pick(numbers).map(|field| field.value);
         let key = (processes.machine << 32 | u64::from(data.number), number);
         let track = *self.counter_by_source.entry(key).or_insert_with(|| {
             let (section, name) = match data.number {
-                11 => (Section::Processors, format!("CPU {number} frequency (kHz)")),
-                13 => (Section::Processors, format!("CPU {number} idle state")),
+                CPU_FREQUENCY => (Section::Processors, format!("CPU {number} frequency (kHz)")),
+                CPU_IDLE => (Section::Processors, format!("CPU {number} idle state")),
                 _ => (Section::Gpu, format!("GPU {number} frequency (kHz)")),
             };
             let group = processes.section(section, timeline);
@@ -193,36 +193,32 @@ impl Ftrace {
         timeline.add_counter_value(TrackId(track), time_ns, if value == LEFT_IDLE { -1.0 } else { value as f64 });
     }
 
-    fn add_resident_size(
-        &mut self,
-        [kind, bytes, is_own, space]: [Field; 4],
-        time_ns: i64,
-        tid: i64,
-        context: &mut Context,
-    ) {
+    fn add_resident_size(&mut self, data: Field, time_ns: i64, tid: i64, context: &mut Context) {
+        let [kind, bytes, is_own, space] = data.pick(match data.number {
+            RSS_STAT => named! { member = 1, size = 2, curr = 3, mm_id = 4 },
+            _ => named! { member = 2, size = 4, curr = 1, mm_id = 3 },
+        });
         let key = (context.processes.machine, space.value);
         if is_own.value != 0 || !space.is_present() {
             self.tid_by_space.insert(key, tid as u32);
         }
         if let Some(&tid) = self.tid_by_space.get(&key).filter(|_| kind.value < RESIDENT_KINDS.len() as u64) {
             let thread = context.processes.by_tid((tid as i32).into(), context.timeline);
-            self.resident_sizes.push(ResidentSize {
-                time_ns,
-                bytes: bytes.value as i64 as f64,
-                thread,
-                kind: kind.value as u8,
-            });
+            let (bytes, kind) = (bytes.value as i64 as f64, kind.value as u8);
+            self.resident_sizes.push(ResidentSize { time_ns, bytes, thread, kind });
         }
     }
 
-    /// True once everything has been handed to the timeline.
-    pub fn finish_some(&mut self, processes: &mut Processes, timeline: &mut TimelineBuilder) -> bool {
-        for cpu in self.cpus.drain(..) {
-            cpu.running.inspect(|&(start_ns, label)| timeline.add_unfinished_slice(cpu.track, label, start_ns, &[]));
+    pub fn waiting_count(&self) -> usize {
+        self.resident_sizes.len() + self.atrace.waiting_count()
+    }
+
+    pub async fn finish(self, processes: &mut Processes, out: &mut Recording<'_>) {
+        for Cpu { track, running } in self.cpus {
+            running.inspect(|&(start_ns, label)| out.timeline.add_unfinished_slice(track, label, start_ns, &[]));
         }
-        let pending = &self.resident_sizes[self.poured_sizes..];
-        for size in pending.iter().take(RESIDENT_SIZES_PER_STEP) {
-            self.poured_sizes += 1;
+        add_waiting(self.resident_sizes.len(), out, &mut |index, timeline| {
+            let size = &self.resident_sizes[index];
             let (thread, kind) = (processes.thread(size.thread), RESIDENT_KINDS[usize::from(size.kind)]);
             let name =
                 if thread.process.is_some() { kind.into() } else { format!("{} / {kind}", thread.title(timeline)) };
@@ -230,7 +226,16 @@ impl Ftrace {
             let track = processes.named_track(group, &name, TrackKind::Counter, timeline);
             timeline.set_counter_unit(track, CounterUnit::Bytes);
             timeline.add_counter_value(track, size.time_ns, size.bytes);
-        }
-        pending.is_empty() && self.atrace.finish_some(timeline)
+        })
+        .await;
+        self.atrace.finish(out).await;
     }
+}
+
+/// Without a `pid`, the event is about the thread that wrote it.
+fn name_task(pid: Field, name: Field, writer_tid: i64, context: &mut Context) -> (i64, ThreadId) {
+    let tid = if pid.is_present() { pid.int32() } else { writer_tid };
+    let thread = context.processes.by_tid(tid, context.timeline);
+    context.processes.name_by_kernel(thread, name.bytes, context.timeline);
+    (tid, thread)
 }

@@ -1,22 +1,17 @@
 //! Chrome's JSON events, carried inside track events.
-//!
-//! ```text
-//! LegacyEvent   2 phase, 3 duration in µs, 6 id | 10 id within the process | 11 global id, 7 scope of the id,
-//!               8 flow id, 13 flow direction (1 in, 2 out, 3 both), 12 binds to the enclosing slice,
-//!               14 scope of an instant (1 global, 2 process), 18 other pid, 19 other tid
-//! ```
 
-use super::Index;
-use super::clocks::MONOTONIC;
+use super::context::Context;
+use super::index::{Index, find_or_add};
 use super::merged::IdText;
-use super::packets::Context;
 use super::processes::{ProcessId, Section, ThreadId};
+use super::schema::builtin_clock::MONOTONIC;
+use super::schema::{flow_direction, instant_scope};
 use super::tracks::{NodeId, Owner, Tracks};
 use crate::import::Recording;
-use crate::import::chrome_json::phases::{Event, Id, Phases};
 use crate::import::codec::json::Value;
-use crate::import::codec::protobuf::Field;
-use crate::import::v8::profile::Profile;
+use crate::import::codec::protobuf::{Field, pick};
+use crate::import::common::trace_event::{Event, Id, Phases};
+use crate::import::common::v8_profile::Profile;
 use crate::timeline::{FlowRole, LabelId, TrackGroupId, TrackId, TrackKind};
 
 #[derive(Clone, Copy)]
@@ -29,14 +24,14 @@ pub struct LegacyEvent<'a> {
 
 impl<'a> LegacyEvent<'a> {
     pub fn of(message: Field<'a>) -> Self {
-        let [phase, flow_id, direction] = message.pick([2, 8, 13]);
-        let role = match direction.value {
-            1 => Some(FlowRole::In),
-            2 => Some(FlowRole::Out),
-            3 => Some(FlowRole::Through),
+        pick! { message => phase = 2, bind_id = 8, flow_direction = 13 }
+        let role = match flow_direction.value {
+            flow_direction::IN => Some(FlowRole::In),
+            flow_direction::OUT => Some(FlowRole::Out),
+            flow_direction::INOUT => Some(FlowRole::Through),
             _ => None,
         };
-        Self { phase: phase.value as u8, flow: role.map(|role| (flow_id.value, role)), message }
+        Self { phase: phase.value as u8, flow: role.map(|role| (bind_id.value, role)), message }
     }
 }
 
@@ -53,7 +48,6 @@ pub struct Legacy {
     phases: Phases,
     profile_by_id: Index,
     profiles: Vec<(Profile, Option<TrackId>)>,
-    profile_bytes: u64,
 }
 
 impl Legacy {
@@ -67,10 +61,12 @@ impl Legacy {
         tracks: &mut Tracks,
         context: &mut Context,
     ) -> Option<NodeId> {
-        let [duration, id, local_id, global_id, scope, binds_enclosing, instant_scope, pid, tid] =
-            event.message.pick([3, 6, 10, 11, 7, 12, 14, 18, 19]);
-        let author = author(tracks.owner(nodes[0]).or(tracks.owner(nodes[1])), pid, tid, context);
-        let id = id.or(local_id).or(global_id);
+        pick! { event.message =>
+            duration_us = 3, unscoped_id = 6, id_scope = 7, local_id = 10, global_id = 11, bind_to_enclosing = 12,
+            instant_event_scope = 14, pid_override = 18, tid_override = 19
+        }
+        let author = author(tracks.owner(nodes[0]).or(tracks.owner(nodes[1])), pid_override, tid_override, context);
+        let id = unscoped_id.or(local_id).or(global_id);
         match event.phase {
             b'M' => describe(author, label, context),
             b'C' => count(author.group, label, id, time_ns, context),
@@ -79,20 +75,26 @@ impl Legacy {
                 context.unread.note("object snapshots and contexts")
             }
             phase => {
-                let node =
-                    author.thread.filter(|_| tid.is_present()).map_or(nodes[0], |id| tracks.of_thread(id, context));
-                let (text, scope) = (IdText::new(id.value, false), scope.text());
+                let node = author
+                    .thread
+                    .filter(|_| tid_override.is_present())
+                    .map_or(nodes[0], |id| tracks.of_thread(id, context));
+                let (text, scope) = (IdText::new(id.value, false), id_scope.text());
                 let event = Event {
                     phase,
                     time_ns,
-                    duration_ns: duration.unsigned().map(|us| (us as i64).saturating_mul(1000)),
+                    duration_ns: duration_us.unsigned().map(|us| (us as i64).saturating_mul(1000)),
                     label,
                     group: author.group,
                     track: tracks.track(node, context),
                     args: context.args.finish(),
-                    instant_scope: [b't', b'g', b'p'].get(instant_scope.value as usize).copied().unwrap_or(b't'),
+                    instant_scope: match instant_event_scope.value {
+                        instant_scope::GLOBAL => b'g',
+                        instant_scope::PROCESS => b'p',
+                        _ => b't',
+                    },
                     id: Id { scope: &scope, text: text.as_str(), local: local_id.is_present() },
-                    binds_enclosing: binds_enclosing.value != 0,
+                    binds_enclosing: bind_to_enclosing.value != 0,
                 };
                 if self.phases.add(context.timeline, &event) {
                     author.process.inspect(|&process| context.processes.process(process).events += 1);
@@ -106,11 +108,9 @@ impl Legacy {
 
     /// The event named `Profile` is on the profiled thread; the chunks are on the sampler's.
     fn add_profile_chunk(&mut self, author: Author, label: LabelId, id: u64, context: &mut Context) {
-        let index = *self.profile_by_id.entry((author.group.0.into(), id)).or_insert_with(|| {
-            self.profiles.push(Default::default());
-            self.profiles.len() as u32 - 1
-        });
-        let (profile, track) = &mut self.profiles[index as usize];
+        let index =
+            find_or_add(&mut self.profile_by_id, (author.group.0.into(), id), &mut self.profiles, Default::default);
+        let (profile, track) = &mut self.profiles[index];
         let Context { timeline, processes, .. } = context;
         if track.is_none() || timeline.name_of(label) == "Profile" {
             *track = Some(match author.thread {
@@ -127,10 +127,12 @@ impl Legacy {
         profile.end_ns = end.map(&mut convert).or(profile.end_ns);
     }
 
-    /// True once every profile has been handed to the timeline.
-    pub fn finish_some(&mut self, out: &mut Recording) -> bool {
-        self.profiles.pop_if(|(profile, track)| track.is_none_or(|track| profile.pour(out, track)));
-        self.profiles.is_empty()
+    pub async fn finish(self, out: &mut Recording<'_>) {
+        for (profile, track) in self.profiles.into_iter().rev() {
+            if let Some(track) = track {
+                profile.add_to_track(track, out).await;
+            }
+        }
     }
 }
 

@@ -3,13 +3,11 @@
 //! Begins and ends pair within their own track. Each outermost slice, with all inside it, then takes the first row of
 //! that name which is free, so unrelated operations never seem to nest.
 
-use std::collections::VecDeque;
-
-use super::Index;
+use super::index::{Index, find_or_add};
+use super::waiting::add_waiting;
 use crate::base::names::NameId;
+use crate::import::Recording;
 use crate::timeline::{Binding, FlowRole, LabelId, Slots, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
-
-const OPERATIONS_PER_STEP: usize = 8192;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Entry {
@@ -59,15 +57,9 @@ pub struct Waiting {
     pub args: Box<[u8]>,
 }
 
-impl Waiting {
-    pub fn add_to(&self, track: TrackId, timeline: &mut TimelineBuilder) {
-        self.entry.add_to(track, self.time_ns, &self.args, timeline);
-    }
-}
-
 /// A track's name and place.
 #[derive(Clone, Copy)]
-pub struct Row {
+pub struct Placement {
     pub group: TrackGroupId,
     pub name: NameId,
     pub kind: TrackKind,
@@ -75,7 +67,7 @@ pub struct Row {
     pub order: i64,
 }
 
-impl Row {
+impl Placement {
     /// The counters of threads come after those of their process.
     pub fn of_counter(self) -> Self {
         let order = self.order + (i64::from(self.beside.is_some()) << 32);
@@ -99,70 +91,70 @@ struct Operation {
     row: u32,
     start_ns: i64,
     end_ns: i64,
-    events: std::ops::Range<usize>,
+    /// Which of the added tracks, and which of its events.
+    source: u32,
+    events: std::ops::Range<u32>,
 }
 
 #[derive(Default)]
 pub struct Merged {
-    rows: Vec<Row>,
+    rows: Vec<Placement>,
     place_by_name: Index,
     row_by_place: Index,
-    events: Vec<Waiting>,
-    operations: VecDeque<Operation>,
-    /// The row that is being poured, and its tracks by slot.
-    current_row: u32,
-    slots: Slots,
-    tracks: Vec<TrackId>,
+    sources: Vec<Vec<Waiting>>,
+    operations: Vec<Operation>,
 }
 
 impl Merged {
     /// Takes all events of one track.
-    pub fn add(&mut self, row: Row, merge_key: u64, mut events: Vec<Waiting>) {
+    pub fn add(&mut self, row: Placement, merge_key: u64, mut events: Vec<Waiting>) {
         if events.is_empty() {
             return;
         }
         let home = u64::from(row.group.0) << 32 | u64::from(row.beside.map_or(u32::MAX, |track| track.0));
         let places = self.place_by_name.len() as u32;
         let place = *self.place_by_name.entry((home, row.name.0.into())).or_insert(places);
-        let row = *self.row_by_place.entry((place.into(), merge_key)).or_insert_with(|| {
-            self.rows.push(row);
-            self.rows.len() as u32 - 1
-        });
+        let row = find_or_add(&mut self.row_by_place, (place.into(), merge_key), &mut self.rows, || row) as u32;
         events.sort_by_key(|event| event.time_ns);
-        let (mut depth, first) = (0u32, self.events.len());
-        for event in events {
-            let (index, time_ns) = (self.events.len(), event.time_ns);
-            if index == first || (depth == 0 && !matches!(event.entry, Entry::Flow { .. })) {
-                self.operations.push_back(Operation { row, start_ns: time_ns, end_ns: time_ns, events: index..index });
+        let (mut depth, source) = (0u32, self.sources.len() as u32);
+        for (index, event @ &Waiting { time_ns, .. }) in (0..).zip(&events) {
+            if index == 0 || (depth == 0 && !matches!(event.entry, Entry::Flow { .. })) {
+                self.operations.push(Operation {
+                    row,
+                    start_ns: time_ns,
+                    end_ns: time_ns,
+                    source,
+                    events: index..index,
+                });
             }
             match event.entry {
                 Entry::Begin(_) => depth += 1,
                 Entry::End => depth = depth.saturating_sub(1),
                 Entry::Instant(_) | Entry::Flow { .. } => {}
             }
-            if let Some(operation) = self.operations.back_mut() {
+            if let Some(operation) = self.operations.last_mut() {
                 (operation.end_ns, operation.events.end) = (if depth == 0 { time_ns } else { i64::MAX }, index + 1);
             }
-            self.events.push(event);
         }
+        self.sources.push(events);
     }
 
-    pub fn plan(&mut self) {
-        self.operations.make_contiguous().sort_unstable_by_key(|at| (at.row, at.start_ns, at.events.start));
-    }
-
-    /// True once all is on the timeline.
-    pub fn pour_some(&mut self, timeline: &mut TimelineBuilder) -> bool {
-        for operation in self.operations.drain(..OPERATIONS_PER_STEP.min(self.operations.len())) {
-            if std::mem::replace(&mut self.current_row, operation.row) != operation.row {
-                (self.slots, self.tracks) = Default::default();
+    pub async fn finish(mut self, out: &mut Recording<'_>) {
+        self.operations.sort_unstable_by_key(|at| (at.row, at.start_ns, at.source, at.events.start));
+        let (mut current_row, mut slots, mut tracks) = (0, Slots::default(), Vec::new());
+        add_waiting(self.operations.len(), out, &mut |index, timeline| {
+            let Operation { row, start_ns, end_ns, source, ref events } = self.operations[index];
+            if std::mem::replace(&mut current_row, row) != row {
+                (slots, tracks) = Default::default();
             }
-            let slot = self.slots.take(operation.start_ns, operation.end_ns);
-            if slot == self.tracks.len() {
-                self.tracks.push(self.rows[operation.row as usize].add_track(timeline));
+            let slot = slots.take(start_ns, end_ns);
+            if slot == tracks.len() {
+                tracks.push(self.rows[row as usize].add_track(timeline));
             }
-            self.events[operation.events].iter().for_each(|event| event.add_to(self.tracks[slot], timeline));
-        }
-        self.operations.is_empty()
+            for event in &mut self.sources[source as usize][events.start as usize..events.end as usize] {
+                event.entry.add_to(tracks[slot], event.time_ns, &std::mem::take(&mut event.args), timeline);
+            }
+        })
+        .await;
     }
 }

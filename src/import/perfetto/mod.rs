@@ -5,120 +5,143 @@
 mod annotations;
 mod atrace;
 mod clocks;
+mod context;
 mod counters;
 mod events;
 mod frames;
 mod framing;
 mod ftrace;
+mod index;
 mod legacy;
 mod merged;
 mod packets;
 mod processes;
 mod samples;
+mod schema;
 mod sequence;
 mod tracks;
 mod unread;
+mod waiting;
 
 use std::io::{Cursor, Read};
 
-use super::{Format, Importer, Recording};
+use super::{Format, Recording};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{EXPANSION_GRACE_BYTES, MAX_EXPANSION};
-use crate::base::steps::Progress;
 use crate::base::warnings::WarningKind;
 use crate::import::codec::protobuf::Field;
 use crate::source::{Input, Zstd};
 use framing::Next;
 use packets::Reader;
+use schema::trace_packet::ZSTD_COMPRESSED_PACKETS;
 
 pub(super) const FORMATS: &[Format] = &[Format {
     name: "perfetto",
     recognise: framing::recognise,
-    read: |input, out| Box::pin(crate::import::in_steps(Perfetto::default(), input, out)),
+    read: |input, out| Box::pin(read(input, out)),
     revisits: false,
 }];
-
-/// Dense indexes by a pair of ids from the file. One map type serves all, which keeps the module small.
-type Index = hashbrown::HashMap<(u64, u64), u32>;
-
-/// What an entry of an [`Index`] takes, with its share of the unused room.
-const INDEX_ENTRY_BYTES: u64 = 64;
 
 /// Bytes read and written in one step.
 const WORK_PER_STEP: u64 = 512 << 10;
 
-const UNPACKED_CHUNK_BYTES: usize = 256 << 10;
+const UNPACKED_CHUNK_BYTES: u64 = 256 << 10;
 
-/// The packets inside a compressed one.
-struct Unpacking {
-    reader: Box<dyn Read>,
-    buffer: Vec<u8>,
-    consumed: usize,
-    has_failed: bool,
-    /// Of the outer packet.
+async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    let mut file = File::default();
+    while out.more(input).await && (input.window().is_empty() || file.start_step(input, out)) {
+        while file.pause_if_due(input, out).await {
+            match file.read_window(input, out) {
+                Some(compressed) => file.read_compressed(compressed, input, out).await,
+                None if file.is_due() => {}
+                None => break,
+            }
+        }
+    }
+    if file.reader.packet_count == 0 {
+        return Err(Error::damaged("the file ends inside its first packet", 0));
+    }
+    file.reader.finish(out).await;
+    Ok(())
+}
+
+#[derive(Default)]
+struct File {
+    reader: Reader,
+    /// Of all compressed packets so far.
+    unpacked_bytes: u64,
+    /// Where the damage began that is being searched past.
+    damage_offset: Option<u64>,
+}
+
+struct Compressed {
+    packets: Box<dyn Read>,
     offset: u64,
     /// For all of the file's compressed packets up to the end of this one.
     unpacked_limit: u64,
 }
 
-#[derive(Default)]
-struct Perfetto {
-    reader: Reader,
-    unpacking: Option<Unpacking>,
-    unpacked_bytes: u64,
-    /// Where the damage began that is being searched past.
-    damage_offset: Option<u64>,
-    is_finishing: bool,
-}
-
-impl Importer for Perfetto {
-    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
-        if !self.is_finishing {
-            self.is_finishing = self.read(input, out);
-            return Ok(Progress::Working(input.progress()));
-        }
-        if self.reader.packet_count == 0 {
-            return Err(Error::damaged("the file ends inside its first packet", 0));
-        }
-        Ok(if self.reader.finish_some(out) { Progress::Done(()) } else { Progress::Working(1.0) })
+impl Compressed {
+    fn new(field: Field, offset: u64) -> Self {
+        let bytes = Cursor::new(field.bytes.to_vec());
+        let packets: Box<dyn Read> = match field.number {
+            ZSTD_COMPRESSED_PACKETS => Box::new(Zstd::new(bytes)),
+            _ => Box::new(flate2::bufread::ZlibDecoder::new(bytes)),
+        };
+        let unpacked_limit = EXPANSION_GRACE_BYTES.max(MAX_EXPANSION * (offset + field.bytes.len() as u64));
+        Self { packets, offset, unpacked_limit }
     }
 }
 
-impl Perfetto {
-    /// True once everything has been read.
-    fn read(&mut self, input: &mut Input, out: &mut Recording) -> bool {
-        let work_limit = self.reader.work + WORK_PER_STEP;
-        while self.reader.work < work_limit {
-            if out.out_of_memory {
-                return true;
-            } else if self.unpacking.is_some() {
-                self.read_unpacked(work_limit, out);
-                continue;
-            } else if let Some(damage_offset) = self.damage_offset {
+impl File {
+    fn is_due(&self) -> bool {
+        self.reader.work >= WORK_PER_STEP
+    }
+
+    /// False once the budget is spent.
+    fn start_step(&mut self, input: &mut Input, out: &mut Recording) -> bool {
+        self.reader.work = 0;
+        if !out.out_of_memory && input.offset() > 0 && out.spare_bytes() <= self.reader.bytes_to_finish() {
+            out.stop_at_budget(input);
+        }
+        !out.out_of_memory
+    }
+
+    /// False once the budget is spent.
+    async fn pause_if_due(&mut self, input: &mut Input, out: &mut Recording<'_>) -> bool {
+        if self.is_due() {
+            out.pause(input.progress()).await;
+            self.start_step(input, out);
+        }
+        !out.out_of_memory
+    }
+
+    /// Reads whole packets until a pause is due, or one is compressed.
+    fn read_window(&mut self, input: &mut Input, out: &mut Recording) -> Option<Compressed> {
+        while !self.is_due() {
+            if let Some(offset) = self.damage_offset {
                 let (passed, found) = framing::resume(input.window(), input.at_end());
                 input.consume(passed);
                 if found {
-                    out.warnings.note(
-                        WarningKind::Skipped,
-                        "Damaged stretches of the file were skipped",
-                        damage_offset,
-                    );
-                    self.damage_offset = None;
+                    out.warnings.note(WarningKind::Skipped, "Damaged stretches of the file were skipped", offset);
+                } else if input.at_end() {
+                    let cause = "The file is cut short or damaged, and no whole packet follows";
+                    out.warnings.note(WarningKind::Truncated, cause, offset);
                 } else {
-                    if input.at_end() {
-                        let cause = "The file is cut short or damaged, and no whole packet follows";
-                        out.warnings.note(WarningKind::Truncated, cause, damage_offset);
-                    }
-                    return input.at_end();
+                    break;
                 }
+                self.damage_offset = None;
             }
             match framing::next(input.window()) {
                 Next::Packet(packet, size) => {
-                    let compressed = self.reader.read(packet, input.offset(), out);
-                    self.unpacking = compressed.map(|field| Unpacking::new(field, input.offset()));
+                    let offset = input.offset();
+                    let compressed = self.reader.read(packet, offset, out).map(|field| Compressed::new(field, offset));
                     input.consume(size);
+                    if compressed.is_some() {
+                        return compressed;
+                    }
                 }
-                Next::Partial(..) if !input.at_end() || input.window().is_empty() => return input.at_end(),
+                Next::Partial(..) if !input.at_end() || input.window().is_empty() => break,
                 // A packet that reaches past the end may only have a damaged length.
                 Next::Partial(..) | Next::Damage => {
                     self.damage_offset = Some(input.offset());
@@ -126,62 +149,53 @@ impl Perfetto {
                 }
             }
         }
-        input.hold();
-        false
+        None
     }
 
-    fn read_unpacked(&mut self, work_limit: u64, out: &mut Recording) {
-        let Some(inner) = &mut self.unpacking else { return };
+    async fn read_compressed(&mut self, compressed: Compressed, input: &mut Input, out: &mut Recording<'_>) {
+        const DAMAGED: &str = "Compressed packets are damaged, and were read as far as they go";
+        let Compressed { mut packets, offset, unpacked_limit } = compressed;
+        let (mut buffer, mut consumed, mut is_sound) = (Vec::new(), 0, true);
         let problem = loop {
-            if self.reader.work >= work_limit {
+            consumed += self.read_unpacked(&buffer[consumed..], offset, out);
+            match framing::next(&buffer[consumed..]) {
+                Next::Packet(..) => {}
+                Next::Partial(..) if self.unpacked_bytes > unpacked_limit => {
+                    break "Compressed packets that unpack to thousands of times their size were skipped";
+                }
+                Next::Partial(..) if is_sound => {
+                    buffer.drain(..std::mem::take(&mut consumed));
+                    let before = buffer.len();
+                    is_sound = packets.by_ref().take(UNPACKED_CHUNK_BYTES).read_to_end(&mut buffer).is_ok();
+                    match (buffer.len() - before) as u64 {
+                        0 if is_sound && buffer.is_empty() => return,
+                        0 => break DAMAGED,
+                        count => {
+                            self.unpacked_bytes += count;
+                            self.reader.work += count / 4;
+                        }
+                    }
+                }
+                Next::Partial(..) | Next::Damage => break DAMAGED,
+            }
+            if !self.pause_if_due(input, out).await {
                 return;
             }
-            match framing::next(&inner.buffer[inner.consumed..]) {
-                Next::Packet(packet, size) => {
-                    if self.reader.read(packet, inner.offset, out).is_some() {
-                        out.warnings.note(WarningKind::Skipped, "Packets compressed twice were skipped", inner.offset);
-                    }
-                    inner.consumed += size;
-                }
-                Next::Partial(..) if self.unpacked_bytes > inner.unpacked_limit => {
-                    break Some("Compressed packets that unpack to thousands of times their size were skipped");
-                }
-                Next::Partial(..) => match inner.fill() {
-                    (0, true) if inner.buffer.is_empty() => break None,
-                    (0, _) => break Some(DAMAGED_COMPRESSION),
-                    (count, _) => {
-                        self.unpacked_bytes += count;
-                        self.reader.work += count / 4;
-                    }
-                },
-                Next::Damage => break Some(DAMAGED_COMPRESSION),
+        };
+        out.warnings.note(WarningKind::Skipped, problem, offset);
+    }
+
+    /// Reads whole packets until a pause is due, and gives the bytes that they took.
+    fn read_unpacked(&mut self, bytes: &[u8], offset: u64, out: &mut Recording) -> usize {
+        let mut consumed = 0;
+        while !self.is_due()
+            && let Next::Packet(packet, size) = framing::next(&bytes[consumed..])
+        {
+            if self.reader.read(packet, offset, out).is_some() {
+                out.warnings.note(WarningKind::Skipped, "Packets compressed twice were skipped", offset);
             }
-        };
-        problem.inspect(|cause| out.warnings.note(WarningKind::Skipped, cause, inner.offset));
-        self.unpacking = None;
-    }
-}
-
-const DAMAGED_COMPRESSION: &str = "Compressed packets are damaged, and were read as far as they go";
-
-impl Unpacking {
-    fn new(compressed: Field, offset: u64) -> Self {
-        let bytes = Cursor::new(compressed.bytes.to_vec());
-        let reader: Box<dyn Read> = match compressed.number {
-            packets::ZSTD_PACKETS => Box::new(Zstd::new(bytes)),
-            _ => Box::new(flate2::bufread::ZlibDecoder::new(bytes)),
-        };
-        let unpacked_limit = EXPANSION_GRACE_BYTES.max(MAX_EXPANSION * (offset + compressed.bytes.len() as u64));
-        Self { reader, buffer: Vec::new(), consumed: 0, has_failed: false, offset, unpacked_limit }
-    }
-
-    /// How many bytes it added, and whether all went well. After a failure it adds none, and fails again.
-    fn fill(&mut self) -> (u64, bool) {
-        self.buffer.drain(..std::mem::take(&mut self.consumed));
-        let before = self.buffer.len();
-        let is_sound = !self.has_failed
-            && self.reader.by_ref().take(UNPACKED_CHUNK_BYTES as u64).read_to_end(&mut self.buffer).is_ok();
-        self.has_failed = !is_sound;
-        ((self.buffer.len() - before) as u64, is_sound)
+            consumed += size;
+        }
+        consumed
     }
 }

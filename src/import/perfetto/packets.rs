@@ -1,73 +1,26 @@
-//! One `TracePacket`: its sequence's state first, then its time, then its data.
-//!
-//! ```text
-//! 8 timestamp, 58 its clock     10 sequence, 98 machine       13 flags: 1 state cleared, 2 needs state
-//! 41 state cleared (older)      42 packets before it lost     59 defaults, 12 interned data
-//! ```
-//!
-//! Any other field is the data, of which a packet has one.
+//! One `TracePacket`: its sequence's state first, then its time, then its data, of which a packet has one.
 
 use super::clocks::Clocks;
+use super::context::{Context, MALFORMED};
 use super::counters::{self, GpuCounters};
 use super::events::Events;
 use super::frames::FrameTimeline;
 use super::ftrace::Ftrace;
 use super::processes::Processes;
 use super::samples::Samples;
+use super::schema::trace_packet::*;
+use super::schema::{sequence_flags, thread_descriptor, trace_stats};
 use super::sequence::{Sequence, Sequences};
 use super::tracks::Tracks;
-use super::unread::{self, Unread};
-use crate::base::warnings::{WarningKind, Warnings};
+use super::unread::Unread;
+use super::waiting::WAITING_EVENT_BYTES;
+use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
-use crate::import::codec::protobuf::{Field, Fields, WireType};
-use crate::timeline::TimelineBuilder;
-
-const ZLIB_PACKETS: u32 = 50;
-pub const ZSTD_PACKETS: u32 = 133;
-
-const STATE_CLEARED: u64 = 1;
-const NEEDS_STATE: u64 = 2;
+use crate::import::codec::protobuf::{Field, Fields, WireType, named, pick};
 
 /// What it costs to read a packet of any size, in bytes of work.
 const PACKET_WORK: u64 = 8;
-
-/// What all kinds of data are read with.
-pub struct Context<'a> {
-    pub timeline: &'a mut TimelineBuilder,
-    pub warnings: &'a mut Warnings,
-    pub processes: &'a mut Processes,
-    pub clocks: &'a mut Clocks,
-    pub unread: &'a mut Unread,
-    pub args: &'a mut Arguments,
-    /// The packet's clock, if it has one, and its time on that clock.
-    pub stamp: Option<(Option<u64>, i64)>,
-    pub offset: u64,
-}
-
-impl Context<'_> {
-    /// The packet's time on the trace's clock. `None`, with a warning, if it has none.
-    #[inline]
-    pub fn time_ns(&mut self) -> Option<i64> {
-        if self.stamp.is_none() {
-            self.skip("Events with no time were skipped");
-        }
-        self.stamp.map(|(clock, time_ns)| self.clocks.trace_time(clock, time_ns))
-    }
-
-    pub fn skip(&mut self, cause: &str) {
-        self.warnings.note(WarningKind::Skipped, cause, self.offset);
-    }
-
-    pub fn check_whole(&mut self, fields: Fields) -> Option<()> {
-        if !fields.rest().is_empty() {
-            self.skip(MALFORMED);
-        }
-        fields.rest().is_empty().then_some(())
-    }
-}
-
-const MALFORMED: &str = "Malformed packets were skipped";
 
 #[derive(Default)]
 struct Header<'a> {
@@ -87,7 +40,7 @@ struct Header<'a> {
 #[derive(Default)]
 pub struct Reader {
     pub packet_count: u64,
-    /// Bytes read and written so far.
+    /// Bytes read and written in this step.
     pub work: u64,
     sequences: Sequences,
     processes: Processes,
@@ -95,7 +48,6 @@ pub struct Reader {
     unread: Unread,
     args: Arguments,
     readers: DataReaders,
-    is_settled: bool,
 }
 
 #[derive(Default)]
@@ -112,7 +64,7 @@ struct DataReaders {
 }
 
 fn is_data(field: &Field) -> bool {
-    field.wire == WireType::Bytes && !matches!(field.number, 12 | 59)
+    field.wire == WireType::Bytes && !matches!(field.number, INTERNED_DATA | TRACE_PACKET_DEFAULTS)
 }
 
 impl<'a> Header<'a> {
@@ -121,15 +73,17 @@ impl<'a> Header<'a> {
         let (mut header, mut fields) = (Self::default(), Fields::new(packet));
         while let Some(field) = fields.next_inlined() {
             match field.number {
-                8 => header.timestamp = Some(field.value),
-                58 => header.clock = Some(field.value),
-                10 => header.sequence = field.value,
-                98 => header.machine = field.value,
-                13 => header.flags |= field.value,
-                41 if field.value != 0 => header.flags |= STATE_CLEARED,
-                42 => header.follows_loss = field.value != 0,
-                59 => header.defaults = Some(field.bytes),
-                12 => header.has_interned = true,
+                TIMESTAMP => header.timestamp = Some(field.value),
+                TIMESTAMP_CLOCK_ID => header.clock = Some(field.value),
+                TRUSTED_PACKET_SEQUENCE_ID => header.sequence = field.value,
+                MACHINE_ID => header.machine = field.value,
+                SEQUENCE_FLAGS => header.flags |= field.value,
+                INCREMENTAL_STATE_CLEARED if field.value != 0 => {
+                    header.flags |= sequence_flags::INCREMENTAL_STATE_CLEARED
+                }
+                PREVIOUS_PACKET_DROPPED => header.follows_loss = field.value != 0,
+                TRACE_PACKET_DEFAULTS => header.defaults = Some(field.bytes),
+                INTERNED_DATA => header.has_interned = true,
                 _ if is_data(&field) => {
                     header.has_more_data = header.data.is_present();
                     header.data = field;
@@ -151,7 +105,7 @@ impl Reader {
             out.warnings.note(WarningKind::Skipped, MALFORMED, offset);
             return None;
         };
-        if matches!(header.data.number, ZLIB_PACKETS | ZSTD_PACKETS) {
+        if matches!(header.data.number, COMPRESSED_PACKETS | ZSTD_COMPRESSED_PACKETS) {
             return Some(header.data);
         }
         (self.processes.machine, self.clocks.machine) = (header.machine, header.machine);
@@ -160,25 +114,29 @@ impl Reader {
         if header.follows_loss && !is_new {
             out.warnings.note(WarningKind::LostEvents, "The recorder lost packets", offset);
         }
-        if header.flags & STATE_CLEARED != 0 {
+        if header.flags & sequence_flags::INCREMENTAL_STATE_CLEARED != 0 {
             sequence.clear();
         } else if header.follows_loss {
             sequence.is_valid = false;
         }
         header.defaults.inspect(|defaults| sequence.set_defaults(defaults, &mut self.readers.tracks));
         if header.has_interned && sequence.is_valid {
-            Fields::new(packet).filter(|field| field.number == 12).for_each(|data| sequence.intern(data));
+            Fields::new(packet).filter(|field| field.number == INTERNED_DATA).for_each(|data| sequence.intern(data));
         }
         let all_data = || Fields::new(packet).filter(is_data);
-        let snapshot = if header.has_more_data { all_data().find(|data| data.number == 6) } else { Some(header.data) };
-        if let Some(snapshot) = snapshot.filter(|data| data.number == 6) {
+        let is_snapshot = |data: &Field| data.number == CLOCK_SNAPSHOT;
+        let snapshot = if header.has_more_data { all_data().find(is_snapshot) } else { Some(header.data) };
+        if let Some(snapshot) = snapshot.filter(is_snapshot) {
             self.clocks.add_snapshot(snapshot, &mut sequence.clocks);
             if !header.has_more_data {
                 return None;
             }
         }
         // A descriptor says all that it has to say by itself, whatever its flags claim.
-        if header.flags & NEEDS_STATE != 0 && !sequence.is_valid && header.data.number != 60 {
+        if header.flags & sequence_flags::NEEDS_INCREMENTAL_STATE != 0
+            && !sequence.is_valid
+            && header.data.number != TRACK_DESCRIPTOR
+        {
             let cause = "Packets were skipped because names or times that they rely on were lost";
             out.warnings.note(WarningKind::LostEvents, cause, offset);
             return None;
@@ -206,24 +164,27 @@ impl Reader {
         None
     }
 
-    /// True once everything has been handed to the timeline.
-    pub fn finish_some(&mut self, out: &mut Recording) -> bool {
-        let DataReaders { tracks, events, ftrace, frames, lost_chunks, facts, .. } = &mut self.readers;
-        if !std::mem::replace(&mut self.is_settled, true) {
-            frames.finish(out);
-            tracks.count_events(&mut self.processes);
-            self.processes.settle(out.timeline);
-            tracks.settle(&mut self.processes, out.timeline);
-            self.clocks.finish(out);
-            self.unread.report(out.warnings);
-            let cause = "The recorder's buffer was full, so chunks of events were overwritten or dropped";
-            out.warnings.count(WarningKind::LostEvents, cause, *lost_chunks, None);
-            out.info.facts.append(facts);
-            return false;
-        }
-        tracks.pour_some(out.timeline)
-            && ftrace.finish_some(&mut self.processes, out.timeline)
-            && events.finish_some(tracks, &mut self.processes, out)
+    /// What [`Self::finish`] will need.
+    pub fn bytes_to_finish(&self) -> u64 {
+        let DataReaders { tracks, events, ftrace, .. } = &self.readers;
+        (tracks.waiting_count() + ftrace.waiting_count() + events.frames.waiting_count()) as u64 * WAITING_EVENT_BYTES
+    }
+
+    pub async fn finish(self, out: &mut Recording<'_>) {
+        let Self { mut processes, clocks, unread, readers, .. } = self;
+        let DataReaders { mut tracks, events, ftrace, frames, lost_chunks, facts, .. } = readers;
+        frames.finish(out);
+        tracks.count_events(&mut processes);
+        processes.settle(out.timeline);
+        clocks.finish(out);
+        unread.report(out.warnings);
+        let cause = "The recorder's buffer was full, so chunks of events were overwritten or dropped";
+        out.warnings.count(WarningKind::LostEvents, cause, lost_chunks, None);
+        out.info.facts.extend(facts);
+        tracks.finish(&mut processes, out).await;
+        ftrace.finish(&mut processes, out).await;
+        events.frames.finish(&mut tracks, &mut processes, out).await;
+        events.legacy.finish(out).await;
     }
 }
 
@@ -231,42 +192,41 @@ impl DataReaders {
     #[inline]
     fn read(&mut self, data: Field, sequence: &mut Sequence, context: &mut Context) {
         match data.number {
-            11 => _ = self.events.read(data, sequence, &mut self.tracks, context),
-            60 => self.tracks.describe(data, context),
-            43 => _ = context.processes.describe_process(data, context.timeline),
-            44 => {
+            TRACK_EVENT => _ = self.events.read(data, sequence, &mut self.tracks, context),
+            TRACK_DESCRIPTOR => self.tracks.describe(data, context),
+            PROCESS_DESCRIPTOR => _ = context.processes.describe_process(data, context.timeline),
+            THREAD_DESCRIPTOR => {
                 let thread = context.processes.describe_thread(data, context.timeline);
                 sequence.home = Some(self.tracks.of_thread(thread, context));
-                sequence.running_us = data.get(6).unsigned().map(|reference| reference as i64);
+                sequence.running_us =
+                    data.get(thread_descriptor::REFERENCE_TIMESTAMP_US).unsigned().map(|reference| reference as i64);
             }
-            1 => self.ftrace.read(data, context),
-            2 => context.processes.read_tree(data, context.timeline),
-            7 => _ = counters::read_system(data, context),
-            9 => _ = counters::read_processes(data, context),
-            38 => _ = counters::read_battery(data, context),
-            52 => _ = self.gpu.read(data, sequence, context),
-            76 => _ = self.frames.read(data, context),
-            66 => _ = self.samples.read_perf(data, sequence, context),
-            54 => _ = self.samples.read_streaming(data, sequence, &self.tracks, context),
-            61 => self.samples.read_symbols(data, context.timeline),
-            35 => {
-                let lost = data.each(1).flat_map(|buffer| buffer.pick([3, 18]));
+            FTRACE_EVENTS => self.ftrace.read(data, context),
+            PROCESS_TREE => context.processes.read_tree(data, context.timeline),
+            SYS_STATS => _ = counters::read_system(data, context),
+            PROCESS_STATS => _ = counters::read_processes(data, context),
+            BATTERY => _ = counters::read_battery(data, context),
+            GPU_COUNTER_EVENT => _ = self.gpu.read(data, sequence, context),
+            FRAME_TIMELINE_EVENT => _ = self.frames.read(data, context),
+            PERF_SAMPLE => _ = self.samples.read_perf(data, sequence, context),
+            STREAMING_PROFILE_PACKET => _ = self.samples.read_streaming(data, sequence, &self.tracks, context),
+            MODULE_SYMBOLS => self.samples.read_symbols(data, context.timeline),
+            TRACE_STATS => {
+                let numbers = named! { chunks_overwritten = 3, chunks_discarded = 18 };
+                let lost = data.each(trace_stats::BUFFER_STATS).flat_map(|buffer| buffer.pick(numbers));
                 self.lost_chunks = lost.fold(0, |sum, chunks| sum.saturating_add(chunks.value));
             }
-            45 => self.facts = system_facts(data),
-            number if unread::is_bookkeeping(number) => {}
-            number => match unread::packet_kind(number) {
-                Some(kind) => context.unread.note(kind),
-                None => context.skip("Packets of an unknown kind were skipped"),
-            },
+            SYSTEM_INFO => self.facts = system_facts(data),
+            number if context.unread.note_packet(number) => {}
+            _ => context.skip("Packets of an unknown kind were skipped"),
         }
     }
 }
 
-/// `SystemInfo`: 1 {1 system, 3 release, 4 machine}, 2 Android build, 4 recorder version.
 fn system_facts(info: Field) -> Vec<(String, String)> {
-    let [uname, build, recorder] = info.pick([1, 2, 4]);
-    let system = uname.pick([1, 3, 4]).map(Field::text).join(" ");
-    let facts = [("System", system.trim()), ("Android build", &build.text()), ("Recorder", &recorder.text())];
+    pick! { info => utsname = 1, android_build_fingerprint = 2, tracing_service_version = 4 }
+    let system = utsname.pick(named! { sysname = 1, release = 3, machine = 4 }).map(Field::text).join(" ");
+    let (build, recorder) = (android_build_fingerprint.text(), tracing_service_version.text());
+    let facts = [("System", system.trim()), ("Android build", &build), ("Recorder", &recorder)];
     facts.iter().filter(|(_, value)| !value.is_empty()).map(|&(name, value)| (name.into(), value.into())).collect()
 }

@@ -1,15 +1,10 @@
 //! Processes and threads, whose names and families are learnt piecemeal and often only at the end of the file.
-//!
-//! ```text
-//! ProcessDescriptor   1 pid, 6 name, 2* command line, 8* labels, 3 sort index
-//! ThreadDescriptor    1 pid, 2 tid, 5 name, 3 sort index
-//! ProcessTree         1* {1 pid, 3* command line}, 2* {1 tid, 2 name, 3 pid}
-//! ```
 
-use super::{INDEX_ENTRY_BYTES, Index};
+use super::index::{Index, find_or_add};
+use super::schema::{process_descriptor, process_tree, tree_process};
 use crate::base::names::NameId;
 use crate::base::text::lossy;
-use crate::import::codec::protobuf::Field;
+use crate::import::codec::protobuf::{Field, pick};
 use crate::timeline::{Label, LabelId, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,13 +109,12 @@ impl Processes {
 
     pub fn by_pid(&mut self, pid: i64, timeline: &mut TimelineBuilder) -> ProcessId {
         let machine = self.machine;
-        ProcessId(*self.process_by_pid.entry((machine, pid as u64)).or_insert_with(|| {
+        ProcessId(find_or_add(&mut self.process_by_pid, (machine, pid as u64), &mut self.processes, || {
             let (group, name) = (timeline.add_group(""), NameId::EMPTY);
             let process = Process { group, pid, events: 0, machine, name, labels: name, sort_index: 0 };
             process.show(timeline);
-            self.processes.push(process);
-            self.processes.len() as u32 - 1
-        }))
+            process
+        }) as u32)
     }
 
     /// The group of a process in which something happened.
@@ -229,34 +223,44 @@ impl Processes {
     }
 
     pub fn describe_process(&mut self, descriptor: Field, timeline: &mut TimelineBuilder) -> ProcessId {
-        let [pid, name, order] = descriptor.pick([1, 6, 3]);
+        pick! { descriptor => pid = 1, legacy_sort_index = 3, process_name = 6 }
         let id = self.by_pid(pid.int32(), timeline);
-        let program = descriptor.each(2).next().filter(|_| !self.is_named(id)).unwrap_or_default();
-        let labels = descriptor.each(8).map(Field::text).collect::<Vec<_>>().join(", ");
-        let name = without_flags(if name.bytes.is_empty() { program } else { name });
-        self.name_process(id, &name, &labels, order.is_present().then(|| order.int32()), timeline);
+        let program =
+            descriptor.each(process_descriptor::CMDLINE).next().filter(|_| !self.is_named(id)).unwrap_or_default();
+        let labels =
+            descriptor.each(process_descriptor::PROCESS_LABELS).map(Field::text).collect::<Vec<_>>().join(", ");
+        let name = without_flags(if process_name.bytes.is_empty() { program } else { process_name });
+        self.name_process(
+            id,
+            &name,
+            &labels,
+            legacy_sort_index.is_present().then(|| legacy_sort_index.int32()),
+            timeline,
+        );
         id
     }
 
     pub fn describe_thread(&mut self, descriptor: Field, timeline: &mut TimelineBuilder) -> ThreadId {
-        let [pid, tid, name, order] = descriptor.pick([1, 2, 5, 3]);
+        pick! { descriptor => pid = 1, tid = 2, legacy_sort_index = 3, thread_name = 5 }
         let id = self.by_ids(pid.int32(), tid.value as i64, timeline);
-        self.name_thread(id, name.bytes, timeline);
-        if order.is_present() {
-            timeline.track_mut(self.thread(id).track).order[0] = order.int32();
+        self.name_thread(id, thread_name.bytes, timeline);
+        if legacy_sort_index.is_present() {
+            timeline.track_mut(self.thread(id).track).order[0] = legacy_sort_index.int32();
         }
         id
     }
 
     pub fn read_tree(&mut self, tree: Field, timeline: &mut TimelineBuilder) {
-        for process in tree.each(1) {
-            let pid = process.get(1).int32();
+        for process in tree.each(process_tree::PROCESSES) {
+            let pid = process.get(tree_process::PID).int32();
             let id = self.by_pid(pid, timeline);
-            self.name_process(id, &without_flags(process.each(3).next().unwrap_or_default()), "", None, timeline);
+            let program = process.each(tree_process::CMDLINE).next().unwrap_or_default();
+            self.name_process(id, &without_flags(program), "", None, timeline);
             self.by_ids(pid, pid, timeline);
         }
-        for [tid, name, pid] in tree.each(2).map(|thread| thread.pick([1, 2, 3])) {
-            let id = self.by_ids(pid.int32(), tid.int32(), timeline);
+        for thread in tree.each(process_tree::THREADS) {
+            pick! { thread => tid = 1, name = 2, tgid = 3 }
+            let id = self.by_ids(tgid.int32(), tid.int32(), timeline);
             self.name_by_kernel(id, name.bytes, timeline);
         }
     }

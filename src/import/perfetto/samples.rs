@@ -1,22 +1,16 @@
 //! Sampled call stacks, from Linux perf and from Chromium's own profiler.
-//!
-//! ```text
-//! PerfSample         2 pid, 3 tid, 4 callstack, 17 samples that the kernel lost, 18 why it has no stack
-//! streaming profile  1* callstacks, 2* their time deltas in µs; the thread is the writer's
-//! Callstack          2* frames, outermost first
-//! Frame              2 function name, 3 mapping, 4 address in it;  Mapping  7* parts of its path
-//! ModuleSymbols      1 path, 3* {1 address, 2* {1 function}}, innermost first: added by a symbolizer afterwards
-//! ```
 
-use super::clocks::MONOTONIC;
-use super::packets::Context;
+use super::context::Context;
+use super::index::Index;
 use super::processes::ThreadId;
+use super::schema::builtin_clock::MONOTONIC;
+use super::schema::streaming_profile_packet::{CALLSTACK_IID, TIMESTAMP_DELTA_US};
+use super::schema::{callstack, line, mapping, module_symbols};
 use super::sequence::{Sequence, Table};
 use super::tracks::{Owner, Tracks};
-use super::{INDEX_ENTRY_BYTES, Index};
 use crate::base::names::NameId;
 use crate::base::warnings::WarningKind;
-use crate::import::codec::protobuf::Field;
+use crate::import::codec::protobuf::{Field, named, pick};
 use crate::timeline::{Label, LabelId, StackId, TimelineBuilder};
 
 /// How long a sample stands for where the trace does not say.
@@ -27,14 +21,6 @@ const LONGEST_STREAMING_PERIOD_NS: i64 = 100_000_000;
 
 const NO_STACK: &str = "CPU samples with no call stack were skipped";
 
-/// A perf timebase: 2 samples a second, or 1 a period of the counter 4, of which 1 and 3 count nanoseconds.
-pub fn period_ns(timebase: Field) -> Option<i64> {
-    let [frequency, period, counter] = timebase.pick([2, 1, 4]).map(|field| field.value as i64);
-    let period_ns =
-        1_000_000_000i64.checked_div(frequency).unwrap_or(if matches!(counter, 1 | 3) { period } else { 0 });
-    (period_ns > 0).then_some(period_ns)
-}
-
 #[derive(Default)]
 pub struct Samples {
     /// Frames with no name yet, by the name of their module and their address.
@@ -43,9 +29,10 @@ pub struct Samples {
 
 impl Samples {
     pub fn read_perf(&mut self, sample: Field, sequence: &Sequence, context: &mut Context) -> Option<()> {
-        let [pid, tid, callstack, lost, producer_event] = sample.pick([2, 3, 4, 17, 19]);
-        if lost.is_present() || producer_event.is_present() {
-            context.warnings.count(WarningKind::LostEvents, "The kernel lost CPU samples", lost.value, context.offset);
+        pick! { sample => pid = 2, tid = 3, callstack_iid = 4, kernel_records_lost = 17, producer_event = 19 }
+        if kernel_records_lost.is_present() || producer_event.is_present() {
+            let cause = "The kernel lost CPU samples";
+            context.warnings.count(WarningKind::LostEvents, cause, kernel_records_lost.value, context.offset);
             return None;
         }
         let (time_ns, thread) =
@@ -57,7 +44,7 @@ impl Samples {
         // The slack lets neighbouring samples join despite jitter.
         let period_ns =
             sequence.sample_period_ns.map_or(ASSUMED_PERIOD_NS, |period_ns| period_ns.saturating_add(period_ns / 8));
-        self.add(thread, callstack.value, time_ns, period_ns, sequence, context);
+        self.add(thread, callstack_iid.value, time_ns, period_ns, sequence, context);
         Some(())
     }
 
@@ -73,7 +60,7 @@ impl Samples {
             return None;
         };
         let mut since_packet_ns = 0i64;
-        for (callstack, delta_us) in profile.varints(1).zip(profile.varints(2)) {
+        for (callstack, delta_us) in profile.varints(CALLSTACK_IID).zip(profile.varints(TIMESTAMP_DELTA_US)) {
             let delta_ns = (delta_us as i64).saturating_mul(1000);
             since_packet_ns = since_packet_ns.saturating_add(delta_ns);
             let time_ns = match sequence.advance_us(delta_us as i64) {
@@ -102,7 +89,7 @@ impl Samples {
                 let label = label.map_or_else(|| timeline.label("(unknown)", ""), LabelId);
                 timeline.stacks.call(caller, label)
             };
-            callstack.varints(2).fold(StackId::EMPTY, call).0
+            callstack.varints(callstack::FRAME_IDS).fold(StackId::EMPTY, call).0
         });
         let Some(stack) = stack else { return context.skip(NO_STACK) };
         let track = context.processes.samples_track(thread, timeline);
@@ -111,9 +98,11 @@ impl Samples {
 
     /// The category is the module.
     fn label(&mut self, frame: Field, sequence: &Sequence, timeline: &mut TimelineBuilder) -> LabelId {
-        let [function, mapping, address] = frame.pick([2, 3, 4]).map(|field| field.value);
+        let [function, mapping, address] =
+            frame.pick(named! { function_name_id = 2, mapping_id = 3, rel_pc = 4 }).map(|field| field.value);
         let module = sequence.made(Table::Mappings, mapping, |mapping| {
-            let last_part = mapping.varints(7).last().map(|id| sequence.string(Table::MappingPaths, id));
+            let last_part =
+                mapping.varints(mapping::PATH_STRING_IDS).last().map(|id| sequence.string(Table::MappingPaths, id));
             module_name(last_part.unwrap_or_default(), timeline).0
         });
         let category = module.map_or(NameId::EMPTY, NameId);
@@ -126,11 +115,12 @@ impl Samples {
         }
     }
 
-    /// Of inlined functions the outermost gives the name.
+    /// A symbolizer adds these afterwards. Of inlined functions the outermost, which is last, gives the name.
     pub fn read_symbols(&mut self, symbols: Field, timeline: &mut TimelineBuilder) {
-        let category = module_name(symbols.get(1), timeline);
-        for [address, line] in symbols.each(3).map(|symbol| symbol.pick([1, 2])) {
-            let function = line.get(1).text();
+        let category = module_name(symbols.get(module_symbols::PATH), timeline);
+        for symbol in symbols.each(module_symbols::ADDRESS_SYMBOLS) {
+            pick! { symbol => address = 1, lines = 2 }
+            let function = lines.get(line::FUNCTION_NAME).text();
             if let Some(&label) =
                 self.label_by_address.get(&(category.0.into(), address.value)).filter(|_| !function.is_empty())
             {

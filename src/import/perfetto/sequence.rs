@@ -1,18 +1,14 @@
 //! What one writer's packets rely on from its earlier ones, until it clears that state.
-//!
-//! ```text
-//! defaults       58 clock, 11 {11 track, 31* tracks of extra counters, 45* of extra doubles}, 12 {1 perf timebase}
-//! InternedData   a repeated field for each table; every entry is a message with its id in field 1
-//! ```
 
 use std::cell::Cell;
 use std::ops::Range;
 
 use super::clocks::SequenceClocks;
+use super::index::{Index, find_or_add};
+use super::schema::{interned_string, perf_counter, perf_sample_defaults, track_event_defaults as events};
 use super::tracks::{NodeId, Tracks};
-use super::{INDEX_ENTRY_BYTES, Index};
 use crate::base::names::{NameId, Names};
-use crate::import::codec::protobuf::{Field, message};
+use crate::import::codec::protobuf::{Field, message, pick};
 
 /// The numbers are those of the fields of `InternedData`.
 #[derive(Clone, Copy)]
@@ -31,7 +27,7 @@ pub enum Table {
     GpuDescriptors = 47,
 }
 
-struct Entry {
+struct Interned {
     bytes: Range<usize>,
     /// The id of the name, label or stack that has been made of it.
     made: Cell<Option<u32>>,
@@ -54,7 +50,7 @@ pub struct Sequence {
     totals: Vec<f64>,
     /// Of entries by table and id, and of totals under table 0.
     index: Index,
-    entries: Vec<Entry>,
+    entries: Vec<Interned>,
     bytes: Vec<u8>,
 }
 
@@ -64,24 +60,29 @@ impl Sequence {
     }
 
     pub fn set_defaults(&mut self, defaults: &[u8], tracks: &mut Tracks) {
-        let [clock, events, perf] = message(defaults).pick([58, 11, 12]);
-        self.default_clock = clock.unsigned();
-        self.home = events.get(11).unsigned().map(|uuid| tracks.node(uuid)).or(self.home);
-        self.extra_counters = [31, 45].map(|number| events.varints(number).map(|uuid| tracks.node(uuid)).collect());
-        self.sample_period_ns = super::samples::period_ns(perf.get(1));
+        pick! { message(defaults) => track_event_defaults = 11, perf_sample_defaults = 12, timestamp_clock_id = 58 }
+        self.default_clock = timestamp_clock_id.unsigned();
+        self.home = track_event_defaults.get(events::TRACK_UUID).unsigned().map(|uuid| tracks.node(uuid)).or(self.home);
+        self.extra_counters = [events::EXTRA_COUNTER_TRACK_UUIDS, events::EXTRA_DOUBLE_COUNTER_TRACK_UUIDS]
+            .map(|number| track_event_defaults.varints(number).map(|uuid| tracks.node(uuid)).collect());
+        pick! { perf_sample_defaults.get(perf_sample_defaults::TIMEBASE) => period = 1, frequency = 2, counter = 4 }
+        let counts_ns = matches!(counter.value, perf_counter::SW_CPU_CLOCK | perf_counter::SW_TASK_CLOCK);
+        let period_ns =
+            1_000_000_000i64.checked_div(frequency.value as i64).or(counts_ns.then_some(period.value as i64));
+        self.sample_period_ns = period_ns.filter(|period_ns| *period_ns > 0);
     }
 
     pub fn intern(&mut self, data: Field) {
         for entry in data.fields() {
-            self.index.insert((entry.number.into(), entry.get(1).value), self.entries.len() as u32);
+            self.index.insert((entry.number.into(), entry.get(interned_string::IID).value), self.entries.len() as u32);
             let start = self.bytes.len();
             self.bytes.extend_from_slice(entry.bytes);
-            self.entries.push(Entry { bytes: start..self.bytes.len(), made: Cell::new(None) });
+            self.entries.push(Interned { bytes: start..self.bytes.len(), made: Cell::new(None) });
         }
     }
 
     #[inline]
-    fn find(&self, table: Table, id: u64) -> Option<&Entry> {
+    fn find(&self, table: Table, id: u64) -> Option<&Interned> {
         self.index.get(&(table as u64, id)).map(|&index| &self.entries[index as usize])
     }
 
@@ -92,7 +93,7 @@ impl Sequence {
 
     /// The text of an entry in a table of strings.
     pub fn string(&self, table: Table, id: u64) -> Field<'_> {
-        self.entry(table, id).get(2)
+        self.entry(table, id).get(interned_string::STR)
     }
 
     /// Calls `make` only the first time for each entry.
@@ -107,7 +108,7 @@ impl Sequence {
 
     #[inline]
     pub fn name(&self, table: Table, id: u64, names: &mut Names) -> Option<NameId> {
-        self.made(table, id, |entry| names.intern(&entry.get(2).text()).0).map(NameId)
+        self.made(table, id, |entry| names.intern(&entry.get(interned_string::STR).text()).0).map(NameId)
     }
 
     /// The time after one more delta, if a thread descriptor has given the time to count from.
@@ -118,12 +119,9 @@ impl Sequence {
 
     /// Adds to an incremental counter, and gives its total.
     pub fn accumulate(&mut self, counter: NodeId, delta: f64) -> f64 {
-        let index = *self.index.entry((0, counter.0.into())).or_insert_with(|| {
-            self.totals.push(0.0);
-            self.totals.len() as u32 - 1
-        });
-        self.totals[index as usize] += delta;
-        self.totals[index as usize]
+        let index = find_or_add(&mut self.index, (0, counter.0.into()), &mut self.totals, || 0.0);
+        self.totals[index] += delta;
+        self.totals[index]
     }
 }
 
@@ -133,7 +131,6 @@ pub struct Sequences {
     all: Vec<Sequence>,
     /// The key and index of the one given out last: packets come in long runs from one writer.
     current: Option<((u64, u64), usize)>,
-    others_bytes: u64,
 }
 
 impl Sequences {
@@ -144,13 +141,10 @@ impl Sequences {
         if let Some((_, index)) = self.current.filter(|current| current.0 == key) {
             return (&mut self.all[index], false);
         }
-        let index = *self.index.entry(key).or_insert(self.all.len() as u32) as usize;
-        let is_new = index == self.all.len();
-        if is_new {
-            self.all.push(Sequence { is_valid: true, ..Sequence::default() });
-        } else {
-        }
+        let known = self.all.len();
+        let index =
+            find_or_add(&mut self.index, key, &mut self.all, || Sequence { is_valid: true, ..Sequence::default() });
         self.current = Some((key, index));
-        (&mut self.all[index], is_new)
+        (&mut self.all[index], index == known)
     }
 }

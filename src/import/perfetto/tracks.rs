@@ -1,22 +1,21 @@
 //! The tree of track descriptors, and where on the timeline each one's events go.
 //!
-//! ```text
-//! TrackDescriptor   1 uuid, 5 parent, 2 | 10 | 13 name, 3 process, 4 thread, 6 {1 Chrome's process type},
-//!                   8 counter {1 built-in type, 3 unit, 6 unit name, 4 multiplier, 5 is incremental},
-//!                   11 order of children (1 name, 2 first event, 3 rank), 12 rank,
-//!                   15 merging with siblings (2 never, 3 by key), 16 | 17 key
-//! ```
-//!
 //! A descriptor may come after its events, so tracks are placed once more at the end. Recorders give each short
 //! operation a uuid of its own: events wait until there are enough for a track, and those left share rows (`merged.rs`).
 
-use super::merged::{Entry, Merged, Row, Waiting};
-use super::packets::Context;
+use super::context::Context;
+use super::index::{Index, find_or_add};
+use super::merged::{Entry, Merged, Placement, Waiting};
 use super::processes::{ProcessId, Processes, Section, ThreadId};
-use super::{INDEX_ENTRY_BYTES, Index};
+use super::schema::{
+    child_ordering, chrome_process_descriptor, counter_type, counter_unit, merge_behavior, process_descriptor,
+    process_type, thread_descriptor,
+};
 use crate::base::names::NameId;
+use crate::base::steps::in_chunks;
 use crate::base::warnings::WarningKind;
-use crate::import::codec::protobuf::Field;
+use crate::import::Recording;
+use crate::import::codec::protobuf::{Field, pick};
 use crate::timeline::{CounterUnit, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 /// With more events than this, a descriptor gets a track at once.
@@ -63,8 +62,7 @@ pub struct Tracks {
     nodes: Vec<Node>,
     /// By `(0, uuid)`, and by `(1, track)` for threads that older writers describe with no uuid.
     index: Index,
-    merged: Merged,
-    waiting_bytes: u64,
+    waiting_events: usize,
 }
 
 impl Tracks {
@@ -75,10 +73,7 @@ impl Tracks {
 
     #[inline]
     fn keyed(&mut self, key: (u64, u64)) -> NodeId {
-        NodeId(*self.index.entry(key).or_insert_with(|| {
-            self.nodes.push(Node::default());
-            self.nodes.len() as u32 - 1
-        }))
+        NodeId(find_or_add(&mut self.index, key, &mut self.nodes, Node::default) as u32)
     }
 
     fn at(&mut self, id: NodeId) -> &mut Node {
@@ -93,45 +88,50 @@ impl Tracks {
     }
 
     pub fn describe(&mut self, descriptor: Field, context: &mut Context) {
-        let [uuid, parent, name, static_name, atrace_name, process, thread, chrome, counter] =
-            descriptor.pick([1, 5, 2, 10, 13, 3, 4, 6, 8]);
+        pick! { descriptor =>
+            uuid = 1, name = 2, process = 3, thread = 4, parent_uuid = 5, chrome_process = 6, counter = 8,
+            static_name = 10, child_ordering = 11, sibling_order_rank = 12, atrace_name = 13,
+            sibling_merge_behavior = 15, sibling_merge_key = 16, sibling_merge_key_int = 17
+        }
         let name = name.or(static_name).or(atrace_name);
-        let owner = owner(name, process, thread, chrome.get(1).value, context);
+        let owner = owner(name, process, thread, chrome_process, context);
         let mut id = self.node(uuid.value);
         // Files that were joined may use one uuid for different threads.
         if self.at(id).owner.zip(owner).is_some_and(|(old, new)| old != new) {
             self.index.remove(&(0, uuid.value));
             id = self.node(uuid.value);
         }
-        let parent = (parent.value != 0 && parent.value != uuid.value).then(|| self.node(parent.value));
+        let parent = (parent_uuid.value != 0 && parent_uuid.value != uuid.value).then(|| self.node(parent_uuid.value));
         parent.inspect(|&parent| self.at(parent).has_children = true);
 
-        let [child_order, rank, merging, key_text, key_number] = descriptor.pick([11, 12, 15, 16, 17]);
         let (node, names) = (self.at(id), &mut context.timeline.names);
         (node.parent, node.owner) = (parent.or(node.parent), owner.or(node.owner));
-        (node.child_order, node.rank) = (child_order.value as u8, rank.value as i32);
-        node.merge_key = match merging.value {
-            2 => !u64::from(id.0),
-            3 => key_number.unsigned().unwrap_or_else(|| names.intern(&key_text.text()).0.into()),
+        (node.child_order, node.rank) = (child_ordering.value as u8, sibling_order_rank.value as i32);
+        node.merge_key = match sibling_merge_behavior.value {
+            merge_behavior::NONE => !u64::from(id.0),
+            merge_behavior::BY_SIBLING_MERGE_KEY => {
+                sibling_merge_key_int.unsigned().unwrap_or_else(|| names.intern(&sibling_merge_key.text()).0.into())
+            }
             _ => 0,
         };
-        let [builtin, unit, unit_name, multiplier, is_incremental] = counter.pick([1, 3, 6, 4, 5]);
+        pick! { counter => r#type = 1, unit = 3, unit_multiplier = 4, is_incremental = 5, unit_name = 6 }
         if counter.is_present() {
-            let scale = ((multiplier.value > 1).then_some(multiplier.value as i64 as f64), is_incremental.value != 0);
+            let multiplier = (unit_multiplier.value > 1).then_some(unit_multiplier.value as i64 as f64);
+            let scale = (multiplier, is_incremental.value != 0);
             if node.counter.is_some() && scale != (node.multiplier, node.is_incremental) {
                 let cause = "A counter's scale is given only after its first values, which were taken as they are";
                 context.warnings.note(WarningKind::Assumed, cause, context.offset);
             }
             (node.multiplier, node.is_incremental) = scale;
-            node.unit = match (builtin.value, unit.value) {
-                (1, _) | (_, 1) => CounterUnit::Nanoseconds,
-                (_, 3) => CounterUnit::Bytes,
+            node.unit = match (r#type.value, unit.value) {
+                (counter_type::THREAD_TIME_NS, _) | (_, counter_unit::TIME_NS) => CounterUnit::Nanoseconds,
+                (_, counter_unit::SIZE_BYTES) => CounterUnit::Bytes,
                 _ => CounterUnit::Plain,
             };
         }
-        node.name = match builtin.value {
-            1 => names.intern("CPU time"),
-            2 => names.intern("Instructions"),
+        node.name = match r#type.value {
+            counter_type::THREAD_TIME_NS => names.intern("CPU time"),
+            counter_type::THREAD_INSTRUCTION_COUNT => names.intern("Instructions"),
             _ if name.bytes.is_empty() => node.name,
             _ if unit_name.bytes.is_empty() => names.intern(&name.text()),
             _ => names.intern(&format!("{} ({})", name.text(), unit_name.text())),
@@ -169,6 +169,7 @@ impl Tracks {
             return entry.add_to(track, time_ns, args, context.timeline);
         }
         node.waiting.push(Waiting { time_ns, entry, args: args.into() });
+        self.waiting_events += 1;
         if node.waiting.len() > MAX_WAITING_EVENTS {
             self.track(id, context);
         }
@@ -177,7 +178,7 @@ impl Tracks {
     /// Gives it a track of its own if it has none.
     pub fn track(&mut self, id: NodeId, context: &mut Context) -> TrackId {
         self.at(id).track.unwrap_or_else(|| {
-            let track = self.row(id, context.processes, context.timeline).add_track(context.timeline);
+            let track = self.placement(id, context.processes, context.timeline).add_track(context.timeline);
             self.start_track(id, track, context.timeline);
             track
         })
@@ -185,8 +186,9 @@ impl Tracks {
 
     fn start_track(&mut self, id: NodeId, track: TrackId, timeline: &mut TimelineBuilder) {
         self.at(id).track = Some(track);
-        for waiting in std::mem::take(&mut self.at(id).waiting) {
-            waiting.add_to(track, timeline);
+        for Waiting { time_ns, entry, args } in std::mem::take(&mut self.at(id).waiting) {
+            entry.add_to(track, time_ns, &args, timeline);
+            self.waiting_events -= 1;
         }
     }
 
@@ -203,7 +205,7 @@ impl Tracks {
     ) {
         let track = self.at(id).counter.unwrap_or_else(|| {
             self.at(id).first.get_or_insert((time_ns, name));
-            let row = self.row(id, context.processes, context.timeline);
+            let row = self.placement(id, context.processes, context.timeline);
             *self.at(id).counter.insert(row.of_counter().add_track(context.timeline))
         });
         let node = self.at(id);
@@ -212,7 +214,7 @@ impl Tracks {
     }
 
     /// Its name is the path down from its owner. A root with no owner heads a group if it has children.
-    pub fn row(&mut self, id: NodeId, processes: &mut Processes, timeline: &mut TimelineBuilder) -> Row {
+    pub fn placement(&mut self, id: NodeId, processes: &mut Processes, timeline: &mut TimelineBuilder) -> Placement {
         let mut path: Vec<_> = self.ancestry(id).map(|node| node.name).collect();
         let top = self.ancestry(id).take(path.len() - 1).last().and_then(|node| node.parent).unwrap_or(id);
         let (is_top, first_name) = (path.len() == 1, self.at(id).first.map_or(NameId::EMPTY, |first| first.1));
@@ -240,7 +242,7 @@ impl Tracks {
         let name = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" / ");
         let name = timeline.names.intern(if name.is_empty() { "Unnamed track" } else { &name });
         let kind = if beside.is_some() { TrackKind::Thread } else { TrackKind::Async };
-        Row { group, name, kind, beside, order: 0 }
+        Placement { group, name, kind, beside, order: 0 }
     }
 
     /// Tells processes how busy they were.
@@ -254,22 +256,39 @@ impl Tracks {
         }
     }
 
-    /// Places every track for good, and plans the rows of the events that still wait.
-    pub fn settle(&mut self, processes: &mut Processes, timeline: &mut TimelineBuilder) {
-        for (order, id) in (0..).zip(self.tree_order(timeline)) {
-            if self.at(id).track.or(self.at(id).counter).is_none() && self.at(id).waiting.is_empty() {
-                continue;
-            }
-            let row = Row { order, ..self.row(id, processes, timeline) };
-            let node = &mut self.nodes[id.0 as usize];
-            node.track.filter(|track| Some(*track) != row.beside).inspect(|&track| row.place(track, timeline));
-            if let Some(counter) = node.counter {
-                row.of_counter().place(counter, timeline);
-                timeline.set_counter_unit(counter, node.unit);
-            }
-            self.merged.add(row, node.merge_key, std::mem::take(&mut node.waiting));
+    /// A descriptor counts as an event, since it too is placed at the end.
+    pub fn waiting_count(&self) -> usize {
+        self.waiting_events + self.nodes.len()
+    }
+
+    /// Places every track for good, and adds the events that still wait.
+    pub async fn finish(&mut self, processes: &mut Processes, out: &mut Recording<'_>) {
+        let (ids, mut merged) = (self.tree_order(out.timeline), Merged::default());
+        in_chunks(ids.len(), &out.pace.part(1.0, 1.0), &mut |orders| {
+            orders.for_each(|order| self.settle(ids[order], order as i64, &mut merged, processes, out.timeline));
+        })
+        .await;
+        merged.finish(out).await;
+    }
+
+    fn settle(
+        &mut self,
+        id: NodeId,
+        order: i64,
+        merged: &mut Merged,
+        processes: &mut Processes,
+        timeline: &mut TimelineBuilder,
+    ) {
+        if self.at(id).track.or(self.at(id).counter).is_none() && self.at(id).waiting.is_empty() {
+            return;
         }
-        self.merged.plan();
+        let (row, node) = (Placement { order, ..self.placement(id, processes, timeline) }, self.at(id));
+        node.track.filter(|track| Some(*track) != row.beside).inspect(|&track| row.place(track, timeline));
+        if let Some(counter) = node.counter {
+            row.of_counter().place(counter, timeline);
+            timeline.set_counter_unit(counter, node.unit);
+        }
+        merged.add(row, node.merge_key, std::mem::take(&mut node.waiting));
     }
 
     /// Parents before their children, and those as the parent asks. Members of cycles come last.
@@ -283,8 +302,8 @@ impl Tracks {
             let (child_order, mut siblings) =
                 (self.nodes.get(id).map(|node| node.child_order), std::mem::take(&mut children[id]));
             siblings.sort_by_key(|&child| match (child_order, &self.nodes[child]) {
-                (Some(1), child) => (0, timeline.names.get(child.name)),
-                (Some(2), child) => (child.first.map_or(i64::MAX, |first| first.0), ""),
+                (Some(child_ordering::LEXICOGRAPHIC), child) => (0, timeline.names.get(child.name)),
+                (Some(child_ordering::CHRONOLOGICAL), child) => (child.first.map_or(i64::MAX, |first| first.0), ""),
                 (_, child) => (child.rank.into(), ""),
             });
             order.extend(child_order.map(|_| id));
@@ -292,33 +311,28 @@ impl Tracks {
         }
         order.into_iter().chain(children.into_iter().flatten()).map(|id| NodeId(id as u32)).collect()
     }
-
-    /// True once no event waits.
-    pub fn pour_some(&mut self, timeline: &mut TimelineBuilder) -> bool {
-        self.merged.pour_some(timeline)
-    }
 }
 
 /// Some writers name a thread or process only in the descriptor around it.
-fn owner(name: Field, process: Field, thread: Field, chrome_type: u64, context: &mut Context) -> Option<Owner> {
+fn owner(name: Field, process: Field, thread: Field, chrome: Field, context: &mut Context) -> Option<Owner> {
     let Context { processes, timeline, .. } = context;
     let described = process.is_present().then(|| processes.describe_process(process, timeline));
     if thread.is_present() {
         let id = processes.describe_thread(thread, timeline);
-        processes.name_thread(id, thread.get(5).or(name).bytes, timeline);
+        processes.name_thread(id, thread.get(thread_descriptor::THREAD_NAME).or(name).bytes, timeline);
         return Some(Owner::Thread(id));
     }
     let id = described?;
-    let role = match chrome_type {
-        1 => "Browser",
-        2 => "Renderer",
-        3 => "Utility",
-        4 => "Zygote",
-        6 => "GPU Process",
-        9 => "Network service",
+    let role = match chrome.get(chrome_process_descriptor::PROCESS_TYPE).value {
+        process_type::BROWSER => "Browser",
+        process_type::RENDERER => "Renderer",
+        process_type::UTILITY => "Utility",
+        process_type::ZYGOTE => "Zygote",
+        process_type::GPU => "GPU Process",
+        process_type::SERVICE_NETWORK => "Network service",
         _ => "",
     };
-    let own_name = process.get(6).text();
+    let own_name = process.get(process_descriptor::PROCESS_NAME).text();
     if own_name.is_empty() || own_name.contains(" --type=") {
         processes.name_process(id, &if name.is_present() { name.text() } else { role.into() }, "", None, timeline);
     }

@@ -1,38 +1,49 @@
 //! Kinds of data that a trace can hold and Tideroot does not show, so that the user is told of them.
 
 use crate::base::warnings::{WarningKind, Warnings};
+use crate::import::codec::protobuf::named;
 
 /// Packets about the recording itself: its settings, statistics, markers and lists of what is installed.
-pub fn is_bookkeeping(number: u32) -> bool {
-    matches!(number, 4..=6 | 33 | 34 | 36 | 46..=49 | 51 | 64 | 67 | 69 | 70 | 72 | 78 | 82 | 83 | 86 | 89 | 90)
-        || matches!(number, 107 | 109 | 113 | 123..=128 | 130 | 131 | 134 | 138)
-}
+const BOOKKEEPING: &[u32] = &named! {
+    inode_file_map = 4, chrome_events = 5, clock_snapshot = 6, trace_config = 33, ftrace_stats = 34,
+    synchronization_marker = 36, trigger = 46, packages_list = 47, chrome_benchmark_metadata = 48,
+    perfetto_metatrace = 49, chrome_metadata = 51, deobfuscation_mapping = 64, cpu_info = 67, service_event = 69,
+    initial_display_state = 70, extension_descriptor = 72, ui_state = 78, translation_table = 82,
+    android_game_intervention_list = 83, android_system_property = 86, trace_uuid = 89,
+    track_event_range_of_interest = 90, remote_clock_sync = 107, chrome_trigger = 109, clone_snapshot_trigger = 113,
+    user_list = 123, trace_provenance = 124, protovms = 125, trace_attributes = 126, android_aflags = 127,
+    gpu_info = 128, interrupt_info = 130, art_process_metadata = 131, concurrent_session_event = 134,
+    recovered_trace_info = 138
+};
 
-/// By the field's number in `TracePacket`.
-pub fn packet_kind(number: u32) -> Option<&'static str> {
-    Some(match number {
-        37 | 74 | 75 => "native heap profiles",
-        39 => "the Android log",
-        40 | 77 | 91 => "power rails and energy",
-        53 => "GPU render stages",
-        56 => "Java heap graphs (open an HPROF dump instead)",
-        57 => "graphics buffer events",
-        62 | 63 | 65 => "Vulkan and GPU log events",
-        68 | 73 => "memory maps and dumps",
-        71 | 129 => "GPU memory and frequency",
-        84 => "statsd atoms",
-        88 | 92 => "network packets",
-        93 | 94 | 96 | 97 | 104 | 105 | 112 => "window manager traces",
-        95 => "Windows ETW events",
-        99..=103 => "V8 code events",
-        115 => "wake locks",
-        117 | 118 | 120 | 122 => "scheduling from other kernels than Linux",
-        119 => "CPU time by user",
-        132 => "the systemd journal",
-        135 => "generic stack samples",
-        _ => return None,
-    })
-}
+#[rustfmt::skip]
+const PACKET_KINDS: &[(&str, &[u32])] = &[
+    ("native heap profiles", &named! { profile_packet = 37, streaming_allocation = 74, streaming_free = 75 }),
+    ("the Android log", &named! { android_log = 39 }),
+    ("power rails and energy",
+        &named! { power_rails = 40, android_energy_estimation_breakdown = 77, entity_state_residency = 91 }),
+    ("GPU render stages", &named! { gpu_render_stage_event = 53 }),
+    ("Java heap graphs (open an HPROF dump instead)", &named! { heap_graph = 56 }),
+    ("graphics buffer events", &named! { graphics_frame_event = 57 }),
+    ("Vulkan and GPU log events", &named! { vulkan_memory_event = 62, gpu_log = 63, vulkan_api_event = 65 }),
+    ("memory maps and dumps", &named! { smaps_packet = 68, memory_tracker_snapshot = 73 }),
+    ("GPU memory and frequency", &named! { gpu_mem_total_event = 71, generic_gpu_frequency_event = 129 }),
+    ("statsd atoms", &named! { statsd_atom = 84 }),
+    ("network packets", &named! { network_packet = 88, network_packet_bundle = 92 }),
+    ("window manager traces", &named! {
+        surfaceflinger_layers_snapshot = 93, surfaceflinger_transactions = 94, shell_transition = 96,
+        shell_handler_mappings = 97, protolog_message = 104, protolog_viewer_config = 105, winscope_extensions = 112 }),
+    ("Windows ETW events", &named! { etw_events = 95 }),
+    ("V8 code events", &named! {
+        v8_js_code = 99, v8_internal_code = 100, v8_wasm_code = 101, v8_reg_exp_code = 102, v8_code_move = 103 }),
+    ("wake locks", &named! { kernel_wakelock_data = 115 }),
+    ("scheduling from other kernels than Linux", &named! {
+        generic_kernel_task_state_event = 117, generic_kernel_cpu_freq_event = 118,
+        generic_kernel_task_rename_event = 120, generic_kernel_process_tree = 122 }),
+    ("CPU time by user", &named! { cpu_per_uid_data = 119 }),
+    ("the systemd journal", &named! { journald_event = 132 }),
+    ("generic stack samples", &named! { stack_sample = 135 }),
+];
 
 #[derive(Default)]
 pub struct Unread {
@@ -44,6 +55,12 @@ impl Unread {
         if !self.kinds.contains(&kind) {
             self.kinds.push(kind);
         }
+    }
+
+    /// Takes a field of `TracePacket`. False if it is of an unknown kind.
+    pub fn note_packet(&mut self, number: u32) -> bool {
+        let kind = PACKET_KINDS.iter().find(|(_, numbers)| numbers.contains(&number));
+        kind.inspect(|(kind, _)| self.note(kind)).is_some() || BOOKKEEPING.contains(&number)
     }
 
     pub fn report(&self, warnings: &mut Warnings) {

@@ -13,10 +13,12 @@ const VERBOSITIES: [&str; 8] = ["", "Fatal", "Error", "Warning", "Display", "Log
 const ERROR_COLOR: u32 = 0xb4_0000;
 const WARNING_COLOR: u32 = 0xb4_7d00;
 
-/// Whether it is a log line, and the address that names its place in the program.
-type Point = (bool, u64);
+const MESSAGES_PER_STEP: usize = 4096;
 
-struct Spec {
+/// Whether it is a log line, and the address that names its place in the program.
+type CallSite = (bool, u64);
+
+struct MessageSpec {
     format: String,
     source: String,
     category: Option<u64>,
@@ -24,7 +26,7 @@ struct Spec {
 }
 
 struct Message {
-    point: Point,
+    site: CallSite,
     time_ns: i64,
     values: Vec<u8>,
 }
@@ -32,15 +34,14 @@ struct Message {
 pub struct Messages {
     bookmarks: TrackId,
     log: TrackId,
-    spec_by_point: HashMap<Point, Spec>,
+    spec_by_site: HashMap<CallSite, MessageSpec>,
     category_by_address: HashMap<u64, String>,
     /// Messages that came before their format or category.
     early: Vec<Message>,
     args: Arguments,
-    held_bytes: u64,
 }
 
-fn point(event: Event) -> Option<Point> {
+fn site(event: Event) -> Option<CallSite> {
     let is_log = matches!(event.kind.meaning, Meaning::Log | Meaning::LogSpec);
     Some((is_log, event.integer(if is_log { "LogPoint" } else { "BookmarkPoint" })?))
 }
@@ -50,41 +51,39 @@ impl Messages {
         Self {
             bookmarks: timeline.add_track(group, "Bookmarks", TrackKind::Runtime),
             log: timeline.add_track(group, "Log", TrackKind::Runtime),
-            spec_by_point: HashMap::new(),
+            spec_by_site: HashMap::new(),
             category_by_address: HashMap::new(),
             early: Vec::new(),
             args: Arguments::default(),
-            held_bytes: 0,
         }
     }
 
     pub fn define(&mut self, event: Event) -> Option<()> {
-        self.held_bytes += (2 * size_of::<Spec>() + event.aux.len()) as u64;
         let category = event.integer("CategoryPointer");
         if event.kind.meaning == Meaning::LogCategory {
             self.category_by_address.insert(category?, event.text("Name"));
         } else {
             let (format, source) = (event.text("FormatString"), event.source("FileName"));
             let verbosity = event.integer("Verbosity").unwrap_or(0) & 15;
-            self.spec_by_point.insert(point(event)?, Spec { format, source, category, verbosity });
+            self.spec_by_site.insert(site(event)?, MessageSpec { format, source, category, verbosity });
         }
         Some(())
     }
 
     pub fn add(&mut self, event: Event, time_ns: i64, timeline: &mut TimelineBuilder) -> Option<()> {
-        let message = Message { point: point(event)?, time_ns, values: event.bytes("FormatArgs").into_owned() };
-        let has_category = |spec: &Spec| spec.category.is_none_or(|at| self.category_by_address.contains_key(&at));
-        if self.spec_by_point.get(&message.point).is_some_and(has_category) {
+        let message = Message { site: site(event)?, time_ns, values: event.bytes("FormatArgs").into_owned() };
+        let has_category =
+            |spec: &MessageSpec| spec.category.is_none_or(|at| self.category_by_address.contains_key(&at));
+        if self.spec_by_site.get(&message.site).is_some_and(has_category) {
             return self.show(&message, timeline);
         }
-        self.held_bytes += (2 * size_of::<Message>() + message.values.len()) as u64;
         self.early.push(message);
         Some(())
     }
 
     /// `None` if its format is unknown.
     fn show(&mut self, message: &Message, timeline: &mut TimelineBuilder) -> Option<()> {
-        let spec = self.spec_by_point.get(&message.point)?;
+        let spec = self.spec_by_site.get(&message.site)?;
         let text = printf::fill(&spec.format, &printf::packed_values(&message.values));
         let category = spec.category.and_then(|at| self.category_by_address.get(&at)).map_or("", String::as_str);
         let color = match spec.verbosity {
@@ -101,13 +100,20 @@ impl Messages {
                 self.args.key(key).text(value);
             }
         }
-        let track = if message.point.0 { self.log } else { self.bookmarks };
+        let track = if message.site.0 { self.log } else { self.bookmarks };
         timeline.add_instant(track, label, message.time_ns, self.args.finish());
         Some(())
     }
 
-    pub fn finish(&mut self, out: &mut Recording) {
-        for message in std::mem::take(&mut self.early) {
+    pub async fn finish(mut self, out: &mut Recording<'_>) {
+        for (index, message) in std::mem::take(&mut self.early).into_iter().enumerate() {
+            if (index + 1) % MESSAGES_PER_STEP == 0 {
+                out.pause(1.0).await;
+                if out.spare_bytes() == 0 {
+                    let cause = "The memory budget is spent, so messages that came before their text were left out";
+                    return out.warnings.note(WarningKind::MemoryLimit, cause, None);
+                }
+            }
             if self.show(&message, out.timeline).is_none() {
                 out.warnings.note(WarningKind::Skipped, "Bookmarks and log lines with no text were skipped", None);
             }

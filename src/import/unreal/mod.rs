@@ -8,6 +8,7 @@
 //!
 //! Payloads join into streams (`streams.rs`) of events, whose layout the file itself declares (`schema.rs`).
 
+mod clock;
 mod messages;
 mod printf;
 mod schema;
@@ -17,19 +18,14 @@ mod streams;
 mod threads;
 
 use super::codec::bytes::Bytes;
-use super::{Format, Importer, Recording};
+use super::{Format, Recording};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::steps::Progress;
 use crate::base::warnings::WarningKind;
 use crate::source::Input;
 use streams::Streams;
 
-pub(super) const FORMATS: &[Format] = &[Format {
-    name: "utrace",
-    recognise,
-    read: |input, out| Box::pin(crate::import::in_steps(Unreal::default(), input, out)),
-    revisits: false,
-}];
+pub(super) const FORMATS: &[Format] =
+    &[Format { name: "utrace", recognise, read: |input, out| Box::pin(read(input, out)), revisits: false }];
 
 const TRANSPORT: u8 = 4;
 const PROTOCOLS: std::ops::RangeInclusive<u8> = 5..=7;
@@ -38,62 +34,45 @@ const STREAM_BITS: u16 = 0x3fff;
 const DEBUG_BUILD: u16 = 0x4000;
 const PACKED: u16 = 0x8000;
 
-/// A scope takes about five bytes, so this is some 50,000 of them.
-const UNPACKED_BYTES_PER_STEP: usize = 256 << 10;
-
 /// The magic is four letters, so a header's small numbers have to tell it from text.
 fn recognise(start: &[u8]) -> bool {
     matches!(start.first_chunk(), Some(b"2CRT" | b"ECRT" | b"TRC2" | b"TRCE"))
         && start.iter().skip(4).take(2).any(|&byte| byte < b'\t')
 }
 
-#[derive(Default)]
-struct Unreal {
-    /// `None` until the header has been read.
-    streams: Option<Streams>,
-    unpacked: Vec<u8>,
-}
-
-impl Importer for Unreal {
-    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>> {
-        let Some(streams) = &mut self.streams else {
-            if let Some(protocol) = read_header(input)? {
-                self.streams = Some(Streams::new(protocol, out.timeline));
-                input.hold();
-            }
-            return Ok(Progress::Working(0.0));
+async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    let protocol = loop {
+        out.more(input).await;
+        if let Some(protocol) = read_header(input)? {
+            break protocol;
+        }
+    };
+    let (mut streams, mut unpacked) = (Streams::new(protocol, out.timeline), Vec::new());
+    let cut = loop {
+        let (mut bytes, offset) = (Bytes::new(input.window()), input.offset());
+        // A header that is cut counts as a packet that is cut.
+        let (size, tag) = bytes.u16_le().zip(bytes.u16_le()).unwrap_or((u16::MAX, 0));
+        if tag & DEBUG_BUILD != 0 && streams.is_empty() {
+            let message = "its packets carry the marks of a debug build of the trace library";
+            return Err(Error::new(ErrorKind::UnsupportedVersion, message).at(offset));
+        }
+        let Some(payload_bytes) = size.checked_sub(4).filter(|_| tag & DEBUG_BUILD == 0) else {
+            break Some("Reading stopped at a damaged packet");
         };
-        let mut unpacked_bytes = 0;
-        loop {
-            if unpacked_bytes >= UNPACKED_BYTES_PER_STEP {
-                input.hold();
-                return Ok(Progress::Working(input.progress()));
-            }
-            let (mut bytes, offset) = (Bytes::new(input.window()), input.offset());
-            let Some((size, tag)) = bytes.u16_le().zip(bytes.u16_le()) else { break };
-            let Some(payload_bytes) = size.checked_sub(4).filter(|_| tag & DEBUG_BUILD == 0) else {
-                if tag & DEBUG_BUILD != 0 && streams.is_empty() {
-                    let message = "its packets carry the marks of a debug build of the trace library";
-                    return Err(Error::new(ErrorKind::UnsupportedVersion, message).at(offset));
-                }
-                out.warnings.note(WarningKind::Truncated, "Reading stopped at a damaged packet", offset);
-                return streams.finish(offset, true, out).map(Progress::Done);
-            };
-            let Some(payload) = bytes.take(payload_bytes) else { break };
-            let payload = if tag & PACKED == 0 { Some(payload) } else { unpack(payload, &mut self.unpacked) };
+        if let Some(payload) = bytes.take(payload_bytes) {
+            let payload = if tag & PACKED == 0 { Some(payload) } else { unpack(payload, &mut unpacked) };
             streams.append(tag & STREAM_BITS, payload, offset, out);
-            unpacked_bytes += 16 + payload.map_or(usize::from(u16::MAX), <[u8]>::len);
             input.consume(size.into());
+            streams.read_ready(offset, input, out).await;
+        } else if !out.more(input).await {
+            break (!input.window().is_empty()).then_some("The file ends inside a packet");
         }
-        if !input.at_end() {
-            return Ok(Progress::Working(input.progress()));
+        if out.out_of_memory {
+            break None;
         }
-        let cut = !input.window().is_empty();
-        if cut && !out.out_of_memory {
-            out.warnings.note(WarningKind::Truncated, "The file ends inside a packet", input.offset());
-        }
-        streams.finish(input.offset(), cut || out.out_of_memory, out).map(Progress::Done)
-    }
+    };
+    cut.inspect(|cause| out.warnings.note(WarningKind::Truncated, cause, input.offset()));
+    streams.finish(cut.is_some(), input, out).await
 }
 
 /// The protocol, once the whole header is in the window.

@@ -259,3 +259,11 @@ impl<'a> Event<'a> {
         }
     }
 }
+
+/// The item at `index`, in a list that grows to hold it.
+pub fn slot<T: Default>(list: &mut Vec<T>, index: u16) -> &mut T {
+    if list.len() <= index.into() {
+        list.resize_with(usize::from(index) + 1, T::default);
+    }
+    &mut list[usize::from(index)]
+}

@@ -11,9 +11,9 @@
 
 use hashbrown::HashMap;
 
+use super::clock::Clock;
 use super::printf;
 use super::schema::Event;
-use super::session::Clock;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
@@ -21,13 +21,13 @@ use crate::import::codec::bytes::Bytes;
 use crate::timeline::{LabelId, TimelineBuilder, TrackId};
 
 #[derive(Clone, Copy)]
-struct Batched {
+struct BatchedScope {
     start_ns: i64,
     label: LabelId,
     metadata: Option<u64>,
 }
 
-struct Marker {
+struct MarkerScope {
     start_ns: i64,
     /// Stays `None` for the scopes of other loggers.
     label: Option<LabelId>,
@@ -35,14 +35,14 @@ struct Marker {
 }
 
 /// One thread's.
-pub struct OpenScopes {
+pub struct OpenCpuScopes {
     pub track: TrackId,
     last_cycle: u64,
-    batched: Vec<Batched>,
-    markers: Vec<Marker>,
+    batched: Vec<BatchedScope>,
+    markers: Vec<MarkerScope>,
 }
 
-impl OpenScopes {
+impl OpenCpuScopes {
     pub fn new(track: TrackId) -> Self {
         Self { track, last_cycle: 0, batched: Vec::new(), markers: Vec::new() }
     }
@@ -55,7 +55,7 @@ struct Metadata {
 }
 
 #[derive(Default)]
-pub struct Scopes {
+pub struct CpuScopes {
     /// A timer may run before it is named, so each has a label of its own.
     label_by_timer: HashMap<u64, LabelId>,
     format_by_timer: HashMap<u64, String>,
@@ -63,13 +63,11 @@ pub struct Scopes {
     /// Scopes that began before their metadata came, with its id.
     awaiting_metadata: Vec<(LabelId, u64)>,
     args: Arguments,
-    open_scopes: u64,
-    text_bytes: u64,
     unmatched_ends: u64,
     coroutine_records: u64,
 }
 
-impl Scopes {
+impl CpuScopes {
     #[inline]
     fn timer(&mut self, id: u64, timeline: &mut TimelineBuilder) -> LabelId {
         *self.label_by_timer.entry(id).or_insert_with(|| {
@@ -85,7 +83,6 @@ impl Scopes {
         let named = timeline.plain_label(if name.is_empty() { &format } else { &name }, &spec.source("File"));
         timeline.labels.define(label, named);
         if !format.is_empty() {
-            self.text_bytes += format.len() as u64;
             self.format_by_timer.insert(id, format);
         }
         Some(())
@@ -93,7 +90,6 @@ impl Scopes {
 
     pub fn define_metadata(&mut self, event: Event) -> Option<()> {
         let metadata = Metadata { timer: event.integer("SpecId")?, cbor: event.bytes("Metadata").into_owned() };
-        self.text_bytes += metadata.cbor.len() as u64;
         self.metadata_by_id.insert(event.integer("Id")?, metadata);
         Some(())
     }
@@ -101,7 +97,7 @@ impl Scopes {
     /// `None` if the batch ends inside a record.
     pub fn batch(
         &mut self,
-        thread: &mut OpenScopes,
+        thread: &mut OpenCpuScopes,
         data: &[u8],
         version: u8,
         clock: Clock,
@@ -127,8 +123,7 @@ impl Scopes {
                         id if id & 1 == 0 => (self.timer(id >> 1, timeline), None),
                         id => (self.metadata_label(id >> 1, timeline), Some(id >> 1)),
                     };
-                    thread.batched.push(Batched { start_ns: clock.time_ns(cycle), label, metadata });
-                    self.open_scopes += 1;
+                    thread.batched.push(BatchedScope { start_ns: clock.time_ns(cycle), label, metadata });
                 }
                 kind => {
                     (1..kind).try_for_each(|_| records.varint().map(drop))?;
@@ -150,18 +145,17 @@ impl Scopes {
     }
 
     #[inline]
-    fn end_batched(&mut self, thread: &mut OpenScopes, end_ns: i64, timeline: &mut TimelineBuilder) {
+    fn end_batched(&mut self, thread: &mut OpenCpuScopes, end_ns: i64, timeline: &mut TimelineBuilder) {
         let Some(scope) = thread.batched.pop() else {
             self.unmatched_ends += 1;
             return;
         };
-        self.open_scopes -= 1;
         timeline.add_closed_slice(thread.track, scope.label, scope.start_ns, end_ns, self.args_of(scope));
     }
 
     /// The filled-in name is an argument, so that all runs of a timer add up under one name.
     #[inline]
-    fn args_of(&mut self, scope: Batched) -> &[u8] {
+    fn args_of(&mut self, scope: BatchedScope) -> &[u8] {
         let Some(metadata) = scope.metadata.and_then(|id| self.metadata_by_id.get(&id)) else { return &[] };
         let format = self.format_by_timer.get(&metadata.timer).map_or("%s", String::as_str);
         self.args.start().key("text").text(&printf::fill(format, &printf::cbor_values(&metadata.cbor))).finish()
@@ -170,7 +164,7 @@ impl Scopes {
     /// Older engines give no time, and the thread's last one stands in.
     pub fn end_thread(
         &mut self,
-        thread: &mut OpenScopes,
+        thread: &mut OpenCpuScopes,
         time_ns: Option<i64>,
         clock: Clock,
         timeline: &mut TimelineBuilder,
@@ -181,37 +175,33 @@ impl Scopes {
         }
     }
 
-    pub fn enter(&mut self, thread: &mut OpenScopes, start_ns: i64) {
-        thread.markers.push(Marker { start_ns, label: None, args: Vec::new() });
-        self.open_scopes += 1;
+    pub fn enter(&mut self, thread: &mut OpenCpuScopes, start_ns: i64) {
+        thread.markers.push(MarkerScope { start_ns, label: None, args: Vec::new() });
     }
 
-    pub fn name_marker(&mut self, thread: &mut OpenScopes, event: Event, timeline: &mut TimelineBuilder) {
+    pub fn name_marker(&mut self, thread: &mut OpenCpuScopes, event: Event, timeline: &mut TimelineBuilder) {
         if let Some(marker) = thread.markers.last_mut().filter(|marker| marker.label.is_none()) {
             event.write_fields(self.args.start());
             marker.label = Some(timeline.label(&event.kind.name, ""));
             marker.args = self.args.finish().to_vec();
-            self.text_bytes += marker.args.len() as u64;
         }
     }
 
-    pub fn leave(&mut self, thread: &mut OpenScopes, end_ns: i64, timeline: &mut TimelineBuilder) {
-        let Some(Marker { start_ns, label, args }) = thread.markers.pop() else {
+    pub fn leave(&mut self, thread: &mut OpenCpuScopes, end_ns: i64, timeline: &mut TimelineBuilder) {
+        let Some(MarkerScope { start_ns, label, args }) = thread.markers.pop() else {
             self.unmatched_ends += 1;
             return;
         };
-        self.open_scopes -= 1;
-        self.text_bytes -= args.len() as u64;
         label.inspect(|label| timeline.add_closed_slice(thread.track, *label, start_ns, end_ns, &args));
     }
 
-    pub fn finish<'a>(&mut self, threads: impl Iterator<Item = &'a mut OpenScopes>, out: &mut Recording) {
+    pub fn finish<'a>(&mut self, threads: impl Iterator<Item = &'a mut OpenCpuScopes>, out: &mut Recording) {
         let timeline = &mut *out.timeline;
         for thread in threads {
             for scope in thread.batched.drain(..) {
                 timeline.add_unfinished_slice(thread.track, scope.label, scope.start_ns, self.args_of(scope));
             }
-            for Marker { start_ns, label, args } in thread.markers.drain(..) {
+            for MarkerScope { start_ns, label, args } in thread.markers.drain(..) {
                 label.inspect(|label| timeline.add_unfinished_slice(thread.track, *label, start_ns, &args));
             }
         }

@@ -2,21 +2,18 @@
 
 use hashbrown::HashMap;
 
+use super::clock::{Clock, Stamp};
 use super::messages::Messages;
-use super::schema::{Event, Meaning};
-use super::scopes::Scopes;
-use super::streams::{Stamp, slot};
+use super::schema::{Event, Meaning, slot};
+use super::scopes::CpuScopes;
 use super::threads::Threads;
 use crate::base::names::NameId;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
 use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
-use crate::trace::FileInfo;
 
 pub const MALFORMED: &str = "Malformed events were skipped";
-
-const SECOND_NS: i64 = 1_000_000_000;
 
 /// Loggers beyond this many are counted but not named.
 const NAMED_LOGGERS: usize = 16;
@@ -31,46 +28,12 @@ const FACTS: [(&str, &str); 7] = [
     ("Command line", "CommandLine"),
 ];
 
-/// Turns cycles into nanoseconds since the trace began.
-#[derive(Clone, Copy, Debug)]
-pub struct Clock {
-    pub start_cycle: u64,
-    /// Small enough for a second's cycles times [`SECOND_NS`] to fit.
-    cycles_per_second: i64,
-}
-
-impl Clock {
-    /// The usual rate of Windows' performance counter.
-    const ASSUMED: Self = Self { start_cycle: 0, cycles_per_second: 10_000_000 };
-
-    pub fn of(new_trace: Event, info: &mut FileInfo) -> Option<Self> {
-        let cycles_per_second = new_trace.integer("CycleFrequency")? as i64;
-        let clock = Self { start_cycle: new_trace.integer("StartCycle")?, cycles_per_second };
-        let unix_seconds = new_trace.number("StartDateTime").filter(|seconds| (1.0..4e9).contains(seconds));
-        info.wall_clock_ns = unix_seconds.map(|seconds| (seconds * 1e9) as i64);
-        (1..=i64::MAX / SECOND_NS).contains(&cycles_per_second).then_some(clock)
-    }
-
-    #[inline]
-    pub fn time_ns(self, cycle: u64) -> i64 {
-        let (cycles, rate) = (cycle.wrapping_sub(self.start_cycle) as i64, self.cycles_per_second);
-        (cycles / rate).saturating_mul(SECOND_NS).saturating_add(cycles % rate * SECOND_NS / rate)
-    }
-
-    fn stamp_ns(self, stamp: Stamp) -> i64 {
-        self.time_ns(match stamp {
-            Stamp::Cycle(cycle) => cycle,
-            Stamp::SinceStart(cycles) => self.start_cycle.wrapping_add(cycles),
-        })
-    }
-}
-
 pub struct Session {
     pub clock: Clock,
     /// Holds the frames, the game thread and what belongs to no thread.
     main_group: TrackGroupId,
     threads: Threads,
-    scopes: Scopes,
+    scopes: CpuScopes,
     messages: Messages,
     /// By frame type: the track and the number of frames begun.
     frames: Vec<Option<(TrackId, u64)>>,
@@ -90,7 +53,7 @@ impl Session {
             clock: Clock::ASSUMED,
             main_group,
             threads: Threads::new(main_group, timeline),
-            scopes: Scopes::default(),
+            scopes: CpuScopes::default(),
             messages: Messages::new(main_group, timeline),
             frames: Vec::new(),
             counter_group,
@@ -121,13 +84,8 @@ impl Session {
         let time_ns = || event.integer("Cycle").map(|cycle| clock.time_ns(cycle));
         match event.kind.meaning {
             Meaning::Batch { version } => {
-                self.scopes.batch(
-                    self.threads.get(stream, timeline),
-                    &event.bytes("Data"),
-                    version,
-                    clock,
-                    timeline,
-                )?;
+                let thread = self.threads.get(stream, timeline);
+                self.scopes.batch(thread, &event.bytes("Data"), version, clock, timeline)?;
             }
             Meaning::Marker => self.scopes.name_marker(self.threads.get(stream, timeline), event, timeline),
             Meaning::EndThread => {
@@ -214,9 +172,9 @@ impl Session {
         }
     }
 
-    pub fn finish(&mut self, out: &mut Recording) {
+    pub async fn finish(mut self, out: &mut Recording<'_>) {
         self.scopes.finish(self.threads.all(), out);
-        self.messages.finish(out);
+        self.messages.finish(out).await;
         let loggers: Vec<_> = self.unread_loggers.iter().map(|logger| in_plain_words(logger)).collect();
         let cause = format!("Tideroot does not show these events: {}", loggers.join(", "));
         out.warnings.count(WarningKind::Unsupported, &cause, self.unread_events, None);

@@ -2,13 +2,12 @@
 
 use hashbrown::HashMap;
 
-use super::schema::Event;
-use super::scopes::OpenScopes;
-use super::streams::slot;
+use super::schema::{Event, slot};
+use super::scopes::OpenCpuScopes;
 use crate::timeline::{TimelineBuilder, TrackGroupId, TrackKind};
 
 struct Thread {
-    scopes: OpenScopes,
+    scopes: OpenCpuScopes,
     /// The group of the threads that this one describes next.
     open_group: Option<TrackGroupId>,
 }
@@ -30,15 +29,15 @@ impl Threads {
     fn thread(&mut self, id: u16, timeline: &mut TimelineBuilder) -> &mut Thread {
         slot(&mut self.threads, id).get_or_insert_with(|| {
             let track = timeline.add_track(self.ungrouped, &format!("Thread {id}"), TrackKind::Thread);
-            Thread { scopes: OpenScopes::new(track), open_group: None }
+            Thread { scopes: OpenCpuScopes::new(track), open_group: None }
         })
     }
 
-    pub fn get(&mut self, id: u16, timeline: &mut TimelineBuilder) -> &mut OpenScopes {
+    pub fn get(&mut self, id: u16, timeline: &mut TimelineBuilder) -> &mut OpenCpuScopes {
         &mut self.thread(id, timeline).scopes
     }
 
-    pub fn all(&mut self) -> impl Iterator<Item = &mut OpenScopes> {
+    pub fn all(&mut self) -> impl Iterator<Item = &mut OpenCpuScopes> {
         self.threads.iter_mut().flatten().map(|thread| &mut thread.scopes)
     }
 
