@@ -19,6 +19,8 @@ pub enum ErrorKind {
     Usage,
     /// The question names something that the trace does not hold.
     NotFound,
+    /// The gate cannot pass a recording that is cut short or lost events.
+    Partial,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Tsify, thiserror::Error)]

@@ -39,7 +39,9 @@ pub fn examine_with(files: &[&[u8]], options: LoadOptions, ask: fn(&Rc<Trace>) -
         ErrorKind::Empty | ErrorKind::UnknownFormat | ErrorKind::Limit => {}
         ErrorKind::UnsupportedVersion => assert!(error.format.is_some(), "no format in {error:?}"),
         ErrorKind::Damaged => assert!(error.format.is_some() && error.offset.is_some(), "no place in {error:?}"),
-        ErrorKind::Unreadable | ErrorKind::Usage | ErrorKind::NotFound => panic!("a load ended with {error:?}"),
+        ErrorKind::Unreadable | ErrorKind::Usage | ErrorKind::NotFound | ErrorKind::Partial => {
+            panic!("a load ended with {error:?}")
+        }
     })
 }
 
