@@ -1,6 +1,6 @@
 //! From files to a [`Trace`](crate::trace::Trace).
 //!
-//! A format is one module and one entry in `formats`: it recognises its leading bytes, then reads in steps.
+//! A format is one module and one entry in `formats`: it recognises its leading bytes, then reads it in an async function.
 
 mod align;
 mod chrome_json;
@@ -21,7 +21,6 @@ pub use loader::{LoadOptions, Loader, load};
 pub use recording::{Recording, Wanted};
 
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::steps::Progress;
 use crate::source::Input;
 
 /// How much of a file's start [`Format::recognise`] sees.
@@ -57,19 +56,4 @@ fn recognise(start: &[u8]) -> Option<(&'static Format, usize)> {
 /// The refusal of a file that no format recognises, or that turns out not to be what it looked like.
 fn unknown_format() -> Error {
     Error::new(ErrorKind::UnknownFormat, format!("this is not a recording in a known format. {}", foreign::WHAT_OPENS))
-}
-
-pub trait Importer {
-    fn step(&mut self, input: &mut Input, out: &mut Recording) -> Result<Progress<()>>;
-}
-
-async fn in_steps(mut importer: impl Importer, input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
-    loop {
-        if !out.more(input).await {
-            out.pause(1.0).await;
-        }
-        if importer.step(input, out)? == Progress::Done(()) {
-            return Ok(());
-        }
-    }
 }

@@ -12,7 +12,6 @@ mod colors;
 mod event;
 mod facts;
 mod frames;
-pub(super) use super::common::trace_event as phases;
 mod samples;
 #[cfg(test)]
 mod scanner_tests;

@@ -94,9 +94,4 @@ impl Profile {
         }
         self.tree.report(out.warnings);
     }
-
-    pub fn pour(&mut self, out: &mut Recording, track: TrackId) -> bool {
-        crate::base::steps::run(async |_| std::mem::take(self).add_to_track(track, out).await);
-        true
-    }
 }

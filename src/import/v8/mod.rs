@@ -1,7 +1,6 @@
 //! V8's own files: CPU profiles and heap snapshots.
 
 mod cpuprofile;
-pub(super) use super::common::v8_profile as profile;
 mod snapshot;
 
 use super::Format;

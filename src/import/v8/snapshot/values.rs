@@ -124,10 +124,10 @@ impl Values for Contents {
 
     fn key_of(&self, heap: &Heap, table: ObjectId, edge: u32) -> Option<ObjectId> {
         let (_, first_entry) = self.map_tables[self.map_tables.binary_search_by_key(&table.0, |table| table.0).ok()?];
-        let Via::Element(slot) = heap.label(edge) else { return None };
+        let Via::Element(slot) = heap.via(edge) else { return None };
         let key_slot = slot - slot.checked_sub(first_entry)? % 3;
         // A key that is a small integer has no edge.
         let near = heap.edges_of(table).start.max(edge.saturating_sub(1))..=edge;
-        near.into_iter().find(|&edge| heap.label(edge) == Via::Element(key_slot)).map(|edge| heap.edge(edge).target())
+        near.into_iter().find(|&edge| heap.via(edge) == Via::Element(key_slot)).map(|edge| heap.edge(edge).target())
     }
 }
