@@ -10,6 +10,13 @@ use tideroot::query::OpenTrace;
 
 use crate::support::{ask, fixture, open, try_open_with, warnings};
 
+/// The spool of a compressed fixture would take the budget.
+fn unpacked(name: &str) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    flate2::read::GzDecoder::new(&fixture(name)[..]).read_to_end(&mut bytes).unwrap();
+    bytes
+}
+
 /// Samples that alternate between the top and the bottom of one deep stack.
 fn seesaw(depth: usize, samples: usize, delta_us: u32) -> String {
     let node = |id| json!({ "id": id, "callFrame": { "functionName": "f" }, "parent": (id > 1).then(|| id - 1) });
@@ -45,9 +52,7 @@ fn a_load_that_stops_at_the_budget_does_not_say_what_the_recording_lacks() {
 #[test]
 fn more_budget_gives_a_heap_more_objects_or_else_no_less_detail() {
     const DETAILS: [&str; 4] = ["types-only", "bounded-search", "no-dominators", "everything"];
-    // Unpacked, or its spool would take the budget.
-    let mut dump = Vec::new();
-    flate2::read::GzDecoder::new(&fixture("jvm/jdk17-after.hprof.gz")[..]).read_to_end(&mut dump).unwrap();
+    let dump = unpacked("jvm/jdk17-after.hprof.gz");
     let detail_at = |half_mebibytes: u64| {
         let options =
             LoadOptions { memory_bytes: half_mebibytes << 19, chunk_bytes: 1 << 16, ..LoadOptions::default() };
@@ -57,6 +62,23 @@ fn more_budget_gives_a_heap_more_objects_or_else_no_less_detail() {
     };
     let details: Vec<_> = (8..=14).map(detail_at).collect();
     assert!(details.is_sorted() && details[0] < details[6], "{details:?}");
+}
+
+#[test]
+fn several_dumps_share_one_budget() {
+    for name in [
+        "jvm/jdk17-after.hprof.gz",
+        "dotnet/coreclr-timeline-3dumps.nettrace.gz",
+        "dotnet/coreclr-heap-round3.gcdump.gz",
+    ] {
+        let file = unpacked(name);
+        for memory_bytes in [8 << 20, 11 << 20] {
+            let options = LoadOptions { memory_bytes, chunk_bytes: 1 << 16, ..LoadOptions::default() };
+            let (trace, peak) = peak_bytes(|| try_open_with(&[&file, &file], options).unwrap());
+            let taken = peak - 2 * file.len() as u64;
+            assert!(taken <= memory_bytes && trace.heaps.all().len() > 1, "{name} took {taken} of {memory_bytes}");
+        }
+    }
 }
 
 /// A trace of so many events, in each of which `%` stands for its number.

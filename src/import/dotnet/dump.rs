@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 
 use super::habits::{TypeName, define_types};
+use crate::base::memory;
 use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Address, EdgeKind, Habit, HeapBuilder, ObjectId, Role, TypeId, Via};
 use crate::import::Recording;
@@ -120,6 +121,8 @@ impl Dump {
 
     /// Turns references into edges, once the types are named.
     pub async fn add_edges(&mut self, pace: &Pace) {
+        // Later dumps have used its allowance. The references are freed afterwards, so all that is free may be borrowed.
+        self.builder.allow(memory::free_bytes());
         self.builder.seal_in_steps(pace).await;
         let Some(References { end_by_object, targets, offsets }) = self.references.take() else { return };
         self.builder.reserve_edges(targets.len() as u64);
