@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use serde_json::json;
+use tideroot::base::memory::peak_bytes;
 use tideroot::base::steps::Progress;
 use tideroot::error::ErrorKind;
 use tideroot::import::{LoadOptions, Loader};
@@ -186,6 +187,21 @@ fn at_the_memory_budget_what_was_read_is_kept() {
     let trace = try_open_with(&[&long_trace(40_000)], options).unwrap();
     assert!((1..40_000).contains(&trace.timeline.counts().thread_slices));
     assert_eq!((warnings(&trace, "memory-limit").len(), warnings(&trace, "truncated").len()), (1, 0));
+}
+
+#[test]
+fn the_budget_holds_inside_a_compressed_packet_and_for_events_that_wait_for_the_end() {
+    const BUDGET_BYTES: u64 = 8 << 20;
+    let own_tracks = (0..60_000).flat_map(|index| slice(100 + index, "work", 10 * index, 10 * index + 5)).collect();
+    let own_names = (0..60_000).flat_map(|index| slice(2, &format!("{index:0200}"), index, index + 1)).collect();
+    for packets in [own_tracks, own_names] {
+        let file = msg(1, &[text(50, zlib(&[game(), packets].concat()))]);
+        let options = LoadOptions { memory_bytes: BUDGET_BYTES, ..LoadOptions::default() };
+        let (trace, peak_bytes) = peak_bytes(|| try_open_with(&[&file], options).unwrap());
+        assert!(trace.timeline.duration_ns() > 5000);
+        assert!(peak_bytes < BUDGET_BYTES * 3 / 2, "{peak_bytes}");
+        assert_eq!(warnings(&trace, "memory-limit").len(), 1);
+    }
 }
 
 fn samples() -> [(&'static str, Field); 3] {

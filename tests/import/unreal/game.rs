@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::{ask, column, open};
 use crate::tracks_as_text::{all_warnings, assert_fixture};
 use crate::unreal::utrace_writer::Value::*;
-use crate::unreal::utrace_writer::{Edge, Utrace, cycle};
+use crate::unreal::utrace_writer::{ScopeBoundary, Utrace, cycle};
 
 const TIMERS: [&str; 12] = [
     "EngineTick",
@@ -28,15 +28,15 @@ const MICROSECOND: u64 = 1000;
 /// Writes scopes one after another.
 struct Thread {
     now: u64,
-    edges: Vec<Edge>,
+    boundaries: Vec<ScopeBoundary>,
 }
 
 impl Thread {
     fn scope(&mut self, name: &str, own_us: u64, children: impl FnOnce(&mut Self)) -> &mut Self {
-        self.edges.push((self.now, TIMERS.iter().position(|timer| *timer == name).map(|id| id as u64)));
+        self.boundaries.push((self.now, TIMERS.iter().position(|timer| *timer == name).map(|id| id as u64)));
         children(self);
         self.now += own_us * MICROSECOND;
-        self.edges.push((self.now, None));
+        self.boundaries.push((self.now, None));
         self
     }
 
@@ -56,7 +56,7 @@ fn game() -> Vec<u8> {
     for frame in 0..300u64 {
         let vary = |us: u64| us + us * ((frame + us).wrapping_mul(2_654_435_761) >> 7 & 63) / 256;
         let [mut game, mut render, mut first, mut second] =
-            [0, 2000, 600, 700].map(|us| Thread { now: now + us * MICROSECOND, edges: Vec::new() });
+            [0, 2000, 600, 700].map(|us| Thread { now: now + us * MICROSECOND, boundaries: Vec::new() });
         game.scope("EngineTick", 300, |game| {
             game.leaf("Input", vary(400));
             game.scope("WorldTick", 200, |game| {
@@ -72,8 +72,11 @@ fn game() -> Vec<u8> {
         });
         first.leaf("SolveIslands", vary(2800));
         second.leaf("SolveIslands", vary(2400));
-        file.frame(2, 0, now, game.now).frame(3, 1, render.edges[0].0, render.now);
-        file.batch(2, &game.edges).batch(3, &render.edges).batch(4, &first.edges).batch(5, &second.edges);
+        file.frame(2, 0, now, game.now).frame(3, 1, render.boundaries[0].0, render.now);
+        file.batch(2, &game.boundaries)
+            .batch(3, &render.boundaries)
+            .batch(4, &first.boundaries)
+            .batch(5, &second.boundaries);
         let used = (900 + frame % (WORST_FRAME + 1)) << 20;
         file.event(2, "Counters.SetValueInt", &[cycle(now), ("Value", U64(used)), ("CounterId", U32(1))]);
         if frame % 100 == 0 {

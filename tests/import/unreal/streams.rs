@@ -187,6 +187,17 @@ fn a_missing_clock_is_assumed_and_said() {
     assert_eq!(warnings(&trace, "assumed").len(), 1);
 }
 
+#[test]
+fn a_long_stream_that_waited_for_its_clock_is_read_whole() {
+    let mut file = Utrace::bare(7);
+    file.timers(&["Tick"]);
+    for start in (0..2000).map(|batch| 400 * batch) {
+        let scopes = (start..start + 400).step_by(2).flat_map(|time| [(time, Some(0)), (time + 1, None)]);
+        file.batch(2, &scopes.collect::<Vec<_>>());
+    }
+    assert_eq!(open(file.bytes()).timeline.counts().thread_slices, 400_000);
+}
+
 proptest! {
     #![proptest_config(seeded(250))]
 

@@ -42,7 +42,7 @@ pub fn cycle(since_start: u64) -> (&'static str, Value<'static>) {
 }
 
 /// A batch's record at a time since the start: `Some(timer)` begins a scope, `None` ends one.
-pub type Edge = (u64, Option<u64>);
+pub type ScopeBoundary = (u64, Option<u64>);
 
 pub struct Utrace {
     protocol: u8,
@@ -96,9 +96,9 @@ impl Utrace {
         self
     }
 
-    pub fn batch(&mut self, stream: usize, edges: &[Edge]) -> &mut Self {
+    pub fn batch(&mut self, stream: usize, boundaries: &[ScopeBoundary]) -> &mut Self {
         let (mut data, mut last) = (Vec::new(), 0);
-        for &(time, timer) in edges {
+        for &(time, timer) in boundaries {
             data.extend(varint((START_CYCLE + time - last) << 2 | u64::from(timer.is_some())));
             data.extend(timer.map_or(Vec::new(), |timer| varint(timer << u8::from(self.protocol == 7))));
             last = START_CYCLE + time;
