@@ -69,8 +69,8 @@ fn measure(title: &str, objects: u32, mut edges: impl FnMut(u32, &mut dyn FnMut(
     let types = ["Order", "Key", "Item", "Item", "Product"]
         .map(|name| builder.add_type(name, Habit { role: Role::Plain, own: true }));
     let (field, root) =
-        (Label::Field(builder.field("Order", "next")), builder.add_root(Root::new(RootKind::Static, "statics")));
-    builder.hold(root, ObjectId(0), Label::None);
+        (Via::Field(builder.field("Order", "next")), builder.add_root(Root::new(RootKind::Static, "statics")));
+    builder.hold(root, ObjectId(0), Via::None);
     let ((), build_ms) = timed(|| {
         builder.reserve_objects(objects.into());
         (0..objects).for_each(|id| _ = builder.add_object(address(id), types[id as usize % 5], 32));

@@ -62,7 +62,7 @@ unsafe impl GlobalAlloc for Counting {
 /// What one trace, its cache and its answers under way may hold together. Clones share the account.
 #[derive(Clone, Debug)]
 pub struct Budget {
-    bytes: u64,
+    pub bytes: u64,
     spent_bytes: Rc<Cell<i64>>,
 }
 
@@ -75,10 +75,6 @@ impl Default for Budget {
 impl Budget {
     pub fn new(bytes: u64) -> Self {
         Self { bytes: bytes.min(UNLIMITED_BYTES as u64), spent_bytes: Rc::default() }
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.bytes
     }
 
     /// Charges what `work` allocates, and refunds what it frees. Calls on one budget must not nest.
@@ -108,8 +104,7 @@ pub fn need(bytes: u64) -> Result<()> {
 }
 
 pub fn refusal() -> Error {
-    let advice = "ask for fewer rows or a shorter range, or open less at once";
-    Error::new(ErrorKind::Limit, format!("the answer does not fit into the memory budget: {advice}"))
+    Error::new(ErrorKind::Limit, "the answer does not fit into the memory budget: ask for less, or open less at once")
 }
 
 /// For work whose result is freed outside any budget.

@@ -110,7 +110,7 @@ impl Writer<'_> {
     /// with its process's id is taken for the main one.
     fn thread(&self, id: TrackId, track: &Track, lane: usize) -> String {
         let spare_lane = lane.saturating_sub(usize::from(track.has_instants)) as u64;
-        let tid = spare_lane * self.timeline.tracks().len() as u64 + self.timeline.group_count() as u64 + 1;
+        let tid = spare_lane * self.timeline.tracks().len() as u64 + self.timeline.groups.len() as u64 + 1;
         format!(r#""pid":{},"tid":{}"#, track.group.0 + 1, tid + u64::from(id.0))
     }
 

@@ -48,9 +48,7 @@ pub struct Heaps {
 }
 
 impl Heaps {
-    /// Takes a [`HeapBuilder`], or the result of its `finish`.
-    pub fn add(&mut self, heap: impl Into<Heap>) {
-        let heap = heap.into();
+    pub fn add(&mut self, heap: Heap) {
         let order = |heap: &Heap| (heap.info.file, heap.info.time_ns);
         self.heaps.insert(self.heaps.partition_point(|other| order(other) <= order(&heap)), heap);
     }

@@ -43,12 +43,10 @@ impl Default for LoadOptions {
     }
 }
 
-type Sources = Vec<(String, Rc<dyn ReadAt>)>;
-
 pub struct Loader {
     options: LoadOptions,
     budget: Budget,
-    sources: Sources,
+    sources: Vec<(String, Rc<dyn ReadAt>)>,
     status: Rc<Status>,
     /// `None` before the first step.
     steps: Option<Steps<'static, Result<Trace>>>,
@@ -97,8 +95,7 @@ impl Loader {
             let timeline = TimelineBuilder::with_layout(self.options.layout);
             let (options, status) = (self.options.clone(), self.status.clone());
             let load = Load { options, status, timeline, budget: self.budget.clone(), ..Load::default() };
-            let sources = std::mem::take(&mut self.sources);
-            Steps::new(|pace| load.run(sources, pace))
+            Steps::new(|pace| load.run(std::mem::take(&mut self.sources), pace))
         });
         Ok(match self.budget.charge(|| steps.step()) {
             Progress::Working(done) => Progress::Working(done),
@@ -123,7 +120,7 @@ struct Load {
 }
 
 impl Load {
-    async fn run(mut self, sources: Sources, pace: Pace) -> Result<Trace> {
+    async fn run(mut self, sources: Vec<(String, Rc<dyn ReadAt>)>, pace: Pace) -> Result<Trace> {
         let mut read_bytes = 0;
         for (source, (name, bytes)) in sources.iter().enumerate() {
             let share = |bytes| bytes as f64 / sources.iter().map(|source| source.1.size()).sum::<u64>().max(1) as f64;
@@ -167,7 +164,7 @@ impl Load {
             warnings: &mut self.warnings,
             pace,
             out_of_memory: false,
-            budget_bytes: self.budget.bytes(),
+            budget_bytes: self.budget.bytes,
             origin: Origin { source, bytes, revisits },
             status: &self.status,
         };
@@ -181,8 +178,8 @@ impl Load {
             self.files.pop();
             self.timeline.abandon_file();
         }
-        let named = |error: Error| (error.kind != ErrorKind::UnknownFormat).then_some(format.name);
-        outcome.map_err(|error| Error { format: named(error.clone()), ..error })
+        outcome
+            .map_err(|error| Error { format: (error.kind != ErrorKind::UnknownFormat).then_some(format.name), ..error })
     }
 
     fn recognise(&self, member: &Member) -> Result<(Input, &'static Format)> {

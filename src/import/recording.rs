@@ -108,7 +108,7 @@ impl Recording<'_> {
     /// Ends the input here and says so. [`Self::more`] does this when nothing is spare.
     pub fn stop_at_budget(&mut self, input: &mut Input) {
         self.out_of_memory = true;
-        self.info.stopped_at_ns = self.timeline.extent(self.file).map(|_| self.timeline.latest_start_ns());
+        self.info.stopped_at_ns = self.timeline.extent(self.file).map(|_| self.timeline.latest_start_ns);
         let (budget, percent) = (byte_size(self.budget_bytes), input.progress() * 100.0);
         let cause = format!("The memory budget of {budget} is spent, so reading stopped {percent:.0}% into the file");
         self.warnings.note(WarningKind::MemoryLimit, &cause, input.offset());

@@ -33,8 +33,8 @@ impl Cache {
         key: K,
         compute: impl Future<Output = Result<T>>,
     ) -> Result<Rc<T>> {
-        let kept = self.find(&|entry| entry.result.is::<T>() && entry.key.downcast_ref() == Some(&key));
-        if let Some(result) = kept.and_then(|result| result.downcast().ok()) {
+        let is_wanted = |entry: &Entry| entry.result.is::<T>() && entry.key.downcast_ref() == Some(&key);
+        if let Some(Ok(result)) = self.find(&is_wanted).map(Rc::downcast) {
             return Ok(result);
         }
         let (mut compute, mut bytes) = (std::pin::pin!(compute), 0);

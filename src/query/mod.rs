@@ -14,6 +14,17 @@ pub mod table;
 pub mod timeline;
 mod values;
 
+/// What every question is written with.
+mod prelude {
+    pub use serde::{Deserialize, Serialize};
+    pub use tsify::Tsify;
+
+    pub use super::values::*;
+    pub use super::{OpenTrace, Query};
+    pub use crate::base::error::{Error, Result};
+    pub use crate::base::steps::Pace;
+}
+
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -22,7 +33,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use summary::{Summary, SummaryQuery};
-pub use values::{Column, Float32Array, Float64Array, Ns, Paging, Rows, Uint8Array, Uint32Array};
+pub use values::{Column, Ns, Paging, Rows};
 
 use crate::base::error::{Error, Result};
 use crate::base::steps::Pace;

@@ -1,14 +1,9 @@
 //! What a trace holds, and what was lost in reading it.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::heap::{self, HeapSummary};
-use super::{Ns, OpenTrace, Query};
-use crate::base::error::Result;
-use crate::base::steps::Pace;
 use crate::base::warnings::{Warning, WarningKind};
-use crate::timeline::Timeline;
+use crate::query::prelude::*;
+use crate::timeline::{Counts, Timeline};
 use crate::trace::FileInfo;
 
 #[derive(Debug, Deserialize, Tsify)]
@@ -35,12 +30,8 @@ pub struct Summary {
 #[serde(rename_all = "camelCase")]
 pub struct TimelineSummary {
     pub duration_ns: Ns,
-    pub thread_slices: u64,
-    pub async_slices: u64,
-    pub instants: u64,
-    pub counter_samples: u64,
-    pub flows: u64,
-    pub cpu_samples: u64,
+    #[serde(flatten)]
+    pub counts: Counts,
     /// The indexes of the files that have tracks.
     pub files: Vec<usize>,
 }
@@ -85,15 +76,9 @@ impl Query for SummaryQuery {
 }
 
 fn timeline_summary(timeline: &Timeline) -> TimelineSummary {
-    let counts = timeline.counts();
     TimelineSummary {
         duration_ns: Ns(timeline.duration_ns()),
-        thread_slices: counts.thread_slices,
-        async_slices: counts.async_slices,
-        instants: counts.instants,
-        counter_samples: counts.counter_samples,
-        flows: counts.flows,
-        cpu_samples: counts.cpu_samples,
+        counts: timeline.counts(),
         files: timeline.files_with_tracks(),
     }
 }

@@ -21,7 +21,7 @@ pub use model::flows::{Anchor, Flow, Flows};
 pub use model::labels::{Label, LabelId, Labels};
 pub use model::slice::{Slice, TimeRange};
 pub use model::stacks::{StackId, Stacks};
-pub use model::track::{SliceId, TrackGroup, TrackGroupId, TrackId, TrackInfo, TrackKind};
+pub use model::track::{SliceRef, TrackGroup, TrackGroupId, TrackId, TrackInfo, TrackKind};
 pub use pages::cells::{Cell, CellGrid};
 pub use pages::drawable::{Drawable, DrawnTrack};
 pub use pages::lane::Lane;
@@ -30,7 +30,8 @@ pub use pages::track::Track;
 
 use crate::base::names::Names;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, tsify::Tsify)]
+#[serde(rename_all = "camelCase")]
 pub struct Counts {
     pub thread_slices: u64,
     pub async_slices: u64,
@@ -48,7 +49,7 @@ pub struct Timeline {
     pub args: ArgsStore,
     pub flows: Flows,
     tracks: Vec<Track>,
-    groups: Vec<TrackGroup>,
+    pub(crate) groups: Vec<TrackGroup>,
     counts: Counts,
     duration_ns: i64,
     layout: Layout,
@@ -66,10 +67,6 @@ impl Timeline {
 
     pub fn group(&self, id: TrackGroupId) -> &TrackGroup {
         &self.groups[id.0 as usize]
-    }
-
-    pub fn group_count(&self) -> usize {
-        self.groups.len()
     }
 
     pub fn counts(&self) -> Counts {
@@ -99,7 +96,7 @@ impl Timeline {
         self.names.get(self.labels.get(label).name)
     }
 
-    pub fn slice(&self, id: SliceId) -> Option<Slice> {
+    pub fn slice(&self, id: SliceRef) -> Option<Slice> {
         self.track(id.track)?.lanes().get(id.lane as usize)?.slice(id.ordinal)
     }
 
@@ -110,16 +107,8 @@ impl Timeline {
 }
 
 impl Drawable for Timeline {
-    fn names(&self) -> &Names {
-        &self.names
-    }
-
-    fn labels(&self) -> &Labels {
-        &self.labels
-    }
-
-    fn group(&self, id: TrackGroupId) -> &TrackGroup {
-        self.group(id)
+    fn tables(&self) -> (&Names, &Labels, &[TrackGroup]) {
+        (&self.names, &self.labels, &self.groups)
     }
 
     fn duration_ns(&self) -> i64 {

@@ -56,7 +56,7 @@ fn an_array_of_3_million_is_scanned_once_by_both_searches() {
     builder.set_edges(vec![0], (1..COUNT).collect(), Vec::new());
     builder.hold(root, ObjectId(0), Via::None);
     let mut heaps = Heaps::default();
-    heaps.add(builder);
+    heaps.add(tideroot::base::steps::run(async |pace| builder.finish(pace).await));
     assert_eq!(searches(&heaps.all()[0], COUNT - 1), [(2, false), (2, false), (2, true)]);
 }
 

@@ -117,7 +117,7 @@ pub fn repeat(count: usize, line: &str) -> String {
 pub fn index(mut trace: Trace, builders: impl IntoIterator<Item = HeapBuilder>, spare_bytes: u64) -> Rc<Trace> {
     trace.files.push(FileInfo { origin_ns: Some(1000), ..FileInfo::default() });
     let mut heaps = Heaps::default();
-    builders.into_iter().for_each(|builder| heaps.add(builder));
+    builders.into_iter().for_each(|builder| heaps.add(run(async |pace| builder.finish(pace).await)));
     trace.budget = Budget::new(spare_bytes);
     trace.heaps = trace.budget.charge(|| run(async |pace| heaps.index(&mut trace.warnings, pace).await));
     Rc::new(trace)

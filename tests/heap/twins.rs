@@ -258,7 +258,7 @@ proptest! {
                 expected.extend((to.0 == 0).then_some((object, Via::Element(number))));
             }
         }
-        let heap = &Heap::from(builder);
+        let heap = &run(async |pace| builder.finish(pace).await);
         let found = heap.nodes().flat_map(|object| heap.edges_of(object).map(move |edge| (object, heap.via(edge))));
         prop_assert!(found.eq(expected));
     }

@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use tideroot::base::names::NameId;
 use tideroot::base::steps::run;
-use tideroot::timeline::analysis::{Direction, LaneId, Listed, Listing, Order, SearchField, SliceSet, Total, Totals};
+use tideroot::timeline::analysis::{
+    Direction, LaneId, Listed, Listing, SearchField, SliceOrder, SliceSet, Total, Totals,
+};
 use tideroot::timeline::{Layout, Slice, TimeRange};
 use tideroot::trace::Trace;
 
@@ -90,14 +92,14 @@ proptest! {
         let scope = scope(&trace, given.range);
         let test = |slice: &Slice| trace.timeline.name_of(slice.label) != "c";
         let mut expected: Vec<_> = seen(&trace, given.range).iter().map(|s| s.listed).filter(|l| test(&l.slice)).collect();
-        for order in [Order::Start, Order::Latest, Order::End, Order::Longest, Order::Shortest] {
+        for order in [SliceOrder::Start, SliceOrder::Latest, SliceOrder::End, SliceOrder::Longest, SliceOrder::Shortest] {
             expected.sort_by_key(|&Listed { lane, slice }| match order {
-                Order::Start | Order::Latest => (slice.start_ns, -slice.end_ns, lane, Reverse(0), slice.ordinal),
-                Order::End => (slice.end_ns, -slice.start_ns, lane, Reverse(slice.depth), slice.ordinal),
-                Order::Longest => (-slice.duration_ns(), slice.start_ns, lane, Reverse(0), slice.ordinal),
-                Order::Shortest => (slice.duration_ns(), slice.start_ns, lane, Reverse(0), slice.ordinal),
+                SliceOrder::Start | SliceOrder::Latest => (slice.start_ns, -slice.end_ns, lane, Reverse(0), slice.ordinal),
+                SliceOrder::End => (slice.end_ns, -slice.start_ns, lane, Reverse(slice.depth), slice.ordinal),
+                SliceOrder::Longest => (-slice.duration_ns(), slice.start_ns, lane, Reverse(0), slice.ordinal),
+                SliceOrder::Shortest => (slice.duration_ns(), slice.start_ns, lane, Reverse(0), slice.ordinal),
             });
-            if order == Order::Latest {
+            if order == SliceOrder::Latest {
                 expected.reverse();
             }
             let listing = Listing { scope: &scope, test: &test, order };
@@ -105,7 +107,7 @@ proptest! {
             prop_assert_eq!(ranks.total() as usize, expected.len());
             let page = run(async |pace| listing.page(&ranks, first as u64..(first + rows) as u64, pace).await);
             prop_assert_eq!(page, Vec::from_iter(expected.iter().copied().skip(first).take(rows)), "{:?}", order);
-            if order == Order::Start {
+            if order == SliceOrder::Start {
                 for time_ns in expected.iter().take(9).map(|listed| listed.slice.end_ns).chain([-1, i64::MAX]) {
                     let before = expected.iter().filter(|listed| listed.slice.start_ns < time_ns).count();
                     prop_assert_eq!(run(async |pace| listing.rank_at(&ranks, time_ns, pace).await) as usize, before);
@@ -219,7 +221,7 @@ fn a_page_is_found_deep_in_a_burst_that_fills_one_bucket() {
     slices.push(("much later", 1 << 50, 1 << 50));
     let trace = build(|timeline| _ = add_thread(timeline, "main", &slices));
     let scope = scope(&trace, TimeRange::ALL);
-    for order in [Order::Start, Order::End, Order::Longest] {
+    for order in [SliceOrder::Start, SliceOrder::End, SliceOrder::Longest] {
         let listing = Listing { scope: &scope, test: &|_| true, order };
         let page = run(async |pace| listing.page(&listing.ranks(pace).await, 49_998..50_009, pace).await);
         assert_eq!(Vec::from_iter(page.iter().map(|listed| listed.slice.start_ns)), [49_998, 49_999, 1 << 50]);

@@ -330,7 +330,6 @@ impl HeapBuilder {
         self.heap.values = Some(values);
     }
 
-    /// What [`Heaps::add`](crate::heap::Heaps::add) would do to a builder in one go.
     pub async fn finish(mut self, pace: &Pace) -> Heap {
         let holds_addresses = self.holds.iter().any(|hold| matches!(hold.1, Target::Address(_)));
         if holds_addresses || self.edges.as_ref().is_some_and(EdgeList::has_addresses) {
@@ -382,11 +381,5 @@ impl HeapBuilder {
         let bytes = bytes.min(MAX_TOTAL_BYTES - self.total_bytes);
         self.total_bytes += bytes;
         bytes
-    }
-}
-
-impl From<HeapBuilder> for Heap {
-    fn from(builder: HeapBuilder) -> Self {
-        run(async |pace| builder.finish(pace).await)
     }
 }

@@ -1,15 +1,11 @@
 //! Where the time inside one slice went: its children, added up by name.
 
 use hashbrown::HashMap;
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
-use super::{Found, PAGES_PER_PAUSE, SliceRef};
-use crate::base::error::Result;
+use super::{Found, PAGES_PER_PAUSE};
 use crate::base::names::NameId;
-use crate::base::steps::Pace;
-use crate::query::{Ns, OpenTrace, Query};
-use crate::timeline::{Lane, Slice, TimeRange, Timeline, Track, TrackKind};
+use crate::query::prelude::*;
+use crate::timeline::{Lane, Slice, SliceRef, TimeRange, Timeline, Track, TrackKind};
 
 const MAX_NAMES: usize = 20;
 
@@ -107,7 +103,7 @@ fn first_thread<'a>(timeline: &'a Timeline, frames: &Track) -> Option<(SliceRef,
     let file = timeline.group(frames.group).file;
     let threads = timeline.tracks().filter_map(|(id, track)| {
         let lane = usize::from(track.holds_instants(0));
-        let place = SliceRef { track: id.0, lane: lane as u32, ordinal: 0 };
+        let place = SliceRef { track: id, lane: lane as u32, ordinal: 0 };
         let fits = track.kind == TrackKind::Thread && timeline.group(track.group).file == file;
         Some((place, track, track.lanes().get(lane).filter(|_| fits)?))
     });

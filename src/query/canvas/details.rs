@@ -1,14 +1,9 @@
 //! Everything about one slice.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
+use super::Found;
 use super::arguments::{self, Arguments};
-use super::{Found, SliceRef};
-use crate::base::error::Result;
-use crate::base::steps::Pace;
-use crate::query::{Ns, OpenTrace, Query};
-use crate::timeline::{Anchor, Slice, Timeline, TrackKind};
+use crate::query::prelude::*;
+use crate::timeline::{Anchor, Slice, SliceRef, Timeline, TrackKind};
 
 /// Of a slice's ancestors, and of its flows in each direction.
 const MAX_LISTED: usize = 200;
@@ -125,9 +120,9 @@ impl Query for SliceQuery {
 /// Those that arrive, and those that leave.
 fn flows_of(timeline: &Timeline, slice: SliceRef) -> [FlowLinks; 2] {
     let mut links: [FlowLinks; 2] = Default::default();
-    for flow in timeline.flows.of_slice(slice.into()) {
+    for flow in timeline.flows.of_slice(slice) {
         for (links, (near, far)) in links.iter_mut().zip([(flow.to, flow.from), (flow.from, flow.to)]) {
-            if near.slice != Some(slice.into()) {
+            if near.slice != Some(slice) {
                 continue;
             }
             links.total += 1;
@@ -136,7 +131,7 @@ fn flows_of(timeline: &Timeline, slice: SliceRef) -> [FlowLinks; 2] {
                 links.rows.push(FlowLink {
                     from: flow.from.into(),
                     to: flow.to.into(),
-                    slice: far.slice.map(SliceRef::from),
+                    slice: far.slice,
                     name: far_slice.map(|slice| timeline.name_of(slice.label).to_owned()),
                     track: timeline.track(far.track).map_or("", |track| timeline.names.get(track.name)).to_owned(),
                 });

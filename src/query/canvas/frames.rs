@@ -1,13 +1,8 @@
 //! How long frames took, over the whole trace: the worst of each pixel, and the worst of all.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
-use super::{MAX_PIXELS, PAGES_PER_PAUSE, SliceRef, find_track};
-use crate::base::error::Result;
-use crate::base::steps::Pace;
-use crate::query::{Ns, OpenTrace, Query};
-use crate::timeline::{Slice, TimeRange};
+use super::{MAX_PIXELS, PAGES_PER_PAUSE, find_track};
+use crate::query::prelude::*;
+use crate::timeline::{Slice, SliceRef, TimeRange, TrackId};
 
 const WORST_LISTED: usize = 20;
 
@@ -16,7 +11,6 @@ const WORST_LISTED: usize = 20;
 #[serde(deny_unknown_fields)]
 pub struct FramesQuery {
     track: u32,
-    #[tsify(optional)]
     name: Option<String>,
     pixels: u32,
 }
@@ -67,7 +61,7 @@ impl Query for FramesQuery {
                     }
                     open_frame_depth = Some(slice.depth);
                     let frame = Frame {
-                        slice: SliceRef { track: self.track, lane: index as u32, ordinal: slice.ordinal },
+                        slice: SliceRef { track: TrackId(self.track), lane: index as u32, ordinal: slice.ordinal },
                         start_ns: Ns(slice.start_ns),
                         duration_ns: Ns(slice.duration_ns()),
                     };

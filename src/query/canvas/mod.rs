@@ -17,19 +17,17 @@ use children::{Children, ChildrenQuery};
 use details::{SliceDetails, SliceQuery};
 use frames::{Frames, FramesQuery};
 use overview::{Overview, OverviewQuery};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use step::{PickQuery, StepQuery};
 use texts::{LabelTexts, LabelsQuery};
 use tracks::{TrackList, TracksQuery};
-use tsify::Tsify;
 use view::{View, ViewQuery};
 
-use crate::base::error::{Error, Result};
 use crate::base::limits::MAX_TIME_NS;
-use crate::base::steps::{self, Pace};
-use crate::query::{Encoding, Ns, Query, job};
-use crate::timeline::{Drawable, Lane, Slice, SliceId, TimeRange, Timeline, Track, TrackId};
+use crate::base::steps::{self};
+use crate::query::prelude::*;
+use crate::query::{Encoding, job};
+use crate::timeline::{Drawable, Lane, Slice, SliceRef, TimeRange, Timeline, Track, TrackId};
 
 commands! { CanvasCommands:
     "tracks": TracksQuery => TrackList,
@@ -69,27 +67,6 @@ const PAGES_PER_PAUSE: usize = 16;
 /// Wider than any screen.
 const MAX_PIXELS: u32 = 1 << 14;
 
-/// Names a slice or an instant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
-#[serde(deny_unknown_fields)]
-pub struct SliceRef {
-    pub track: u32,
-    pub lane: u32,
-    pub ordinal: u32,
-}
-
-impl From<SliceId> for SliceRef {
-    fn from(SliceId { track, lane, ordinal }: SliceId) -> Self {
-        Self { track: track.0, lane, ordinal }
-    }
-}
-
-impl From<SliceRef> for SliceId {
-    fn from(SliceRef { track, lane, ordinal }: SliceRef) -> Self {
-        Self { track: TrackId(track), lane, ordinal }
-    }
-}
-
 /// A slice with what surrounds it.
 struct Found<'a> {
     track: &'a Track,
@@ -107,7 +84,7 @@ impl SliceRef {
 
     fn find(self, timeline: &Timeline) -> Result<Found<'_>> {
         let missing = || Error::not_found("this trace has no such slice");
-        let track = find_track(timeline, self.track)?;
+        let track = find_track(timeline, self.track.0)?;
         let lane = track.lanes().get(self.lane as usize).ok_or_else(missing)?;
         let mut ancestors = lane.with_ancestors(self.ordinal);
         Ok(Found { track, lane, slice: ancestors.pop().ok_or_else(missing)?, ancestors })

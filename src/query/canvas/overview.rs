@@ -1,13 +1,8 @@
 //! The outline of the trace, or of one group: how many slices are open, on all its tracks together, in each pixel.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::{Drawing, MAX_PIXELS, bucket_shift, within_trace};
-use crate::base::error::Result;
-use crate::base::steps::Pace;
+use crate::query::prelude::*;
 use crate::query::timeline::{Pattern, highlights};
-use crate::query::{Column, Float32Array, Ns, OpenTrace, Query};
 use crate::timeline::analysis::Highlights;
 use crate::timeline::{Drawable, DrawnTrack, Timeline, TrackKind};
 
@@ -25,13 +20,10 @@ pub struct OverviewQuery {
     from_ns: Ns,
     to_ns: Ns,
     pixels: u32,
-    #[tsify(optional)]
     group: Option<u32>,
     /// Counts only its hits, each as at least a bucket long. Only for a trace that has loaded.
-    #[tsify(optional)]
     search: Option<Pattern>,
     /// Reads only so many tracks, evenly chosen: a quick estimate while a file loads.
-    #[tsify(optional)]
     max_tracks: Option<usize>,
 }
 

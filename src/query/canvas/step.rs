@@ -2,14 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use serde::Deserialize;
-use tsify::Tsify;
-
-use super::{Found, PAGES_PER_PAUSE, SliceRef, find_track, within_trace};
-use crate::base::error::Result;
-use crate::base::steps::Pace;
-use crate::query::{Ns, OpenTrace, Query};
-use crate::timeline::{Slice, TimeRange};
+use super::{Found, PAGES_PER_PAUSE, find_track, within_trace};
+use crate::query::prelude::*;
+use crate::timeline::{Slice, SliceRef, TimeRange, TrackId};
 
 /// The longest slice on a row that touches a range.
 #[derive(Debug, Deserialize, Tsify)]
@@ -38,7 +33,7 @@ impl Query for PickQuery {
             });
             pace.pause(0.0).await;
         }
-        Ok(longest.map(|slice| SliceRef { track: self.track, lane: index as u32, ordinal: slice.ordinal }))
+        Ok(longest.map(|slice| SliceRef { track: TrackId(self.track), lane: index as u32, ordinal: slice.ordinal }))
     }
 }
 

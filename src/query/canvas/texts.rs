@@ -1,12 +1,7 @@
 //! Many texts at once, packed so that the page decodes only those that it shows.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::Drawing;
-use crate::base::error::{Error, Result};
-use crate::base::steps::Pace;
-use crate::query::{OpenTrace, Query, Uint8Array, Uint32Array};
+use crate::query::prelude::*;
 use crate::timeline::Drawable;
 
 /// In a column of `0xRRGGBB`, where the recording chose no colour.
@@ -52,12 +47,12 @@ impl Query for LabelsQuery {
 
 impl Drawing for LabelsQuery {
     async fn draw(self, timeline: &dyn Drawable, _: &Pace) -> Result<LabelTexts> {
-        let mut texts = LabelTexts::default();
+        let ((names, labels, _), mut texts) = (timeline.tables(), LabelTexts::default());
         for id in self.ids {
-            let label = timeline.labels().all().get(id as usize);
+            let label = labels.all().get(id as usize);
             let label = label.ok_or_else(|| Error::not_found(format!("this trace has no label {id}")))?;
-            texts.names.push(timeline.names().get(label.name));
-            texts.categories.push(timeline.names().get(label.category));
+            texts.names.push(names.get(label.name));
+            texts.categories.push(names.get(label.category));
             texts.colors.0.push(label.color.unwrap_or(NO_COLOR));
         }
         Ok(texts)

@@ -1,14 +1,9 @@
 //! The tracks that hold something, top to bottom, as columns: there may be a million.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::Drawing;
 use super::texts::Texts;
-use crate::base::error::Result;
-use crate::base::steps::Pace;
 use crate::base::text::Needle;
-use crate::query::{Ns, OpenTrace, Query, Uint8Array, Uint32Array};
+use crate::query::prelude::*;
 use crate::timeline::{Drawable, TrackId, TrackKind};
 
 /// Importers gather heap sizes and collections under this name, and it is shown first.
@@ -20,7 +15,6 @@ const TRACKS_PER_PAUSE: usize = 1 << 13;
 #[serde(deny_unknown_fields)]
 pub struct TracksQuery {
     /// Words that must each be in the name of a track or of its group, in any case.
-    #[tsify(optional)]
     filter: Option<String>,
 }
 
@@ -67,13 +61,13 @@ impl Query for TracksQuery {
 impl Drawing for TracksQuery {
     async fn draw(self, timeline: &dyn Drawable, pace: &Pace) -> Result<TrackList> {
         let words: Vec<_> = self.filter.unwrap_or_default().split_whitespace().map(Needle::new).collect();
-        let order = memory_first(timeline);
+        let ((names, _, groups), order) = (timeline.tables(), memory_first(timeline));
         let mut list = TrackList { duration_ns: Ns(timeline.duration_ns()), ..TrackList::default() };
         for (index, &id) in order.iter().enumerate() {
             let Some(drawn) = timeline.drawn_track(id) else { continue };
             let track = drawn.info;
-            let group = timeline.group(track.group);
-            let (name, group_name) = (timeline.names().get(track.name), timeline.names().get(group.name));
+            let group = &groups[track.group.0 as usize];
+            let (name, group_name) = (names.get(track.name), names.get(group.name));
             if list.group_ids.0.last() == Some(&track.group.0) {
                 list.group_ends.0.pop();
             } else {
@@ -97,9 +91,10 @@ impl Drawing for TracksQuery {
 }
 
 fn memory_first(timeline: &dyn Drawable) -> Vec<TrackId> {
-    let memory = timeline.names().find(MEMORY_GROUP);
+    let (names, _, groups) = timeline.tables();
+    let memory = names.find(MEMORY_GROUP);
     let in_memory =
-        |id: &TrackId| timeline.drawn_track(*id).map(|track| timeline.group(track.info.group).name) == memory;
+        |id: &TrackId| timeline.drawn_track(*id).map(|track| groups[track.info.group.0 as usize].name) == memory;
     let (mut order, others): (Vec<_>, Vec<_>) = timeline.display_order().into_iter().partition(in_memory);
     order.extend(others);
     order

@@ -2,15 +2,10 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::details::FlowEnd;
 use super::{Drawing, bucket_shift, no_track, within_trace};
-use crate::base::error::{Error, Result};
-use crate::base::steps::Pace;
+use crate::query::prelude::*;
 use crate::query::timeline::{Pattern, highlights};
-use crate::query::{Column, Float64Array, Ns, OpenTrace, Query, Uint8Array, Uint32Array};
 use crate::timeline::{Anchor, Cell, Counter, CounterUnit, Drawable, TimeRange, TrackId};
 
 /// Taller than any screen.
@@ -36,10 +31,8 @@ pub struct ViewQuery {
     pixels: u32,
     bands: Vec<Band>,
     /// The most arrows to give. If the view has more, it gives that many, evenly chosen.
-    #[tsify(optional)]
     max_flows: Option<usize>,
     /// Only for a trace that has loaded.
-    #[tsify(optional)]
     search: Option<Pattern>,
 }
 

@@ -1,14 +1,11 @@
 //! Where on the timeline the objects of a heap were made.
 
 use hashbrown::HashMap;
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::Subject;
-use crate::base::error::Result;
-use crate::base::steps::{Pace, in_chunks};
+use crate::base::steps::in_chunks;
 use crate::heap::{Allocation, ObjectId, by_weight};
-use crate::query::{Ns, OpenTrace, Query};
+use crate::query::prelude::*;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]

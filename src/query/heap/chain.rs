@@ -3,16 +3,12 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::Subject;
 use super::rows::{AllocationRow, ChainRoot, ObjectRow};
-use crate::base::error::{Error, Result};
-use crate::base::steps::{Pace, in_chunks};
+use crate::base::steps::in_chunks;
 use crate::base::text::{Needle, byte_size, grouped};
 use crate::heap::{Chain, Heap, Line, Link, ObjectId, Paths, Reach, RootKind, Rules};
-use crate::query::{OpenTrace, Paging, Query};
+use crate::query::prelude::*;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]

@@ -1,15 +1,10 @@
 //! The dominator tree, as rows and as a picture.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::Subject;
 use super::rows::ObjectRow;
-use crate::base::error::{Error, Result};
-use crate::base::steps::Pace;
 use crate::heap::Icicle;
+use crate::query::prelude::*;
 use crate::query::table::{Ranking, Table};
-use crate::query::{OpenTrace, Query, Rows};
 
 const OBJECTS_PER_STEP: usize = 1 << 14;
 

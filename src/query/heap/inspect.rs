@@ -1,15 +1,10 @@
 //! One object: its values, what it refers to, and what refers to it.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::Subject;
 use super::chain::field_path;
 use super::rows::{AllocationRow, ChainRoot, ObjectRow};
-use crate::base::error::Result;
-use crate::base::steps::Pace;
 use crate::heap::{Link, ObjectId};
-use crate::query::{OpenTrace, Paging, Query, Rows};
+use crate::query::prelude::*;
 
 const MAX_TEXT_CHARS: usize = 10_000;
 const MAX_DOMINATORS: usize = 1000;
@@ -18,7 +13,6 @@ const MAX_ELEMENTS_PER_PAGE: usize = 1 << 16;
 #[derive(Debug, Deserialize, Tsify)]
 #[serde(deny_unknown_fields)]
 pub struct ObjectQuery {
-    #[serde(default)]
     pub heap: Option<usize>,
     pub object: String,
 }
@@ -85,12 +79,9 @@ impl Query for ObjectQuery {
 #[derive(Debug, Deserialize, Tsify)]
 #[serde(deny_unknown_fields)]
 pub struct ObjectListQuery {
-    #[serde(default)]
     pub heap: Option<usize>,
     pub object: String,
-    #[serde(default)]
     pub offset: Option<usize>,
-    #[serde(default)]
     pub limit: Option<usize>,
 }
 

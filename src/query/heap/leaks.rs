@@ -1,17 +1,12 @@
 //! Leak suspects: of one heap, by growth between two, or among the objects made in a range of time.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::Subject;
 use super::chain::{ChainAnswer, ChainStep, Found};
 use super::objects::Selection;
 use super::rows::{ChainRoot, ObjectRow};
-use crate::base::error::{Error, Result};
-use crate::base::steps::Pace;
 use crate::base::text::{byte_size, grouped};
 use crate::heap::{Leak, LeakMembers, Population, Rules, find_leaks};
-use crate::query::{Ns, OpenTrace, Paging, Query};
+use crate::query::prelude::*;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]

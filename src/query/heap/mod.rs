@@ -33,9 +33,7 @@ use tree::{ChainTree, ChainTreeQuery};
 pub use types::{DiffHeapsQuery, TypeChange};
 use types::{HeapHistoryQuery, HeapHistoryRow, TypeRow, TypesQuery};
 
-use super::{Ns, OpenTrace, Rows};
-use crate::base::error::{Error, Result};
-use crate::base::steps::Pace;
+use super::prelude::*;
 use crate::heap::{ChainGroups, Heap, ObjectId};
 
 commands! { HeapCommands:

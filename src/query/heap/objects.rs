@@ -3,19 +3,16 @@
 use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::Subject;
 use super::rows::ObjectRow;
-use crate::base::error::{Error, Result};
 use crate::base::limits::MAX_COMPARED_CHARS;
 use crate::base::memory;
-use crate::base::steps::{Pace, in_chunks};
+use crate::base::steps::in_chunks;
 use crate::base::text::Needle;
 use crate::heap::{ObjectId, Reach, RootId};
+use crate::query::prelude::*;
 use crate::query::table::{Field, Ranking, Table};
-use crate::query::{Ns, OpenTrace, Query, Rows};
 
 /// The objects behind a row of another answer about the same heap.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]

@@ -3,16 +3,12 @@
 use std::rc::Rc;
 
 use hashbrown::HashMap;
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::Subject;
 use super::objects::Selection;
-use crate::base::error::Result;
-use crate::base::steps::Pace;
 use crate::base::text::grouped;
 use crate::heap::{ReferenceTable, TableKind, by_weight};
-use crate::query::{OpenTrace, Paging, Query};
+use crate::query::prelude::*;
 
 /// A table gets a verdict once a type has this many entries.
 const MIN_SUSPICIOUS_ENTRIES: u64 = 5;

@@ -1,19 +1,16 @@
 //! The roots of a heap, by kind and by range.
 
 use hashbrown::HashMap;
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::Subject;
 use super::objects::Selection;
 use super::rows::RootSpanRow;
-use crate::base::error::Result;
 use crate::base::memory;
-use crate::base::steps::{Pace, in_chunks};
+use crate::base::steps::in_chunks;
 use crate::base::text::Needle;
 use crate::heap::{Heap, RootId, RootKind};
+use crate::query::prelude::*;
 use crate::query::table::{Field, Table, rows_where};
-use crate::query::{OpenTrace, Query};
 
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(default, deny_unknown_fields)]

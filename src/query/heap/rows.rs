@@ -1,11 +1,8 @@
 //! Objects, roots and allocations as the answers show them.
 
-use serde::Serialize;
-use tsify::Tsify;
-
 use super::Subject;
 use crate::heap::{ObjectId, Reach, RootId, RootKind, Via};
-use crate::query::Ns;
+use crate::query::prelude::*;
 use crate::timeline::{StackId, TrackId};
 
 const PREVIEW_CHARS: usize = 100;

@@ -1,14 +1,9 @@
 //! Strings that are in the heap more than once.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::Subject;
 use super::objects::Selection;
-use crate::base::error::Result;
-use crate::base::steps::Pace;
+use crate::query::prelude::*;
 use crate::query::table::{Field, Table, rows_where};
-use crate::query::{OpenTrace, Query, Rows};
 
 const SHOWN_CHARS: usize = 200;
 

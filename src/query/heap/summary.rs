@@ -1,12 +1,9 @@
 //! Each heap in a few figures.
 
-use serde::Serialize;
-use tsify::Tsify;
-
 use super::Subject;
 use crate::base::text::grouped;
 use crate::heap::{Detail, Tally};
-use crate::query::{Ns, OpenTrace};
+use crate::query::prelude::*;
 
 #[derive(Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]

@@ -1,15 +1,12 @@
 //! The chains of many objects, merged into one tree.
 
 use hashbrown::HashMap;
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::Subject;
 use super::objects::{ObjectsQuery, members};
-use crate::base::error::Result;
-use crate::base::steps::{Pace, in_chunks};
+use crate::base::steps::in_chunks;
 use crate::heap::{Above, ChainGroup, ChainGroups, Heap, ObjectId, RootKind, Rules, Via, heaviest_first};
-use crate::query::{OpenTrace, Paging, Query};
+use crate::query::prelude::*;
 
 /// Where chains have to be searched for, the tree is made of so many objects, evenly spread.
 const MAX_SEARCHED: usize = 10_000;

@@ -1,16 +1,11 @@
 //! Totals by type: of one heap, between two, and across all.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::Subject;
-use crate::base::error::{Error, Result};
 use crate::base::memory;
-use crate::base::steps::Pace;
 use crate::base::text::Needle;
 use crate::heap::TypeTotals;
+use crate::query::prelude::*;
 use crate::query::table::{Field, Table, rows_where};
-use crate::query::{Ns, OpenTrace, Query, Rows};
 
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(default, deny_unknown_fields)]

@@ -5,13 +5,9 @@ mod ranking;
 use std::cmp::Ordering;
 
 pub use ranking::Ranking;
-use serde::Deserialize;
-use tsify::Tsify;
 
-use super::{Paging, Rows};
-use crate::base::error::{Error, Result};
 use crate::base::memory;
-use crate::base::steps::Pace;
+use crate::query::prelude::*;
 
 /// Making a row may read the file.
 const ROWS_PER_PAUSE: usize = 64;

@@ -1,18 +1,13 @@
 //! What changed from one recording to another.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::names::NameFilter;
 use super::scope::{SliceKind, TimeScope};
 use super::stats::totals;
-use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::base::names::NameId;
-use crate::base::steps::Pace;
 use crate::query::heap::{DiffHeapsQuery, TypeChange};
+use crate::query::prelude::*;
 use crate::query::table::{Field, Table};
-use crate::query::{Ns, OpenTrace, Query, Rows};
 use crate::timeline::analysis::Total;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Tsify)]

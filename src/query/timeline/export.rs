@@ -1,13 +1,8 @@
 //! A range as a trace file of its own.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::scope::TimeScope;
-use crate::base::error::Result;
-use crate::base::steps::Pace;
 use crate::export::chrome_json::{ExportCursor, export_piece};
-use crate::query::{OpenTrace, Query};
+use crate::query::prelude::*;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(default, deny_unknown_fields)]

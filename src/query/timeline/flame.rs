@@ -1,14 +1,9 @@
 //! Flame graphs.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::Pattern;
 use super::scope::TimeScope;
-use crate::base::error::Result;
 use crate::base::limits::MAX_CALL_PATHS;
-use crate::base::steps::Pace;
-use crate::query::{Ns, OpenTrace, Query};
+use crate::query::prelude::*;
 use crate::timeline::analysis::Direction;
 
 #[derive(Debug, Default, Deserialize, Tsify)]

@@ -1,12 +1,7 @@
 //! The spread of one name's durations.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::scope::{TimeScope, known_name};
-use crate::base::error::Result;
-use crate::base::steps::Pace;
-use crate::query::{Ns, OpenTrace, Query};
+use crate::query::prelude::*;
 
 const BUCKETS: usize = 40;
 

@@ -10,6 +10,7 @@ mod search;
 mod slices;
 mod stats;
 
+use super::prelude::*;
 use diff::{Diff, DiffQuery, DiffTimeQuery, TimeDiffRow};
 use export::{ExportPiece, ExportQuery};
 use flame::{Flame, FlameQuery};
@@ -19,8 +20,6 @@ pub use search::{Pattern, highlights};
 use search::{SearchHits, SearchQuery};
 use slices::{SliceRow, SlicesQuery};
 use stats::{NeighbourRow, NeighboursQuery, Stats, StatsQuery};
-
-use super::Rows;
 
 commands! { TimelineCommands:
     "slices": SlicesQuery => Rows<SliceRow>,

@@ -1,12 +1,7 @@
 //! Tables with a row for each name of a slice.
 
-use serde::Deserialize;
-use tsify::Tsify;
-
-use crate::base::error::Result;
-use crate::base::steps::Pace;
 use crate::base::text::Needle;
-use crate::query::Rows;
+use crate::query::prelude::*;
 use crate::query::table::{Field, Table, rows_where};
 
 #[derive(Debug, Default, Deserialize, Tsify)]

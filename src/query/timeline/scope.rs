@@ -1,12 +1,7 @@
 //! The options that choose a time range and tracks.
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
-use crate::base::error::{Error, Result};
 use crate::base::names::NameId;
-use crate::base::steps::Pace;
-use crate::query::{Ns, OpenTrace, Query};
+use crate::query::prelude::*;
 use crate::timeline::analysis::SliceSet;
 use crate::timeline::{TimeRange, Track, TrackId, TrackKind};
 

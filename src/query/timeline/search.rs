@@ -2,17 +2,12 @@
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::scope::TimeScope;
-use super::slices::{self, SliceOrder, SliceRow};
-use crate::base::error::{Error, Result};
+use super::slices::{self, SliceRow};
 use crate::base::limits::MAX_HIGHLIGHT_BYTES;
-use crate::base::steps::Pace;
-use crate::query::{Ns, OpenTrace, Paging, Query, Rows};
+use crate::query::prelude::*;
 use crate::timeline::Slice;
-use crate::timeline::analysis::{Highlights, Listing, Matches, Order, SearchField, TextTest};
+use crate::timeline::analysis::{Highlights, Listing, Matches, SearchField, SliceOrder, TextTest};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -29,7 +24,6 @@ pub enum PatternField {
 #[serde(deny_unknown_fields)]
 pub struct Pattern {
     pub text: String,
-    #[serde(default)]
     pub regex: Option<bool>,
     #[serde(default, alias = "in")]
     pub field: Option<PatternField>,
@@ -78,14 +72,10 @@ pub struct SearchQuery {
     scope: TimeScope,
     #[serde(flatten)]
     pattern: Pattern,
-    #[serde(default)]
     order: Option<SliceOrder>,
     /// In place of `offset`, for hits by start: begins at the first that starts at or after this time.
-    #[serde(default)]
     at_ns: Option<Ns>,
-    #[serde(default)]
     offset: Option<usize>,
-    #[serde(default)]
     limit: Option<usize>,
 }
 
@@ -104,12 +94,12 @@ impl Query for SearchQuery {
         let scope = self.scope.chosen(trace, pace).await?.searched(trace);
         let matches = self.pattern.matches(trace, &pace.part(0.0, 0.3)).await?;
         let test = |slice: &Slice| matches.includes(slice);
-        let listing = Listing { scope: &scope, test: &test, order: self.order.unwrap_or_default().into() };
+        let listing = Listing { scope: &scope, test: &test, order: self.order.unwrap_or_default() };
         let key = (self.scope.clone(), self.pattern.clone());
         let ranks = slices::ranks(trace, &listing, key, &pace.part(0.3, 0.9)).await?;
         let pace = pace.part(0.9, 1.0);
         let offset = match self.at_ns {
-            Some(_) if listing.order != Order::Start => return Err(Error::usage("atNs needs the order by start")),
+            Some(_) if listing.order != SliceOrder::Start => return Err(Error::usage("atNs needs the order by start")),
             Some(at) => listing.rank_at(&ranks, at.0, &pace).await as usize,
             None => self.offset.unwrap_or(0),
         };

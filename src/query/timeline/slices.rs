@@ -2,40 +2,12 @@
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::scope::{SliceKind, TimeScope};
-use crate::base::error::Result;
-use crate::base::steps::Pace;
-use crate::query::{Ns, OpenTrace, Paging, Query, Rows};
+use crate::query::prelude::*;
 use crate::timeline::Slice;
-use crate::timeline::analysis::{Listed, Listing, Order, Ranks, SearchField, SliceSet, TextTest};
+use crate::timeline::analysis::{Listed, Listing, Ranks, SearchField, SliceOrder, SliceSet, TextTest};
 
 const ROWS_PER_PAUSE: usize = 64;
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
-pub enum SliceOrder {
-    #[default]
-    Start,
-    Latest,
-    End,
-    Longest,
-    Shortest,
-}
-
-impl From<SliceOrder> for Order {
-    fn from(order: SliceOrder) -> Self {
-        match order {
-            SliceOrder::Start => Self::Start,
-            SliceOrder::Latest => Self::Latest,
-            SliceOrder::End => Self::End,
-            SliceOrder::Longest => Self::Longest,
-            SliceOrder::Shortest => Self::Shortest,
-        }
-    }
-}
 
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
@@ -98,7 +70,7 @@ impl Query for SlicesQuery {
         let test = |slice: &Slice| {
             named.includes(slice) && !(is_bounded && slice.unfinished) && lengths.contains(&slice.duration_ns())
         };
-        let listing = Listing { scope: &scope, test: &test, order: self.order.unwrap_or_default().into() };
+        let listing = Listing { scope: &scope, test: &test, order: self.order.unwrap_or_default() };
         let key = (self.scope.clone(), self.name.clone(), self.exact_name.clone(), self.min_ns, self.max_ns);
         let ranks = ranks(trace, &listing, key, &pace.part(0.0, 0.8)).await?;
         Ok(page(&listing, &ranks, Paging::new(self.offset, self.limit), None, &pace.part(0.8, 1.0)).await)

@@ -2,15 +2,10 @@
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
 use super::names::NameFilter;
 use super::scope::{SliceKind, TimeScope, known_name};
-use crate::base::error::Result;
-use crate::base::steps::Pace;
+use crate::query::prelude::*;
 use crate::query::table::{Field, Table};
-use crate::query::{Ns, OpenTrace, Query, Rows};
 use crate::timeline::analysis::{Total, Totals};
 
 #[derive(Debug, Deserialize, Tsify)]

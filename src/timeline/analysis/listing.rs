@@ -15,9 +15,11 @@ const BUCKETS_LOG2: u32 = 14;
 /// The most slices before a page that are sorted along with it.
 const MAX_PASSED_OVER: u64 = 1 << 14;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, tsify::Tsify)]
+#[serde(rename_all = "camelCase")]
+pub enum SliceOrder {
     /// Longer first at one start, so parents come before their children.
+    #[default]
     Start,
     /// The reverse of `Start`.
     Latest,
@@ -38,7 +40,7 @@ pub struct Listed {
 pub struct Listing<'a> {
     pub scope: &'a SliceSet<'a>,
     pub test: &'a dyn Fn(&Slice) -> bool,
-    pub order: Order,
+    pub order: SliceOrder,
 }
 
 /// How many of a listing's slices come before each bucket of keys.
@@ -77,10 +79,10 @@ impl Listing<'_> {
     fn key(&self, slice: &Slice, time_bits: u32) -> u128 {
         let falling = |time_ns: i64| !time_ns & !(-1 << time_bits);
         let (major, minor) = match self.order {
-            Order::Start | Order::Latest => (slice.start_ns, falling(slice.end_ns)),
-            Order::End => (slice.end_ns, falling(slice.start_ns)),
-            Order::Longest => (falling(slice.duration_ns()), slice.start_ns),
-            Order::Shortest => (slice.duration_ns(), slice.start_ns),
+            SliceOrder::Start | SliceOrder::Latest => (slice.start_ns, falling(slice.end_ns)),
+            SliceOrder::End => (slice.end_ns, falling(slice.start_ns)),
+            SliceOrder::Longest => (falling(slice.duration_ns()), slice.start_ns),
+            SliceOrder::Shortest => (slice.duration_ns(), slice.start_ns),
         };
         (major as u128) << time_bits | minor as u128
     }
@@ -91,11 +93,11 @@ impl Listing<'_> {
         let (first_ns, last_ns) = ((keys.start >> time_bits) as i64, (keys.end.saturating_sub(1) >> time_bits) as i64);
         let range = match self.order {
             // Slices that start before the scope, or end after it, are found where they cross its edge.
-            Order::Start | Order::Latest | Order::End => TimeRange {
+            SliceOrder::Start | SliceOrder::Latest | SliceOrder::End => TimeRange {
                 from: (first_ns - 1).max(whole.from).min(whole.to.saturating_sub(1)),
                 to: last_ns.max(whole.from).saturating_add(1).min(whole.to),
             },
-            Order::Longest | Order::Shortest => whole,
+            SliceOrder::Longest | SliceOrder::Shortest => whole,
         };
         let range = if whole.from < whole.to { range } else { whole };
         let mut report = |lane, slice: &Slice| {
@@ -140,7 +142,8 @@ impl Listing<'_> {
 
     pub async fn page(&self, ranks: &Ranks, wanted: Range<u64>, pace: &Pace) -> Vec<Listed> {
         let from_back = |rank| ranks.total().saturating_sub(rank);
-        let wanted = if self.order == Order::Latest { from_back(wanted.end)..from_back(wanted.start) } else { wanted };
+        let wanted =
+            if self.order == SliceOrder::Latest { from_back(wanted.end)..from_back(wanted.start) } else { wanted };
         let end = wanted.end.min(ranks.total());
         if wanted.start >= end {
             return Vec::new();
@@ -150,7 +153,7 @@ impl Listing<'_> {
         let (mut least, mut kept) = (BinaryHeap::<Entry>::new(), Vec::new());
         self.scan(keys, pace, &mut |key, lane, slice| {
             // Equal slices in one lane either nest or, having no length, follow each other.
-            let child_first = self.order == Order::End && slice.duration_ns() > 0;
+            let child_first = self.order == SliceOrder::End && slice.duration_ns() > 0;
             let place = if child_first { !slice.ordinal } else { slice.ordinal };
             if (kept.len() as u64) < end - before {
                 least.push((key, lane, place, kept.len()));
@@ -163,13 +166,13 @@ impl Listing<'_> {
         .await;
         let last_first = std::iter::from_fn(|| least.pop()).take((end - wanted.start) as usize);
         let mut page: Vec<_> = last_first.map(|(_, lane, _, index)| Listed { lane, slice: kept[index] }).collect();
-        if self.order != Order::Latest {
+        if self.order != SliceOrder::Latest {
             page.reverse();
         }
         page
     }
 
-    /// In [`Order::Start`] or [`Order::End`], how many slices come before `time_ns`.
+    /// In [`SliceOrder::Start`] or [`SliceOrder::End`], how many slices come before `time_ns`.
     pub async fn rank_at(&self, ranks: &Ranks, time_ns: i64, pace: &Pace) -> u64 {
         if time_ns > self.scope.timeline.duration_ns() {
             return ranks.total();

@@ -11,7 +11,7 @@ mod totals;
 pub use call_tree::CallTree;
 pub use durations::{DurationBucket, Durations};
 pub use flame::{Direction, FlameBox};
-pub use listing::{Listed, Listing, Order, Ranks};
+pub use listing::{Listed, Listing, Ranks, SliceOrder};
 pub use scope::{LaneId, SliceSet};
 pub use search::{Highlights, Matches, SearchField, TextTest};
 pub(super) use totals::KnownTotals;

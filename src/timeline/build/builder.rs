@@ -59,7 +59,8 @@ pub struct TimelineBuilder {
     pub(super) files: Vec<FileDraft>,
     pub(super) layout: Layout,
     keep_from_ns: Option<i64>,
-    latest_start_ns: i64,
+    /// When the event that was added last began: roughly how far reading has come.
+    pub latest_start_ns: i64,
     /// Of the lists that double as they grow and are sorted at the end: edges, samples and counter values.
     unsorted_bytes: u64,
 }
@@ -256,11 +257,6 @@ impl TimelineBuilder {
     /// A file's earliest and latest time, on its own clock. `None` if it has no events.
     pub fn extent(&self, file: usize) -> Option<TimeRange> {
         self.files.get(file)?.extent
-    }
-
-    /// When the event that was added last began: roughly how far reading has come.
-    pub fn latest_start_ns(&self) -> i64 {
-        self.latest_start_ns
     }
 
     /// About how much more memory it takes to finish with what has been added, and to answer a first question.

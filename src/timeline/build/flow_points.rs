@@ -5,7 +5,7 @@ use std::iter::Peekable;
 
 use crate::base::names::{NameId, Names};
 use crate::base::sort;
-use crate::timeline::{Anchor, Flow, LabelId, Slice, SliceId, Track, TrackId};
+use crate::timeline::{Anchor, Flow, LabelId, Slice, SliceRef, Track, TrackId};
 
 /// Lanes of a track in which a flow looks for its slice.
 const SEARCHED_LANES: usize = 16;
@@ -110,7 +110,7 @@ fn bind(points: &mut [&mut Point], track: &Track) {
             let found = sweep.find(time_ns, point.binding, track.holds_instants(index));
             if let Some((misfit, slice)) = found.filter(|(misfit, _)| best.is_none_or(|best| *misfit < best.0)) {
                 let (time_ns, row) = (time_ns.max(slice.start_ns), lane.first_row() + slice.depth);
-                let slice = Some(SliceId { track: id, lane: index as u32, ordinal: slice.ordinal });
+                let slice = Some(SliceRef { track: id, lane: index as u32, ordinal: slice.ordinal });
                 *best = Some((misfit, Anchor { time_ns, track: id, row, slice }));
             }
         }

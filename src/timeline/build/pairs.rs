@@ -6,9 +6,8 @@
 
 use super::runs::{Parent, Runs, Span};
 use crate::base::names::NameId;
-use crate::base::sort;
 use crate::base::steps::{Pace, in_chunks};
-use crate::base::varint;
+use crate::base::{sort, varint};
 use crate::timeline::{ArgsId, ArgsStore, LabelId, Labels, Layout};
 
 /// How far down the open slices an end looks for its name.

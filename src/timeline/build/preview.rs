@@ -6,7 +6,7 @@ use super::builder::TimelineBuilder;
 use super::draft::Draft;
 use crate::base::names::Names;
 use crate::timeline::pages::drawable::cells_of;
-use crate::timeline::{Cell, Drawable, DrawnTrack, Labels, Lane, TimeRange, TrackGroup, TrackGroupId, TrackId};
+use crate::timeline::{Cell, Drawable, DrawnTrack, Labels, Lane, TimeRange, TrackGroup, TrackId};
 
 /// More would only be drawn over each other.
 const PREVIEWED_LANES: usize = 64;
@@ -24,16 +24,8 @@ impl TimelineBuilder {
 }
 
 impl Drawable for TimelineBuilder {
-    fn names(&self) -> &Names {
-        &self.names
-    }
-
-    fn labels(&self) -> &Labels {
-        &self.labels
-    }
-
-    fn group(&self, id: TrackGroupId) -> &TrackGroup {
-        self.group(id)
+    fn tables(&self) -> (&Names, &Labels, &[TrackGroup]) {
+        (&self.names, &self.labels, &self.groups)
     }
 
     fn duration_ns(&self) -> i64 {

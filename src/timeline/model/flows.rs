@@ -1,7 +1,7 @@
 //! Arrows between slices.
 
 use crate::base::sort;
-use crate::timeline::{SliceId, TimeRange, TrackId};
+use crate::timeline::{SliceRef, TimeRange, TrackId};
 
 const FLOWS_PER_BUCKET: usize = 4;
 
@@ -10,7 +10,7 @@ pub struct Anchor {
     pub time_ns: i64,
     pub track: TrackId,
     pub row: u32,
-    pub slice: Option<SliceId>,
+    pub slice: Option<SliceRef>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub struct Flows {
     /// By class, then by start.
     flows: Vec<Flow>,
     /// Each flow under the slices at both of its ends.
-    by_slice: Vec<(SliceId, u32)>,
+    by_slice: Vec<(SliceRef, u32)>,
 }
 
 impl Flows {
@@ -40,7 +40,7 @@ impl Flows {
         sort::by_numbers(&mut flows, |flow| (flow.class().into(), flow.from.time_ns));
         let ends = |(flow, index): (&Flow, u32)| [flow.from.slice, flow.to.slice].map(|slice| Some((slice?, index)));
         let mut by_slice: Vec<_> = flows.iter().zip(0..).flat_map(ends).flatten().collect();
-        let lane_and_ordinal = |slice: SliceId| i64::from(slice.lane) << 32 | i64::from(slice.ordinal);
+        let lane_and_ordinal = |slice: SliceRef| i64::from(slice.lane) << 32 | i64::from(slice.ordinal);
         sort::by_numbers(&mut by_slice, |(slice, _)| (slice.track.0.into(), lane_and_ordinal(*slice)));
         by_slice.dedup();
         Self { flows, by_slice }
@@ -51,7 +51,7 @@ impl Flows {
     }
 
     /// The flows that leave or reach a slice.
-    pub fn of_slice(&self, slice: SliceId) -> impl Iterator<Item = &Flow> {
+    pub fn of_slice(&self, slice: SliceRef) -> impl Iterator<Item = &Flow> {
         let first = self.by_slice.partition_point(|entry| entry.0 < slice);
         let entries = self.by_slice[first..].iter().take_while(move |entry| entry.0 == slice);
         entries.map(|entry| &self.flows[entry.1 as usize])

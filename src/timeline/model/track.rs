@@ -1,11 +1,11 @@
 //! Tracks, and the groups (processes, mostly) that they are shown in.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use crate::base::names::NameId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Tsify)]
 pub struct TrackId(pub u32);
 
 impl TrackId {
@@ -18,8 +18,9 @@ impl TrackId {
 pub struct TrackGroupId(pub u32);
 
 /// Names a slice or an instant, once loading has ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct SliceId {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
+pub struct SliceRef {
     pub track: TrackId,
     pub lane: u32,
     pub ordinal: u32,

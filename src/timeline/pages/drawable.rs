@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::base::names::Names;
 use crate::base::sort;
-use crate::timeline::{Cell, Counter, Labels, Lane, TimeRange, TrackGroup, TrackGroupId, TrackId, TrackInfo};
+use crate::timeline::{Cell, Counter, Labels, Lane, TimeRange, TrackGroup, TrackId, TrackInfo};
 
 pub struct DrawnTrack<'a> {
     pub info: &'a TrackInfo,
@@ -15,9 +15,7 @@ pub struct DrawnTrack<'a> {
 }
 
 pub trait Drawable {
-    fn names(&self) -> &Names;
-    fn labels(&self) -> &Labels;
-    fn group(&self, id: TrackGroupId) -> &TrackGroup;
+    fn tables(&self) -> (&Names, &Labels, &[TrackGroup]);
     fn duration_ns(&self) -> i64;
     /// Ids count from zero without a gap.
     fn drawn_track(&self, id: TrackId) -> Option<DrawnTrack<'_>>;
@@ -36,7 +34,7 @@ impl dyn Drawable + '_ {
     /// The tracks that hold something, top to bottom.
     pub fn display_order(&self) -> Vec<TrackId> {
         let key = |(id, DrawnTrack { info, .. }): (TrackId, DrawnTrack)| {
-            let (group, anchor_id) = (self.group(info.group), info.beside.unwrap_or(id));
+            let (group, anchor_id) = (&self.tables().2[info.group.0 as usize], info.beside.unwrap_or(id));
             let anchor = info.beside.and_then(|id| self.drawn_track(id)).map_or(info, |anchor| anchor.info);
             (group.file, group.order, info.group, anchor.kind.section(), anchor.order, anchor_id, anchor_id != id, id)
         };
