@@ -1,12 +1,11 @@
 // What clicks, keys and panels can make the timeline do.
 import type { FlowLink, Frame, SliceRef, StepTo } from '../../pkg/tideroot.js';
-import { chosenHeap } from '../state/heaps.ts';
-import { type Area, navigate, snapshot, type TimeRange, update } from '../state/state.ts';
+import { navigate, snapshot, type TimeRange, update } from '../state/state.ts';
 import { selectArea, TAB_IDS } from '../state/tabs.ts';
 import type { TimelineRequests } from '../state/timeline.ts';
 import { toast, toastFailure } from '../ui/toast.tsx';
 import { centred, lengthOf, padded } from './axis.ts';
-import { type Allocation, type BlockHit, blockAt, chosenLink } from './hit.ts';
+import { type BlockHit, blockAt, chosenLink } from './hit.ts';
 import { GROUP_HEIGHT, ROW_HEIGHT, rowTop } from './layout.ts';
 import { rowsInView } from './paint/slices.ts';
 import type { Stage } from './stage.ts';
@@ -144,28 +143,6 @@ export function selectTrack(stage: Stage, id: number, { toggle }: { toggle: bool
   else navigate({ area: null });
 }
 
-/** A range that was dragged out along the ruler or the objects: across two heaps, it compares them. */
-export function selectPeriod(stage: Stage, area: Area, { overObjects }: { overObjects: boolean }): void {
-  const crossed = stage.heapMoments.filter(({ shownNs }) => shownNs >= area.fromNs && shownNs <= area.toNs);
-  crossed.sort((a, b) => a.shownNs + a.outsideNs - b.shownNs - b.outsideNs);
-  const [base, heap] = [crossed[0]?.heap, crossed.at(-1)?.heap];
-  if (overObjects) navigate({ area, object: null, tab: TAB_IDS.leaks });
-  else if (base !== heap) navigate({ area, base, heap, object: null, tab: TAB_IDS.leaks });
-  else selectArea(area);
-}
-
-/** With `compare`, the heap that is chosen already is compared with this one. */
-export function selectHeap(clicked: number, { compare }: { compare: boolean }): void {
-  const [{ tab }, chosen] = [snapshot(), chosenHeap(snapshot())];
-  if (compare && chosen !== clicked) {
-    navigate({ base: Math.min(chosen, clicked), heap: Math.max(chosen, clicked), object: null, tab: TAB_IDS.leaks });
-  } else navigate({ heap: clicked, base: null, object: null, tab: tab === TAB_IDS.leaks ? tab : TAB_IDS.objects });
-}
-
-export function selectAllocation(stage: Stage, { type, object }: Allocation): void {
-  navigate({ heap: stage.allocationsHeap, type, object, tab: TAB_IDS.objects });
-}
-
 /** Marks the area, else the selected slice, else the moment under the pointer. Marking it again removes the mark. */
 export function mark(stage: Stage, lasting: boolean): void {
   const timeNs = Math.round(stage.axis.timeNs(stage.pointer?.x ?? stage.width / 2));
@@ -200,3 +177,5 @@ export const requestsOf = (stage: Stage): TimelineRequests => ({
     stage.update();
   },
 });
+
+export { selectHeap } from './heap-actions.ts';

@@ -2,8 +2,9 @@
 import { type Area, navigate, snapshot } from '../state/state.ts';
 import { selectArea } from '../state/tabs.ts';
 import { toastFailure } from '../ui/toast.tsx';
-import { fit, goToFrame, selectAllocation, selectBlock, selectPeriod, toggleGroup } from './actions.ts';
+import { fit, goToFrame, selectBlock, toggleGroup } from './actions.ts';
 import { centred, clamp, lengthOf, panned, spanBetween, zoomed } from './axis.ts';
+import { selectAllocation, selectPeriod } from './heap-actions.ts';
 import { hitAt, REACH, stripAt } from './hit.ts';
 import type { Stage } from './stage.ts';
 
