@@ -1,5 +1,6 @@
 import type { ExportPiece } from '../pkg/tideroot.js';
 import type { Options } from './commands.ts';
+import { printableJson } from './printable.ts';
 
 /** The text of a range as Chrome JSON, in pieces. */
 export async function* exportPieces(
@@ -9,7 +10,7 @@ export async function* exportPieces(
   let cursor: ExportPiece['next'] = null;
   do {
     const piece: ExportPiece = await ask({ ...filter, cursor });
-    yield piece.text;
+    yield printableJson(piece.text);
     cursor = piece.next;
   } while (cursor);
 }

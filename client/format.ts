@@ -23,6 +23,8 @@ export const formatCount = (count: number) => counts.format(count);
 export const formatDuration = (ns: number) => inUnits(ns, TIME_UNITS);
 export const formatBytes = (bytes: number) => inUnits(bytes, BYTE_UNITS);
 export const formatPercent = (share: number) => `${(share * 100).toFixed(1)}%`;
+/** For a column of CSV: `0.377` as `37.7`. */
+export const percentOf = (share: number) => Math.round(share * 1e6) / 1e4;
 
 /** A moment, to the nanosecond: `1.204 550 120 s`. */
 export function formatTime(ns: number): string {

@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
 import { plural } from '../../client/format.ts';
+import { printable } from '../../client/printable.ts';
 import { ObjectSearchBox } from '../panels/heap/objects.tsx';
 import { SearchBox } from '../panels/time/search-box.tsx';
 import { ShareDialog } from '../share/share-dialog.tsx';
@@ -16,7 +17,7 @@ export function Header() {
   const { summary } = state;
   const [dialog, setDialog] = useState<'help' | 'recording' | 'share'>();
   const onClose = () => setDialog(undefined);
-  document.title = title ? `${title} – Tideroot` : 'Tideroot';
+  document.title = title ? `${printable(title)} – Tideroot` : 'Tideroot';
   usePageKeys((event) => {
     if (event.key === '?') setDialog('help');
     else if (event.key === 'o' && (event.ctrlKey || event.metaKey)) chooseFiles();

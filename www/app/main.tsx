@@ -8,11 +8,13 @@ import { followLinks } from '../share/following.ts';
 import { installHooks } from '../share/hooks.ts';
 import { fetchBlob, isReport, readReport, reportCore } from '../share/report.ts';
 import { fail, warmUp } from '../state/opening.ts';
+import { escapeRenderedText } from '../ui/escaping.ts';
 import { App } from './app.tsx';
 
 const fetchCore = async () => (await fetchBlob(wasmUrl)).arrayBuffer();
 const notStarted = (thrown: unknown) => unreadable(`Tideroot could not start: ${messageOf(thrown)}`);
 
+escapeRenderedText();
 render(<App />, document.getElementById('app') ?? document.body);
 try {
   warmUp((isReport() ? reportCore() : fetchCore()).catch((thrown) => Promise.reject(notStarted(thrown))));

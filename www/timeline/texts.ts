@@ -1,4 +1,5 @@
 // The core's packed texts, decoded only when they are shown.
+import { printable } from '../../client/printable.ts';
 import type { LabelTexts, Texts } from '../../pkg/tideroot.js';
 import { rgbOfBytes } from '../ui/colors.ts';
 
@@ -9,7 +10,8 @@ const decoder = new TextDecoder();
 
 const bytesAt = ({ bytes, ends }: Texts, index: number) => bytes.subarray(ends[index - 1] ?? 0, ends[index]);
 
-export const textAt = (texts: Texts, index: number) => decoder.decode(bytesAt(texts, index));
+/** As it is shown. */
+export const textAt = (texts: Texts, index: number) => printable(decoder.decode(bytesAt(texts, index)));
 
 export type ColorBy = 'name' | 'category';
 

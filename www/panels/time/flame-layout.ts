@@ -1,4 +1,5 @@
 // Where a flame graph's boxes lie, and how they are drawn.
+import { printable } from '../../../client/printable.ts';
 import type { Flame, FlameRow } from '../../../pkg/tideroot.js';
 import { colorOfName } from '../../ui/colors.ts';
 
@@ -8,7 +9,7 @@ const NARROWEST_LABELLED = 24;
 const DIMMED_ALPHA = 0.25;
 const ANCESTOR_ALPHA = 0.55;
 
-export const nameOf = ({ name, depth }: FlameRow) => (depth === 0 ? 'All' : name);
+export const nameOf = ({ name, depth }: FlameRow) => (depth === 0 ? 'All' : printable(name));
 
 /** A box's left edge and width, as shares of the graph's width. */
 export function spanOf({ boxes, focused }: Flame, box: FlameRow): [left: number, width: number] {

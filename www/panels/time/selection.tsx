@@ -9,6 +9,7 @@ import { withTimeline } from '../../state/timeline.ts';
 import { colorOfName } from '../../ui/colors.ts';
 import { Facts } from '../../ui/facts.tsx';
 import { IconButton } from '../../ui/icon.tsx';
+import { Lines } from '../../ui/lines.tsx';
 import { copyText } from '../../ui/output.ts';
 import { Status } from '../../ui/status.tsx';
 import './selection.css';
@@ -119,7 +120,7 @@ function Flows({ links, way }: { links: FlowLinks; way: 'in' | 'out' }) {
 
 function Toolbar({ slice }: { slice: SliceDetails }) {
   const range = { fromNs: slice.startNs, toNs: slice.endNs };
-  const text = [slice.name, ...[...facts(slice), ...slice.arguments.rows].map((row) => row.join(': '))].join('\n');
+  const text = [slice.name, ...[...facts(slice), ...slice.arguments.rows].map((row) => row.join(': '))];
   const useAsFrame = () =>
     withTimeline((timeline) => timeline.chartFrames({ track: slice.slice.track, name: slice.name }));
   return (
@@ -185,7 +186,7 @@ export function SelectionPanel() {
         </div>
         {rows.length > 0 && (
           <Part title="Arguments">
-            <Facts facts={rows} />
+            <Facts facts={rows.map(([name, text]) => [name, <Lines key={name} text={text} />])} />
             {cut && <p class="muted">There are more than can be listed.</p>}
           </Part>
         )}

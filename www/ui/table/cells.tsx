@@ -1,3 +1,4 @@
+import { printable } from '../../../client/printable.ts';
 import { Icon } from '../icon.tsx';
 import type { Column } from './columns.ts';
 import type { Order } from './rows.ts';
@@ -50,7 +51,7 @@ export function Cell<Row>({ column, row, tree }: { column: Column<Row>; row: Row
   return (
     <td
       class={column.format && 'number'}
-      title={column.format && value !== null ? `${value?.toLocaleString('en-US')} ${column.unit ?? ''}` : text}
+      title={column.format && value !== null ? `${value?.toLocaleString('en-US')} ${column.unit ?? ''}` : printable(text)}
       style={{ '--share': share, '--depth': tree && Math.min(tree.depth(row), DEEPEST_INDENT) }}
     >
       {tree && (
