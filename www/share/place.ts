@@ -28,6 +28,7 @@ export async function placeOf(link: LinkPlace, trace: Trace): Promise<Place> {
     base: heap(link.base),
     type: link.type ?? null,
     object: link.object ?? null,
+    retainer: null,
   };
 }
 

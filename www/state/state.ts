@@ -27,6 +27,8 @@ export interface Place {
   base: number | null;
   type: string | null;
   object: string | null;
+  /** The object whose part of the dominator tree is shown. */
+  retainer: string | null;
 }
 
 export interface State extends Place {
@@ -55,6 +57,7 @@ export const START: Place = {
   base: null,
   type: null,
   object: null,
+  retainer: null,
 };
 
 export const NOTHING_OPEN: State = {

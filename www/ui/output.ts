@@ -13,7 +13,9 @@ export function saveFile(name: string, parts: BlobPart[], type: string): void {
 /** Says whether it worked. `what` completes "Copied …". Of a list of lines, none can break in two. */
 export async function copyText(text: string | string[], what: string): Promise<void> {
   try {
-    await navigator.clipboard.writeText(typeof text === 'string' ? printableLines(text) : text.map(printable).join('\n'));
+    await navigator.clipboard.writeText(
+      typeof text === 'string' ? printableLines(text) : text.map(printable).join('\n'),
+    );
     toast(`Copied ${what}`);
   } catch (thrown) {
     toast(`The browser does not allow copying here (${messageOf(thrown)})`);

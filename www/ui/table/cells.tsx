@@ -51,7 +51,9 @@ export function Cell<Row>({ column, row, tree }: { column: Column<Row>; row: Row
   return (
     <td
       class={column.format && 'number'}
-      title={column.format && value !== null ? `${value?.toLocaleString('en-US')} ${column.unit ?? ''}` : printable(text)}
+      title={
+        column.format && value !== null ? `${value?.toLocaleString('en-US')} ${column.unit ?? ''}` : printable(text)
+      }
       style={{ '--share': share, '--depth': tree && Math.min(tree.depth(row), DEEPEST_INDENT) }}
     >
       {tree && (
