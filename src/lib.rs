@@ -19,6 +19,7 @@ pub mod base;
 pub mod export;
 pub mod heap;
 pub mod import;
+pub mod profile;
 pub mod query;
 pub mod source;
 pub mod timeline;

@@ -3,12 +3,14 @@
 use crate::base::memory::Budget;
 use crate::base::warnings::Warnings;
 use crate::heap::Heaps;
+use crate::profile::Profile;
 use crate::timeline::Timeline;
 
 #[derive(Default)]
 pub struct Trace {
     pub files: Vec<FileInfo>,
     pub timeline: Timeline,
+    pub profile: Profile,
     pub heaps: Heaps,
     pub warnings: Warnings,
     /// It holds the trace, and questions are charged to it.

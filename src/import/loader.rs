@@ -10,6 +10,7 @@ use crate::base::memory::Budget;
 use crate::base::steps::{Pace, Progress, Steps};
 use crate::base::warnings::{WarningKind, Warnings};
 use crate::heap::Heaps;
+use crate::profile::ProfileBuilder;
 use crate::source::{self, Input, Member, Memory, NewSpool, ReadAt};
 use crate::timeline::{Layout, TimelineBuilder};
 use crate::trace::{FileInfo, Trace};
@@ -19,6 +20,9 @@ const OPENING_BYTES: u64 = 8 * SNIFFED_BYTES as u64;
 
 /// The part of indexing that goes to the timeline when there are heaps too, which take several times as long.
 const TIMELINE_SHARE: f64 = 0.2;
+
+/// The part of indexing that goes to samples, where there are any.
+const PROFILE_SHARE: f64 = 0.4;
 
 #[derive(Clone)]
 pub struct LoadOptions {
@@ -112,6 +116,7 @@ struct Load {
     status: Rc<Status>,
     files: Vec<FileInfo>,
     timeline: TimelineBuilder,
+    profile: ProfileBuilder,
     heaps: Heaps,
     warnings: Warnings,
     has_read_any: bool,
@@ -155,11 +160,13 @@ impl Load {
         self.files.push(FileInfo { name: member.name.clone(), format: format.name, ..FileInfo::default() });
         self.warnings.set_file(Some(file));
         self.timeline.begin_file(self.options.keep_from_ns);
+        self.profile.begin_file(file);
         let revisits = member.is_archived() || format.revisits && !input.is_spooled();
         let mut out = Recording {
             file,
             info: &mut self.files[file],
             timeline: &mut self.timeline,
+            profile: &mut self.profile,
             heaps: &mut self.heaps,
             warnings: &mut self.warnings,
             pace,
@@ -223,14 +230,18 @@ impl Load {
     }
 
     async fn index(self, pace: &Pace) -> Trace {
-        let Self { mut files, timeline, heaps, mut warnings, budget, .. } = self;
+        let Self { mut files, mut timeline, profile, heaps, mut warnings, budget, .. } = self;
+        let profile_share = if profile.bytes_to_finish() == 0 { 0.0 } else { PROFILE_SHARE };
+        let mut profile = profile.finish(&mut timeline, &mut warnings, &pace.part(0.0, profile_share)).await;
+        let pace = &pace.part(profile_share, 1.0);
         align::assign_origins(&mut files, &timeline);
         let origins: Vec<_> = files.iter().map(|file| file.origin_ns.unwrap_or(0)).collect();
+        profile.rebase(&origins);
         let share = if heaps.all().is_empty() { 1.0 } else { TIMELINE_SHARE };
         let timeline = timeline.finish(&origins, &mut warnings, &pace.part(0.0, share)).await;
         let share = if timeline.is_empty() { 0.0 } else { share };
         let heaps = heaps.index(&mut warnings, &pace.part(share, 1.0)).await;
-        Trace { files, timeline, heaps, warnings, budget }
+        Trace { files, timeline, profile, heaps, warnings, budget }
     }
 }
 

@@ -9,6 +9,7 @@ use crate::base::steps::Pace;
 use crate::base::text::byte_size;
 use crate::base::warnings::{WarningKind, Warnings};
 use crate::heap::Heaps;
+use crate::profile::ProfileBuilder;
 use crate::source::{Input, ReadAt};
 use crate::timeline::TimelineBuilder;
 use crate::trace::FileInfo;
@@ -64,6 +65,7 @@ pub struct Recording<'a> {
     pub file: usize,
     pub info: &'a mut FileInfo,
     pub timeline: &'a mut TimelineBuilder,
+    pub profile: &'a mut ProfileBuilder,
     pub heaps: &'a mut Heaps,
     pub warnings: &'a mut Warnings,
     /// This file's part of the progress. An importer with several passes replaces it with a part for each.
@@ -102,7 +104,9 @@ impl Recording<'_> {
 
     /// What may still be taken before reading stops.
     pub fn spare_bytes(&self) -> u64 {
-        memory::free_bytes().saturating_sub(self.budget_bytes / RESERVED_PART + self.timeline.bytes_to_finish())
+        memory::free_bytes().saturating_sub(
+            self.budget_bytes / RESERVED_PART + self.timeline.bytes_to_finish() + self.profile.bytes_to_finish(),
+        )
     }
 
     /// Ends the input here and says so. [`Self::more`] does this when nothing is spare.

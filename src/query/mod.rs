@@ -9,6 +9,7 @@ mod cache;
 pub mod canvas;
 pub mod heap;
 mod job;
+pub mod profile;
 mod summary;
 pub mod table;
 pub mod timeline;
@@ -88,7 +89,9 @@ impl OpenTrace {
 
     /// Starts to answer `command`.
     pub fn start<E: Encoding>(self: &Rc<Self>, command: &str, options: &Value) -> Result<Job<E>> {
-        let asker = [asker, timeline::asker, heap::asker, canvas::asker].into_iter().find_map(|table| table(command));
+        let asker = [asker, timeline::asker, profile::asker, heap::asker, canvas::asker]
+            .into_iter()
+            .find_map(|table| table(command));
         Ok(Job::new(self, asker.ok_or_else(|| Error::usage(format!("there is no command \"{command}\"")))?, options))
     }
 }

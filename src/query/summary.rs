@@ -1,9 +1,10 @@
 //! What a trace holds, and what was lost in reading it.
 
 use super::heap::{self, HeapSummary};
+use super::profile::ProfileSummary;
 use crate::base::warnings::{Warning, WarningKind};
 use crate::query::prelude::*;
-use crate::timeline::{Counts, Timeline};
+use crate::timeline::Counts;
 use crate::trace::FileInfo;
 
 #[derive(Debug, Deserialize, Tsify)]
@@ -14,6 +15,7 @@ pub struct SummaryQuery {}
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
     pub timeline: Option<TimelineSummary>,
+    pub profile: Option<ProfileSummary>,
     pub heaps: Vec<HeapSummary>,
     /// The heap that questions are about unless they name one, and the same for those about a range of time.
     pub default_heap: Option<usize>,
@@ -61,9 +63,10 @@ pub struct FileRow {
 impl Query for SummaryQuery {
     type Answer = Summary;
 
-    async fn answer(self, trace: &OpenTrace, _: &Pace) -> Result<Summary> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Summary> {
         Ok(Summary {
-            timeline: (!trace.timeline.is_empty()).then(|| timeline_summary(&trace.timeline)),
+            timeline: (!trace.timeline.is_empty()).then(|| timeline_summary(trace)),
+            profile: ProfileSummary::of(&trace.profile, pace).await,
             heaps: heap::summaries(trace),
             default_heap: heap::default_heap(trace.heaps.all(), false),
             default_heap_in_range: heap::default_heap(trace.heaps.all(), true),
@@ -75,10 +78,11 @@ impl Query for SummaryQuery {
     }
 }
 
-fn timeline_summary(timeline: &Timeline) -> TimelineSummary {
+fn timeline_summary(trace: &OpenTrace) -> TimelineSummary {
+    let (timeline, counts) = (&trace.timeline, trace.timeline.counts());
     TimelineSummary {
         duration_ns: Ns(timeline.duration_ns()),
-        counts: timeline.counts(),
+        counts: Counts { cpu_samples: counts.cpu_samples + trace.profile.cpu_samples(), ..counts },
         files: timeline.files_with_tracks(),
     }
 }

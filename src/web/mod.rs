@@ -20,10 +20,12 @@ const GENERAL_COMMANDS: &str = query::DECLARATION;
 #[wasm_bindgen(typescript_custom_section)]
 const TIMELINE_COMMANDS: &str = query::timeline::DECLARATION;
 #[wasm_bindgen(typescript_custom_section)]
+const PROFILE_COMMANDS: &str = query::profile::DECLARATION;
+#[wasm_bindgen(typescript_custom_section)]
 const HEAP_COMMANDS: &str = query::heap::DECLARATION;
 #[wasm_bindgen(typescript_custom_section)]
 const CANVAS_COMMANDS: &str = query::canvas::DECLARATION;
 #[wasm_bindgen(typescript_custom_section)]
 const COMMANDS: &str = "type Option<T> = T | null;
 type Vec<T> = T[];
-export interface Commands extends GeneralCommands, TimelineCommands, HeapCommands, CanvasCommands {}";
+export interface Commands extends GeneralCommands, TimelineCommands, ProfileCommands, HeapCommands, CanvasCommands {}";

@@ -19,6 +19,7 @@ use scope::{SliceKind, TimeScope};
 pub use search::{Pattern, highlights};
 use search::{SearchHits, SearchQuery};
 use slices::{SliceRow, SlicesQuery};
+pub use stats::Relation;
 use stats::{NeighbourRow, NeighboursQuery, Stats, StatsQuery};
 
 commands! { TimelineCommands:

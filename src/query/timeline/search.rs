@@ -30,7 +30,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    pub(super) fn test(&self) -> Result<TextTest> {
+    pub(in crate::query) fn test(&self) -> Result<TextTest> {
         let wrong = |error| Error::usage(format!("the regular expression is wrong: {error}"));
         match self.regex {
             Some(true) => TextTest::regex(&self.text).map_err(wrong),

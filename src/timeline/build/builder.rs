@@ -58,6 +58,8 @@ pub struct TimelineBuilder {
     pub(super) drafts: Vec<Option<Box<Draft>>>,
     pub(super) files: Vec<FileDraft>,
     pub(super) layout: Layout,
+    /// The file that events are added to.
+    file: usize,
     keep_from_ns: Option<i64>,
     /// When the event that was added last began: roughly how far reading has come.
     pub latest_start_ns: i64,
@@ -72,8 +74,14 @@ impl TimelineBuilder {
 
     /// Starts the next file. Its events that end before `keep_from_ns` are dropped.
     pub fn begin_file(&mut self, keep_from_ns: Option<i64>) {
+        self.file = self.files.len();
         self.files.push(FileDraft::default());
         self.keep_from_ns = keep_from_ns;
+    }
+
+    /// For slices that are derived from a file once all have been read.
+    pub fn return_to_file(&mut self, file: usize) {
+        self.file = file;
     }
 
     /// Forgets the latest file, which turned out to be no recording and has added nothing.
@@ -90,7 +98,7 @@ impl TimelineBuilder {
     }
 
     pub fn add_group(&mut self, name: &str) -> TrackGroupId {
-        self.groups.push(TrackGroup { file: self.file(), name: self.names.intern(name), order: [0; 2] });
+        self.groups.push(TrackGroup { file: self.file, name: self.names.intern(name), order: [0; 2] });
         TrackGroupId(self.groups.len() as u32 - 1)
     }
 
@@ -231,7 +239,7 @@ impl TimelineBuilder {
             self.file_draft().bad_times += 1;
             return false;
         }
-        let file = self.file();
+        let file = self.file;
         let extent = self.files[file].extent.get_or_insert(TimeRange { from, to });
         *extent = TimeRange { from: extent.from.min(from), to: extent.to.max(to) };
         self.latest_start_ns = from;
@@ -245,12 +253,8 @@ impl TimelineBuilder {
         (wanted && self.extend_over(start_ns, end_ns)).then(|| self.args.add(args))
     }
 
-    fn file(&self) -> usize {
-        self.files.len().checked_sub(1).expect("begin_file comes before any event")
-    }
-
     fn file_draft(&mut self) -> &mut FileDraft {
-        let file = self.file();
+        let file = self.file;
         &mut self.files[file]
     }
 

@@ -1,0 +1,7 @@
+//! From frames and samples in any order to a finished profile.
+
+pub(super) mod builder;
+mod chart;
+mod durations;
+mod finish;
+mod package;
