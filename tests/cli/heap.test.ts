@@ -50,10 +50,11 @@ test('a reference table from a log says what kind of leak it shows', () => {
 });
 
 test('a heap too big for retained sizes still has its chains', () => {
-  const file = 'tests/fixtures/dotnet/coreclr-heap-round3.gcdump.gz';
+  const file = 'tests/fixtures/dotnet/coreclr-timeline-3dumps.nettrace.gz';
+  const question = ['chain', file, '--heap', '0', '--type', 'Leaks.StaticLeak'];
   let [stdout, stderr] = ['', ''];
-  for (let bytes = 1_500_000; stderr === '' && bytes > 100_000; bytes = Math.round(bytes * 0.92)) {
-    ({ stdout, stderr } = tideroot('chain', file, '--type', 'Leaks.StaticLeak', '--memory-limit', String(bytes)));
+  for (let bytes = 5_000_000; stderr === '' && bytes > 100_000; bytes = Math.round(bytes * 0.92)) {
+    ({ stdout, stderr } = tideroot(...question, '--memory-limit', String(bytes)));
   }
   assert.match(stderr, /too big for the memory limit: retained sizes are missing/);
   assert.match(stdout, /^static field Items\n.*→ Leaks\.StaticLeak/);
