@@ -12,14 +12,14 @@ import {
 } from '../client/commands.ts';
 import { Engine, type Source } from '../client/engine.ts';
 import { initSync, type LoadSettings } from '../pkg/tideroot.js';
-import { DiskFile } from './host/files.ts';
+import { DiskFile, filesAt } from './host/files.ts';
 
 export type { Reply as EmbedReply, Request as EmbedRequest } from '../client/messages.ts';
 export type * from '../pkg/tideroot.js';
 export type { Answer, Command, LoadProgress, Options, QueryControl };
 export { TiderootError };
 
-/** A path, or bytes in memory. */
+/** The path of a file or a folder, or bytes in memory. */
 export type TraceFile = string | { name: string; bytes: Uint8Array };
 
 export interface OpenOptions extends LoadSettings {
@@ -68,7 +68,10 @@ export async function openTrace(
   try {
     const sources: Source[] = [];
     for (const file of [files].flat()) {
-      sources.push(typeof file === 'string' ? kept(await DiskFile.open(file)) : inMemory(file.name, file.bytes));
+      if (typeof file !== 'string') sources.push(inMemory(file.name, file.bytes));
+      else
+        for (const path of filesAt(file))
+          sources.push(kept(await DiskFile.open(path, path === file ? undefined : file)));
     }
     await engine.load(sources, onProgress);
   } catch (thrown) {

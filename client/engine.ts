@@ -30,6 +30,10 @@ export interface Source extends HostBytes {
   readonly name: string;
   /** False while `size` is only what has arrived. */
   readonly sized: boolean;
+  /** It came with a folder, and is passed over if it is no recording. */
+  readonly inFolder?: boolean;
+  /** When it was last written, since 1970. */
+  readonly modifiedMs?: number;
   /** Resolves once `read` can give these bytes without waiting. */
   prepare?(wanted: WantedBytes): Promise<void>;
 }
@@ -70,7 +74,7 @@ export class Engine {
 
   async #load(sources: Source[], onProgress?: (progress: LoadProgress) => void): Promise<void> {
     const session = this.#session;
-    for (const source of sources) session.add(source.name, source);
+    for (const source of sources) session.add(source.name, source, source.inFolder, source.modifiedMs);
     const reached = sources.map(() => 0);
     let [pauseAt, reportAt] = [0, 0];
     const report = () => {

@@ -2,11 +2,20 @@
 import { usageError } from '../../client/commands.ts';
 import type { CsvValue } from '../../client/csv.ts';
 import { formatBytes, formatCount } from '../../client/format.ts';
-import { warningText } from '../../client/summary.ts';
+import { momentText, warningText } from '../../client/summary.ts';
 import type { Rows, Summary } from '../../pkg/tideroot.js';
 import { openTrace, type Trace } from '../api.ts';
 import { writeWhole } from '../host/output.ts';
-import { type Flags, JSON_FLAG, LOAD_FLAGS, PAGING_FLAGS, switchFlag, type Values } from '../terminal/flags.ts';
+import {
+  type Flags,
+  JSON_FLAG,
+  LOAD_FLAGS,
+  loadOptions,
+  PAGING_FLAGS,
+  switchFlag,
+  TIMES_FLAG,
+  type Values,
+} from '../terminal/flags.ts';
 import { aligned, printCsv, printJson, printLines, printNote, showProgress } from '../terminal/print.ts';
 
 export interface CliCommand<F extends Flags = Flags> {
@@ -21,12 +30,10 @@ export interface CliCommand<F extends Flags = Flags> {
 export const command = <F extends Flags>(spec: CliCommand<F>): CliCommand => spec;
 
 /** Loads with progress and warnings on standard error. */
-export async function load(
-  paths: string[],
-  { memoryBytes, resumeAt }: Values<typeof LOAD_FLAGS>,
-): Promise<[Trace, Summary]> {
+export async function load(paths: string[], options: Values<typeof LOAD_FLAGS>): Promise<[Trace, Summary]> {
   if (paths.length === 0) throw usageError('no file was given');
-  const trace = await openTrace(paths, { memoryBytes, resumeAt, onProgress: showProgress }).finally(showProgress);
+  const [settings] = loadOptions(options);
+  const trace = await openTrace(paths, { ...settings, onProgress: showProgress }).finally(showProgress);
   const summary = await trace.query('summary');
   for (const warning of summary.warnings) printNote(`warning: ${warningText(summary, warning)}`);
   for (const { resumeAt } of summary.files) if (resumeAt) printNote(`For the later part, add --resume-at=${resumeAt}`);
@@ -54,8 +61,9 @@ export function answerCommand<F extends Flags, A>(
   return command({
     ...spec,
     flags: { ...(spec.flags as object), ...JSON_FLAG, ...LOAD_FLAGS },
-    async run(paths, { json, memoryBytes, resumeAt, ...options }) {
-      const [trace, summary] = await load(paths, { memoryBytes, resumeAt });
+    async run(paths, { json, ...given }) {
+      const [settings, options] = loadOptions(given);
+      const [trace, summary] = await load(paths, settings);
       const answer = await spec.ask(trace, options, summary);
       if (json) printJson(answer);
       else printLines(spec.describe(answer));
@@ -68,6 +76,8 @@ export interface ListColumn<Row> {
   value(row: Row): CsvValue;
   /** Makes it a column of numbers. CSV has them unformatted. */
   format?(value: number): string;
+  /** It is a moment in the trace, which `--times` can put on another clock. */
+  moment?: boolean;
 }
 
 export function tableLines<Row>(columns: ListColumn<Row>[], rows: Row[]): string[] {
@@ -79,25 +89,68 @@ export function tableLines<Row>(columns: ListColumn<Row>[], rows: Row[]): string
   return aligned([columns.map(({ title }) => title), ...cells], (index) => !!columns[index]?.format);
 }
 
-interface List<F extends Flags, Row> extends Question<F & typeof PAGING_FLAGS, Rows<Row>> {
+interface List<F extends Flags, Row, A> extends Question<F & typeof PAGING_FLAGS, A & Rows<Row>> {
   columns: ListColumn<Row>[] | ((answer: Rows<Row>) => ListColumn<Row>[]);
   /** Readable output other than the table. */
   describe?(answer: Rows<Row>): string[];
+  /** Readable output in place of the table, even where there are no rows. */
+  report?(
+    answer: A,
+    asked: { trace: Trace; options: Values<F & typeof PAGING_FLAGS>; summary: Summary },
+  ): string[] | Promise<string[]>;
+  /** The index of the file whose clock a row's moments are on. With it the command takes `--times`. */
+  fileOf?(row: Row): number;
+}
+
+type MomentOf<Row> = (row: Row, ns: number) => string;
+
+function momentsOn<Row>(clock: 'absolute' | 'wall', { files }: Summary, fileOf: (row: Row) => number): MomentOf<Row> {
+  return (row, ns) => {
+    const file = files[fileOf(row)];
+    const text = momentText(file, ns, clock);
+    if (text === undefined) throw usageError(`${file?.name} does not tell the time of day; try --times absolute`);
+    return text;
+  };
+}
+
+/** The columns with their moments as text. */
+const withMoments = <Row>(columns: ListColumn<Row>[], momentOf: MomentOf<Row>): ListColumn<Row>[] =>
+  columns.map((column) =>
+    column.moment ? { title: column.title, value: (row) => momentOf(row, Number(column.value(row))) } : column,
+  );
+
+/** Adds `start` and `end` as text, since such times pass what a JSON number holds exactly. */
+function rowWithMoments<Row>(row: Row, momentOf: MomentOf<Row>) {
+  const { startNs, endNs } = row as { startNs: number; endNs: number };
+  return { ...row, start: momentOf(row, startNs), end: momentOf(row, endNs) };
 }
 
 /** A list: paged, and printed as a table, JSON or CSV. */
-export function listCommand<F extends Flags, Row>(spec: Omit<List<F, Row>, 'flags'> & { flags: F }): CliCommand {
+export function listCommand<F extends Flags, Row, A>(spec: Omit<List<F, Row, A>, 'flags'> & { flags: F }): CliCommand {
   return command({
     ...spec,
-    flags: { ...(spec.flags as object), ...PAGING_FLAGS, ...JSON_FLAG, csv: switchFlag('print CSV'), ...LOAD_FLAGS },
-    async run(paths, { json, csv, memoryBytes, resumeAt, ...options }) {
-      const [trace, summary] = await load(paths, { memoryBytes, resumeAt });
-      const answer = await spec.ask(trace, options as Values<F & typeof PAGING_FLAGS>, summary);
+    flags: {
+      ...(spec.flags as object),
+      ...PAGING_FLAGS,
+      ...(spec.fileOf ? TIMES_FLAG : ({} as typeof TIMES_FLAG)),
+      ...JSON_FLAG,
+      csv: switchFlag('print CSV'),
+      ...LOAD_FLAGS,
+    },
+    async run(paths, { json, csv, times = 'relative', ...given }) {
+      const [settings, rest] = loadOptions(given);
+      const options = rest as Values<F & typeof PAGING_FLAGS>;
+      const [trace, summary] = await load(paths, settings);
+      const answer = await spec.ask(trace, options, summary);
       const { total, rows } = answer;
-      if (json) return printJson(answer);
-      const columns = typeof spec.columns === 'function' ? spec.columns(answer) : spec.columns;
+      const momentOf = spec.fileOf && times !== 'relative' && momentsOn(times, summary, spec.fileOf);
+      if (json)
+        return printJson(momentOf ? { ...answer, rows: rows.map((row) => rowWithMoments(row, momentOf)) } : answer);
+      const plain = typeof spec.columns === 'function' ? spec.columns(answer) : spec.columns;
+      const columns = momentOf ? withMoments(plain, momentOf) : plain;
       if (csv)
         printCsv([columns.map(({ title }) => title), ...rows.map((row) => columns.map(({ value }) => value(row)))]);
+      else if (spec.report) printLines(await spec.report(answer, { trace, options, summary }));
       else printLines(total === 0 ? ['Nothing to list.'] : (spec.describe?.(answer) ?? tableLines(columns, rows)));
       if (rows.length < total)
         printNote(`${formatCount(rows.length)} of ${formatCount(total)} rows; see --limit and --offset`);

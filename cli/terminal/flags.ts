@@ -1,5 +1,6 @@
 // Flags, each keyed by the option that it sets: `fromNs` is written `--from`.
 import { parseBytes, parseDuration } from '../../client/format.ts';
+import type { Align, TimeUnit } from '../../pkg/tideroot.js';
 
 export interface Flag<T = unknown> {
   help: string;
@@ -82,4 +83,27 @@ export const LOAD_FLAGS = {
     expects: 'bytes, or a size such as 512MiB',
   },
   resumeAt: textFlag('N', 'read on from where an earlier run stopped at its memory budget'),
+  timeUnit: choiceFlag(allOf<TimeUnit>()('ns', 'us', 'ms', 's'), 'what the times in Chrome JSON count (default: us)'),
+  align: choiceFlag(
+    allOf<Align>()('auto', 'clock', 'start', 'overlap'),
+    'which files keep their distance in time: those that ran together (default), all, none, or those that overlap',
+  ),
+};
+
+/** Parts a command's options into those for loading and the rest. */
+export function loadOptions<O extends Values<typeof LOAD_FLAGS>>({
+  memoryBytes,
+  resumeAt,
+  timeUnit,
+  align,
+  ...rest
+}: O) {
+  return [{ memoryBytes, resumeAt, timeUnit, align }, rest] as const;
+}
+
+export const TIMES_FLAG = {
+  times: choiceFlag(
+    ['relative', 'absolute', 'wall'],
+    "count from the trace's start (default), in seconds on the file's own clock, or as dates in UTC",
+  ),
 };

@@ -20,7 +20,12 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     (0, b"\x7fELF", "a program or core dump", "record a trace or a heap dump of it instead"),
     (0, b"*version\n", "an Android method trace", "record with Perfetto instead"),
     (0, b"# tracer:", "ftrace text", "record with Perfetto instead"),
-    (0, b"\0\x12portable heap dump", "an OpenJ9 portable heap dump", "record an HPROF dump instead"),
+    (
+        0,
+        b"\0\x12portable heap dump",
+        "an OpenJ9 portable heap dump",
+        "open it in Eclipse MAT with IBM's DTFJ add-on, or dump the program on a HotSpot JVM",
+    ),
     (0, b"version https://git-lfs", "a Git LFS pointer", "fetch the real file with `git lfs pull`"),
     (0, b"<!DOCTYPE html", "a web page", "download the recording itself"),
     (0, b"<!doctype html", "a web page", "download the recording itself"),
@@ -29,9 +34,6 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     (0, b"BZh", "a bzip2 archive", UNPACK_FIRST),
     (0, b"7z\xbc\xaf\x27\x1c", "a 7-Zip archive", UNPACK_FIRST),
     (0, b"\x04\x22\x4d\x18", "an LZ4 archive", UNPACK_FIRST),
-    (0, b"PK\x03\x04", "a zip archive inside another archive", UNPACK_FIRST),
-    (257, b"ustar\0", "a tar archive", UNPACK_FIRST),
-    (257, b"ustar  \0", "a tar archive", UNPACK_FIRST),
 ];
 
 pub(super) const WHAT_OPENS: &str = "Tideroot opens Chrome JSON, Perfetto, .cpuprofile, .utrace, .heapsnapshot, HPROF, \

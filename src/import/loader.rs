@@ -5,15 +5,15 @@ use std::rc::Rc;
 use super::recording::{Origin, Recording, Status, Wanted};
 use super::{Format, SNIFFED_BYTES, align, foreign};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::limits::DEFAULT_MEMORY_BYTES;
+use crate::base::limits::{DEFAULT_MEMORY_BYTES, MAX_ARCHIVE_FILES};
 use crate::base::memory::Budget;
 use crate::base::steps::{Pace, Progress, Steps};
 use crate::base::warnings::{WarningKind, Warnings};
 use crate::heap::Heaps;
 use crate::profile::ProfileBuilder;
-use crate::source::{self, Input, Member, Memory, NewSpool, ReadAt};
+use crate::source::{self, Archive, Input, Member, Memory, NewSpool, ReadAt};
 use crate::timeline::{Layout, TimelineBuilder};
-use crate::trace::{FileInfo, Trace};
+use crate::trace::{Align, FileInfo, TimeUnit, Trace};
 
 /// What opening a file may read: the sniffed start, as UTF-16, and the decoders' buffers.
 const OPENING_BYTES: u64 = 8 * SNIFFED_BYTES as u64;
@@ -24,11 +24,16 @@ const TIMELINE_SHARE: f64 = 0.2;
 /// The part of indexing that goes to samples, where there are any.
 const PROFILE_SHARE: f64 = 0.4;
 
+/// The part of a compressed archive's progress that goes to unpacking it.
+const UNPACKING_SHARE: f64 = 0.3;
+
 #[derive(Clone)]
 pub struct LoadOptions {
     pub memory_bytes: u64,
     /// Drops timeline events that end before this time on their file's clock.
     pub keep_from_ns: Option<i64>,
+    pub time_unit: Option<TimeUnit>,
+    pub align: Align,
     /// How much is read for one step.
     pub chunk_bytes: usize,
     pub layout: Layout,
@@ -40,6 +45,8 @@ impl Default for LoadOptions {
         Self {
             memory_bytes: DEFAULT_MEMORY_BYTES,
             keep_from_ns: None,
+            time_unit: None,
+            align: Align::default(),
             chunk_bytes: 1 << 18,
             layout: Layout::default(),
             new_spool: Rc::new(|| Ok(Rc::new(Memory::default()))),
@@ -50,7 +57,7 @@ impl Default for LoadOptions {
 pub struct Loader {
     options: LoadOptions,
     budget: Budget,
-    sources: Vec<(String, Rc<dyn ReadAt>)>,
+    sources: Vec<Member>,
     status: Rc<Status>,
     /// `None` before the first step.
     steps: Option<Steps<'static, Result<Trace>>>,
@@ -75,7 +82,12 @@ impl Loader {
 
     /// All files are added before the first step.
     pub fn add(&mut self, name: String, bytes: Rc<dyn ReadAt>) {
-        self.sources.push((name, bytes));
+        self.add_member(Member::new(name, bytes));
+    }
+
+    /// As [`Self::add`], for a file of which more is known.
+    pub fn add_member(&mut self, member: Member) {
+        self.sources.push(member);
     }
 
     pub fn wanted(&self) -> Option<Wanted> {
@@ -120,32 +132,46 @@ struct Load {
     heaps: Heaps,
     warnings: Warnings,
     has_read_any: bool,
-    /// Why a member of an archive was passed over, in case none is readable.
+    passed_over: Vec<String>,
+    empty_files: Vec<String>,
+    /// Why a file in a folder or an archive was passed over, in case none is readable.
     refusal: Option<Error>,
 }
 
 impl Load {
-    async fn run(mut self, sources: Vec<(String, Rc<dyn ReadAt>)>, pace: Pace) -> Result<Trace> {
-        let mut read_bytes = 0;
-        for (source, (name, bytes)) in sources.iter().enumerate() {
-            let share = |bytes| bytes as f64 / sources.iter().map(|source| source.1.size()).sum::<u64>().max(1) as f64;
-            let mut members = None;
-            // A source that has to be read from its end, or far ahead, is asked for whole.
-            for reach in [OPENING_BYTES, u64::MAX] {
-                if members.is_none() {
-                    let wanted = Wanted { source, bytes: 0..reach, revisits: true };
-                    self.status.wait(Some(wanted), &mut self.timeline, &pace, share(read_bytes)).await;
-                    members = source::members(name, bytes, reach == u64::MAX).map_err(|error| in_file(name, error))?;
-                }
+    async fn run(mut self, sources: Vec<Member>, pace: Pace) -> Result<Trace> {
+        let mut sizes: Vec<_> = sources.iter().map(Member::packed_size).collect();
+        let mut done = 0.0;
+        for (source, outer) in sources.into_iter().enumerate() {
+            let bytes = outer.bytes().clone();
+            self.wait_for(source, OPENING_BYTES, &pace.part(done, done)).await;
+            // A download tells its size only once it has begun.
+            sizes[source] = outer.packed_size().max(1);
+            let from = done;
+            done += (1.0 - done) * sizes[source] as f64 / sizes[source..].iter().sum::<u64>() as f64;
+            let pace = pace.part(from, done);
+            if source::is_read_whole(&*bytes).map_err(|error| in_file(&outer.name, error))? {
+                self.wait_for(source, u64::MAX, &pace).await;
             }
-            for member in members.unwrap_or_default() {
-                let pace = pace.part(share(read_bytes), share(read_bytes + member.packed_size()));
-                let outcome = self.read(&member, source, bytes, pace.clone()).await;
-                self.end_member(&member, outcome)?;
-                read_bytes += member.packed_size();
-                self.status.wait(None, &mut self.timeline, &pace, 1.0).await;
+            let (mut pending, mut listed) = (vec![(outer.clone(), pace)], 0);
+            while let Some((member, pace)) = pending.pop() {
+                match self.open(&member, source, &bytes, &pace).await {
+                    Ok(inside) => {
+                        self.has_read_any |= inside.is_empty();
+                        listed += inside.len();
+                        pending.extend(inside.into_iter().rev());
+                    }
+                    Err(error) => self.leave_out(&member, error)?,
+                }
+                if listed > MAX_ARCHIVE_FILES {
+                    let message = format!("the archives in it hold more than {MAX_ARCHIVE_FILES} files");
+                    return Err(in_file(&outer.name, Error::new(ErrorKind::Limit, message)));
+                }
+                let done = pending.last().map_or((&pace, 1.0), |(_, next)| (next, 0.0));
+                self.status.wait(None, &mut self.timeline, done.0, done.1).await;
             }
         }
+        self.report_empty_files();
         if !self.has_read_any {
             return Err(self.refusal.unwrap_or_else(|| Error::usage("no file was given")));
         }
@@ -154,10 +180,61 @@ impl Load {
         Ok(self.index(&pace).await)
     }
 
-    async fn read(&mut self, member: &Member, source: usize, bytes: &Rc<dyn ReadAt>, pace: Pace) -> Result<()> {
-        let (mut input, format) = self.recognise(member)?;
+    /// Pauses until the host has this much of a source, and keeps it.
+    async fn wait_for(&mut self, source: usize, reach: u64, pace: &Pace) {
+        let wanted = Wanted { source, bytes: 0..reach, revisits: true };
+        self.status.wait(Some(wanted), &mut self.timeline, pace, 0.0).await;
+    }
+
+    /// Reads a recording, or gives the files in an archive.
+    async fn open(
+        &mut self,
+        member: &Member,
+        source: usize,
+        bytes: &Rc<dyn ReadAt>,
+        pace: &Pace,
+    ) -> Result<Vec<(Member, Pace)>> {
+        let mut input = Input::open(member, self.options.chunk_bytes)?;
+        input.fill_by(SNIFFED_BYTES);
+        let Some(archive) = Archive::recognise(input.window()) else {
+            return self.read(member, input, source, bytes, pace.clone()).await.map(|()| Vec::new());
+        };
+        input.keep(&self.options.new_spool)?;
+        let share = if input.is_spooled() { UNPACKING_SHARE } else { 0.0 };
+        while input.is_spooled() && !input.at_end() {
+            let wanted = input.wanted(bytes).map(|bytes| Wanted { source, bytes, revisits: member.is_archived() });
+            self.status.wait(wanted, &mut self.timeline, pace, share * input.progress()).await;
+            input.consume(input.window().len());
+            input.fill();
+        }
+        input.check_spool()?;
+        if !input.is_spooled() && !member.is_archived() {
+            self.wait_for(source, u64::MAX, pace).await;
+        }
+        let listing = archive.members(member, input.stored());
+        let (inside, damage) = listing.map_err(|error| input.take_failure().unwrap_or(error))?;
+        if let Some(error) = input.take_failure().or(damage) {
+            self.warnings.note(WarningKind::Truncated, &in_file(&member.name, error).message, None);
+        }
+        Ok(with_shares(inside, &pace.part(share, 1.0)))
+    }
+
+    async fn read(
+        &mut self,
+        member: &Member,
+        mut input: Input,
+        source: usize,
+        bytes: &Rc<dyn ReadAt>,
+        pace: Pace,
+    ) -> Result<()> {
+        let format = self.recognise(&mut input)?;
         let file = self.files.len();
-        self.files.push(FileInfo { name: member.name.clone(), format: format.name, ..FileInfo::default() });
+        self.files.push(FileInfo {
+            name: member.name.clone(),
+            format: format.name,
+            modified_ms: member.modified_ms,
+            ..FileInfo::default()
+        });
         self.warnings.set_file(Some(file));
         self.timeline.begin_file(self.options.keep_from_ns);
         self.profile.begin_file(file);
@@ -169,6 +246,7 @@ impl Load {
             profile: &mut self.profile,
             heaps: &mut self.heaps,
             warnings: &mut self.warnings,
+            time_unit: self.options.time_unit,
             pace,
             out_of_memory: false,
             budget_bytes: self.budget.bytes,
@@ -176,6 +254,7 @@ impl Load {
             status: &self.status,
         };
         let outcome = (format.read)(&mut input, &mut out).await;
+        input.check_spool()?;
         if out.out_of_memory {
             // What seems not to be recorded may be in the part that was not read.
             self.warnings.withdraw(WarningKind::NotRecorded);
@@ -189,9 +268,7 @@ impl Load {
             .map_err(|error| Error { format: (error.kind != ErrorKind::UnknownFormat).then_some(format.name), ..error })
     }
 
-    fn recognise(&self, member: &Member) -> Result<(Input, &'static Format)> {
-        let mut input = Input::open(member, self.options.chunk_bytes)?;
-        input.fill_by(SNIFFED_BYTES);
+    fn recognise(&self, input: &mut Input) -> Result<&'static Format> {
         let start = input.window();
         if start.trim_ascii().is_empty() && input.at_end() {
             return Err(input.take_failure().unwrap_or_else(|| Error::new(ErrorKind::Empty, "the file is empty")));
@@ -207,21 +284,20 @@ impl Load {
             input.keep(&self.options.new_spool)?;
         }
         input.consume(preamble_bytes);
-        Ok((input, format))
+        Ok(format)
     }
 
-    /// Archives hold all sorts, so a member that cannot be read is only a warning.
-    fn end_member(&mut self, member: &Member, outcome: Result<()>) -> Result<()> {
-        self.has_read_any |= outcome.is_ok();
-        let Err(error) = outcome.map_err(|error| in_file(&member.name, error)) else { return Ok(()) };
-        if !member.is_archived() || error.kind == ErrorKind::Unreadable {
+    /// Folders and archives hold all sorts, so a file in one that cannot be read does not fail the load.
+    fn leave_out(&mut self, member: &Member, error: Error) -> Result<()> {
+        let error = in_file(&member.name, error);
+        if !member.is_contained || error.kind == ErrorKind::Unreadable {
             return Err(error);
         }
-        let cause = match is_foreign(&error) {
-            true => format!("{} in the archive is not a recording", member.name),
-            false => format!("Left out of the archive: {}", error.message),
-        };
-        self.warnings.note(WarningKind::Skipped, &cause, error.offset);
+        match error.kind {
+            ErrorKind::UnknownFormat => self.passed_over.push(member.name.clone()),
+            ErrorKind::Empty => self.empty_files.push(member.name.clone()),
+            _ => self.warnings.note(WarningKind::Skipped, &format!("Left out: {}", error.message), error.offset),
+        }
         // A damaged recording says more than the README beside it.
         if self.refusal.as_ref().is_none_or(|first| first.format.is_none() && !is_foreign(&error)) {
             self.refusal = Some(error);
@@ -229,20 +305,44 @@ impl Load {
         Ok(())
     }
 
+    /// An empty file that is named like the recordings beside it is one that was never written.
+    fn report_empty_files(&mut self) {
+        let ending = |name: &str| name.rsplit_once('.').map(|(_, ending)| ending.to_owned());
+        let endings: Vec<_> = self.files.iter().filter_map(|file| ending(&file.name)).collect();
+        for name in std::mem::take(&mut self.empty_files) {
+            if ending(&name).is_some_and(|ending| endings.contains(&ending)) {
+                self.warnings.note(WarningKind::Skipped, &format!("Left out: {name}: the file is empty"), None);
+            } else {
+                self.passed_over.push(name);
+            }
+        }
+    }
+
     async fn index(self, pace: &Pace) -> Trace {
-        let Self { mut files, mut timeline, profile, heaps, mut warnings, budget, .. } = self;
+        let Self { mut files, passed_over, mut timeline, profile, heaps, mut warnings, budget, options, .. } = self;
         let profile_share = if profile.bytes_to_finish() == 0 { 0.0 } else { PROFILE_SHARE };
         let mut profile = profile.finish(&mut timeline, &mut warnings, &pace.part(0.0, profile_share)).await;
         let pace = &pace.part(profile_share, 1.0);
-        align::assign_origins(&mut files, &timeline);
+        let (files_by_age, alignment) = align::place(&mut files, &timeline, options.align);
         let origins: Vec<_> = files.iter().map(|file| file.origin_ns.unwrap_or(0)).collect();
         profile.rebase(&origins);
         let share = if heaps.all().is_empty() { 1.0 } else { TIMELINE_SHARE };
         let timeline = timeline.finish(&origins, &mut warnings, &pace.part(0.0, share)).await;
         let share = if timeline.is_empty() { 0.0 } else { share };
         let heaps = heaps.index(&mut warnings, &pace.part(share, 1.0)).await;
-        Trace { files, timeline, profile, heaps, warnings, budget }
+        Trace { files, files_by_age, passed_over, alignment, timeline, profile, heaps, warnings, budget }
     }
+}
+
+/// Gives each file its part of the progress, by its size.
+fn with_shares(members: Vec<Member>, pace: &Pace) -> Vec<(Member, Pace)> {
+    let (total, mut done) = (members.iter().map(Member::packed_size).sum::<u64>().max(1) as f64, 0.0);
+    let with_share = |member: Member| {
+        let from = done;
+        done += member.packed_size() as f64 / total;
+        (member, pace.part(from, done))
+    };
+    members.into_iter().map(with_share).collect()
 }
 
 fn is_foreign(error: &Error) -> bool {

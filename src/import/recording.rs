@@ -12,7 +12,7 @@ use crate::heap::Heaps;
 use crate::profile::ProfileBuilder;
 use crate::source::{Input, ReadAt};
 use crate::timeline::TimelineBuilder;
-use crate::trace::FileInfo;
+use crate::trace::{FileInfo, TimeUnit};
 
 /// One part in this many of the budget is left for merging and for answering questions.
 const RESERVED_PART: u64 = 8;
@@ -68,6 +68,8 @@ pub struct Recording<'a> {
     pub profile: &'a mut ProfileBuilder,
     pub heaps: &'a mut Heaps,
     pub warnings: &'a mut Warnings,
+    /// What the user says that the file's times count.
+    pub time_unit: Option<TimeUnit>,
     /// This file's part of the progress. An importer with several passes replaces it with a part for each.
     pub pace: Pace,
     /// The budget is spent and the input has been cut off here: keep what was read, as for a file that ends early.

@@ -2,10 +2,14 @@
 
 use super::heap::{self, HeapSummary};
 use super::profile::ProfileSummary;
+use crate::base::text::grouped;
 use crate::base::warnings::{Warning, WarningKind};
 use crate::query::prelude::*;
 use crate::timeline::Counts;
-use crate::trace::FileInfo;
+use crate::trace::{Alignment, FileInfo, Trace};
+
+/// More files that were passed over are only counted in the warning.
+const NAMED_FILES: usize = 5;
 
 #[derive(Debug, Deserialize, Tsify)]
 #[serde(deny_unknown_fields)]
@@ -26,6 +30,8 @@ pub struct Summary {
     pub logged_tables: usize,
     pub warnings: Vec<WarningRow>,
     pub files: Vec<FileRow>,
+    /// Files in a folder or an archive that are not recordings.
+    pub passed_over: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -36,6 +42,10 @@ pub struct TimelineSummary {
     pub counts: Counts,
     /// The indexes of the files that have tracks.
     pub files: Vec<usize>,
+    /// The same, oldest first.
+    pub files_by_age: Vec<usize>,
+    /// Null with one such file.
+    pub alignment: Option<Alignment>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -54,6 +64,13 @@ pub struct FileRow {
     pub facts: Vec<(String, String)>,
     /// The time on the file's own clock at which the trace starts, in nanoseconds: text, since it can pass 2^53.
     pub origin: Option<String>,
+    /// The same moment in nanoseconds since 1970, if the file tells.
+    pub wall_clock: Option<String>,
+    /// Its first and last event.
+    pub start_ns: Option<Ns>,
+    pub end_ns: Option<Ns>,
+    /// Whether it is cut short, lost events, or was not read to its end.
+    pub partial: bool,
     /// Where reading stopped at the memory budget.
     pub stopped_at_ns: Option<Ns>,
     /// The value of the load option `resumeAt` that reads on from there.
@@ -64,6 +81,7 @@ impl Query for SummaryQuery {
     type Answer = Summary;
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Summary> {
+        let partial: Vec<_> = trace.losses().filter_map(|loss| loss.file).collect();
         Ok(Summary {
             timeline: (!trace.timeline.is_empty()).then(|| timeline_summary(trace)),
             profile: ProfileSummary::of(&trace.profile, pace).await,
@@ -72,18 +90,26 @@ impl Query for SummaryQuery {
             default_heap_in_range: heap::default_heap(trace.heaps.all(), true),
             has_heap_data: !trace.heaps.is_empty(),
             logged_tables: trace.heaps.tables().len(),
-            warnings: trace.warnings.iter().map(warning_row).collect(),
-            files: trace.files.iter().map(file_row).collect(),
+            warnings: trace.warnings.iter().map(warning_row).chain(passed_over_row(&trace.passed_over)).collect(),
+            files: trace
+                .files
+                .iter()
+                .enumerate()
+                .map(|(index, file)| file_row(file, partial.contains(&index)))
+                .collect(),
+            passed_over: trace.passed_over.clone(),
         })
     }
 }
 
-fn timeline_summary(trace: &OpenTrace) -> TimelineSummary {
-    let (timeline, counts) = (&trace.timeline, trace.timeline.counts());
+fn timeline_summary(Trace { timeline, profile, files_by_age, alignment, .. }: &Trace) -> TimelineSummary {
+    let (files, counts) = (timeline.files_with_tracks(), timeline.counts());
     TimelineSummary {
         duration_ns: Ns(timeline.duration_ns()),
-        counts: Counts { cpu_samples: counts.cpu_samples + trace.profile.cpu_samples(), ..counts },
-        files: timeline.files_with_tracks(),
+        counts: Counts { cpu_samples: counts.cpu_samples + profile.cpu_samples(), ..counts },
+        files_by_age: files_by_age.iter().copied().filter(|file| files.contains(file)).collect(),
+        files,
+        alignment: *alignment,
     }
 }
 
@@ -92,12 +118,28 @@ fn warning_row(warning: &Warning) -> WarningRow {
     WarningRow { kind: warning.kind, count, message: warning.message(), file: warning.file }
 }
 
-fn file_row(file: &FileInfo) -> FileRow {
+fn passed_over_row(names: &[String]) -> Option<WarningRow> {
+    let (named, others) = names.split_at(names.len().min(NAMED_FILES));
+    let more = if others.is_empty() { String::new() } else { format!(" and {} more", grouped(others.len() as u64)) };
+    let message = format!("Files in no format that Tideroot reads were passed over: {}{more}", named.join(", "));
+    (!names.is_empty()).then_some(WarningRow {
+        kind: WarningKind::Skipped,
+        count: names.len() as u64,
+        message,
+        file: None,
+    })
+}
+
+fn file_row(file: &FileInfo, partial: bool) -> FileRow {
     FileRow {
         name: file.name.clone(),
         format: file.format,
         facts: file.facts.clone(),
         origin: file.origin_ns.map(|ns| ns.to_string()),
+        wall_clock: file.wall_clock_ns.zip(file.origin_ns).map(|(zero, ns)| zero.saturating_add(ns).to_string()),
+        start_ns: file.extent.map(|extent| Ns(extent.from)),
+        end_ns: file.extent.map(|extent| Ns(extent.to)),
+        partial,
         stopped_at_ns: file.stopped_at_ns.and_then(|ns| file.trace_time(ns)).map(Ns),
         resume_at: file.stopped_at_ns.map(|ns| ns.to_string()),
     }

@@ -31,16 +31,16 @@ pub struct Input {
     to_skip: u64,
     chunk_bytes: usize,
     ended: bool,
-    held: bool,
     end_is_shown: bool,
     failure: Option<Error>,
+    spool_failure: Option<Error>,
 }
 
 impl Input {
     pub fn open(member: &Member, chunk_bytes: usize) -> Result<Self> {
         let extent = member.packing.map(|packing| packing.start..packing.start.saturating_add(packing.length));
         let cursor = Cursor::new(member.bytes.clone(), extent.as_ref().map_or(0, |extent| extent.start));
-        let unwrapped = unwrap(&cursor, member.packing)?;
+        let unwrapped = unwrap(&cursor, member)?;
         Ok(Self {
             reader: unwrapped.reader,
             cursor,
@@ -54,9 +54,9 @@ impl Input {
             to_skip: 0,
             chunk_bytes: chunk_bytes.max(1),
             ended: false,
-            held: false,
             end_is_shown: false,
             failure: None,
+            spool_failure: None,
         })
     }
 
@@ -84,11 +84,6 @@ impl Input {
         self.window.start += seen as usize;
         self.to_skip = self.to_skip.saturating_add(count - seen);
         self.offset = self.offset.saturating_add(count);
-    }
-
-    /// Adds no bytes before the next step: for an importer that stops early because its records unpack to much work.
-    pub fn hold(&mut self) {
-        self.held = true;
     }
 
     /// Whether the file ended inside bytes that were skipped.
@@ -119,8 +114,8 @@ impl Input {
     /// Makes [`Self::stored`] possible. Nothing may have been consumed yet.
     pub(crate) fn keep(&mut self, new_spool: &NewSpool) -> Result<()> {
         if self.unpacked {
-            let spool = new_spool()?;
-            spool.append(self.window())?;
+            let spool = new_spool().map_err(no_room)?;
+            spool.append(self.window()).map_err(no_room)?;
             self.spool = Some(spool);
         }
         Ok(())
@@ -154,6 +149,11 @@ impl Input {
         self.failure.take()
     }
 
+    /// Fails if unpacked bytes could not be kept. The file is not at fault, so what was read of it must not be used.
+    pub(crate) fn check_spool(&mut self) -> Result<()> {
+        self.spool_failure.take().map_or(Ok(()), Err)
+    }
+
     /// The bytes of `file` that the next [`Self::fill`] may read.
     pub(crate) fn wanted(&self, file: &Rc<dyn ReadAt>) -> Option<Range<u64>> {
         let position = self.cursor.position.get();
@@ -169,9 +169,7 @@ impl Input {
 
     /// Reads one more chunk.
     pub(crate) fn fill(&mut self) {
-        if !std::mem::take(&mut self.held) {
-            self.fill_by(self.fill_bytes());
-        }
+        self.fill_by(self.fill_bytes());
     }
 
     pub(crate) fn fill_by(&mut self, count: usize) {
@@ -197,8 +195,10 @@ impl Input {
         }
         let first_new = self.window.end;
         let read = self.read_until(end);
-        if let Some(spool) = &self.spool {
-            spool.append(&self.buffer[first_new..self.window.end])?;
+        if let Some(Err(error)) =
+            self.spool.as_ref().map(|spool| spool.append(&self.buffer[first_new..self.window.end]))
+        {
+            (self.spool_failure, self.ended, self.window.end) = (Some(no_room(error)), true, first_new);
         }
         let skipped = self.to_skip.min(self.window.len() as u64);
         self.window.start += skipped as usize;
@@ -214,4 +214,8 @@ impl Input {
         }
         Ok(())
     }
+}
+
+fn no_room(error: io::Error) -> Error {
+    Error::new(ErrorKind::Unreadable, format!("its unpacked bytes could not be kept: {error}"))
 }

@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
-pub use archive::members;
+pub use archive::{Archive, is_read_whole};
 pub use decoders::Zstd;
 pub use input::Input;
 
@@ -85,17 +85,33 @@ impl ReadAt for std::fs::File {
     }
 }
 
-/// One file to be read: a whole [`ReadAt`], or a member of the archive in it.
+/// One file to be read: a whole [`ReadAt`], or a member of the zip archive in it.
 #[derive(Clone)]
 pub struct Member {
     pub name: String,
+    /// In milliseconds since 1970.
+    pub modified_ms: Option<i64>,
+    /// It came with a folder or an archive, and so need not be a recording.
+    pub is_contained: bool,
+    /// How many archives are around it.
+    depth: usize,
+    /// How many times those have grown in unpacking, which counts towards its own limit.
+    expansion: u64,
     bytes: Rc<dyn ReadAt>,
     packing: Option<archive::Packing>,
 }
 
 impl Member {
+    pub fn new(name: String, bytes: Rc<dyn ReadAt>) -> Self {
+        Self { name, modified_ms: None, is_contained: false, depth: 0, expansion: 1, bytes, packing: None }
+    }
+
+    pub fn bytes(&self) -> &Rc<dyn ReadAt> {
+        &self.bytes
+    }
+
     pub fn is_archived(&self) -> bool {
-        self.packing.is_some()
+        self.depth > 0
     }
 
     /// The bytes that it takes in the file.

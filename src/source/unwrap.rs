@@ -5,9 +5,8 @@ use std::io::{self, BufReader, Read};
 use flate2::CrcReader;
 use flate2::bufread::DeflateDecoder;
 
-use super::Cursor;
-use super::archive::Packing;
 use super::decoders::{Checked, Gzip, Utf16, Zstd};
+use super::{Cursor, Member};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::{
     EXPANSION_GRACE_BYTES, MAX_EXPANSION, MAX_REPACKED_EXPANSION, MAX_WRAPPERS, REPACKED_GRACE_BYTES,
@@ -24,10 +23,17 @@ pub(super) struct Unwrapped {
     pub compression: Option<&'static str>,
 }
 
-pub(super) fn unwrap(file: &Cursor, packing: Option<Packing>) -> Result<Unwrapped> {
-    let start = file.position.get();
-    let metered =
-        |reader, ratio, grace_bytes| Metered { reader, file: file.clone(), start, bytes: 0, ratio, grace_bytes };
+pub(super) fn unwrap(file: &Cursor, member: &Member) -> Result<Unwrapped> {
+    let (start, packing, expansion) = (file.position.get(), member.packing, member.expansion);
+    let metered = |reader, ratio, grace_bytes| Metered {
+        reader,
+        file: file.clone(),
+        start,
+        expansion,
+        bytes: 0,
+        ratio,
+        grace_bytes,
+    };
     let mut reader: Box<dyn Read> = Box::new(file.clone());
     let mut compression = packing.map(|_| "zip");
     if let Some(packing) = packing {
@@ -91,6 +97,8 @@ struct Metered {
     reader: Box<dyn Read>,
     file: Cursor,
     start: u64,
+    /// See [`Member::expansion`].
+    expansion: u64,
     bytes: u64,
     ratio: u64,
     grace_bytes: u64,
@@ -98,7 +106,9 @@ struct Metered {
 
 impl Read for Metered {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        if self.bytes > self.grace_bytes && self.bytes / self.ratio > self.file.position.get() - self.start {
+        if self.bytes > self.grace_bytes
+            && self.bytes / self.ratio > (self.file.position.get() - self.start) / self.expansion
+        {
             let message =
                 format!("it unpacks to more than {} times its size; if that is right, unpack it first", self.ratio);
             return Err(io::Error::other(Error::new(ErrorKind::Limit, message)));

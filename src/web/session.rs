@@ -13,7 +13,9 @@ use crate::base::limits::DEFAULT_MEMORY_BYTES;
 use crate::base::steps::Progress;
 use crate::import::{LoadOptions, Loader};
 use crate::query::{self, Encoding, OpenTrace};
+use crate::source::Member;
 use crate::timeline::TimelineBuilder;
+use crate::trace::{Align, TimeUnit};
 
 #[derive(Deserialize, Tsify)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -24,6 +26,11 @@ struct LoadSettings {
     /// A file's `resumeAt` from an earlier summary: leaves out the events before it.
     #[tsify(optional)]
     resume_at: Option<String>,
+    /// What the times in Chrome JSON count, if not microseconds.
+    #[tsify(optional)]
+    time_unit: Option<TimeUnit>,
+    #[tsify(optional)]
+    align: Option<Align>,
 }
 
 #[derive(Serialize, Tsify)]
@@ -59,6 +66,8 @@ impl Session {
         let options = LoadOptions {
             memory_bytes: settings.memory_bytes.map_or(u64::MAX, |bytes| bytes as u64).min(DEFAULT_MEMORY_BYTES),
             keep_from_ns: resume_at.map_err(|_| Error::usage("the place to resume at is not a whole number"))?,
+            time_unit: settings.time_unit,
+            align: settings.align.unwrap_or_default(),
             new_spool: host::spools(spools),
             ..LoadOptions::default()
         };
@@ -66,9 +75,11 @@ impl Session {
     }
 
     /// All files are added before the first step.
-    pub fn add(&mut self, name: String, bytes: HostBytes) {
+    pub fn add(&mut self, name: String, bytes: HostBytes, in_folder: Option<bool>, modified_ms: Option<f64>) {
         if let State::Loading(loader) = &mut self.state {
-            loader.add(name, Rc::new(bytes));
+            let mut member = Member::new(name, Rc::new(bytes));
+            (member.is_contained, member.modified_ms) = (in_folder == Some(true), modified_ms.map(|ms| ms as i64));
+            loader.add_member(member);
         }
     }
 

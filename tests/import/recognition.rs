@@ -18,7 +18,7 @@ fn at(offset: usize, bytes: &[u8]) -> Vec<u8> {
 #[test]
 fn well_known_formats_are_named() {
     let value_type = |number, name| msg(number, &[int(1, name), int(2, 2)]);
-    let files: [(Vec<u8>, &str); 17] = [
+    let files: [(Vec<u8>, &str); 16] = [
         (gzip(&[value_type(1, 1), text(6, "")].concat()), "pprof"),
         (value_type(1, 300), "pprof"),
         (value_type(11, 1), "pprof"),
@@ -35,7 +35,6 @@ fn well_known_formats_are_named() {
         (b"go 1.9 trace\0\0\0\0".into(), "Go execution trace"),
         (b"SLOW\xf3\0\x20\0".into(), "Android method trace"),
         (b"MDMP\x93\xa7\0\0".into(), "minidump"),
-        (at(257, b"ustar\x0000"), "tar archive"),
     ];
     for (bytes, name) in files {
         let error = try_open(&bytes).err().unwrap();

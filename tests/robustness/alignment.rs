@@ -1,8 +1,11 @@
 //! Where files that are opened together land on the one clock.
 
-use serde_json::json;
+use serde_json::{Value, json};
+use tideroot::import::{LoadOptions, Loader};
+use tideroot::source::{Member, Memory};
+use tideroot::trace::Align;
 
-use crate::support::{ask, fixture, open, open_all};
+use crate::support::{ask, fixture, open, open_all, try_open_with};
 
 /// The start of each file's one slice, in microseconds. A slice is given by its start and length.
 fn starts(slices: &[(i64, i64)]) -> Vec<f64> {
@@ -31,12 +34,61 @@ fn a_chain_of_overlaps_ends_where_its_span_would_overflow() {
 }
 
 #[test]
-fn a_wall_clock_is_never_compared_with_another_kind() {
+fn times_since_1970_are_on_the_wall_clock() {
     let recording = fixture("jvm/synthetic.jfr");
     let alone = open(&recording);
-    let (origin_ns, wall_clock_ns) = (alone.files[0].origin_ns.unwrap(), alone.files[0].wall_clock_ns.unwrap());
-    let around = format!(r#"[{{"ph":"X","name":"a","ts":{},"dur":1e9}}]"#, (wall_clock_ns + origin_ns) / 1000 - 5000);
-    assert_eq!(open_all(&[around.as_bytes(), &recording]).files[1].origin_ns, Some(origin_ns));
+    let start_ns = alone.files[0].origin_ns.unwrap() + alone.files[0].wall_clock_ns.unwrap();
+    let around = format!(r#"[{{"ph":"X","name":"a","ts":{},"dur":1e9}}]"#, start_ns / 1000 - 5000);
+    assert_eq!(open_all(&[around.as_bytes(), &recording]).files[1].extent.unwrap().from / 1000, 5000);
+}
+
+/// Files of one second that begin at these seconds on the wall clock: where they land, and what the summary calls it.
+fn landing(seconds: &[i64], align: Align) -> (Vec<i64>, Value) {
+    let unit = |second| {
+        let begins_us = (1_700_000_000 + second) * 1_000_000i64;
+        format!(r#"{{"beginningOfTime":{begins_us},"traceEvents":[{{"ph":"X","name":"a","ts":0,"dur":1e6}}]}}"#)
+    };
+    let files: Vec<_> = seconds.iter().map(unit).collect();
+    let files: Vec<_> = files.iter().map(String::as_bytes).collect();
+    let trace = try_open_with(&files, LoadOptions { align, ..LoadOptions::default() }).unwrap();
+    let starts = trace.files.iter().map(|file| file.extent.unwrap().from / 1_000_000_000).collect();
+    (starts, ask(&trace, "summary", json!({}))["timeline"]["alignment"].clone())
+}
+
+#[test]
+fn files_that_follow_one_another_keep_their_offsets_and_separate_runs_do_not() {
+    assert_eq!(landing(&[0, 2, 9], Align::Auto), (vec![0, 2, 9], json!("clock")));
+    assert_eq!(landing(&[3600, 0], Align::Auto), (vec![0, 0], json!("start")));
+    assert_eq!(landing(&[0, 2, 3600], Align::Auto), (vec![0, 2, 0], json!("mixed")));
+    assert_eq!(landing(&[3600, 0], Align::Clock), (vec![3600, 0], json!("clock")));
+    assert_eq!(landing(&[0, 1, 3], Align::Overlap).0, [0, 1, 0]);
+    assert_eq!(landing(&[0, 1, 3], Align::Start).0, [0, 0, 0]);
+}
+
+#[test]
+fn unnamed_clocks_that_read_almost_alike_are_one() {
+    assert_eq!(starts(&[(90_000_000, 500), (90_000_700, 500)]), [0.0, 700.0]);
+}
+
+#[test]
+fn age_is_told_by_a_shared_clock_and_else_by_when_files_were_written() {
+    let by_age = |runs: [(i64, i64); 2]| {
+        let mut loader = Loader::new(LoadOptions::default());
+        for (ts, modified_ms) in runs {
+            let bytes = Memory::new(format!(r#"[{{"ph":"X","name":"a","ts":{ts},"dur":9}}]"#));
+            let mut member = Member::new("run".into(), bytes);
+            member.modified_ms = Some(modified_ms);
+            loader.add_member(member);
+        }
+        loop {
+            if let tideroot::base::steps::Progress::Done(trace) = loader.step().unwrap() {
+                break trace.files_by_age.clone();
+            }
+        }
+    };
+    assert_eq!(by_age([(90_000_700, 0), (90_000_000, 60_000)]), [1, 0]);
+    assert_eq!(by_age([(0, 60_000), (5, 0)]), [1, 0]);
+    assert_eq!(by_age([(5, 20), (0, 0)]), [0, 1]);
 }
 
 #[test]

@@ -51,3 +51,13 @@ pub fn zip_listing(members: &[(&str, u16, &[u8])], copies: usize) -> Vec<u8> {
 pub fn zip(members: &[(&str, u16, &[u8])]) -> Vec<u8> {
     zip_listing(members, 1)
 }
+
+pub fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for &(name, bytes) in members {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        archive.append_data(&mut header, name, bytes).unwrap();
+    }
+    archive.into_inner().unwrap()
+}

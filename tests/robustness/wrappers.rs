@@ -3,9 +3,10 @@ use tideroot::base::limits::{MAX_ARCHIVE_FILES, MAX_WRAPPERS};
 use tideroot::error::{Error, ErrorKind};
 
 use crate::checker::{assert_same, examine, in_chunks};
-use crate::packing::{DEFLATED, STORED, skippable_frame, utf16, zip, zip_listing, zstd, zstd_run};
+use crate::packing::{DEFLATED, STORED, skippable_frame, tar, utf16, zip, zip_listing, zstd, zstd_run};
 use crate::support::{ask, fixture, gzip, open, try_open, warnings};
 use tideroot::base::memory::peak_bytes;
+use tideroot::source::{ReadAt, Spool};
 
 fn events(count: u64) -> String {
     let event = |n: u64| format!(r#"{{"ph":"X","name":"é😀{}","ts":{n},"dur":1}}"#, n * n % 1009);
@@ -29,6 +30,9 @@ fn wrappings(bytes: &[u8]) -> Vec<Vec<u8>> {
         zstd(bytes),
         [skippable_frame(b"index"), zstd(front), skippable_frame(b""), zstd(back), vec![0; 9]].concat(),
         zip(&[("file", STORED, bytes)]),
+        tar(&[("._file", b"x"), ("file", bytes)]),
+        zstd(&tar(&[("file", bytes)])),
+        zip(&[("job.tgz", DEFLATED, &gzip(&tar(&[("file", &gzip(bytes))])))]),
         zip(&[("folder/", STORED, b""), ("file", DEFLATED, bytes), ("__MACOSX/._file", STORED, b"x")]),
         zip(&[("file", DEFLATED, &gzip(&zstd(&gzip(bytes))))]),
     ]
@@ -107,9 +111,63 @@ fn an_archive_opens_its_recordings_and_names_the_rest() {
     ]));
     assert_eq!(trace.files.iter().map(|file| &file.name).collect::<Vec<_>>(), ["a.json", "b.json.gz"]);
     assert_eq!(ask(&trace, "slices", json!({ "file": 1 }))["total"], 3);
-    let others =
-        ["README", "package.json", "perf.data"].map(|name| format!("{name} in the archive is not a recording"));
-    assert_eq!(warnings(&trace, "skipped"), others);
+    assert!(warnings(&trace, "skipped")[0].ends_with("were passed over: README, package.json, perf.data"));
+    assert_eq!(trace.losses().count(), 0);
+}
+
+#[test]
+fn an_empty_file_named_like_the_recordings_beside_it_is_a_loss() {
+    let trace = open(tar(&[("rank0.json", events(2).as_bytes()), ("rank1.json", b""), ("done.lock", b"")]));
+    assert_eq!(
+        trace.losses().map(|loss| loss.message()).collect::<Vec<_>>(),
+        ["Left out: rank1.json: the file is empty"]
+    );
+    assert_eq!(trace.passed_over, ["done.lock"]);
+}
+
+#[test]
+fn a_tar_archive_keeps_long_names_and_says_wherever_it_is_cut() {
+    let (name, text) = ("run/".repeat(40) + "a.json", events(20));
+    let whole = tar(&[(&name, text.as_bytes()), ("b.json", text.as_bytes())]);
+    let trace = open(gzip(&whole));
+    assert_eq!(trace.files.iter().map(|file| &file.name).collect::<Vec<_>>(), [&name, "b.json"]);
+    assert_eq!(trace.losses().count(), 0);
+    for length in (1536 + text.len()..=whole.len() - 1024).rev().step_by(64) {
+        let trace = open(&whole[..length]);
+        assert_eq!(ask(&trace, "slices", json!({ "file": 0 }))["total"], 20);
+        assert!(warnings(&trace, "truncated").join("").contains("the tar archive is cut short"), "{length}");
+    }
+}
+
+/// Takes this many bytes, and keeps none.
+struct FullDisk(std::cell::Cell<usize>);
+
+impl ReadAt for FullDisk {
+    fn size(&self) -> u64 {
+        0
+    }
+
+    fn read_at(&self, _: u64, _: &mut [u8]) -> std::io::Result<usize> {
+        Ok(0)
+    }
+}
+
+impl Spool for FullDisk {
+    fn append(&self, bytes: &[u8]) -> std::io::Result<()> {
+        self.0.get().checked_sub(bytes.len()).map(|room| self.0.set(room)).ok_or(std::io::Error::other("no space"))
+    }
+}
+
+#[test]
+fn a_full_spool_fails_the_load_by_that_cause() {
+    let dump = fixture("jvm/synthetic.hprof");
+    let long_archive = tar(&[("a.json", events(9000).as_bytes())]);
+    for (bytes, room) in [(gzip(&dump), 0), (gzip(&dump), dump.len() - 200), (gzip(&long_archive), 100_000)] {
+        let mut options = in_chunks(100);
+        options.new_spool = std::rc::Rc::new(move || Ok(std::rc::Rc::new(FullDisk(room.into()))));
+        let error = crate::support::try_open_with(&[&bytes], options).err().unwrap();
+        assert!(error.kind == ErrorKind::Unreadable && error.message.ends_with("kept: no space"), "{error:?}");
+    }
 }
 
 #[test]
@@ -131,7 +189,8 @@ fn an_archive_without_a_recording_says_why() {
     let cases = [
         (zip(&[]), ErrorKind::Empty, "holds no files"),
         (zip(&[("perf.data", DEFLATED, b"PERFILE2")]), ErrorKind::UnknownFormat, "a Linux perf.data file"),
-        (zip(&[("inner.zip", STORED, &whole)]), ErrorKind::UnknownFormat, "unpack it first"),
+        ((0..3).fold(whole.clone(), |inner, _| tar(&[("inner", &inner)])), ErrorKind::Limit, "inside 3 archives"),
+        (tar(&[("README", b"Recorded on Monday")]), ErrorKind::UnknownFormat, "README: this is not a recording"),
         (zip(&[("a", 12, b"BZh")]), ErrorKind::UnsupportedVersion, "not packed with deflate"),
         (whole[..whole.len() - 30].to_vec(), ErrorKind::Damaged, "cut short"),
         (zip_listing(&[("a", STORED, text.as_bytes())], 100), ErrorKind::Damaged, "larger than the archive"),

@@ -94,8 +94,7 @@ impl Atrace {
                 let thread = processes.by_tid(tid, timeline);
                 // A driver writes the pid of whichever program it works for.
                 processes.guess_process(thread, if mark.value.is_none() { mark.pid } else { 0 }, timeline);
-                processes.thread(thread).events += 1;
-                let track = processes.thread(thread).track;
+                let track = processes.marks_track(thread, timeline);
                 match (mark.letter != b'E').then(|| timeline.label(&rest, "")) {
                     Some(label) if mark.letter == b'B' => timeline.add_begin(track, label, time_ns, &[]),
                     Some(label) => timeline.add_instant(track, label, time_ns, &[]),

@@ -6,16 +6,22 @@
 use std::ops::Range;
 
 use super::index::{Index, find_or_add};
-use super::schema::builtin_clock::{BOOTTIME, REALTIME};
-use super::schema::{clock, clock_snapshot};
+use super::schema::builtin_clock::{BOOTTIME, MONOTONIC, REALTIME};
+use super::schema::{clock, clock_snapshot, remote_clock_sync};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::codec::protobuf::Field;
+use crate::import::codec::protobuf::{Field, pick};
+
+/// A clock's key has its id in these bits, and its machine above them.
+const CLOCK_BITS: u64 = u32::MAX as u64;
 
 const SEQUENCE_CLOCKS: Range<u64> = 64..128;
 
 /// Every pair of a snapshot's clocks is linked, so only its first few are.
 const LINKED_CLOCKS: usize = 12;
+
+/// Exchanges with another machine that lie further apart are of different rounds.
+const SYNC_ROUND_NS: i128 = 10_000_000_000;
 
 #[derive(Clone, Copy)]
 struct Reading {
@@ -60,6 +66,8 @@ pub struct Clocks {
     declared: Option<u64>,
     /// `None` until the first event.
     trace_clock: Option<u64>,
+    /// Whether the file says which that is. Otherwise its times may count from anything.
+    is_stated: bool,
     link_by_pair: Index,
     /// For a pair of clocks, at each snapshot: the time on the first, and how far the second is ahead.
     links: Vec<Vec<(i64, i64)>>,
@@ -105,15 +113,51 @@ impl Clocks {
                 self.unit_by_clock.insert((self.machine, reading.clock), unit_ns);
             }
         }
-        for from in &shared {
-            shared.iter().filter(|to| to.clock != from.clock).for_each(|to| self.link(*from, *to));
+        for (index, a) in shared.iter().enumerate() {
+            for b in shared[..index].iter().filter(|b| b.clock != a.clock) {
+                self.link((self.key(a.clock), a.time_ns), (self.key(b.clock), b.time_ns));
+            }
         }
     }
 
-    fn link(&mut self, from: Reading, to: Reading) {
-        let pair = (self.key(from.clock), self.key(to.clock));
-        let index = find_or_add(&mut self.link_by_pair, pair, &mut self.links, Vec::new);
-        self.links[index].push((from.time_ns, to.time_ns.saturating_sub(from.time_ns)));
+    /// The bundles of all processors repeat such readings, in no order; only newer ones are kept.
+    pub fn tie_to_boot(&mut self, clock: u64, time_ns: i64, boot_ns: i64) {
+        let (clock, boot) = (self.key(clock), self.key(BOOTTIME));
+        let latest = self.link_by_pair.get(&(clock, boot)).and_then(|&index| self.links[index as usize].last());
+        if latest.is_none_or(|latest| latest.0 < time_ns) {
+            self.link((clock, time_ns), (boot, boot_ns));
+        }
+    }
+
+    /// Ties this machine's clocks to the host's. In each exchange the machine reads its clock and then the host does,
+    /// so of two in a row the middle readings each lie halfway between the other side's.
+    pub fn add_remote_sync(&mut self, sync: Field) {
+        for id in REALTIME..=BOOTTIME {
+            let reading = |snapshot: Field| {
+                let clock =
+                    snapshot.each(clock_snapshot::CLOCKS).find(|clock| clock.get(clock::CLOCK_ID).value == id)?;
+                Some(i128::from(clock.get(clock::TIMESTAMP).value as i64))
+            };
+            let exchanges = sync.each(remote_clock_sync::SYNCED_CLOCKS).filter_map(|exchange| {
+                pick! { exchange => client_clocks = 2, host_clocks = 3 }
+                reading(client_clocks).zip(reading(host_clocks))
+            });
+            let exchanges: Vec<_> = exchanges.collect();
+            let Some(&(client_ns, host_ns)) = exchanges.first().filter(|_| self.machine != 0) else { continue };
+            let rounds = exchanges.windows(2).filter(|pair| (pair[1].0 - pair[0].0).abs() <= SYNC_ROUND_NS);
+            let leads = rounds.map(|pair| (3 * pair[0].1 + pair[1].1 - pair[0].0 - 3 * pair[1].0) / 4);
+            let (sum_ns, count) = leads.fold((0, 0), |(sum_ns, count), lead_ns| (sum_ns + lead_ns, count + 1));
+            let host_ns = if count == 0 { host_ns } else { client_ns + sum_ns / count };
+            self.link((self.key(id), client_ns as i64), (id, host_ns as i64));
+        }
+    }
+
+    /// Takes the keys of two clocks, each with its time at one moment.
+    fn link(&mut self, a: (u64, i64), b: (u64, i64)) {
+        for ((from, from_ns), (to, to_ns)) in [(a, b), (b, a)] {
+            let index = find_or_add(&mut self.link_by_pair, (from, to), &mut self.links, Vec::new);
+            self.links[index].push((from_ns, to_ns.saturating_sub(from_ns)));
+        }
     }
 
     /// A timestamp on a shared clock, in nanoseconds.
@@ -137,6 +181,7 @@ impl Clocks {
     fn convert_to_trace(&mut self, clock: Option<u64>, time_ns: i64) -> i64 {
         let is_first = self.trace_clock.is_none();
         let target = *self.trace_clock.get_or_insert(self.declared.unwrap_or(BOOTTIME));
+        self.is_stated |= is_first && (clock.is_some() || !self.links.is_empty());
         let converted = clock.map_or(Some(time_ns), |clock| self.convert(clock, target, time_ns));
         match converted {
             None if is_first => self.trace_clock = clock,
@@ -146,10 +191,25 @@ impl Clocks {
         converted.unwrap_or(time_ns)
     }
 
-    /// Directly, or by way of one of the system's clocks.
+    /// Between machines it goes by a clock that they have synchronised, or else takes their wall clocks to agree.
     fn convert(&self, from: u64, to: u64, time_ns: i64) -> Option<i64> {
-        let by_way_of = |hub| self.step(self.key(hub), to, self.step(from, self.key(hub), time_ns)?);
-        self.step(from, to, time_ns).or_else(|| (REALTIME..=BOOTTIME).rev().find_map(by_way_of))
+        let (here, there) = (from & !CLOCK_BITS, to & !CLOCK_BITS);
+        if here == there {
+            return self.convert_on_machine(from, to, time_ns);
+        }
+        let across = |hub, is_synchronised: bool| {
+            let time_ns = self.convert_on_machine(from, here | hub, time_ns)?;
+            let time_ns = if is_synchronised { self.step(here | hub, there | hub, time_ns)? } else { time_ns };
+            self.convert_on_machine(there | hub, to, time_ns)
+        };
+        (REALTIME..=BOOTTIME).rev().find_map(|hub| across(hub, true)).or_else(|| across(REALTIME, false))
+    }
+
+    /// Directly, or by way of one of the system's clocks.
+    fn convert_on_machine(&self, from: u64, to: u64, time_ns: i64) -> Option<i64> {
+        let by_way_of = |hub| self.step(hub, to, self.step(from, hub, time_ns)?);
+        let mut hubs = (REALTIME..=BOOTTIME).rev().map(|hub| from & !CLOCK_BITS | hub);
+        self.step(from, to, time_ns).or_else(|| hubs.find_map(by_way_of))
     }
 
     /// By the last snapshot that is not later, or else by the first.
@@ -164,6 +224,11 @@ impl Clocks {
 
     pub fn finish(&self, out: &mut Recording) {
         out.info.wall_clock_ns = self.trace_clock.and_then(|clock| self.convert(clock, REALTIME, 0));
+        out.info.clock = match self.trace_clock.filter(|_| self.is_stated) {
+            Some(BOOTTIME) => Some("boot"),
+            Some(MONOTONIC) => Some("monotonic"),
+            _ => None,
+        };
         let cause = "Times on a clock that no earlier snapshot ties to the trace's were taken as they are";
         out.warnings.count(WarningKind::Assumed, cause, self.unconverted, None);
     }

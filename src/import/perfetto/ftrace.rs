@@ -15,6 +15,9 @@ use crate::import::Recording;
 use crate::import::codec::protobuf::{Field, named, pick};
 use crate::timeline::{CounterUnit, LabelId, TrackId, TrackKind};
 
+/// The ids that the kernel's own trace clocks get, above those that writers make up.
+const FTRACE_CLOCKS: u64 = 0xffff_ff00;
+
 const CLONE_THREAD: u64 = 0x10000;
 const LEFT_IDLE: u64 = u32::MAX as u64;
 const WAKE_UPS: &str = "thread wake-ups";
@@ -46,8 +49,17 @@ pub struct Ftrace {
 
 impl Ftrace {
     pub fn read(&mut self, bundle: Field, context: &mut Context) {
-        pick! { bundle => cpu = 1, lost_events = 3, compact_sched = 4, ftrace_clock = 5 }
-        let clock = Some(if ftrace_clock.value == ftrace_clock::MONO_RAW { MONOTONIC_RAW } else { BOOTTIME });
+        pick! { bundle =>
+            cpu = 1, lost_events = 3, compact_sched = 4, ftrace_clock = 5, ftrace_timestamp = 6, boot_timestamp = 7
+        }
+        let clock = match ftrace_clock.value {
+            ftrace_clock::MONO_RAW => MONOTONIC_RAW,
+            own @ (ftrace_clock::GLOBAL | ftrace_clock::LOCAL) => FTRACE_CLOCKS + own,
+            _ => BOOTTIME,
+        };
+        if clock > FTRACE_CLOCKS && boot_timestamp.is_present() {
+            context.clocks.tie_to_boot(clock, ftrace_timestamp.value as i64, boot_timestamp.value as i64);
+        }
         let cpu = self.cpu(cpu.value, context);
         if lost_events.value != 0 {
             let cause = "The kernel's buffer overflowed and events were lost; record with a larger buffer_size_kb";
@@ -67,7 +79,7 @@ impl Ftrace {
                 }
             }
             if context.check_whole(parts).is_some() {
-                let time_ns = context.clocks.trace_time(clock, time as i64);
+                let time_ns = context.clocks.trace_time(Some(clock), time as i64);
                 self.read_event(data, time_ns, tid, cpu, context);
             }
         }
@@ -80,7 +92,7 @@ impl Ftrace {
         for ((delta, state), tid) in deltas.zip(states).zip(tids) {
             time = time.wrapping_add(delta);
             let name = name_indexes.next().and_then(|index| names.get(usize::try_from(index).ok()?));
-            let time_ns = context.clocks.trace_time(clock, time as i64);
+            let time_ns = context.clocks.trace_time(Some(clock), time as i64);
             self.switch(cpu, time_ns, state, (tid as i32).into(), name.map_or(&[], |name| name.bytes), context);
         }
         if compact_sched.get(WAKING_TIMESTAMP).is_present() {

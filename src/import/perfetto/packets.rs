@@ -9,7 +9,7 @@ use super::ftrace::Ftrace;
 use super::processes::Processes;
 use super::samples::Samples;
 use super::schema::trace_packet::*;
-use super::schema::{sequence_flags, thread_descriptor, trace_stats};
+use super::schema::{sequence_flags, trace_stats, track_descriptor};
 use super::sequence::{Sequence, Sequences};
 use super::tracks::Tracks;
 use super::unread::Unread;
@@ -177,7 +177,6 @@ impl Reader {
         tracks.count_events(&mut processes);
         processes.settle(out.timeline);
         clocks.finish(out);
-        unread.report(out.warnings);
         let cause = "The recorder's buffer was full, so chunks of events were overwritten or dropped";
         out.warnings.count(WarningKind::LostEvents, cause, lost_chunks, None);
         out.info.facts.extend(facts);
@@ -185,6 +184,7 @@ impl Reader {
         ftrace.finish(&mut processes, out).await;
         events.frames.finish(&mut tracks, &mut processes, out).await;
         events.legacy.finish(out).await;
+        unread.report(out);
     }
 }
 
@@ -193,13 +193,18 @@ impl DataReaders {
     fn read(&mut self, data: Field, sequence: &mut Sequence, context: &mut Context) {
         match data.number {
             TRACK_EVENT => _ = self.events.read(data, sequence, &mut self.tracks, context),
-            TRACK_DESCRIPTOR => self.tracks.describe(data, context),
+            TRACK_DESCRIPTOR => {
+                let node = self.tracks.describe(data, context);
+                let thread = data.get(track_descriptor::THREAD);
+                if thread.is_present() {
+                    sequence.describe_thread(node, thread);
+                }
+            }
+            REMOTE_CLOCK_SYNC => context.clocks.add_remote_sync(data),
             PROCESS_DESCRIPTOR => _ = context.processes.describe_process(data, context.timeline),
             THREAD_DESCRIPTOR => {
                 let thread = context.processes.describe_thread(data, context.timeline);
-                sequence.home = Some(self.tracks.of_thread(thread, context));
-                sequence.running_us =
-                    data.get(thread_descriptor::REFERENCE_TIMESTAMP_US).unsigned().map(|reference| reference as i64);
+                sequence.describe_thread(self.tracks.of_thread(thread, context), data);
             }
             FTRACE_EVENTS => self.ftrace.read(data, context),
             PROCESS_TREE => context.processes.read_tree(data, context.timeline),
@@ -217,8 +222,7 @@ impl DataReaders {
                 self.lost_chunks = lost.fold(0, |sum, chunks| sum.saturating_add(chunks.value));
             }
             SYSTEM_INFO => self.facts = system_facts(data),
-            number if context.unread.note_packet(number) => {}
-            _ => context.skip("Packets of an unknown kind were skipped"),
+            number => context.unread.note_packet(number),
         }
     }
 }

@@ -5,7 +5,7 @@ use super::schema::{process_descriptor, process_tree, tree_process};
 use crate::base::names::NameId;
 use crate::base::text::lossy;
 use crate::import::codec::protobuf::{Field, pick};
-use crate::timeline::{Label, LabelId, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
+use crate::timeline::{Label, LabelId, TimelineBuilder, TrackGroupId, TrackId, TrackInfo, TrackKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ProcessId(u32);
@@ -50,6 +50,9 @@ pub struct Thread {
     name: NameId,
     is_process_guessed: bool,
     samples: Option<TrackId>,
+    /// Where its atrace marks go: `track`, unless they are kept apart from its track events.
+    marks: Option<TrackId>,
+    keeps_marks_apart: bool,
     /// Of its slices on the scheduling tracks.
     running: Option<LabelId>,
 }
@@ -169,6 +172,8 @@ impl Processes {
             name: NameId::EMPTY,
             is_process_guessed: true,
             samples: None,
+            marks: None,
+            keeps_marks_apart: false,
             running: None,
         });
         ThreadId(self.threads.len() as u32 - 1)
@@ -275,6 +280,24 @@ impl Processes {
     }
 
     #[inline]
+    pub fn marks_track(&mut self, id: ThreadId, timeline: &mut TimelineBuilder) -> TrackId {
+        let thread = self.thread(id);
+        thread.events += 1;
+        *thread
+            .marks
+            .get_or_insert_with(|| if thread.keeps_marks_apart { twin(thread.track, timeline) } else { thread.track })
+    }
+
+    /// Track events and atrace marks need not nest in each other. Marks that came earlier keep the track they are on.
+    pub fn keep_marks_apart(&mut self, id: ThreadId, timeline: &mut TimelineBuilder) {
+        let thread = self.thread(id);
+        thread.keeps_marks_apart = true;
+        if thread.marks == Some(thread.track) && !thread.is_claimed {
+            thread.track = twin(thread.track, timeline);
+        }
+    }
+
+    #[inline]
     pub fn running_label(&mut self, id: ThreadId, timeline: &mut TimelineBuilder) -> LabelId {
         let thread = self.thread(id);
         thread.running.unwrap_or_else(|| {
@@ -312,10 +335,12 @@ impl Processes {
             if namesakes[&key(thread)] > 1 {
                 timeline.rename_track(thread.track, &title);
             }
-            if let Some(samples) = thread.samples {
+            let marks = thread.marks.filter(|marks| *marks != thread.track);
+            for (extra, what) in [(marks, "atrace"), (thread.samples, "CPU samples")] {
+                let Some(extra) = extra else { continue };
                 let name = timeline.track_mut(thread.track).name;
-                timeline.rename_track(samples, &format!("{} CPU samples", timeline.names.get(name)));
-                let track = timeline.track_mut(samples);
+                timeline.rename_track(extra, &format!("{} {what}", timeline.names.get(name)));
+                let track = timeline.track_mut(extra);
                 (track.group, track.beside) = (group, Some(thread.track));
             }
             if let Some(label) = thread.running {
@@ -345,6 +370,15 @@ impl Thread {
         let name = if self.name == NameId::EMPTY { "Thread" } else { timeline.names.get(self.name) };
         format!("{name} {}", self.tid)
     }
+}
+
+/// An empty track with the same name and place.
+fn twin(track: TrackId, timeline: &mut TimelineBuilder) -> TrackId {
+    let TrackInfo { group, name, kind, order, .. } = *timeline.track_mut(track);
+    let id = timeline.add_track(group, "", kind);
+    let twin = timeline.track_mut(id);
+    (twin.name, twin.order) = (name, order);
+    id
 }
 
 fn on_machine(title: String, machine: u64) -> String {

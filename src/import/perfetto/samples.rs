@@ -19,7 +19,7 @@ const ASSUMED_PERIOD_NS: i64 = 10_000_000;
 /// Chromium samples sleeping threads too, so only a longer gap than this means that it paused.
 const LONGEST_STREAMING_PERIOD_NS: i64 = 100_000_000;
 
-const NO_STACK: &str = "CPU samples with no call stack were skipped";
+const NO_STACK: &str = "CPU samples whose call stack is missing were skipped";
 
 #[derive(Default)]
 pub struct Samples {
@@ -33,6 +33,10 @@ impl Samples {
         if kernel_records_lost.is_present() || producer_event.is_present() {
             let cause = "The kernel lost CPU samples";
             context.warnings.count(WarningKind::LostEvents, cause, kernel_records_lost.value, context.offset);
+            return None;
+        }
+        if !callstack_iid.is_present() {
+            context.unread.stackless_samples += 1;
             return None;
         }
         let (time_ns, thread) =

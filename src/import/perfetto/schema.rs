@@ -11,7 +11,7 @@ crate::import::codec::protobuf::numbers! {
         GPU_COUNTER_EVENT = 52, STREAMING_PROFILE_PACKET = 54, HEAP_GRAPH = 56, TIMESTAMP_CLOCK_ID = 58,
         TRACE_PACKET_DEFAULTS = 59, TRACK_DESCRIPTOR = 60, MODULE_SYMBOLS = 61, PERF_SAMPLE = 66,
         FRAME_TIMELINE_EVENT = 76, TRUSTED_PID = 79, FIRST_PACKET_ON_SEQUENCE = 87, MACHINE_ID = 98,
-        ZSTD_COMPRESSED_PACKETS = 133
+        REMOTE_CLOCK_SYNC = 107, ZSTD_COMPRESSED_PACKETS = 133
     }
     sequence_flags: u64 { INCREMENTAL_STATE_CLEARED = 1, NEEDS_INCREMENTAL_STATE = 2 }
     /// What the entries of the tables in `InternedData` have in common.
@@ -19,6 +19,7 @@ crate::import::codec::protobuf::numbers! {
     trace_stats: u32 { BUFFER_STATS = 1 }
     clock_snapshot: u32 { CLOCKS = 1, PRIMARY_TRACE_CLOCK = 2 }
     clock: u32 { CLOCK_ID = 1, TIMESTAMP = 2, IS_INCREMENTAL = 3, UNIT_MULTIPLIER_NS = 4 }
+    remote_clock_sync: u32 { SYNCED_CLOCKS = 1 }
     builtin_clock: u64 { REALTIME = 1, MONOTONIC = 3, MONOTONIC_RAW = 5, BOOTTIME = 6 }
 
     /// `FRAME_REPORTER` is Chromium's extension.
@@ -44,6 +45,7 @@ crate::import::codec::protobuf::numbers! {
     nested_value: u32 { DICT_KEYS = 2, DICT_VALUES = 3, ARRAY_VALUES = 4 }
     nested_type: u64 { DICT = 1, ARRAY = 2 }
 
+    track_descriptor: u32 { THREAD = 4 }
     child_ordering: u8 { LEXICOGRAPHIC = 1, CHRONOLOGICAL = 2 }
     merge_behavior: u64 { NONE = 2, BY_SIBLING_MERGE_KEY = 3 }
     counter_type: u64 { THREAD_TIME_NS = 1, THREAD_INSTRUCTION_COUNT = 2 }
@@ -56,7 +58,7 @@ crate::import::codec::protobuf::numbers! {
     tree_process: u32 { PID = 1, CMDLINE = 3 }
 
     ftrace_event_bundle: u32 { CPU = 1, EVENT = 2, COMPACT_SCHED = 4 }
-    ftrace_clock: u64 { MONO_RAW = 4 }
+    ftrace_clock: u64 { GLOBAL = 2, LOCAL = 3, MONO_RAW = 4 }
     /// Parallel lists, of which the times are deltas.
     compact_sched: u32 {
         SWITCH_TIMESTAMP = 1, SWITCH_PREV_STATE = 2, SWITCH_NEXT_PID = 3, INTERN_TABLE = 5, SWITCH_NEXT_COMM_INDEX = 6,

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use super::clocks::SequenceClocks;
 use super::index::{Index, find_or_add};
-use super::schema::{interned_string, perf_counter, perf_sample_defaults, track_event_defaults as events};
+use super::schema::{
+    interned_string, perf_counter, perf_sample_defaults, thread_descriptor, track_event_defaults as events,
+};
 use super::tracks::{NodeId, Tracks};
 use crate::base::names::{NameId, Names};
 use crate::import::codec::protobuf::{Field, message, pick};
@@ -39,8 +41,9 @@ pub struct Sequence {
     pub is_valid: bool,
     pub clocks: SequenceClocks,
     pub default_clock: Option<u64>,
-    /// The track of events that name none: the writer's thread.
+    /// The track of events that name none: the default one, or else the thread that was described last.
     pub home: Option<NodeId>,
+    has_default_track: bool,
     /// For whole numbers, then for doubles.
     pub extra_counters: [Vec<NodeId>; 2],
     pub sample_period_ns: Option<i64>,
@@ -62,7 +65,8 @@ impl Sequence {
     pub fn set_defaults(&mut self, defaults: &[u8], tracks: &mut Tracks) {
         pick! { message(defaults) => track_event_defaults = 11, perf_sample_defaults = 12, timestamp_clock_id = 58 }
         self.default_clock = timestamp_clock_id.unsigned();
-        self.home = track_event_defaults.get(events::TRACK_UUID).unsigned().map(|uuid| tracks.node(uuid)).or(self.home);
+        let track = track_event_defaults.get(events::TRACK_UUID).unsigned().map(|uuid| tracks.node(uuid));
+        (self.home, self.has_default_track) = (track.or(self.home), track.is_some());
         self.extra_counters = [events::EXTRA_COUNTER_TRACK_UUIDS, events::EXTRA_DOUBLE_COUNTER_TRACK_UUIDS]
             .map(|number| track_event_defaults.varints(number).map(|uuid| tracks.node(uuid)).collect());
         pick! { perf_sample_defaults.get(perf_sample_defaults::TIMEBASE) => period = 1, frequency = 2, counter = 4 }
@@ -70,6 +74,14 @@ impl Sequence {
         let period_ns =
             1_000_000_000i64.checked_div(frequency.value as i64).or(counts_ns.then_some(period.value as i64));
         self.sample_period_ns = period_ns.filter(|period_ns| *period_ns > 0);
+    }
+
+    pub fn describe_thread(&mut self, node: NodeId, descriptor: Field) {
+        if !self.has_default_track {
+            self.home = Some(node);
+        }
+        let reference_us = descriptor.get(thread_descriptor::REFERENCE_TIMESTAMP_US).unsigned();
+        self.running_us = reference_us.map(|time_us| time_us as i64).or(self.running_us);
     }
 
     pub fn intern(&mut self, data: Field) {

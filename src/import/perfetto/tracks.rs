@@ -87,11 +87,11 @@ impl Tracks {
         id
     }
 
-    pub fn describe(&mut self, descriptor: Field, context: &mut Context) {
+    pub fn describe(&mut self, descriptor: Field, context: &mut Context) -> NodeId {
         pick! { descriptor =>
             uuid = 1, name = 2, process = 3, thread = 4, parent_uuid = 5, chrome_process = 6, counter = 8,
-            static_name = 10, child_ordering = 11, sibling_order_rank = 12, atrace_name = 13,
-            sibling_merge_behavior = 15, sibling_merge_key = 16, sibling_merge_key_int = 17
+            disallow_merging_with_system_tracks = 9, static_name = 10, child_ordering = 11, sibling_order_rank = 12,
+            atrace_name = 13, sibling_merge_behavior = 15, sibling_merge_key = 16, sibling_merge_key_int = 17
         }
         let name = name.or(static_name).or(atrace_name);
         let owner = owner(name, process, thread, chrome_process, context);
@@ -137,11 +137,15 @@ impl Tracks {
             _ => names.intern(&format!("{} ({})", name.text(), unit_name.text())),
         };
         if let Some(Owner::Thread(thread)) = owner.filter(|_| node.track.is_none()) {
+            if disallow_merging_with_system_tracks.value != 0 {
+                context.processes.keep_marks_apart(thread, context.timeline);
+            }
             let thread = context.processes.thread(thread);
             if !std::mem::replace(&mut thread.is_claimed, true) {
                 self.start_track(id, thread.track, context.timeline);
             }
         }
+        id
     }
 
     fn ancestry(&self, id: NodeId) -> impl Iterator<Item = &Node> {

@@ -1,6 +1,8 @@
 //! Kinds of data that a trace can hold and Tideroot does not show, so that the user is told of them.
 
-use crate::base::warnings::{WarningKind, Warnings};
+use crate::base::text::grouped;
+use crate::base::warnings::WarningKind;
+use crate::import::Recording;
 use crate::import::codec::protobuf::named;
 
 /// Packets about the recording itself: its settings, statistics, markers and lists of what is installed.
@@ -10,7 +12,7 @@ const BOOKKEEPING: &[u32] = &named! {
     perfetto_metatrace = 49, chrome_metadata = 51, deobfuscation_mapping = 64, cpu_info = 67, service_event = 69,
     initial_display_state = 70, extension_descriptor = 72, ui_state = 78, translation_table = 82,
     android_game_intervention_list = 83, android_system_property = 86, trace_uuid = 89,
-    track_event_range_of_interest = 90, remote_clock_sync = 107, chrome_trigger = 109, clone_snapshot_trigger = 113,
+    track_event_range_of_interest = 90, chrome_trigger = 109, clone_snapshot_trigger = 113,
     user_list = 123, trace_provenance = 124, protovms = 125, trace_attributes = 126, android_aflags = 127,
     gpu_info = 128, interrupt_info = 130, art_process_metadata = 131, concurrent_session_event = 134,
     recovered_trace_info = 138
@@ -48,6 +50,8 @@ const PACKET_KINDS: &[(&str, &[u32])] = &[
 #[derive(Default)]
 pub struct Unread {
     kinds: Vec<&'static str>,
+    /// The profiler could not unwind them.
+    pub stackless_samples: u64,
 }
 
 impl Unread {
@@ -57,16 +61,25 @@ impl Unread {
         }
     }
 
-    /// Takes a field of `TracePacket`. False if it is of an unknown kind.
-    pub fn note_packet(&mut self, number: u32) -> bool {
-        let kind = PACKET_KINDS.iter().find(|(_, numbers)| numbers.contains(&number));
-        kind.inspect(|(kind, _)| self.note(kind)).is_some() || BOOKKEEPING.contains(&number)
+    /// Takes a field of `TracePacket`.
+    pub fn note_packet(&mut self, number: u32) {
+        if !BOOKKEEPING.contains(&number) {
+            let kind = PACKET_KINDS.iter().find(|(_, numbers)| numbers.contains(&number));
+            self.note(kind.map_or("packets of an unknown kind", |kind| kind.0));
+        }
     }
 
-    pub fn report(&self, warnings: &mut Warnings) {
-        if !self.kinds.is_empty() {
-            let cause = format!("The trace also holds data that Tideroot does not show: {}", self.kinds.join("; "));
-            warnings.note(WarningKind::Unsupported, &cause, None);
+    /// Nearly every trace holds some, so it is a warning only where it explains an empty timeline.
+    pub fn report(&self, out: &mut Recording) {
+        let kinds = self.kinds.join("; ");
+        if self.stackless_samples > 0 {
+            out.info.facts.push(("CPU samples with no call stack".into(), grouped(self.stackless_samples)));
+        }
+        if !kinds.is_empty() && out.timeline.extent(out.file).is_none() {
+            let cause = format!("The trace holds only data that Tideroot does not show: {kinds}");
+            out.warnings.note(WarningKind::Unsupported, &cause, None);
+        } else if !kinds.is_empty() {
+            out.info.facts.push(("Not shown".into(), kinds));
         }
     }
 }

@@ -9,6 +9,8 @@ const SECOND_NS: i64 = 1_000_000_000;
 pub enum Stamp {
     Cycle(u64),
     SinceStart(u64),
+    /// Since the thread's previous stamp.
+    SinceLast(u64),
 }
 
 /// Turns cycles into nanoseconds since the trace began.
@@ -37,10 +39,15 @@ impl Clock {
         (cycles / rate).saturating_mul(SECOND_NS).saturating_add(cycles % rate * SECOND_NS / rate)
     }
 
-    pub fn stamp_ns(self, stamp: Stamp) -> i64 {
+    /// `last` is the thread's previous stamp, in cycles since the start.
+    pub fn stamp_ns(self, stamp: Stamp, last: &mut u64) -> i64 {
         self.time_ns(match stamp {
             Stamp::Cycle(cycle) => cycle,
             Stamp::SinceStart(cycles) => self.start_cycle.wrapping_add(cycles),
+            Stamp::SinceLast(cycles) => {
+                *last = last.wrapping_add(cycles);
+                self.start_cycle.wrapping_add(*last)
+            }
         })
     }
 }

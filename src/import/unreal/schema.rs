@@ -33,6 +33,7 @@ pub enum Meaning {
     NewTrace,
     Session,
     ThreadInfo,
+    ThreadTiming,
     ThreadGroupBegin,
     ThreadGroupEnd,
     TimerSpec,
@@ -63,6 +64,7 @@ fn meaning(logger: &str, name: &str, flags: u8) -> Meaning {
     match (logger, name) {
         ("$Trace", "NewTrace") => Meaning::NewTrace,
         ("$Trace", "ThreadInfo") => Meaning::ThreadInfo,
+        ("$Trace", "ThreadTiming") => Meaning::ThreadTiming,
         ("$Trace", "ThreadGroupBegin") => Meaning::ThreadGroupBegin,
         ("$Trace", "ThreadGroupEnd") => Meaning::ThreadGroupEnd,
         ("Diagnostics", "Session2") => Meaning::Session,

@@ -2,7 +2,8 @@
 //!
 //! ```text
 //! batch    records of varints. The first is cycles << 2 | kind (version 1: cycles << 1 | kind)
-//!          kind 0 ends a scope; 1 begins one, and its timer follows; 2 and 3 suspend and resume a coroutine
+//!          kind 0 ends a scope; 1 begins one, and its timer follows; 2 suspends a coroutine, and its number of open
+//!          scopes follows; 3 resumes one, and its id and that number follow
 //!          cycles below the thread's last are a delta. Version 3 has timer << 1, or metadata id << 1 | 1
 //! marker   a timed enter, an event of the logger `Cpu` that names the scope, and later a timed leave
 //! ```
@@ -14,11 +15,14 @@ use hashbrown::HashMap;
 use super::clock::Clock;
 use super::printf;
 use super::schema::Event;
-use crate::base::warnings::WarningKind;
+use crate::base::text::grouped;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
 use crate::import::codec::bytes::Bytes;
 use crate::timeline::{LabelId, TimelineBuilder, TrackId};
+
+/// A record of a few bytes opens or closes this many scopes at most.
+const MAX_COROUTINE_DEPTH: u64 = 64;
 
 #[derive(Clone, Copy)]
 struct BatchedScope {
@@ -37,6 +41,8 @@ struct MarkerScope {
 /// One thread's.
 pub struct OpenCpuScopes {
     pub track: TrackId,
+    /// Of its markers before protocol 7, in cycles since the start.
+    pub last_stamp: u64,
     last_cycle: u64,
     batched: Vec<BatchedScope>,
     markers: Vec<MarkerScope>,
@@ -44,7 +50,7 @@ pub struct OpenCpuScopes {
 
 impl OpenCpuScopes {
     pub fn new(track: TrackId) -> Self {
-        Self { track, last_cycle: 0, batched: Vec::new(), markers: Vec::new() }
+        Self { track, last_stamp: 0, last_cycle: 0, batched: Vec::new(), markers: Vec::new() }
     }
 }
 
@@ -64,7 +70,6 @@ pub struct CpuScopes {
     awaiting_metadata: Vec<(LabelId, u64)>,
     args: Arguments,
     unmatched_ends: u64,
-    coroutine_records: u64,
 }
 
 impl CpuScopes {
@@ -125,9 +130,17 @@ impl CpuScopes {
                     };
                     thread.batched.push(BatchedScope { start_ns: clock.time_ns(cycle), label, metadata });
                 }
-                kind => {
-                    (1..kind).try_for_each(|_| records.varint().map(drop))?;
-                    self.coroutine_records += 1;
+                2 => {
+                    let depth = records.varint()?.min(MAX_COROUTINE_DEPTH);
+                    (0..=depth).for_each(|_| self.end_batched(thread, clock.time_ns(cycle), timeline));
+                }
+                // The file does not say which scopes were open. Their ends follow like any others.
+                _ => {
+                    let (_, depth) = (records.varint()?, records.varint()?.min(MAX_COROUTINE_DEPTH));
+                    for level in 0..=depth {
+                        let label = timeline.label(if level == 0 { "Coroutine" } else { "(resumed scope)" }, "");
+                        thread.batched.push(BatchedScope { start_ns: clock.time_ns(cycle), label, metadata: None });
+                    }
                 }
             }
         }
@@ -210,9 +223,8 @@ impl CpuScopes {
                 timeline.labels.define(*label, timeline.labels.get(*timer));
             }
         }
-        let cause = "Ends of scopes that began before the recording were skipped";
-        out.warnings.count(WarningKind::UnmatchedEnd, cause, self.unmatched_ends, None);
-        let cause = "Coroutine switches were passed over, so scopes around them may nest wrongly";
-        out.warnings.count(WarningKind::Unsupported, cause, self.coroutine_records, None);
+        if self.unmatched_ends > 0 {
+            out.info.facts.push(("Scopes that began before the recording".into(), grouped(self.unmatched_ends)));
+        }
     }
 }

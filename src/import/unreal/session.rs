@@ -15,7 +15,7 @@ use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, TimelineBuilder, Trac
 
 pub const MALFORMED: &str = "Malformed events were skipped";
 
-/// Loggers beyond this many are counted but not named.
+/// Loggers beyond this many are not named.
 const NAMED_LOGGERS: usize = 16;
 
 const FACTS: [(&str, &str); 7] = [
@@ -40,7 +40,6 @@ pub struct Session {
     counter_group: TrackGroupId,
     counter_by_id: HashMap<u64, TrackId>,
     unread_loggers: Vec<String>,
-    unread_events: u64,
     args: Arguments,
 }
 
@@ -59,17 +58,20 @@ impl Session {
             counter_group,
             counter_by_id: HashMap::new(),
             unread_loggers: Vec::new(),
-            unread_events: 0,
             args: Arguments::default(),
         }
     }
 
     pub fn enter(&mut self, stream: u16, stamp: Stamp, timeline: &mut TimelineBuilder) {
-        self.scopes.enter(self.threads.get(stream, timeline), self.clock.stamp_ns(stamp));
+        let thread = self.threads.get(stream, timeline);
+        let time_ns = self.clock.stamp_ns(stamp, &mut thread.last_stamp);
+        self.scopes.enter(thread, time_ns);
     }
 
     pub fn leave(&mut self, stream: u16, stamp: Stamp, timeline: &mut TimelineBuilder) {
-        self.scopes.leave(self.threads.get(stream, timeline), self.clock.stamp_ns(stamp), timeline);
+        let thread = self.threads.get(stream, timeline);
+        let time_ns = self.clock.stamp_ns(stamp, &mut thread.last_stamp);
+        self.scopes.leave(thread, time_ns, timeline);
     }
 
     pub fn event(&mut self, stream: u16, event: Event, offset: u64, out: &mut Recording) {
@@ -94,6 +96,7 @@ impl Session {
             Meaning::TimerSpec => self.scopes.define_timer(event, timeline)?,
             Meaning::Metadata => self.scopes.define_metadata(event)?,
             Meaning::ThreadInfo => self.threads.describe(stream, event, timeline)?,
+            Meaning::ThreadTiming => self.threads.get(stream, timeline).last_stamp = event.integer("BaseTimestamp")?,
             Meaning::ThreadGroupBegin => self.threads.begin_group(stream, &event.text("Name"), timeline),
             Meaning::ThreadGroupEnd => self.threads.end_group(stream, timeline),
             Meaning::BeginFrame | Meaning::EndFrame => self.frame(event, time_ns()?, timeline)?,
@@ -112,7 +115,7 @@ impl Session {
             }
             Meaning::RegionBegin | Meaning::RegionEnd => self.region(event, timeline)?,
             Meaning::Session => self.describe(event, out),
-            Meaning::Unread => self.count_unread(&event.kind.logger),
+            Meaning::Unread => self.note_unread(&event.kind.logger),
             Meaning::NewTrace | Meaning::Bookkeeping => {}
         }
         Some(())
@@ -165,8 +168,7 @@ impl Session {
         }
     }
 
-    fn count_unread(&mut self, logger: &str) {
-        self.unread_events += 1;
+    fn note_unread(&mut self, logger: &str) {
         if self.unread_loggers.len() < NAMED_LOGGERS && !self.unread_loggers.iter().any(|known| known == logger) {
             self.unread_loggers.push(logger.to_owned());
         }
@@ -176,8 +178,13 @@ impl Session {
         self.scopes.finish(self.threads.all(), out);
         self.messages.finish(out).await;
         let loggers: Vec<_> = self.unread_loggers.iter().map(|logger| in_plain_words(logger)).collect();
-        let cause = format!("Tideroot does not show these events: {}", loggers.join(", "));
-        out.warnings.count(WarningKind::Unsupported, &cause, self.unread_events, None);
+        // Nearly every trace holds some, so it is a warning only where it explains an empty timeline.
+        if !loggers.is_empty() && out.timeline.extent(out.file).is_none() {
+            let cause = format!("The trace holds only events that Tideroot does not show: {}", loggers.join(", "));
+            out.warnings.note(WarningKind::Unsupported, &cause, None);
+        } else if !loggers.is_empty() {
+            out.info.facts.push(("Not shown".into(), loggers.join(", ")));
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 //! other streams  one per thread: uid << 1 in one byte, or in two if bit 0 is set; then for a declared type
 //!                a 3-byte serial (unless it has none), fixed fields, and aux blocks up to the byte 06 (if it may)
 //! uids below 16  entering and leaving a scope: untimed, or with 8 bytes of cycles, or with 7 since the start
+//!                (before protocol 7, since the thread's previous one)
 //! ```
 //!
 //! Events cross packets and carry no length, so a stream waits at an event whose type is not declared yet. All streams
@@ -277,8 +278,10 @@ fn take_event<'a: 't, 't>(bytes: &mut Bytes<'a>, types: &'t [Option<EventType>],
         (4 | 5, _) => return Ok(StreamItem::UntimedScope),
         (6, 7) => return Ok(StreamItem::Enter(Stamp::Cycle(cycles(8)?))),
         (7, 7) => return Ok(StreamItem::Leave(Stamp::Cycle(cycles(8)?))),
-        (8, _) => return Ok(StreamItem::Enter(Stamp::SinceStart(cycles(7)?))),
-        (9, 7) | (12, 5 | 6) => return Ok(StreamItem::Leave(Stamp::SinceStart(cycles(7)?))),
+        (8, 5 | 6) => return Ok(StreamItem::Enter(Stamp::SinceLast(cycles(7)?))),
+        (12, 5 | 6) => return Ok(StreamItem::Leave(Stamp::SinceLast(cycles(7)?))),
+        (8, 7) => return Ok(StreamItem::Enter(Stamp::SinceStart(cycles(7)?))),
+        (9, 7) => return Ok(StreamItem::Leave(Stamp::SinceStart(cycles(7)?))),
         _ => return Err(Stop::Damaged),
     };
     bytes.take(if kind.has_serial() { 3 } else { 0 }).ok_or(Stop::Unfinished)?;

@@ -152,7 +152,7 @@ fn perf_samples() -> Field {
 fn a_perf_sample_lasts_about_its_period_and_symbols_may_come_later() {
     let trace = open([perf_samples(), process_tree()].concat());
     assert_eq!(tracks(&trace), rows(&["render CPU samples: main 0-172, libgame.so+0x40 82-172, main 1000-1090"]));
-    assert!(warnings(&trace, "skipped")[0].starts_with("CPU samples with no call stack"));
+    assert!(warnings(&trace, "skipped")[0].starts_with("CPU samples whose call stack is missing"));
 
     let symbols = msg(61, &[text(1, "/lib/libgame.so"), msg(3, &[int(1, 0x40), msg(2, &[text(1, "Update")])])]);
     assert_eq!(details(&open([perf_samples(), packet(&[symbols])].concat()), "Update").0, "libgame.so");

@@ -3,4 +3,5 @@
 mod android;
 mod packets;
 pub mod pftrace_writer;
+mod sources;
 mod track_events;

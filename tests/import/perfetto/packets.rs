@@ -64,15 +64,14 @@ fn reading_resumes_after_garbage_and_after_a_false_length() {
 }
 
 #[test]
-fn unknown_packets_are_counted_and_unread_data_is_named() {
+fn unread_data_is_a_fact_and_a_warning_only_if_nothing_else_is_there() {
     let others =
         [packet(&[text(999, "?")]), packet(&[text(998, "?")]), packet(&[text(56, "")]), packet(&[text(39, "")])];
     let trace = open([a(), others.concat(), b()].concat());
     assert_eq!(tracks(&trace), A_AND_B);
-    assert!(warnings(&trace, "skipped")[0].starts_with("Packets of an unknown kind were skipped (2 in all"));
-    assert!(
-        warnings(&trace, "unsupported")[0].ends_with("Java heap graphs (open an HPROF dump instead); the Android log")
-    );
+    let kinds = "packets of an unknown kind; Java heap graphs (open an HPROF dump instead); the Android log";
+    assert_eq!((&trace.files[0].facts[..], all_warnings(&trace).len()), (&[("Not shown".into(), kinds.into())][..], 0));
+    assert!(warnings(&open(others.concat()), "unsupported")[0].ends_with(kinds));
 }
 
 /// Clears the state, and sets thread 2 as the default, a clock in microsecond deltas from `now_us`, and one name.

@@ -111,11 +111,11 @@ fn a_capture_from_the_middle_of_a_run_counts_stray_ends_and_marks_open_scopes() 
     file.timers(&["Tick"]).batch(2, &[(0, None), (0, Some(0)), (5, Some(0)), (8, None)]).batch(3, &[(1, Some(0))]);
     let trace = open(file.event(3, "CpuProfiler.EndThread", &[cycle(4)]).bytes());
     assert_eq!(tracks(&trace), ["Unreal Engine | GameThread: Tick 0-, Tick 5-8", "Other threads | Thread 3: Tick 1-4"]);
-    assert_eq!(warnings(&trace, "unmatched-end").len(), 1);
+    assert_eq!(trace.files[0].facts, [("Scopes that began before the recording".into(), "1".into())]);
 }
 
 #[test]
-fn metadata_names_a_scope_and_coroutine_records_only_advance_the_clock() {
+fn metadata_names_a_scope() {
     let mut file = Utrace::new(7);
     file.event(
         1,
@@ -123,25 +123,42 @@ fn metadata_names_a_scope_and_coroutine_records_only_advance_the_clock() {
         &[("Id", U32(4)), ("Name", Ansi("Pass")), ("NameFormat", Wide("Pass %d"))],
     );
     let metadata = |id| [("Id", U32(id)), ("SpecId", U32(4)), ("Metadata", Bytes(vec![7]))];
-    let records = [START_CYCLE << 2 | 1, 3, 2 << 2 | 2, 0, 3 << 2 | 3, 9, 0, 1 << 2, 1, 5, 4 << 2];
+    let records = [START_CYCLE << 2 | 1, 3, 6 << 2, 1, 5, 4 << 2];
     file.event(2, "CpuProfiler.Metadata", &metadata(1));
     file.event(2, "CpuProfiler.EventBatchV3", &[("Data", Bytes(records.into_iter().flat_map(varint).collect()))]);
     let trace = open(file.event(3, "CpuProfiler.Metadata", &metadata(2)).bytes());
     assert_eq!(tracks(&trace), ["Unreal Engine | GameThread: Pass 0-6, Pass 6-10"]);
     assert_eq!(details(&trace, "Pass").1, json!({ "text": "Pass 7" }));
-    assert!(warnings(&trace, "unsupported")[0].starts_with("Coroutine switches"));
 }
 
 #[test]
-fn events_that_are_not_shown_are_named_and_counted() {
+fn a_coroutines_scopes_end_when_it_is_suspended_and_leave_those_around_it_alone() {
+    let (begin, end) = (|delta: u64, timer: u64| vec![delta << 2 | 1, timer << 1], |delta: u64| vec![delta << 2]);
+    let (resume, suspend) = (|open| vec![1 << 2 | 3, 9, open], |open| vec![1 << 2 | 2, open]);
+    let records = [begin(START_CYCLE, 0), resume(0), begin(1, 1), suspend(1), resume(1), end(1), suspend(0), end(1)];
+    let data = Bytes(records.concat().into_iter().flat_map(varint).collect());
+    let trace =
+        open(Utrace::new(7).timers(&["Tick", "Load"]).event(2, "CpuProfiler.EventBatchV3", &[("Data", data)]).bytes());
+    let slices = "Tick 0-7, Coroutine 1-3, Load 2-3, Coroutine 4-6, (resumed scope) 4-5";
+    assert_eq!(tracks(&trace), [format!("Unreal Engine | GameThread: {slices}")]);
+}
+
+#[test]
+fn before_protocol_7_a_marker_counts_from_the_one_before_and_the_first_from_its_threads_base() {
+    let mut file = Utrace::new(6);
+    file.frame(2, 0, 0, 1).event(2, "$Trace.ThreadTiming", &[("BaseTimestamp", U64(900))]);
+    file.enter(2, 100).event(2, "Cpu.Load", &[]).leave(2, 400).enter(2, 500).event(2, "Cpu.Spawn", &[]).leave(2, 550);
+    assert_eq!(tracks(&open(file.bytes()))[1], "Unreal Engine | GameThread: Load 1000-1300, Spawn 1400-1450");
+}
+
+#[test]
+fn events_that_are_not_shown_are_named() {
     let mut file = nested_scopes(7);
     file.event(2, "GpuProfiler.Frame", &[("Data", Bytes(vec![1]))]).event(2, "MyPlugin.Ping", &[]);
     let trace = open(file.bytes());
     assert_eq!(tracks(&trace), NESTED);
-    assert_eq!(
-        all_warnings(&trace),
-        ["unsupported: Tideroot does not show these events: GPU timings, MyPlugin (2 in all)"]
-    );
+    assert_eq!(trace.files[0].facts, [("Not shown".into(), "GPU timings, MyPlugin".into())]);
+    assert_eq!(all_warnings(&trace), [""; 0]);
 }
 
 #[test]

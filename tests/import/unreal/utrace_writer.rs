@@ -50,6 +50,8 @@ pub struct Utrace {
     pub packet_bytes: usize,
     /// Strings and arrays are cut into blocks of this size.
     pub aux_bytes: usize,
+    /// Of each stream's previous marker.
+    last_stamps: Vec<u64>,
     declared: Vec<String>,
     streams: Vec<Vec<u8>>,
 }
@@ -61,6 +63,7 @@ impl Utrace {
             protocol,
             packet_bytes: 4000,
             aux_bytes: 4000,
+            last_stamps: vec![0; ALL_STREAMS.len()],
             declared: Vec::new(),
             streams: vec![Vec::new(); ALL_STREAMS.len()],
         }
@@ -108,12 +111,18 @@ impl Utrace {
     }
 
     pub fn enter(&mut self, stream: usize, time: u64) -> &mut Self {
-        self.raw(stream, &(time << 8 | 8 << 1).to_le_bytes())
+        self.stamp(stream, 8, time)
     }
 
     pub fn leave(&mut self, stream: usize, time: u64) -> &mut Self {
         let uid = if self.protocol == 7 { 9 } else { 12 };
-        self.raw(stream, &(time << 8 | uid << 1).to_le_bytes())
+        self.stamp(stream, uid, time)
+    }
+
+    fn stamp(&mut self, stream: usize, uid: u64, time: u64) -> &mut Self {
+        let last = std::mem::replace(&mut self.last_stamps[stream], time);
+        let cycles = if self.protocol == 7 { time } else { time - last };
+        self.raw(stream, &(cycles << 8 | uid << 1).to_le_bytes())
     }
 
     pub fn frame(&mut self, stream: usize, kind: u8, start: u64, end: u64) -> &mut Self {
