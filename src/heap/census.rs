@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::model::column::NONE;
-use super::{Heap, ObjectId, Reach, Role, Tally};
+use super::{Heap, ObjectId, Reach, Role, Tally, TypeId};
 use crate::base::names::NameId;
 use crate::base::steps::{Pace, in_chunks};
 
@@ -51,14 +51,25 @@ impl Census {
 
     pub(super) async fn count_all(self, heap: &Heap, pace: &Pace) -> Self {
         let mut census = Self { type_by_name: vec![NONE; heap.names.count()], ..self };
+        let mut recorded = vec![Tally::default(); heap.scales.len()];
+        in_chunks(if recorded.is_empty() { 0 } else { heap.node_count() }, &pace.part(0.0, 0.0), &mut |range| {
+            for object in range.map(|object| ObjectId(object as u32)).filter(|&object| heap.is_counted(object)) {
+                let one = Tally { count: 1, bytes: heap.shallow_bytes(object) };
+                recorded.get_mut(heap.type_id(object).index()).into_iter().for_each(|tally| tally.add(one));
+            }
+        })
+        .await;
         for (index, of) in heap.types.iter().enumerate().filter(|(_, of)| of.habit.role != Role::Grouping) {
             let row = &mut census.type_by_name[of.row.index()];
             if *row == NONE {
                 *row = census.types.len() as u32;
                 census.types.push(TypeTotals { name: of.row, role: of.habit.role, ..TypeTotals::default() });
             }
-            let (totals, unstored) =
-                (&mut census.types[*row as usize], heap.unstored.get(index).copied().unwrap_or_default());
+            let [stored, unstored] = [&recorded, &heap.unstored].map(|by| by.get(index).copied().unwrap_or_default());
+            let rest = |stored: u64, unstored: u64| heap.scaled(TypeId(index as u32), stored + unstored) - stored;
+            let unstored =
+                Tally { count: rest(stored.count, unstored.count), bytes: rest(stored.bytes, unstored.bytes) };
+            let totals = &mut census.types[*row as usize];
             totals.own |= of.habit.own && of.name == of.row;
             totals.tally.add(unstored);
             census.all.add(unstored);
@@ -89,7 +100,7 @@ impl Census {
         self.native_bytes += heap.native_bytes(object);
         match heap.reach(object) {
             Some(Reach::Weak) => self.weak.add(one),
-            Some(Reach::Unreachable) => self.unreachable.add(one),
+            Some(Reach::Unreachable) if heap.unrecorded(object).is_none() => self.unreachable.add(one),
             _ => {}
         }
         if heap.is_listed(object) {

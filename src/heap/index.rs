@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use fixedbitset::FixedBitSet;
 use serde::Serialize;
 use tsify::Tsify;
 
@@ -37,6 +38,8 @@ pub(super) struct Index {
     paths: Option<Paths>,
     dominators: Option<Dominators>,
     census: Census,
+    /// What [`HeapInfo::unrecorded`](super::HeapInfo::unrecorded) keeps alive.
+    unrecorded: FixedBitSet,
     /// Made when first asked for.
     groups: OnceCell<ChainGroups>,
 }
@@ -78,10 +81,23 @@ pub(super) async fn index_all(heaps: &mut [Heap], warnings: &mut Warnings, pace:
         }
     }
     for heap in heaps {
+        heap.index.unrecorded = kept_by_unrecorded(heap);
         heap.index.census = std::mem::take(&mut heap.index.census).count_all(heap, &next_part(heap, 0.1)).await;
         warn_of_detail(heap, warnings);
     }
     warnings.set_file(None);
+}
+
+fn kept_by_unrecorded(heap: &Heap) -> FixedBitSet {
+    let Some((_, tops)) = &heap.info.unrecorded else { return FixedBitSet::new() };
+    let (mut kept, mut waiting) = (FixedBitSet::with_capacity(heap.node_count()), Vec::new());
+    let mut is_new = |&object: &ObjectId| heap.reach(object) != Some(Reach::Strong) && !kept.put(object.index());
+    waiting.extend(tops.iter().copied().filter(&mut is_new));
+    while let Some(object) = waiting.pop() {
+        let edges = heap.edges_of(object).map(|edge| heap.edge(edge)).filter(|edge| edge.kind().retains());
+        waiting.extend(edges.map(|edge| edge.target()).filter(&mut is_new));
+    }
+    kept
 }
 
 /// The queue gets half of what is free; the rest is for marks and the stack.
@@ -140,6 +156,11 @@ impl Heap {
     #[inline]
     pub fn reach(&self, object: ObjectId) -> Option<Reach> {
         self.index.paths.as_ref().map(|paths| paths.reach(object))
+    }
+
+    /// Why an object that no root reaches is alive all the same.
+    pub fn unrecorded(&self, object: ObjectId) -> Option<&str> {
+        self.info.unrecorded.as_ref().filter(|_| self.index.unrecorded.contains(object.index())).map(|why| &*why.0)
     }
 
     /// Whether an object without a chain really has none.

@@ -156,7 +156,7 @@ fn odd_options_get_an_answer_or_a_refusal_from_every_command_at_every_detail() {
         json!({ "object": "0x3", "ignoreObjects": ["0x3"], "ignoreLinks": [most], "followWeak": true, "under": most }),
         json!({ "object": "@", "fromNs": 1e300, "toNs": -1e300, "search": "", "sort": "" }),
         json!({ "type": "", "node": most, "group": most, "select": { "root": most }, "collapsed": [most] }),
-        json!({ "select": { "referenceRow": [0, most] }, "of": { "select": { "flagged": most } } }),
+        json!({ "select": { "referenceRow": [0, most] }, "of": { "select": { "flagged": [most] } } }),
         json!({ "select": { "copiesOf": "0x1" }, "of": { "select": { "ids": [] } }, "heap": 0, "group": 0 }),
     ];
     for (text, spare_bytes) in [("", 0), (DIAMOND, 0), (DIAMOND, 200), (DIAMOND, AMPLE_BYTES)] {

@@ -110,19 +110,31 @@ impl HeapBuilder {
     /// Types of one name share a row.
     pub fn add_type(&mut self, name: &str, habit: Habit) -> TypeId {
         let name = self.heap.names.intern(name);
-        self.heap.types.push(Type { name, row: name, habit });
+        self.heap.types.push(Type { name, row: name, habit, is_classless: false });
         TypeId(self.heap.types.len() as u32 - 1)
     }
 
     /// For a type whose name comes after its objects.
     pub fn define_type(&mut self, id: TypeId, name: &str, habit: Habit) {
         let name = self.heap.names.intern(name);
-        self.heap.types[id.index()] = Type { name, row: name, habit };
+        self.heap.types[id.index()] = Type { name, row: name, habit, is_classless: false };
     }
 
     /// Counts a type in the row of another name, as `class a.B` under `java.lang.Class`.
     pub fn list_under(&mut self, id: TypeId, row: &str) {
         self.heap.types[id.index()].row = self.heap.names.intern(row);
+    }
+
+    /// For the type of object literals, such as `Object` or `{id, name}`. All such objects are grouped as one type, and
+    /// are known by the name that holds them.
+    pub fn mark_classless(&mut self, id: TypeId) {
+        self.heap.types[id.index()].is_classless = true;
+    }
+
+    /// Says that each recorded object of a type stands for so many, in totals by type and in retained sizes.
+    pub fn weigh_type(&mut self, id: TypeId, scale: f32) {
+        self.heap.scales.resize(self.heap.types.len(), 1.0);
+        self.heap.scales[id.index()] = scale.max(1.0);
     }
 
     /// `owner` is the declaring type as the file names it, or empty. Costs three hash look-ups, so keep the result.

@@ -15,7 +15,7 @@ use super::frontier::Frontier;
 use crate::base::memory;
 use crate::base::steps::{CHUNK, Pace, in_chunks, in_chunks_backward};
 use crate::heap::model::column::{NONE, ObjectMap, growth};
-use crate::heap::{Edge, EdgeKind, Heap, Hold, ObjectId, Role, RootKind, Via};
+use crate::heap::{Edge, EdgeKind, FieldId, Heap, Hold, ObjectId, Role, RootKind, Via};
 
 /// A reference by which an object is reached: an edge, or after the last edge, an entry of a root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,6 +46,16 @@ impl Heap {
         self.link_hold(link).is_none().then(|| self.source(link.0))
     }
 
+    /// The phrase for a reference by which the platform is known to keep objects too long.
+    pub fn known_leak(&self, link: Link) -> Option<&'static str> {
+        self.known_leak_in(self.link_via(link).field()?)
+    }
+
+    fn known_leak_in(&self, field: FieldId) -> Option<&'static str> {
+        let (owner, name) = self.field(field);
+        self.info.known_leaks.iter().find(|known| known.1 == name && known.0 == owner).map(|known| known.2)
+    }
+
     pub fn link_kind(&self, link: Link) -> EdgeKind {
         self.link_hold(link).map_or_else(|| self.edge(link.0).kind(), |_| EdgeKind::Strong)
     }
@@ -57,7 +67,7 @@ pub struct Rules {
     pub follow_weak: bool,
     pub ignored_links: HashSet<Link>,
     pub ignored_objects: Vec<ObjectId>,
-    /// By [`FieldId`](crate::heap::FieldId).
+    /// By [`FieldId`].
     pub ignored_fields: FixedBitSet,
     pub ignored_roots: Vec<RootKind>,
 }
@@ -188,6 +198,9 @@ struct Search<'a> {
     /// The marks from before weak references were followed.
     strong: Option<FixedBitSet>,
     half_met_pairs: FixedBitSet,
+    /// The fields of known leaks until their turn comes, and the edges that wait for it.
+    late_fields: FixedBitSet,
+    late_edges: Vec<u32>,
 
     frontier: Frontier,
     queue_limit: usize,
@@ -214,6 +227,10 @@ impl<'a> Search<'a> {
             marks: FixedBitSet::with_capacity(heap.node_count()),
             strong: None,
             half_met_pairs: FixedBitSet::new(),
+            late_fields: (0..if heap.info.known_leaks.is_empty() { 0 } else { heap.fields.len() })
+                .filter(|&field| heap.known_leak_in(FieldId(field as u32)).is_some())
+                .collect(),
+            late_edges: Vec::new(),
             frontier: Frontier::with_capacity(queue_limit),
             queue_limit,
             stack: Vec::new(),
@@ -254,6 +271,9 @@ impl<'a> Search<'a> {
             .collect();
         let ranks: FixedBitSet = heap.roots.iter().map(|root| usize::from(root.rank)).collect();
         for rank in ranks.ones() {
+            if rank >= RootKind::Finalizer.rank().into() {
+                self.follow_known_leaks(pace).await;
+            }
             // All are marked before any is walked, so that no chain runs through another root of the rank.
             let fresh: Vec<Link> = usable()
                 .filter(|(_, _, root)| usize::from(root.rank) == rank)
@@ -271,8 +291,18 @@ impl<'a> Search<'a> {
             }
             self.exhaust(pace).await;
         }
+        self.follow_known_leaks(pace).await;
         if self.missing > 0 {
             self.follow_weak_references(pace).await;
+        }
+    }
+
+    /// A holder that the program can do something about comes before one of the platform's known leaks.
+    async fn follow_known_leaks(&mut self, pace: &Pace) {
+        self.late_fields = FixedBitSet::new();
+        for edge in std::mem::take(&mut self.late_edges) {
+            self.try_edge(edge);
+            self.exhaust(pace).await;
         }
     }
 
@@ -334,6 +364,11 @@ impl<'a> Search<'a> {
             || rules.ignores_references() && rules.ignores(Link(edge), heap.via(edge))
         {
             return;
+        }
+        if !self.late_fields.is_empty()
+            && heap.via(edge).field().is_some_and(|id| self.late_fields.contains(id.0 as usize))
+        {
+            return self.late_edges.push(edge);
         }
         let follows = match heap.edge(edge).kind() {
             EdgeKind::Strong | EdgeKind::ChainOnly => true,

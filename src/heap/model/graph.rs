@@ -13,41 +13,13 @@ use super::column::{Wide, sparse_value};
 use super::habits::Type;
 use crate::base::names::{NameId, Names};
 use crate::heap::index::Index;
-use crate::heap::{Edge, FieldId, FieldValue, Habit, Hold, ObjectId, Renames, Role, Root, RootId, TypeId, Values, Via};
+use crate::heap::{
+    Edge, FieldId, FieldValue, Habit, HeapInfo, Hold, IdStyle, ObjectId, Renames, Role, Root, RootId, TypeId, Values,
+    Via,
+};
 
-/// How object ids are written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum IdStyle {
-    /// `0xf04fe4f8`
-    #[default]
-    Address,
-    /// `@83849`
-    Number,
-}
-
-/// What an importer says about a heap as a whole.
-#[derive(Clone, Debug, Default)]
-pub struct HeapInfo {
-    /// The index of its file in the trace.
-    pub file: usize,
-    /// When it was taken, on the file's clock.
-    pub time_ns: Option<i64>,
-    pub id_style: IdStyle,
-    /// Names and values to show, such as the object layout that was inferred.
-    pub facts: Vec<(String, String)>,
-    /// Only some objects were recorded, each with its chain: see
-    /// [`HeapBuilder::add_sample`](crate::heap::HeapBuilder::add_sample). There are no retained sizes.
-    pub sampled: bool,
-    /// A sentence that says why references or roots are missing. An object without a chain is then `not-recorded`.
-    pub incomplete: Option<String>,
-    /// Objects without a size of their own are left out of the rows of types and objects.
-    pub hides_empty_objects: bool,
-    /// [`Renames`] apply to it.
-    pub renamable: bool,
-    /// The node from which dominators are computed, in place of the roots, which then serve chains only. Nodes that it
-    /// does not reach are hung under it, and their edges count too.
-    pub dominator_root: Option<ObjectId>,
-}
+/// No estimate is higher, so that sums of them cannot overflow.
+const MAX_SCALED: u64 = 1 << 33;
 
 /// When, where and by which code an object was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +54,8 @@ pub struct Heap {
     pub(in crate::heap) zones: Zones,
     /// By type, the objects for which there was no room.
     pub(in crate::heap) unstored: Vec<Tally>,
+    /// By type, how many objects each stands for; empty if all were recorded.
+    pub(in crate::heap) scales: Vec<f32>,
 
     /// One more than there are objects; empty if there was no room for edges.
     pub(in crate::heap) first_edge: Vec<u32>,
@@ -199,9 +173,17 @@ impl Heap {
         if self.native_sizes.is_empty() { 0 } else { sparse_value(&self.native_sizes, object).unwrap_or(0) }
     }
 
+    /// With the objects that it stands for.
     #[inline(always)]
     pub fn own_bytes(&self, object: ObjectId) -> u64 {
-        self.shallow_bytes(object) + self.native_bytes(object)
+        let bytes = self.shallow_bytes(object) + self.native_bytes(object);
+        if self.scales.is_empty() { bytes } else { self.scaled(self.type_id(object), bytes) }
+    }
+
+    /// A count or size of recorded objects of a type, as one of all its objects.
+    pub fn scaled(&self, of: TypeId, amount: u64) -> u64 {
+        let scale = |&scale: &f32| (amount as f64 * f64::from(scale)).round() as u64;
+        self.scales.get(of.index()).map_or(amount, |by| scale(by).min(amount.max(MAX_SCALED)))
     }
 
     pub fn has_edges(&self) -> bool {
@@ -266,6 +248,12 @@ impl Heap {
     /// The names of the types, by [`TypeId`].
     pub fn type_names(&self) -> impl Iterator<Item = &str> {
         self.types.iter().map(|of| self.name(of.name))
+    }
+
+    /// The names of all classes and constructors, with or without instances, some of them more than once.
+    pub fn declared_types(&self) -> impl Iterator<Item = String> {
+        let declared = self.values.iter().flat_map(|values| values.declared_types(self));
+        self.type_names().map(str::to_owned).chain(declared)
     }
 
     /// Whether strings can be read.
@@ -334,6 +322,11 @@ impl Heap {
         Some(text)
     }
 
+    /// Whether the recording kept only the start of this string.
+    pub fn is_cut(&self, object: ObjectId) -> bool {
+        self.values.as_ref().is_some_and(|values| values.is_cut(self, object))
+    }
+
     pub fn length(&self, object: ObjectId) -> Option<u64> {
         self.values.as_ref()?.length(self, object)
     }
@@ -355,7 +348,10 @@ impl Heap {
 
     /// Answers whether any name changed.
     pub(in crate::heap) fn rename(&mut self, renames: &Rc<Renames>) -> bool {
+        let revision = self.values.as_ref().map(|values| values.revise(self, renames)).unwrap_or_default();
         let names = &mut self.names;
+        revision.habits.into_iter().for_each(|(of, habit)| self.types[of.index()].habit = habit);
+        self.flags.extend(revision.flags.into_iter().map(|(object, reason)| (object, names.intern(reason))));
         let mut changed = false;
         let mut rename_type = |names: &mut Names, name: &mut NameId| {
             if let Some(original) = renames.type_name(names.get(*name)) {

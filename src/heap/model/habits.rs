@@ -35,6 +35,9 @@ pub enum Role {
     Entry { key: &'static str },
     /// Machinery that is always folded into its holder: a backing store, a closure's scope, a listener list.
     Internal,
+    /// Compiled code and what an engine learns as it runs it: bytecode, feedback, hidden classes, the text of scripts.
+    /// It is folded like `Internal`, and neither it nor its strings and arrays count as growth.
+    Code,
     /// A function, lambda or delegate. What it captured is the suspect, not the closure.
     Closure,
     /// A class object, named `class a.B`. Its [`Via::Field`] edges are static fields, with which a chain leads.
@@ -46,7 +49,8 @@ pub enum Role {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Habit {
     pub role: Role,
-    /// Whether the type is the program's own, not the runtime's or its standard library's.
+    /// Whether the type is the program's own, not its runtime's or a library's. For a closure or a scope, whether its
+    /// code is.
     pub own: bool,
 }
 
@@ -56,14 +60,18 @@ pub(in crate::heap) struct Type {
     /// The name of the row that counts it.
     pub row: NameId,
     pub habit: Habit,
+    /// Its name only describes the object, and may differ from heap to heap.
+    pub is_classless: bool,
 }
 
 /// Whether an object is part of its holder's machinery rather than something that the program put there.
 pub(in crate::heap) fn is_inner(holder: Role, via: Via, held: Role) -> bool {
     let by_field = !matches!(via, Via::Element(_) | Via::Variable(_) | Via::Pair(_));
     match held {
-        Role::Internal | Role::Entry { .. } => true,
-        Role::Array => by_field && matches!(holder, Role::Collection | Role::Closure | Role::Internal | Role::Text),
+        Role::Internal | Role::Code | Role::Entry { .. } => true,
+        Role::Array => {
+            by_field && matches!(holder, Role::Collection | Role::Closure | Role::Internal | Role::Code | Role::Text)
+        }
         Role::Collection => by_field && holder == Role::Collection,
         _ => false,
     }

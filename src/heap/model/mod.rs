@@ -5,6 +5,7 @@ pub(super) mod column;
 pub(super) mod edge;
 pub(super) mod graph;
 pub(super) mod habits;
+pub(super) mod info;
 pub(super) mod ranking;
 pub(super) mod renames;
 pub(super) mod root;

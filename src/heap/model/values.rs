@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::heap::{Heap, ObjectId};
+use crate::heap::{Habit, Heap, ObjectId, Renames, TypeId};
 
 /// A field that holds no object: a number, a boolean, a null or dangling reference.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,6 +14,13 @@ pub struct FieldValue {
     pub value: String,
 }
 
+/// What an importer sees differently once it knows the original names.
+#[derive(Default)]
+pub struct Revision {
+    pub habits: Vec<(TypeId, Habit)>,
+    pub flags: Vec<(ObjectId, &'static str)>,
+}
+
 /// An importer's reader of values. Whatever it cannot read, it leaves out.
 ///
 /// A search asks for the text of every string in the order of the objects, so a reader should keep the last few blocks
@@ -22,6 +29,27 @@ pub trait Values {
     /// A string's contents. For another object, a few words that tell it from the rest of its type, such as the name of
     /// a function or a thread. At most `max_chars` characters are wanted.
     fn text(&self, heap: &Heap, object: ObjectId, max_chars: usize) -> Option<String>;
+
+    /// Whether the recording kept only the start of this string.
+    fn is_cut(&self, _heap: &Heap, _object: ObjectId) -> bool {
+        false
+    }
+
+    /// For a builder of strings, a byte stream or another holder of one array that it enlarges now and then: how many of
+    /// the array's elements are in use.
+    fn fill(&self, _heap: &Heap, _holder: ObjectId) -> Option<u64> {
+        None
+    }
+
+    /// Classes and constructors that were not added as types, for want of instances.
+    fn declared_types(&self, _heap: &Heap) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Called before the heap's names are replaced.
+    fn revise(&self, _heap: &Heap, _renames: &Renames) -> Revision {
+        Revision::default()
+    }
 
     /// The number of an array's elements.
     fn length(&self, _heap: &Heap, _object: ObjectId) -> Option<u64> {

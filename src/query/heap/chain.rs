@@ -125,7 +125,7 @@ impl Found {
 
     fn why_no_chain(&self, heap: &Heap) -> (Reason, String) {
         let had_chain = self.ignored_something && heap.reach(self.object) == Some(Reach::Strong);
-        let (reason, text) = match (self.reach, &heap.info.incomplete) {
+        let (reason, text) = match (self.reach, heap.info.incomplete.as_deref().or(heap.unrecorded(self.object))) {
             (None, _) => (Reason::NotRecorded, "References were left out to stay within the memory limit."),
             (_, Some(why)) => {
                 return (Reason::NotRecorded, format!("No chain was recorded. {}.", why.trim_end_matches('.')));

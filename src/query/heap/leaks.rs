@@ -128,9 +128,9 @@ fn note(subject: Subject, base: Option<Subject>) -> Option<&'static str> {
 
 fn leak_row(subject: Subject, leak: &Leak, chain: ChainAnswer, has_range: bool) -> LeakRow {
     let (select, group) = match leak.members {
-        LeakMembers::Group(group) => (Selection::Group(group), Some(group)),
-        LeakMembers::Machinery(group) => (Selection::Around(group), Some(group)),
-        LeakMembers::Flagged(group) => (Selection::Flagged(group), Some(group)),
+        LeakMembers::Group(group) => (Selection::Groups(vec![group]), Some(group)),
+        LeakMembers::Machinery(group) => (Selection::Around(vec![group]), Some(group)),
+        LeakMembers::Flagged(group) => (Selection::Flagged(vec![group]), Some(group)),
         LeakMembers::Type => (Selection::Type(subject.heap.name(subject.heap.row_of(leak.example)).to_owned()), None),
     };
     let mut row = LeakRow {

@@ -20,12 +20,12 @@ use crate::query::table::{Field, Ranking, Table};
 pub enum Selection {
     Ids(Vec<String>),
     Type(String),
-    /// Those that are held in one way.
-    Group(usize),
-    /// A group with the machinery of its collections and closures.
-    Around(usize),
-    /// Those in or around a group that ought to be dead.
-    Flagged(usize),
+    /// The members of groups, each of which is held in one way.
+    Groups(Vec<usize>),
+    /// Groups with the machinery of their collections and closures.
+    Around(Vec<usize>),
+    /// Those in or around the groups that ought to be dead.
+    Flagged(Vec<usize>),
     /// What a root holds directly.
     Root(u32),
     /// By table, then row of the heap's reference summary.
@@ -165,14 +165,15 @@ impl Sieve<'_> {
                 self.keep_only(&mut objects?.into_iter());
             }
             Selection::Type(name) => self.keep_type(name).await,
-            &(Selection::Group(group) | Selection::Around(group) | Selection::Flagged(group)) => {
+            Selection::Groups(wanted) | Selection::Around(wanted) | Selection::Flagged(wanted) => {
                 let groups = subject.groups(self.pace).await?;
-                let is_kept = |object| match selection {
-                    Selection::Group(_) => groups.member_of(object) == Some(group),
-                    Selection::Around(_) => groups.around(object) == Some(group),
-                    _ => groups.around(object) == Some(group) && heap.flag(object).is_some(),
+                let wanted: FixedBitSet = wanted.iter().copied().filter(|&group| group < groups.list().len()).collect();
+                let group_of = |object| match selection {
+                    Selection::Groups(_) => groups.member_of(object),
+                    Selection::Around(_) => groups.around(object),
+                    _ => heap.flag(object).and_then(|_| groups.around(object)),
                 };
-                self.keep(&is_kept).await;
+                self.keep(&|object| group_of(object).is_some_and(|group| wanted.contains(group))).await;
             }
             &Selection::Root(root) => {
                 let wanted = heap.roots().get(root as usize).ok_or_else(missing)?;
