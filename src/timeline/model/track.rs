@@ -75,10 +75,14 @@ pub struct TrackInfo {
     pub order: [i64; 2],
     /// Shows it right below this other track of its group instead.
     pub beside: Option<TrackId>,
+    /// Its slices are the recorder's own sums or copies of other slices.
+    pub repeats: bool,
+    /// Its slices are unrelated to each other, so none is nested in another.
+    pub flat: bool,
 }
 
 impl TrackInfo {
     pub(crate) fn new(group: TrackGroupId, name: NameId, kind: TrackKind) -> Self {
-        Self { group, name, kind, order: [0; 2], beside: None }
+        Self { group, name, kind, order: [0; 2], beside: None, repeats: false, flat: false }
     }
 }
