@@ -7,6 +7,7 @@ import { run, say } from '../../scripts/shell.ts';
 import { needRust } from '../../scripts/toolchain.ts';
 import { writeChromeJson, writeRepeated } from '../inputs/chrome-json.ts';
 import { writeCpuProfile } from '../inputs/cpu-profile.ts';
+import { writeFolded, writePprof } from '../inputs/stacks.ts';
 
 const FOLDER = process.env.BENCH_INPUTS ?? 'target/bench-inputs';
 
@@ -50,6 +51,8 @@ const WRITERS = {
   mlpd: synthetic('mlpd'),
   nettrace: synthetic('nettrace'),
   gcdump: synthetic('gcdump'),
+  pprof: writePprof,
+  folded: writeFolded,
 };
 
 export type Extension = keyof typeof WRITERS;

@@ -8,9 +8,10 @@ import { formatCount } from '../../client/format.ts';
 import type { Band } from '../../pkg/tideroot.js';
 import { needBrowsers } from '../../scripts/browsers.ts';
 import { fail } from '../../scripts/shell.ts';
+import { benchmarkLeaks } from '../leaks/main.ts';
 import { EXTENSIONS, gzipped, input, repeated } from './inputs.ts';
 import type { Cost } from './meter.ts';
-import { loadInDevTools, loadInPerfetto } from './peers.ts';
+import { loadInDevTools, loadInPerfetto, loadInSpeedscope, secondsOf, topInPprof } from './peers.ts';
 import {
   ask,
   type Load,
@@ -126,6 +127,36 @@ const PARTS: Record<string, () => Promise<void>> = {
     const load = await medianLoad(file);
     versus('V8 snapshot of 5 million nodes', load, await loadInDevTools(file), 6, 2);
     mainThread('three loads of that snapshot', load.longTasks);
+  },
+
+  async profiles() {
+    const top = (file: string) => secondsOf(process.execPath, 'lib/tideroot.js', 'top', file);
+    const [pprof, folded] = [await input('pprof', 1e6), await input('folded', 1e6)];
+    const [ours, theirs] = [top(pprof), topInPprof(pprof)];
+    const beside = `${ours.toFixed(2)} s against ${theirs.seconds.toFixed(2)} s, ${(theirs.seconds / ours).toFixed(1)}x`;
+    row(`\`top\` of a million samples of pprof, beside ${theirs.version}`, beside, '3x', theirs.seconds >= 3 * ours);
+    versus('A million samples of folded stacks', await medianLoad(folded), await loadInSpeedscope(folded), 3, 1);
+    for (const extension of ['pprof', 'folded'] as const) {
+      const time = top(await input(extension, 1e6)) / top(await input(extension, 1e5));
+      row(`\`top\` of ten times the .${extension}`, `${time.toFixed(1)}x the time`, '12x', time <= 12);
+    }
+    await withLoaded(pprof, async (_, page) => {
+      await panelsAnswered(page);
+      const views = [
+        { measure: 'samples' },
+        { labels: [['route', '/route/3']] },
+        { steps: [{ hide: { package: 'shop/pkg7' } }] },
+        { steps: [{ focus: { name: 'Type12.' } }] },
+        { steps: ['groupByPackage'] },
+      ];
+      const calls = views.map((view) => ['profileFlame', view]);
+      const worst = Math.max(...(await timeCalls(page, 'query', calls)));
+      row('Its flame graph in another measure, label or shape, worst of 5', ms(worst), 'under 200 ms', worst < 200);
+    });
+  },
+
+  async leaks() {
+    await benchmarkLeaks({});
   },
 
   async huge() {

@@ -1,7 +1,8 @@
 // The viewers that people use today, each timed from being handed the file until it is usable.
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { run, say } from '../../scripts/shell.ts';
+import { fail, findProgram, outputOf, run, say } from '../../scripts/shell.ts';
 import { CACHE } from '../../scripts/toolchain.ts';
 import { type Cost, metered } from './meter.ts';
 import { inTab, POLLING, painted } from './tab.ts';
@@ -43,4 +44,35 @@ export function loadInDevTools(file: string): Promise<PeerCost> {
       await page.locator('.data-grid-data-grid-node', { hasText: '%' }).first().waitFor();
     })),
   }));
+}
+
+export function loadInSpeedscope(file: string): Promise<PeerCost> {
+  const [version, folder] = ['1.25.0', join(CACHE, 'speedscope')];
+  const site = join(folder, 'node_modules', 'speedscope', 'dist', 'release');
+  if (!existsSync(site)) run('npm', 'install', '--silent', '--ignore-scripts', '--prefix', folder, `speedscope@${version}`);
+  return inTab(site, '', async (page) => ({
+    version: `speedscope ${version}`,
+    ...(await metered(async () => {
+      await page.setInputFiles('input[type=file]', file);
+      await page.getByText('Left Heavy').waitFor();
+      await painted(page);
+    })),
+  }));
+}
+
+/** The median of three runs of a command, from its start to its end. */
+export function secondsOf(program: string, ...args: string[]): number {
+  const once = () => {
+    const start = performance.now();
+    execFileSync(program, args, { stdio: 'ignore' });
+    return (performance.now() - start) / 1000;
+  };
+  return [once(), once(), once()].sort((a, b) => a - b)[1] ?? Number.NaN;
+}
+
+export function topInPprof(file: string): { version: string; seconds: number } {
+  if (!findProgram('go')) fail('this part needs Go on the PATH');
+  // Newer releases compile the tool when it is first used.
+  outputOf('go', 'tool', 'pprof', '-help');
+  return { version: outputOf('go', 'env', 'GOVERSION'), seconds: secondsOf('go', 'tool', 'pprof', '-top', file) };
 }

@@ -7,8 +7,8 @@ const UNPACK_FIRST: &str = "unpack it first";
 /// Offset, signature, what it is, and advice. These are tried before any format, so a signature that lies inside a file
 /// must be one that text does not hold.
 const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
-    (0, b"PERFILE2", "a Linux perf.data file", "convert it to Chrome JSON first"),
-    (0, b"2ELIFREP", "a Linux perf.data file", "convert it to Chrome JSON first"),
+    (0, b"PERFILE2", "a Linux perf.data file", "print it with `perf script > profile.txt`"),
+    (0, b"2ELIFREP", "a Linux perf.data file", "print it with `perf script > profile.txt`"),
     (0, b"SIMPLEPERF", "a simpleperf profile", "record with Perfetto instead"),
     (0, b"tlZ\x04", "a Tracy capture", "open it in Tracy"),
     (0, b"tZst", "a Tracy capture", "open it in Tracy"),
@@ -44,7 +44,6 @@ pub(super) fn refusal(start: &[u8]) -> Option<Error> {
     let signed = SIGNATURES.iter().find(|(at, magic, ..)| start.get(*at..).is_some_and(|rest| rest.starts_with(magic)));
     let (what, advice) = match signed {
         Some(&(_, _, what, advice)) => (what, advice),
-        None if is_pprof(start) => ("a pprof profile", "open it with `go tool pprof`"),
         None if is_etl(start) => ("a Windows ETL trace", "for .NET, record with dotnet-trace"),
         None if matches!(start, [b'S', b'L', b'O', b'W', _, 0, ..]) => {
             ("an Android method trace", "record with Perfetto instead")
@@ -52,19 +51,6 @@ pub(super) fn refusal(start: &[u8]) -> Option<Error> {
         None => return None,
     };
     Some(Error::new(ErrorKind::UnknownFormat, format!("this is {what}, which Tideroot does not read; {advice}")))
-}
-
-/// A sample or period type, which is two string indexes, comes first or right after the time of recording. Some writers
-/// put the strings first, and the first string is always empty.
-fn is_pprof(start: &[u8]) -> bool {
-    let after_time = start.strip_prefix(b"\x48").and_then(|rest| rest.get(9..));
-    let is_type = |rest: &[u8]| {
-        matches!(
-            rest,
-            [0x0a | 0x5a, 4..=6, 0x08, ..0x80, 0x10, ..] | [0x0a | 0x5a, 5 | 6, 0x08, 0x80..=0xff, _, 0x10, ..]
-        )
-    };
-    is_type(start) || after_time.is_some_and(is_type) || start.starts_with(b"\x32\0\x32")
 }
 
 /// A buffer's size is a multiple of 1,024. After the first one's 72-byte header comes a system event: its version, its

@@ -12,6 +12,7 @@ mod jvm;
 mod loader;
 mod perfetto;
 mod recording;
+mod stacks;
 mod unreal;
 mod v8;
 
@@ -41,15 +42,24 @@ pub struct Format {
 
 /// The first to recognise a file reads it. Binary formats come before the text that they could be mistaken for.
 fn formats() -> impl Iterator<Item = &'static Format> {
-    [dotnet::FORMATS, jvm::FORMATS, unreal::FORMATS, perfetto::FORMATS, v8::FORMATS, chrome_json::FORMATS]
-        .into_iter()
-        .flatten()
+    [
+        dotnet::FORMATS,
+        jvm::FORMATS,
+        unreal::FORMATS,
+        stacks::FORMATS,
+        perfetto::FORMATS,
+        v8::FORMATS,
+        chrome_json::FORMATS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// A file's format, and how many bytes of other text come before the recording.
 fn recognise(start: &[u8]) -> Option<(&'static Format, usize)> {
     let at = |offset: usize| Some((formats().find(|format| (format.recognise)(&start[offset..]))?, offset));
-    let as_text = || Some((jvm::TEXT_FORMATS.iter().find(|format| (format.recognise)(start))?, 0));
+    let as_text =
+        || Some((stacks::TEXT_FORMATS.iter().chain(jvm::TEXT_FORMATS).find(|format| (format.recognise)(start))?, 0));
     at(0).or_else(|| codec::json::recording_in_text(start).and_then(at)).or_else(as_text)
 }
 

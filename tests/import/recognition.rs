@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use tideroot::error::ErrorKind;
 
 use crate::perfetto::pftrace_writer::*;
-use crate::support::{gzip, seeded, try_open};
+use crate::support::{seeded, try_open};
 
 /// The format that the bytes were read as, even if that failed.
 fn format_of(bytes: &[u8]) -> Option<&'static str> {
@@ -17,13 +17,7 @@ fn at(offset: usize, bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn well_known_formats_are_named() {
-    let value_type = |number, name| msg(number, &[int(1, name), int(2, 2)]);
-    let files: [(Vec<u8>, &str); 16] = [
-        (gzip(&[value_type(1, 1), text(6, "")].concat()), "pprof"),
-        (value_type(1, 300), "pprof"),
-        (value_type(11, 1), "pprof"),
-        ([int(9, 1_700_000_000_000_000_000), value_type(1, 1)].concat(), "pprof"),
-        ([text(6, ""), text(6, "cpu")].concat(), "pprof"),
+    let files: [(Vec<u8>, &str); 11] = [
         (b"PERFILE2\x68\0\0\0\0\0\0\0".into(), "perf.data"),
         (b"tlZ\x04\x10\0\0\0".into(), "Tracy"),
         (b"tZst\x10\0\0\0".into(), "Tracy"),

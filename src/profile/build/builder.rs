@@ -100,6 +100,15 @@ impl ProfileBuilder {
         }
     }
 
+    pub fn frame_of(&self, id: FrameId) -> Frame {
+        self.frames[id.0 as usize]
+    }
+
+    /// What was given to [`Self::replace_frame`], or else the frame itself.
+    pub fn replacement(&self, id: FrameId) -> Vec<FrameId> {
+        self.replacements.get(&id).map_or_else(|| vec![id], |frames| frames.to_vec())
+    }
+
     /// The frames that have not been replaced, for symbols and maps to rename.
     pub fn frames(&self) -> Vec<(FrameId, Frame)> {
         let all = (0..).map(FrameId).zip(self.frames.iter().copied());
