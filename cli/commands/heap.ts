@@ -1,18 +1,18 @@
 import { formatBytes, formatCount, formatTime } from '../../client/format.ts';
+import { indented } from '../../client/heap-text.ts';
 import type {
   ChainAnswer,
   DuplicateStringRow,
-  LeakRow,
-  Leaks,
+  Held,
   ObjectRow,
   ReferenceTableRow,
   RootKind,
   RootRow,
+  ThreadRow,
   TypeRow,
 } from '../../pkg/tideroot.js';
 import {
   allOf,
-  BASE_FLAG,
   choiceFlag,
   countFlag,
   HEAP_FLAG,
@@ -23,6 +23,7 @@ import {
 } from '../terminal/flags.ts';
 import { printNote } from '../terminal/print.ts';
 import { answerCommand, type ListColumn, listCommand, tableLines } from './command.ts';
+import { holders, leaks, TARGET_FLAGS } from './leaks.ts';
 
 const ROOT_KINDS = allOf<RootKind>()(
   'static',
@@ -48,6 +49,15 @@ const sortFlags = (...fields: string[]) => ({
   ascending: switchFlag('smallest first'),
 });
 
+const NARROWING_FLAGS = {
+  package: textFlag('NAME', 'only those of this package'),
+  loader: textFlag('ID', 'only those of this class loader: its id, or boot'),
+  held: choiceFlag(
+    allOf<Held>()('strong', 'finalizer', 'soft', 'weak', 'unreachable'),
+    'only objects that are held in this way, and no more firmly',
+  ),
+};
+
 const count = <Row>(title: string, value: (row: Row) => number | null | undefined): ListColumn<Row> => ({
   title,
   value,
@@ -58,7 +68,6 @@ const bytes = <Row>(title: string, value: (row: Row) => number | null | undefine
   value,
   format: formatBytes,
 });
-const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
 
 const OBJECT_COLUMNS: ListColumn<ObjectRow>[] = [
   bytes('Retained', (row) => row.retainedBytes),
@@ -71,39 +80,15 @@ const OBJECT_COLUMNS: ListColumn<ObjectRow>[] = [
   },
 ];
 
-const LEAK_COLUMNS: ListColumn<LeakRow>[] = [
-  { title: 'Type', value: (row) => row.type },
-  count('Count', (row) => row.count),
-  bytes('Bytes', (row) => row.bytes),
-  count('Count change', (row) => row.countDelta),
-  bytes('Bytes change', (row) => row.bytesDelta),
-  { title: 'Held by', value: (row) => row.blame },
-  { title: 'Example', value: (row) => row.example.id },
-];
-
-const leaks = listCommand({
-  name: 'leaks',
-  about: 'Likely leaks with their chains; with several heaps, the chains that grew',
-  flags: {
-    ...HEAP_FLAG,
-    ...BASE_FLAG,
-    fromNs: { ...RANGE_FLAGS.fromNs, help: 'list the survivors among the objects made from this time on: 1.5ms, 2s' },
-    toNs: { ...RANGE_FLAGS.toNs, help: 'and up to this time' },
-  },
-  async ask(trace, options) {
-    const answer: Leaks = await trace.query('leaks', options);
-    if (answer.note) printNote(`note: ${answer.note}`);
-    return answer;
-  },
-  columns: LEAK_COLUMNS,
-  describe: ({ rows }) => rows.flatMap(({ sentence, text }) => ['', sentence, ...indented(text)]).slice(1),
-});
-
 const TYPE_COLUMNS: ListColumn<TypeRow>[] = [
   bytes('Retained', (row) => row.retainedBytes),
   bytes('Shallow', (row) => row.shallowBytes),
   count('Count', (row) => row.count),
-  { title: 'Type', value: (row) => row.name },
+];
+
+const GROUP_COLUMNS: ListColumn<TypeRow>[] = [
+  count('Types', (row) => row.types),
+  { title: 'Group', value: (row) => row.name },
 ];
 
 const types = listCommand({
@@ -114,10 +99,15 @@ const types = listCommand({
     type: textFlag('NAME', 'only this type'),
     name: textFlag('TEXT', 'only types whose name contains this'),
     own: switchFlag("only the program's own types"),
+    by: choiceFlag(['type', 'package', 'loader'], 'a row for each type, package or class loader'),
+    ...NARROWING_FLAGS,
     ...sortFlags('retainedBytes', 'shallowBytes', 'count', 'name'),
   },
   ask: (trace, options) => trace.query('types', options),
-  columns: TYPE_COLUMNS,
+  columns: ({ rows }) => [
+    ...TYPE_COLUMNS,
+    ...(rows[0]?.types ? GROUP_COLUMNS : [{ title: 'Type', value: (row: TypeRow) => row.name }]),
+  ],
 });
 
 const objects = listCommand({
@@ -127,6 +117,7 @@ const objects = listCommand({
     ...HEAP_FLAG,
     type: textFlag('NAME', 'only objects of this type'),
     search: textFlag('TEXT', "an id, or part of a type's name or of a string"),
+    ...NARROWING_FLAGS,
     fromNs: { ...RANGE_FLAGS.fromNs, help: 'only objects made from this time on: 1.5ms, 2s' },
     toNs: { ...RANGE_FLAGS.toNs, help: 'and up to this time' },
     ...sortFlags('retainedBytes', 'shallowBytes', 'id', 'type', 'allocatedNs'),
@@ -147,8 +138,7 @@ const chain = answerCommand({
   about: 'Why an object is alive: its shortest chain from a root',
   flags: {
     ...HEAP_FLAG,
-    object: textFlag('ID', 'the object: 0xf04fe4f8, @83849'),
-    type: textFlag('NAME', 'or the largest object of this type'),
+    ...TARGET_FLAGS,
     ignoreFields: repeated({
       ...textFlag('FIELD', 'search as if this field were null: a.B.name, name'),
       name: 'ignore-field',
@@ -167,6 +157,50 @@ const dominators = listCommand({
   flags: { ...HEAP_FLAG, object: textFlag('ID', 'list what is right below this object') },
   ask: (trace, options) => trace.query('dominators', options),
   columns: OBJECT_COLUMNS,
+});
+
+const THREAD_COLUMNS: ListColumn<ThreadRow>[] = [
+  bytes('Retained', (row) => row.retainedBytes),
+  count('Frames', (row) => row.depth),
+  { title: 'Thread', value: (row) => row.name },
+  { title: 'State', value: (row) => [row.outOfMemory && 'OutOfMemoryError', row.state].filter(Boolean).join(', ') },
+  { title: 'In', value: (row) => row.place },
+];
+
+const retains = (bytes: number | null) => bytes !== null && `retains ${formatBytes(bytes)}`;
+
+function threadLines({ name, state, outOfMemory, retainedBytes, object, frames }: ThreadRow): string[] {
+  const describe = (row: ObjectRow & { shared?: boolean }) =>
+    [`${row.type} ${row.id}`, retains(row.retainedBytes), row.shared && 'shared'].filter(Boolean).join(', ');
+  const stack = frames.flatMap(({ name, locals, localCount }) => [
+    name === null ? 'in no recorded frame' : `at ${name}`,
+    ...indented(indented(locals.map(describe))),
+    ...(localCount > locals.length ? [`    and ${formatCount(localCount - locals.length)} smaller ones`] : []),
+  ]);
+  return [
+    '',
+    [`Thread ${name}`, outOfMemory && 'threw OutOfMemoryError', state, retains(retainedBytes)]
+      .filter(Boolean)
+      .join(', '),
+    ...indented([...(object ? [describe(object)] : []), ...stack]),
+  ];
+}
+
+const threads = listCommand({
+  name: 'threads',
+  about: "Each thread's stack, the locals of each frame, and what they retain",
+  flags: {
+    ...HEAP_FLAG,
+    name: textFlag('TEXT', 'only threads whose name contains this'),
+    brief: switchFlag('one line for each thread, without its stack'),
+    ...sortFlags('retainedBytes', 'depth', 'name'),
+  },
+  ask: (trace, options) => trace.query('threads', options),
+  columns: THREAD_COLUMNS,
+  report({ total, rows }, { options }) {
+    if (total === 0) return [options.name ? 'Nothing to list.' : 'This heap records no threads.'];
+    return options.brief ? tableLines(THREAD_COLUMNS, rows) : rows.flatMap(threadLines).slice(1);
+  },
 });
 
 const ROOT_COLUMNS: ListColumn<RootRow>[] = [
@@ -200,7 +234,11 @@ const strings = listCommand({
   name: 'strings',
   about: 'Strings that are in a heap more than once, by the bytes that they waste',
   flags: { ...HEAP_FLAG, ...sortFlags('wastedBytes', 'count') },
-  ask: (trace, options) => trace.query('strings', options),
+  async ask(trace, options) {
+    const answer = await trace.query('strings', options);
+    if (answer.note) printNote(`note: ${answer.note}`);
+    return answer;
+  },
   columns: STRING_COLUMNS,
 });
 
@@ -240,4 +278,4 @@ const references = answerCommand({
     tables.length > 0 ? tables.flatMap(referenceTableLines).slice(1) : ['No reference tables.'],
 });
 
-export const HEAP_COMMANDS = [leaks, types, objects, chain, dominators, roots, references, strings];
+export const HEAP_COMMANDS = [leaks, types, objects, chain, holders, dominators, threads, roots, references, strings];

@@ -3,24 +3,31 @@
 //! An importer fills a [`HeapBuilder`] for each heap and gives it to [`Heaps::add`]. All that is particular to a runtime
 //! arrives as data: the [`Habit`] of each type, the [`EdgeKind`] of each edge, the rank of each [`Root`].
 
+mod breakdown;
 mod build;
 mod census;
 mod chains;
 mod dominators;
+mod held;
+mod holders;
 mod index;
 mod leaks;
 mod model;
 mod roots;
 mod strings;
+mod threads;
 
 use std::rc::Rc;
 
+pub use breakdown::{Breakdown, GroupBy, TypeGroup};
 pub use build::builder::{Address, HeapBuilder, Target};
 pub use census::{Census, TypeTotals};
 pub use chains::fold::{Chain, Line};
 pub use chains::search::{Link, Paths, Reach, Rules};
 pub use dominators::icicle::{Block, Icicle};
 pub use dominators::tree::Dominators;
+pub use held::{Held, Holding};
+pub use holders::{Holder, Holders, MAX_LISTED_HOLDERS};
 pub use index::Detail;
 pub use leaks::blame::Blame;
 pub use leaks::groups::{Above, ChainGroup, ChainGroups};
@@ -35,7 +42,8 @@ pub use model::root::{Hold, Root, RootId, RootKind, RootSpan, TableKind};
 pub use model::values::{FieldValue, Revision, Values};
 pub use roots::references::{ReferenceGroup, ReferenceTable};
 pub use roots::root_index::{RangeMatch, RootIndex, RootIndexBuilder, RootRange};
-pub use strings::Duplicates;
+pub use strings::{DuplicateList, Duplicates};
+pub use threads::{ThreadShares, holds_by_thread};
 
 use crate::base::steps::Pace;
 use crate::base::warnings::{WarningKind, Warnings};

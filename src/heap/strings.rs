@@ -19,6 +19,9 @@ const WORK_PER_READ: usize = 256;
 const STRING_BYTES: u64 = 16;
 const DUPLICATE_BYTES: u64 = 96;
 
+/// Reading a string takes up to this much for each character: as it is in the file, and as it is decoded.
+const READ_BYTES_PER_CHAR: u64 = 8;
+
 /// Strings with the same contents.
 #[derive(Clone, Copy, Debug)]
 pub struct Duplicates {
@@ -28,14 +31,37 @@ pub struct Duplicates {
     pub wasted_bytes: u64,
 }
 
+pub struct DuplicateList {
+    /// In the order of their first copies.
+    pub all: Vec<Duplicates>,
+    /// Strings that the recording cut, or that are too long for the memory limit. Nothing says which are equal.
+    pub uncompared: u64,
+}
+
 impl Heap {
     /// Gives the start of every string's text, in the order of the objects.
     pub async fn each_string(&self, pace: &Pace, visit: &mut dyn FnMut(ObjectId, &str)) {
+        self.each_string_up_to(MAX_COMPARED_CHARS, pace, visit).await;
+    }
+
+    /// Gives every string's text if all of it is known, and otherwise `None`.
+    async fn each_whole_string(&self, pace: &Pace, visit: &mut dyn FnMut(ObjectId, Option<&str>)) {
+        let max_chars = max_read_chars();
+        let mut visit_if_whole =
+            |object, text: &str| visit(object, Some(text).filter(|text| self.is_whole(object, text, max_chars)));
+        self.each_string_up_to(max_chars, pace, &mut visit_if_whole).await;
+    }
+
+    fn is_whole(&self, object: ObjectId, text: &str, max_chars: usize) -> bool {
+        !self.is_cut(object) && (text.len() < max_chars || text.chars().count() < max_chars)
+    }
+
+    async fn each_string_up_to(&self, max_chars: usize, pace: &Pace, visit: &mut dyn FnMut(ObjectId, &str)) {
         let mut work = 0;
         for object in self.nodes() {
             work += 1;
             if self.habit(object).role == Role::Text && self.is_listed(object) {
-                let text = self.text(object, MAX_COMPARED_CHARS);
+                let text = self.text(object, max_chars);
                 work += WORK_PER_READ + text.as_ref().map_or(0, String::len);
                 text.inspect(|text| visit(object, text));
             }
@@ -46,23 +72,31 @@ impl Heap {
         }
     }
 
-    /// Strings count as equal when their texts and sizes are: a recording may keep only the start of a long one.
-    pub fn is_copy_of(&self, object: ObjectId, text: &str, (original, original_text): (ObjectId, &str)) -> bool {
-        text == original_text && self.shallow_bytes(object) == self.shallow_bytes(original)
+    /// The strings that equal this one, itself included.
+    pub async fn copies_of(&self, original: ObjectId, pace: &Pace) -> Option<Vec<ObjectId>> {
+        let (wanted, mut copies) = (self.text(original, max_read_chars())?, Vec::new());
+        // One more character tells a longer string from it.
+        let max_chars = wanted.chars().count() + 1;
+        self.each_string_up_to(max_chars, pace, &mut |object, text| {
+            copies.extend((text == wanted && self.is_whole(object, text, max_chars)).then_some(object));
+        })
+        .await;
+        Some(copies)
     }
 
-    /// In the order of their first copies. Strings too long to be compared are left out.
-    pub async fn duplicate_strings(&self, pace: &Pace) -> Result<Vec<Duplicates>> {
+    pub async fn duplicate_strings(&self, pace: &Pace) -> Result<DuplicateList> {
         let strings = self.census().types().filter(|totals| totals.role == Role::Text);
         let count = strings.map(|totals| totals.tally.count).sum::<u64>().min(self.node_count() as u64);
         memory::need(count * STRING_BYTES)?;
         let hasher = DefaultHashBuilder::default();
         let (mut objects, mut hashes) = (Vec::with_capacity(count as usize), Vec::with_capacity(count as usize));
-        self.each_string(&pace.part(0.0, 0.9), &mut |object, text| {
-            if text.len() < MAX_COMPARED_CHARS || text.chars().count() < MAX_COMPARED_CHARS {
+        let mut uncompared = 0;
+        self.each_whole_string(&pace.part(0.0, 0.9), &mut |object, text| match text {
+            Some(text) => {
                 objects.push(object);
-                hashes.push(hasher.hash_one((text, self.shallow_bytes(object))));
+                hashes.push(hasher.hash_one(text));
             }
+            None => uncompared += 1,
         })
         .await;
 
@@ -89,6 +123,10 @@ impl Heap {
         })
         .await;
         all.retain(|copies| copies.count > 1);
-        Ok(all)
+        Ok(DuplicateList { all, uncompared })
     }
+}
+
+fn max_read_chars() -> usize {
+    (memory::free_bytes().max(memory::SMALL_BYTES) / READ_BYTES_PER_CHAR).min(i32::MAX as u64) as usize
 }

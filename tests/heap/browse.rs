@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 use tideroot::error::ErrorKind;
+use tideroot::heap::{Heap, ObjectId, Values};
 use tideroot::trace::Trace;
 
-use crate::sketch::{AMPLE_BYTES, Sketch, drawn, index, indexed, listed};
+use crate::sketch::{AMPLE_BYTES, Sketch, drawn, index, indexed, listed, repeat};
 use crate::support::ask;
 
 const DIAMOND: &str = "<static> --> App=1 -left-> Hop#1=10 -to-> Shared=1000
@@ -39,7 +40,7 @@ fn objects_are_sorted_and_paged() {
     assert_eq!(sizes(json!({ "type": "Hop" })), ["20", "100", "10"]);
     assert_eq!(sizes(json!({ "type": "Hop", "sort": "shallowBytes", "ascending": true, "offset": 1 })), ["20", "100"]);
     assert_eq!(sizes(json!({ "sort": "type", "ascending": true, "limit": 3 })), ["1", "4", "8"]);
-    assert_eq!(sizes(json!({ "select": { "reach": "weak" } })), ["4"]);
+    assert_eq!(sizes(json!({ "held": "weak" })), ["4"]);
     assert_eq!(sizes(json!({ "type": "Nothing" })), [""; 0]);
 }
 
@@ -136,6 +137,31 @@ fn duplicate_strings_waste_all_but_one_copy() {
     assert_eq!(ask(&trace, "objects", json!({ "select": answer["rows"][0]["select"] }))["total"], 3);
 }
 
+/// Each object's text is a thousand letters for each of its bytes. The recording has cut those of an odd size.
+struct LongTexts;
+
+impl Values for LongTexts {
+    fn text(&self, heap: &Heap, object: ObjectId, _: usize) -> Option<String> {
+        let ending = if object == ObjectId(0) { "?" } else { "!" };
+        Some("x".repeat(1000 * heap.shallow_bytes(object) as usize) + ending)
+    }
+
+    fn is_cut(&self, heap: &Heap, object: ObjectId) -> bool {
+        heap.shallow_bytes(object) % 2 == 1
+    }
+}
+
+#[test]
+fn long_strings_are_compared_to_their_end_and_cut_ones_not_at_all() {
+    let mut sketch = Sketch::new(&(repeat(8, "\"long\"#%=100") + &repeat(3, "\"cut\"#%=1")));
+    sketch.builder.set_values(std::rc::Rc::new(LongTexts));
+    let trace = indexed(sketch.builder);
+    let answer = ask(&trace, "strings", json!({}));
+    assert_eq!(listed(&answer["rows"], &["count", "wastedBytes"]), ["7 600"]);
+    assert_eq!(answer["note"], "3 long strings were not compared: only the start is known.");
+    assert_eq!(ask(&trace, "objects", json!({ "select": answer["rows"][0]["select"] }))["total"], 7);
+}
+
 #[test]
 fn native_memory_counts_in_retained_sizes_only() {
     let mut sketch = Sketch::new("<static> --> App -logo-> Bitmap");
@@ -153,7 +179,7 @@ fn odd_options_get_an_answer_or_a_refusal_from_every_command_at_every_detail() {
     let options = [
         json!({ "object": "0x1" }),
         json!({ "object": "0x3", "offset": most, "limit": most, "width": 0, "pixels": 0, "base": 0 }),
-        json!({ "object": "0x3", "ignoreObjects": ["0x3"], "ignoreLinks": [most], "followWeak": true, "under": most }),
+        json!({ "object": "0x3", "ignoreObjects": ["0x3"], "holder": most, "followWeak": true, "under": most }),
         json!({ "object": "@", "fromNs": 1e300, "toNs": -1e300, "search": "", "sort": "" }),
         json!({ "type": "", "node": most, "group": most, "select": { "root": most }, "collapsed": [most] }),
         json!({ "select": { "referenceRow": [0, most] }, "of": { "select": { "flagged": [most] } } }),

@@ -84,13 +84,12 @@ const HELD_FOUR_WAYS: &str = "<static> --> App -near-> Leak
                               <stack> --> Leak";
 
 #[test]
-fn ignoring_references_one_by_one_shows_every_holder() {
+fn fields_objects_and_roots_can_be_ignored() {
     let with = |mut options: Value| {
         options["type"] = json!("Leak");
         chain(HELD_FOUR_WAYS, options)
     };
-    let last_link = &with(json!({}))["lines"][1]["link"];
-    assert_eq!(listed(&with(json!({ "ignoreLinks": [last_link] }))["steps"], &["via"]), ["null", "far", "last"]);
+    assert_eq!(listed(&with(json!({ "ignoreFields": ["near"] }))["steps"], &["via"]), ["null", "far", "last"]);
     assert_eq!(with(json!({ "ignoreFields": ["App.near", "last"] }))["root"]["kind"], "stack");
     assert_eq!(with(json!({ "ignoreObjects": ["0x1"] }))["root"]["kind"], "stack");
 
@@ -101,6 +100,26 @@ fn ignoring_references_one_by_one_shows_every_holder() {
 
     let freed = with(json!({ "ignoreRoots": ["static", "stack"] }));
     assert_eq!(freed["explanation"], "Nothing else holds it: without what is ignored, it would be collected.");
+}
+
+#[test]
+fn a_type_stands_for_a_live_instance_before_larger_garbage() {
+    let size = |heap| chain(heap, json!({ "type": "Leak" }))["object"]["shallowBytes"].clone();
+    assert_eq!(
+        size("Leak#1=900 \n <static> --> Ref ~referent~> Leak#2=500 \n Ref -a-> Leak#3=1 \n Ref -b-> Leak#4=2"),
+        2
+    );
+    assert_eq!(size("Leak#1=900 \n Leak#2=901 \n <static> --> App"), 901);
+}
+
+#[test]
+fn the_middle_of_a_very_long_chain_is_left_out() {
+    let list: String = (0..100_010).map(|number| format!(" -next-> Node#{number}")).collect();
+    let answer = chain(&format!("<static> --> App{list} -last-> Leak"), json!({ "type": "Leak" }));
+    let steps = answer["steps"].as_array().unwrap();
+    let gaps: Vec<_> = (0..).zip(steps).filter_map(|(at, step)| Some((at, step["skipped"].as_u64()?))).collect();
+    assert_eq!((steps.len(), gaps, &answer["stepCount"]), (100_000, vec![(50_000, 12)], &json!(100_012)));
+    assert_eq!((&steps[0]["type"], &steps[99_999]["type"]), (&json!("App"), &json!("Leak")));
 }
 
 #[test]

@@ -4,10 +4,13 @@
 mod browse;
 mod budget;
 mod chains;
+mod grouping;
+mod holders;
 mod leaks;
 mod shapes;
 mod sketch;
 #[path = "../support/mod.rs"]
 mod support;
+mod threads;
 mod time;
 mod twins;

@@ -4,6 +4,7 @@ import {
   chain,
   chooseType,
   copiedBy,
+  holders,
   noChain,
   objectPane,
   objectTitle,
@@ -18,14 +19,6 @@ test.beforeEach(async ({ page }) => {
   await drop(page, fixture('jvm/jdk17-after.hprof.gz'));
   await openTab(page, 'Types');
 });
-
-const cutAt = async (page, line, way) => {
-  await line
-    .getByRole('button', { name: /^Ways to ignore/ })
-    .first()
-    .click();
-  await page.getByRole('button', { name: way, exact: true }).click();
-};
 
 test('collections and runs fold, unfold, and are copied as text', async ({ page }) => {
   await chooseType(page, 'Leaks$InList');
@@ -49,26 +42,27 @@ test('collections and runs fold, unfold, and are copied as text', async ({ page 
   await expect(steps.last()).toContainText(await run.getByRole('link').first().textContent());
 });
 
-test('ignoring a reference, a field or a kind of root finds what else holds it', async ({ page }) => {
+test('all holders are shown at once, and stay through a visit to another tab', async ({ page }) => {
   await chooseType(page, 'Leaks$TwoPaths');
-  await expect(chain(page).nth(1)).toContainText('Leaks.SHORT_WAY');
-  await cutAt(page, chain(page).nth(1), /^Ignore Leaks\.SHORT_WAY → /);
-  await expect(chain(page).nth(1)).toContainText('Leaks.LONG_WAY');
-  await expectAccessible(page);
-  await cutAt(page, chain(page).last(), 'Ignore the field Leaks$Hop.to everywhere');
-  await expect(noChain(page)).toContainText('Nothing else holds it');
-  await button(page, 'Restore all').click();
-  await expect(chain(page).nth(1)).toContainText('Leaks.SHORT_WAY');
   await button(page, 'What else holds it?').click();
-  await expect(chain(page).nth(1)).toContainText('Leaks.LONG_WAY');
+  await expect(objectPane(page)).toContainText('It has 2 holders');
+  await expect(holders(page)).toContainText([/1\. Leaks\.SHORT_WAY/, /2\. Leaks\$Hop\.to.*Leaks\.LONG_WAY/]);
+  await expectAccessible(page);
+  expect(await copiedBy(page, 'Copy as text')).toMatch(
+    /^Leaks\$TwoPaths 0x.*\n\n1\. Leaks\.SHORT_WAY\n {2}static field/s,
+  );
+  await openTab(page, 'Roots');
+  await openTab(page, 'Types');
+  await expect(holders(page)).toHaveCount(2);
 
-  await chooseType(page, 'Leaks$JniHeld');
-  await expect(chain(page).first()).toContainText('JNI global references');
-  await expect(objectPane(page).getByText('Ignoring')).toBeHidden();
-  await cutAt(page, chain(page).first(), 'Ignore all JNI global roots');
-  await expect(noChain(page)).toContainText('Nothing else holds it');
-  await button(page, 'Restore all JNI global roots').click();
-  await expect(chain(page).first()).toContainText('JNI global references');
+  await chooseType(page, 'Leaks$InList');
+  await expect(chain(page).nth(1)).toContainText('Leaks.LIST');
+  await button(page, 'What else holds it?').click();
+  await expect(objectPane(page)).toContainText('Nothing else holds it');
+  await button(page, 'in ArrayList').click();
+  await expect(page.getByRole('list', { name: 'Steps' })).toContainText('elementData → Object[]');
+  await button(page, 'Shortest chain').click();
+  await expect(chain(page).nth(1)).toContainText('Leaks.LIST');
 });
 
 test('a missing chain is explained, weak references are followed on request, and a stack names its frame', async ({

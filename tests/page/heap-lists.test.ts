@@ -30,6 +30,47 @@ test('while a list is being replaced, a click means the row in sight and a key t
   await expect(table(page, 'Objects').locator('[aria-selected=true]')).toHaveAttribute('aria-rowindex', `${total + 1}`);
 });
 
+test('a filter that hides the selected type selects one that it shows', async ({ page }) => {
+  await openTab(page, 'Types');
+  await chooseType(page, 'Leaks$InList');
+  await rows(page, 'Objects').nth(1).click();
+  await page.getByLabel('Filter types').fill('AllTypes');
+  await expect(table(page, 'Types').locator('[aria-selected=true]')).toContainText('Leaks$AllTypes');
+  await expect(objectTitle(page)).toContainText('Leaks$AllTypes');
+});
+
+test('types are grouped by package and by loader, and narrowed by how they are held', async ({ page }) => {
+  await openTab(page, 'Types');
+  await page.getByLabel('Group by').selectOption('package');
+  await page.getByLabel('Filter types').fill('java.util.concurrent');
+  await page.locator('td[title="java.util.concurrent"]').dblclick();
+  await expect(row(page, 'Types', 'CopyOnWriteArrayList')).toBeVisible();
+  await expect(rows(page, 'Types').filter({ hasNotText: 'java.util.concurrent.' })).toHaveCount(0);
+  await expectAccessible(page);
+
+  await page.getByLabel('Group by').selectOption('loader');
+  await row(page, 'Types by loader', 'AppClassLoader').getByRole('button').click();
+  await expect(row(page, 'Types', 'Leaks$InList')).toBeVisible();
+  await page.getByLabel('How they are held').selectOption('soft');
+  await expect(rows(page, 'Types')).toContainText(['Leaks$SoftOnly']);
+  await expect(noChain(page)).toContainText('Only weak, soft or phantom');
+  await button(page, 'Back to the groups').click();
+  await expect(rows(page, 'Types by loader')).toContainText(['AppClassLoader']);
+});
+
+test('a thread leads to its frames, their locals and why each is alive', async ({ page }) => {
+  await openTab(page, 'Threads');
+  await page.getByLabel('Filter threads').fill('stack-holder');
+  await expect(rows(page, 'Threads')).toContainText([/stack-holder.*Leaks\.holdOnStack/]);
+  await expect(row(page, 'Stack', 'Leaks$OnStack')).toHaveAttribute('aria-selected', 'true');
+  await expect(chain(page).first()).toContainText('stack of thread stack-holder');
+  await expectAccessible(page);
+  await row(page, 'Stack', 'Leaks.holdOnStack').locator('.twisty').click();
+  await expect(row(page, 'Stack', 'Leaks$OnStack')).toBeHidden();
+  await row(page, 'Stack', 'the thread').click();
+  await expect(objectTitle(page)).toContainText('java.lang.Thread');
+});
+
 test('merged chains count a type by what holds it, and lead to those objects', async ({ page }) => {
   await openTab(page, 'Types');
   await button(page, 'Own').click();
@@ -63,6 +104,8 @@ test('the dominator tree unfolds as a table and zooms as a picture', async ({ pa
   await row(page, 'Dominators', 'BUS').click();
   await objectPane(page).getByRole('button', { name: '18 other objects' }).click();
   await expect(rows(page, 'Dominators')).toContainText(['listeners CopyOnWriteArrayList']);
+  await page.goBack();
+  await expect(row(page, 'Dominators', 'class Leaks')).toBeVisible();
 
   await button(page, 'Picture').click();
   const block = page.getByRole('treeitem', { name: /^Leaks\$InList × 30/ });
@@ -109,6 +152,8 @@ test('search finds a type, an id and a string; duplicates and garbage are listed
   const search = page.getByLabel('Search by type, id or string content');
   await search.fill('0xf05efcf0');
   await expect(rows(page, 'Objects')).toContainText(['Leaks$AllTypes']);
+  await search.fill('f04fe1c0');
+  await expect(rows(page, 'Objects')).toContainText(['Leaks$WeakAndFar']);
   await search.fill('stack-holder');
   await row(page, 'Objects', 'java.lang.String').click();
   await expect(objectPane(page).locator('pre')).toHaveText('stack-holder');

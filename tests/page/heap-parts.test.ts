@@ -1,6 +1,6 @@
 // The parts of the heap panels that need no page.
 import { expect, test } from '@playwright/test';
-import { shortField, shortType } from '../../www/panels/heap/shorten.ts';
+import { shortField, shortFrame, shortType } from '../../www/panels/heap/shorten.ts';
 import { fold, isUnfolded, rowCount, runsOfPage, unfold } from '../../www/panels/heap/unfolding.ts';
 
 test('names lose their packages, and addresses and keys lose nothing', () => {
@@ -9,6 +9,7 @@ test('names lose their packages, and addresses and keys lose nothing', () => {
   expect(shortType('System.Collections.Generic.List<My.App.Page,System.String>')).toBe('List<Page,System.String>');
   expect(shortType('Window / https://www.example.com')).toBe('Window / https://www.example.com');
   expect(shortField('com.example.Player.cache["see www.example.com"]')).toBe('Player.cache["see www.example.com"]');
+  expect(shortFrame('a.b.C$D.run(C.java:7)')).toBe('C$D.run(C.java:7)');
   expect(shortField('the variable a of f (app.min.js:21)')).toBe('the variable a of f (app.min.js:21)');
 });
 

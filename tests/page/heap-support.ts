@@ -19,6 +19,10 @@ export const objectTitle = (page) => objectPane(page).getByRole('heading', { lev
 export const chain = (page) => page.getByRole('list', { name: 'Chain', exact: true }).locator('> li');
 export const noChain = (page) => page.getByRole('note', { name: 'Why there is no chain' });
 
+/** Each with its heading and its chain. */
+export const holders = (page) => page.getByRole('list', { name: 'Holders', exact: true }).locator('> li');
+export const verdict = (page) => page.getByRole('note', { name: 'Verdict' });
+
 export const historyBars = (page) => page.getByRole('figure', { name: 'Count in each heap' }).getByRole('button');
 
 export async function chooseType(page, name) {

@@ -6,6 +6,9 @@ export function chosenHeap({ heap, area, summary }: State): number {
   return heap ?? (area ? summary?.defaultHeapInRange : summary?.defaultHeap) ?? -1;
 }
 
+/** The changes that go to a heap. An object's id means nothing in another. */
+export const inHeap = (heap: number | undefined) => ({ heap: heap ?? null, object: null, retainer: null });
+
 /** The heap that a range brought up stays when the range goes. */
 export function pinHeap(): void {
   const state = snapshot();

@@ -19,11 +19,28 @@ export interface Tab {
 export const TAB_IDS = { selection: 'selection', statistics: 'stats', leaks: 'leaks', objects: 'types' };
 const TABS_ON_AREA = ['flame', 'compare'];
 
+/** Samples without chains cannot say what leaks, so a recording that has only those opens on its time. */
+function leadsWithHeap({ heaps, defaultHeap }: Summary): boolean {
+  const heap = heaps[defaultHeap ?? -1];
+  return !heap?.sampled || heap.hasRoots;
+}
+
+/** The tab with this id if it is among those shown, and otherwise the one that a recording opens on. */
+export function activeTab(tabs: Tab[], summary: Summary, id: string | null): Tab | undefined {
+  const leads = (tab: Tab) => tab.section === 'heap' && leadsWithHeap(summary);
+  return tabs.find((tab) => tab.id === id) ?? tabs.find(leads) ?? tabs[0];
+}
+
+export function showsLeaks(): boolean {
+  const { tab, summary } = snapshot();
+  return tab === null ? !!summary?.heaps.length && leadsWithHeap(summary) : tab === TAB_IDS.leaks;
+}
+
 /** Opens the statistics, unless an open tab makes its own use of the area. */
 export function selectArea(area: Area): void {
-  const { tab, summary } = snapshot();
-  const listsSurvivors =
-    (tab ?? TAB_IDS.leaks) === TAB_IDS.leaks && summary?.heaps.some((heap) => heap.allocations > 0);
-  if (listsSurvivors) navigate({ area, object: null });
+  const { tab, base, summary } = snapshot();
+  const listsSurvivors = showsLeaks() && summary?.heaps.some((heap) => heap.allocations > 0);
+  // Only a range along the ruler, which has no tracks, can stand for the heaps that it crosses.
+  if (listsSurvivors) navigate({ area, object: null, base: area.tracks ? null : base });
   else navigate({ area, tab: tab && TABS_ON_AREA.includes(tab) ? tab : TAB_IDS.statistics });
 }

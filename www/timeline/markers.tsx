@@ -3,8 +3,8 @@ import { formatBytes, formatDuration, formatTime, plural } from '../../client/fo
 import { chosenHeap } from '../state/heaps.ts';
 import { snapshot } from '../state/state.ts';
 import { selectArea } from '../state/tabs.ts';
-import { selectHeap } from './actions.ts';
 import { clamp, lengthOf } from './axis.ts';
+import { selectHeap } from './heap-actions.ts';
 import type { Mark, Stage } from './stage.ts';
 
 const CHARACTER_WIDTH = 6.8;

@@ -65,7 +65,6 @@ impl Heap {
 #[derive(Debug, Default, PartialEq)]
 pub struct Rules {
     pub follow_weak: bool,
-    pub ignored_links: HashSet<Link>,
     pub ignored_objects: Vec<ObjectId>,
     /// By [`FieldId`].
     pub ignored_fields: FixedBitSet,
@@ -73,13 +72,9 @@ pub struct Rules {
 }
 
 impl Rules {
-    fn ignores_references(&self) -> bool {
-        !self.ignored_links.is_empty() || !self.ignored_fields.is_empty()
-    }
-
     #[inline(never)]
-    fn ignores(&self, link: Link, via: Via) -> bool {
-        self.ignored_links.contains(&link) || via.field().is_some_and(|id| self.ignored_fields.contains(id.0 as usize))
+    fn ignores(&self, via: Via) -> bool {
+        via.field().is_some_and(|id| self.ignored_fields.contains(id.0 as usize))
     }
 }
 
@@ -260,9 +255,7 @@ impl<'a> Search<'a> {
         let usable = || {
             let holds =
                 heap.holds.iter().enumerate().map(|(index, hold)| (heap.hold_link(index), hold, heap.root(hold.root)));
-            holds.filter(|(link, hold, root)| {
-                !rules.ignored_roots.contains(&root.kind) && !rules.ignores(*link, hold.via)
-            })
+            holds.filter(|(_, hold, root)| !rules.ignored_roots.contains(&root.kind) && !rules.ignores(hold.via))
         };
         // Marked from the start, so that no better rank enters them.
         let mut threads: HashSet<ObjectId> = usable()
@@ -311,12 +304,13 @@ impl<'a> Search<'a> {
         let heap = self.heap;
         let strong = self.marks.clone();
         self.strong = Some(strong.clone());
+        let ignored: FixedBitSet = self.rules.ignored_objects.iter().map(|object| object.index()).collect();
         let mut candidates = Vec::new();
         for first in (0..if strong.is_full() { 0 } else { heap.edge_count() }).step_by(WEAK_EDGES_PER_PAUSE) {
             weak_edges(heap, first, &self.marks, &mut candidates);
             for &edge in &candidates {
                 let source = heap.source(edge);
-                if strong.contains(source.index()) && !self.rules.ignored_objects.contains(&source) {
+                if strong.contains(source.index()) && !ignored.contains(source.index()) {
                     self.try_edge(edge);
                     self.exhaust(pace).await;
                 }
@@ -360,9 +354,7 @@ impl<'a> Search<'a> {
     fn try_edge(&mut self, edge: u32) {
         let (heap, rules) = (self.heap, self.rules);
         let target = heap.edge(edge).target();
-        if self.marks.contains(target.index())
-            || rules.ignores_references() && rules.ignores(Link(edge), heap.via(edge))
-        {
+        if self.marks.contains(target.index()) || !rules.ignored_fields.is_empty() && rules.ignores(heap.via(edge)) {
             return;
         }
         if !self.late_fields.is_empty()

@@ -1,11 +1,12 @@
 //! Where on the timeline the objects of a heap were made.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::Subject;
 use crate::base::steps::in_chunks;
 use crate::heap::{Allocation, ObjectId, by_weight};
 use crate::query::prelude::*;
+use crate::timeline::{TrackId, TrackKind};
 
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -49,6 +50,18 @@ impl<'a> Subject<'a> {
             (from.is_none_or(|from| from <= time) && to.is_none_or(|to| time <= to))
                 .then_some((*object, time, allocation))
         })
+    }
+
+    /// Whether an object was made on one of the threads that these tracks are, or lie beside. Tracks of no thread,
+    /// such as counters, narrow nothing.
+    pub fn made_on(self, tracks: Option<&[u32]>) -> impl Fn(&Allocation) -> bool + use<> {
+        let thread_of = |&id: &u32| {
+            let track = self.trace.timeline.track(TrackId(id))?;
+            let is_of_thread = matches!(track.kind, TrackKind::Thread | TrackKind::Samples);
+            is_of_thread.then(|| [id, track.beside.map_or(id, |thread| thread.0)])
+        };
+        let threads: HashSet<u32> = tracks.unwrap_or_default().iter().filter_map(thread_of).flatten().collect();
+        move |allocation| threads.is_empty() || allocation.track.is_some_and(|track| threads.contains(&track))
     }
 }
 

@@ -1,25 +1,30 @@
-//! Why one object is alive, and what else would hold it.
+//! Why one object is alive.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::Subject;
+use super::holders::holder_name;
 use super::rows::{AllocationRow, ChainRoot, ObjectRow};
 use crate::base::steps::in_chunks;
 use crate::base::text::{Needle, byte_size, grouped};
-use crate::heap::{Chain, Heap, Line, Link, ObjectId, Paths, Reach, RootKind, Rules};
+use crate::heap::{Chain, Heap, Holder, Holders, Line, Link, ObjectId, Paths, Reach, RootKind, Rules};
 use crate::query::prelude::*;
+
+/// Of more steps than this, the middle is left out. Nobody reads them, and three million take gigabytes as JSON.
+const MAX_STEPS: usize = 100_000;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ChainQuery {
     pub heap: Option<usize>,
     pub object: Option<String>,
-    /// Stands for its largest instance.
+    /// Stands for its largest instance, a live one if there is any.
     #[serde(rename = "type")]
     pub type_name: Option<String>,
-    /// Single references, by their `link`.
-    pub ignore_links: Vec<u32>,
+    /// The chain through this row of `holders`, in place of a search.
+    pub holder: Option<usize>,
     /// By their `field`, or their bare name.
     #[serde(alias = "ignoreField")]
     pub ignore_fields: Vec<String>,
@@ -28,7 +33,7 @@ pub struct ChainQuery {
     #[serde(alias = "ignoreRoot")]
     pub ignore_roots: Vec<RootKind>,
     pub follow_weak: Option<bool>,
-    /// Which of the `steps` to give; by default all, and there can be a million.
+    /// Which of the `steps` to give; by default all.
     pub offset: Option<usize>,
     pub limit: Option<usize>,
 }
@@ -75,7 +80,7 @@ pub struct ChainStep {
     pub field: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weakness: Option<&'static str>,
-    /// Objects that the recording left out before this one.
+    /// Objects that the recording, or the limit on steps, left out before this one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skipped: Option<u64>,
 }
@@ -99,6 +104,8 @@ pub struct ChainLine {
     pub field: Option<String>,
     pub weakness: Option<&'static str>,
     pub skipped: u64,
+    /// Set if the platform is known to keep objects too long by one of its steps: how.
+    pub known_leak: Option<&'static str>,
     /// Whether `blame` is one of its steps.
     pub blamed: bool,
 }
@@ -110,6 +117,8 @@ pub struct Found {
     reach: Option<Reach>,
     shortest: bool,
     ignored_something: bool,
+    /// The step to blame, where that is known beforehand.
+    holder_step: Option<usize>,
 }
 
 impl Found {
@@ -120,10 +129,21 @@ impl Found {
             reach: paths.map(|paths| paths.reach(object)),
             shortest: paths.is_none_or(|paths| paths.shortest),
             ignored_something: false,
+            holder_step: None,
         }
     }
 
-    fn why_no_chain(&self, heap: &Heap) -> (Reason, String) {
+    pub fn without_chain(heap: &Heap, object: ObjectId) -> Self {
+        Self { reach: heap.reach(object), ..Self::new(heap, None, object) }
+    }
+
+    pub fn through(heap: &Heap, holders: &Holders, holder: Holder) -> Self {
+        let (links, step) = holders.chain(heap, holder);
+        let plain = Self::without_chain(heap, heap.link_target(links[links.len() - 1]));
+        Self { links: Some(links), holder_step: Some(step), shortest: holders.has_shortest_chains(), ..plain }
+    }
+
+    pub fn why_no_chain(&self, heap: &Heap) -> (Reason, String) {
         let had_chain = self.ignored_something && heap.reach(self.object) == Some(Reach::Strong);
         let (reason, text) = match (self.reach, heap.info.incomplete.as_deref().or(heap.unrecorded(self.object))) {
             (None, _) => (Reason::NotRecorded, "References were left out to stay within the memory limit."),
@@ -159,35 +179,22 @@ impl Query for ChainQuery {
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<ChainAnswer> {
         let subject = Subject::new(trace, self.heap)?;
-        let found = self.search(subject, self.target(subject, pace).await?, pace).await?;
+        let object = subject.target(self.object.as_deref(), self.type_name.as_deref(), pace).await?;
+        let found = match self.holder {
+            Some(row) => {
+                let holders = subject.holders(object, pace).await?;
+                let holder =
+                    holders.listed.get(row).ok_or_else(|| Error::not_found(format!("it has no holder {row}")))?;
+                Rc::new(Found::through(subject.heap, &holders, *holder))
+            }
+            None => self.search(subject, object, pace).await?,
+        };
         let paging = Paging::new(self.offset, self.limit.or(Some(usize::MAX)));
         Ok(subject.chain_answer(&found, paging))
     }
 }
 
 impl ChainQuery {
-    async fn target(&self, subject: Subject<'_>, pace: &Pace) -> Result<ObjectId> {
-        let name = match (&self.object, &self.type_name) {
-            (Some(id), _) => return subject.object(id),
-            (None, Some(name)) => name,
-            (None, None) => return Err(Error::usage("a chain needs an object or a type")),
-        };
-        let heap = subject.heap;
-        if let Some(totals) = heap.type_totals(name) {
-            return totals.largest.ok_or_else(|| subject.left_out("object of this type"));
-        }
-        // Class objects are counted under another name, and a sampled heap does not count the steps of its chains.
-        let wanted = heap.find_name(name);
-        let mut largest = None;
-        in_chunks(wanted.map_or(0, |_| heap.node_count()), pace, &mut |range| {
-            let objects = range.map(|object| ObjectId(object as u32));
-            let alike = objects.filter(|&object| wanted.is_some_and(|name| heap.is_of_type(object, name)));
-            largest = alike.chain(largest).max_by_key(|&object| heap.weight(object));
-        })
-        .await;
-        largest.ok_or_else(|| no_such_type(subject, name))
-    }
-
     async fn search(&self, subject: Subject<'_>, object: ObjectId, pace: &Pace) -> Result<Rc<Found>> {
         let (heap, rules) = (subject.heap, self.rules(subject)?);
         let key = (subject.index, object, self.rules(subject)?);
@@ -205,7 +212,6 @@ impl ChainQuery {
     fn rules(&self, subject: Subject) -> Result<Rules> {
         let mut rules = Rules {
             follow_weak: self.follow_weak == Some(true),
-            ignored_links: self.ignore_links.iter().map(|&link| Link(link)).collect(),
             ignored_objects: self.ignore_objects.iter().map(|id| subject.object(id)).collect::<Result<_>>()?,
             ignored_roots: self.ignore_roots.clone(),
             ..Rules::default()
@@ -229,16 +235,42 @@ fn no_such_type(subject: Subject, name: &str) -> Error {
 }
 
 impl Subject<'_> {
+    /// The object with this id, or the largest of this type. Garbage answers for a type only if all of it is garbage.
+    pub async fn target(self, id: Option<&str>, type_name: Option<&str>, pace: &Pace) -> Result<ObjectId> {
+        let name = match (id, type_name) {
+            (Some(id), _) => return self.object(id),
+            (None, Some(name)) => name,
+            (None, None) => return Err(Error::usage("a chain needs an object or a type")),
+        };
+        let (heap, totals) = (self.heap, self.heap.type_totals(name));
+        // Class objects are counted under another name, and a sampled heap does not count the steps of its chains.
+        let is_meant = |object, name| heap.is_of_type(object, name) && (totals.is_none() || heap.is_listed(object));
+        // A sample is alive whether or not it has a chain.
+        let reach = |object| heap.reach(object).filter(|_| !heap.info.sampled);
+        let firmness = |object| reach(object).map(|reach| (reach == Reach::Strong, reach == Reach::Weak));
+        let (wanted, mut largest) = (heap.find_name(name), None);
+        in_chunks(wanted.map_or(0, |_| heap.node_count()), pace, &mut |range| {
+            let objects = range.map(|object| ObjectId(object as u32));
+            let alike = objects.filter(|&object| wanted.is_some_and(|name| is_meant(object, name)));
+            largest =
+                alike.chain(largest).max_by_key(|&object| (firmness(object), heap.weight(object), Reverse(object)));
+        })
+        .await;
+        largest.ok_or_else(|| totals.map_or_else(|| no_such_type(self, name), |_| self.left_out("object of this type")))
+    }
+
     pub fn chain_answer(self, found: &Found, paging: Paging) -> ChainAnswer {
         let (heap, links) = (self.heap, found.links.as_deref().unwrap_or_default());
         let chain = found.links.as_deref().map(|links| Chain { heap, links });
         let root = links.first().and_then(|&link| heap.link_hold(link)).map(|hold| self.root_row(hold.root, hold.via));
         let (reason, explanation) = chain.is_none().then(|| found.why_no_chain(heap)).unzip();
-        let (blamed_step, blame) = chain.map(Chain::blame).map(|blame| (blame.step, blame.text)).unzip();
+        let (blamed_step, blame) = match found.holder_step {
+            Some(step) => (Some(step), None),
+            None => chain.map(Chain::blame).map(|blame| (blame.step, blame.text)).unzip(),
+        };
         let mut answer = ChainAnswer {
             object: self.object_row(found.object),
-            steps: chain
-                .map_or(Vec::new(), |chain| paging.range(links.len()).map(|step| step_row(chain, step)).collect()),
+            steps: chain.map_or(Vec::new(), |chain| step_rows(chain, paging.range(links.len()))),
             step_count: links.len(),
             lines: chain.map_or(Vec::new(), |chain| {
                 chain.lines().into_iter().map(|line| self.line_row(chain, line, blamed_step)).collect()
@@ -252,6 +284,7 @@ impl Subject<'_> {
             allocation: self.allocation_row(found.object),
             text: Vec::new(),
         };
+        answer.blame = found.holder_step.map(|step| holder_name(&answer, step)).or(answer.blame);
         answer.text = as_text(&answer);
         answer
     }
@@ -270,6 +303,7 @@ impl Subject<'_> {
             link: chain.links[last].0,
             field: field_path(heap, chain.links[line.named]),
             weakness: steps.clone().find_map(|step| heap.link_kind(chain.links[step]).weakness()),
+            known_leak: steps.clone().find_map(|step| heap.known_leak(chain.links[step])),
             skipped: steps.filter_map(|step| chain.skipped(step)).sum(),
         }
     }
@@ -277,6 +311,18 @@ impl Subject<'_> {
 
 pub fn field_path(heap: &Heap, link: Link) -> Option<String> {
     heap.link_via(link).field().map(|field| heap.field_path(field))
+}
+
+fn step_rows(chain: Chain, wanted: Range<usize>) -> Vec<ChainStep> {
+    let left_out = wanted.len().saturating_sub(MAX_STEPS);
+    let gap = wanted.start + wanted.len().min(MAX_STEPS / 2);
+    let mut rows: Vec<_> =
+        (wanted.start..gap).chain(gap + left_out..wanted.end).map(|step| step_row(chain, step)).collect();
+    if left_out > 0 {
+        let unrecorded: u64 = (gap..=gap + left_out).filter_map(|step| chain.skipped(step)).sum();
+        rows[MAX_STEPS / 2].skipped = Some(left_out as u64 + unrecorded);
+    }
+    rows
 }
 
 fn step_row(chain: Chain, step: usize) -> ChainStep {
@@ -311,6 +357,7 @@ fn as_text(answer: &ChainAnswer) -> Vec<String> {
             (line.skipped > 0).then(|| format!("{} steps not recorded", grouped(line.skipped))),
             retained_bytes.map(|bytes| format!("retains {}", byte_size(bytes))),
             flag.clone(),
+            line.known_leak.map(|how| format!("known framework leak: {how}")),
         ];
         let notes: String = notes.into_iter().flatten().map(|note| format!(", {note}")).collect();
         let run = if line.repeats > 1 { format!(" × {}", grouped(line.repeats as u64)) } else { String::new() };

@@ -6,6 +6,8 @@
 mod allocations;
 mod chain;
 mod dominators;
+mod held;
+mod holders;
 mod inspect;
 mod leaks;
 mod objects;
@@ -14,12 +16,15 @@ mod roots;
 mod rows;
 mod strings;
 mod summary;
+mod threads;
 mod tree;
 mod types;
 
 use allocations::{Allocations, AllocationsQuery};
 pub use chain::{ChainAnswer, ChainQuery, ChainStep};
 use dominators::{DominatorsQuery, IcicleAnswer, IcicleQuery};
+use held::{HeldQuery, HeldRow};
+use holders::{HolderList, HoldersQuery};
 use inspect::{ElementRow, ElementsQuery, ObjectDetails, ObjectQuery, ReferenceRow, ReferentsQuery, ReferrersQuery};
 pub use leaks::{Leaks, LeaksQuery};
 use objects::ObjectsQuery;
@@ -29,6 +34,7 @@ pub use rows::{ChainRoot, ObjectRow};
 use strings::{DuplicateStrings, DuplicateStringsQuery};
 pub use summary::HeapSummary;
 pub(super) use summary::summaries;
+use threads::{ThreadRow, ThreadsQuery};
 use tree::{ChainTree, ChainTreeQuery};
 pub use types::{DiffHeapsQuery, TypeChange};
 use types::{HeapHistoryQuery, HeapHistoryRow, TypeRow, TypesQuery};
@@ -42,6 +48,9 @@ commands! { HeapCommands:
     "heapHistory": HeapHistoryQuery => Rows<HeapHistoryRow>,
     "objects": ObjectsQuery => Rows<ObjectRow>,
     "chain": ChainQuery => ChainAnswer,
+    "holders": HoldersQuery => HolderList,
+    "held": HeldQuery => Rows<HeldRow>,
+    "threads": ThreadsQuery => Rows<ThreadRow>,
     "chainTree": ChainTreeQuery => ChainTree,
     "leaks": LeaksQuery => Leaks,
     "object": ObjectQuery => ObjectDetails,

@@ -6,11 +6,10 @@ use fixedbitset::FixedBitSet;
 
 use super::Subject;
 use super::rows::ObjectRow;
-use crate::base::limits::MAX_COMPARED_CHARS;
 use crate::base::memory;
 use crate::base::steps::in_chunks;
 use crate::base::text::Needle;
-use crate::heap::{ObjectId, Reach, RootId};
+use crate::heap::{Breakdown, GroupBy, Heap, Held, IdStyle, ObjectId, RootId};
 use crate::query::prelude::*;
 use crate::query::table::{Field, Ranking, Table};
 
@@ -32,7 +31,6 @@ pub enum Selection {
     ReferenceRow([usize; 2]),
     /// The strings that equal this one.
     CopiesOf(String),
-    Reach(Reach),
 }
 
 /// An object must meet every condition that is given.
@@ -47,6 +45,12 @@ pub struct ObjectsQuery {
     /// Made in this range of time.
     pub from_ns: Option<Ns>,
     pub to_ns: Option<Ns>,
+    /// With a range: made on these tracks' threads.
+    pub tracks: Option<Vec<u32>>,
+    pub package: Option<String>,
+    /// The id of a class loader, or `boot`.
+    pub loader: Option<String>,
+    pub held: Option<Held>,
     pub select: Option<Selection>,
     /// Held through this `node` of a chain tree.
     pub under: Option<usize>,
@@ -89,8 +93,9 @@ impl ObjectsQuery {
 
     /// Tells one set of objects from another.
     pub(super) fn key(&self, subject: Subject) -> impl PartialEq + use<> {
-        let Self { type_name, search, from_ns, to_ns, select, under, .. } = self;
-        (subject.index, type_name.clone(), search.clone(), *from_ns, *to_ns, select.clone(), *under)
+        let Self { type_name, search, from_ns, to_ns, tracks, package, loader, held, select, under, .. } = self;
+        let texts = [type_name, search, package, loader].map(Option::clone);
+        (subject.index, texts, *from_ns, *to_ns, tracks.clone(), *held, select.clone(), *under)
     }
 
     pub(super) async fn selected(&self, subject: Subject<'_>, pace: &Pace) -> Result<Rc<FixedBitSet>> {
@@ -99,7 +104,9 @@ impl ObjectsQuery {
             set.insert_range(..);
             let mut sieve = Sieve { subject, set, pace: &pace.part(0.0, 0.5) };
             if self.has_range() {
-                sieve.keep_only(&mut subject.made_between(self.from_ns, self.to_ns).map(|(object, ..)| object));
+                let is_wanted = subject.made_on(self.tracks.as_deref());
+                let made = subject.made_between(self.from_ns, self.to_ns).filter(|(.., made)| is_wanted(made));
+                sieve.keep_only(&mut made.map(|(object, ..)| object));
             }
             match (&self.select, self.type_name.is_some() || self.search.is_some()) {
                 (Some(selection), _) => sieve.select(selection).await?,
@@ -108,6 +115,14 @@ impl ObjectsQuery {
             }
             if let Some(name) = &self.type_name {
                 sieve.keep_type(name).await;
+            }
+            if self.package.is_some() || self.loader.is_some() {
+                let wanted = types_within(subject.heap, self.package.as_deref(), self.loader.as_deref())?;
+                sieve.keep(&|object| wanted[subject.heap.type_id(object).index()]).await;
+            }
+            if self.held.is_some() {
+                let holding = subject.holding(sieve.pace).await?;
+                sieve.keep(&|object| holding.of(subject.heap, object) == self.held).await;
             }
             if let Some(node) = self.under {
                 let groups = subject.groups(sieve.pace).await?;
@@ -121,6 +136,16 @@ impl ObjectsQuery {
         };
         subject.trace.cache.get(self.key(subject), select).await
     }
+}
+
+/// By [`TypeId`](crate::heap::TypeId), whether it is in this package and of this loader.
+pub fn types_within(heap: &Heap, package: Option<&str>, loader: Option<&str>) -> Result<Vec<bool>> {
+    let mut wanted = vec![true; heap.type_names().count()];
+    for (by, key) in [(GroupBy::Package, package), (GroupBy::Loader, loader)] {
+        let Some(key) = key else { continue };
+        wanted.iter_mut().zip(Breakdown::new(heap, by)?.members(key)).for_each(|(wanted, is_in)| *wanted &= is_in);
+    }
+    Ok(wanted)
 }
 
 /// Narrows a set of objects.
@@ -186,16 +211,8 @@ impl Sieve<'_> {
                 self.keep_only(&mut row.objects.iter().copied());
             }
             Selection::CopiesOf(id) => {
-                let (original, mut copies) = (subject.object(id)?, Vec::new());
-                let original_text = heap.text(original, MAX_COMPARED_CHARS).ok_or_else(missing)?;
-                heap.each_string(self.pace, &mut |object, text| {
-                    copies.extend(heap.is_copy_of(object, text, (original, &original_text)).then_some(object));
-                })
-                .await;
+                let copies = heap.copies_of(subject.object(id)?, self.pace).await.ok_or_else(missing)?;
                 self.keep_only(&mut copies.into_iter());
-            }
-            &Selection::Reach(reach) => {
-                self.keep(&|object| heap.reach(object) == Some(reach) && heap.is_counted(object)).await;
             }
         }
         Ok(())
@@ -203,11 +220,12 @@ impl Sieve<'_> {
 
     async fn search(&mut self, text: &str, pace: &Pace) {
         let (heap, needle) = (self.subject.heap, Needle::new(text));
-        let by_id = heap.find(text);
-        // A bare number may be an id, but is as likely part of a string.
-        if by_id.is_some() && text.trim().parse::<u64>().is_err() {
-            return self.keep_only(&mut by_id.into_iter());
+        // Bare digits may be an id, but are as likely part of a string.
+        if let Some(object) = heap.find(text).filter(|_| text.trim().parse::<u64>().is_err()) {
+            return self.keep_only(&mut [object].into_iter());
         }
+        let as_address = (heap.info.id_style == IdStyle::Address).then(|| heap.find(&format!("0x{}", text.trim())));
+        let by_id = heap.find(text).into_iter().chain(as_address.flatten());
         let mut hits = FixedBitSet::with_capacity(self.set.len());
         hits.extend(by_id.map(ObjectId::index));
         heap.each_string(pace, &mut |object, text| hits.extend(needle.is_in(text).then_some(object.index()))).await;

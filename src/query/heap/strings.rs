@@ -2,6 +2,8 @@
 
 use super::Subject;
 use super::objects::Selection;
+use crate::base::text::grouped;
+use crate::heap::DuplicateList;
 use crate::query::prelude::*;
 use crate::query::table::{Field, Table, rows_where};
 
@@ -22,6 +24,8 @@ pub struct DuplicateStrings {
     pub rows: Vec<DuplicateStringRow>,
     /// Of all rows.
     pub wasted_bytes: u64,
+    /// How many strings could not be compared, if any, as a sentence.
+    pub note: Option<String>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -41,7 +45,7 @@ impl Query for DuplicateStringsQuery {
         let subject = Subject::new(trace, self.heap)?;
         let heap = subject.heap;
         let find = async { heap.duplicate_strings(&pace.part(0.0, 0.95)).await };
-        let all = trace.cache.get(subject.index, find).await?;
+        let DuplicateList { all, uncompared } = &*trace.cache.get(subject.index, find).await?;
 
         let fields = [
             Field::Number("wastedBytes", &|at| all[at].wasted_bytes as i64),
@@ -55,6 +59,10 @@ impl Query for DuplicateStringsQuery {
         };
         let ranking = rows_where(all.len(), |_| true)?;
         let Rows { total, rows } = self.table.page(&ranking, &fields, &[], row, &pace.part(0.95, 1.0)).await?;
-        Ok(DuplicateStrings { total, rows, wasted_bytes: all.iter().map(|copies| copies.wasted_bytes).sum() })
+        let note = (*uncompared > 0).then(|| {
+            let strings = if *uncompared == 1 { "string was" } else { "strings were" };
+            format!("{} long {strings} not compared: only the start is known.", grouped(*uncompared))
+        });
+        Ok(DuplicateStrings { total, rows, note, wasted_bytes: all.iter().map(|copies| copies.wasted_bytes).sum() })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Subject;
 use crate::base::text::grouped;
-use crate::heap::{Detail, Tally};
+use crate::heap::{Detail, RootKind, Tally};
 use crate::query::prelude::*;
 
 #[derive(Debug, Serialize, Tsify)]
@@ -18,6 +18,13 @@ pub struct HeapSummary {
     pub has_retained_sizes: bool,
     pub has_reference_tables: bool,
     pub has_strings: bool,
+    pub has_loaders: bool,
+    /// Whether any root holds anything. Samples may come without.
+    pub has_roots: bool,
+    pub has_finalizers: bool,
+    pub threads: usize,
+    /// The thread whose `OutOfMemoryError` the dump was taken for.
+    pub out_of_memory_thread: Option<String>,
     pub references: usize,
     /// References and roots whose target is not in the file.
     pub dangling: u64,
@@ -53,6 +60,16 @@ fn summary(subject: Subject) -> HeapSummary {
         has_retained_sizes: heap.dominators().is_some(),
         has_reference_tables: heap.holds().iter().any(|hold| heap.root(hold.root).table.is_some()),
         has_strings: heap.has_texts(),
+        has_loaders: !heap.info.loaders.is_empty(),
+        has_roots: !heap.holds().is_empty(),
+        has_finalizers: heap.holds().iter().any(|hold| heap.root(hold.root).kind == RootKind::Finalizer),
+        threads: heap.info.threads.len(),
+        out_of_memory_thread: heap
+            .info
+            .threads
+            .iter()
+            .find(|thread| thread.is_out_of_memory)
+            .map(|thread| thread.name.clone()),
         references: heap.edge_count(),
         dangling: heap.dangling(),
         weak: census.weak,

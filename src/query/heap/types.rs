@@ -1,9 +1,10 @@
 //! Totals by type: of one heap, between two, and across all.
 
 use super::Subject;
+use super::objects::types_within;
 use crate::base::memory;
 use crate::base::text::Needle;
-use crate::heap::TypeTotals;
+use crate::heap::{Breakdown, GroupBy, Held, Tally, TypeGroup, TypeTotals};
 use crate::query::prelude::*;
 use crate::query::table::{Field, Table, rows_where};
 
@@ -17,6 +18,13 @@ pub struct TypesQuery {
     pub name: Option<String>,
     /// Only the program's own types.
     pub own: Option<bool>,
+    /// A row for each package or class loader. `type`, `name` and `own` then choose among those rows.
+    pub by: Option<GroupBy>,
+    pub package: Option<String>,
+    /// The id of a class loader, or `boot`.
+    pub loader: Option<String>,
+    /// Counts only the objects that are held in this way.
+    pub held: Option<Held>,
     #[serde(flatten)]
     pub table: Table,
 }
@@ -30,31 +38,83 @@ pub struct TypeRow {
     pub retained_bytes: Option<u64>,
     pub native_bytes: u64,
     pub own: bool,
+    /// For a group, what `package` or `loader` takes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    /// For a group, the number of its types that have objects.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub types: Option<u64>,
+}
+
+/// A row of the census or of a breakdown.
+struct Totals<'a> {
+    name: &'a str,
+    own: bool,
+    tally: Tally,
+    native_bytes: u64,
+    retained_bytes: Option<u64>,
+    group: Option<&'a TypeGroup>,
 }
 
 impl Query for TypesQuery {
     type Answer = Rows<TypeRow>;
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
-        let (heap, needle) =
-            (Subject::new(trace, self.heap)?.heap, Needle::new(self.name.as_deref().unwrap_or_default()));
-        let types: Vec<&TypeTotals> = heap.census().types().collect();
-        let name = |at: usize| heap.name(types[at].name);
-        let wanted = rows_where(types.len(), |at| {
-            let is_named = self.type_name.as_ref().is_none_or(|wanted| wanted == name(at)) && needle.is_in(name(at));
-            is_named && (types[at].own || self.own != Some(true))
+        let (subject, by) = (Subject::new(trace, self.heap)?, self.by.unwrap_or_default());
+        let heap = subject.heap;
+        if by == GroupBy::Type && self.package.is_none() && self.loader.is_none() && self.held.is_none() {
+            let types: Vec<&TypeTotals> = heap.census().types().collect();
+            let totals = |at: usize| {
+                let TypeTotals { name, own, tally, native_bytes, retained_bytes, .. } = *types[at];
+                Totals { name: heap.name(name), own, tally, native_bytes, retained_bytes, group: None }
+            };
+            return self.page(types.len(), &totals, pace).await;
+        }
+        let key = (subject.index, by, self.package.clone(), self.loader.clone(), self.held);
+        let groups = trace.cache.get(key, self.groups(subject, by, &pace.part(0.0, 0.9))).await?;
+        let totals = |at: usize| {
+            let TypeGroup { ref name, own, tally, native_bytes, retained_bytes, .. } = groups[at];
+            Totals { name, own, tally, native_bytes, retained_bytes, group: (by != GroupBy::Type).then(|| &groups[at]) }
+        };
+        self.page(groups.len(), &totals, &pace.part(0.9, 1.0)).await
+    }
+}
+
+impl TypesQuery {
+    async fn groups(&self, subject: Subject<'_>, by: GroupBy, pace: &Pace) -> Result<Vec<TypeGroup>> {
+        let heap = subject.heap;
+        if (by == GroupBy::Loader || self.loader.is_some()) && heap.info.loaders.is_empty() {
+            return Err(Error::not_found(format!("heap {} does not say which loader a type has", subject.index)));
+        }
+        let wanted = types_within(heap, self.package.as_deref(), self.loader.as_deref())?;
+        if self.held.is_none() {
+            return Ok(Breakdown::new(heap, by)?.totals(heap, &wanted, None, pace).await);
+        }
+        let holding = subject.holding(&pace.part(0.0, 0.5)).await?;
+        let counts = |object| holding.of(heap, object) == self.held;
+        Ok(Breakdown::new(heap, by)?.totals(heap, &wanted, Some(&counts), &pace.part(0.5, 1.0)).await)
+    }
+
+    async fn page<'a>(&self, count: usize, of: &'a dyn Fn(usize) -> Totals<'a>, pace: &Pace) -> Result<Rows<TypeRow>> {
+        let needle = Needle::new(self.name.as_deref().unwrap_or_default());
+        let wanted = rows_where(count, |at| {
+            let Totals { name, own, .. } = of(at);
+            let is_named = self.type_name.as_ref().is_none_or(|wanted| wanted == name) && needle.is_in(name);
+            is_named && (own || self.own != Some(true))
         })?;
         let fields = [
-            Field::Number("retainedBytes", &|at| types[at].retained_bytes.unwrap_or(types[at].tally.bytes) as i64),
-            Field::Number("shallowBytes", &|at| types[at].tally.bytes as i64),
-            Field::Number("count", &|at| types[at].tally.count as i64),
-            Field::Number("nativeBytes", &|at| types[at].native_bytes as i64),
-            Field::Text("name", &name),
+            Field::Number("retainedBytes", &|at| of(at).retained_bytes.unwrap_or(of(at).tally.bytes) as i64),
+            Field::Number("shallowBytes", &|at| of(at).tally.bytes as i64),
+            Field::Number("count", &|at| of(at).tally.count as i64),
+            Field::Number("nativeBytes", &|at| of(at).native_bytes as i64),
+            Field::Text("name", &|at| of(at).name),
+            Field::Number("types", &|at| of(at).group.map_or(1, |group| group.types as i64)),
         ];
         let row = |at: usize| {
-            let TypeTotals { tally, retained_bytes, native_bytes, own, .. } = *types[at];
-            let (name, count, shallow_bytes) = (name(at).to_owned(), tally.count, tally.bytes);
-            TypeRow { name, count, shallow_bytes, retained_bytes, native_bytes, own }
+            let Totals { name, own, tally, native_bytes, retained_bytes, group } = of(at);
+            let (name, count, shallow_bytes) = (name.to_owned(), tally.count, tally.bytes);
+            let (key, types) = group.map(|group| (group.key.clone(), group.types)).unzip();
+            TypeRow { name, count, shallow_bytes, retained_bytes, native_bytes, own, key, types }
         };
         self.table.page(&wanted, &fields, &fields, row, pace).await
     }

@@ -32,28 +32,33 @@ interface BrowserProps {
   /** The list. Without one, `members` takes its place. */
   children?: ComponentChildren;
   members?: Membership;
+  /** Takes the place of `members`, for a row that is more than a list of objects. */
+  detail?: ComponentChildren;
   /** Shown until an object is chosen; by default the first of the members. */
   firstObject?: string;
   /** Said in place of the heap's own limits. */
   note?: string | null;
 }
 
-export function Browser({ children: list, members, firstObject, note }: BrowserProps) {
+export function Browser({ children: list, members, detail, firstObject, note }: BrowserProps) {
   const heap = useHeapSummary();
   const frame = useRef<HTMLDivElement>(null);
   const isTall = useSize(frame).height >= TALL;
   const [firstMember, setFirstMember] = useState<string>();
   const [view] = useKept(membersView);
   const object = state.object ?? firstObject ?? (members && firstMember);
-  const hasColumns = !isTall && !!list && !!members;
+  const hasColumns = !isTall && !!list && !!(members || detail);
   const notes = note ? sentence(note) : heap && limitsOf(heap);
   return (
     <div class="pane heap" ref={frame}>
       {notes && <Note>{notes}</Note>}
       <Split direction="row" share={hasColumns ? 0.63 : 0.52}>
-        <Split direction={isTall ? 'column' : 'row'} share={hasColumns && view === 'merged' ? 0.45 : 0.56}>
+        <Split
+          direction={isTall ? 'column' : 'row'}
+          share={detail ? 0.36 : hasColumns && view === 'merged' ? 0.45 : 0.56}
+        >
           {list}
-          {members && <Members {...members} shown={object} isNarrow={hasColumns} onFirst={setFirstMember} />}
+          {members ? <Members {...members} shown={object} isNarrow={hasColumns} onFirst={setFirstMember} /> : detail}
         </Split>
         {object && <ObjectPane object={object} isTall={isTall} />}
       </Split>

@@ -1,7 +1,7 @@
 // Which heaps the panels are about, and the steps that change what is selected in them.
 import type { HeapSummary } from '../../../pkg/tideroot.js';
-import { chosenHeap } from '../../state/heaps.ts';
-import { navigate, type Place, type State, snapshot, state, type TimeRange, update } from '../../state/state.ts';
+import { chosenHeap, inHeap } from '../../state/heaps.ts';
+import { type Area, navigate, type Place, type State, snapshot, state, update } from '../../state/state.ts';
 
 const NO_HEAPS: HeapSummary[] = [];
 
@@ -22,7 +22,7 @@ export function chosenBase(state: State): number | null {
 }
 
 /** The range whose surviving objects are wanted. One that was dragged across two heaps compares them instead. */
-export function allocationRange(state: State): TimeRange | null {
+export function allocationRange(state: State): Area | null {
   const [{ area, base }, heaps, heap] = [state, heapsOf(state), chosenHeap(state)];
   if (!area || !heaps[heap]?.allocations) return null;
   const isCrossed = (index: number) => {
@@ -32,7 +32,7 @@ export function allocationRange(state: State): TimeRange | null {
   return base !== null && base !== heap && isCrossed(base) && isCrossed(heap) ? null : area;
 }
 
-export const wholeNs = ({ fromNs, toNs }: TimeRange) => ({ fromNs: Math.floor(fromNs), toNs: Math.ceil(toNs) });
+export const wholeNs = (area: Area): Area => ({ ...area, fromNs: Math.floor(area.fromNs), toNs: Math.ceil(area.toNs) });
 
 export const useHeap = () => chosenHeap(state);
 export const useHeapSummary = (): HeapSummary | undefined => heapsOf(state)[chosenHeap(state)];
@@ -47,5 +47,5 @@ export const inspect = (object: string, byKey = false) => select({ object }, byK
 export function chooseHeap(heap: number): void {
   const state = snapshot();
   const comparesWithNothing = state.base === chosenHeap(state);
-  navigate({ heap, object: null, base: comparesWithNothing ? heap : state.base === heap ? null : state.base });
+  navigate({ ...inHeap(heap), base: comparesWithNothing ? heap : state.base === heap ? null : state.base });
 }

@@ -3,7 +3,7 @@ import type { ComponentChildren } from 'preact';
 import type { ObjectRow } from '../../../pkg/tideroot.js';
 import { useKept } from '../../state/kept.ts';
 import { useQuery } from '../../state/queries.ts';
-import { openTrace, state } from '../../state/state.ts';
+import { navigate, openTrace, state } from '../../state/state.ts';
 import { Chip, Choice } from '../../ui/controls.tsx';
 import { Status } from '../../ui/status.tsx';
 import { type Column, countColumn } from '../../ui/table/columns.ts';
@@ -51,8 +51,8 @@ function treeRows(heap: number, runs: Run[]): RowSource<TreeRow> {
 export function DominatorsPanel() {
   const heap = useHeap();
   const [view, setView] = useKept(chosenView);
-  const [{ top, runs }] = useKept(opened, heap);
-  const parent = top?.id ?? null;
+  const [[unfolded], parent] = [useKept(opened, heap), state.retainer];
+  const runs = unfolded?.top === parent ? unfolded.runs : undefined;
   const asked = useQuery('dominators', { heap, object: parent, limit: 1 });
   const first = asked.answer?.rows[0]?.id;
   const controls = (
@@ -74,7 +74,7 @@ export function DominatorsPanel() {
         <Icicle>{controls}</Icicle>
       ) : (
         topRuns && (
-          <TreeTable top={top} runs={runs ?? topRuns} first={first}>
+          <TreeTable top={parent} runs={runs ?? topRuns} first={first}>
             {controls}
           </TreeTable>
         )
@@ -84,7 +84,7 @@ export function DominatorsPanel() {
 }
 
 interface TreeTableProps {
-  top: ObjectRow | undefined;
+  top: string | null;
   runs: Run[];
   first: string | undefined;
   children: ComponentChildren;
@@ -94,12 +94,13 @@ function TreeTable({ top, runs, first, children }: TreeTableProps) {
   const [heap, summary] = [useHeap(), useHeapSummary()];
   const shown = state.object ?? first;
   const [, setOpened] = useKept(opened, heap);
+  const retainer = useQuery('object', top === null ? null : { heap, object: top }).answer?.object;
   async function toggle(row: TreeRow): Promise<void> {
     if (isUnfolded(runs, row.id)) return setOpened({ top, runs: fold(runs, row.id) });
     try {
       const { total } = await openTrace().query('dominators', { heap, object: row.id, limit: 1 });
       const now = opened(heap).value;
-      if (now.top === top) setOpened({ top, runs: unfold(now.runs ?? runs, row, row.id, total) });
+      setOpened({ top, runs: unfold(now?.top === top ? now.runs : runs, row, row.id, total) });
     } catch (thrown) {
       toastFailure(thrown);
     }
@@ -119,7 +120,7 @@ function TreeTable({ top, runs, first, children }: TreeTableProps) {
       label="Dominators"
       columns={columns}
       source={treeRows(heap, runs)}
-      scrollKey={top?.id ?? ''}
+      scrollKey={top ?? ''}
       tree={{
         depth: (row) => row.depth,
         isExpanded: (row) => (row.dominated ? isUnfolded(runs, row.id) : undefined),
@@ -131,8 +132,12 @@ function TreeTable({ top, runs, first, children }: TreeTableProps) {
       empty="No object is reached from a root."
     >
       {children}
-      {top && (
-        <Chip text={`retained by ${objectText(top)}`} action="Show the whole heap" onRemove={() => setOpened({})} />
+      {retainer && (
+        <Chip
+          text={`retained by ${objectText(retainer)}`}
+          action="Show the whole heap"
+          onRemove={() => navigate({ retainer: null })}
+        />
       )}
     </Table>
   );

@@ -1,6 +1,5 @@
-// A chain's or a type's count in every heap, as a small chart.
+// A leak's or a type's count in every heap, as a small chart.
 import { formatBytes, formatCount, plural } from '../../../client/format.ts';
-import type { HeapHistoryQuery } from '../../../pkg/tideroot.js';
 import { useQuery } from '../../state/queries.ts';
 import { state } from '../../state/state.ts';
 import { chooseHeap, comparableHeaps, heapsOf, useHeap } from './choice.ts';
@@ -10,15 +9,22 @@ import './history.css';
 /** With more heaps than this, only the first and the last have their count written out. */
 const MOST_LABELLED = 6;
 
-export function History({ of, type }: { of: HeapHistoryQuery; type: string }) {
-  const [heaps, heap] = [heapsOf(state), useHeap()];
-  const isChain = typeof of.group === 'number';
-  // A heap without chains would seem to hold none of these objects.
-  const counts = (index: number) => !isChain || !!heaps[index]?.references;
-  const hasOthers = comparableHeaps(heaps, heap).some(counts);
-  const { answer } = useQuery('heapHistory', hasOthers ? { ...of, heap } : null);
-  const rows = answer?.rows.filter((row) => counts(row.heap)) ?? [];
-  if (!hasOthers) return null;
+export function TypeHistory({ type }: { type: string }) {
+  const heap = useHeap();
+  const hasOthers = comparableHeaps(heapsOf(state), heap).length > 0;
+  const { answer } = useQuery('heapHistory', hasOthers ? { type, heap } : null);
+  return hasOthers ? <History type={type} rows={answer?.rows ?? []} /> : null;
+}
+
+interface HistoryProps {
+  type: string;
+  rows: { heap: number; count: number; bytes: number }[];
+  /** Only those of the type that one chain holds are counted. */
+  isChain?: boolean;
+}
+
+export function History({ type, rows, isChain }: HistoryProps) {
+  const heap = useHeap();
   const most = Math.max(1, ...rows.map(({ count }) => count));
   const isCrowded = rows.length > MOST_LABELLED;
   return (

@@ -14,6 +14,7 @@ import { HeapPicker } from './picker.tsx';
 import { ReferencesPanel } from './references.tsx';
 import { RootsPanel } from './roots.tsx';
 import { StringsPanel } from './strings.tsx';
+import { ThreadsPanel } from './threads.tsx';
 import { TypesPanel } from './types.tsx';
 import './heap.css';
 
@@ -43,6 +44,7 @@ export const HEAP_TABS: Tab[] = [
   { ...heapTab('types', 'Types', TypesPanel), Controls: () => <HeapPicker compares /> },
   heapTab('objects', 'Objects', ObjectsPanel, (heap) => heap.objects > 0),
   heapTab('dominators', 'Dominators', DominatorsPanel, (heap) => heap.hasRetainedSizes),
+  heapTab('threads', 'Threads', ThreadsPanel, (heap) => heap.threads > 0),
   heapTab('roots', 'Roots', RootsPanel, (heap) => heap.references > 0),
   heapTab('strings', 'Strings', StringsPanel, (heap) => heap.hasStrings),
   {
@@ -52,7 +54,7 @@ export const HEAP_TABS: Tab[] = [
 ];
 
 export const HEAP_KEYS: KeyHelp[] = [
-  [['↑', '↓'], 'Next suspect, type or object'],
+  [['↑', '↓'], 'Next leak, type, thread or object'],
   [['←', '→'], 'Fold or unfold a row of a tree'],
   [['Enter'], 'Follow a reference, list the objects, or zoom in on a block'],
   [['Backspace'], 'Zoom out of a block'],

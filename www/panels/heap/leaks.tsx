@@ -11,7 +11,7 @@ import { bytesColumn, countColumn, textColumn } from '../../ui/table/columns.ts'
 import { CsvButtons } from '../../ui/table/csv-buttons.tsx';
 import { Browser } from './browser.tsx';
 import { allocationRange, chooseHeap, chosenBase, select, useHeap, wholeNs } from './choice.ts';
-import { History } from './history.tsx';
+import { TypeHistory } from './history.tsx';
 import { RangeChip } from './notes.tsx';
 import { HeapPicker } from './picker.tsx';
 import { Suspects } from './suspects.tsx';
@@ -100,12 +100,7 @@ export function LeaksPanel() {
         )}
         {asked.answer && total === 0 && <NoSuspects heap={heap} base={base} range={range} />}
       </div>
-      {selected && (
-        <History
-          type={selected.type}
-          of={selected.group === null || !selected.root ? { type: selected.type } : { group: selected.group }}
-        />
-      )}
+      {selected && <TypeHistory type={selected.type} />}
     </Browser>
   );
 }

@@ -1,6 +1,6 @@
 // Tables whose rows lead to objects.
 import { useState } from 'preact/hooks';
-import type { Answer, Command, Options } from '../../../client/commands.ts';
+import type { Answer, Command, Exact } from '../../../client/commands.ts';
 import type { ObjectsQuery, Rows } from '../../../pkg/tideroot.js';
 import { type Kept, useKept } from '../../state/kept.ts';
 import { queryRows, type RowOf } from '../../state/queries.ts';
@@ -18,7 +18,7 @@ export function useFirstPage<Row>(source: RowSource<Row>): [RowSource<Row>, Rows
   return [{ ...source, fetch }, first];
 }
 
-export const useListed = <C extends Command>(command: C, options: Options<C>) =>
+export const useListed = <C extends Command, O>(command: C, options: Exact<C, O>) =>
   useFirstPage(queryRows(command, options)) as [RowSource<RowOf<C>>, Answer<C>?];
 
 /** For a table whose rows stand for objects: the chosen row, else `first`, and the table's props that choose one. */

@@ -1,6 +1,6 @@
 // Types and objects, written the same way in every panel.
 import { formatCount } from '../../../client/format.ts';
-import type { ObjectRow, RootKind } from '../../../pkg/tideroot.js';
+import type { Held, ObjectRow, RootKind } from '../../../pkg/tideroot.js';
 import { inspect } from './choice.ts';
 import { shortField, shortType } from './shorten.ts';
 
@@ -17,6 +17,14 @@ export const ROOT_KINDS: Record<RootKind, string> = {
   stack: 'stack',
   'jni-local': 'JNI local',
   finalizer: 'finalizer',
+};
+
+export const HELD: Record<Held, string> = {
+  strong: 'Alive',
+  finalizer: 'Only by finalizers',
+  soft: 'Only softly held',
+  weak: 'Only weakly held',
+  unreachable: 'Unreachable',
 };
 
 const QUALIFIED = /^(class )?((?:[\w$]+\.)+(?=[\w$]))?(.*)$/s;
@@ -41,6 +49,14 @@ export const Via = ({ path, blamed }: { path: string; blamed?: boolean }) => (
 );
 
 export const Flag = ({ text }: { text: string | null }) => (text ? <span class="tag flag">{text}</span> : null);
+
+/** A leak of the platform's own, which the program cannot always mend. */
+export const KnownLeak = ({ text }: { text: string | null }) =>
+  text ? (
+    <span class="known-leak">
+      <span class="tag">known framework leak</span> {text}
+    </span>
+  ) : null;
 
 export const Weakness = ({ of }: { of?: string | null }) => (of ? <span class="tag">{of}</span> : null);
 

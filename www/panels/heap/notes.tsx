@@ -1,14 +1,14 @@
 // What several heap panels say about their lists.
 import type { ComponentChildren } from 'preact';
 import { formatDuration } from '../../../client/format.ts';
-import { navigate, type TimeRange } from '../../state/state.ts';
+import { type Area, navigate } from '../../state/state.ts';
 import { Chip } from '../../ui/controls.tsx';
 import { Icon } from '../../ui/icon.tsx';
 
 /** The range of time in which the listed objects were made. */
-export const RangeChip = ({ range }: { range: TimeRange }) => (
+export const RangeChip = ({ range }: { range: Area }) => (
   <Chip
-    text={`made from ${formatDuration(range.fromNs)} to ${formatDuration(range.toNs)}`}
+    text={`made from ${formatDuration(range.fromNs)} to ${formatDuration(range.toNs)}${range.tracks ? ' on the selected threads' : ''}`}
     action="Clear the range"
     onRemove={() => navigate({ area: null, object: null })}
   />

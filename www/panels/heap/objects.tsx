@@ -1,25 +1,18 @@
-// Every object of a heap, narrowed by a search, by how it is reached, or by when it was made.
-import type { HeapSummary, Reach } from '../../../pkg/tideroot.js';
+// Every object of a heap, narrowed by a search, by how it is held, or by when it was made.
+import type { HeapSummary } from '../../../pkg/tideroot.js';
 import { kept, useKept } from '../../state/kept.ts';
 import { navigate, snapshot, state, update } from '../../state/state.ts';
 import { Filter } from '../../ui/controls.tsx';
 import { usePageKeys } from '../../ui/keys.ts';
 import { Browser } from './browser.tsx';
 import { allocationRange, useHeapSummary, wholeNs } from './choice.ts';
+import { HeldMenu, useHeld } from './held.tsx';
 import { RangeChip } from './notes.tsx';
 
 /** Beside a timeline the header and the state search for slices, so this tab has a search of its own. */
 const ownSearch = kept('');
-const chosenReach = kept<Reach | ''>('');
 
 const searchLabel = (heap: HeapSummary | undefined) => (heap?.hasStrings ? 'type, id or string content' : 'type or id');
-
-export function listByReach(reach: Reach): void {
-  chosenReach().value = reach;
-  ownSearch().value = '';
-  const { hasTimeline, search } = snapshot();
-  navigate({ tab: 'objects', object: null, search: hasTimeline ? search : { text: '', regex: false } });
-}
 
 /** In the header, where there is no timeline. */
 export function ObjectSearchBox() {
@@ -38,31 +31,20 @@ export function ObjectSearchBox() {
 export function ObjectsPanel() {
   const [heap, range] = [useHeapSummary(), allocationRange(state)];
   const [ownText, setOwnText] = useKept(ownSearch);
-  const [reach, setReach] = useKept(chosenReach);
+  const held = useHeld();
   const headerText = state.hasTimeline ? null : state.search.text;
   const text = headerText ?? ownText;
   const search = (text: string) => {
     setOwnText(text);
     update({ object: null });
   };
-  const narrow = (reach: string) => {
-    setReach(reach as Reach | '');
-    update({ object: null });
-  };
   const controls = (
     <>
       {headerText === null && <Filter label={`Find by ${searchLabel(heap)}`} value={text} onChange={search} />}
-      {(reach || !!heap?.weak.count || !!heap?.unreachable.count) && (
-        <select aria-label="How they are held" value={reach} onChange={(event) => narrow(event.currentTarget.value)}>
-          <option value="">All objects</option>
-          <option value="strong">Alive</option>
-          <option value="weak">Weakly held</option>
-          <option value="unreachable">Unreachable</option>
-        </select>
-      )}
+      <HeldMenu />
       {range && <RangeChip range={range} />}
     </>
   );
-  const of = { search: text || undefined, select: reach ? { reach } : undefined, ...(range && wholeNs(range)) };
+  const of = { search: text || undefined, held, ...(range && wholeNs(range)) };
   return <Browser members={{ of, controls, empty: text ? `No object matches "${text}".` : undefined }} />;
 }

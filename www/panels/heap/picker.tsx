@@ -1,16 +1,18 @@
 // Beside the tabs: which heap is shown, which it is compared with, and what is known about it.
 import { useState } from 'preact/hooks';
 import { formatBytes, formatCount, formatDuration, plural } from '../../../client/format.ts';
-import type { HeapSummary, Reach, Tally } from '../../../pkg/tideroot.js';
+import type { HeapSummary, HeldRow, Tally } from '../../../pkg/tideroot.js';
+import { useQuery } from '../../state/queries.ts';
 import { navigate, snapshot, state } from '../../state/state.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { IconButton } from '../../ui/icon.tsx';
 import { chooseHeap, chosenBase, comparableHeaps, heapsOf, useHeap } from './choice.ts';
-import { listByReach } from './objects.tsx';
+import { listHeld } from './held.tsx';
+import { HELD } from './names.tsx';
 import './picker.css';
 
 /** By its file where several files have heaps, else by its time. */
-function heapName(heaps: HeapSummary[], index: number): string {
+export function heapName(heaps: HeapSummary[], index: number): string {
   const heap = heaps[index];
   if (!heap) return '';
   const file = heaps.some((other) => other.file !== heap.file) && snapshot().summary?.files[heap.file]?.name;
@@ -20,7 +22,7 @@ function heapName(heaps: HeapSummary[], index: number): string {
 }
 
 const tallyText = ({ count, bytes }: Tally, noun = 'object') => `${plural(count, noun)}, ${formatBytes(bytes)}`;
-const sizeText = ({ objects, bytes, sampled }: HeapSummary) =>
+export const sizeText = ({ objects, bytes, sampled }: HeapSummary) =>
   tallyText({ count: objects, bytes }, sampled ? 'sample' : 'object');
 
 export function HeapPicker({ compares }: { compares?: boolean }) {
@@ -63,25 +65,24 @@ export function HeapPicker({ compares }: { compares?: boolean }) {
 }
 
 function HeapFacts({ title, heap, onClose }: { title: string; heap: HeapSummary; onClose(): void }) {
-  const listing = (reach: Exclude<Reach, 'strong'>) => {
+  const index = useHeap();
+  const ways = useQuery('held', { heap: index }).answer?.rows ?? [];
+  const listing = (way: HeldRow) => {
     const list = () => {
       onClose();
-      listByReach(reach);
+      listHeld(index, way.held);
     };
     return (
-      heap[reach].count > 0 && (
-        <button type="button" class="link" onClick={list}>
-          {tallyText(heap[reach])}
-        </button>
-      )
+      <button type="button" class="link" onClick={list}>
+        {tallyText(way)}
+      </button>
     );
   };
   const facts = [
     ['Size', sizeText(heap)],
     ...heap.spaces.map(([name, tally]) => [`In ${name}`, tallyText(tally)]),
     ['Native memory', heap.nativeBytes > 0 && formatBytes(heap.nativeBytes)],
-    ['Only weakly held', listing('weak')],
-    ['Unreachable', listing('unreachable')],
+    ...ways.map((way) => [HELD[way.held], ways.length > 1 && listing(way)]),
     ['References', formatCount(heap.references)],
     ['Dangling', heap.dangling > 0 && `${plural(heap.dangling, 'reference')} to objects that are not in the file`],
     ['Allocations', heap.allocations > 0 && `Recorded for ${plural(heap.allocations, 'object')}`],

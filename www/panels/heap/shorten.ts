@@ -15,3 +15,6 @@ export const shortType = (name: string) => keepingLast(1, name);
 
 /** `com.example.Player.cache[3]` as `Player.cache[3]`. */
 export const shortField = (path: string) => keepingLast(2, path);
+
+/** `com.example.Player.play(Player.java:12)` as `Player.play(Player.java:12)`. */
+export const shortFrame = (frame: string) => frame.replace(/^[^(]*/, (method) => method.split('.').slice(-2).join('.'));

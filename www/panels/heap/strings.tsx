@@ -26,7 +26,7 @@ export function StringsPanel() {
     }),
   ];
   return (
-    <Browser members={row && { of: { select: row.select } }}>
+    <Browser members={row && { of: { select: row.select } }} note={first?.note}>
       <Table
         label="Duplicate strings"
         columns={columns}

@@ -4,6 +4,7 @@ import type { QueryControl } from '../../../../client/commands.ts';
 import type { ObjectDetails, ReferenceRow } from '../../../../pkg/tideroot.js';
 import { openTrace } from '../../../state/state.ts';
 import { IconButton } from '../../../ui/icon.tsx';
+import { Lines } from '../../../ui/lines.tsx';
 import { copyText } from '../../../ui/output.ts';
 import type { Column } from '../../../ui/table/columns.ts';
 import type { RowSource } from '../../../ui/table/rows.ts';
@@ -12,6 +13,7 @@ import { hasChains, inspect, useHeap, useHeapSummary } from '../choice.ts';
 import { retainedColumns } from '../columns.tsx';
 import { useFirstPage, useListed } from '../listed.ts';
 import { ObjectLink, objectText, ROOT_KINDS, Traits, Weakness } from '../names.tsx';
+import { shortField } from '../shorten.ts';
 
 /** A reference, or a plain value. */
 type Entry = Pick<ReferenceRow, 'via'> & Partial<ReferenceRow> & { value?: string };
@@ -21,11 +23,17 @@ const CHARACTER_WIDTH = 7.2;
 
 /** As wide as the names on the first page need. Some files name no fields, and get no column. */
 function viaColumns(title: string, rows: Entry[] = []): Column<Entry>[] {
-  const longest = Math.max(0, ...rows.map(({ via }) => via.length));
+  // A field that hides one of a superclass is told from it by its class.
+  const isShadowed = (row: Entry) => rows.some(({ via, field }) => via === row.via && field !== row.field);
+  const nameOf = (row: Entry) => (row.field && isShadowed(row) ? shortField(row.field) : row.via);
+  const longest = Math.max(0, ...rows.map((row) => nameOf(row).length));
   const width = Math.round(Math.min(220, Math.max(90, 20 + longest * CHARACTER_WIDTH)));
-  return longest > 0
-    ? [{ title, width, value: (row) => row.via, render: ({ via }) => <span class="via">{via}</span> }]
-    : [];
+  const render = (row: Entry) => (
+    <span class="via" title={row.field ?? undefined}>
+      {nameOf(row)}
+    </span>
+  );
+  return longest > 0 ? [{ title, width, value: nameOf, render }] : [];
 }
 
 const targetColumn = (title: string, marksChain: boolean): Column<Entry> => ({
@@ -66,7 +74,9 @@ function contentRows(
     [
       fields.length,
       async ({ offset, limit }) =>
-        fields.slice(offset, offset + limit).map(({ name, value }) => ({ via: name, value })),
+        fields
+          .slice(offset, offset + limit)
+          .map(({ owner, name, value }) => ({ via: name, value, field: `${owner}.${name}` })),
     ],
     [
       referents,
@@ -106,7 +116,7 @@ export function Contents({ details, children }: { details: ObjectDetails; childr
         <div class="object-text">
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
           <pre tabIndex={0}>
-            {text}
+            <Lines text={text} />
             {textIsCut && <span class="muted">… (the rest is not shown)</span>}
           </pre>
           <IconButton

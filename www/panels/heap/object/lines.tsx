@@ -2,13 +2,12 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatBytes, formatCount, plural } from '../../../../client/format.ts';
-import type { ChainLine, ChainQuery, ChainRoot } from '../../../../pkg/tideroot.js';
+import type { ChainAnswer, ChainLine, ChainQuery, ChainRoot } from '../../../../pkg/tideroot.js';
 import { useQuery } from '../../../state/queries.ts';
 import { Icon } from '../../../ui/icon.tsx';
 import { useHeapSummary } from '../choice.ts';
-import { ObjectLink, ROOT_KINDS, Traits, Via, Weakness } from '../names.tsx';
+import { KnownLeak, ObjectLink, ROOT_KINDS, Traits, Via, Weakness } from '../names.tsx';
 import { shortType } from '../shorten.ts';
-import { type Ignored, ignoringRoots, waysToCut } from './ignoring.ts';
 import { Span, Stack } from './origins.tsx';
 
 const STEPS_PER_PAGE = 50;
@@ -17,67 +16,49 @@ interface RowProps {
   retainedBytes?: number | null;
   /** Heads the column of sizes. */
   sizeTitle?: string;
-  ways: Ignored[];
-  onIgnore(ignored: Ignored): void;
   children: ComponentChildren;
 }
 
-function Row({ retainedBytes, sizeTitle, ways, onIgnore, children }: RowProps) {
-  const [offersWays, setOffersWays] = useState(false);
-  const ignore = (way: Ignored) => {
-    setOffersWays(false);
-    onIgnore(way);
-  };
-  return (
-    <>
-      <div class="step">
-        <div>{children}</div>
-        {sizeTitle && <span class="step-size muted">{sizeTitle}</span>}
-        {typeof retainedBytes === 'number' && (
-          <span class="step-size" title={`Retains ${formatCount(retainedBytes)} bytes`}>
-            {formatBytes(retainedBytes)}
-          </span>
-        )}
-        <button
-          type="button"
-          class="quiet"
-          title="Ignore this and search again"
-          aria-label={`Ways to ignore ${ways[0]?.text}`}
-          aria-expanded={offersWays}
-          onClick={() => setOffersWays(!offersWays)}
-        >
-          <Icon name="ban" />
-        </button>
-      </div>
-      {offersWays && (
-        <div class="ways">
-          {ways.map((way) => (
-            <button key={way.text} type="button" class="link" onClick={() => ignore(way)}>
-              Ignore {way.text}
-            </button>
-          ))}
-        </div>
-      )}
-    </>
-  );
-}
+const Row = ({ retainedBytes, sizeTitle, children }: RowProps) => (
+  <div class="step">
+    <div>{children}</div>
+    {sizeTitle && <span class="step-size muted">{sizeTitle}</span>}
+    {typeof retainedBytes === 'number' && (
+      <span class="step-size" title={`Retains ${formatCount(retainedBytes)} bytes`}>
+        {formatBytes(retainedBytes)}
+      </span>
+    )}
+  </div>
+);
 
 const Skipped = ({ count }: { count?: number }) =>
   count ? <span class="tag">{plural(count, 'step')} not recorded</span> : null;
 
-type OnIgnore = Pick<RowProps, 'onIgnore'>;
+interface LinesProps {
+  label: string;
+  chain: ChainAnswer;
+  /** The question that gives the chain's steps; null while another is under way. */
+  query: ChainQuery | null;
+}
 
-export function RootLine({ root, isStaticField, onIgnore }: OnIgnore & { root: ChainRoot; isStaticField: boolean }) {
+export function ChainLines({ label, chain: { root, staticField, lines }, query }: LinesProps) {
+  return (
+    <ol class="steps" aria-label={label}>
+      {root && <RootLine root={root} isStaticField={staticField !== null} />}
+      {lines.map((line) => (
+        <Line key={line.link} line={line} query={query} />
+      ))}
+    </ol>
+  );
+}
+
+function RootLine({ root, isStaticField }: { root: ChainRoot; isStaticField: boolean }) {
   const kind = ROOT_KINDS[root.kind];
   // The next line names a static field, and the loader that holds its class is beside the point.
   const isImplied = isStaticField && root.kind !== 'static';
   return (
     <li class="root">
-      <Row
-        sizeTitle={useHeapSummary()?.hasRetainedSizes ? 'Retained' : undefined}
-        ways={[ignoringRoots(root.kind)]}
-        onIgnore={onIgnore}
-      >
+      <Row sizeTitle={useHeapSummary()?.hasRetainedSizes ? 'Retained' : undefined}>
         <span class="root-name">{isImplied ? 'static field' : root.label}</span>{' '}
         <span class="tag" title={root.label}>
           {isImplied || root.label.includes(kind.split(' ')[0] ?? kind) ? 'root' : `${kind} root`}
@@ -93,16 +74,15 @@ export function RootLine({ root, isStaticField, onIgnore }: OnIgnore & { root: C
   );
 }
 
-type LineProps = OnIgnore & { line: ChainLine; isLast: boolean; query: ChainQuery | null };
+type LineProps = { line: ChainLine; query: ChainQuery | null };
 
-export function Line(props: LineProps) {
-  const { line, isLast, onIgnore } = props;
+function Line({ line, query }: LineProps) {
   const { via, repeats, object, collection, stepCount } = line;
   const [isUnfolded, setUnfolded] = useState(false);
   const label = `${via}${repeats > 1 ? ` × ${formatCount(repeats)}` : ''}`.trim();
   return (
     <li class={line.weakness || line.skipped > 0 ? 'broken' : undefined}>
-      <Row retainedBytes={object.retainedBytes} ways={waysToCut(line, object, isLast)} onIgnore={onIgnore}>
+      <Row retainedBytes={object.retainedBytes}>
         {label && (
           <>
             <Via path={label} blamed={line.blamed} />
@@ -110,7 +90,7 @@ export function Line(props: LineProps) {
           </>
         )}
         <ObjectLink object={object} /> <Weakness of={line.weakness} /> <Skipped count={line.skipped} />{' '}
-        <Traits object={object} />{' '}
+        <Traits object={object} /> <KnownLeak text={line.knownLeak} />{' '}
         {stepCount > 1 && (
           <button
             type="button"
@@ -124,12 +104,12 @@ export function Line(props: LineProps) {
           </button>
         )}
       </Row>
-      {isUnfolded && <Steps {...props} />}
+      {isUnfolded && <Steps line={line} query={query} />}
     </li>
   );
 }
 
-function Steps({ line: { firstStep, stepCount, object }, isLast, query, onIgnore }: LineProps) {
+function Steps({ line: { firstStep, stepCount }, query }: LineProps) {
   const [skip, setSkip] = useState(0);
   const limit = Math.min(STEPS_PER_PAGE, stepCount - skip);
   const steps = useQuery('chain', query && { ...query, offset: firstStep + skip, limit }).answer?.steps ?? [];
@@ -153,11 +133,7 @@ function Steps({ line: { firstStep, stepCount, object }, isLast, query, onIgnore
       )}
       {steps.map((step) => (
         <li key={step.link}>
-          <Row
-            retainedBytes={step.retainedBytes}
-            ways={waysToCut(step, step, isLast && step.id === object.id)}
-            onIgnore={onIgnore}
-          >
+          <Row retainedBytes={step.retainedBytes}>
             {step.via && (
               <>
                 <Via path={step.via} />

@@ -47,7 +47,7 @@ function Trail({ object }: { object: string }) {
   );
 }
 
-function Sizes({ details: { object, nativeBytes, space, dominator }, heap }: { details: ObjectDetails; heap: number }) {
+function Sizes({ details: { object, nativeBytes, space, dominator } }: { details: ObjectDetails }) {
   const own = [`${formatBytes(object.shallowBytes)} shallow`, nativeBytes > 0 && `${formatBytes(nativeBytes)} native`];
   return (
     <p class="object-sizes">
@@ -59,7 +59,7 @@ function Sizes({ details: { object, nativeBytes, space, dominator }, heap }: { d
             type="button"
             class="link"
             title="Show them among the dominators"
-            onClick={() => showRetained(object, heap)}
+            onClick={() => showRetained(object.id)}
           >
             {plural(object.dominated, 'other object')}
           </button>
@@ -108,7 +108,7 @@ export function ObjectPane({ object, isTall }: { object: string; isTall: boolean
       {details && (isTall || view === 'chain') && <Chain object={details.object.id} />}
       {details && view === 'contents' && <Contents details={details}>{inspectorControls}</Contents>}
       {details && view === 'referrers' && <Referrers object={details.object.id}>{inspectorControls}</Referrers>}
-      {details && view !== 'chain' && <Sizes details={details} heap={heap} />}
+      {details && view !== 'chain' && <Sizes details={details} />}
     </section>
   );
 }

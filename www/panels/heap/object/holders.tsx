@@ -1,0 +1,67 @@
+// All that holds an object, each holder with its chain.
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { formatCount, plural } from '../../../../client/format.ts';
+import { holderLines } from '../../../../client/heap-text.ts';
+import { useQuery } from '../../../state/queries.ts';
+import { Icon } from '../../../ui/icon.tsx';
+import { copyText } from '../../../ui/output.ts';
+import { Status } from '../../../ui/status.tsx';
+import { useHeap } from '../choice.ts';
+import { Via } from '../names.tsx';
+import { Note } from '../notes.tsx';
+import { ChainLines } from './lines.tsx';
+
+const FIRST_HOLDERS = 20;
+
+export function Holders({ object, onClose }: { object: string; onClose(): void }) {
+  const heap = useHeap();
+  const [limit, setLimit] = useState(FIRST_HOLDERS);
+  const asked = useQuery('holders', { heap, object, brief: true, limit });
+  const holders = asked.answer;
+  const back = useRef<HTMLButtonElement>(null);
+  // The button that led here is gone.
+  useLayoutEffect(() => void (document.activeElement === document.body && back.current?.focus()), []);
+  return (
+    <div class="chain scrolls" aria-busy={asked.pending}>
+      <div class="chain-actions">
+        <button type="button" ref={back} onClick={onClose}>
+          <Icon name="left" />
+          Shortest chain
+        </button>
+        <button
+          type="button"
+          disabled={!holders}
+          onClick={() => holders && copyText(holderLines(holders), 'the holders')}
+        >
+          <Icon name="copy" />
+          Copy as text
+        </button>
+      </div>
+      <Status of={asked} />
+      {holders && (
+        <>
+          <p role="note" aria-label="What frees it">
+            {holders.sentence}
+          </p>
+          {holders.note && <Note>{holders.note}</Note>}
+          <ol aria-label="Holders">
+            {holders.rows.map(({ name, references, chain }, holder) => (
+              <li key={holder} class="holder">
+                <h3>
+                  {holders.total > 1 && `${formatCount(holder + 1)}. `}
+                  <Via path={name} /> {references > 1 && <span class="tag">{plural(references, 'reference')}</span>}
+                </h3>
+                <ChainLines label={`Chain of holder ${holder + 1}`} chain={chain} query={{ heap, object, holder }} />
+              </li>
+            ))}
+          </ol>
+          {holders.rows.length === limit && limit < holders.total && (
+            <button type="button" class="link" onClick={() => setLimit(limit * 4)}>
+              Show more of the {plural(holders.total, 'holder')}
+            </button>
+          )}
+        </>
+      )}
+    </div>
+  );
+}
