@@ -30,6 +30,7 @@ fn class_line(line: &str) -> Option<(&str, &str)> {
 }
 
 async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    out.info.is_helper = true;
     // The obfuscated name of the class whose members are being read.
     let mut class = String::new();
     read_lines(input, out, &mut |line, offset, out| {

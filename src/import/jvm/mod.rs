@@ -9,7 +9,7 @@ mod type_names;
 
 use super::Format;
 
-pub(super) const FORMATS: &[Format] = &[hprof::FORMAT, jfr::FORMAT];
+pub(super) const FORMATS: &[Format] = &[hprof::FORMAT, jfr::FORMAT, reference_log::STUDIO_FORMAT];
 
 /// Tried last, on text that nothing else recognises.
 pub(super) const TEXT_FORMATS: &[Format] = &[mapping::FORMAT, reference_log::FORMAT];

@@ -13,10 +13,11 @@
 use hashbrown::HashMap;
 
 use super::lines::read_lines;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::text::grouped;
 use crate::base::warnings::WarningKind;
 use crate::heap::{ReferenceGroup, ReferenceTable, TableKind};
+use crate::import::codec::json::{Cursor, Document, root_keys};
 use crate::import::{Format, Recording, unknown_format};
 use crate::source::Input;
 
@@ -27,6 +28,15 @@ pub const FORMAT: Format = Format {
     read: |input, out| Box::pin(read(input, out)),
     revisits: false,
 };
+
+/// The JSON that Android Studio exports its Logcat as.
+pub const STUDIO_FORMAT: Format = Format {
+    recognise: |start| root_keys(start).iter().any(|key| key == STUDIO_MESSAGES),
+    read: |input, out| Box::pin(read_studio_export(input, out)),
+    ..FORMAT
+};
+
+const STUDIO_MESSAGES: &str = "logcatMessages";
 
 /// `weak global` must be tried before `global`.
 const KINDS: [(&str, TableKind); 5] = [
@@ -73,18 +83,45 @@ enum Part {
 async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     let mut tables = Tables::default();
     read_lines(input, out, &mut |line, offset, _| tables.read(line, offset)).await;
-    tables.close();
-    if tables.closed.is_empty() {
-        return Err(unknown_format());
+    tables.finish(out)
+}
+
+async fn read_studio_export(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    let (mut document, mut tables) = (Document::open(input, out).await, Tables::default());
+    while let Some((key, opening)) = document.next_member(out).await {
+        if (&*key, opening) != (STUDIO_MESSAGES, b'[') {
+            document.whole(out).await;
+            continue;
+        }
+        let scan = &mut |cursor: &mut Cursor, _: &mut Recording| {
+            let offset = cursor.offset();
+            cursor.elements(&mut |entry| {
+                let [header, message] = entry.pick(["header", "message"]);
+                let thread = header.get("tid").text();
+                message.text().lines().for_each(|line| tables.read(&format!("{thread} {}", line.trim_end()), offset));
+            })
+        };
+        document.items(out, scan).await;
     }
-    for printout in tables.closed {
-        printout.warn(out);
-        out.heaps.add_table(printout.table);
-    }
-    Ok(())
+    document.ending().report(out);
+    tables
+        .finish(out)
+        .map_err(|error| Error { message: "this Logcat export has no JNI reference table".into(), ..error })
 }
 
 impl Tables {
+    fn finish(mut self, out: &mut Recording) -> Result<()> {
+        self.close();
+        if self.closed.is_empty() {
+            return Err(unknown_format());
+        }
+        for printout in self.closed {
+            printout.warn(out);
+            out.heaps.add_table(printout.table);
+        }
+        Ok(())
+    }
+
     fn read(&mut self, line: &str, offset: u64) {
         if let Some((_, limit)) = line.split_once("able overflow (max=") {
             self.limit = limit.split(')').next().and_then(|digits| digits.parse().ok());
@@ -134,6 +171,10 @@ impl Printout {
     fn read(&mut self, line: &str) -> Option<bool> {
         let Some(prefix) = &self.prefix else { return self.read_first(line) };
         let mut message = line.trim_start();
+        // Android Studio prints its header only on the first line of each message, and a long table is several.
+        if prefix.iter().all(Option::is_some) {
+            message = after_studio_header(message).unwrap_or(message);
+        }
         for expected in prefix {
             let (word, rest) = message.split_once(char::is_whitespace)?;
             message = rest.trim_start();
@@ -217,6 +258,16 @@ fn entry_count(line: &str) -> Option<(&str, u64)> {
 fn constant(word: &str) -> Option<&str> {
     let is_clock = |three: &[u8]| matches!(three, [b'0'..=b'9', b':' | b'.' | b'-', b'0'..=b'9']);
     (!word.as_bytes().windows(3).any(is_clock)).then_some(word)
+}
+
+/// What follows a header that starts with a date or time and ends with the letter of the level.
+fn after_studio_header(line: &str) -> Option<&str> {
+    constant(line.split(' ').next()?).is_none().then_some(())?;
+    let level = line
+        .as_bytes()
+        .windows(3)
+        .position(|three| matches!(three, [b' ', b'V' | b'D' | b'I' | b'W' | b'E' | b'A' | b'F', b' ']))?;
+    Some(line[level + 2..].trim_start())
 }
 
 fn is_entry(message: &str) -> bool {

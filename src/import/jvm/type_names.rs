@@ -7,6 +7,19 @@ const RUNTIME_PACKAGES: &str = "java. javax. jdk. sun. com.sun. com.oracle. kotl
     android. androidx. com.android. com.google.android.material. dalvik. libcore. org.apache.harmony. org.json. \
     org.w3c. org.xml. org.xmlpull. org.ccil. j$. leakcanary. com.squareup.leakcanary.";
 
+/// Widespread libraries, for where nothing but a name tells them from the program.
+const LIBRARY_PACKAGES: &str = "akka. ch.qos. com.amazonaws. com.bumptech.glide. com.codahale. com.facebook.react. \
+    com.fasterxml. com.github.benmanes. com.google. com.ibm.icu. com.mongodb. com.mysql. com.squareup. com.typesafe. \
+    com.zaxxer. dagger. io.dropwizard. io.grpc. io.ktor. io.lettuce. io.micrometer. io.micronaut. io.netty. \
+    io.opentelemetry. io.prometheus. io.quarkus. io.reactivex. io.undertow. io.vertx. it.unimi. jakarta. junit. \
+    net.bytebuddy. okhttp3. okio. org.apache. org.codehaus. org.eclipse. org.glassfish. org.gradle. org.h2. \
+    org.hibernate. org.jboss. org.jctools. org.joda. org.junit. org.mockito. org.postgresql. org.slf4j. \
+    org.springframework. org.yaml. reactor. retrofit2. rx. software.amazon.";
+
+/// What the JVM makes as it links and reflects on code.
+const CODE: &str = "java.lang.invoke.LambdaForm java.lang.invoke.MemberName java.lang.invoke.MethodType \
+    java.lang.invoke.ResolvedMethodName java.lang.Class$ReflectionData";
+
 const COLLECTION_PACKAGES: &str = "java.util. java.lang.ThreadLocal$ j$.util. android.util. androidx.collection. \
     android.support.v4.util. kotlin.collections. scala.collection. com.google.common.collect. \
     it.unimi.dsi.fastutil. org.eclipse.collections.";
@@ -42,7 +55,19 @@ pub fn without_address(name: &str) -> Option<&str> {
 pub fn is_own(name: &str) -> bool {
     let element = name.trim_end_matches("[]");
     let is_primitive = PRIMITIVES.iter().any(|primitive| primitive.0 == element);
-    !is_primitive && !RUNTIME_PACKAGES.split(' ').any(|package| name.starts_with(package))
+    let mut packages = RUNTIME_PACKAGES.split(' ').chain(LIBRARY_PACKAGES.split(' '));
+    !is_primitive && !packages.any(|package| name.starts_with(package))
+}
+
+/// The part of a type's package that names its maker: `com.example`, or `io.github.someone`.
+pub fn package_root(name: &str) -> &str {
+    let package = without_address(name).unwrap_or(name).rsplit_once('.').map_or("", |parts| parts.0);
+    let parts = match package.split('.').take(2).collect::<Vec<_>>()[..] {
+        [_, "github" | "gitlab" | "co"] => 3,
+        [domain, _] if domain.len() <= 3 => 2,
+        _ => 1,
+    };
+    package.match_indices('.').nth(parts - 1).map_or(package, |(dot, _)| &package[..dot])
 }
 
 /// The role of a type by its own name. A subclass of a type with a role has that role too.
@@ -53,6 +78,8 @@ pub fn role(name: &str) -> Role {
         Role::Text
     } else if name.contains("$$Lambda") || name.contains("$$ExternalSyntheticLambda") {
         Role::Closure
+    } else if CODE.split(' ').any(|stem| name.starts_with(stem)) {
+        Role::Code
     } else if COLLECTION_PACKAGES.split(' ').any(|package| name.starts_with(package)) {
         role_in_collection_library(name)
     } else {

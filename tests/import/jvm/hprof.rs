@@ -6,7 +6,7 @@ use tideroot::error::ErrorKind;
 use tideroot::import::LoadOptions;
 
 use crate::jvm::hprof_writer::Field::*;
-use crate::jvm::hprof_writer::{BYTES, CHARS, Dump, LONGS};
+use crate::jvm::hprof_writer::{BYTES, CHARS, Dump, INTS, LONGS};
 use crate::jvm::{assert_same_in_any_chunks, chain, object, tally};
 use crate::support::{ask, column, fixture, open, open_all, seeded, try_open, try_open_with, warnings};
 
@@ -198,6 +198,84 @@ fn two_dumps_in_one_file_are_not_added_up_silently() {
     let mut dump = small_dump();
     dump.heap.extend(dump.heap.clone());
     assert_eq!(warnings(&open(dump.bytes()), "unsupported").len(), 1);
+}
+
+#[test]
+fn dumps_that_follow_each_other_are_heaps_of_their_own() {
+    for tag in [0x0c, 0x1c] {
+        let (first, mut later) = (small_dump(), small_dump());
+        later.instance(0x2000, "app.Local", &[]);
+        later.root(0x01, 0x2000, &[]);
+        let bytes = [first.bytes(), later.appended(tag, 7), later.appended(tag, 9)].concat();
+        let trace = open(&bytes);
+        let locals =
+            |heap| ask(&trace, "types", json!({ "type": "app.Local", "heap": heap }))["rows"][0]["count"].clone();
+        assert_eq!([0, 1, 2].map(locals), [1, 2, 2]);
+        assert_eq!(trace.heaps.all()[2].info.time_ns, Some(9000));
+        assert_eq!(chain(&trace, "a.b")[1..], ["app.Main.CACHE", "[1]"]);
+        assert_eq!(trace.warnings.iter().count(), 0);
+        assert_same_in_any_chunks(&bytes, &["summary", "objects"]);
+        let cut = open(&bytes[..bytes.len() - 20]);
+        let incomplete: Vec<_> = cut.heaps.all().iter().map(|heap| heap.info.incomplete.is_some()).collect();
+        assert_eq!(incomplete, [false, false, true]);
+    }
+}
+
+#[test]
+fn the_filler_behind_a_humongous_array_is_no_array() {
+    let mut dump = small_dump();
+    for (start, ints) in [(0x10_0000, 112_136), (0x20_0000, 1000)] {
+        dump.primitives(start, BYTES, &vec![0; 600_000]);
+        dump.primitives(start + 600_016, INTS, &vec![0; 4 * ints]);
+    }
+    assert_eq!(tally(&open(dump.bytes()), "int[]"), (1, 4016));
+}
+
+#[test]
+fn hidden_fields_are_measured_between_garbage_too() {
+    let (mut dump, mut address) = (Dump::hotspot(), 0x1008);
+    dump.class("java.lang.Thread", "", &[], &[]);
+    dump.class("Item", "", &[], &[]);
+    for garbage_bytes in [64, 0, 200, 0] {
+        dump.instance(address, "java.lang.Thread", &[]);
+        address += 272 + garbage_bytes;
+        dump.instance(address, "Item", &[]);
+        address += 16 + garbage_bytes;
+    }
+    assert_eq!(tally(&open(dump.bytes()), "java.lang.Thread"), (4, 4 * 272));
+}
+
+#[test]
+fn fields_are_in_the_order_of_their_declaration() {
+    for (reference, point) in [(["referent", "discovered"], ["x", "y"]), (["discovered", "referent"], ["y", "x"])] {
+        let mut dump = Dump::hotspot();
+        dump.class("java.lang.ref.Reference", "", &reference.map(|name| (name, Ref(0))), &[]);
+        dump.class("Base", "", &[("x", Int(0))], &[]);
+        dump.class("Point", "Base", &point.map(|name| (name, Int(0))), &[]);
+        dump.instance(0x100, "Point", &[Int(0); 3]);
+        let fields = object(&open(dump.bytes()), 0x100)["fields"].clone();
+        let fields = fields.as_array().unwrap().iter().map(|field| json!([field["owner"], field["name"]]));
+        assert_eq!(fields.collect::<serde_json::Value>(), json!([["Point", "x"], ["Point", "y"], ["Base", "x"]]));
+    }
+}
+
+#[test]
+fn newer_buffers_and_arenas_own_their_native_memory() {
+    let mut dump = Dump::hotspot();
+    dump.class("java.nio.BufferCleaner$PhantomCleaner", "", &[("action", Ref(0)), ("referent", Ref(0))], &[]);
+    dump.class("java.nio.DirectByteBuffer$Deallocator", "", &[("size", Long(0))], &[]);
+    dump.class("jdk.internal.foreign.MemorySessionImpl", "", &[("resourceList", Ref(0))], &[]);
+    dump.class("List", "", &[("fst", Ref(0))], &[]);
+    dump.class("Cleanup", "", &[("val$byteSize", Long(0)), ("next", Ref(0))], &[]);
+    dump.primitives(0x100, BYTES, &[]);
+    dump.instance(0x200, "java.nio.BufferCleaner$PhantomCleaner", &[Ref(0x300), Ref(0x100)]);
+    dump.instance(0x300, "java.nio.DirectByteBuffer$Deallocator", &[Long(7000)]);
+    dump.instance(0x400, "jdk.internal.foreign.MemorySessionImpl", &[Ref(0x500)]);
+    dump.instance(0x500, "List", &[Ref(0x600)]);
+    dump.instance(0x600, "Cleanup", &[Long(30), Ref(0x700)]);
+    dump.instance(0x700, "Cleanup", &[Long(4000), Ref(0)]);
+    let trace = open(dump.bytes());
+    assert_eq!([0x100, 0x400].map(|id| object(&trace, id)["nativeBytes"].clone()), [7000, 4030]);
 }
 
 #[test]

@@ -13,6 +13,7 @@ pub enum Field {
 
 pub const BYTES: u8 = 8;
 pub const CHARS: u8 = 5;
+pub const INTS: u8 = 10;
 pub const LONGS: u8 = 11;
 
 pub struct Dump {
@@ -26,6 +27,7 @@ pub struct Dump {
     pub time_ms: u64,
     /// Of the classes defined from now on.
     pub loader: u64,
+    pub domain: u64,
 }
 
 impl Dump {
@@ -39,7 +41,17 @@ impl Dump {
 
     fn new(id_bytes: usize, is_android: bool) -> Self {
         let (records, heap, classes) = Default::default();
-        Self { id_bytes, is_android, records, heap, classes, symbols: 0, time_ms: 1_700_000_000_000, loader: 0 }
+        Self {
+            id_bytes,
+            is_android,
+            records,
+            heap,
+            classes,
+            symbols: 0,
+            time_ms: 1_700_000_000_000,
+            loader: 0,
+            domain: 0,
+        }
     }
 
     fn id(&self, id: u64) -> Vec<u8> {
@@ -74,7 +86,7 @@ impl Dump {
         let symbol = self.symbol(&name.replace('.', "/"));
         self.records.extend(record(0x02, &[u4(serial), self.id(id), u4(0), symbol].concat()));
         let size = 8 + fields.iter().map(|field| self.value(field.1).1.len() as u32).sum::<u32>();
-        let links = [self.class_id(parent), self.loader, 0, 0, 0, 0].map(|id| self.id(id)).concat();
+        let links = [self.class_id(parent), self.loader, 0, self.domain, 0, 0].map(|id| self.id(id)).concat();
         let mut body =
             [vec![0x20], self.id(id), u4(0), links, u4(if self.is_android { size } else { 0 }), vec![0, 0]].concat();
         for (list, has_values) in [(statics, true), (fields, false)] {
@@ -113,6 +125,10 @@ impl Dump {
         self.heap.push([vec![tag], self.id(id), handle, numbers.iter().copied().flat_map(u4).collect()].concat());
     }
 
+    pub fn jni_global(&mut self, id: u64, handle: u64) {
+        self.heap.push([vec![0x01], self.id(id), self.id(handle)].concat());
+    }
+
     pub fn space(&mut self, name: &str) {
         let symbol = self.symbol(name);
         self.heap.push([vec![0xfe], u4(0), symbol].concat());
@@ -133,6 +149,13 @@ impl Dump {
         let segments = self.heap.chunks(length).flat_map(|part| record(0x1c, &part.concat())).collect();
         let time = self.time_ms.to_be_bytes().to_vec();
         [version, u4(self.id_bytes as u32), time, self.records.clone(), segments, record(0x2c, &[])].concat()
+    }
+
+    /// Its heap as one more record of a file, with an end of its own.
+    pub fn appended(&self, tag: u8, time_us: u32) -> Vec<u8> {
+        let mut bytes = record(tag, &self.heap.concat());
+        bytes[1..5].copy_from_slice(&time_us.to_be_bytes());
+        [bytes, if tag == 0x1c { record(0x2c, &[]) } else { Vec::new() }].concat()
     }
 
     pub fn bytes(&self) -> Vec<u8> {

@@ -10,7 +10,7 @@ use tideroot::trace::Trace;
 use crate::jvm::hprof::small_dump;
 use crate::jvm::jfr_writer::Item::*;
 use crate::jvm::jfr_writer::{Chunk, START_NS};
-use crate::jvm::{assert_same_in_any_chunks, chain};
+use crate::jvm::{assert_same_in_any_chunks, chain, tally};
 use crate::support::{ask, column, fixture, open, open_all, try_open, warnings};
 
 /// Thread 5 is `main`; stack 1 is `app.Main.main`, and stack 2 is `app.Main.draw` within it.
@@ -191,4 +191,21 @@ fn a_long_recording_keeps_every_slice_and_sample() {
     assert_eq!((&timeline["threadSlices"], &timeline["cpuSamples"]), (&json!(62_400), &json!(20_800)));
     // Each of 8 threads is sampled without a break for 26 seconds.
     assert_eq!(ask(&trace, "stats", json!({ "kind": "samples" }))["selfNs"], 208_000_000_000_u64);
+}
+
+#[test]
+fn a_traced_call_has_its_methods_name() {
+    let mut chunk = chunk(2, 0);
+    chunk.declare("jdk.MethodTrace startTime:long duration:long eventThread:java.lang.Thread* method:Method*");
+    chunk.event("jdk.MethodTrace", &[N(5), N(10), N(5), N(2)]).event("jdk.MethodTrace", &[N(0), N(50), N(5), N(1)]);
+    let expected = json!([["app.Main.main", 0, 50, 0], ["app.Main.draw", 5, 15, 1]]);
+    assert_eq!(slices(&open(chunk.bytes()), "thread"), expected);
+}
+
+#[test]
+fn async_profilers_live_objects_make_one_heap() {
+    let mut chunk = chunk(2, 0);
+    chunk.declare("profiler.LiveObject startTime:long objectClass:java.lang.Class* allocationSize:long");
+    chunk.event("profiler.LiveObject", &[N(7), N(1), N(24)]).event("profiler.LiveObject", &[N(8), N(1), N(40)]);
+    assert_eq!(tally(&open(chunk.bytes()), "app.Main"), (2, 64));
 }

@@ -36,17 +36,30 @@ pub struct Chunk {
     /// The id of the first type; chunks need not agree.
     first_id: u64,
     start_ns: u64,
+    types: Vec<&'static str>,
     events: Vec<u8>,
     checkpoints: Vec<u8>,
 }
 
 impl Chunk {
     pub fn new(first_id: u64, start_ms: u64) -> Self {
-        Self { first_id, start_ns: START_NS + start_ms * 1_000_000, events: Vec::new(), checkpoints: Vec::new() }
+        Self {
+            first_id,
+            types: TYPES.to_vec(),
+            start_ns: START_NS + start_ms * 1_000_000,
+            events: Vec::new(),
+            checkpoints: Vec::new(),
+        }
+    }
+
+    /// Adds a type, written as those of [`TYPES`] are.
+    pub fn declare(&mut self, line: &'static str) -> &mut Self {
+        self.types.push(line);
+        self
     }
 
     fn id(&self, name: &str) -> u64 {
-        self.first_id + TYPES.iter().position(|line| line.split(' ').next() == Some(name)).unwrap() as u64
+        self.first_id + self.types.iter().position(|line| line.split(' ').next() == Some(name)).unwrap() as u64
     }
 
     pub fn event(&mut self, name: &str, items: &[Item]) -> &mut Self {
@@ -74,8 +87,8 @@ impl Chunk {
             tree.push(Item::N(children as u64));
         };
         element("root", &[], 1);
-        element("metadata", &[], TYPES.len());
-        for line in TYPES {
+        element("metadata", &[], self.types.len());
+        for line in &self.types {
             let (name, fields) = line.split_once(' ').unwrap_or((line, ""));
             element("class", &[("name", name), ("id", &self.id(name).to_string())], fields.split_whitespace().count());
             for (name, of_type) in fields.split_whitespace().filter_map(|field| field.split_once(':')) {

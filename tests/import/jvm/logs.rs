@@ -95,3 +95,20 @@ fn each_runtimes_wording_is_read() {
             .ends_with("Referent allocated at:\n    java.lang.String java.lang.String.substring(int, int):2068")
     );
 }
+
+#[test]
+fn android_studios_copy_and_export_give_the_same_table() {
+    let lines: Vec<_> = TABLE.lines().collect();
+    let messages = [lines[..6].join("\n"), lines[6..].join("\n")];
+    for indent in ["", "          "] {
+        let header = "2024-03-05 10:11:12.345  43-50  art  com.example  A  ";
+        let copied =
+            messages.each_ref().map(|text| format!("{header}{}\n", text.replace('\n', &format!("\n{indent}"))));
+        assert_eq!(tables(copied.concat()), tables(TABLE));
+    }
+    let entry = |tid, message: &str| json!({ "header": { "tid": tid }, "message": message });
+    let entries = [entry(50, &messages[0]), entry(51, "9 of byte[] (9 unique instances)"), entry(50, &messages[1])];
+    let export = format!(r#"{{"metadata":{{"filter":""}},"logcatMessages":{}}}"#, json!(entries));
+    assert_eq!(tables(&export), tables(TABLE));
+    assert_same_in_any_chunks(export.as_bytes(), &["references"]);
+}

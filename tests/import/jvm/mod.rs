@@ -1,6 +1,7 @@
 //! HPROF, JFR, mappings and reference table logs.
 
 mod android;
+mod holders;
 mod hprof;
 mod hprof_writer;
 mod jfr;

@@ -5,8 +5,8 @@ use hashbrown::HashMap;
 use super::records::{ClassRecord, IdSize, Value, ValueType};
 use super::symbols::Symbols;
 use crate::base::names::{NameId, Names};
-use crate::heap::{EdgeKind, Habit, HeapBuilder, ObjectId, Role, TypeId, Via};
-use crate::import::jvm::type_names::{self, PRIMITIVES};
+use crate::heap::{EdgeKind, Habit, HeapBuilder, ObjectId, Renames, Role, TypeId, Via};
+use crate::import::jvm::type_names::PRIMITIVES;
 
 /// Further superclasses are ignored; a damaged dump can have a cycle of them.
 const MAX_ANCESTORS: usize = 128;
@@ -56,6 +56,7 @@ pub struct Slot {
     pub is_referent: bool,
 }
 
+#[derive(Clone)]
 pub struct Class {
     pub id: u64,
     pub name: NameId,
@@ -204,9 +205,15 @@ impl Classes {
             let name = symbols.text(field.symbol).unwrap_or("(unknown field)".into());
             field.name = self.names.intern(&name);
             let id = (field.value.of_type == ValueType::Object).then(|| builder.field(&owner, &name))?;
-            let label = if is_invented(&name) { Via::Internal(id) } else { Via::Field(id) };
+            let label = match () {
+                _ if is_invented(&name) => Via::Internal(id),
+                _ if is_captured(&name) => Via::Variable(id),
+                _ => Via::Field(id),
+            };
+            // Android moves the referent there once it has died.
+            let is_zombie = name == "zombie" && owner == "java.lang.ref.FinalizerReference";
+            let is_referent = is_zombie || name == "referent" && owner == "java.lang.ref.Reference";
             // ART shows an object's class as a field; it gets the same edge as on other runtimes.
-            let is_referent = name == "referent" && owner == "java.lang.ref.Reference";
             (name != "shadow$_klass_").then_some(Slot { offset: field.offset, label, is_referent })
         };
         class.slots = class.fields.iter_mut().filter_map(&mut label).collect();
@@ -216,27 +223,38 @@ impl Classes {
         known.is_some()
     }
 
-    /// Gives the builder the class's two types, once all classes have their names. Where loaders are recorded, a class
-    /// without one is the runtime's, whatever its name.
-    pub fn define_types(&mut self, index: usize, has_loaders: bool, builder: &mut HeapBuilder) {
-        let class = &self.list[index];
-        let name = self.name(class);
-        let own = type_names::is_own(name) && (class.loader != 0 || !has_loaders);
-        let roles = self.ancestry(index).map(|ancestor| type_names::role(self.name(ancestor)));
-        let role = class
-            .is_array
-            .then_some(Role::Array)
-            .into_iter()
-            .chain(roles)
-            .find(|&role| role != Role::Plain)
-            .unwrap_or_default();
-        type_names::define_instances(builder, Kind::Instances(index).type_id(), name, Habit { role, own });
-        type_names::define_class_object(builder, Kind::ClassObject(index).type_id(), name, own);
+    /// For after all classes have their names.
+    pub fn set_referent_strength(&mut self, index: usize) {
         if self.descends_from(index, &["java.lang.ref.SoftReference"]) {
             self.list[index].referent = EdgeKind::Soft;
         } else if self.descends_from(index, &["java.lang.ref.PhantomReference"]) {
             self.list[index].referent = EdgeKind::Phantom;
         }
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Class> {
+        let name = self.names.find(name)?;
+        self.list.iter().find(|class| class.name == name)
+    }
+
+    /// Older JDKs write a class's fields from the last to the first. A reference declares its referent first.
+    pub fn lists_fields_backward(&self) -> bool {
+        let first = self.named("java.lang.ref.Reference").and_then(|class| class.fields.first());
+        first.is_some_and(|field| self.names.get(field.name) == "discovered")
+    }
+
+    /// With the original names of classes and fields.
+    pub fn renamed(&self, renames: &Renames) -> Self {
+        let (mut list, mut names) = (self.list.clone(), Names::default());
+        for class in &mut list {
+            let owner = self.name(class);
+            class.name = names.intern(renames.type_name(owner).as_deref().unwrap_or(owner));
+            for field in class.fields.iter_mut().chain(class.statics.iter_mut().map(|entry| &mut entry.0)) {
+                let name = self.names.get(field.name);
+                field.name = names.intern(renames.field_name(owner, name).unwrap_or(name));
+            }
+        }
+        Self { ids: self.ids, list, names, index_by_id: self.index_by_id.clone() }
     }
 }
 
@@ -244,4 +262,9 @@ impl Classes {
 pub fn is_invented(name: &str) -> bool {
     let prefixes = ["<", "$class$", "$classOverhead", "$staticOverhead", "shadow$_", "runtimeInternalObjects"];
     prefixes.iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// Whether a field is one that a compiler made for a variable that a lambda or an inner class uses.
+fn is_captured(name: &str) -> bool {
+    ["arg$", "val$", "this$", "f$"].iter().any(|prefix| name.starts_with(prefix))
 }

@@ -93,6 +93,13 @@ impl Witness {
     }
 }
 
+/// By index in [`PADDED_CLASSES`].
+pub struct Padding(Vec<u64>);
+
+fn padded_ancestor(classes: &Classes, class: usize) -> Option<usize> {
+    classes.ancestry(class).find_map(|ancestor| PADDED_CLASSES.iter().position(|&name| name == classes.name(ancestor)))
+}
+
 fn gap_within(builder: &mut HeapBuilder, id: u64, least: u64, most: u64) -> Option<u64> {
     (least..=most).step_by(8).find(|gap| builder.find(Address(id.wrapping_add(*gap))).is_some())
 }
@@ -100,7 +107,7 @@ fn gap_within(builder: &mut HeapBuilder, id: u64, least: u64, most: u64) -> Opti
 impl Layout {
     /// `None` for a dump that is not Android's. `hprof-conv` changes the version, but leaves the sizes.
     pub fn of_android(classes: &Classes, has_android_version: bool) -> Option<Self> {
-        let object = classes.list.iter().find(|class| classes.name(class) == "java.lang.Object");
+        let object = classes.named("java.lang.Object");
         let has_sizes = classes.ids.0 == 4 && object.is_some_and(|object| object.recorded_bytes > 0);
         let is_dalvik = object.is_some_and(|object| object.fields.is_empty());
         (has_android_version || has_sizes).then_some(if is_dalvik { DALVIK } else { ART })
@@ -138,7 +145,7 @@ impl Layout {
         )
     }
 
-    fn is_android(&self) -> bool {
+    pub fn is_android(&self) -> bool {
         self.fields == Fields::Recorded
     }
 
@@ -160,6 +167,24 @@ impl Layout {
         SizeRule { fixed, element, alignment: self.alignment }
     }
 
+    /// For a heap with garbage between its objects: the bytes that each of the padded classes adds, where two of its
+    /// instances or of its subclasses' agree on the least that any shows.
+    pub fn padding(&self, classes: &Classes, gaps: &[(Witness, u64)]) -> Padding {
+        let mut extras = vec![Vec::new(); PADDED_CLASSES.len()];
+        for (witness, gap) in gaps.iter().filter(|_| !self.is_compacted) {
+            if let Kind::Instances(class) = Kind::of(witness.type_id)
+                && let Some(padded) = padded_ancestor(classes, class)
+            {
+                extras[padded].push(gap.saturating_sub(self.rule(classes, witness.type_id).bytes(0)));
+            }
+        }
+        let agreed = |mut extras: Vec<u64>| {
+            extras.sort_unstable();
+            extras.get(1).filter(|&second| second - extras[0] <= self.alignment).map_or(0, |_| extras[0])
+        };
+        Padding(extras.into_iter().map(agreed).collect())
+    }
+
     /// As [`Self::rule`], corrected by measurement where the JVM keeps more than it dumps. `least_gap` is that behind the
     /// type's witnesses; `class_bytes` the size of an instance of `java.lang.Class`.
     pub fn measured_rule(
@@ -168,6 +193,7 @@ impl Layout {
         type_id: TypeId,
         least_gap: Option<u64>,
         class_bytes: u64,
+        padding: &Padding,
         builder: &mut HeapBuilder,
     ) -> SizeRule {
         let mut rule = self.rule(classes, type_id);
@@ -179,6 +205,11 @@ impl Layout {
             }
             Kind::Instances(class) => least_gap.filter(|_| classes.descends_from(class, PADDED_CLASSES)),
             Kind::Primitives(_) => None,
+        };
+        rule.fixed += match Kind::of(type_id) {
+            Kind::ClassObject(_) => padding.0[0],
+            Kind::Instances(class) => padded_ancestor(classes, class).map_or(0, |padded| padding.0[padded]),
+            Kind::Primitives(_) => 0,
         };
         rule.fixed = rule.fixed.max(measured.filter(|_| self.is_compacted).unwrap_or(0));
         rule

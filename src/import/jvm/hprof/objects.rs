@@ -1,13 +1,16 @@
 //! The first pass: symbols, classes, roots, and every object's id and type.
 
+use std::rc::Rc;
+
 use hashbrown::HashMap;
 
 use super::classes::{Classes, Kind};
+use super::dumps::{DumpStart, DumpStarts};
 use super::layout::{MAX_ALIGNMENT, Witness};
+use super::reader::Places;
 use super::records::{Head, IdSize, Record, Shape};
 use super::roots::Roots;
 use super::symbols::Symbols;
-use super::values::Places;
 use crate::heap::{HeapBuilder, MAX_OBJECTS, ObjectId, TypeId};
 
 /// An object's columns, its share of the address index and of the places, and some room to grow.
@@ -24,7 +27,8 @@ pub struct Objects {
     /// Until the layout is known, an object's size is its [`Head::length`].
     pub builder: HeapBuilder,
     pub classes: Classes,
-    pub symbols: Symbols,
+    /// Complete, if other dumps of the file share them.
+    pub symbols: Rc<Symbols>,
     pub roots: Roots,
     pub places: Places,
     pub witnesses: Vec<Witness>,
@@ -34,8 +38,7 @@ pub struct Objects {
     /// References in fields and elements, or a few more where an instance came before its class.
     pub reference_count: u64,
     pub repeated_classes: usize,
-    /// Where the second pass starts.
-    pub heap_offset: Option<u64>,
+    pub dumps: DumpStarts,
     /// The share of the file that has been read.
     pub progress: f64,
     array_witnesses: usize,
@@ -46,25 +49,29 @@ pub struct Objects {
 }
 
 impl Objects {
-    pub fn new(ids: IdSize, file: usize, memory_bytes: u64) -> Self {
+    pub fn new(ids: IdSize, symbols: Rc<Symbols>, file: usize, memory_bytes: u64) -> Self {
         let mut builder = HeapBuilder::new(file, memory_bytes);
         Self {
             classes: Classes::new(ids, &mut builder),
             builder,
-            symbols: Symbols::default(),
+            symbols,
             roots: Roots::default(),
             places: Places::default(),
             witnesses: Vec::new(),
             unstored: HashMap::new(),
             reference_count: 0,
             repeated_classes: 0,
-            heap_offset: None,
+            dumps: DumpStarts::default(),
             progress: 0.0,
             array_witnesses: 0,
             space: 0,
             reserved: 0,
             most_objects: (memory_bytes / BYTES_PER_OBJECT).min(MAX_OBJECTS as u64),
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.builder.heap().node_count() == 0 && self.unstored.is_empty()
     }
 
     /// `None` for a record that is too short.
@@ -76,26 +83,31 @@ impl Objects {
             Record::Elements(_, elements) => {
                 self.reference_count += ids.all(elements).filter(|&id| id != 0).count() as u64;
             }
-            Record::Symbol(body) => self.symbols.add_text(ids, body)?,
-            Record::LoadClass(body) => self.symbols.add_class(ids, body)?,
-            Record::Frame(body) => self.symbols.add_frame(ids, body)?,
-            Record::Trace(body) => self.symbols.add_trace(body)?,
-            Record::Space(name) => {
-                self.heap_offset.get_or_insert(offset);
-                if std::mem::replace(&mut self.space, name) != name {
-                    self.builder.enter_space(&self.symbols.text(name).filter(|_| name != 0).unwrap_or_default());
+            Record::Segment(follows_end, time_us) => {
+                if follows_end {
+                    self.dumps.add_candidate(DumpStart { offset, time_us });
                 }
+                self.enter_space(0);
             }
+            Record::Space(name) => self.enter_space(name),
             Record::Root(root) => self.roots.add(root, &mut self.classes, &mut self.builder),
             Record::Class(record) => {
+                self.dumps.add_class(&record);
                 if let Some(class) = self.classes.define(&record, &mut self.builder) {
                     self.classes.list[class].object = self.add(record.id, Kind::ClassObject(class).type_id(), 0);
                 } else {
                     self.repeated_classes += 1;
                 }
             }
+            names => Rc::get_mut(&mut self.symbols).map_or(Some(()), |symbols| symbols.read(ids, names))?,
         }
         Some(())
+    }
+
+    fn enter_space(&mut self, name: u64) {
+        if std::mem::replace(&mut self.space, name) != name {
+            self.builder.enter_space(&self.symbols.text(name).filter(|_| name != 0).unwrap_or_default());
+        }
     }
 
     #[inline]

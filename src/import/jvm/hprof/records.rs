@@ -68,6 +68,7 @@ pub enum ValueType {
 
 impl ValueType {
     pub const CHAR: Self = Self::Primitive(1);
+    pub const INT: Self = Self::Primitive(6);
 
     #[inline]
     fn read(bytes: &mut Bytes) -> Option<Self> {
@@ -198,6 +199,8 @@ pub enum RootTag {
 pub struct RootRecord {
     pub tag: RootTag,
     pub object: u64,
+    /// The address of a JNI global's slot.
+    pub handle: u64,
     pub thread: u32,
     /// The index of a frame, or `u32::MAX`; for a thread, the serial of its trace.
     pub place: u32,
@@ -222,11 +225,9 @@ fn root(tag: u8, ids: IdSize, bytes: &mut Bytes) -> Option<RootRecord> {
         _ => return None,
     };
     let object = ids.read(bytes)?;
-    if tag == RootTag::JniGlobal {
-        ids.read(bytes)?;
-    }
+    let handle = if tag == RootTag::JniGlobal { ids.read(bytes)? } else { 0 };
     let thread = if numbers > 0 { bytes.u32_be()? } else { 0 };
-    Some(RootRecord { tag, object, thread, place: if numbers > 1 { bytes.u32_be()? } else { u32::MAX } })
+    Some(RootRecord { tag, object, handle, thread, place: if numbers > 1 { bytes.u32_be()? } else { u32::MAX } })
 }
 
 pub enum Record<'a> {
@@ -234,7 +235,9 @@ pub enum Record<'a> {
     LoadClass(Bytes<'a>),
     Frame(Bytes<'a>),
     Trace(Bytes<'a>),
-    /// The symbol that names the Android heap of the objects that follow; 0 at the start of a segment.
+    /// The start of a heap record: whether a dump has ended before it, and its microseconds since the header's time.
+    Segment(bool, u32),
+    /// The symbol that names the Android heap of the objects that follow in this segment.
     Space(u64),
     Root(RootRecord),
     Class(Box<ClassRecord>),
@@ -250,6 +253,8 @@ type Next<'a> = Option<(Option<Record<'a>>, u64)>;
 /// One pass over the records.
 pub struct Scanner {
     ids: IdSize,
+    /// Where the pass ends.
+    end: u64,
     /// Offsets at which the open heap segment and the open object array end.
     segment_end: u64,
     array_end: u64,
@@ -258,15 +263,16 @@ pub struct Scanner {
 }
 
 impl Scanner {
-    pub fn new(ids: IdSize) -> Self {
-        Self { ids, segment_end: 0, array_end: 0, next_element: 0, awaits_end_record: false }
+    pub fn new(ids: IdSize, end: u64) -> Self {
+        Self { ids, end, segment_end: 0, array_end: 0, next_element: 0, awaits_end_record: false }
     }
 
     /// Consumes the records in the window. `visit` gets each with its offset, and gives `None` for a malformed one.
     #[inline]
     pub fn scan(&mut self, input: &mut Input, damage: &mut Warnings, mut visit: impl FnMut(Record, u64) -> Option<()>) {
         let (window, mut used) = (input.window(), 0);
-        while used < window.len() as u64 {
+        let wanted = self.end.saturating_sub(input.offset()).min(window.len() as u64);
+        while used < wanted {
             let (rest, offset) = (&window[used as usize..], input.offset() + used);
             let next = if offset < self.array_end {
                 self.elements(rest, offset)
@@ -284,15 +290,19 @@ impl Scanner {
         input.skip(used);
     }
 
-    /// At the end of the input: whether the dump should have gone on.
+    pub fn wants_more(&self, input: &Input) -> bool {
+        input.offset() < self.end
+    }
+
+    /// At the end of the pass: whether the dump should have gone on.
     pub fn is_cut(&self, input: &Input) -> bool {
         let is_in_record = !input.window().is_empty() || input.ended_in_skip() || input.offset() < self.segment_end;
-        is_in_record || self.awaits_end_record
+        self.wants_more(input) && (is_in_record || self.awaits_end_record)
     }
 
     fn record<'a>(&mut self, rest: &'a [u8], offset: u64, damage: &mut Warnings) -> Next<'a> {
         let mut bytes = Bytes::new(rest);
-        let (tag, _time, length) = (bytes.u8()?, bytes.u32_be()?, u64::from(bytes.u32_be()?));
+        let (tag, time_us, length) = (bytes.u8()?, bytes.u32_be()?, u64::from(bytes.u32_be()?));
         let head = bytes.position() as u64;
         let mut body = |most: usize| bytes.take(length.min(most as u64)).map(Bytes::new);
         let record = match tag {
@@ -304,8 +314,8 @@ impl Scanner {
                 // Old JVMs fill in the length afterwards, so one that was killed leaves zero before the objects.
                 let is_open = length == 0 && matches!(bytes.u8()?, CLASS_TAG..=0x23);
                 self.segment_end = if is_open { u64::MAX } else { offset + head + length };
-                self.awaits_end_record = tag == 0x1c;
-                return Some((Some(Record::Space(0)), head));
+                let follows_end = !std::mem::replace(&mut self.awaits_end_record, tag == 0x1c);
+                return Some((Some(Record::Segment(follows_end, time_us)), head));
             }
             0x2c => {
                 self.awaits_end_record = false;

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::classes::Kind;
+use super::reader::Reader;
 use super::records::{Head, Record, Shape, ValueType};
-use super::values::Reader;
 use crate::base::warnings::{WarningKind, Warnings};
 use crate::heap::{Address, EdgeKind, HeapBuilder, ObjectId, Via};
 
@@ -63,7 +63,8 @@ impl References {
     fn read_object(&mut self, object: ObjectId, head: Head, fields: &[u8]) {
         let Kind::Instances(index) = Kind::of(self.builder.heap().type_id(object)) else { return };
         let (classes, builder) = (&self.reader.classes, &mut self.builder);
-        let class = &classes.list[index];
+        // The type of fillers is no class.
+        let Some(class) = classes.list.get(index) else { return };
         if matches!(head.shape, Shape::Instance { .. }) && class.is_defined {
             let fits = classes.references(index, fields, |slot, target| {
                 let kind = if slot.is_referent { class.referent } else { EdgeKind::Strong };

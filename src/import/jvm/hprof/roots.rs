@@ -4,14 +4,13 @@ use hashbrown::HashMap;
 
 use super::classes::Classes;
 use super::records::{RootRecord, RootTag};
-use super::symbols::Symbols;
-use super::values::Reader;
-use crate::base::steps::Pace;
+use super::threads::Threads;
+use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Address, HeapBuilder, Root, RootId, RootKind, TableKind, Via};
-use crate::import::jvm::type_names::without_address;
+use crate::import::jvm::type_names::{CLASS, without_address};
 
-/// Stacks are left out once the text of all frames has reached this.
-const MAX_FRAME_BYTES: usize = 64 << 20;
+/// Slots of one block of HotSpot's handles are at most this far apart; two blocks are further.
+const MAX_SLOT_GAP_BYTES: u64 = 32;
 
 /// The JVM never unloads what these have loaded, though its dump lists only the boot loader's classes as roots.
 const BUILT_IN_LOADERS: &[&str] = &[
@@ -25,18 +24,21 @@ const BUILT_IN_LOADERS: &[&str] = &[
 pub struct Roots {
     /// By tag and thread.
     ids: HashMap<(u8, u32), RootId>,
-    /// Those that wait for the name of their thread.
-    of_threads: Vec<(RootId, u32)>,
-    threads: HashMap<u32, RootRecord>,
+    pub threads: Threads,
+    /// Object and handle. They wait until the program's can be told from the JVM's.
+    jni_globals: Vec<(u64, u64)>,
 }
 
 impl Roots {
     pub fn add(&mut self, record: RootRecord, classes: &mut Classes, builder: &mut HeapBuilder) {
-        let RootRecord { tag, object, thread, place } = record;
+        let RootRecord { tag, object, handle, thread, place } = record;
         if tag == RootTag::Thread {
-            self.threads.insert(thread, record);
+            self.threads.add_object(record);
         }
         let Some(root) = self.id(tag, thread, builder).filter(|_| object != 0) else { return };
+        if tag == RootTag::JniGlobal {
+            return self.jni_globals.push((object, handle));
+        }
         let label = if tag == RootTag::Thread || place == u32::MAX { Via::None } else { Via::Frame(place) };
         builder.hold(root, Address(object), label);
         if tag == RootTag::StickyClass {
@@ -68,31 +70,39 @@ impl Roots {
             }
             let id = builder.add_root(root);
             if matches!(tag, RootTag::JniLocal | RootTag::Stack | RootTag::Thread | RootTag::JniMonitor) {
-                self.of_threads.push((id, thread));
+                self.threads.add_root(thread, id);
             }
             id
         }))
     }
 
-    /// Completes the labels of threads' roots, and gives them their stacks.
-    pub async fn name_threads(&self, reader: &Reader, symbols: &Symbols, builder: &mut HeapBuilder, pace: &Pace) {
-        let mut frame_bytes = 0;
-        for (index, &(root, serial)) in self.of_threads.iter().enumerate() {
-            let thread = self.threads.get(&serial);
-            let object = thread.and_then(|thread| builder.find(Address(thread.object)));
-            let name = object.and_then(|object| reader.thread_name(object, builder));
-            let root = builder.root_mut(root);
-            root.label += &format!("thread {}", name.unwrap_or_else(|| format!("#{serial}")));
-            if let Some(thread) = thread {
-                let frames = symbols.frames(reader.classes.ids, thread.place).take_while(|frame| {
-                    frame_bytes += frame.len() + size_of::<String>();
-                    frame_bytes < MAX_FRAME_BYTES
-                });
-                root.frames = frames.collect();
+    /// Newer JVMs write their own handles as JNI globals, after the real ones. Those begin with the block that has the
+    /// classes of the primitive types, and go on to the errors that the JVM makes in advance.
+    pub async fn hold_jni_globals(&mut self, builder: &mut HeapBuilder, pace: &Pace) {
+        let globals = std::mem::take(&mut self.jni_globals);
+        let (mut last_primitive, mut own_block) = (None, None);
+        in_chunks(globals.len(), &pace.part(0.0, 0.5), &mut |range| {
+            for index in range {
+                match builder.find(Address(globals[index].0)).map(|object| builder.heap().type_name(object)) {
+                    Some(CLASS) => last_primitive = Some(index),
+                    Some("java.lang.OutOfMemoryError[]") => own_block = own_block.or(last_primitive),
+                    _ => {}
+                }
             }
-            if index % 16 == 15 {
-                pace.pause(index as f64 / self.of_threads.len() as f64).await;
-            }
+        })
+        .await;
+        let starts_block =
+            |&index: &usize| !(1..=MAX_SLOT_GAP_BYTES).contains(&globals[index].1.wrapping_sub(globals[index - 1].1));
+        // Android writes no handles.
+        let first_own = own_block.filter(|&index| globals[index].1 != 0);
+        let first_own = first_own.map_or(globals.len(), |index| (1..=index).rfind(starts_block).unwrap_or(0));
+        for (tag, globals) in [(RootTag::JniGlobal, &globals[..first_own]), (RootTag::Internal, &globals[first_own..])]
+        {
+            let Some(root) = globals.first().and_then(|_| self.id(tag, 0, builder)) else { continue };
+            in_chunks(globals.len(), &pace.part(1.0, 1.0), &mut |range| {
+                globals[range].iter().for_each(|&(object, _)| builder.hold(root, Address(object), Via::None));
+            })
+            .await;
         }
     }
 

@@ -2,16 +2,19 @@
 
 use super::blocks::Blocks;
 use super::classes::{Classes, Kind};
-use super::inspections::Inspection;
+use super::habits::Origins;
+use super::inspections::{Inspection, Inspector};
+use super::known_leaks::KNOWN_LEAKS;
 use super::layout::{Layout, SizeRule, Witness};
 use super::objects::Objects;
+use super::reader::Reader;
 use super::references::References;
-use super::values::Reader;
+use super::sizes::Sizes;
 use crate::base::steps::{Pace, in_chunks};
 use crate::base::text::grouped;
 use crate::base::warnings::{WarningKind, Warnings};
-use crate::heap::{HeapBuilder, ObjectId, Tally, TypeId};
-use crate::import::jvm::type_names::CLASS;
+use crate::heap::{Address, HeapBuilder, ObjectId, Tally, TypeId};
+use crate::import::jvm::type_names::{self, CLASS};
 
 /// Classes or witnesses that take about a millisecond.
 const BATCH: usize = 128;
@@ -48,11 +51,10 @@ pub async fn settle(
     })
     .await;
     warnings.count(WarningKind::Skipped, "A class that has instances lacks its name or its fields", nameless, None);
-    // End records do not tell dumps apart, since some writers put one after every segment.
-    let cause = "The file seems to hold several dumps. They are read as one, so objects count more than once";
+    let cause = "The file seems to hold several dumps with no end between them. They are read as one, so objects count more than once";
     warnings.count(WarningKind::Unsupported, cause, (2 * objects.repeated_classes > class_count).into(), None);
-    let has_loaders = classes.list.iter().any(|class| class.loader != 0);
-    in_batches(class_count, &pace.part(0.1, 0.2), &mut |class| classes.define_types(class, has_loaders, builder)).await;
+    let origins = Origins::new(&classes);
+    in_batches(class_count, &pace.part(0.1, 0.2), &mut |class| define_types(class, &classes, &origins, builder)).await;
 
     let android = Layout::of_android(&classes, has_android_version);
     let mut gaps = Vec::new();
@@ -67,41 +69,56 @@ pub async fn settle(
         |layout| (layout, "instance sizes are those that the dump records".to_owned()),
     );
     builder.info().facts.push(("Object layout".to_owned(), format!("{} ({basis})", layout.describe())));
+    builder.info().known_leaks = if layout.is_android() { KNOWN_LEAKS } else { &[] };
     let rules = size_rules(layout, &classes, &gaps, builder, &pace.part(0.4, 0.5)).await;
 
     let mut inspections = vec![None; rules.len()];
     in_batches(class_count, &pace.part(0.5, 0.55), &mut |class| {
         inspections[Kind::Instances(class).type_id().index()] = Inspection::of(&classes, class);
+        classes.set_referent_strength(class);
         if android.is_none() {
             roots.hold_if_permanent(class, is_cut, &mut classes, builder);
         }
     })
     .await;
 
-    let mut inspected = Vec::new();
+    let (mut sizes, mut inspected) = (Sizes::new(rules, layout, &classes), Vec::new());
     in_chunks(builder.heap().node_count(), &pace.part(0.55, 0.9), &mut |range| {
         for object in range.map(|index| ObjectId(index as u32)) {
-            let (type_id, length) = (builder.heap().type_id(object), builder.heap().shallow_bytes(object));
-            builder.set_object(object, type_id, rules[type_id.index()].bytes(length as u32));
-            inspected.extend(inspections[type_id.index()].map(|inspection| (inspection, object)));
+            let inspection = inspections[builder.heap().type_id(object).index()];
+            inspected.extend(inspection.map(|inspection| (inspection, object)));
+            sizes.set(object, builder);
         }
     })
     .await;
     for (&(type_id, length), &(count, more_elements)) in &unstored {
-        let rule = rules[type_id.index()];
+        let rule = sizes.rules[type_id.index()];
         let bytes = count.saturating_mul(rule.bytes(length)).saturating_add(more_elements.saturating_mul(rule.element));
         builder.add_unstored(type_id, Tally { count, bytes });
     }
 
     let reader = Reader::new(classes, places, file);
-    roots.name_threads(&reader, &symbols, builder, &pace.part(0.9, 0.95)).await;
+    roots.hold_jni_globals(builder, &pace.part(0.9, 0.92)).await;
+    roots.threads.finish(&reader, &symbols, builder, &pace.part(0.92, 0.95)).await;
+    let mut inspector = Inspector::new(&reader, layout, builder.heap());
     in_batches(inspected.len(), &pace.part(0.95, 1.0), &mut |index| {
-        inspected[index].0.run(inspected[index].1, &reader, layout, builder);
+        inspector.run(inspected[index].0, inspected[index].1, builder);
     })
     .await;
     // The references get the room of all that is done with.
-    drop((symbols, roots, witnesses, gaps, inspected));
+    drop((symbols, witnesses, gaps, inspected));
     References::new(owned_builder, reader, unstored.is_empty().then_some(objects.reference_count))
+}
+
+/// Gives the builder the two types of a class, once all classes have their names.
+fn define_types(index: usize, classes: &Classes, origins: &Origins, builder: &mut HeapBuilder) {
+    let (class, habit) = (&classes.list[index], origins.habit(index));
+    let types = [Kind::Instances(index), Kind::ClassObject(index)].map(Kind::type_id);
+    type_names::define_instances(builder, types[0], classes.name(class), habit);
+    type_names::define_class_object(builder, types[1], classes.name(class), habit.own);
+    if let Some(loader) = builder.find(Address(class.loader)).filter(|_| class.loader != 0) {
+        builder.info().loaders.extend(types.map(|of| (of, loader)));
+    }
 }
 
 /// The layout, and a few words on how sure it is.
@@ -129,9 +146,16 @@ async fn size_rules(
     }
     let class = classes.list.iter().position(|class| classes.name(class) == CLASS);
     let class_bytes = class.map_or(0, |class| layout.instance_bytes(classes, class));
-    let mut rules = Vec::with_capacity(type_count);
+    let (mut rules, padding) = (Vec::with_capacity(type_count), layout.padding(classes, gaps));
     in_batches(type_count, pace, &mut |index| {
-        rules.push(layout.measured_rule(classes, TypeId(index as u32), least_gaps[index], class_bytes, builder));
+        rules.push(layout.measured_rule(
+            classes,
+            TypeId(index as u32),
+            least_gaps[index],
+            class_bytes,
+            &padding,
+            builder,
+        ));
     })
     .await;
     rules

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::records::IdSize;
+use super::records::{IdSize, Record};
 use crate::import::codec::bytes::Bytes;
 use crate::import::jvm::type_names::source_form;
 
@@ -26,24 +26,22 @@ enum Table {
 }
 
 impl Symbols {
-    pub fn add_text(&mut self, ids: IdSize, mut body: Bytes) -> Option<()> {
-        ids.read(&mut body).map(|id| self.add(Table::Text, id, body))
-    }
-
-    pub fn add_class(&mut self, ids: IdSize, mut body: Bytes) -> Option<()> {
-        let (serial, class, _trace) = (body.u32_be()?, ids.read(&mut body)?, body.u32_be()?);
-        self.add(Table::NameByClass, class, body);
-        self.add(Table::NameByClassSerial, serial.into(), body);
-        Some(())
-    }
-
-    pub fn add_frame(&mut self, ids: IdSize, mut body: Bytes) -> Option<()> {
-        ids.read(&mut body).map(|id| self.add(Table::Frame, id, body))
-    }
-
-    pub fn add_trace(&mut self, mut body: Bytes) -> Option<()> {
-        let (serial, _thread_and_count) = (body.u32_be()?, body.u64_be()?);
-        self.add(Table::Trace, serial.into(), body);
+    /// `None` for a record that is too short.
+    pub fn read(&mut self, ids: IdSize, record: Record) -> Option<()> {
+        match record {
+            Record::Symbol(mut body) => self.add(Table::Text, ids.read(&mut body)?, body),
+            Record::Frame(mut body) => self.add(Table::Frame, ids.read(&mut body)?, body),
+            Record::LoadClass(mut body) => {
+                let (serial, class, _trace) = (body.u32_be()?, ids.read(&mut body)?, body.u32_be()?);
+                self.add(Table::NameByClass, class, body);
+                self.add(Table::NameByClassSerial, serial.into(), body);
+            }
+            Record::Trace(mut body) => {
+                let (serial, _thread_and_count) = (body.u32_be()?, body.u64_be()?);
+                self.add(Table::Trace, serial.into(), body);
+            }
+            _ => {}
+        }
         Some(())
     }
 

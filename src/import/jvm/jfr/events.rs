@@ -56,7 +56,7 @@ impl Events {
                 (first..first + count).for_each(|index| self.add_counter_value(index, event, start_ns, out.timeline));
                 return Some(());
             }
-            Plan::OldObject => return self.add_old_object(event, start_ns, out),
+            Plan::OldObject | Plan::LiveObject => return self.add_old_object(event, plan, start_ns, out),
             Plan::DataLoss => {
                 let cause = "The recorder's buffers overflowed and it dropped events; raise its `memorysize`";
                 out.warnings.note(WarningKind::LostEvents, cause, None);
@@ -89,7 +89,7 @@ impl Events {
         let (start_ns, mut end_ns) = times_ns;
         let track = match (plan, event.get("eventThread")) {
             (Plan::Collector(name), _) => self.tracks.named(Section::Memory, name, TrackKind::Runtime, timeline),
-            (Plan::Program, Some(thread)) => self.tracks.of_thread(thread, Row::Program, timeline),
+            (Plan::Program | Plan::Call, Some(thread)) => self.tracks.of_thread(thread, Row::Program, timeline),
             (Plan::Runtime | Plan::CollectorTask, Some(thread)) => {
                 self.tracks.of_thread(thread, Row::Runtime, timeline)
             }
@@ -98,7 +98,11 @@ impl Events {
                 self.tracks.named(Section::Jvm, "Events", TrackKind::Runtime, timeline)
             }
         };
-        let name = matches!(plan, Plan::Collector(_) | Plan::CollectorTask).then(|| event.text_at("name")).flatten();
+        let name = match plan {
+            Plan::Collector(_) | Plan::CollectorTask => event.text_at("name"),
+            Plan::Call => event.get("method").and_then(Value::method_name).map(Into::into),
+            _ => None,
+        };
         let label = name.map_or(label, |name| timeline.label(&name, &event.of_type().name));
         let arguments = self.describer.arguments(event);
         // An event is written when it ends, so children come before their parents.
@@ -120,8 +124,9 @@ impl Events {
         timeline.add_counter_value(track, time_ns, value * counter.scale);
     }
 
-    fn add_old_object(&mut self, event: Value, time_ns: i64, out: &mut Recording) -> Option<()> {
-        if self.old_objects.as_ref().is_some_and(|heap| heap.time_ns != time_ns) {
+    fn add_old_object(&mut self, event: Value, plan: Plan, time_ns: i64, out: &mut Recording) -> Option<()> {
+        // async-profiler writes its objects once in a chunk, each with a time of its own.
+        if plan == Plan::OldObject && self.old_objects.as_ref().is_some_and(|heap| heap.time_ns != time_ns) {
             self.end_heap();
         }
         if self.heaps == MAX_HEAPS {
@@ -131,9 +136,8 @@ impl Events {
         }
         out.timeline.extend_to(time_ns).then_some(())?;
         let allocation = self.allocation(event, out.timeline);
-        self.old_objects
-            .get_or_insert_with(|| OldObjects::new(time_ns, out.file, out.spare_bytes()))
-            .add(event, allocation)
+        let heap = self.old_objects.get_or_insert_with(|| OldObjects::new(time_ns, out));
+        if plan == Plan::OldObject { heap.add(event, allocation) } else { heap.add_live(event, allocation) }
     }
 
     fn allocation(&mut self, event: Value, timeline: &mut TimelineBuilder) -> Option<Allocation> {

@@ -6,6 +6,8 @@
 //! OldObject  address, type, description, referrer
 //! Reference  array (size, index) or field (name), object (the holder), skip
 //! ```
+//!
+//! async-profiler's `profiler.LiveObject` has `objectClass` and `allocationSize`, but no address or chain.
 
 use std::rc::Rc;
 
@@ -13,8 +15,10 @@ use hashbrown::{HashMap, HashSet};
 
 use super::chunk::Value;
 use crate::heap::{
-    Allocation, EdgeKind, Habit, Heap, HeapBuilder, ObjectId, Role, Root, RootId, RootKind, TypeId, Values, Via,
+    Age, Allocation, EdgeKind, Habit, Heap, HeapBuilder, IdStyle, ObjectId, Role, Root, RootId, RootKind, TypeId,
+    Values, Via,
 };
+use crate::import::Recording;
 use crate::import::jvm::type_names::{self, CLASS, PRIMITIVES};
 
 /// The JVM keeps 200 steps. A damaged file can have a cycle.
@@ -52,8 +56,9 @@ impl Values for Lengths {
 }
 
 impl OldObjects {
-    pub fn new(time_ns: i64, file: usize, memory_bytes: u64) -> Self {
-        let (builder, lengths) = (HeapBuilder::new(file, memory_bytes), Lengths::default());
+    pub fn new(time_ns: i64, out: &Recording) -> Self {
+        let (mut builder, lengths) = (HeapBuilder::new(out.file, out.spare_bytes()), Lengths::default());
+        builder.info().age = out.info.wall_clock_ns.map(|start_ns| Age::WallClock(start_ns.saturating_add(time_ns)));
         let (objects, steps, types, roots) = Default::default();
         Self { time_ns, builder, objects, steps, types, roots, lengths, has_sizes: false }
     }
@@ -80,6 +85,16 @@ impl OldObjects {
             let root = self.root(root);
             self.builder.hold(root, top, Via::None);
         }
+        Some(())
+    }
+
+    pub fn add_live(&mut self, event: Value, allocation: Option<Allocation>) -> Option<()> {
+        let type_id = self.type_id(&event.get("objectClass")?.class_name()?, false);
+        let number = self.builder.heap().node_count() as u64;
+        let object = self.builder.add_object(number, type_id, count_at(event, "allocationSize")?)?;
+        (self.builder.info().id_style, self.has_sizes) = (IdStyle::Number, true);
+        self.builder.add_sample(object);
+        allocation.inspect(|&allocation| self.builder.set_allocation(object, allocation));
         Some(())
     }
 
@@ -172,6 +187,7 @@ impl OldObjects {
     pub fn finish(mut self, follows_chains: bool) -> HeapBuilder {
         let why_no_chain = match self.has_chains() {
             true => "The JVM recorded no chain: only soft references hold the object, or the search gave up first.",
+            false if self.objects.is_empty() => "async-profiler records where live objects were made, but no chains.",
             false if follows_chains => {
                 "These samples were dumped without path-to-gc-roots=true; an earlier heap has chains."
             }

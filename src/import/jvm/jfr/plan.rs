@@ -63,7 +63,11 @@ pub enum Plan {
     },
     /// The first of its [`COUNTERS`], and how many there are.
     Counters(usize, usize),
+    /// A call on its thread, named by its `method` field.
+    Call,
     OldObject,
+    /// async-profiler's old object.
+    LiveObject,
     DataLoss,
     JvmInformation,
 }
@@ -83,6 +87,8 @@ impl Plan {
             _ if name.starts_with("GCPhaseConcurrent") => Self::Collector("Concurrent GC"),
             "GCPhaseParallel" => Self::CollectorTask,
             "OldObjectSample" => Self::OldObject,
+            "LiveObject" => Self::LiveObject,
+            "MethodTrace" => Self::Call,
             "DataLoss" => Self::DataLoss,
             "JVMInformation" => Self::JvmInformation,
             "ActiveSetting" | "ActiveRecording" => Self::Setting,
