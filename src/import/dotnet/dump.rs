@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::habits::{TypeName, define_types};
 use crate::base::memory;
 use crate::base::steps::{Pace, in_chunks};
-use crate::heap::{Address, EdgeKind, Habit, HeapBuilder, ObjectId, Role, TypeId, Via};
+use crate::heap::{Address, Age, EdgeKind, Habit, HeapBuilder, ObjectId, Role, TypeId, Via};
 use crate::import::Recording;
 
 /// Address and offset, until the file has ended.
@@ -44,6 +44,7 @@ impl Dump {
     pub fn new(time_ns: i64, pointer_bytes: u8, out: &mut Recording) -> Self {
         let mut builder = HeapBuilder::new(out.file, out.spare_bytes() - out.spare_bytes() / UNCLAIMED_PART);
         builder.info().time_ns = out.timeline.extend_to(time_ns).then_some(time_ns);
+        builder.info().age = out.info.wall_clock_ns.map(|start_ns| Age::WallClock(start_ns.saturating_add(time_ns)));
         Self {
             builder,
             bytes: 0,

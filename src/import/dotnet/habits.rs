@@ -5,9 +5,11 @@ use hashbrown::HashSet;
 use super::type_names::split_last;
 use crate::heap::{Habit, HeapBuilder, Role, TypeId};
 
-/// The first names of the namespaces of runtimes, their libraries and the platforms' bindings.
+/// The first names of the namespaces of runtimes, the platforms' bindings and widespread libraries.
 const PLATFORM: &str = "System Microsoft Mono Internal Interop Windows WinRT ABI MS FSharp Java Javax Android AndroidX \
-    Xamarin Foundation ObjCRuntime UIKit AppKit CoreFoundation CoreGraphics Unity UnityEngine UnityEditor Godot";
+    Xamarin Foundation ObjCRuntime UIKit AppKit CoreFoundation CoreGraphics Unity UnityEngine UnityEditor Godot \
+    Amazon AutoMapper Autofac Avalonia Azure Castle CommunityToolkit Dapper Google Grpc log4net MediatR MongoDB \
+    Newtonsoft NHibernate NLog Npgsql OpenTelemetry Polly RabbitMQ Serilog SkiaSharp StackExchange";
 
 const COLLECTION_ENDINGS: &str = "List Dictionary Set Queue Stack Bag Collection Hashtable";
 const ENTRIES: &str = "Node LinkedListNode DictionaryNode SortedInt32KeyNode";
@@ -40,10 +42,23 @@ fn is_platform(name: &str) -> bool {
     name.split_once('.').is_some_and(|(first, _)| PLATFORM.split(' ').any(|word| word == first))
 }
 
+/// `C.D<E>` of `A<B,C.D<E>>`.
+fn last_argument(name: &str) -> &str {
+    let (arguments, mut depth) = (name.strip_suffix('>').unwrap_or(name), 0);
+    let is_before = |char| {
+        depth += i32::from(char == '>') - i32::from(char == '<');
+        char == ',' && depth == 0
+    };
+    arguments.rsplit(is_before).next().unwrap_or(arguments)
+}
+
 fn habit(name: &str, in_platform_module: bool) -> Habit {
     let (outer, last) = split_last(name);
-    let own = !(is_platform(name) || outer.is_empty() && in_platform_module);
     let stem = last.split('<').next().unwrap_or(last);
+    // The task of a waiting `async` method holds its locals, and has the method in its last type argument.
+    let state_machine = stem.ends_with("AsyncStateMachineBox").then(|| last_argument(last));
+    let own =
+        state_machine.map_or(!(is_platform(name) || outer.is_empty() && in_platform_module), |of| !is_platform(of));
     let is_one_of = |words: &str| words.split(' ').any(|word| word == stem);
     let ends_with_one_of = |words: &str| words.split(' ').any(|word| stem.ends_with(word));
     let is_of_collections = outer.starts_with("System.Collections") || outer.ends_with(".ConditionalWeakTable");
@@ -79,6 +94,8 @@ mod tests {
             ("System.ComponentModel.PropertyChangedEventHandler", true, Role::Closure, false),
             ("App.Page.<>c__DisplayClass5_0<A.B>", false, Role::Internal, true),
             ("Microsoft.Maui.Controls.Entry", true, Role::Plain, false),
+            ("AsyncStateMachineBox<System.Int32,App.Feed.<PollAsync>d__3<A,B>>", true, Role::Plain, true),
+            ("AsyncStateMachineBox<App.Page,System.IO.Stream.<CopyAsync>d__1>", true, Role::Plain, false),
             ("Systems.PlayList", true, Role::Plain, true),
         ] {
             assert_eq!(habit(name, in_platform_module), Habit { role, own }, "{name}");

@@ -81,10 +81,10 @@ impl Threads {
         self.find(id, time_ns).unwrap_or_else(|| self.add(id, timeline))
     }
 
-    /// `thread holder`.
-    pub fn phrase(&self, id: u64, time_ns: i64) -> String {
+    /// Or its id, if it has none.
+    pub fn name_at(&self, id: u64, time_ns: i64) -> String {
         let name = self.find(id, time_ns).map(|thread| &self.list[thread.0].name).filter(|name| !name.is_empty());
-        format!("thread {}", name.cloned().unwrap_or_else(|| id_text(id)))
+        name.cloned().unwrap_or_else(|| id_text(id))
     }
 
     /// `writer` is the thread in whose records the name stands.

@@ -21,10 +21,11 @@ pub fn source_form(name: &str) -> String {
     text
 }
 
-/// Undoes what the writer of a `.gcdump` does to names: it gives large objects types of their own, such as
-/// `System.Byte[] (Bytes > 1K)`, and turns the compiler's `<>c` into `[]c`.
+/// Undoes what the writer of a `.gcdump` does to names: it adds notes to arrays and large objects, as in
+/// `System.Byte[] (Bytes > 1K,NoPtrs,ElemSize=1)`, and turns the compiler's `<>c` into `[]c`.
 pub fn repair(name: &str) -> String {
-    let name = source_form(name.split(" (Bytes > ").next().unwrap_or(name));
+    let notes = [" (Bytes > ", " (Ptrs", " (NoPtrs"].iter().find_map(|start| name.find(start));
+    let name = source_form(&name[..notes.unwrap_or(name.len())]);
     let mut parts = name.split("[]");
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |text, part| text + if part.starts_with(char::is_alphanumeric) { "<>" } else { "[]" } + part)
@@ -67,6 +68,7 @@ mod tests {
 
     #[test]
     fn names_of_a_gcdump_are_repaired() {
+        assert_eq!(["A[] (Ptrs,ElemSize=8)", "A[] (NoPtrs,ElemSize=1)"].map(repair), ["A[]"; 2]);
         assert_eq!(
             repair("App.Page+[]c__DisplayClass5_0<A[],B>[] (Bytes > 10K)"),
             "App.Page.<>c__DisplayClass5_0<A[],B>[]"

@@ -70,3 +70,13 @@ fn old_versions_are_refused() {
     file[27] = 8;
     assert_eq!(try_open(file).err().unwrap().kind, ErrorKind::UnsupportedVersion);
 }
+
+#[test]
+fn a_sampled_object_stands_for_the_others_of_its_type() {
+    let mut dump = one_static("[static var A.App.Root]");
+    (dump.sampling, dump.multipliers) = (50.0, vec![1.0, 1.0, 1.0, 1.0, 200.0]);
+    let trace = open(dump.finish());
+    let row = &ask(&trace, "types", json!({}))["rows"][0];
+    assert_eq!([&row["count"], &row["shallowBytes"], &row["retainedBytes"]], [200, 4800, 4800]);
+    assert_eq!(warnings(&trace, "truncated").len(), 0);
+}

@@ -58,7 +58,7 @@ fn a_shot_without_roots_or_without_its_end_says_so() {
     log.class(1, "App.Item").root(0x5000, 0x100).start_shot().object(0x100, 1, 24, &[]).end_shot();
     let trace = open(log.at(1).start_shot().object(0x100, 1, 24, &[]).finish());
     assert_eq!([chain(&trace, 0, "App.Item"), chain(&trace, 1, "App.Item")], ["not-recorded"; 2]);
-    assert!(warnings(&trace, "not-recorded")[0].contains("no roots, so no chains. To record them: mono "));
+    assert!(warnings(&trace, "not-recorded")[0].contains("no roots, so no chains. To record them: unshare -rn mono "));
     assert_eq!(warnings(&trace, "lost-events").len(), 1);
 }
 

@@ -128,6 +128,18 @@ fn operations_pair_by_activity_across_threads() {
 }
 
 #[test]
+fn activities_have_their_own_names_and_pair_by_span() {
+    const BRIDGE: &str = "Microsoft-Diagnostics-DiagnosticSource";
+    let texts = || fields().u32(3).each(["ActivityName", "Key", "Value"], |body, name| body.u32(18).utf16(name));
+    let activity = |span| fields().utf16("order").utf16("SpanId").utf16(span);
+    let mut file = Nettrace::new(V4);
+    file.describe(BRIDGE, 1, "ActivityStart", texts()).describe(BRIDGE, 2, "ActivityStop", texts());
+    file.event(BRIDGE, 1, activity("a")).at(10).event(BRIDGE, 1, activity("b"));
+    file.on(2).at(20).event(BRIDGE, 2, activity("a")).at(50).event(BRIDGE, 2, activity("b"));
+    assert_eq!(slices(&open(file.finish()), "async"), ["order: order 0-20", "order: order 10-50"]);
+}
+
+#[test]
 fn event_counters_become_counters_with_their_unit() {
     let inner = fields().u32(3).u32(18).utf16("Name").u32(14).utf16("Mean").u32(18).utf16("DisplayUnits");
     let details = fields().u32(1).u32(1).u32(1).u32(1).raw(inner).utf16("Payload").utf16("");

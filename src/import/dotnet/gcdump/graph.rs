@@ -25,6 +25,8 @@ pub struct Graph {
     pub offsets: Vec<u32>,
     pub blob: Vec<u8>,
     pub addresses: Vec<u64>,
+    /// By type, how many objects each stands for. Empty unless the dump is a sample.
+    pub multipliers: Vec<f32>,
 }
 
 #[derive(Clone, Copy)]

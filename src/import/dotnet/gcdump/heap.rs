@@ -16,11 +16,14 @@ use crate::import::dotnet::type_names::repair;
 /// Whole dumps refer to a few objects that they do not describe.
 const TOLERATED_UNDESCRIBED: u64 = 100;
 
-pub async fn fill(builder: &mut HeapBuilder, graph: Graph, out: &mut Recording<'_>) {
+pub async fn fill(builder: &mut HeapBuilder, mut graph: Graph, out: &mut Recording<'_>) {
     let name = |of: &FileType| TypeName { name: repair(graph.names.get(of.name)), module: of.module.0.into() };
     graph.types.iter().for_each(|_| _ = builder.add_type("", Habit::default()));
     define_types(builder, &graph.types.iter().map(name).collect::<Vec<_>>());
     let no_object = builder.add_type("(no object)", Habit { role: Role::Grouping, own: false });
+    for (of, &multiplier) in (0..graph.types.len() as u32).zip(&graph.multipliers).filter(|entry| *entry.1 > 1.0) {
+        builder.weigh_type(TypeId(of), multiplier);
+    }
     builder.reserve_objects(graph.offsets.len() as u64);
     let has_addresses = graph.addresses.len() == graph.offsets.len();
     if !has_addresses {
@@ -42,6 +45,7 @@ pub async fn fill(builder: &mut HeapBuilder, graph: Graph, out: &mut Recording<'
         }
     })
     .await;
+    graph.addresses = Vec::new();
     add_edges(&graph, no_object, builder, &out.pace).await;
     let has_roots = add_roots(&graph, builder);
     report(damaged, undescribed, has_roots, builder, out);

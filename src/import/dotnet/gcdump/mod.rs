@@ -6,7 +6,8 @@
 //! u32 count × u32 offset                                   where each node lies in the blob
 //! u32 length, blob
 //! u32 count × u64 address
-//! 4 bytes, f32 count multiplier, f32 size multiplier, 01 01 or two objects, text log, u64 time, text machine, text process
+//! 4 bytes, f32 count multiplier, f32 size multiplier, two objects or 01 for each, text log, u64 time, text machine,
+//! text process, u32 its id, 2 × u64, u32 count × f32       how many objects each of a type stands for
 //!
 //! begin  04 04 01, u32 version, u32 oldest reader, text name, 06
 //! text   i32 count, or -1 for none, then that many UTF-16 units, each encoded alone as UTF-8
@@ -21,7 +22,7 @@ use graph::{FileType, Graph};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::memory;
 use crate::base::warnings::WarningKind;
-use crate::heap::HeapBuilder;
+use crate::heap::{Age, HeapBuilder};
 use crate::import::codec::bytes::Bytes;
 use crate::import::{Format, Recording};
 use crate::source::Input;
@@ -136,7 +137,7 @@ impl GcDump {
         Some(Ok(()))
     }
 
-    fn read_end(&self, builder: &mut HeapBuilder, input: &Input, out: &mut Recording) -> Result<()> {
+    fn read_end(&mut self, builder: &mut HeapBuilder, input: &Input, out: &mut Recording) -> Result<()> {
         let end = input.offset() + input.window().len() as u64;
         if self.graph.blob.is_empty() {
             return Err(match out.out_of_memory {
@@ -144,7 +145,8 @@ impl GcDump {
                 false => Error::damaged("the dump ends before its first object", end),
             });
         }
-        let tail = (self.section == Section::Tail).then(|| read_tail(Bytes::new(input.window()), builder, out));
+        let tail = (self.section == Section::Tail)
+            .then(|| read_tail(Bytes::new(input.window()), &mut self.graph, builder, out));
         if tail.flatten().is_none() && !out.out_of_memory {
             let cause = match self.section {
                 Section::Tail => "The dump ends early, but its objects are all there",
@@ -183,26 +185,46 @@ fn read_head(bytes: &mut Bytes) -> Option<Result<u32>> {
     bytes.u32_le().map(Ok)
 }
 
-fn read_tail(mut bytes: Bytes, builder: &mut HeapBuilder, out: &mut Recording) -> Option<()> {
+fn read_tail(mut bytes: Bytes, graph: &mut Graph, builder: &mut HeapBuilder, out: &mut Recording) -> Option<()> {
     let (_pointer_size, count_multiplier, _size_multiplier) = (bytes.take(4)?, bytes.f32_le()?, bytes.f32_le()?);
     if count_multiplier > 1.0 {
         let share = format!("about 1 in {count_multiplier:.1}");
         let cause =
-            format!("The dump holds a sample of the heap's objects, {share}; counts and sizes are the sample's");
+            format!("The dump holds a sample of the heap's objects, {share}; totals and retained sizes are estimates");
         out.warnings.note(WarningKind::NotRecorded, &cause, None);
     }
-    // PerfView on Windows puts objects here that say nothing of their length.
-    if bytes.take(2)? != [1, 1] {
-        return Some(());
-    }
+    skip_heap_descriptions(&mut bytes)?;
     let (_log, ticks) = (text(&mut bytes)?, bytes.u64_le()? as i64);
     out.info.wall_clock_ns = ticks.checked_sub(UNIX_EPOCH_TICKS).and_then(|ticks| ticks.checked_mul(100));
     if out.info.wall_clock_ns.is_some() {
-        builder.info().time_ns = Some(0);
+        (builder.info().time_ns, builder.info().age) = (Some(0), out.info.wall_clock_ns.map(Age::WallClock));
         out.info.facts.push(("Time zone".to_owned(), "not recorded; taken as UTC".to_owned()));
     }
     for name in ["Machine", "Process"] {
         out.info.facts.extend(Some((name.to_owned(), text(&mut bytes)?)).filter(|fact| !fact.1.is_empty()));
+    }
+    let (_process_id, _memory_bytes, count) = (bytes.u32_le()?, bytes.take(16)?, bytes.u32_le()?);
+    graph.multipliers = (0..count).map(|_| bytes.f32_le()).collect::<Option<_>>()?;
+    Some(())
+}
+
+/// PerfView describes a JavaScript heap by nothing, and a .NET heap by its size and a list of segments.
+fn skip_heap_descriptions(bytes: &mut Bytes) -> Option<()> {
+    const NONE: u8 = 1;
+    const KNOWN_TYPE: u8 = 2;
+    const END: u8 = 6;
+    for has_segments in [false, true] {
+        if *bytes.rest().first()? != NONE {
+            begin(bytes)?;
+            for _ in 0..if has_segments { bytes.u64_le().and_then(|_| bytes.u32_le())? } else { 0 } {
+                // Only the first segment spells out its type.
+                if *bytes.rest().get(1)? == KNOWN_TYPE { bytes.take(6).map(drop) } else { begin(bytes).map(drop) }?;
+                // Six addresses, and a seventh since there is a heap of pinned objects. Being aligned, none starts as an end does.
+                bytes.take(48)?;
+                bytes.take(if *bytes.rest().first()? == END { 1 } else { 9 })?;
+            }
+        }
+        bytes.u8()?;
     }
     Some(())
 }

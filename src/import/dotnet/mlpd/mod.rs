@@ -32,9 +32,10 @@ pub const FORMAT: Format = Format {
 const BUFFER_MAGIC: &[u8] = b"\x01LPM";
 const BUFFER_HEAD_BYTES: usize = 48;
 
+/// The profiler listens on every interface and cannot be told not to, so the commands give it a network of its own.
 const ADVICE: Advice = Advice {
-    for_roots: "mono --profile=log:heapshot,gc,gcroot,gcmove,alloc,output=app.mlpd app.exe",
-    for_names: "mono --profile=log:calls,jit,output=app.mlpd app.exe",
+    for_roots: "unshare -rn mono --profile=log:heapshot,gc,gcroot,gcmove,alloc,output=app.mlpd app.exe",
+    for_names: "unshare -rn mono --profile=log:calls,jit,output=app.mlpd app.exe",
 };
 
 async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {

@@ -21,6 +21,9 @@ const HANDLE_STACK: u8 = 14;
 const EPHEMERON: u8 = 15;
 const TOGGLE_REFERENCE: u8 = 16;
 
+/// Slots up to this one are no addresses: they stand for the collector's own tables, registered or not.
+const LAST_TABLE_SLOT: u64 = 4;
+
 pub struct Registration<'a> {
     pub start: u64,
     pub size: u64,
@@ -44,7 +47,6 @@ pub enum Holder {
         index: usize,
         doubt: &'static str,
     },
-    /// The slots from 1 to 4 stand for the collector's own tables, registered or not.
     FinalizerQueue,
     Ephemerons,
     ToggleReferences,
@@ -129,7 +131,7 @@ impl Ranges {
                 let range @ &RootRange { start, size, from_ns, until_ns, .. } = &self.all()[index];
                 let root = self.root_of(range, symbols, process);
                 let span = RootSpan { start, size, from_ns, until_ns, track: Some(process.memory.root_ranges.0) };
-                Root { label: root.label + doubt, span: Some(span), ..root }
+                Root { label: root.label + doubt, span: (start > LAST_TABLE_SLOT).then_some(span), ..root }
             }
             Holder::FinalizerQueue => roots::finalizer_queue(),
             Holder::Ephemerons => roots::weak_table(),
@@ -138,10 +140,18 @@ impl Ranges {
         }
     }
 
+    /// The id and name of the thread that a holder belongs to.
+    pub fn thread(&self, holder: Holder, process: &Process) -> Option<(u64, String)> {
+        let Holder::Range { index, .. } = holder else { return None };
+        let RootRange { from_ns, data: Meaning { source, key, .. }, .. } = self.all()[index];
+        let is_of_thread = matches!(source, STACK | THREAD_STATIC | THREADING | HANDLE_STACK) && key != 0;
+        is_of_thread.then(|| (key, process.threads.name_at(key, from_ns)))
+    }
+
     fn root_of(&self, range: &RootRange<Meaning>, symbols: &Symbols, process: &Process) -> Root {
         let (name, key) = (self.names.get(range.data.name), range.data.key);
         // A thread registers its ranges before it reports its start, but never after its end.
-        let thread = || process.threads.phrase(key, range.from_ns);
+        let thread = || format!("thread {}", process.threads.name_at(key, range.from_ns));
         match range.data.source {
             STACK => Root::new(RootKind::Stack, format!("stack of {}", thread())),
             FINALIZER_QUEUE => roots::finalizer_queue(),

@@ -6,7 +6,7 @@ use super::ranges::{Holder, Ranges};
 use super::symbols::{Advice, Symbols};
 use crate::base::steps::Pace;
 use crate::base::warnings::WarningKind;
-use crate::heap::Address;
+use crate::heap::{Address, Thread};
 use crate::import::Recording;
 use crate::import::dotnet::dump::Dump;
 use crate::import::dotnet::pacing::{ROOT_WORK, for_each};
@@ -148,7 +148,7 @@ impl Shot {
     async fn add_roots(&mut self, ranges: &Ranges, symbols: &Symbols, process: &Process, pace: &Pace) -> u64 {
         let (builder, mut root_ids, mut unnamed, mut stray) = (&mut self.dump.builder, HashMap::new(), 0, 0u64);
         // A stack is scanned word by word, so it can list an object many times.
-        let mut held = HashSet::new();
+        let (mut held, mut index_by_thread) = (HashSet::new(), HashMap::new());
         for_each(&self.roots, pace, |&(slot, address, time_ns)| {
             // A pinned range reports every word that is not zero.
             let Some(object) = builder.find(Address(address)) else {
@@ -157,8 +157,18 @@ impl Shot {
             };
             let (holder, via) = ranges.holder(slot, time_ns);
             unnamed += u64::from(holder == Holder::Unknown);
-            let add = || builder.add_root(ranges.root(holder, symbols, process));
-            let root = *root_ids.entry(holder).or_insert_with(add);
+            let root = *root_ids.entry(holder).or_insert_with(|| {
+                let root = builder.add_root(ranges.root(holder, symbols, process));
+                if let Some(thread) = ranges.thread(holder, process) {
+                    let threads = &mut builder.info().threads;
+                    let index = *index_by_thread.entry(thread).or_insert_with_key(|(_, name)| {
+                        threads.push(Thread { name: name.clone(), ..Thread::default() });
+                        threads.len() - 1
+                    });
+                    threads[index].roots.push(root);
+                }
+                root
+            });
             if held.insert((root, object)) {
                 builder.hold(root, object, via);
             }

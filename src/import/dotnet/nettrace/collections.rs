@@ -30,7 +30,7 @@ const FOR_PREPARATION: u32 = 6;
 
 const BACKGROUND: u32 = 1;
 
-const REASONS: [&str; 10] = [
+const REASONS: [&str; 18] = [
     "small allocation",
     "induced",
     "low memory",
@@ -40,7 +40,15 @@ const REASONS: [&str; 10] = [
     "large object heap full",
     "induced, not forced",
     "stress",
-    "induced by low memory",
+    "low memory, blocking",
+    "induced, compacting",
+    "low memory on the host",
+    "full collection in provisional mode",
+    "low memory on the host, blocking",
+    "background tuning of small objects",
+    "background tuning of large objects",
+    "background stepping",
+    "induced, aggressive",
 ];
 
 #[derive(Default)]

@@ -9,6 +9,9 @@ use crate::base::names::NameId;
 use crate::import::dotnet::process::Process;
 use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, TimelineBuilder, TrackId};
 
+/// Passes on the events and activities of other sources, whose names are in the payload.
+const BRIDGE: &str = "Microsoft-Diagnostics-DiagnosticSource";
+
 #[derive(Default)]
 pub struct EventSources {
     counters: HashMap<NameId, TrackId>,
@@ -28,7 +31,12 @@ impl EventSources {
             (0 | OPCODE_STOP, _, Some(stem)) if !stem.is_empty() => (AsyncPhase::End, stem),
             _ => (AsyncPhase::Instant, name),
         };
-        let (label, args) = (timeline.label(name, provider), payload.args.finish());
+        let bridged = |field| payload.text(field).filter(|text| provider == BRIDGE && !text.is_empty());
+        let event_name = bridged("EventName").map(|name| name.trim_end_matches(".Start").trim_end_matches(".Stop"));
+        let name = bridged("ActivityName").or(event_name).unwrap_or(name).to_owned();
+        let label = timeline.label(&name, bridged("SourceName").unwrap_or(provider));
+        let span = payload.value_of("SpanId").filter(|_| provider == BRIDGE).map(str::to_owned);
+        let args = payload.args.finish();
         if phase == AsyncPhase::Instant {
             let thread = event.at(process, timeline).thread;
             return timeline.add_instant(process.threads.track(thread), label, event.time_ns, args);
@@ -36,7 +44,9 @@ impl EventSources {
         // Activity ids are recorded only with the provider of tasks on; without one, an operation keeps to its thread.
         let thread_id = if event.activity == 0 { event.thread_id } else { 0 };
         let (high, low) = ((event.activity >> 64) as u64, event.activity as u64);
-        let key = &format!("{} {thread_id} {high} {low} {provider} {name}", process.group.0);
+        let span =
+            span.filter(|id| id.contains(|digit| digit != '0')).unwrap_or_else(|| format!("{thread_id} {high} {low}"));
+        let key = &format!("{} {span} {provider} {name}", process.group.0);
         let (time_ns, group) = (event.time_ns, process.group);
         timeline.add_async(&AsyncEvent { phase, time_ns, key, group, label, track: None, args });
     }

@@ -48,6 +48,11 @@ impl<'a> Payload<'a> {
         self.texts.iter().find(|field| field.0 == name).map(|field| field.1.as_str())
     }
 
+    /// The text after `key`, in a list of keys and values.
+    pub fn value_of(&self, key: &str) -> Option<&str> {
+        self.texts.windows(2).find(|pair| pair[0].1 == key && pair[1].0 == "Value").map(|pair| pair[1].1.as_str())
+    }
+
     pub fn float(&self, name: &str) -> Option<f64> {
         self.floats.iter().find(|field| field.0 == name).map(|field| field.1)
     }

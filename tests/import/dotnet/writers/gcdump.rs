@@ -11,6 +11,8 @@ pub struct GcDump {
     /// Steps of 100 ns since the year 1.
     pub ticks: u64,
     pub sampling: f32,
+    /// By type. With any, the heap's segments are described as PerfView does.
+    pub multipliers: Vec<f32>,
 }
 
 fn text(body: Fields, text: &str) -> Fields {
@@ -51,6 +53,14 @@ impl GcDump {
         let file = file.u32(self.blob.len() as u32).raw(&self.blob);
         let file = file.u32(self.addresses.len() as u32).each(self.addresses.iter().copied(), Fields::u64);
         let file = file.raw([8, 1, 6, 1]).each([self.sampling; 2], |file, factor| file.raw(factor.to_le_bytes()));
-        file.raw([1, 1]).u32(u32::MAX).u64(self.ticks).raw([0xff; 8]).raw([0; 24]).0
+        let file = match self.multipliers.is_empty() {
+            true => file.raw([1, 1]),
+            false => {
+                let file = begin(begin(file.u8(1), 0, "DotNetHeapInfo").u64(0).u32(2), 0, "GCHeapDumpSegment");
+                file.raw([0; 48]).u8(6).raw([4, 2]).u32(99).raw([0; 56]).raw([6, 6])
+            }
+        };
+        let file = file.u32(u32::MAX).u64(self.ticks).raw([0xff; 8]).raw([0; 20]).u32(self.multipliers.len() as u32);
+        file.each(&self.multipliers, |file, factor| file.raw(factor.to_le_bytes())).0
     }
 }
