@@ -3,12 +3,24 @@
 use crate::base::error::{Error, ErrorKind};
 
 const UNPACK_FIRST: &str = "unpack it first";
+const PPROF_TEXT: &str = "a profile in pprof's text form";
+const AS_PROTOBUF: &str = "fetch it with `debug=0`, or convert it with `pprof -proto PROGRAM FILE`";
+const GPERFTOOLS: &str = "a gperftools CPU profile";
+const WITH_PPROF: &str = "convert it with `pprof -proto PROGRAM FILE`";
 
 /// Offset, signature, what it is, and advice. These are tried before any format, so a signature that lies inside a file
 /// must be one that text does not hold.
 const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     (0, b"PERFILE2", "a Linux perf.data file", "print it with `perf script > profile.txt`"),
     (0, b"2ELIFREP", "a Linux perf.data file", "print it with `perf script > profile.txt`"),
+    (0, b"heap profile: ", PPROF_TEXT, AS_PROTOBUF),
+    (0, b"--- contention:", PPROF_TEXT, AS_PROTOBUF),
+    (0, b"--- mutex:", PPROF_TEXT, AS_PROTOBUF),
+    (0, b"goroutine profile: total ", PPROF_TEXT, AS_PROTOBUF),
+    (0, b"threadcreate profile: total ", PPROF_TEXT, AS_PROTOBUF),
+    // The words 0, 3 and 0, of 64 and of 32 bits.
+    (0, b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0", GPERFTOOLS, WITH_PPROF),
+    (0, b"\0\0\0\0\x03\0\0\0\0\0\0\0", GPERFTOOLS, WITH_PPROF),
     (0, b"SIMPLEPERF", "a simpleperf profile", "record with Perfetto instead"),
     (0, b"tlZ\x04", "a Tracy capture", "open it in Tracy"),
     (0, b"tZst", "a Tracy capture", "open it in Tracy"),
@@ -36,8 +48,9 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     (0, b"\x04\x22\x4d\x18", "an LZ4 archive", UNPACK_FIRST),
 ];
 
-pub(super) const WHAT_OPENS: &str = "Tideroot opens Chrome JSON, Perfetto, .cpuprofile, .utrace, .heapsnapshot, HPROF, \
-    JFR, .nettrace, .gcdump, .mlpd and ART reference table logs";
+pub(super) const WHAT_OPENS: &str = "Tideroot opens Chrome JSON, Perfetto, .utrace, pprof, folded stacks, perf script, \
+    speedscope, Firefox Profiler, .cpuprofile, .heapprofile, .heapsnapshot, HPROF, JFR, .nettrace, .gcdump, .mlpd and \
+    ART reference table logs";
 
 /// The refusal of a well-known format that starts with these bytes.
 pub(super) fn refusal(start: &[u8]) -> Option<Error> {

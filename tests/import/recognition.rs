@@ -17,8 +17,11 @@ fn at(offset: usize, bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn well_known_formats_are_named() {
-    let files: [(Vec<u8>, &str); 11] = [
-        (b"PERFILE2\x68\0\0\0\0\0\0\0".into(), "perf.data"),
+    let files: Vec<(Vec<u8>, &str)> = vec![
+        (b"goroutine profile: total 38\n37 @ 0x47e64e".into(), "debug=0"),
+        (b"heap profile: 1: 16 [2: 32] @ heap/1048576".into(), "debug=0"),
+        ([0u64, 3, 0, 10_000, 0].map(u64::to_le_bytes).concat(), "pprof -proto"),
+        (b"PERFILE2\x68\0\0\0\0\0\0\0".into(), "perf script"),
         (b"tlZ\x04\x10\0\0\0".into(), "Tracy"),
         (b"tZst\x10\0\0\0".into(), "Tracy"),
         (b"tr\xfdP\x01\x04".into(), "Tracy"),

@@ -6,10 +6,12 @@ use super::unread::Unread;
 use crate::base::warnings::{WarningKind, Warnings};
 use crate::import::codec::arguments::Arguments;
 use crate::import::codec::protobuf::Fields;
+use crate::profile::ProfileBuilder;
 use crate::timeline::{CounterUnit, TimelineBuilder, TrackGroupId, TrackKind};
 
 pub struct Context<'a> {
     pub timeline: &'a mut TimelineBuilder,
+    pub profile: &'a mut ProfileBuilder,
     pub warnings: &'a mut Warnings,
     pub processes: &'a mut Processes,
     pub clocks: &'a mut Clocks,
@@ -17,6 +19,8 @@ pub struct Context<'a> {
     pub args: &'a mut Arguments,
     /// The packet's clock, if it has one, and its time on that clock.
     pub stamp: Option<(Option<u64>, i64)>,
+    /// Whose packet it is: a machine, and a sequence on it.
+    pub writer: (u64, u64),
     pub offset: u64,
 }
 

@@ -6,11 +6,13 @@ use super::counters::{self, GpuCounters};
 use super::events::Events;
 use super::frames::FrameTimeline;
 use super::ftrace::Ftrace;
+use super::heap_profile::HeapProfiles;
 use super::processes::Processes;
 use super::samples::Samples;
 use super::schema::trace_packet::*;
 use super::schema::{sequence_flags, trace_stats, track_descriptor};
 use super::sequence::{Sequence, Sequences};
+use super::stacks;
 use super::tracks::Tracks;
 use super::unread::Unread;
 use super::waiting::WAITING_EVENT_BYTES;
@@ -18,6 +20,9 @@ use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
 use crate::import::codec::protobuf::{Field, Fields, WireType, named, pick};
+
+/// What a CPU sample takes to be put in order and drawn.
+const SAMPLE_BYTES: u64 = 32;
 
 /// What it costs to read a packet of any size, in bytes of work.
 const PACKET_WORK: u64 = 8;
@@ -58,6 +63,8 @@ struct DataReaders {
     gpu: GpuCounters,
     frames: FrameTimeline,
     samples: Samples,
+    heap_profiles: HeapProfiles,
+    has_symbols: bool,
     /// As of the recorder's latest statistics, which count from its start.
     lost_chunks: u64,
     facts: Vec<(String, String)>,
@@ -145,6 +152,8 @@ impl Reader {
         self.args.start();
         let context = &mut Context {
             timeline: out.timeline,
+            profile: out.profile,
+            writer: (header.machine, header.sequence),
             warnings: out.warnings,
             processes: &mut self.processes,
             stamp: header
@@ -166,16 +175,31 @@ impl Reader {
 
     /// What [`Self::finish`] will need.
     pub fn bytes_to_finish(&self) -> u64 {
-        let DataReaders { tracks, events, ftrace, .. } = &self.readers;
+        let DataReaders { tracks, events, ftrace, samples, .. } = &self.readers;
         (tracks.waiting_count() + ftrace.waiting_count() + events.frames.waiting_count()) as u64 * WAITING_EVENT_BYTES
+            + samples.count() as u64 * SAMPLE_BYTES
     }
 
     pub async fn finish(self, out: &mut Recording<'_>) {
         let Self { mut processes, clocks, unread, readers, .. } = self;
-        let DataReaders { mut tracks, events, ftrace, frames, lost_chunks, facts, .. } = readers;
+        let DataReaders {
+            mut tracks,
+            events,
+            ftrace,
+            frames,
+            samples,
+            heap_profiles,
+            has_symbols,
+            lost_chunks,
+            facts,
+            ..
+        } = readers;
         frames.finish(out);
         tracks.count_events(&mut processes);
         processes.settle(out.timeline);
+        samples.finish(out);
+        let has_allocations = !heap_profiles.is_empty();
+        heap_profiles.finish(&mut processes, out);
         clocks.finish(out);
         let cause = "The recorder's buffer was full, so chunks of events were overwritten or dropped";
         out.warnings.count(WarningKind::LostEvents, cause, lost_chunks, None);
@@ -184,7 +208,9 @@ impl Reader {
         ftrace.finish(&mut processes, out).await;
         events.frames.finish(&mut tracks, &mut processes, out).await;
         events.legacy.finish(out).await;
-        unread.report(out);
+        let shows_any = has_allocations || out.timeline.extent(out.file).is_some();
+        out.info.is_helper = has_symbols && !shows_any;
+        unread.report(shows_any, out);
     }
 }
 
@@ -215,7 +241,11 @@ impl DataReaders {
             FRAME_TIMELINE_EVENT => _ = self.frames.read(data, context),
             PERF_SAMPLE => _ = self.samples.read_perf(data, sequence, context),
             STREAMING_PROFILE_PACKET => _ = self.samples.read_streaming(data, sequence, &self.tracks, context),
-            MODULE_SYMBOLS => self.samples.read_symbols(data, context.timeline),
+            PROFILE_PACKET => self.heap_profiles.read(data, sequence, context),
+            MODULE_SYMBOLS => {
+                self.has_symbols = true;
+                stacks::read_symbols(data, context.profile);
+            }
             TRACE_STATS => {
                 let numbers = named! { chunks_overwritten = 3, chunks_discarded = 18 };
                 let lost = data.each(trace_stats::BUFFER_STATS).flat_map(|buffer| buffer.pick(numbers));

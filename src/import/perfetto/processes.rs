@@ -7,7 +7,7 @@ use crate::base::text::lossy;
 use crate::import::codec::protobuf::{Field, pick};
 use crate::timeline::{Label, LabelId, TimelineBuilder, TrackGroupId, TrackId, TrackInfo, TrackKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ProcessId(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

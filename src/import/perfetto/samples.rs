@@ -1,30 +1,31 @@
 //! Sampled call stacks, from Linux perf and from Chromium's own profiler.
 
 use super::context::Context;
-use super::index::Index;
+use super::index::{Index, find_or_add};
 use super::processes::ThreadId;
 use super::schema::builtin_clock::MONOTONIC;
 use super::schema::streaming_profile_packet::{CALLSTACK_IID, TIMESTAMP_DELTA_US};
-use super::schema::{callstack, line, mapping, module_symbols};
-use super::sequence::{Sequence, Table};
+use super::sequence::Sequence;
+use super::stacks;
 use super::tracks::{Owner, Tracks};
-use crate::base::names::NameId;
 use crate::base::warnings::WarningKind;
-use crate::import::codec::protobuf::{Field, named, pick};
-use crate::timeline::{Label, LabelId, StackId, TimelineBuilder};
+use crate::import::Recording;
+use crate::import::codec::protobuf::{Field, pick};
+use crate::profile::{Sample, Sampling, Series, Unit};
 
-/// How long a sample stands for where the trace does not say.
-const ASSUMED_PERIOD_NS: i64 = 10_000_000;
-
-/// Chromium samples sleeping threads too, so only a longer gap than this means that it paused.
-const LONGEST_STREAMING_PERIOD_NS: i64 = 100_000_000;
-
-const NO_STACK: &str = "CPU samples whose call stack is missing were skipped";
+#[derive(Clone, Copy)]
+enum Sampler {
+    /// It samples a thread while that runs. The period is unknown if it counts something other than time.
+    Perf { period_ns: Option<i64> },
+    /// It samples sleeping threads too, but pauses now and then.
+    Chromium,
+}
 
 #[derive(Default)]
 pub struct Samples {
-    /// Frames with no name yet, by the name of their module and their address.
-    label_by_address: Index,
+    series: Vec<(Sampler, Series)>,
+    /// By track and sampler.
+    index: Index,
 }
 
 impl Samples {
@@ -41,14 +42,8 @@ impl Samples {
         }
         let (time_ns, thread) =
             (context.time_ns()?, context.processes.by_ids(pid.int32(), tid.int32(), context.timeline));
-        if sequence.sample_period_ns.is_none() {
-            let cause = "The trace gives no sampling period in time, so a CPU sample is drawn for up to 10 ms";
-            context.warnings.note(WarningKind::Assumed, cause, None);
-        }
-        // The slack lets neighbouring samples join despite jitter.
-        let period_ns =
-            sequence.sample_period_ns.map_or(ASSUMED_PERIOD_NS, |period_ns| period_ns.saturating_add(period_ns / 8));
-        self.add(thread, callstack_iid.value, time_ns, period_ns, sequence, context);
+        let sampler = Sampler::Perf { period_ns: sequence.sample_period_ns };
+        self.add(thread, callstack_iid.value, time_ns, sampler, sequence, context);
         Some(())
     }
 
@@ -71,8 +66,7 @@ impl Samples {
                 Some(time_us) => context.clocks.trace_time(Some(MONOTONIC), time_us.saturating_mul(1000)),
                 None => context.time_ns()?.saturating_add(since_packet_ns),
             };
-            let period_ns = delta_ns.saturating_mul(2).clamp(ASSUMED_PERIOD_NS, LONGEST_STREAMING_PERIOD_NS);
-            self.add(thread, callstack, time_ns, period_ns, sequence, context);
+            self.add(thread, callstack, time_ns, Sampler::Chromium, sequence, context);
         }
         Some(())
     }
@@ -82,59 +76,40 @@ impl Samples {
         thread: ThreadId,
         callstack: u64,
         time_ns: i64,
-        period_ns: i64,
+        sampler: Sampler,
         sequence: &Sequence,
         context: &mut Context,
     ) {
-        let timeline = &mut *context.timeline;
-        let stack = sequence.made(Table::Callstacks, callstack, |callstack| {
-            let call = |caller, frame| {
-                let label = sequence.made(Table::Frames, frame, |frame| self.label(frame, sequence, timeline).0);
-                let label = label.map_or_else(|| timeline.label("(unknown)", ""), LabelId);
-                timeline.stacks.call(caller, label)
-            };
-            callstack.varints(callstack::FRAME_IDS).fold(StackId::EMPTY, call).0
+        let Some(stack) = stacks::stack(callstack, sequence, context.profile) else {
+            return context.skip("CPU samples whose call stack is missing were skipped");
+        };
+        let track = context.processes.samples_track(thread, context.timeline);
+        let (kind, period_ns) = match sampler {
+            Sampler::Perf { period_ns } => (period_ns.unwrap_or(0) as u64, period_ns),
+            Sampler::Chromium => (u64::MAX, None),
+        };
+        let index = find_or_add(&mut self.index, (track.0.into(), kind), &mut self.series, || {
+            let mut series = Series::default();
+            (series.track, series.sampling) = (Some(track), Some(Sampling::WhileRunning { period_ns }));
+            (sampler, series)
         });
-        let Some(stack) = stack else { return context.skip(NO_STACK) };
-        let track = context.processes.samples_track(thread, timeline);
-        timeline.add_sample(track, StackId(stack), time_ns, time_ns.saturating_add(period_ns));
+        let weights = [1.0, period_ns.unwrap_or(0) as f64];
+        self.series[index].1.push(Sample::at(time_ns, stack), &weights[..1 + usize::from(period_ns.is_some())]);
     }
 
-    /// The category is the module.
-    fn label(&mut self, frame: Field, sequence: &Sequence, timeline: &mut TimelineBuilder) -> LabelId {
-        let [function, mapping, address] =
-            frame.pick(named! { function_name_id = 2, mapping_id = 3, rel_pc = 4 }).map(|field| field.value);
-        let module = sequence.made(Table::Mappings, mapping, |mapping| {
-            let last_part =
-                mapping.varints(mapping::PATH_STRING_IDS).last().map(|id| sequence.string(Table::MappingPaths, id));
-            module_name(last_part.unwrap_or_default(), timeline).0
-        });
-        let category = module.map_or(NameId::EMPTY, NameId);
-        match sequence.name(Table::FunctionNames, function, &mut timeline.names) {
-            Some(name) if name != NameId::EMPTY => timeline.labels.intern(Label { name, category, color: None }),
-            _ => LabelId(*self.label_by_address.entry((category.0.into(), address)).or_insert_with(|| {
-                let name = timeline.names.intern(&format!("{}+{address:#x}", timeline.names.get(category)));
-                timeline.labels.reserve(Label { name, category, color: None }).0
-            })),
-        }
+    pub fn count(&self) -> usize {
+        self.series.iter().map(|(_, series)| series.len()).sum()
     }
 
-    /// A symbolizer adds these afterwards. Of inlined functions the outermost, which is last, gives the name.
-    pub fn read_symbols(&mut self, symbols: Field, timeline: &mut TimelineBuilder) {
-        let category = module_name(symbols.get(module_symbols::PATH), timeline);
-        for symbol in symbols.each(module_symbols::ADDRESS_SYMBOLS) {
-            pick! { symbol => address = 1, lines = 2 }
-            let function = lines.get(line::FUNCTION_NAME).text();
-            if let Some(&label) =
-                self.label_by_address.get(&(category.0.into(), address.value)).filter(|_| !function.is_empty())
-            {
-                let name = timeline.names.intern(&function);
-                timeline.labels.define(LabelId(label), Label { name, category, color: None });
+    pub fn finish(self, out: &mut Recording) {
+        for (sampler, mut series) in self.series {
+            let mut cpu = None;
+            match sampler {
+                Sampler::Perf { period_ns } => cpu = period_ns.map(|_| out.profile.measure("cpu", Unit::Nanoseconds)),
+                Sampler::Chromium => series.duration_measure = Some(out.profile.measure("wall", Unit::Nanoseconds)),
             }
+            series.measures = [out.profile.measure("samples", Unit::Count)].into_iter().chain(cpu).collect();
+            out.profile.add_series(series, out.timeline);
         }
     }
-}
-
-fn module_name(path: Field, timeline: &mut TimelineBuilder) -> NameId {
-    timeline.names.intern(path.text().rsplit(['/', '\\']).next().unwrap_or_default())
 }

@@ -22,6 +22,7 @@ pub enum Table {
     FunctionNames = 5,
     Frames = 6,
     Callstacks = 7,
+    BuildIds = 16,
     MappingPaths = 17,
     Mappings = 19,
     LogBodies = 20,
@@ -31,7 +32,7 @@ pub enum Table {
 
 struct Interned {
     bytes: Range<usize>,
-    /// The id of the name, label or stack that has been made of it.
+    /// The id of the name, frame or stack that has been made of it.
     made: Cell<Option<u32>>,
 }
 
@@ -85,12 +86,15 @@ impl Sequence {
     }
 
     pub fn intern(&mut self, data: Field) {
-        for entry in data.fields() {
-            self.index.insert((entry.number.into(), entry.get(interned_string::IID).value), self.entries.len() as u32);
-            let start = self.bytes.len();
-            self.bytes.extend_from_slice(entry.bytes);
-            self.entries.push(Interned { bytes: start..self.bytes.len(), made: Cell::new(None) });
-        }
+        data.fields().for_each(|entry| self.add_entry(&[entry.number], entry));
+    }
+
+    /// `tables` are the numbers of all that it is in.
+    pub fn add_entry(&mut self, tables: &[u32], entry: Field) {
+        let (id, start) = (entry.get(interned_string::IID).value, self.bytes.len());
+        self.index.extend(tables.iter().map(|&table| ((table.into(), id), self.entries.len() as u32)));
+        self.bytes.extend_from_slice(entry.bytes);
+        self.entries.push(Interned { bytes: start..self.bytes.len(), made: Cell::new(None) });
     }
 
     #[inline]

@@ -20,7 +20,7 @@ const BOOKKEEPING: &[u32] = &named! {
 
 #[rustfmt::skip]
 const PACKET_KINDS: &[(&str, &[u32])] = &[
-    ("native heap profiles", &named! { profile_packet = 37, streaming_allocation = 74, streaming_free = 75 }),
+    ("streamed native allocations", &named! { streaming_allocation = 74, streaming_free = 75 }),
     ("the Android log", &named! { android_log = 39 }),
     ("power rails and energy",
         &named! { power_rails = 40, android_energy_estimation_breakdown = 77, entity_state_residency = 91 }),
@@ -69,13 +69,13 @@ impl Unread {
         }
     }
 
-    /// Nearly every trace holds some, so it is a warning only where it explains an empty timeline.
-    pub fn report(&self, out: &mut Recording) {
+    /// Nearly every trace holds some, so it is a warning only where it explains an empty trace.
+    pub fn report(&self, shows_any: bool, out: &mut Recording) {
         let kinds = self.kinds.join("; ");
         if self.stackless_samples > 0 {
             out.info.facts.push(("CPU samples with no call stack".into(), grouped(self.stackless_samples)));
         }
-        if !kinds.is_empty() && out.timeline.extent(out.file).is_none() {
+        if !kinds.is_empty() && !shows_any {
             let cause = format!("The trace holds only data that Tideroot does not show: {kinds}");
             out.warnings.note(WarningKind::Unsupported, &cause, None);
         } else if !kinds.is_empty() {

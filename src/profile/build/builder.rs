@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
+use super::symbols::Symbols;
 use crate::base::names::Names;
 use crate::profile::{Frame, FrameId, Measure, MeasureId, Paths, Series, StackId, TagsId, Unit};
 use crate::timeline::TimelineBuilder;
@@ -27,7 +28,7 @@ pub struct Code<'a> {
     pub definition: Option<(u32, u32)>,
     pub library: &'a str,
     pub build_id: &'a str,
-    /// Within the library, for a frame that symbols could still name.
+    /// Within the library, for a frame that symbols could still name. Without a name it shows as `libfoo.so+0x40`.
     pub address: Option<u64>,
 }
 
@@ -44,6 +45,7 @@ pub struct ProfileBuilder {
     interned: HashTable<FrameId>,
     hasher: DefaultHashBuilder,
     pub(super) replacements: HashMap<FrameId, Box<[FrameId]>>,
+    pub(super) symbols: Symbols,
     pub(super) stacks: Paths,
     pub(super) tags: Paths,
     pub(super) measures: Vec<Measure>,

@@ -25,8 +25,9 @@ impl ProfileBuilder {
     pub async fn finish(mut self, timeline: &mut TimelineBuilder, warnings: &mut Warnings, pace: &Pace) -> Profile {
         self.stacks.seal();
         self.tag_threads(timeline);
+        self.name_native_frames(&pace.part(0.0, 0.05)).await;
         let mut profile = Profile::default();
-        let unknown = self.find_functions(&mut profile, &pace.part(0.0, 0.1)).await;
+        let unknown = self.find_functions(&mut profile, &pace.part(0.05, 0.1)).await;
         let cause = "Sampled functions that the file does not describe are shown as (unknown)";
         warnings.count(WarningKind::Assumed, cause, unknown, None);
         let Self { names, stacks, tags, measures, series, .. } = self;

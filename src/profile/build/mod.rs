@@ -2,6 +2,8 @@
 
 pub(super) mod builder;
 mod chart;
+mod demangle;
 mod durations;
 mod finish;
 mod package;
+mod symbols;

@@ -18,7 +18,7 @@ pub(super) fn package_of<'a>(name: &'a str, file: &'a str, library: &'a str) -> 
     candidates.into_iter().flatten().find(|package| !package.is_empty()).unwrap_or("(no package)")
 }
 
-fn last_part(path: &str) -> &str {
+pub(super) fn last_part(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 

@@ -151,11 +151,11 @@ fn perf_samples() -> Field {
 #[test]
 fn a_perf_sample_lasts_about_its_period_and_symbols_may_come_later() {
     let trace = open([perf_samples(), process_tree()].concat());
-    assert_eq!(tracks(&trace), rows(&["render CPU samples: main 0-172, libgame.so+0x40 82-172, main 1000-1090"]));
+    assert_eq!(tracks(&trace), rows(&["render CPU samples: main 0-162, libgame.so+0x40 82-162, main 1000-1080"]));
     assert!(warnings(&trace, "skipped")[0].starts_with("CPU samples whose call stack is missing"));
 
     let symbols = msg(61, &[text(1, "/lib/libgame.so"), msg(3, &[int(1, 0x40), msg(2, &[text(1, "Update")])])]);
-    assert_eq!(details(&open([perf_samples(), packet(&[symbols])].concat()), "Update").0, "libgame.so");
+    assert_eq!(details(&open([perf_samples(), packet(&[symbols])].concat()), "Update").0, "/lib/libgame.so");
 }
 
 #[test]
@@ -163,5 +163,5 @@ fn streaming_samples_are_of_their_writers_thread() {
     let thread = packet(&[msg(44, &[int(1, 10), int(2, 11), int(6, 500)])]);
     let samples = packet(&[msg(54, &[packed(1, &[1, 2]), packed(2, &[0, 1000])])]);
     let trace = open([thread, stacks(), samples, process_tree()].concat());
-    assert_eq!(tracks(&trace), rows(&["render CPU samples: main 0-11000000, libgame.so+0x40 1000000-11000000"]));
+    assert_eq!(tracks(&trace), rows(&["render CPU samples: main 0-2000000, libgame.so+0x40 1000000-2000000"]));
 }

@@ -3,5 +3,6 @@
 mod android;
 mod packets;
 pub mod pftrace_writer;
+mod profiles;
 mod sources;
 mod track_events;
