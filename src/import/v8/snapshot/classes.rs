@@ -1,38 +1,41 @@
 //! Gives each node its class in DevTools, and says how objects of that class behave in a chain.
 
 use fixedbitset::FixedBitSet;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::budget::Allowance;
-use super::graph::{Graph, KINDS, Kind};
+use super::engine::Engine;
+use super::graph::{EdgeType, Graph, KINDS, Kind};
+use super::roles;
 use super::shapes::Shapes;
 use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Habit, HeapBuilder, Role, TypeId};
 
 const DETACHED: &str = "Detached ";
 
-/// Native nodes with these names are parts of V8, Blink or Node that a script never sees.
-const MACHINERY: &[&str] = &["system / ", "blink::", "cppgc::", "std::", "Node / ", "InternalNode", "internal"];
-
-/// A hash table's slots are in no order that means anything to the program.
-const TABLE: Role = Role::Entry { key: "" };
-
 /// What earlier passes found out about the nodes.
 pub(super) struct Findings {
+    pub engine: Engine,
     pub detached: FixedBitSet,
     pub grouping: FixedBitSet,
     pub shapes: Shapes,
-    /// As in [`Graph::scripts`].
-    pub own_scripts: HashSet<u32>,
+    /// By [`Graph::places`].
+    pub own_places: FixedBitSet,
+    /// The program's own functions and scopes.
+    pub own_nodes: FixedBitSet,
 }
 
-/// What decides the class of an object or a native node.
+/// The classes that scripts define, each with an index into [`Graph::places`].
+pub(super) type Definitions = Vec<(TypeId, u32)>;
+
+/// What decides the class of a node that is known by its name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct ClassKey {
     name: u32,
-    script: u32,
+    place: Option<u32>,
     kind: Kind,
     is_detached: bool,
+    is_own_scope: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -48,34 +51,45 @@ struct Classes<'a> {
     by_key: HashMap<ClassKey, Class>,
     /// In front of `by_key`, by the low bits of the name.
     recent: [Option<(ClassKey, Class)>; 256],
+    definitions: Definitions,
     allowance: Allowance,
 }
 
-/// False if some classes had no room.
-pub(super) async fn add_objects(graph: &Graph, findings: &Findings, builder: &mut HeapBuilder, pace: &Pace) -> bool {
+/// Also answers whether every class had room.
+pub(super) async fn add_objects(
+    graph: &Graph,
+    findings: &Findings,
+    builder: &mut HeapBuilder,
+    pace: &Pace,
+) -> (Definitions, bool) {
     let mut add_type = |name: &str, role| builder.add_type(name, Habit { role, own: false });
-    let by_kind = KINDS.map(|(kind, _, class)| add_type(class, role_of_kind(kind)));
-    let table = add_type(KINDS[Kind::Array as usize].2, TABLE);
-    let grouping = add_type(KINDS[Kind::Synthetic as usize].2, Role::Grouping);
+    let by_kind = KINDS.map(|(kind, _, class)| add_type(class, roles::of_kind(kind)));
+    let table = add_type(Kind::Array.class(), roles::TABLE);
+    let grouping = add_type(Kind::Synthetic.class(), Role::Grouping);
     let by_shape: Vec<_> = findings.shapes.names.iter().map(|name| add_type(name, Role::Plain)).collect();
-    let own_function = builder.add_type(KINDS[Kind::Closure as usize].2, Habit { role: Role::Closure, own: true });
+    by_shape.iter().for_each(|&shape| builder.mark_classless(shape));
+    let own_function = builder.add_type(Kind::Closure.class(), Habit { role: Role::Closure, own: true });
     builder.reserve_objects(graph.node_count() as u64);
-    let allowance = Allowance::of_what_is_free();
-    let mut classes = Classes { graph, findings, by_kind, by_key: HashMap::new(), recent: [None; 256], allowance };
+    let (by_key, definitions, allowance) = (HashMap::new(), Vec::new(), Allowance::of_what_is_free());
+    let mut classes = Classes { graph, findings, by_kind, by_key, recent: [None; 256], definitions, allowance };
     let mut shaped = findings.shapes.objects.iter().peekable();
     in_chunks(graph.node_count(), pace, &mut |nodes| {
         for node in nodes {
-            let (kind, name) = (graph.kinds[node], graph.names[node]);
-            let script = graph.scripts.get(node).copied().unwrap_or(0);
+            let (kind, name, is_own) = (graph.kinds[node], graph.names[node], findings.own_nodes.contains(node));
             let plain = |id| Class { id, is_detached_dom: false };
             let shape = shaped.next_if(|shape| shape.0 as usize == node).map(|shape| by_shape[shape.1 as usize]);
             let class = match (kind, shape) {
                 (_, Some(shape)) => plain(shape),
-                (Kind::Object | Kind::Native, _) => {
-                    let key = ClassKey { name, script, kind, is_detached: findings.detached.contains(node) };
+                (Kind::Object | Kind::Native | Kind::Hidden, _) => {
+                    let (place, is_detached) = (graph.place_of(node), findings.detached.contains(node));
+                    classes.get(ClassKey { name, place, kind, is_detached, is_own_scope: is_own }, Some(node), builder)
+                }
+                // The cell of an exported variable can pass for part of an object's layout.
+                (Kind::ObjectShape, _) if is_own => {
+                    let key = ClassKey { name, place: None, kind, is_detached: false, is_own_scope: true };
                     classes.get(key, Some(node), builder)
                 }
-                (Kind::Closure, _) if findings.own_scripts.contains(&script) => plain(own_function),
+                (Kind::Closure, _) if is_own => plain(own_function),
                 (Kind::Array, _) if graph.is_named(node, "") => plain(table),
                 (Kind::Synthetic, _) if findings.grouping.contains(node) => plain(grouping),
                 _ => plain(by_kind[kind as usize]),
@@ -88,22 +102,11 @@ pub(super) async fn add_objects(graph: &Graph, findings: &Findings, builder: &mu
     })
     .await;
     for (&(kind, name), &tally) in &graph.unstored {
-        let id = match kind.is_classed_by_name() {
-            true => classes.get(ClassKey { name, script: 0, kind, is_detached: false }, None, builder).id,
-            false => by_kind[kind as usize],
-        };
+        let key = ClassKey { name, place: None, kind, is_detached: false, is_own_scope: false };
+        let id = if kind.is_classed_by_name() { classes.get(key, None, builder).id } else { by_kind[kind as usize] };
         builder.add_unstored(id, tally);
     }
-    !classes.allowance.is_spent
-}
-
-fn role_of_kind(kind: Kind) -> Role {
-    match kind {
-        Kind::Hidden | Kind::Array | Kind::Code | Kind::ObjectShape | Kind::Synthetic => Role::Internal,
-        Kind::String => Role::Text,
-        Kind::Closure => Role::Closure,
-        _ => Role::Plain,
-    }
+    (classes.definitions, !classes.allowance.is_spent)
 }
 
 impl Classes<'_> {
@@ -127,31 +130,42 @@ impl Classes<'_> {
         // Older files have the word in the name instead of a field.
         let (is_detached, name) = match name.strip_prefix(DETACHED) {
             Some(rest) if key.kind == Kind::Native => (true, rest),
-            _ => (key.is_detached, &*name),
+            _ => (key.is_detached, self.findings.engine.class_name(&name)),
         };
-        let role = match name {
-            _ if name.starts_with("system / ") || name == "EventListener" => Role::Internal,
-            _ if key.kind == Kind::Native && MACHINERY.iter().any(|prefix| name.starts_with(prefix)) => Role::Internal,
-            "Array" | "Map" | "Set" | "WeakMap" | "WeakSet" => Role::Collection,
-            _ if example.is_some_and(|node| self.graph.follow(node, "table").is_some()) => Role::Collection,
-            _ if is_binary_data(name) => Role::Array,
-            _ => Role::Plain,
+        let is_classless = key.kind == Kind::Object && name == "Object";
+        let is_generator = key.kind == Kind::Object && roles::is_generator(name.as_bytes());
+        let definition = key.place.filter(|_| !is_classless && !is_generator);
+        let built_in = roles::of_built_in(self.findings.engine, key.kind, name).filter(|_| definition.is_none());
+        let role = match built_in {
+            Some(role) => role,
+            None if is_generator && key.place.is_some() => Role::Closure,
+            None if roles::is_binary_data(name) => Role::Array,
+            None if !is_classless && example.is_some_and(|node| self.extends_collection(node)) => Role::Collection,
+            None => Role::Plain,
         };
+        let own = key.is_own_scope || definition.is_some_and(|place| self.findings.own_places.contains(place as usize));
         // An element is named by its start tag, attributes and all.
         let tag = name.split_once(' ').filter(|_| name.starts_with('<')).map(|(tag, _)| format!("{tag}>"));
-        let class_name = [if is_detached { DETACHED } else { "" }, tag.as_deref().unwrap_or(name)].concat();
-        let own = self.findings.own_scripts.contains(&key.script) && name != "Object";
-        let id = if name.is_empty() {
-            self.by_kind[key.kind as usize]
-        } else {
-            builder.add_type(&class_name, Habit { role, own })
+        let id = match key.kind.is_classed_by_name() && !name.is_empty() {
+            true => {
+                let class_name = [if is_detached { DETACHED } else { "" }, tag.as_deref().unwrap_or(name)].concat();
+                builder.add_type(&class_name, Habit { role, own })
+            }
+            false => builder.add_type(key.kind.class(), Habit { role, own }),
         };
-        *self.by_key.entry(key).or_insert(Class { id, is_detached_dom: is_detached && role != Role::Internal })
+        if is_classless {
+            builder.mark_classless(id);
+        }
+        self.definitions.extend(definition.map(|place| (id, place)));
+        let is_detached_dom = is_detached && role == Role::Plain;
+        *self.by_key.entry(key).or_insert(Class { id, is_detached_dom })
     }
-}
 
-fn is_binary_data(name: &str) -> bool {
-    let is_typed_array =
-        name.ends_with("Array") && ["Int", "Uint", "Float", "Big"].iter().any(|start| name.starts_with(start));
-    is_typed_array || matches!(name, "ArrayBuffer" | "SharedArrayBuffer" | "Buffer" | "FastBuffer")
+    /// A `Map` or `Set` has a table, and the prototypes of an array end in one that is itself an `Array`.
+    fn extends_collection(&self, object: usize) -> bool {
+        const DEEPEST_CLASS: usize = 16;
+        let prototype = |&node: &usize| self.graph.edge_named(node, EdgeType::Property, "__proto__");
+        let mut ancestors = std::iter::successors(Some(object), prototype).take(DEEPEST_CLASS).skip(1);
+        self.graph.follow(object, "table").is_some() || ancestors.any(|node| self.graph.is_named(node, "Array"))
+    }
 }

@@ -35,12 +35,19 @@ impl ViaByString<'_> {
         }
     }
 
+    /// An index from 2³¹ on is too large for [`Via::Element`].
+    #[cold]
+    fn large_index(&mut self, index: u32, builder: &mut HeapBuilder) -> u32 {
+        if self.allowance.admits() { Via::Field(builder.field("", &format!("[{index}]"))).pack() } else { 0 }
+    }
+
     #[inline(never)]
     fn work_out(&mut self, name: u32, is_internal: bool, builder: &mut HeapBuilder) -> Via {
         let (bytes, text) = (self.strings.bytes(name), self.strings.get(name));
         let is_known = !self.strings.is_left_out(name);
         let mut field = |text: &str| (is_known && self.allowance.admits()).then(|| builder.field("", text));
-        if !is_internal && text != "__proto__" {
+        // These lead from an object to its class and back, whatever the program does.
+        if !is_internal && !matches!(&*text, "__proto__" | "prototype" | "constructor") {
             return field(&text).map_or(Via::None, Via::Field);
         }
         if let Some((shared, table_id)) = weak_map_pair(bytes) {
@@ -60,6 +67,7 @@ impl ViaByString<'_> {
 pub(super) async fn convert_edges(
     graph: &mut Graph,
     page_owned: &FixedBitSet,
+    repeated: &FixedBitSet,
     builder: &mut HeapBuilder,
     pace: &Pace,
 ) -> bool {
@@ -86,6 +94,9 @@ pub(super) async fn convert_edges(
         }
     })
     .await;
+    for index in repeated.ones() {
+        graph.edges[index] = Edge::new(Edge(graph.edges[index]).target(), EdgeKind::DominanceOnly).0;
+    }
     let has_all_names = !vias.allowance.is_spent;
     drop(vias);
     graph.strings = strings;
@@ -108,6 +119,7 @@ fn convert(
     for (edge, name) in graph.edges[edges.clone()].iter_mut().zip(&mut graph.edge_names[edges]) {
         let (of_type, target) = EdgeType::unpack(*edge);
         *name = match of_type {
+            EdgeType::Element if has_elements && *name > i32::MAX as u32 => vias.large_index(*name, builder),
             EdgeType::Element if has_elements => Via::Element(*name).pack(),
             EdgeType::Element | EdgeType::Hidden | EdgeType::Dangling => Via::None.pack(),
             EdgeType::Property => vias.get(*name, false, builder),

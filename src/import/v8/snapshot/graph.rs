@@ -56,6 +56,11 @@ impl Kind {
         KINDS.iter().find(|kind| kind.1 == name).map_or(Self::Unknown, |kind| kind.0)
     }
 
+    /// The class of its nodes, where their names do not give one.
+    pub fn class(self) -> &'static str {
+        KINDS[self as usize].2
+    }
+
     /// Whether a node's name is that of its class.
     pub fn is_classed_by_name(self) -> bool {
         matches!(self, Self::Object | Self::Native)
@@ -119,12 +124,12 @@ impl EdgeType {
 }
 
 /// Where a function is defined.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Place {
-    pub node: u32,
     pub script: u32,
-    /// From zero.
+    /// From zero, as is the column.
     pub line: u32,
+    pub column: u32,
 }
 
 /// The engine's own objects have fewer links than this.
@@ -144,9 +149,12 @@ pub(super) struct Graph {
     pub huge_sizes: HashMap<u32, u64>,
     /// Zero, [`ATTACHED`] or [`DETACHED`].
     pub detachedness: Vec<u8>,
-    /// The script of a function, or of an object's constructor, plus one; or zero. Empty in a file without locations.
-    pub scripts: Vec<u32>,
-    pub functions: Vec<Place>,
+    /// No two are the same.
+    pub places: Vec<Place>,
+    /// For [`Graph::place_of`]: an index plus one, or zero. Empty in a file without locations.
+    pub place_by_node: Vec<u32>,
+    /// The node of each function that has a place, and the index of that.
+    pub functions: Vec<(u32, u32)>,
     /// The nodes for which there was no room, by kind and by the name of their class.
     pub unstored: HashMap<(Kind, u32), Tally>,
     /// Some of those are counted by kind alone.
@@ -174,6 +182,17 @@ impl Graph {
     #[inline]
     pub fn is_named(&self, node: usize, name: &str) -> bool {
         self.strings.bytes(self.names[node]) == name.as_bytes()
+    }
+
+    #[inline]
+    pub fn name_starts(&self, node: usize, start: &str) -> bool {
+        self.strings.bytes(self.names[node]).starts_with(start.as_bytes())
+    }
+
+    /// The index of the place of a function, or of an object's constructor.
+    #[inline]
+    pub fn place_of(&self, node: usize) -> Option<u32> {
+        self.place_by_node.get(node)?.checked_sub(1)
     }
 
     #[inline]
@@ -210,9 +229,13 @@ impl Graph {
 
     /// The target of the engine's link with this name.
     pub fn follow(&self, node: usize, link: &str) -> Option<usize> {
-        let is_link =
-            |&(of_type, _, name): &_| of_type == EdgeType::Internal && self.strings.bytes(name) == link.as_bytes();
-        self.strong_edges(node).take(SEARCHED_LINKS).find(is_link).map(|(_, target, _)| target)
+        self.edge_named(node, EdgeType::Internal, link)
+    }
+
+    pub fn edge_named(&self, node: usize, of_type: EdgeType, name: &str) -> Option<usize> {
+        let is_wanted =
+            |edge: &(EdgeType, usize, u32)| edge.0 == of_type && self.strings.bytes(edge.2) == name.as_bytes();
+        self.strong_edges(node).take(SEARCHED_LINKS).find(is_wanted).map(|(_, target, _)| target)
     }
 
     /// Whether a child of the root is the program's own.

@@ -26,7 +26,7 @@ impl Fields {
 
     /// Zero for a field that is absent.
     #[inline(always)]
-    fn get(&self, record: &[u32], field: usize) -> u32 {
+    pub fn get(&self, record: &[u32], field: usize) -> u32 {
         if self.places[field] < record.len() { record[self.places[field]] } else { 0 }
     }
 
@@ -49,7 +49,7 @@ pub(super) struct Header {
     pub node: Fields,
     /// Type, name, target.
     pub edge: Fields,
-    /// Node, script, line.
+    /// Node, script, line, column.
     pub location: Option<Fields>,
     pub kinds: Vec<Kind>,
     pub edge_types: Vec<EdgeType>,
@@ -73,7 +73,7 @@ impl Header {
         Some(Self {
             node,
             edge,
-            location: Fields::new(meta.get("location_fields"), &["object_index", "script_id", "line"], 3),
+            location: Fields::new(meta.get("location_fields"), &["object_index", "script_id", "line", "column"], 3),
             kinds: names("node_types", node.place(0))?.map(|name| Kind::named(&name)).collect(),
             edge_types: names("edge_types", edge.place(0))?.map(|name| EdgeType::named(&name)).collect(),
             node_count: number("node_count"),

@@ -12,11 +12,16 @@
 mod budget;
 mod classes;
 mod edges;
+mod engine;
 mod graph;
 mod header;
 mod link_names;
+mod origin;
 mod reader;
+mod roles;
 mod roots;
+mod scopes;
+mod scripts;
 mod shapes;
 mod spread;
 mod strings;
@@ -30,6 +35,9 @@ use crate::heap::{HeapBuilder, HeapInfo, IdStyle, ObjectId};
 use crate::import::codec::json::root_keys;
 use crate::import::{Format, Recording};
 use crate::source::Input;
+use engine::Engine;
+use origin::package;
+use scripts::Scripts;
 use values::Contents;
 
 pub(super) const FORMAT: Format =
@@ -39,7 +47,11 @@ pub(super) const FORMAT: Format =
 const READING_SHARE: f64 = 0.65;
 
 fn recognise(start: &[u8]) -> bool {
-    root_keys(start).iter().any(|key| key == "snapshot") && memchr::memmem::find(start, b"\"node_fields\"").is_some()
+    let (keys, holds) = (root_keys(start), |text: &str| memchr::memmem::find(start, text.as_bytes()).is_some());
+    // JavaScriptCore's format is taken only to be refused by name.
+    let is_javascript_core = keys.starts_with(&["version", "type", "nodes"].map(str::to_owned))
+        && (holds("\"Inspector\"") || holds("\"GCDebugging\""));
+    is_javascript_core || keys.iter().any(|key| key == "snapshot") && holds("\"node_fields\"")
 }
 
 async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
@@ -48,23 +60,40 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     let (mut graph, info) = reader::read(input, out).await?;
     pace.pause(0.0).await;
     let mut builder = HeapBuilder::new(out.file, out.spare_bytes());
-    let dominator_root = Some(ObjectId(graph.root));
-    *builder.info() = HeapInfo { id_style: IdStyle::Number, hides_empty_objects: true, dominator_root, ..info };
+    let engine = Engine::of(&graph);
+    *builder.info() = HeapInfo {
+        id_style: IdStyle::Number,
+        hides_empty_objects: true,
+        dominator_root: Some(ObjectId(graph.root)),
+        age: engine.age(&graph),
+        reuses_flagged: true,
+        unrecorded: engine.unrecorded(&graph),
+        ..info
+    };
 
     let detached = spread::detached(&graph, &pace.part(0.0, 0.05)).await;
     let page_owned = spread::page_owned(&graph, &pace.part(0.05, 0.25)).await;
-    let mut contents = Contents::before_sizes_move(&mut graph, &pace.part(0.25, 0.3)).await;
-    spread::move_sizes_to_owners(&mut graph, &pace.part(0.3, 0.45)).await;
-    let shapes = shapes::name_plain_objects(&graph, &pace.part(0.45, 0.5)).await;
-    let grouping = roots::add(&graph, &mut builder, &pace.part(0.5, 0.55)).await;
-    let findings = classes::Findings { detached, grouping, shapes, own_scripts: contents.own_scripts(&graph.strings) };
-    if !classes::add_objects(&graph, &findings, &mut builder, &pace.part(0.55, 0.7)).await || graph.lacks_classes {
+    let mut contents = Contents::before_sizes_move(&graph, &pace.part(0.25, 0.27)).await;
+    spread::move_sizes_to_owners(&mut graph, &pace.part(0.27, 0.4)).await;
+    let shapes = shapes::name_plain_objects(&graph, engine, &pace.part(0.4, 0.45)).await;
+    let (grouping, pages) = roots::add(&graph, &mut builder, &pace.part(0.45, 0.48)).await;
+    let scripts = Scripts::of(&graph, &pages, &pace.part(0.48, 0.5)).await;
+    let own_places = (0..graph.places.len()).filter(|&place| scripts.is_own(graph.places[place].script)).collect();
+    let mut own_nodes = scopes::own(&graph, engine, &own_places, &pace.part(0.5, 0.53)).await;
+    scopes::name_cells(&mut graph, &mut own_nodes, &pace.part(0.53, 0.55)).await;
+    let findings = classes::Findings { engine, detached, grouping, shapes, own_places, own_nodes };
+    let (definitions, has_all) = classes::add_objects(&graph, &findings, &mut builder, &pace.part(0.55, 0.7)).await;
+    let packages =
+        definitions.iter().map(|&(of, place)| (of, package(scripts.name(graph.places[place as usize].script))));
+    builder.info().packages = packages.filter(|(_, package)| !package.is_empty()).collect();
+    if !has_all || graph.lacks_classes {
         let cause = "The memory budget has no room for every class, so the others are listed as (object) or (native)";
         out.warnings.note(WarningKind::MemoryLimit, cause, None);
     }
-    (graph.sizes, graph.detachedness, graph.scripts) = Default::default();
+    (graph.sizes, graph.detachedness, graph.place_by_node) = Default::default();
     drop(findings);
-    if !edges::convert_edges(&mut graph, &page_owned, &mut builder, &pace.part(0.7, 0.9)).await {
+    let repeated = engine.repeated_edges(&graph, &pace.part(0.7, 0.72)).await;
+    if !edges::convert_edges(&mut graph, &page_owned, &repeated, &mut builder, &pace.part(0.72, 0.9)).await {
         out.warnings.note(
             WarningKind::MemoryLimit,
             "The memory budget has no room for the name of every reference",
@@ -77,6 +106,8 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
         false => builder.give_up_edges(),
     }
     (contents.kinds, contents.names, contents.strings) = (graph.kinds, graph.names, graph.strings);
+    graph.functions.sort_unstable();
+    (contents.scripts, contents.places, contents.functions) = (scripts, graph.places, graph.functions);
     builder.set_values(Rc::new(contents));
     out.heaps.add(builder.finish(&pace.part(0.9, 1.0)).await);
     Ok(())

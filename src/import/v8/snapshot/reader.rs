@@ -1,10 +1,12 @@
 //! Reads a snapshot's arrays into a [`Graph`], within the memory budget.
 
+use hashbrown::HashMap;
+
 use super::budget::{self, Allowance, StringFloors};
 use super::graph::{EdgeType, Graph, Kind, Place};
 use super::header::Header;
 use super::strings::Keep;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::{byte_size, grouped};
 use crate::base::warnings::WarningKind;
 use crate::heap::{HeapInfo, MAX_OBJECTS};
@@ -32,7 +34,12 @@ struct Reader {
     edges_expected: u64,
     /// Among the stored nodes.
     highest_name: u32,
+    /// Into [`Graph::places`].
+    place_indexes: HashMap<Place, u32>,
 }
+
+const JAVASCRIPT_CORE: &str = "this is a heap snapshot in JavaScriptCore's format, which Tideroot does not read; in Bun, \
+    save one with v8.writeHeapSnapshot() or Bun.generateHeapSnapshot(\"v8\")";
 
 pub(super) async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<(Graph, HeapInfo)> {
     let (mut document, mut reader) = (Document::open(input, out).await, None::<Reader>);
@@ -41,10 +48,14 @@ pub(super) async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<(
     while let Some((key, opening)) = document.next_member(out).await {
         let is_early = reader.as_ref().is_none_or(|reader| key == "edges" && reader.nodes_read == 0);
         is_reordered |= is_early && matches!(&*key, "nodes" | "edges" | "strings");
+        if key == "type" && reader.is_none() {
+            return Err(Error::new(ErrorKind::UnknownFormat, JAVASCRIPT_CORE));
+        }
         match (reader.as_mut().filter(|_| opening == b'['), &*key) {
             (Some(reader), "nodes") if reader.nodes_read == 0 => {
                 let size_place = reader.header.node.place(Header::SIZE_FIELD);
                 reader.records(Reader::store_nodes, Some(size_place), &mut document, out).await;
+                reader.count_undeclared(out.spare_bytes());
             }
             (Some(reader), "edges") => reader.records(Reader::store_edges, None, &mut document, out).await,
             (Some(reader), "locations") if reader.header.location.is_some() => {
@@ -93,6 +104,16 @@ impl Reader {
             edges_read: 0,
             edges_expected: 0,
             highest_name: 0,
+            place_indexes: HashMap::new(),
+        }
+    }
+
+    /// Hermes writes its header before it knows how many nodes and edges follow, and declares none.
+    fn count_undeclared(&mut self, spare_bytes: u64) {
+        if self.header.node_count == 0 && self.nodes_read > 0 {
+            (self.header.node_count, self.header.edge_count) = (self.nodes_read, self.edges_expected);
+            self.edge_room = budget::room_for_graph(self.nodes_read, spare_bytes)[1];
+            self.graph.has_edges &= self.edges_expected <= self.edge_room as u64;
         }
     }
 
@@ -234,13 +255,18 @@ impl Reader {
 
     fn store_locations(&mut self, numbers: &[u32]) -> usize {
         let (graph, header, Some(fields)) = (&mut self.graph, &self.header, self.header.location) else { return 0 };
-        graph.scripts.resize(graph.kinds.len(), 0);
-        for [offset, script, line] in numbers.chunks_exact(fields.width).map(|record| fields.three(record, 0)) {
-            let node = offset / header.node.width as u32;
+        graph.place_by_node.resize(graph.kinds.len(), 0);
+        for record in numbers.chunks_exact(fields.width) {
+            let (node, [script, line, column]) =
+                (fields.get(record, 0) / header.node.width as u32, fields.three(record, 1));
             let Some(&kind) = graph.kinds.get(node as usize) else { continue };
-            graph.scripts[node as usize] = script.wrapping_add(1);
+            let place = *self.place_indexes.entry(Place { script, line, column }).or_insert_with_key(|&place| {
+                graph.places.push(place);
+                graph.places.len() as u32 - 1
+            });
+            graph.place_by_node[node as usize] = place + 1;
             if kind == Kind::Closure && graph.has_edges {
-                graph.functions.push(Place { node, script, line });
+                graph.functions.push((node, place));
             }
         }
         numbers.len() % fields.width

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use hashbrown::HashMap;
 
+use super::engine::Engine;
 use super::graph::{EdgeType, Graph, Kind};
 use crate::base::names::Names;
 use crate::base::steps::{Pace, in_chunks};
@@ -30,11 +31,13 @@ struct Candidate<'a> {
     count: usize,
 }
 
-pub(super) async fn name_plain_objects(graph: &Graph, pace: &Pace) -> Shapes {
+pub(super) async fn name_plain_objects(graph: &Graph, engine: Engine, pace: &Pace) -> Shapes {
     let (mut index_by_list, mut counts) = (HashMap::<Vec<u32>, u32>::new(), Vec::new());
     let (mut objects, mut plain_count, mut listed, mut list) = (Vec::new(), 0usize, 0, Vec::new());
+    let is_plain =
+        |node| graph.is_named(node, "Object") || engine == Engine::Hermes && graph.name_starts(node, "Object(");
     in_chunks(graph.node_count(), &pace.part(0.0, 0.8), &mut |nodes| {
-        for node in nodes.filter(|&node| graph.kinds[node] == Kind::Object && graph.is_named(node, "Object")) {
+        for node in nodes.filter(|&node| graph.kinds[node] == Kind::Object && is_plain(node)) {
             plain_count += 1;
             let properties = graph.strong_edges(node).filter(|edge| edge.0 == EdgeType::Property).map(|edge| edge.2);
             list.clear();

@@ -69,6 +69,17 @@ impl Strings {
         self.first_left_out.is_some_and(|first| index >= first) && self.bytes(index).is_empty()
     }
 
+    /// Whether only its start was kept, for want of memory.
+    pub fn may_be_shortened(&self, index: u32) -> bool {
+        self.shortened > 0 && self.bytes(index).len() == SHORTENED_BYTES
+    }
+
+    /// Whether any string holds this text.
+    pub fn contains(&self, text: &str) -> bool {
+        let finder = memchr::memmem::Finder::new(text);
+        self.blocks.iter().any(|block| finder.find(block).is_some())
+    }
+
     pub fn count(&self) -> usize {
         self.ends.len()
     }

@@ -1,8 +1,9 @@
 //! What a snapshot says about its objects beyond their class: contents, names, and the keys of maps.
 
-use hashbrown::{HashMap, HashSet};
-
 use super::graph::{Graph, Kind, Place};
+use super::origin::file_name;
+use super::roles::is_generator;
+use super::scripts::Scripts;
 use super::strings::Strings;
 use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Heap, ObjectId, Values, Via};
@@ -10,59 +11,38 @@ use crate::heap::{Heap, ObjectId, Values, Via};
 /// The pieces of a concatenated string that are looked at.
 const MAX_PIECES: usize = 4096;
 
-/// The names that V8 has had for the link from a function's shared part to its script.
-const SCRIPT_LINKS: [&str; 2] = ["script", "script_or_debug_info"];
+/// V8 writes no more of a string than this many UTF-16 units, unless it was started with another limit.
+const CUT_LENGTH: usize = 1024;
+
+/// What a string takes beside its characters, at most.
+const STRING_OVERHEAD_BYTES: usize = 64;
+
+/// A function that was bound more often than this is left without a name.
+const MAX_BINDINGS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Contents {
     pub kinds: Vec<Kind>,
     pub names: Vec<u32>,
     pub strings: Strings,
-    /// By node.
-    functions: Vec<Place>,
-    /// The name of each script, where one of its functions leads to it.
-    script_names: HashMap<u32, Option<u32>>,
+    pub scripts: Scripts,
+    pub places: Vec<Place>,
+    /// As in [`Graph::functions`], by node.
+    pub functions: Vec<(u32, u32)>,
     /// By node, the table of each `Map` with the slot of its first entry.
     map_tables: Vec<(u32, u32)>,
 }
 
 impl Contents {
-    /// Takes what it needs of the graph's edges and sizes. The public fields are for the caller to fill.
-    pub async fn before_sizes_move(graph: &mut Graph, pace: &Pace) -> Self {
-        let mut contents = Self { functions: std::mem::take(&mut graph.functions), ..Self::default() };
-        contents.functions.sort_unstable_by_key(|place| place.node);
-        in_chunks(contents.functions.len(), &pace.part(0.0, 0.5), &mut |range| {
-            for place in &contents.functions[range] {
-                let name = contents.script_names.entry(place.script).or_default();
-                *name = name.or_else(|| {
-                    let shared = graph.follow(place.node as usize, "shared")?;
-                    Some(graph.names[SCRIPT_LINKS.iter().find_map(|link| graph.follow(shared, link))?])
-                });
-            }
-        })
-        .await;
-        in_chunks(graph.node_count(), &pace.part(0.5, 1.0), &mut |nodes| {
+    /// Takes what it needs of the graph's sizes. The public fields are for the caller to fill.
+    pub async fn before_sizes_move(graph: &Graph, pace: &Pace) -> Self {
+        let mut map_tables = Vec::new();
+        in_chunks(graph.node_count(), pace, &mut |nodes| {
             let tables = nodes.filter(|&node| graph.kinds[node] == Kind::Array && graph.is_named(node, ""));
-            contents
-                .map_tables
-                .extend(tables.filter_map(|node| Some((node as u32, first_map_entry(graph.size(node))?))));
+            map_tables.extend(tables.filter_map(|node| Some((node as u32, first_map_entry(graph.size(node))?))));
         })
         .await;
-        contents
-    }
-
-    /// The scripts that are not the runtime's, numbered as in [`Graph::scripts`].
-    pub fn own_scripts(&self, strings: &Strings) -> HashSet<u32> {
-        let is_own = |script: &u32| {
-            let name = self.script_name(*script, strings);
-            !["node:", "internal/", "ext:", "extensions::", "native "].iter().any(|prefix| name.starts_with(prefix))
-        };
-        self.script_names.keys().copied().filter(is_own).map(|script| script.wrapping_add(1)).collect()
-    }
-
-    fn script_name(&self, script: u32, strings: &Strings) -> String {
-        let name = self.script_names.get(&script).copied().flatten().map(|name| strings.get(name)).unwrap_or_default();
-        name.strip_prefix("system / Script").unwrap_or(&name).trim_start_matches(" / ").to_owned()
+        Self { map_tables, ..Self::default() }
     }
 
     fn name(&self, object: ObjectId) -> Option<String> {
@@ -70,15 +50,33 @@ impl Contents {
         (!self.strings.is_left_out(name)).then(|| self.strings.get(name).into_owned())
     }
 
-    /// `onTick (server.js:12)`
-    fn function(&self, object: ObjectId, name: String) -> String {
-        let name = if name.is_empty() { "(anonymous)".to_owned() } else { name };
-        let Ok(index) = self.functions.binary_search_by_key(&object.0, |place| place.node) else { return name };
-        let Place { script, line, .. } = self.functions[index];
-        match self.script_name(script, &self.strings).rsplit(['/', '\\']).find(|part| !part.is_empty()) {
-            Some(file) => format!("{name} ({file}:{})", u64::from(line) + 1),
-            None => name,
-        }
+    fn place(&self, function: ObjectId) -> Option<Place> {
+        let index = self.functions.binary_search_by_key(&function.0, |function| function.0).ok()?;
+        Some(self.places[self.functions[index].1 as usize])
+    }
+
+    /// `onTick (server.js:12)`. A bound function goes by the one that it calls.
+    fn function(&self, heap: &Heap, object: ObjectId) -> Option<String> {
+        let called = |&bound: &ObjectId| link(heap, bound, "bound_function");
+        let function = std::iter::successors(Some(object), called).take(MAX_BINDINGS).last()?;
+        let name = Some(self.name(function)?).filter(|name| !name.is_empty()).unwrap_or("(anonymous)".to_owned());
+        let name = if function == object { name } else { format!("bound {name}") };
+        let Some(Place { script, line, .. }) = self.place(function) else { return Some(name) };
+        Some(match file_name(self.scripts.name(script)) {
+            "" => name,
+            file => format!("{name} ({file}:{})", u64::from(line) + 1),
+        })
+    }
+
+    /// A suspended call and a timer of Node's are told apart by their functions.
+    fn object(&self, heap: &Heap, object: ObjectId) -> Option<String> {
+        let function = match self.strings.bytes(self.names[object.index()]) {
+            b"Timeout" => heap.follow(object, "_onTimeout"),
+            b"Immediate" => heap.follow(object, "_onImmediate"),
+            name if is_generator(name) => link(heap, object, "function"),
+            _ => None,
+        };
+        self.function(heap, function.filter(|function| self.kinds[function.index()] == Kind::Closure)?)
     }
 
     fn concatenated(&self, heap: &Heap, object: ObjectId, max_chars: usize) -> String {
@@ -98,6 +96,12 @@ impl Contents {
     }
 }
 
+/// The target of the engine's link with this name.
+pub(super) fn link(heap: &Heap, object: ObjectId, name: &str) -> Option<ObjectId> {
+    let is_named = |&edge: &u32| matches!(heap.via(edge), Via::Internal(field) if heap.field(field).1 == name);
+    heap.edges_of(object).find(is_named).map(|edge| heap.edge(edge).target())
+}
+
 /// The table of a `Map` is a header of two words, three counts, a power of two of buckets, and for each bucket two
 /// entries of key, value and link. No other table has such a size, with words of either 4 or 8 bytes.
 fn first_map_entry(table_bytes: u64) -> Option<u32> {
@@ -114,12 +118,35 @@ impl Values for Contents {
         match self.kinds.get(object.index())? {
             Kind::String => self.name(object),
             Kind::ConcatenatedString => Some(self.concatenated(heap, object, max_chars)),
-            Kind::Closure => Some(self.function(object, self.name(object)?)),
+            Kind::Closure => self.function(heap, object),
             Kind::Number | Kind::BigInt => self.name(heap.follow(object, "value")?),
             Kind::Symbol => self.name(heap.follow(object, "name")?),
-            Kind::Object | Kind::SlicedString => None,
+            Kind::Object => self.object(heap, object),
+            Kind::SlicedString => None,
             _ => self.name(object).filter(|name| !heap.type_name(object).ends_with(name.as_str())),
         }
+    }
+
+    fn is_cut(&self, heap: &Heap, object: ObjectId) -> bool {
+        let name = self.names[object.index()];
+        match self.kinds[object.index()] {
+            Kind::String if self.strings.may_be_shortened(name) => true,
+            Kind::String if self.strings.bytes(name).len() < STRING_OVERHEAD_BYTES => false,
+            Kind::String => {
+                let (units, bytes) = (self.strings.get(name).encode_utf16().count(), heap.shallow_bytes(object));
+                // Of a string at the limit, only one with a byte for each character is known to be whole.
+                let is_exact = (CUT_LENGTH as u64 + 12..=CUT_LENGTH as u64 + 16).contains(&bytes);
+                units == CUT_LENGTH && !is_exact || bytes > (2 * units + STRING_OVERHEAD_BYTES) as u64
+            }
+            Kind::ConcatenatedString | Kind::SlicedString => true,
+            _ => false,
+        }
+    }
+
+    fn declared_types(&self, _heap: &Heap) -> Vec<String> {
+        let functions = self.kinds.iter().zip(&self.names).filter(|(kind, _)| **kind == Kind::Closure);
+        let names: hashbrown::HashSet<u32> = functions.map(|(_, &name)| name).collect();
+        names.into_iter().map(|name| self.strings.get(name).into_owned()).filter(|name| !name.is_empty()).collect()
     }
 
     fn key_of(&self, heap: &Heap, table: ObjectId, edge: u32) -> Option<ObjectId> {

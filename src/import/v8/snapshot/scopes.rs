@@ -1,0 +1,96 @@
+//! Where variables live: which scopes are the program's own, and what the cells are called that hold some variables.
+
+use fixedbitset::FixedBitSet;
+
+use super::engine::Engine;
+use super::graph::{EdgeType, Graph, Kind};
+use super::roles::{NATIVE_CONTEXT, is_generator};
+use crate::base::steps::{Pace, in_chunks};
+
+const MODULE: &str = "system / SourceTextModule";
+const EXPORT_CELL: &str = "system / Cell";
+/// Since V8 14, a variable that optimised code depends on has one.
+const VARIABLE_CELL: &str = "system / ContextCell";
+
+/// The program's own functions, and the scopes around them. `own_places` is by [`Graph::places`].
+pub(super) async fn own(graph: &Graph, engine: Engine, own_places: &FixedBitSet, pace: &Pace) -> FixedBitSet {
+    let (mut own, [inner, outer]) = (FixedBitSet::with_capacity(graph.node_count()), engine.scope_links());
+    let is_own = |node| graph.place_of(node).is_some_and(|place| own_places.contains(place as usize));
+    in_chunks(if own_places.is_clear() { 0 } else { graph.node_count() }, pace, &mut |nodes| {
+        for node in nodes {
+            let is_function = graph.kinds[node] == Kind::Closure;
+            if is_function && graph.place_of(node).is_none() {
+                own.set(node, graph.follow(node, "bound_function").is_some_and(is_own));
+            } else if is_own(node) && (is_function || is_generator(graph.strings.bytes(graph.names[node]))) {
+                own.insert(node);
+                let mut scope = graph.follow(node, inner);
+                while let Some(at) = scope.filter(|&at| !own.contains(at) && !graph.name_starts(at, NATIVE_CONTEXT)) {
+                    own.insert(at);
+                    scope = graph.follow(at, outer);
+                }
+            }
+        }
+    })
+    .await;
+    own
+}
+
+/// Makes the edge from a cell to its value a variable, and the cell as much the program's own as its scope.
+pub(super) async fn name_cells(graph: &mut Graph, own: &mut FixedBitSet, pace: &Pace) {
+    let has_variable_cells = graph.strings.contains(VARIABLE_CELL);
+    in_chunks(graph.node_count(), pace, &mut |nodes| {
+        for scope in nodes {
+            if graph.kinds[scope] != Kind::Object || !graph.name_starts(scope, "system / Context") {
+                continue;
+            }
+            let mut cells = Vec::new();
+            for edge in graph.edge_range(scope) {
+                let ((of_type, target), name) = (EdgeType::unpack(graph.edges[edge]), graph.edge_names[edge]);
+                match of_type {
+                    EdgeType::Context if has_variable_cells && graph.is_named(target, VARIABLE_CELL) => {
+                        cells.push((target, name));
+                    }
+                    EdgeType::Internal
+                        if graph.strings.bytes(name) == b"extension" && graph.name_starts(target, MODULE) =>
+                    {
+                        cells.extend(exports(graph, target));
+                    }
+                    _ => {}
+                }
+            }
+            for (cell, name) in cells {
+                own.set(cell, own.contains(scope));
+                name_value(graph, cell, name);
+            }
+        }
+    })
+    .await;
+}
+
+/// The cells of the variables that a module exports, with their names. Its first array is a table of names and cells,
+/// which may also pass on those of other modules, and its second lists the cells that are its own.
+fn exports(graph: &Graph, module: usize) -> Vec<(usize, u32)> {
+    let items = |array| graph.strong_edges(array).map(|(_, item, _)| item);
+    let mut arrays = items(module).filter(|&part| graph.kinds[part] == Kind::Array);
+    let (Some(table), Some(list)) = (arrays.next(), arrays.next()) else { return Vec::new() };
+    let cells: hashbrown::HashSet<_> = items(list).filter(|&cell| graph.is_named(cell, EXPORT_CELL)).collect();
+    let entries = items(table).zip(items(table).skip(1));
+    let entries = entries.filter(|(name, cell)| graph.kinds[*name] == Kind::String && cells.contains(cell));
+    let mut named: Vec<_> = entries.map(|(name, cell)| (cell, graph.names[name])).collect();
+    // Of several names for one cell the last stays.
+    named.sort_by_key(|&(_, name)| graph.strings.bytes(name) != b"default");
+    named
+}
+
+fn name_value(graph: &mut Graph, cell: usize, name: u32) {
+    let is_value = |&edge: &usize| {
+        let (of_type, target) = EdgeType::unpack(graph.edges[edge]);
+        of_type.is_strong()
+            && !matches!(graph.kinds[target], Kind::Code | Kind::ObjectShape)
+            && !graph.name_starts(target, "system / ")
+    };
+    if let Some(edge) = graph.edge_range(cell).find(is_value) {
+        graph.edges[edge] = EdgeType::Context.pack(EdgeType::unpack(graph.edges[edge]).1 as u32);
+        graph.edge_names[edge] = name;
+    }
+}
