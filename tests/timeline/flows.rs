@@ -36,7 +36,7 @@ fn points_in_any_order_bind_to_the_deepest_or_the_next_slice() {
 }
 
 #[test]
-fn a_reused_key_pairs_oldest_first_and_a_finish_without_a_start_is_counted() {
+fn a_reused_key_pairs_oldest_first_and_a_finish_without_a_start_draws_nothing() {
     let roles = [
         (FlowRole::Start, 1),
         (FlowRole::Start, 2),
@@ -46,7 +46,22 @@ fn a_reused_key_pairs_oldest_first_and_a_finish_without_a_start_is_counted() {
     ];
     let (trace, arrows) = arrows(&roles.map(|(role, time_ns)| (role, time_ns, Binding::Enclosing)));
     assert_eq!(arrows, ["outer@1 > inner@11", "outer@2 > late@71"]);
-    assert_eq!(warnings(&trace, "unmatched-end").len(), 1);
+    assert_eq!(warnings(&trace, "unmatched-end").len(), 0);
+}
+
+#[test]
+fn an_end_that_ties_with_its_start_or_comes_just_before_it_is_still_its_end() {
+    use FlowRole::*;
+    let read = |roles: &[(FlowRole, i64)]| {
+        arrows(&Vec::from_iter(roles.iter().map(|&(role, ns)| (role, ns, Binding::Enclosing)))).1
+    };
+    assert_eq!(read(&[(Finish, 5), (Start, 5)]), ["outer@5 > outer@5"]);
+    assert_eq!(
+        read(&[(Finish, 5), (Start, 6), (Finish, 30), (Start, 31)]),
+        ["outer@31 > outer@30", "outer@6 > outer@5"]
+    );
+    assert_eq!(read(&[(Finish, 5), (Start, 30), (Finish, 31)]), ["outer@30 > outer@31"]);
+    assert_eq!(read(&[(Finish, 5), (Start, 1_000_000_000)]), [""; 0]);
 }
 
 fn with_flows(flows: &[(i64, i64)]) -> Rc<Trace> {

@@ -36,11 +36,14 @@ fn halves() -> impl Strategy<Value = Vec<Half>> {
 fn slow_pairs(mut halves: Vec<Half>, file_end_ns: i64) -> Vec<Paired<'static>> {
     halves.sort_by_key(|half| half.time_ns);
     let (mut open, mut paired) = (Vec::<Half>::new(), Vec::new());
-    for half in halves {
+    let has = |is_begin, name| halves.iter().any(|half| (half.is_begin, half.name) == (is_begin, name));
+    for &half in &halves {
+        let may_close = |begin: &Half| half.name.is_empty() || !has(true, half.name) && !has(false, begin.name);
+        let innermost = open.last().filter(|begin| may_close(begin)).map(|_| open.len() - 1);
         if half.is_begin {
             open.push(half);
-        } else if !open.is_empty() {
-            let begin = open.remove(open.iter().rposition(|begin| begin.name == half.name).unwrap_or(open.len() - 1));
+        } else if let Some(closed) = open.iter().rposition(|begin| begin.name == half.name).or(innermost) {
+            let begin = open.remove(closed);
             paired.push((begin.name, begin.time_ns, half.time_ns, false));
         }
     }
@@ -137,6 +140,15 @@ fn the_arguments_of_a_begin_and_its_end_are_both_kept() {
     });
     let slice = lanes(&trace).next().unwrap().slice(0).unwrap();
     assert_eq!(trace.timeline.args.reader().texts(slice.args), [r#"{"url":"a"}"#, r#"{"status":200}"#]);
+}
+
+#[test]
+fn nothing_nests_on_a_flat_track() {
+    let trace = build(|timeline| {
+        let track = crate::traces::add_thread(timeline, "ranges", &[("a", 0, 9), ("b", 2, 4), ("c", 5, 6)]);
+        timeline.track_mut(track).flat = true;
+    });
+    assert_eq!(Vec::from_iter(lanes(&trace).map(|lane| (lane.count(), lane.depths()))), [(1, 1), (2, 1)]);
 }
 
 #[test]

@@ -44,6 +44,10 @@ pub(super) struct FileDraft {
     pub asyncs: AsyncEvents,
     pub flows: FlowPoints,
     pub bad_times: u64,
+    pub has_rounded_lengths: bool,
+    pub starts_midway: bool,
+    /// Tracks that end as further lanes of another, each with that other.
+    pub lanes: Vec<(TrackId, TrackId)>,
 }
 
 #[derive(Default)]
@@ -113,6 +117,24 @@ impl TimelineBuilder {
         TrackId(self.tracks.len() as u32 - 1)
     }
 
+    /// A place for slices that lie below those of `track`, and nest in none of them.
+    pub fn add_lane(&mut self, track: TrackId) -> TrackId {
+        let TrackInfo { group, kind, .. } = self.tracks[track.index()];
+        let lane = self.add_track(group, "", kind);
+        self.file_draft().lanes.push((lane, track));
+        lane
+    }
+
+    /// Says that the file rounds a slice's start and its length apart, so that its end can be one step late.
+    pub fn note_rounded_lengths(&mut self) {
+        self.file_draft().has_rounded_lengths = true;
+    }
+
+    /// Says that the recorder joins a running program, so that an end with no begin is nothing to warn of.
+    pub fn expect_missing_begins(&mut self) {
+        self.file_draft().starts_midway = true;
+    }
+
     pub fn track_mut(&mut self, id: TrackId) -> &mut TrackInfo {
         &mut self.tracks[id.index()]
     }
@@ -143,6 +165,30 @@ impl TimelineBuilder {
         }
     }
 
+    /// [`Self::add_slice`], with the time for which its thread was running. That is shown among its arguments.
+    #[inline]
+    pub fn add_slice_with_cpu_time(
+        &mut self,
+        track: TrackId,
+        label: LabelId,
+        time: TimeRange,
+        cpu_ns: i64,
+        args: &[u8],
+    ) {
+        if self.admit(time.from, time.to, &[]).is_some() {
+            let args = self.args.add_with_cpu_time(args, cpu_ns.clamp(0, MAX_TIME_NS) as u64);
+            draft(&mut self.drafts, track).slices.add(Span::finished(time.from, time.to, label, args), self.layout);
+        }
+    }
+
+    /// A slice that was still running at the end of `time`, where a recording ended or was cut.
+    pub fn add_cut_slice(&mut self, track: TrackId, label: LabelId, time: TimeRange, args: &[u8]) {
+        if let Some(args) = self.admit(time.from, time.to, args) {
+            let span = Span::finished(time.from, time.to, label, args).unfinished(time.to);
+            draft(&mut self.drafts, track).slices.add(span, self.layout);
+        }
+    }
+
     /// A whole slice from a reader that pairs by itself and so adds children before their parents.
     #[inline]
     pub fn add_closed_slice(&mut self, track: TrackId, label: LabelId, start_ns: i64, end_ns: i64, args: &[u8]) {
@@ -165,7 +211,9 @@ impl TimelineBuilder {
         self.add_half(track, Side::Begin(label), time_ns, args);
     }
 
-    /// Closes the innermost open slice named `name`; the innermost of all if none is, or with [`NameId::EMPTY`].
+    /// Closes the innermost open slice named `name`, or with [`NameId::EMPTY`] the innermost of all.
+    ///
+    /// Where none has the name, it is a stray end, unless the track's ends are named otherwise than its begins.
     #[inline]
     pub fn add_end(&mut self, track: TrackId, name: NameId, time_ns: i64, args: &[u8]) {
         self.add_half(track, Side::End(name), time_ns, args);

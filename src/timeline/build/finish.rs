@@ -1,8 +1,12 @@
 //! The end of loading: pairing, merging, and one clock for all files.
 
+use hashbrown::HashMap;
+
 use super::builder::{FileDraft, TimelineBuilder};
 use super::draft::Draft;
+use super::nest::Nester;
 use super::pairs::Pairing;
+use super::rounding;
 use super::runs::{self, Parent, Runs};
 use super::samples::{FlameChart, Sample};
 use crate::base::limits::{CHART_GRACE_FRAMES, MAX_CHART_FRAMES_PER_SAMPLE};
@@ -16,14 +20,22 @@ const FRAMES_PER_PAUSE: u64 = 1 << 14;
 
 const SMALL_TRACKS_PER_PAUSE: usize = 256;
 
-const UNMATCHED_END: &str = "End events with no begin were skipped";
-
-/// A file's place on the trace's clock.
+/// A file's place on the trace's clock, and how it keeps time.
 #[derive(Clone, Copy)]
 struct Clock {
     origin_ns: i64,
     /// On the file's clock.
     end_ns: i64,
+    has_rounded_lengths: bool,
+    starts_midway: bool,
+}
+
+impl Clock {
+    fn warn_of_unmatched(self, ends: u64, warnings: &mut Warnings) {
+        if !self.starts_midway {
+            warnings.count(WarningKind::UnmatchedEnd, "End events with no begin were skipped", ends, None);
+        }
+    }
 }
 
 /// What the flame charts of all tracks may still take.
@@ -40,6 +52,8 @@ impl TimelineBuilder {
         let clock = |(file, &origin_ns): (&FileDraft, &i64)| Clock {
             origin_ns,
             end_ns: file.extent.map_or(origin_ns, |extent| extent.to),
+            has_rounded_lengths: file.has_rounded_lengths,
+            starts_midway: file.starts_midway,
         };
         let clocks: Vec<_> = files.iter().zip(origins_ns).map(clock).collect();
         let cpu_samples = self.drafts.iter().flatten().map(|draft| draft.samples.len() as u64).sum();
@@ -97,7 +111,7 @@ impl TimelineBuilder {
         let mut sorted = Vec::new();
         if let Some(pairs) = draft.pairs {
             let (paired, unmatched) = pairs.finish(clock.end_ns, &mut self.pairing(), &pace.part(0.0, 0.0)).await;
-            warnings.count(WarningKind::UnmatchedEnd, UNMATCHED_END, unmatched, None);
+            clock.warn_of_unmatched(unmatched, warnings);
             sorted.extend(paired.finish(layout));
         }
         if !draft.samples.is_empty() {
@@ -106,7 +120,12 @@ impl TimelineBuilder {
         draft.endless.iter().for_each(|span| draft.slices.add(span.unfinished(clock.end_ns), layout));
         sorted.extend(draft.slices.finish(layout));
         sorted.extend(draft.closed.finish(layout));
-        let slices = runs::merge(sorted, layout, pace).await;
+        let mut slices = runs::merge(sorted, layout, pace).await;
+        if info.flat {
+            slices = runs::lay_out(slices, Nester::flat(layout.page_edges), |_, span| span, &pace.part(1.0, 1.0)).await;
+        } else if clock.has_rounded_lengths {
+            slices = rounding::mend(slices, layout, &pace.part(1.0, 1.0)).await;
+        }
         let instants = runs::merge(draft.instants.finish(layout), layout, &pace.part(1.0, 1.0)).await;
         let mut track = Track::new(info, instants, slices, clock.origin_ns);
         if !draft.counter_values.is_empty() {
@@ -166,7 +185,7 @@ impl TimelineBuilder {
         warnings.count(WarningKind::Skipped, bad_time, draft.bad_times, None);
 
         let (mut asyncs, unmatched) = draft.asyncs.pair(clock.end_ns, &mut self.pairing(), pace).await;
-        warnings.count(WarningKind::UnmatchedEnd, UNMATCHED_END, unmatched, None);
+        clock.warn_of_unmatched(unmatched, warnings);
         sort::by(&mut asyncs, |a, b| self.names.get(a.name).cmp(self.names.get(b.name)));
         tracks.reserve_exact(asyncs.len());
         for operations in asyncs {
@@ -178,8 +197,12 @@ impl TimelineBuilder {
         }
         pace.pause(1.0).await;
 
-        let without_start = draft.flows.connect(tracks, clock.origin_ns, flows);
-        warnings.count(WarningKind::UnmatchedEnd, "Flow events with no start draw no arrow", without_start, None);
+        for &(lane, track) in &draft.lanes {
+            let lane = &mut tracks[lane.index()];
+            let slices = lane.lanes.split_off(usize::from(lane.has_instants));
+            tracks[track.index()].take_lanes(slices);
+        }
+        draft.flows.connect(tracks, &HashMap::from_iter(draft.lanes), clock.origin_ns, flows);
     }
 
     fn pairing(&mut self) -> Pairing<'_> {

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::iter::Peekable;
 
+use hashbrown::HashMap;
+
 use crate::base::names::{NameId, Names};
 use crate::base::sort;
 use crate::timeline::{Anchor, Flow, LabelId, Slice, SliceRef, Track, TrackId};
@@ -15,6 +17,9 @@ const SEARCHED_DEPTHS: usize = 64;
 
 /// For each point: the keys of two sorts, its best anchor, and its share of an arrow in a list that doubles.
 const CONNECTING_BYTES: u64 = 160;
+
+/// How far the clock of a flow's end, such as a GPU's, may lag behind that of its start.
+const MAX_SKEW_NS: i64 = 10_000_000;
 
 /// What a point does to the open flows of its key, in time order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,23 +74,34 @@ impl FlowPoints {
         self.points.len() as u64 * CONNECTING_BYTES
     }
 
-    /// Adds the arrows to `flows`, and counts the points that had no start. `tracks` are on the trace's clock.
-    pub fn connect(mut self, tracks: &[Track], origin_ns: i64, flows: &mut Vec<Flow>) -> u64 {
-        self.points.iter_mut().for_each(|point| point.anchor.time_ns -= origin_ns);
+    /// Adds the arrows to `flows`. `tracks` are on the trace's clock, and `moved` gives the track that took one's lanes.
+    ///
+    /// A point with no start is no fault: recorders write them for work that was handed over unrecorded.
+    pub fn connect(
+        mut self,
+        tracks: &[Track],
+        moved: &HashMap<TrackId, TrackId>,
+        origin_ns: i64,
+        flows: &mut Vec<Flow>,
+    ) {
+        for Point { anchor, .. } in &mut self.points {
+            (anchor.time_ns, anchor.track) =
+                (anchor.time_ns - origin_ns, *moved.get(&anchor.track).unwrap_or(&anchor.track));
+        }
         sort::by_numbers(&mut self.points, |point| (point.key.0.into(), point.anchor.time_ns));
+        self.points.chunk_by_mut(|a, b| a.key == b.key).for_each(put_starts_first);
         let mut by_place: Vec<_> = self.points.iter_mut().collect();
         sort::by_numbers(&mut by_place, |point| (point.anchor.track.0.into(), point.anchor.time_ns));
         for points in by_place.chunk_by_mut(|a, b| a.anchor.track == b.anchor.track) {
             bind(points, &tracks[points[0].anchor.track.index()]);
         }
 
-        let (mut open, mut without_start) = (VecDeque::new(), 0);
+        let mut open = VecDeque::new();
         for points in self.points.chunk_by(|a, b| a.key == b.key) {
             open.clear();
             for &Point { anchor, role, .. } in points {
                 if !matches!(role, FlowRole::Start | FlowRole::Out) {
                     flows.extend(open.front().map(|&from| Flow { from, to: anchor }));
-                    without_start += u64::from(open.is_empty() && role != FlowRole::Through);
                 }
                 match role {
                     FlowRole::Start => open.push_back(anchor),
@@ -96,7 +112,37 @@ impl FlowPoints {
                 }
             }
         }
-        without_start
+    }
+}
+
+/// Mends the time order of one key's points where they tie, or where an end that nothing leads to comes just before a
+/// start: nearer to it than the point that would otherwise end that start's flow.
+fn put_starts_first(points: &mut [Point]) {
+    use FlowRole::{Finish, In, Out, Start, Through};
+    for tied in points.chunk_by_mut(|a, b| a.anchor.time_ns == b.anchor.time_ns) {
+        if tied.len() > 1 && tied.iter().any(|point| point.role == Start) {
+            sort::by_numbers(tied, |point| (i64::from(point.role == Finish) - i64::from(point.role == Start), 0));
+        }
+    }
+    let mut open = 0u64;
+    for index in 0..points.len() {
+        if let [end, start, later @ ..] = &mut points[index..]
+            && open == 0
+            && !matches!(end.role, Start | Out | Through)
+            && matches!(start.role, Start | Out)
+        {
+            let ahead_ns = later.first().filter(|next| end.role != FlowRole::Step && !matches!(next.role, Start | Out));
+            let ahead_ns = ahead_ns.map_or(i64::MAX, |next| next.anchor.time_ns - start.anchor.time_ns);
+            if start.anchor.time_ns - end.anchor.time_ns <= ahead_ns.min(MAX_SKEW_NS) {
+                std::mem::swap(end, start);
+            }
+        }
+        open = match points[index].role {
+            Start => open + 1,
+            Finish => open.saturating_sub(1),
+            Out | Through => 1,
+            FlowRole::Step | In => open,
+        };
     }
 }
 

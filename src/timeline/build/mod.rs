@@ -9,6 +9,7 @@ pub(super) mod lane_writer;
 mod nest;
 mod pairs;
 mod preview;
+mod rounding;
 mod runs;
 mod samples;
 pub(super) mod slots;

@@ -14,6 +14,8 @@ const SEARCHED_LANES: usize = 16;
 #[derive(Debug)]
 pub(crate) struct Nester {
     page_edges: u32,
+    /// No slice goes inside another.
+    is_flat: bool,
     writers: Vec<LaneWriter>,
     /// Each lane beyond the searched ones, by the end of its outermost slice.
     idle_at: BinaryHeap<Reverse<(i64, usize)>>,
@@ -22,25 +24,45 @@ pub(crate) struct Nester {
 
 impl Nester {
     pub fn new(page_edges: u32) -> Self {
-        Self { page_edges, writers: Vec::new(), idle_at: BinaryHeap::new(), latest: 0 }
+        Self { page_edges, is_flat: false, writers: Vec::new(), idle_at: BinaryHeap::new(), latest: 0 }
     }
 
-    /// Spans come by start, longer first.
+    pub fn flat(page_edges: u32) -> Self {
+        Self { is_flat: true, ..Self::new(page_edges) }
+    }
+
+    /// Spans come by start, longer first. Each goes into the slice around it that ends first, or else on the first
+    /// lane that is idle.
     #[inline]
     pub fn add(&mut self, span: &Span) {
-        for writer in self.writers.iter_mut().take(SEARCHED_LANES) {
-            if writer.advance(span.start_ns).is_none_or(|open_until| span.end_ns <= open_until) {
-                return writer.enter(span);
-            }
+        if let [writer] = &mut self.writers[..]
+            && writer.advance(span.start_ns).is_none_or(|open_until| span.end_ns <= open_until && !self.is_flat)
+        {
+            return writer.enter(span);
         }
-        self.latest = self.spare_lane(span);
-        self.writers[self.latest].enter(span);
+        self.add_among_lanes(span);
+    }
+
+    #[inline(never)]
+    fn add_among_lanes(&mut self, span: &Span) {
+        let fit = |(lane, writer): (usize, &mut LaneWriter)| match writer.advance(span.start_ns) {
+            None => Some((i64::MAX, lane)),
+            Some(open_until) => (span.end_ns <= open_until && !self.is_flat).then_some((open_until, lane)),
+        };
+        let lane = match self.writers.iter_mut().take(SEARCHED_LANES).enumerate().filter_map(fit).min() {
+            Some((_, lane)) => lane,
+            None => {
+                self.latest = self.spare_lane(span);
+                self.latest
+            }
+        };
+        self.writers[lane].enter(span);
     }
 
     #[cold]
     fn spare_lane(&mut self, span: &Span) -> usize {
         let latest = self.writers.get_mut(self.latest).and_then(|writer| writer.advance(span.start_ns));
-        if latest.is_some_and(|open_until| span.end_ns <= open_until) {
+        if latest.is_some_and(|open_until| span.end_ns <= open_until && !self.is_flat) {
             return self.latest;
         }
         let lane = match self.idle_at.peek() {

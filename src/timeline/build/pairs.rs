@@ -1,8 +1,12 @@
 //! Pairs a track's begins and ends.
 //!
-//! They are paired as they come, so that the slices can be drawn, and also logged. If any comes out of time order, the
-//! log is sorted and paired afresh at the end. A logged edge is the signed varint of its time delta, then
+//! They are paired as they come, so that the slices can be drawn, and also logged. If any comes out of time order, or
+//! names no open slice, the log is sorted and paired afresh at the end.
+//!
+//! A logged edge is the signed varint of its time delta, then
 //! `label or name << 2 | has_args << 1 | is_begin`, then the signed distance from the previous arguments' id.
+
+use hashbrown::HashSet;
 
 use super::runs::{Parent, Runs, Span};
 use crate::base::names::NameId;
@@ -39,6 +43,31 @@ pub(crate) struct Pairing<'a> {
     pub layout: Layout,
 }
 
+/// The names that the begins of a track or an operation have, and those that its ends have.
+#[derive(Debug, Default)]
+pub(crate) struct Vocabulary {
+    begins: HashSet<NameId>,
+    ends: HashSet<NameId>,
+}
+
+impl Vocabulary {
+    pub fn of(sides: impl Iterator<Item = Side>, labels: &Labels) -> Self {
+        let mut all = Self::default();
+        for side in sides {
+            match side {
+                Side::Begin(label) => all.begins.insert(labels.get(label).name),
+                Side::End(name) => all.ends.insert(name),
+            };
+        }
+        all
+    }
+
+    /// Whether an end is another slice's, and not just another word for the end of the `open` one.
+    pub fn is_stray(&self, end: NameId, open: NameId) -> bool {
+        self.begins.contains(&end) || self.ends.contains(&open)
+    }
+}
+
 /// Begins that wait for their end, outermost first.
 #[derive(Debug, Default)]
 pub(crate) struct OpenSlices {
@@ -47,9 +76,15 @@ pub(crate) struct OpenSlices {
 }
 
 impl OpenSlices {
-    /// An end closes the innermost open slice of its name, or failing that the innermost, and gives it back.
+    /// An end closes the innermost open slice of its name, and gives it back. Failing that it closes the innermost,
+    /// unless `is_stray` says so of the two names.
     #[inline]
-    pub fn apply(&mut self, half: HalfSlice, pairing: &mut Pairing) -> Option<Span> {
+    pub fn apply(
+        &mut self,
+        half: HalfSlice,
+        pairing: &mut Pairing,
+        is_stray: impl FnOnce(NameId, NameId) -> bool,
+    ) -> Option<Span> {
         let name = match half.side {
             Side::Begin(label) => {
                 self.spans.push(Span::finished(half.time_ns, half.time_ns, label, half.args));
@@ -63,6 +98,13 @@ impl OpenSlices {
         };
         let mut searched = self.spans.iter().rev().take(if name == NameId::EMPTY { 0 } else { SEARCHED_OPEN_SLICES });
         let named = searched.position(|span| pairing.labels.get(span.label).name == name);
+        if named.is_none()
+            && name != NameId::EMPTY
+            && is_stray(name, pairing.labels.get(self.spans[innermost].label).name)
+        {
+            self.unmatched_ends += 1;
+            return None;
+        }
         let span = self.spans.remove(innermost - named.unwrap_or(0));
         Some(Span { end_ns: half.time_ns, args: pairing.args.merge(span.args, half.args), ..span })
     }
@@ -77,13 +119,14 @@ pub(crate) struct Pairs {
     last_ns: i64,
     last_args: u64,
     logged: u64,
-    in_order: bool,
+    /// Whether the pairs made so far will stand.
+    is_final: bool,
 }
 
 impl Default for Pairs {
     fn default() -> Self {
         let (runs, open) = (Runs::new(Parent::LastAdded), OpenSlices::default());
-        Self { runs, open, log: Vec::new(), log_tail: Vec::new(), last_ns: 0, last_args: 0, logged: 0, in_order: true }
+        Self { runs, open, log: Vec::new(), log_tail: Vec::new(), last_ns: 0, last_args: 0, logged: 0, is_final: true }
     }
 }
 
@@ -93,7 +136,7 @@ impl Pairs {
     pub fn add(&mut self, half: HalfSlice, keep_from_ns: i64, pairing: &mut Pairing) {
         if self.logged == 0 {
             if half.time_ns < keep_from_ns {
-                self.open.apply(half, pairing);
+                self.open.apply(half, pairing, |_, _| false);
                 return;
             }
             for span in self.open.spans.clone() {
@@ -101,15 +144,19 @@ impl Pairs {
             }
         }
         self.write(half);
-        // Once out of order, the slices only serve to be drawn until the end.
-        if let Some(span) = self.open.apply(half, pairing).filter(|span| span.start_ns <= span.end_ns) {
+        // Once in doubt, the slices only serve to be drawn until the end.
+        let put_off = |_, _| {
+            self.is_final = false;
+            false
+        };
+        if let Some(span) = self.open.apply(half, pairing, put_off).filter(|span| span.start_ns <= span.end_ns) {
             self.runs.add(span, pairing.layout);
         }
     }
 
     #[inline]
     fn write(&mut self, half: HalfSlice) {
-        self.in_order &= self.logged == 0 || self.last_ns <= half.time_ns;
+        self.is_final &= self.logged == 0 || self.last_ns <= half.time_ns;
         let has_args = half.args != ArgsId::NONE;
         let (id, is_begin) = match half.side {
             Side::Begin(label) => (label.0, 1),
@@ -129,22 +176,25 @@ impl Pairs {
         }
     }
 
-    /// A log that is out of order is unpacked and sorted.
+    /// A log that is paired afresh is unpacked and sorted.
     #[inline]
     pub fn bytes_to_finish(&self) -> u64 {
-        let sorted = if self.in_order { 0 } else { self.logged * 2 * size_of::<HalfSlice>() as u64 };
+        let sorted = if self.is_final { 0 } else { self.logged * 2 * size_of::<HalfSlice>() as u64 };
         sorted + self.open.spans.len() as u64 * UNFINISHED_BYTES
     }
 
     /// The slices, those never closed included, and the number of ends that had no begin.
     pub async fn finish(mut self, file_end_ns: i64, pairing: &mut Pairing<'_>, pace: &Pace) -> (Runs, u64) {
-        if !self.in_order {
+        if !self.is_final {
             (self.runs, self.open) = (Runs::new(Parent::LastAdded), OpenSlices::default());
             let mut halves = self.take_log();
             sort::in_steps(&mut halves, |a, b| a.time_ns.cmp(&b.time_ns), &pace.part(0.0, 0.5)).await;
+            let (labels, mut names) = (pairing.labels, None);
+            let vocabulary = || Vocabulary::of(halves.iter().map(|half| half.side), labels);
             in_chunks(halves.len(), &pace.part(0.5, 1.0), &mut |chunk| {
                 for &half in &halves[chunk] {
-                    self.open.apply(half, pairing).inspect(|span| self.runs.add(*span, pairing.layout));
+                    let is_stray = |end, open| names.get_or_insert_with(vocabulary).is_stray(end, open);
+                    self.open.apply(half, pairing, is_stray).inspect(|span| self.runs.add(*span, pairing.layout));
                 }
             })
             .await;

@@ -12,7 +12,7 @@ use super::nest::Nester;
 use crate::base::steps::Pace;
 use crate::timeline::{ArgsId, LabelId, Lane, Layout, Slice};
 
-const MERGED_PER_PAUSE: u64 = 1 << 15;
+pub(super) const MERGED_PER_PAUSE: u64 = 1 << 15;
 
 /// A slice before it has a place.
 #[derive(Clone, Copy, Debug)]
@@ -154,23 +154,41 @@ pub(crate) async fn merge(mut runs: Vec<Vec<Lane>>, layout: Layout, pace: &Pace)
     if runs.len() <= 1 {
         return runs.pop().unwrap_or_default();
     }
-    let total: u64 = runs.iter().flatten().map(|lane| u64::from(lane.count())).sum();
-    let mut sources: Vec<_> = runs.into_iter().flatten().map(|lane| lane.drain().map(Span::from).peekable()).collect();
+    lay_out(runs.into_iter().flatten().collect(), Nester::new(layout.page_edges), |_, span| span, pace).await
+}
+
+/// Puts the slices of all lanes on new ones. `change` gets each with its place in the order of [`in_order`].
+pub(crate) async fn lay_out(
+    lanes: Vec<Lane>,
+    mut nester: Nester,
+    mut change: impl FnMut(u64, Span) -> Span,
+    pace: &Pace,
+) -> Vec<Lane> {
+    let total: u64 = lanes.iter().map(|lane| u64::from(lane.count())).sum();
+    let mut spans = (0..).zip(in_order(lanes.into_iter().map(Lane::drain)));
+    for done in (0..total).step_by(MERGED_PER_PAUSE as usize) {
+        if done > 0 {
+            pace.pause(done as f64 / total as f64).await;
+        }
+        spans.by_ref().take(MERGED_PER_PAUSE as usize).for_each(|(place, span)| nester.add(&change(place, span)));
+    }
+    nester.finish()
+}
+
+/// The slices of several lanes by start, longer first.
+pub(crate) fn in_order(lanes: impl Iterator<Item = impl Iterator<Item = Slice>>) -> impl Iterator<Item = Span> {
+    let mut sources: Vec<_> = lanes.map(|lane| lane.map(Span::from).peekable()).collect();
     let heads =
         sources.iter_mut().enumerate().filter_map(|(index, source)| Some(Reverse((source.peek()?.key(), index))));
     let mut heads: BinaryHeap<_> = heads.collect();
-    let mut nester = Nester::new(layout.page_edges);
-    for merged in 1u64.. {
-        let Some(mut head) = heads.peek_mut() else { break };
+    std::iter::from_fn(move || {
+        let mut head = heads.peek_mut()?;
         let source = &mut sources[head.0.1];
-        source.next().inspect(|span| nester.add(span));
+        let span = source.next();
         match source.peek() {
             Some(next) => head.0.0 = next.key(),
             None => drop(PeekMut::pop(head)),
         }
-        if merged.is_multiple_of(MERGED_PER_PAUSE) {
-            pace.pause(merged as f64 / total as f64).await;
-        }
-    }
-    nester.finish()
+        span
+    })
 }

@@ -1,6 +1,9 @@
 //! Slice arguments: JSON text, compressed in blocks and left alone until asked for.
 //!
-//! An entry is the varint `length << 1` and its text, or a `1` and the ids of two entries to be merged.
+//! An entry is the varint `length << 1` and its text; or a `1` and the ids of two entries to be merged; or
+//! `CPU time << 2 | 3` before a length and a text.
+
+use std::io::Write;
 
 use fixedbitset::FixedBitSet;
 
@@ -66,9 +69,23 @@ enum Entry<'a> {
     Merged([ArgsId; 2]),
 }
 
-fn take_entry<'a>(bytes: &mut &'a [u8]) -> Entry<'a> {
+/// A text with a CPU time is written out in `buffer`.
+fn take_entry<'a, 'b: 'a>(bytes: &mut &'b [u8], buffer: &'a mut Vec<u8>) -> Entry<'a> {
     match varint::take(bytes) {
         1 => Entry::Merged([ArgsId(varint::take(bytes)), ArgsId(varint::take(bytes))]),
+        head if head & 1 == 1 => {
+            let (cpu_ns, length) = (head >> 2, varint::take(bytes) as usize >> 1);
+            buffer.clear();
+            match bytes.split_off(..length).unwrap_or_default() {
+                [members @ .., b'}'] => buffer.extend(members.iter().chain(b",")),
+                _ => buffer.push(b'{'),
+            }
+            let _ = match cpu_ns % 1000 {
+                0 => write!(buffer, r#""CPU time (µs)":{}}}"#, cpu_ns / 1000),
+                _ => write!(buffer, r#""CPU time (µs)":{}}}"#, cpu_ns as f64 / 1e3),
+            };
+            Entry::Text(buffer)
+        }
         head => Entry::Text(bytes.split_off(..(head >> 1) as usize).unwrap_or_default()),
     }
 }
@@ -86,6 +103,16 @@ impl ArgsStore {
             return ArgsId::NONE;
         }
         let id = self.next_id();
+        varint::put(&mut self.open, (json.len() as u64) << 1);
+        self.open.extend_from_slice(json);
+        id
+    }
+
+    /// As text, the time would take more memory than its slice.
+    #[inline]
+    pub(crate) fn add_with_cpu_time(&mut self, json: &[u8], cpu_ns: u64) -> ArgsId {
+        let id = self.next_id();
+        varint::put(&mut self.open, cpu_ns << 2 | 3);
         varint::put(&mut self.open, (json.len() as u64) << 1);
         self.open.extend_from_slice(json);
         id
@@ -124,12 +151,12 @@ impl ArgsStore {
     /// Adds the entries of one block whose text passes `test`. Blocks must be given in order: then `matches` already
     /// holds the parts of a merged entry.
     pub(crate) fn find_in_block(&self, block: usize, test: &mut dyn FnMut(&[u8]) -> bool, matches: &mut ArgsSet) {
-        let mut reader = self.reader();
+        let (mut reader, mut buffer) = (self.reader(), Vec::new());
         let (start, mut rest) = reader.block(block);
         let end = start + rest.len() as u64;
         while !rest.is_empty() {
             let id = ArgsId(end - rest.len() as u64 + 1);
-            let found = match take_entry(&mut rest) {
+            let found = match take_entry(&mut rest, &mut buffer) {
                 Entry::Text(text) => test(text),
                 Entry::Merged(parts) => parts.iter().any(|part| matches.contains(*part)),
             };
@@ -149,7 +176,7 @@ impl ArgsReader<'_> {
             let offset = id.0 - 1;
             let store = self.store;
             let (start, bytes) = self.block(store.blocks.partition_point(|b| b.start + b.length as u64 <= offset));
-            match take_entry(&mut &bytes[(offset - start) as usize..]) {
+            match take_entry(&mut &bytes[(offset - start) as usize..], &mut Vec::new()) {
                 Entry::Text(text) => texts.push(String::from_utf8_lossy(text).into_owned()),
                 Entry::Merged([earlier, later]) => wanted.extend([later, earlier]),
             }

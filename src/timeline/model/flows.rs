@@ -20,6 +20,11 @@ pub struct Flow {
 }
 
 impl Flow {
+    /// Where it starts, unless it runs backwards between two clocks.
+    fn first_ns(&self) -> i64 {
+        self.from.time_ns.min(self.to.time_ns)
+    }
+
     /// Flows of one class are shorter than `1 << class` nanoseconds.
     fn class(&self) -> u32 {
         u64::BITS - self.to.time_ns.abs_diff(self.from.time_ns).leading_zeros()
@@ -37,7 +42,7 @@ pub struct Flows {
 
 impl Flows {
     pub(crate) fn new(mut flows: Vec<Flow>) -> Self {
-        sort::by_numbers(&mut flows, |flow| (flow.class().into(), flow.from.time_ns));
+        sort::by_numbers(&mut flows, |flow| (flow.class().into(), flow.first_ns()));
         let ends = |(flow, index): (&Flow, u32)| [flow.from.slice, flow.to.slice].map(|slice| Some((slice?, index)));
         let mut by_slice: Vec<_> = flows.iter().zip(0..).flat_map(ends).flatten().collect();
         let lane_and_ordinal = |slice: SliceRef| i64::from(slice.lane) << 32 | i64::from(slice.ordinal);
@@ -65,15 +70,18 @@ impl Flows {
         while let Some(class) = rest.first().map(Flow::class) {
             let (flows, longer) = rest.split_at(rest.partition_point(|flow| flow.class() == class));
             rest = longer;
-            let count_before = |time_ns: i64| flows.partition_point(|flow| flow.from.time_ns < time_ns);
+            let count_before = |time_ns: i64| flows.partition_point(|flow| flow.first_ns() < time_ns);
             let mut first = count_before(range.from.saturating_sub_unsigned(1 << class));
-            while let Some(start_ns) = flows.get(first).map(|flow| flow.from.time_ns).filter(|&ns| ns < range.to) {
+            while let Some(start_ns) = flows.get(first).map(Flow::first_ns).filter(|&ns| ns < range.to) {
                 // Left of the view, buckets grow with the flows' length, which bounds their number there too.
                 let coarse_end = (start_ns | ((1 << class.saturating_sub(6).max(shift)) - 1)).saturating_add(1);
                 let fine_end = (start_ns | ((1 << shift) - 1)).saturating_add(1);
                 let end = count_before(if start_ns < range.from { coarse_end.min(range.from) } else { fine_end });
                 shown.extend(
-                    flows[first..end].iter().take(FLOWS_PER_BUCKET).filter(|flow| flow.to.time_ns >= range.from),
+                    flows[first..end]
+                        .iter()
+                        .take(FLOWS_PER_BUCKET)
+                        .filter(|flow| flow.to.time_ns.max(flow.from.time_ns) >= range.from),
                 );
                 first = end;
             }

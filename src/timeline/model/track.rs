@@ -26,7 +26,7 @@ pub struct SliceRef {
     pub ordinal: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "kebab-case")]
 pub enum TrackKind {
     /// Slices recorded on a thread.

@@ -36,6 +36,14 @@ impl Track {
         Self { info, counter: None, lanes, has_instants }
     }
 
+    /// Adds lanes of slices below its own.
+    pub(crate) fn take_lanes(&mut self, lanes: Vec<Lane>) {
+        for mut lane in lanes {
+            lane.first_row = self.rows();
+            self.lanes.push(lane);
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.lanes.is_empty() && self.counter.is_none()
     }
