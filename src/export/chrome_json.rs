@@ -1,13 +1,16 @@
 //! Writes a time range as Trace Event JSON, a piece at a time.
 //!
 //! A group becomes a process and each lane a thread, since other viewers drop slices that overlap on one thread.
-//! Slices are cut at the range's edges, and times stay those of the trace.
+//! Slices are cut at the range's edges, and times stay those of the trace. What the format cannot say is in members
+//! of our own, which [`SavedTrack`]'s module lists.
 
 use std::fmt::{self, Display, Write};
 use std::ops::ControlFlow;
 
+use serde::Serialize;
 use serde::de::IgnoredAny;
 
+use crate::import::{SavedProcess, SavedTrack};
 use crate::timeline::{
     Anchor, ArgsId, ArgsReader, Flow, PageTask, Slice, SliceEdge, TimeRange, Timeline, Track, TrackId, TrackKind,
 };
@@ -39,7 +42,11 @@ impl Display for Micros {
 }
 
 fn quoted(text: &str) -> String {
-    serde_json::to_string(text).unwrap_or_default()
+    json(text)
+}
+
+fn json(value: &(impl Serialize + ?Sized)) -> String {
+    serde_json::to_string(value).unwrap_or_default()
 }
 
 struct Writer<'a> {
@@ -85,10 +92,11 @@ impl Writer<'_> {
         let track = self.timeline.track(id)?;
         if (cursor.lane, cursor.part) == (0, 0) {
             self.process(cursor.track, track);
+            self.track(id, track);
         }
         let Some(lane) = track.lanes().get(cursor.lane) else {
             let next_track = ExportCursor { track: cursor.track + 1, lane: 0, part: 0 };
-            return Some(if self.counter(track, cursor.part) { next_part } else { next_track });
+            return Some(if self.counter(id, track, cursor.part) { next_part } else { next_track });
         };
         let Some(task) = lane.task(self.range).part(cursor.part) else {
             return Some(ExportCursor { lane: cursor.lane + 1, part: 0, ..cursor });
@@ -100,23 +108,49 @@ impl Writer<'_> {
     fn process(&mut self, index: usize, track: &Track) {
         let previous = index.checked_sub(1).and_then(|index| self.timeline.track(self.tracks[index]));
         if previous.is_none_or(|previous| previous.group != track.group) {
-            let (pid, name) =
-                (track.group.0 + 1, quoted(self.timeline.names.get(self.timeline.group(track.group).name)));
+            let (pid, group) = (track.group.0 + 1, self.timeline.group(track.group));
+            let saved = SavedProcess { name: self.timeline.names.get(group.name).to_owned(), order: group.order };
+            let name = quoted(&saved.name);
             self.event(format_args!(r#""ph":"M","pid":{pid},"name":"process_name","args":{{"name":{name}}}"#));
+            self.event(format_args!(r#""ph":"M","pid":{pid},"name":"tideroot_process","args":{}"#, json(&saved)));
         }
     }
 
-    /// Instants share the thread of the first lane of slices. Ids lie above those of the processes, since a thread
-    /// with its process's id is taken for the main one.
+    fn track(&mut self, id: TrackId, track: &Track) {
+        let saved = SavedTrack {
+            name: self.timeline.names.get(track.name).to_owned(),
+            kind: track.kind,
+            order: track.order,
+            beside: track.beside.map(|id| self.tid(id, 0)),
+            repeats: track.repeats,
+            flat: track.flat,
+            unit: track.counter().map(|counter| counter.unit),
+        };
+        let thread = self.thread(id, track, 0);
+        self.event(format_args!(r#""ph":"M",{thread},"name":"tideroot_track","args":{}"#, json(&saved)));
+    }
+
+    /// Instants share the thread of the first lane of slices.
     fn thread(&self, id: TrackId, track: &Track, lane: usize) -> String {
-        let spare_lane = lane.saturating_sub(usize::from(track.has_instants)) as u64;
-        let tid = spare_lane * self.timeline.tracks().len() as u64 + self.timeline.groups.len() as u64 + 1;
-        format!(r#""pid":{},"tid":{}"#, track.group.0 + 1, tid + u64::from(id.0))
+        let tid = self.tid(id, lane.saturating_sub(usize::from(track.has_instants)));
+        format!(r#""pid":{},"tid":{tid}"#, track.group.0 + 1)
+    }
+
+    /// Ids lie above those of the processes, since a thread with its process's id is taken for the main one.
+    fn tid(&self, id: TrackId, spare_lane: usize) -> u64 {
+        spare_lane as u64 * self.timeline.tracks().len() as u64
+            + self.timeline.groups.len() as u64
+            + 1
+            + u64::from(id.0)
     }
 
     fn slices(&mut self, id: TrackId, track: &Track, cursor: ExportCursor, task: &PageTask) {
         let (thread, is_instant) = (self.thread(id, track, cursor.lane), track.holds_instants(cursor.lane));
         let is_async = track.kind == TrackKind::Async && !is_instant;
+        if cursor.part == 0 && cursor.lane > usize::from(track.has_instants) {
+            let first = self.tid(id, 0);
+            self.event(format_args!(r#""ph":"M",{thread},"name":"tideroot_lane","args":{{"of":{first}}}"#));
+        }
         if cursor.part == 0 && !is_async {
             let name = quoted(self.timeline.names.get(track.name));
             self.event(format_args!(r#""ph":"M",{thread},"name":"thread_name","args":{{"name":{name}}}"#));
@@ -126,11 +160,13 @@ impl Writer<'_> {
             let start = Micros(slice.start_ns.max(self.range.from));
             // One that the range cuts is written with an end: Perfetto puts a bare begin inside whatever starts with it.
             let unfinished = slice.unfinished && slice.end_ns <= self.range.to;
+            let mark = if slice.unfinished { r#","tideroot_unfinished":true"# } else { "" };
+            let time = format_args!(r#""ts":{start},"dur":{}{mark}"#, Micros(self.range.clip(slice)));
             let phase = match edge {
-                SliceEdge::Enter if is_async => format!(r#""b",{operation},"ts":{start}"#),
+                SliceEdge::Enter if is_async => format!(r#""b",{operation},{time}"#),
                 SliceEdge::Enter if is_instant => format!(r#""i","s":"t","ts":{start}"#),
-                SliceEdge::Enter if unfinished => format!(r#""B","ts":{start}"#),
-                SliceEdge::Enter => format!(r#""X","ts":{start},"dur":{}"#, Micros(self.range.clip(slice))),
+                SliceEdge::Enter if unfinished => format!(r#""B",{time}"#),
+                SliceEdge::Enter => format!(r#""X",{time}"#),
                 SliceEdge::Exit if is_async && !unfinished => {
                     format!(r#""e",{operation},"ts":{}"#, Micros(slice.end_ns.min(self.range.to)))
                 }
@@ -144,8 +180,9 @@ impl Writer<'_> {
     fn slice(&mut self, phase: &str, thread: &str, slice: &Slice, args: ArgsId) {
         let label = self.timeline.labels.get(slice.label);
         let [name, category] = [label.name, label.category].map(|name| quoted(self.timeline.names.get(name)));
+        let color = label.color.map(|color| format!(r##","tideroot_color":"#{color:06x}""##)).unwrap_or_default();
         let args = self.args_field(args);
-        self.event(format_args!(r#""ph":{phase},{thread},"name":{name},"cat":{category}{args}"#));
+        self.event(format_args!(r#""ph":{phase},{thread},"name":{name},"cat":{category}{color}{args}"#));
     }
 
     /// Arguments that only a lenient parser reads, such as `NaN`, are kept as text.
@@ -162,13 +199,13 @@ impl Writer<'_> {
     }
 
     /// Whether there was such a part.
-    fn counter(&mut self, track: &Track, part: usize) -> bool {
+    fn counter(&mut self, id: TrackId, track: &Track, part: usize) -> bool {
         let Some(samples) = track.counter().map(|counter| counter.samples_holding(self.range)) else { return false };
         let Some(samples) = samples.chunks(EVENTS_PER_PART).nth(part) else { return false };
-        let (pid, name) = (track.group.0 + 1, quoted(self.timeline.names.get(track.name)));
+        let (thread, name) = (self.thread(id, track, 0), quoted(self.timeline.names.get(track.name)));
         for &(time_ns, value) in samples {
             let time = Micros(time_ns.max(self.range.from));
-            self.event(format_args!(r#""ph":"C","ts":{time},"pid":{pid},"name":{name},"args":{{"value":{value:?}}}"#));
+            self.event(format_args!(r#""ph":"C","ts":{time},{thread},"name":{name},"args":{{"value":{value:?}}}"#));
         }
         true
     }

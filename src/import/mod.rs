@@ -18,6 +18,7 @@ mod v8;
 
 use std::pin::Pin;
 
+pub(crate) use chrome_json::{SavedProcess, SavedTrack};
 pub use loader::{LoadOptions, Loader, load};
 pub use recording::{Recording, Wanted};
 
@@ -48,6 +49,7 @@ fn formats() -> impl Iterator<Item = &'static Format> {
         unreal::FORMATS,
         stacks::FORMATS,
         perfetto::FORMATS,
+        common::flutter::FORMATS,
         v8::FORMATS,
         chrome_json::FORMATS,
     ]
@@ -58,9 +60,34 @@ fn formats() -> impl Iterator<Item = &'static Format> {
 /// A file's format, and how many bytes of other text come before the recording.
 fn recognise(start: &[u8]) -> Option<(&'static Format, usize)> {
     let at = |offset: usize| Some((formats().find(|format| (format.recognise)(&start[offset..]))?, offset));
-    let as_text =
-        || Some((stacks::TEXT_FORMATS.iter().chain(jvm::TEXT_FORMATS).find(|format| (format.recognise)(start))?, 0));
+    let texts = || stacks::TEXT_FORMATS.iter().chain(BEFORE_LOGS).chain([&LONG_LOG, REFERENCE_LOG]);
+    let as_text = || Some((texts().find(|format| (format.recognise)(start))?, 0));
     at(0).or_else(|| codec::json::recording_in_text(start).and_then(at)).or_else(as_text)
+}
+
+const BEFORE_LOGS: &[Format] = jvm::TEXT_FORMATS.split_last().unwrap().1;
+/// It takes any text, so it is tried last.
+const REFERENCE_LOG: &Format = jvm::TEXT_FORMATS.split_last().unwrap().0;
+
+/// A text that goes on past what was sniffed is searched for a trace, and then for reference tables.
+const LONG_LOG: Format = Format {
+    name: chrome_json::NAME,
+    recognise: |start| start.len() >= SNIFFED_BYTES && !start.contains(&0),
+    read: |input, out| Box::pin(read_long_log(input, out)),
+    revisits: true,
+};
+
+async fn read_long_log(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    let pace = out.pace.part(0.5, 1.0);
+    out.pace = out.pace.part(0.0, 0.5);
+    match chrome_json::read(input, out, true).await {
+        Err(error) if error.kind == ErrorKind::UnknownFormat => {
+            (out.info.format, out.info.facts, out.pace) = (REFERENCE_LOG.name, Vec::new(), pace);
+            input.restart_at(0);
+            (REFERENCE_LOG.read)(input, out).await
+        }
+        outcome => outcome,
+    }
 }
 
 /// The refusal of a file that no format recognises, or that turns out not to be what it looked like.

@@ -31,18 +31,22 @@ proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
-    fn every_slice_in_range_is_written_once_and_none_overlap_on_a_thread(given in random_trace()) {
+    fn every_slice_in_range_is_written_once_and_reopens_with_the_same_statistics(given in random_trace()) {
         let (trace, range) = (given.build(), given.range);
         let (text, _) = export(&trace, json!({ "fromNs": range.from, "toNs": range.to }));
         let in_range = lanes(&trace).flat_map(|lane| lane.iter()).filter(|slice| touches(range, slice));
         let expected: Vec<_> = in_range.map(|slice| {
-            let length_ns = (!slice.unfinished || slice.end_ns > range.to).then(|| range.clip(&slice));
+            let length_ns = Some(range.clip(&slice));
             (json!(trace.timeline.name_of(slice.label)), Some(slice.start_ns.max(range.from)), length_ns)
         }).collect();
         let ns = |micros: &Value| micros.as_f64().map(|micros| (micros * 1000.0).round() as i64);
         let written = events(&text).into_iter().filter(|event| event["ph"] != "M");
         prop_assert_eq!(Vec::from_iter(written.map(|e| (e["name"].clone(), ns(&e["ts"]), ns(&e["dur"])))), expected);
-        prop_assert!(open(&text).timeline.tracks().all(|(_, track)| track.lanes().len() <= 1));
+        let (before, after) = (ask(&trace, "stats", json!({ "fromNs": range.from, "toNs": range.to })), ask(&open(&text), "stats", json!({})));
+        for field in ["name", "count", "totalNs", "selfNs", "maxNs", "unfinished"] {
+            let of = |stats: &Value| Vec::from_iter(stats["rows"].as_array().unwrap().iter().map(|row| row[field].clone()));
+            prop_assert_eq!(of(&before), of(&after), "{}", field);
+        }
     }
 }
 
@@ -70,6 +74,42 @@ fn every_kind_of_event_comes_back() {
     let args: Vec<_> =
         events(&text).into_iter().filter(|event| event["ph"] == "X").map(|e| e["args"].clone()).collect();
     assert_eq!(args, [json!({ "url": "a", "status": 200 }), json!({ "text": r#"{"ratio":NaN}"# })]);
+}
+
+#[test]
+fn tracks_come_back_with_their_names_kinds_and_order() {
+    let reporter = r#""name":"PipelineReporter","pid":100,"id":1"#;
+    let trace = open(format!(
+        r#"[{{"ph":"M","name":"process_name","pid":100,"args":{{"name":"Game"}}}},
+            {{"ph":"X","name":"a","pid":100,"tid":9,"ts":1,"dur":9,"cname":"bad"}}, {{"ph":"X","name":"b","pid":100,"tid":9,"ts":5,"dur":9}},
+            {{"ph":"X","name":"c","cat":"gpu_user_annotation","pid":100,"tid":2,"ts":1,"dur":9}},
+            {{"ph":"b",{reporter},"ts":1}}, {{"ph":"n",{reporter},"ts":2}}, {{"ph":"e",{reporter},"ts":7}},
+            {{"ph":"C","name":"memory","pid":7,"ts":3,"args":{{"used":2}}}}]"#
+    ));
+    let tracks = |trace: &Trace| -> Vec<_> {
+        let timeline = &trace.timeline;
+        let tracks = timeline.display_order().into_iter().map(|id| timeline.track(id).unwrap());
+        let tracks = tracks.map(|track| {
+            let names = [timeline.group(track.group).name, track.name].map(|name| timeline.names.get(name).to_owned());
+            let colors =
+                track.lanes().iter().flat_map(|lane| lane.iter()).map(|slice| timeline.labels.get(slice.label).color);
+            (names, track.kind, track.repeats, track.rows(), Vec::from_iter(colors))
+        });
+        tracks.collect()
+    };
+    assert_eq!(tracks(&trace).len(), 5);
+    assert_eq!(tracks(&open(export(&trace, json!({})).0)), tracks(&trace));
+}
+
+#[test]
+fn a_range_that_the_first_release_saved_keeps_its_process_names() {
+    let trace = open(
+        r#"{"displayTimeUnit":"ns","traceEvents":[{"ph":"M","pid":0,"name":"process_sort_index","args":{"sort_index":0}},
+            {"ph":"M","pid":1,"name":"process_name","args":{"name":"Game (pid 100)"}},
+            {"ph":"X","ts":0.000,"dur":5.000,"pid":1,"tid":2,"name":"a","cat":""}]}"#,
+    );
+    let (timeline, track) = (&trace.timeline, trace.timeline.tracks().next().unwrap().1);
+    assert_eq!(timeline.names.get(timeline.group(track.group).name), "Game (pid 100)");
 }
 
 #[test]

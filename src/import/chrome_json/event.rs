@@ -13,8 +13,8 @@ pub struct Event<'a> {
     pub pid: Value<'a>,
     pub tid: Value<'a>,
     pub args: Value<'a>,
-    /// Microseconds for which the thread was running.
-    pub cpu_duration: Value<'a>,
+    /// For which the thread was running.
+    pub cpu_ns: Option<i64>,
     pub color_name: Value<'a>,
     pub id: Value<'a>,
     /// `{"local": id}` or `{"global": id}`.
@@ -25,6 +25,8 @@ pub struct Event<'a> {
     pub binds_enclosing: bool,
     pub flow_in: bool,
     pub flow_out: bool,
+    /// In a saved range.
+    pub is_unfinished: bool,
 }
 
 /// A member is looked at through an array of this size, so that most reads need no bounds check.
@@ -63,8 +65,8 @@ impl<'a> Event<'a> {
             b"pid" => self.pid = value.as_id(),
             b"tid" => self.tid = value.as_id(),
             b"args" => self.args = value,
-            b"tdur" => self.cpu_duration = value,
-            b"cname" => self.color_name = value,
+            b"tdur" => self.cpu_ns = value.micros_as_ns(),
+            b"cname" | b"tideroot_color" => self.color_name = value,
             b"id" => self.id = value.as_id(),
             b"id2" => self.scoped_id = value,
             b"scope" => self.id_scope = value,
@@ -73,6 +75,7 @@ impl<'a> Event<'a> {
             b"bp" => self.binds_enclosing = value.letter() == b'e',
             b"flow_in" => self.flow_in = value.is_true(),
             b"flow_out" => self.flow_out = value.is_true(),
+            b"tideroot_unfinished" => self.is_unfinished = value.is_true(),
             _ => {}
         }
     }
@@ -132,7 +135,7 @@ impl<'a> Event<'a> {
                 member!(b"\"ts\":", scan_time, &mut self.time_ns);
                 member!(b"\"tid\":", scan_integer, &mut self.tid);
                 member!(b"\"tts\":", scan_time, &mut None);
-                member!(b"\"tdur\":", scan_integer, &mut self.cpu_duration);
+                member!(b"\"tdur\":", scan_time, &mut self.cpu_ns);
             }
             b'd' => member!(b"\"dur\":", scan_time, &mut self.duration_ns),
             b'n' => member!(b"\"name\":", scan_string, &mut self.name),

@@ -12,35 +12,33 @@ mod colors;
 mod event;
 mod facts;
 mod frames;
+mod paths;
+mod repeats;
+mod salvage;
 mod samples;
+mod saved;
 #[cfg(test)]
 mod scanner_tests;
 mod sink;
 mod threads;
+mod times;
 
-use super::codec::json::{Cursor, Document, Stop, Value, root_keys};
+use std::borrow::Cow;
+
+use super::codec::json::{Cursor, Document, Stop, Value, is_event, root_keys, seek_trace};
 use super::{Format, Recording, SNIFFED_BYTES};
 use crate::base::error::{Error, Result};
 use crate::base::warnings::WarningKind;
 use crate::source::Input;
 use event::Event;
+pub use saved::{SavedProcess, SavedTrack};
 use sink::Sink;
+use times::Times;
 
-const NAME: &str = "chrome-json";
+pub(super) const NAME: &str = "chrome-json";
 
-pub(super) const FORMATS: &[Format] = &[
-    Format {
-        name: NAME,
-        recognise: is_event_lines,
-        read: |input, out| Box::pin(read(input, out, true)),
-        revisits: false,
-    },
-    Format { name: NAME, recognise, read: |input, out| Box::pin(read(input, out, false)), revisits: false },
-];
-
-fn is_event_lines(start: &[u8]) -> bool {
-    root_keys(start).iter().any(|key| key == "ph")
-}
+pub(super) const FORMATS: &[Format] =
+    &[Format { name: NAME, recognise, read: |input, out| Box::pin(read(input, out, false)), revisits: false }];
 
 /// Any JSON object may be a trace, since its events can come after a long preamble.
 fn recognise(start: &[u8]) -> bool {
@@ -55,32 +53,24 @@ fn recognise(start: &[u8]) -> bool {
 /// Whether the bracket at the cursor is a stray one, in the middle of the events.
 fn event_follows(cursor: &Cursor) -> std::result::Result<bool, Stop> {
     const LOOKAHEAD_BYTES: usize = 4096;
-    let rest = &cursor.window[cursor.at + 1..];
-    rest.get(..LOOKAHEAD_BYTES).or(cursor.at_end.then_some(rest)).map(is_event_lines).ok_or(Stop::Cut)
+    Cursor { at: cursor.at + 1, ..*cursor }.ahead(LOOKAHEAD_BYTES).map(is_event)
 }
 
-/// With `is_lines`, events stand alone, so the file may end after any of them.
-async fn read(input: &mut Input, out: &mut Recording<'_>, is_lines: bool) -> Result<()> {
-    let (mut document, mut reader) = (Document::open(input, out).await, Reader::default());
-    // Whether there was anything that only a trace has, and the other program whose file this seems to be.
-    let (mut is_trace, mut foreign) = (false, None);
-    if is_lines {
-        document.scan(out, &mut |cursor, out| reader.events(cursor, out)).await;
-    }
-    while let Some((key, opening)) = document.next_member(out).await {
-        is_trace |= matches!(&*key, "traceEvents" | "systemTraceEvents" | "stackFrames");
-        let samples = &mut reader.sink.samples;
-        match (&*key, opening) {
-            ("" | "traceEvents", b'[') => document.items(out, &mut |cursor, out| reader.events(cursor, out)).await,
-            ("stackFrames", b'{') => {
-                document.items(out, &mut |cursor, out| samples.add_frames(cursor, out.timeline)).await;
-            }
-            ("samples", b'[') => document.elements(out, |sample, _| samples.add_sample(sample)).await,
-            _ => {
-                let Some(text) = document.whole(out).await else { break };
-                foreign = foreign.or_else(|| facts::refusal(&key, Value(&text)));
-                facts::add(&key, Value(&text), out);
-            }
+/// With `is_at_text`, other text of any length comes first.
+pub(super) async fn read(input: &mut Input, out: &mut Recording<'_>, mut is_at_text: bool) -> Result<()> {
+    let (mut document, mut reader) = (Document::open(input, out).await, Reader::new(out));
+    let first_label = out.timeline.labels.all().len();
+    document.expect_trace();
+    out.timeline.note_rounded_lengths();
+    loop {
+        if is_at_text {
+            let mut searched = 0;
+            document.resume(out, &mut |cursor, _| seek_trace(cursor, &mut searched)).await;
+        }
+        reader.members(&mut document, out).await;
+        is_at_text = document.is_at_text() && !reader.is_trace && !reader.sink.has_events;
+        if !is_at_text {
+            break;
         }
     }
     let mut ending = document.ending();
@@ -90,26 +80,76 @@ async fn read(input: &mut Input, out: &mut Recording<'_>, is_lines: bool) -> Res
             out.warnings.note(WarningKind::Skipped, "No event after a damaged one could be read", offset);
             ending.stop = None;
         }
-        None if is_lines => ending.stop = None,
+        None if reader.is_left_open => ending.stop = None,
         None => {}
     }
-    if !is_trace && !reader.sink.has_events {
+    if !reader.is_trace && !reader.sink.has_events {
         let damaged = |(offset, _)| Error::damaged("the JSON breaks off before its first trace event", offset);
-        return Err(foreign.or(reader.damage.map(damaged)).unwrap_or_else(super::unknown_format));
+        return Err(reader.foreign.or(reader.damage.map(damaged)).unwrap_or_else(super::unknown_format));
     }
     ending.report(out);
+    reader.times.finish(&mut reader.sink, out);
+    if reader.has_bare_backslashes {
+        paths::restore_backslashes(first_label, out).await;
+    }
     reader.sink.finish(out).await;
     Ok(())
 }
 
-#[derive(Default)]
 struct Reader {
     sink: Sink,
+    times: Times,
+    /// Whether there was anything that only a trace has.
+    is_trace: bool,
+    /// The other program whose file this seems to be.
+    foreign: Option<Error>,
+    /// The file ended among events that need no closing bracket.
+    is_left_open: bool,
+    /// Whether a name had a backslash that was no escape.
+    has_bare_backslashes: bool,
     /// While looking for the next event after one that is unreadable: where that began, and why.
     damage: Option<(u64, Stop)>,
 }
 
 impl Reader {
+    fn new(out: &Recording) -> Self {
+        let (sink, times) = (Sink::default(), Times::new(out));
+        Self {
+            sink,
+            times,
+            is_trace: false,
+            foreign: None,
+            is_left_open: false,
+            has_bare_backslashes: false,
+            damage: None,
+        }
+    }
+
+    async fn members(&mut self, document: &mut Document<'_>, out: &mut Recording<'_>) {
+        while let Some((key, opening)) = document.next_member(out).await {
+            self.is_trace |= matches!(&*key, "traceEvents" | "systemTraceEvents" | "stackFrames");
+            let (samples, power) = (&mut self.sink.samples, self.times.power);
+            match (&*key, opening) {
+                ("" | "traceEvents", b'[') | ("", b'{') => {
+                    if opening == b'[' {
+                        document.enter();
+                    }
+                    let is_closed = document.scan(out, &mut |cursor, out| self.events(cursor, out)).await.is_some();
+                    self.is_left_open = key.is_empty() && !is_closed;
+                }
+                ("stackFrames", b'{') => {
+                    document.items(out, &mut |cursor, out| samples.add_frames(cursor, out.timeline)).await;
+                }
+                ("samples", b'[') => document.elements(out, |sample, _| samples.add_sample(sample, power)).await,
+                _ => {
+                    let Some(text) = document.whole(out).await else { break };
+                    self.foreign = self.foreign.take().or_else(|| facts::refusal(&key, Value(&text)));
+                    facts::add(&key, Value(&text), out);
+                }
+            }
+        }
+    }
+
     #[inline(never)]
     fn events(&mut self, cursor: &mut Cursor, out: &mut Recording) -> std::result::Result<(), Stop> {
         loop {
@@ -122,26 +162,40 @@ impl Reader {
             }
             let offset = cursor.offset();
             let mut event = Event::default();
-            if let Some(end) = event.scan(cursor.window, cursor.at) {
-                cursor.at = end;
-                self.sink.add(&event, cursor.window, offset, out);
-                continue;
-            }
-            let is_object = cursor.peek()? == b'{';
-            match if is_object { cursor.parse_value() } else { Err(Stop::Bad) } {
-                Ok(text) => self.add_parsed(&text, offset, out),
-                Err(Stop::Cut) if !cursor.at_end => return Err(Stop::Cut),
-                Err(stop) => {
-                    self.damage = Some((offset, stop));
-                    cursor.at += 1;
+            match event.scan(cursor.window, cursor.at) {
+                Some(end) if event.time_ns != Some(0) && self.times.is_plain() => {
+                    cursor.at = end;
+                    self.sink.add(&event, cursor.window, offset, out);
                 }
+                _ => self.parse_event(cursor, out)?,
             }
         }
     }
 
+    /// For an event that the scanner leaves: as JSON, then leniently, then without its arguments.
     #[inline(never)]
-    fn add_parsed(&mut self, text: &[u8], offset: u64, out: &mut Recording) {
-        self.sink.add(&Event::parse(Value(text)), text, offset, out);
+    fn parse_event(&mut self, cursor: &mut Cursor, out: &mut Recording) -> std::result::Result<(), Stop> {
+        let (start, offset, is_object) = (cursor.at, cursor.offset(), cursor.peek()? == b'{');
+        let text = match if is_object { cursor.parse_value() } else { Err(Stop::Bad) } {
+            Ok(text) => text,
+            Err(Stop::Cut) if !cursor.at_end => return Err(Stop::Cut),
+            Err(stop) => {
+                let Some((text, length)) = (if is_object { salvage::without_arguments(cursor)? } else { None }) else {
+                    self.damage = Some((offset, stop));
+                    cursor.at += 1;
+                    return Ok(());
+                };
+                cursor.at += length;
+                text.into()
+            }
+        };
+        if let Cow::Owned(text) = &text {
+            let (name, written) = (Value(text).get("name").0, &cursor.window[start..cursor.at]);
+            self.has_bare_backslashes |=
+                name.windows(2).any(|pair| pair == br"\\") && memchr::memmem::find(written, name).is_none();
+        }
+        self.times.add(&text, offset, &mut self.sink, out);
+        Ok(())
     }
 
     /// Moves to the next object that is an event.

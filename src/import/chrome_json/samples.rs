@@ -59,9 +59,10 @@ impl Samples {
         Ok(())
     }
 
-    pub fn add_sample(&mut self, sample: Value) {
+    /// `power` of ten turns its time into nanoseconds.
+    pub fn add_sample(&mut self, sample: Value, power: i64) {
         let [time, pid, tid, frame] = sample.pick(["ts", "pid", "tid", "sf"]).map(Value::as_id);
-        let Some(time_ns) = time.micros_as_ns() else { return self.without_time += 1 };
+        let Some(time_ns) = time.scaled(power) else { return self.without_time += 1 };
         let make = || ThreadSamples { pid: pid.0.into(), tid: tid.0.into(), ..ThreadSamples::default() };
         let thread = self.threads.get(&[], &[&pid.text(), &tid.text()], make);
         thread.samples.push((time_ns, self.frame_ids.intern(&frame.text()).0));

@@ -3,17 +3,27 @@
 use super::cache::PairCache;
 use super::event::Event;
 use super::frames::{self, Frames};
+use super::repeats::{Repeats, may_repeat};
 use super::samples::Samples;
+use super::saved;
 use super::threads::{Thread, Threads};
+use crate::base::text::grouped;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::json::Value;
 use crate::import::common::keyed::Keyed;
 use crate::import::common::trace_event::{self, Id, Phases};
-use crate::timeline::{Label, LabelId, TimelineBuilder, TrackId, TrackKind};
+use crate::timeline::{Label, LabelId, TimeRange, TimelineBuilder, TrackId, TrackKind};
 
-/// A shorter slice does not keep its CPU time, which would cost more memory than the slice itself.
-const CPU_TIME_FROM_NS: i64 = 100_000;
+/// Set on a cached label whose slices may repeat others.
+const MAY_REPEAT: u32 = 1 << 31;
+
+/// Events that are no loss to the timeline, by their phases.
+const NOT_SHOWN: [(&[u8], &str); 3] = [
+    (b"P", "Single P events, not shown"),
+    (b"NOD", "Object snapshots and screenshots, not shown"),
+    (b"vV", "Memory dumps, not shown"),
+];
 
 #[derive(Default)]
 pub(super) struct Sink {
@@ -23,7 +33,8 @@ pub(super) struct Sink {
     phases: Phases,
     frames: Frames,
     counters: Keyed<TrackId>,
-    args_buffer: Vec<u8>,
+    repeats: Repeats,
+    not_shown: [u64; NOT_SHOWN.len()],
     pub has_events: bool,
 }
 
@@ -37,19 +48,11 @@ impl Sink {
         self.has_events = true;
         let timeline = &mut *out.timeline;
         let thread = self.threads.of_event(event, window, timeline);
-        let label =
-            LabelId(self.labels.get_or(event.name.0, event.category.0, window, || plain_label(event, timeline).0));
-        let is_plain = event.color_name.0.is_empty() && event.bind_id.0.is_empty() && !keeps_cpu_time(event);
+        let label = self.labels.get_or(event.name.0, event.category.0, window, || cached_label(event, timeline));
+        let is_plain = event.color_name.0.is_empty() && event.bind_id.0.is_empty() && !event.is_unfinished;
         match event.phase {
-            b'X' if is_plain => {
-                trace_event::add_complete(
-                    timeline,
-                    thread.track,
-                    label,
-                    time_ns,
-                    event.duration_ns,
-                    kept_args(event.args),
-                );
+            b'X' if is_plain && label < MAY_REPEAT => {
+                add_complete(event, time_ns, thread.track, LabelId(label), timeline)
             }
             _ => self.add_other(event, time_ns, thread, label, offset, out),
         }
@@ -60,12 +63,19 @@ impl Sink {
         &mut self,
         raw: &Event,
         time_ns: i64,
-        thread: Thread,
-        label: LabelId,
+        mut thread: Thread,
+        cached_label: u32,
         offset: u64,
         out: &mut Recording,
     ) {
         let timeline = &mut *out.timeline;
+        let (label, args) =
+            (colored(LabelId(cached_label & !MAY_REPEAT), raw.color_name, timeline), kept_args(raw.args));
+        if thread.is_saved && saved::add(raw, time_ns, thread.track, label, args, timeline) {
+            return;
+        } else if cached_label >= MAY_REPEAT && raw.phase == b'X' {
+            thread.track = self.repeats.track_of(raw, thread.track, timeline);
+        }
         let (mut id, mut local) = (raw.id, false);
         if !raw.scoped_id.is_absent() {
             let [local_id, global_id] = raw.scoped_id.pick(["local", "global"]);
@@ -76,15 +86,18 @@ impl Sink {
             phase: raw.phase,
             time_ns,
             duration_ns: raw.duration_ns,
-            label: colored(label, raw.color_name, timeline),
+            label,
             group: thread.group,
             track: thread.track,
-            args: with_cpu_time(raw, &mut self.args_buffer),
+            args,
             instant_scope: raw.instant_scope,
             id: Id { scope: &scope, text: &id, local },
             binds_enclosing: raw.binds_enclosing,
         };
-        if self.phases.add(timeline, &event) {
+        if raw.phase == b'X' {
+            add_complete(raw, time_ns, thread.track, label, timeline);
+        }
+        if raw.phase == b'X' || self.phases.add(timeline, &event) {
             if !raw.bind_id.is_absent() {
                 self.phases.bind(timeline, &event, &raw.bind_id.text(), raw.flow_in, raw.flow_out);
             }
@@ -93,29 +106,34 @@ impl Sink {
             }
             return;
         }
-        let unread = match raw.phase {
-            b'C' => return self.add_counters(raw, time_ns, thread, &id, timeline),
+        match raw.phase {
+            b'C' => self.add_counters(raw, time_ns, thread, &id, timeline),
             b'P' if matches!(timeline.name_of(label), "Profile" | "ProfileChunk") => {
-                return self.samples.add_profile_event(raw, thread, &id, timeline);
+                self.samples.add_profile_event(raw, thread, &id, timeline);
             }
             // Clock syncs, contexts and linked ids say nothing of their own.
-            b'c' | b'(' | b')' | b'=' => return,
-            b'P' => "Samples written as single P events are not shown",
-            b'N' | b'O' | b'D' => "Object snapshots and screenshots (phases N, O and D) are not shown",
-            b'v' | b'V' => "Memory dumps (phases v and V) are not shown",
-            phase => {
-                let cause = format!("Events of the unknown phase \"{}\" were skipped", phase.escape_ascii());
-                return out.warnings.note(WarningKind::Skipped, &cause, offset);
-            }
-        };
-        out.warnings.note(WarningKind::Unsupported, unread, offset);
+            b'c' | b'(' | b')' | b'=' => {}
+            phase => match NOT_SHOWN.iter().position(|(phases, _)| phases.contains(&phase)) {
+                Some(kind) => self.not_shown[kind] += 1,
+                None => {
+                    let cause = format!("Events of the unknown phase \"{}\" were skipped", phase.escape_ascii());
+                    out.warnings.note(WarningKind::Skipped, &cause, offset);
+                }
+            },
+        }
     }
 
     #[cold]
     fn add_timeless(&mut self, event: &Event, offset: u64, out: &mut Recording) {
         self.has_events |= event.phase != 0;
         match event.phase {
-            b'M' => self.threads.describe(event, out.timeline),
+            b'M' => {
+                // Chromium's recorder, which Node has too.
+                if event.category.text() == "__metadata" {
+                    out.timeline.expect_missing_begins();
+                }
+                self.threads.describe(event, out.timeline);
+            }
             // Recorders end a list with `{}` to have no last comma.
             0 if *event == Event::default() => {}
             0 => out.warnings.note(WarningKind::Skipped, "Events with no phase were skipped", offset),
@@ -141,13 +159,29 @@ impl Sink {
     pub async fn finish(mut self, out: &mut Recording<'_>) {
         out.pause(1.0).await;
         self.threads.tell_namesakes_apart(out.timeline);
+        self.repeats.name_tracks(out.timeline);
+        let not_shown = NOT_SHOWN.iter().zip(self.not_shown).filter(|(_, count)| *count > 0);
+        out.info.facts.extend(not_shown.map(|(kind, count)| (kind.1.to_owned(), grouped(count))));
         self.samples.finish(&mut self.threads, out).await;
     }
 }
 
 #[inline(never)]
-fn plain_label(event: &Event, timeline: &mut TimelineBuilder) -> LabelId {
-    timeline.label(&event.name.text(), &event.category.text())
+fn cached_label(event: &Event, timeline: &mut TimelineBuilder) -> u32 {
+    let (name, category) = (event.name.text(), event.category.text());
+    timeline.label(&name, &category).0 | if may_repeat(&name, &category) { MAY_REPEAT } else { 0 }
+}
+
+#[inline(always)]
+fn add_complete(event: &Event, from: i64, track: TrackId, label: LabelId, timeline: &mut TimelineBuilder) {
+    let args = kept_args(event.args);
+    match (event.duration_ns, event.cpu_ns) {
+        (Some(duration_ns @ 0..), Some(cpu_ns @ 0..)) => {
+            let time = TimeRange { from, to: from.saturating_add(duration_ns) };
+            timeline.add_slice_with_cpu_time(track, label, time, cpu_ns, args);
+        }
+        _ => trace_event::add_complete(timeline, track, label, from, event.duration_ns, args),
+    }
 }
 
 fn colored(label: LabelId, color_name: Value, timeline: &mut TimelineBuilder) -> LabelId {
@@ -167,22 +201,4 @@ fn kept_args(args: Value<'_>) -> &[u8] {
         [b'{', members @ .., b'}'] if !members.trim_ascii_start().is_empty() => args.0,
         _ => &[],
     }
-}
-
-#[inline(always)]
-fn keeps_cpu_time(event: &Event) -> bool {
-    !event.cpu_duration.is_absent() && event.duration_ns >= Some(CPU_TIME_FROM_NS)
-}
-
-fn with_cpu_time<'a>(event: &Event<'a>, buffer: &'a mut Vec<u8>) -> &'a [u8] {
-    let args = kept_args(event.args);
-    if !keeps_cpu_time(event) {
-        return args;
-    }
-    let (members, comma) = args.split_last().map_or((&b"{"[..], &b""[..]), |(_, members)| (members, b","));
-    buffer.clear();
-    for part in [members, comma, "\"CPU time (µs)\":".as_bytes(), event.cpu_duration.0, b"}"] {
-        buffer.extend_from_slice(part);
-    }
-    buffer
 }

@@ -2,6 +2,7 @@
 
 use super::cache::{Head, PairCache};
 use super::event::Event;
+use super::saved::{SavedProcess, SavedTrack};
 use crate::base::names::{NameId, Names};
 use crate::import::codec::json::Value;
 use crate::import::common::keyed::Keyed;
@@ -13,6 +14,8 @@ pub(super) struct Thread {
     pub track: TrackId,
     /// In `Threads::ids`.
     tid: NameId,
+    /// It is a track of a saved range.
+    pub is_saved: bool,
 }
 
 #[derive(Debug)]
@@ -41,18 +44,20 @@ impl Threads {
         match self.latest {
             Some(latest) if latest.0.is_same_whole(&pid) && latest.1.is_same_whole(&tid) => latest.2,
             _ => {
-                let thread = self.look_up(event.pid, event.tid, window, timeline);
+                let index = self.look_up(event.pid, event.tid, window, timeline);
+                let thread = self.threads.items[index];
                 self.latest.insert((pid, tid, thread)).2
             }
         }
     }
 
     pub fn get(&mut self, pid: Value, tid: Value, timeline: &mut TimelineBuilder) -> Thread {
-        self.look_up(pid, tid, &[], timeline)
+        let index = self.look_up(pid, tid, &[], timeline);
+        self.threads.items[index]
     }
 
     #[inline(never)]
-    fn look_up(&mut self, pid: Value, tid: Value, window: &[u8], timeline: &mut TimelineBuilder) -> Thread {
+    fn look_up(&mut self, pid: Value, tid: Value, window: &[u8], timeline: &mut TimelineBuilder) -> usize {
         let Self { cache, processes, threads, ids, thread_by_tid, .. } = self;
         let work_out = || {
             let pid = pid.or(Value(b"0"));
@@ -65,8 +70,7 @@ impl Threads {
                 thread
             }) as u32
         };
-        let index = cache.get_or(pid.0, tid.0, window, work_out);
-        self.threads.items[index as usize]
+        cache.get_or(pid.0, tid.0, window, work_out) as usize
     }
 
     /// For samples, which name no process.
@@ -98,14 +102,42 @@ impl Threads {
                 }
                 timeline.rename_group(process.group, &process.title(pid));
             }
+            "tideroot_process" => {
+                let Ok(SavedProcess { name, order }) = serde_json::from_slice(event.args.0) else { return };
+                let group = process(&mut self.processes, event.pid, timeline).group;
+                timeline.rename_group(group, &name);
+                timeline.group_mut(group).order = order;
+            }
+            "tideroot_track" => {
+                let Ok(saved) = serde_json::from_slice::<SavedTrack>(event.args.0) else { return };
+                let id = self.saved(event, timeline).track;
+                let beside =
+                    saved.beside.map(|tid| self.get(event.pid, Value(tid.to_string().as_bytes()), timeline).track);
+                timeline.rename_track(id, &saved.name);
+                saved.unit.inspect(|&unit| timeline.set_counter_unit(id, unit));
+                let track = timeline.track_mut(id);
+                (track.kind, track.order, track.beside) = (saved.kind, saved.order, beside);
+                (track.repeats, track.flat) = (saved.repeats, saved.flat);
+            }
+            "tideroot_lane" => {
+                let track = self.get(event.pid, event.args.get("of"), timeline).track;
+                self.saved(event, timeline).track = timeline.add_lane(track);
+            }
             _ => {}
         }
+    }
+
+    fn saved(&mut self, event: &Event, timeline: &mut TimelineBuilder) -> &mut Thread {
+        let index = self.look_up(event.pid, event.tid, &[], timeline);
+        (self.latest, self.threads.items[index].is_saved) = (None, true);
+        &mut self.threads.items[index]
     }
 
     /// Adds the id to the names that several threads of a process share.
     pub fn tell_namesakes_apart(&self, timeline: &mut TimelineBuilder) {
         let key = |(index, thread): (usize, &Thread)| (thread.group.0, timeline.track_mut(thread.track).name.0, index);
-        let mut keys: Vec<_> = self.threads.items.iter().enumerate().map(key).collect();
+        let mut keys: Vec<_> =
+            self.threads.items.iter().enumerate().filter(|(_, thread)| !thread.is_saved).map(key).collect();
         keys.sort_unstable();
         for &(_, name, index) in keys.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).filter(|same| same.len() > 1).flatten()
         {
@@ -120,8 +152,8 @@ impl Process {
     fn title(&self, pid: Value) -> String {
         let title = match (self.name.as_str(), pid.integer()) {
             ("", _) => default_name("Process", pid),
-            (name, Some(pid)) => format!("{name} (pid {pid})"),
-            (name, None) => name.to_owned(),
+            (name, Some(pid)) if !name.contains("(pid ") => format!("{name} (pid {pid})"),
+            (name, _) => name.to_owned(),
         };
         if self.labels.is_empty() { title } else { format!("{title}: {}", self.labels) }
     }
@@ -140,7 +172,7 @@ fn new_thread(group: TrackGroupId, pid: Value, tid: Value, ids: &mut Names, time
     // On Linux the main thread has the id of its process.
     let place = if tid.text() == pid.text() { i64::MIN } else { tid.integer().unwrap_or(i64::MAX) };
     timeline.track_mut(track).order = [0, place];
-    Thread { group, track, tid: ids.intern(&tid.text()) }
+    Thread { group, track, tid: ids.intern(&tid.text()), is_saved: false }
 }
 
 /// An id that is not a number serves as the name.

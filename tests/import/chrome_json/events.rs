@@ -102,6 +102,23 @@ fn async_events_pair_by_category_scope_and_id() {
 }
 
 #[test]
+fn processes_that_use_one_async_id_each_end_their_own() {
+    let event = |(phase, pid, ts)| format!(r#"{{"ph":"{phase}","name":"get","id":1,"pid":{pid},"ts":{ts}}}"#);
+    let events = [("b", 1, 0), ("e", 2, 5), ("b", 2, 10), ("e", 1, 20), ("e", 2, 500)].map(event);
+    assert_eq!(slices(&open(format!("[{}]", events.join(",")))), ["get: get 0-20", "get: get 10-500"]);
+}
+
+#[test]
+fn a_stray_end_closes_nothing_but_ends_may_have_names_of_their_own() {
+    let read = |events: &[(&str, &str)]| {
+        let event = |(ts, (phase, name)): (u32, &(_, _))| format!(r#"{{"ph":"{phase}","name":"{name}","ts":{ts}}}"#);
+        slices(&open((0..).zip(events).map(event).collect::<Vec<_>>().join("\n")))
+    };
+    assert_eq!(read(&[("B", "query"), ("E", "warmup"), ("E", "query")]), ["Thread 0: query 0-2"]);
+    assert_eq!(read(&[("B", "a"), ("E", "done"), ("B", "b"), ("E", "done")]), ["Thread 0: a 0-1", "Thread 0: b 2-3"]);
+}
+
+#[test]
 fn both_forms_of_flow_join_their_slices() {
     let trace = open(fixture("chrome/flows.json"));
     let timeline = &trace.timeline;
@@ -140,12 +157,15 @@ fn chromiums_frames_get_a_track_without_the_idle_ones() {
 }
 
 #[test]
-fn arguments_are_kept_with_the_cpu_time_of_long_slices() {
+fn arguments_are_kept_with_the_cpu_time() {
     let trace = open(
-        r#"[{"ph":"X","ts":0,"dur":1,"tdur":1,"args":{ }}, {"ph":"X","ts":1,"dur":1,"args":null},
+        r#"[{"ph":"X","ts":0,"dur":1,"tdur":0.5,"args":{ }}, {"ph":"X","ts":1,"dur":1,"args":null},
             {"ph":"X","ts":2,"dur":200,"tdur":50}, {"ph":"X","ts":300,"dur":200,"tdur":60,"args":{"a":[1]}}]"#,
     );
-    assert_eq!(arguments(&trace), ["", "", r#"{"CPU time (µs)":50}"#, r#"{"a":[1],"CPU time (µs)":60}"#]);
+    assert_eq!(
+        arguments(&trace),
+        [r#"{"CPU time (µs)":0.5}"#, "", r#"{"CPU time (µs)":50}"#, r#"{"a":[1],"CPU time (µs)":60}"#]
+    );
 }
 
 #[test]
@@ -156,13 +176,13 @@ fn other_members_are_facts_and_unread_data_is_named() {
         r#"] \" } \\"#.repeat(7500)
     ));
     let fact = |name: &str, value: &str| (name.to_owned(), value.to_owned());
-    assert_eq!(trace.files[0].facts, [fact("os", "Linux"), fact("device.name", "A100")]);
+    assert_eq!(
+        trace.files[0].facts,
+        [fact("os", "Linux"), fact("device.name", "A100"), fact("Object snapshots and screenshots, not shown", "1")]
+    );
     assert_eq!(trace.files[0].wall_clock_ns, Some(1_700_000_000_000_000_001));
     let kinds: Vec<_> = warnings(&trace).iter().map(|warning| warning[..30].to_owned()).collect();
-    assert_eq!(
-        kinds,
-        ["Unsupported: The kernel trace ", "Unsupported: Object snapshots ", "Skipped: Events of the unknown"]
-    );
+    assert_eq!(kinds, ["Unsupported: The kernel trace ", "Skipped: Events of the unknown"]);
 }
 
 #[test]

@@ -2,3 +2,5 @@
 
 mod damage;
 mod events;
+mod lenient;
+mod producers;

@@ -4,9 +4,8 @@ use std::borrow::Cow;
 
 use jiter::{JiterErrorType, JsonErrorType as Fault};
 
-use super::repair::repair;
 use super::value::parser;
-use super::{Value, scan};
+use super::{Value, lenient, scan};
 use crate::base::limits::MAX_RECORD_BYTES;
 
 /// Why reading cannot go on from a place.
@@ -37,6 +36,12 @@ impl<'a> Cursor<'a> {
 
     pub fn offset(&self) -> u64 {
         self.window_offset + self.at as u64
+    }
+
+    /// The next `count` bytes, or fewer at the end of the file. What is decided by them does not depend on the window.
+    pub fn ahead(&self, count: usize) -> Result<&'a [u8], Stop> {
+        let rest = &self.window[self.at..];
+        rest.get(..count).or(self.at_end.then_some(rest)).ok_or(Stop::Cut)
     }
 
     /// Moves to the next token and gives its first byte. Commas count as space, since recorders leave stray ones.
@@ -70,8 +75,8 @@ impl<'a> Cursor<'a> {
     pub fn parse_value(&mut self) -> Result<Cow<'a, [u8]>, Stop> {
         self.peek()?;
         let rest = &self.window[self.at..];
-        let (text, length) =
-            parse(rest).map_err(|stop| if rest.len() > MAX_RECORD_BYTES / 2 { Stop::Bad } else { stop })?;
+        let (text, length) = parse(rest, self.at_end)
+            .map_err(|stop| if rest.len() > MAX_RECORD_BYTES / 2 { Stop::Bad } else { stop })?;
         self.at += length;
         Ok(text)
     }
@@ -109,7 +114,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<(Cow<'_, [u8]>, usize), Stop> {
+fn parse(bytes: &[u8], at_end: bool) -> Result<(Cow<'_, [u8]>, usize), Stop> {
     let mut json = parser(bytes);
     let fault = match json.next_skip().map_err(|error| error.error_type) {
         // A number that touches the end may go on.
@@ -124,18 +129,12 @@ fn parse(bytes: &[u8]) -> Result<(Cow<'_, [u8]>, usize), Stop> {
         Fault::EofWhileParsingList
         | Fault::EofWhileParsingObject
         | Fault::EofWhileParsingString
-        | Fault::EofWhileParsingValue => Err(Stop::Cut),
-        Fault::ControlCharacterWhileParsingString
-        | Fault::InvalidEscape
-        | Fault::InvalidUnicodeCodePoint
-        | Fault::LoneLeadingSurrogateInHexEscape
-        | Fault::UnexpectedEndOfHexEscape
-        | Fault::TrailingComma => {
-            let (mended, length) = repair(bytes)?;
-            parser(&mended).next_skip().map_err(|_| Stop::Bad)?;
-            Ok((mended.into(), length))
+        | Fault::EofWhileParsingValue
+            if !at_end || !matches!(bytes[0], b'{' | b'[') =>
+        {
+            Err(Stop::Cut)
         }
-        _ => Err(Stop::Bad),
+        _ => lenient::read(bytes, at_end).map(|(json, length)| (json.into(), length)),
     }
 }
 

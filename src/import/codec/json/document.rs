@@ -2,7 +2,7 @@
 
 use super::{Cursor, Stop, Value};
 use crate::base::warnings::WarningKind;
-use crate::import::Recording;
+use crate::import::{Recording, SNIFFED_BYTES};
 use crate::source::Input;
 
 /// A longer member is passed over unless it is read item by item.
@@ -14,10 +14,19 @@ type Scan<'a, T> = &'a mut dyn FnMut(&mut Cursor, &mut Recording) -> Result<T, S
 /// Documents that follow each other are read as one.
 pub struct Document<'a> {
     input: &'a mut Input,
-    open_objects: u64,
+    nesting: Nesting,
     /// Why reading has ended, once it has.
     stop: Option<Stop>,
     is_closed: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    open: u64,
+    /// See [`Document::expect_trace`].
+    is_trace: bool,
+    /// The events were found inside other members, so brackets may come between keys.
+    is_wrapped: bool,
 }
 
 /// How a file ended.
@@ -50,7 +59,24 @@ impl Ending {
 impl<'a> Document<'a> {
     pub async fn open(input: &'a mut Input, out: &mut Recording<'_>) -> Self {
         out.more(input).await;
-        Self { input, open_objects: 0, stop: None, is_closed: false }
+        Self { input, nesting: Nesting::default(), stop: None, is_closed: false }
+    }
+
+    /// From now on `traceEvents` counts as a top-level member however deep it lies, and whatever damage comes before it.
+    /// An event that stands alone is a member with an empty key, which [`Self::scan`] must read.
+    pub fn expect_trace(&mut self) {
+        self.nesting.is_trace = true;
+    }
+
+    /// Whether reading ended at something that is no JSON.
+    pub fn is_at_text(&self) -> bool {
+        self.stop == Some(Stop::Bad)
+    }
+
+    /// Goes on where `seek` stops, which gives the number of objects that are open there.
+    pub async fn resume(&mut self, out: &mut Recording<'_>, seek: Scan<'_, u64>) {
+        self.stop = None;
+        self.nesting.open = self.scan(out, seek).await.unwrap_or(0);
     }
 
     /// The next key and the first byte of its value, which the caller must then read by [`Self::items`],
@@ -59,16 +85,16 @@ impl<'a> Document<'a> {
         if self.stop.is_some() {
             return None;
         }
-        let mut open_objects = self.open_objects;
-        let member = self.scan(out, &mut |cursor, _| next_key(cursor, &mut open_objects)).await;
-        (self.open_objects, self.is_closed) = (open_objects, member.is_none() && open_objects == 0);
+        let mut nesting = self.nesting;
+        let member = self.scan(out, &mut |cursor, _| nesting.next_key(cursor)).await;
+        (self.nesting, self.is_closed) = (nesting, member.is_none() && nesting.open == 0);
         member
     }
 
     /// Makes the members of an object count as top-level ones.
     pub fn unwrap(&mut self) {
         self.enter();
-        self.open_objects += 1;
+        self.nesting.open += 1;
     }
 
     /// Moves past the opening bracket of an array or object.
@@ -89,16 +115,27 @@ impl<'a> Document<'a> {
 
     /// The text of a value, which is empty if it is too long or not valid. `None` if the file ends in it.
     pub async fn whole(&mut self, out: &mut Recording<'_>) -> Option<Vec<u8>> {
-        let (mut skipper, mut text) = (Skipper::default(), Vec::new());
-        self.scan(out, &mut |cursor, _| {
-            let (start, room) = (cursor.at, WHOLE_BYTES - text.len());
-            let skipped = skipper.skip(cursor);
-            text.extend_from_slice(&cursor.window[start..cursor.at.min(start + room)]);
-            skipped
-        })
-        .await?;
-        text.push(b' ');
-        Some(Cursor::new(&text).value().unwrap_or_default().into_owned())
+        // The value is read as a member, since a lenient reading goes by what is around it.
+        let (mut skipper, mut text) =
+            (Skipper { seeks_events: self.nesting.is_trace, ..Skipper::default() }, b"{\"\":".to_vec());
+        let skipped = self
+            .scan(out, &mut |cursor, _| {
+                let (start, room) = (cursor.at, WHOLE_BYTES - text.len());
+                let skipped = skipper.skip(cursor);
+                text.extend_from_slice(&cursor.window[start..cursor.at.min(start + room)]);
+                skipped
+            })
+            .await;
+        if skipper.is_at_events && !skipper.in_string {
+            (self.nesting.open, self.nesting.is_wrapped) = (self.nesting.open + skipper.depth, true);
+        }
+        text.extend(skipped.map(|()| b'}'));
+        let member = Cursor::new(&text).value().ok();
+        // A string that ends in a backslash has run on to the end of the file, over the last brace.
+        if skipped.is_none() && member.is_some() && self.nesting.open == 1 {
+            (self.stop, self.nesting.open) = (None, 0);
+        }
+        self.stop.is_none().then(|| Value(&member.unwrap_or_default()).get("").0.into())
     }
 
     /// `None` if reading has ended.
@@ -129,16 +166,23 @@ impl<'a> Document<'a> {
     }
 }
 
-fn next_key(cursor: &mut Cursor, open_objects: &mut u64) -> Result<(String, u8), Stop> {
-    loop {
-        match (cursor.peek()?, *open_objects) {
-            (b'{', 0) => *open_objects += 1,
-            (b'[', 0) => return Ok((String::new(), b'[')),
-            (_, 0) => return Err(Stop::Bad),
-            (b'}', _) => *open_objects -= 1,
-            _ => return cursor.key(),
+impl Nesting {
+    fn next_key(&mut self, cursor: &mut Cursor) -> Result<(String, u8), Stop> {
+        loop {
+            match (cursor.peek()?, self.open) {
+                (b'{', 0) if self.is_trace && is_event(cursor.ahead(SNIFFED_BYTES)?) => {
+                    return Ok((String::new(), b'{'));
+                }
+                (b'{', 0) => self.open += 1,
+                (b'[', 0) => return Ok((String::new(), b'[')),
+                (_, 0) => return Err(Stop::Bad),
+                (b'}', _) => self.open -= 1,
+                (b'{' | b'[', _) if self.is_wrapped => self.open += 1,
+                (b']', _) if self.is_wrapped => self.open -= 1,
+                _ => return cursor.key(),
+            }
+            cursor.at += 1;
         }
-        cursor.at += 1;
     }
 }
 
@@ -148,6 +192,9 @@ struct Skipper {
     depth: u64,
     in_string: bool,
     escaped: bool,
+    /// It stops early at the key of a trace's events.
+    seeks_events: bool,
+    is_at_events: bool,
 }
 
 impl Skipper {
@@ -155,6 +202,10 @@ impl Skipper {
         loop {
             match *cursor.window.get(cursor.at).ok_or(Stop::Cut)? {
                 _ if self.escaped => self.escaped = false,
+                b'"' if self.seeks_events && is_at_events(cursor)? => {
+                    self.is_at_events = true;
+                    return Ok(());
+                }
                 b'"' => self.in_string = !self.in_string,
                 byte if self.in_string => self.escaped = byte == b'\\',
                 b',' | b'}' | b']' if self.depth == 0 => return Ok(()),
@@ -182,12 +233,14 @@ pub fn root_keys(start: &[u8]) -> Vec<String> {
     keys
 }
 
-/// Where a recording begins that was copied with text before it, such as log lines or a Markdown fence.
-pub fn recording_in_text(start: &[u8]) -> Option<usize> {
-    const TRIED_BRACES: usize = 64;
-    const TELLING_KEYS: [&str; 4] = ["traceEvents", "ph", "snapshot", "nodes"];
-    let is_recording = |at: &usize| root_keys(&start[*at..]).iter().any(|key| TELLING_KEYS.contains(&key.as_str()));
-    let brace = memchr::memchr_iter(b'{', start).take(TRIED_BRACES).find(is_recording)?;
-    let before = start[..brace].trim_ascii_end();
-    (!before.contains(&0)).then(|| before.strip_suffix(b"[").map_or(brace, <[u8]>::len))
+/// Whether `start` begins with a trace event.
+pub fn is_event(start: &[u8]) -> bool {
+    root_keys(start).iter().any(|key| key == "ph")
+}
+
+/// Whether the key of a trace's events is at the cursor. No valid string can hold these bytes.
+pub(super) fn is_at_events(cursor: &Cursor) -> Result<bool, Stop> {
+    let value =
+        cursor.ahead(64)?.strip_prefix(b"\"traceEvents\"").and_then(|rest| rest.trim_ascii_start().strip_prefix(b":"));
+    Ok(matches!(value.map(<[u8]>::trim_ascii_start), Some([b'[' | b'{', ..])))
 }

@@ -4,7 +4,7 @@
 //! general parser": the text is damaged, unusual, or within a few bytes of the window's end.
 
 use super::lanes::Lanes;
-use super::repair::code_unit;
+use super::lenient::code_unit;
 
 /// Longer runs of digits are left to the general parser.
 const NUMBER_DIGITS: usize = 40;
