@@ -97,10 +97,12 @@ const FORMATS: Record<Unit, (amount: number) => string> = {
   bytes: formatBytes,
 };
 
+export const formatPercentage = (percent: number) => `${percent.toFixed(1)}%`;
+
 export const percentColumn = <Row>(title: string, share: (row: Row) => number | null | undefined): ListColumn<Row> => ({
   title,
   value: (row) => (Number.isFinite(share(row)) ? percentOf(share(row) ?? 0) : null),
-  format: (percent) => `${percent.toFixed(1)}%`,
+  format: formatPercentage,
 });
 
 function weightColumns({ unit, sum, baseSum }: WeightedRows<unknown>): ListColumn<Weights>[] {

@@ -2,9 +2,10 @@
 import { pipeline } from 'node:stream/promises';
 import { TiderootError, usageError } from '../../client/commands.ts';
 import { exportPieces } from '../../client/export.ts';
-import { formatBytes, formatCount, formatDuration, formatPercent, formatTime, signed } from '../../client/format.ts';
+import { formatBytes, formatCount, formatDuration, formatTime, signed } from '../../client/format.ts';
 import type {
   PatternField,
+  Rows,
   SliceKind,
   SliceOrder,
   SliceRow,
@@ -21,14 +22,16 @@ import {
   HEAP_FLAG,
   JSON_FLAG,
   LOAD_FLAGS,
+  loadOptions,
   RANGE_FLAGS,
   switchFlag,
   textFlag,
   timeFlag,
 } from '../terminal/flags.ts';
 import { command, type ListColumn, listCommand, load, save } from './command.ts';
+import { formatPercentage, percentColumn } from './profile.ts';
 
-const KINDS = allOf<SliceKind>()('thread', 'async', 'samples', 'runtime', 'frames', 'cpu', 'all');
+const KINDS = allOf<SliceKind>()('thread', 'async', 'samples', 'runtime', 'frames', 'cpu', 'summary', 'all');
 const ORDERS = allOf<SliceOrder>()('start', 'end', 'latest', 'longest', 'shortest');
 const FIELDS = allOf<PatternField>()('any', 'name', 'category', 'args');
 const SUMMED_KIND = 'the slices to sum (default: thread, or samples if there are none)';
@@ -38,7 +41,7 @@ const NAME_FLAG = { name: textFlag('TEXT', 'only names that hold this') };
 const ORDER_FLAG = { order: choiceFlag(ORDERS, 'default: start') };
 const ASCENDING_FLAG = { ascending: switchFlag('smallest first') };
 
-const sliceFilterFlags = (kindHelp: string) => ({
+export const sliceFilterFlags = (kindHelp: string) => ({
   ...RANGE_FLAGS,
   ...TRACK_FLAG,
   process: textFlag('TEXT', 'only processes whose name holds this'),
@@ -46,8 +49,11 @@ const sliceFilterFlags = (kindHelp: string) => ({
   kind: choiceFlag(KINDS, kindHelp),
 });
 
+/** A column that is there only if one of the rows has something to say in it. */
+const ifAny = <Row>(rows: Row[], column: ListColumn<Row>) => (rows.some((row) => column.value(row)) ? [column] : []);
+
 const SLICE_COLUMNS: ListColumn<SliceRow>[] = [
-  { title: 'Start', value: (row) => row.startNs, format: formatTime },
+  { title: 'Start', value: (row) => row.startNs, format: formatTime, moment: true },
   { title: 'Duration', value: (row) => (row.unfinished ? 'unfinished' : row.durationNs), format: formatDuration },
   { title: 'Depth', value: (row) => row.depth, format: formatCount },
   { title: 'Track', value: (row) => row.track },
@@ -60,19 +66,21 @@ const slices = listCommand({
   flags: {
     ...sliceFilterFlags('the slices to list (default: thread and async)'),
     ...NAME_FLAG,
-    minNs: timeFlag('min', 'only finished slices at least this long'),
-    maxNs: timeFlag('max', 'only finished slices at most this long'),
+    minNs: timeFlag('min', 'only slices at least this long'),
+    maxNs: timeFlag('max', 'only slices at most this long'),
     ...ORDER_FLAG,
   },
   ask: (trace, options) => trace.query('slices', options),
   columns: SLICE_COLUMNS,
+  fileOf: (row) => row.file,
 });
 
-const STATS_COLUMNS: ListColumn<StatsRow>[] = [
+const statsColumns = ({ rows }: Rows<StatsRow>): ListColumn<StatsRow>[] => [
   { title: 'Count', value: (row) => row.count, format: formatCount },
+  ...ifAny(rows, { title: 'Unfinished', value: (row) => row.unfinished, format: formatCount }),
   { title: 'Total', value: (row) => row.totalNs, format: formatDuration },
   { title: 'Self', value: (row) => row.selfNs, format: formatDuration },
-  { title: 'Self %', value: (row) => row.selfShare, format: formatPercent },
+  percentColumn('Self %', (row) => row.selfShare),
   { title: 'Mean', value: (row) => row.meanNs, format: formatDuration },
   { title: 'Max', value: (row) => row.maxNs, format: formatDuration },
   { title: 'Name', value: (row) => row.name },
@@ -84,11 +92,11 @@ const stats = listCommand({
   flags: {
     ...sliceFilterFlags(SUMMED_KIND),
     ...NAME_FLAG,
-    sort: choiceFlag(['total', 'self', 'mean', 'max', 'count', 'name'], 'default: total'),
+    sort: choiceFlag(['total', 'sum', 'self', 'mean', 'max', 'count', 'unfinished', 'name'], 'default: total'),
     ...ASCENDING_FLAG,
   },
   ask: (trace, options) => trace.query('stats', options),
-  columns: STATS_COLUMNS,
+  columns: statsColumns,
 });
 
 const search = listCommand({
@@ -106,15 +114,17 @@ const search = listCommand({
     return trace.query('search', { ...options, text });
   },
   columns: [...SLICE_COLUMNS, { title: 'Arguments', value: (row) => row.excerpt ?? '' }],
+  fileOf: (row) => row.file,
 });
 
-const TIME_CHANGE_COLUMNS: ListColumn<TimeDiffRow>[] = [
+const timeChangeColumns = (rows: TimeDiffRow[]): ListColumn<TimeDiffRow>[] => [
   { title: 'Before', value: (row) => row.baseTotalNs, format: formatDuration },
   { title: 'After', value: (row) => row.totalNs, format: formatDuration },
   { title: 'Δ total', value: (row) => row.totalNsDelta, format: signed(formatDuration) },
-  { title: 'Change', value: (row) => row.change, format: signed(formatPercent) },
+  { ...percentColumn('Change', (row) => row.change), format: signed(formatPercentage) },
   { title: 'Δ self', value: (row) => row.selfNsDelta, format: signed(formatDuration) },
   { title: 'Δ count', value: (row) => row.countDelta, format: signed(formatCount) },
+  ...ifAny(rows, { title: 'Unfinished', value: (row) => row.baseUnfinished + row.unfinished, format: formatCount }),
   { title: 'Name', value: (row) => row.name },
 ];
 
@@ -134,14 +144,17 @@ const diff = listCommand({
     ...BASE_FLAG,
     ...RANGE_FLAGS,
     ...TRACK_FLAG,
+    baseFile: countFlag('of more than two traces, the one before, from 0'),
+    file: countFlag('and the one after'),
     slices: choiceFlag(KINDS, SUMMED_KIND),
     ...NAME_FLAG,
-    sort: textFlag('FIELD', 'a field of the JSON rows, such as selfNsDelta or countDelta'),
+    sort: textFlag('FIELD', 'a field of the JSON rows, such as totalNsDelta (default for time: selfNsDelta)'),
     ...ASCENDING_FLAG,
   },
   ask: async (trace, options): Promise<{ total: number; rows: (TimeDiffRow | TypeChange)[] }> =>
     trace.query('diff', options),
-  columns: ({ rows: [first] }) => (first && 'bytesDelta' in first ? HEAP_CHANGE_COLUMNS : TIME_CHANGE_COLUMNS),
+  columns: ({ rows }) =>
+    rows.some((row) => 'bytesDelta' in row) ? HEAP_CHANGE_COLUMNS : timeChangeColumns(rows as TimeDiffRow[]),
 });
 
 const exportRange = command({
@@ -153,9 +166,10 @@ const exportRange = command({
     ...JSON_FLAG,
     ...LOAD_FLAGS,
   },
-  async run(paths, { output, json, memoryBytes, resumeAt, ...filter }) {
+  async run(paths, { output, json, ...given }) {
+    const [settings, filter] = loadOptions(given);
     if (output) assertNotAnInput(output, paths);
-    const [trace, { timeline }] = await load(paths, { memoryBytes, resumeAt });
+    const [trace, { timeline }] = await load(paths, settings);
     if (!timeline) throw new TiderootError({ kind: 'not-found', message: 'there is no timeline to save' });
     const pieces = exportPieces((options) => trace.query('export', options), filter);
     await (output ? save(output, pieces, json) : pipeline(pieces, process.stdout, { end: false }));

@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use tideroot::base::names::NameId;
 use tideroot::base::steps::run;
 use tideroot::timeline::analysis::{
-    Direction, LaneId, Listed, Listing, SearchField, SliceOrder, SliceSet, Total, Totals,
+    Direction, FlameBox, FlameStep, LaneId, Listed, Listing, OTHER_NAMES, SearchField, SliceOrder, SliceSet, Total,
+    Totals,
 };
 use tideroot::timeline::{Layout, Slice, TimeRange};
 use tideroot::trace::Trace;
@@ -39,19 +40,32 @@ fn seen(trace: &Trace, range: TimeRange) -> Vec<Seen> {
                 let total_ns = clipped(&slice);
                 let self_ns = total_ns - children.map(|(child, _)| clipped(child)).sum::<i64>();
                 let path = std::iter::successors(Some(index), |&index| parents[index]);
-                seen.push(Seen {
-                    listed: Listed { lane: LaneId { track, lane }, slice },
-                    path: path.map(|index| trace.timeline.labels.get(slices[index].label).name).collect(),
-                    total: Total { count: 1, total_ns, self_ns, max_ns: total_ns },
-                });
+                let path: Vec<_> = path.map(|index| trace.timeline.labels.get(slices[index].label).name).collect();
+                let unfinished = slice.unfinished.into();
+                let total = Total { count: 1, unfinished, total_ns, sum_ns: total_ns, self_ns, max_ns: total_ns };
+                seen.push(Seen { listed: Listed { lane: LaneId { track, lane }, slice }, path, total });
             }
         }
     }
     seen
 }
 
-fn finished(trace: &Trace, range: TimeRange) -> Vec<Seen> {
-    seen(trace, range).into_iter().filter(|seen| !seen.listed.slice.unfinished).collect()
+/// Totals by the row that `row_of` gives a slice's path. A slice adds no total time if an ancestor has its row.
+fn rows(seen: &[Seen], row_of: impl Fn(&[NameId]) -> Option<NameId>) -> Totals {
+    sum(seen.iter().filter_map(|Seen { path, total, .. }| {
+        let row = row_of(path)?;
+        let is_inner = (1..path.len()).any(|up| row_of(&path[up..]) == Some(row));
+        Some((row, Total { total_ns: if is_inner { 0 } else { total.total_ns }, ..*total }))
+    }))
+}
+
+fn without_self(totals: Totals) -> Totals {
+    totals.into_iter().map(|(name, total)| (name, Total { self_ns: 0, ..total })).collect()
+}
+
+fn flame(trace: &Trace, max_calls: usize, direction: Direction, focus: &[FlameStep]) -> Vec<FlameBox> {
+    let tree = run(async |pace| scope(trace, TimeRange::ALL).call_tree(max_calls, pace).await.unwrap());
+    run(async |pace| tree.flame(direction, focus, &|_| false, pace).await).0
 }
 
 fn sum(parts: impl Iterator<Item = (NameId, Total)>) -> Totals {
@@ -64,26 +78,47 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn totals_are_those_of_the_clipped_finished_slices(given in random_trace()) {
+    fn totals_are_those_of_the_clipped_slices_and_count_recursion_once(given in random_trace()) {
         let trace = given.build();
-        let expected = sum(finished(&trace, given.range).iter().map(|seen| (seen.path[0], seen.total)));
+        let expected = rows(&seen(&trace, given.range), |path| Some(path[0]));
         #[cfg(feature = "parallel")]
         prop_assert_eq!(&scope(&trace, given.range).totals_parallel(), &expected);
         prop_assert_eq!(run(async |pace| scope(&trace, given.range).totals(pace).await.unwrap()), expected);
     }
 
     #[test]
+    fn what_other_ranges_left_remembered_changes_no_total(given in random_trace(), other in (0..400i64, 0..400i64)) {
+        let trace = given.build();
+        for range in [TimeRange { from: other.0, to: other.0 + other.1 }, TimeRange::ALL, given.range] {
+            let expected = rows(&seen(&trace, range), |path| Some(path[0]));
+            prop_assert_eq!(run(async |pace| scope(&trace, range).totals(pace).await.unwrap()), expected);
+        }
+    }
+
+    #[test]
+    fn several_names_as_one_row_count_no_time_twice(given in random_trace()) {
+        let trace = given.build();
+        let is_counted = |name: &str, _| name.starts_with('a');
+        let seen = seen(&trace, given.range);
+        let row_of = |path: &[NameId]| is_counted(trace.timeline.names.get(path[0]), SearchField::Name).then_some(NameId(0));
+        let matches = run(async |pace| trace.timeline.find(&[SearchField::Name], &is_counted, pace).await);
+        let found = run(async |pace| scope(&trace, given.range).total_of(&matches, pace).await);
+        prop_assert_eq!(Vec::from_iter(found.map(|found| (NameId(0), found.0))), without_self(rows(&seen, row_of)));
+        prop_assert!(found.is_none_or(|(total, longest)| given.range.clip(&longest.slice) == total.max_ns));
+    }
+
+    #[test]
     fn callers_and_callees_are_the_parents_and_children(given in random_trace()) {
         let trace = given.build();
         let Some(name) = trace.timeline.names.find("a") else { return Ok(()) };
-        let seen = finished(&trace, given.range);
+        let seen = seen(&trace, given.range);
         let related = |own: usize, other: usize| {
-            let pairs = seen.iter().filter(|seen| seen.path.len() > 1 && seen.path[own] == name);
-            sum(pairs.map(|seen| (seen.path[other], Total { self_ns: 0, ..seen.total })))
+            without_self(rows(&seen, |path| (path.len() > 1 && path[own] == name).then(|| path[other])))
         };
+        let own = without_self(rows(&seen, |path| (path[0] == name).then_some(name)));
         let found = run(async |pace| scope(&trace, given.range).neighbours(name, pace).await.unwrap());
         prop_assert_eq!((found.callers, found.callees), (related(0, 1), related(1, 0)));
-        prop_assert_eq!(found.outermost.count as usize, seen.iter().filter(|seen| seen.path == [name]).count());
+        prop_assert_eq!(found.own, own.first().map_or(Total::default(), |own| own.1));
     }
 
     #[test]
@@ -108,6 +143,11 @@ proptest! {
             let page = run(async |pace| listing.page(&ranks, first as u64..(first + rows) as u64, pace).await);
             prop_assert_eq!(page, Vec::from_iter(expected.iter().copied().skip(first).take(rows)), "{:?}", order);
             if order == SliceOrder::Start {
+                for other in seen(&trace, TimeRange::ALL).iter().step_by(17).map(|seen| seen.listed) {
+                    let place = |Listed { lane, slice }| (slice.start_ns, -slice.end_ns, lane, slice.ordinal);
+                    let before = expected.iter().filter(|&&listed| place(listed) < place(other)).count();
+                    prop_assert_eq!(run(async |pace| listing.rank_of(&ranks, other, pace).await) as usize, before);
+                }
                 for time_ns in expected.iter().take(9).map(|listed| listed.slice.end_ns).chain([-1, i64::MAX]) {
                     let before = expected.iter().filter(|listed| listed.slice.start_ns < time_ns).count();
                     prop_assert_eq!(run(async |pace| listing.rank_at(&ranks, time_ns, pace).await) as usize, before);
@@ -133,16 +173,21 @@ proptest! {
         }
         let focus = slow.keys().nth(zoomed).cloned().unwrap_or_default();
         let direction = if bottom_up { Direction::BottomUp } else { Direction::TopDown };
-        let tree = run(async |pace| scope(&trace, given.range).call_tree(usize::MAX, pace).await);
-        let (boxes, focused) = run(async |pace| tree.flame(direction, &focus, pace).await);
+        let tree = run(async |pace| scope(&trace, given.range).call_tree(usize::MAX, pace).await.unwrap());
+        let steps: Vec<_> = focus.iter().copied().map(FlameStep::Name).collect();
+        let (boxes, focused) = run(async |pace| tree.flame(direction, &steps, &|_| false, pace).await);
         prop_assert_eq!((focused, boxes[0].total_ns), (focus.len(), seen.iter().map(|seen| seen.total.self_ns).sum()));
 
         let (mut paths, mut shown) = (vec![Vec::new()], BTreeMap::new());
         for found in &boxes[1..] {
-            let (above, path) = (boxes[found.parent as usize], [&paths[found.parent as usize][..], &[found.name]].concat());
+            let above = boxes[found.parent as usize];
             prop_assert!(above.offset_ns <= found.offset_ns);
             prop_assert!(found.offset_ns + found.total_ns <= above.offset_ns + above.total_ns - above.self_ns);
-            shown.insert(path.clone(), (found.count, found.total_ns));
+            let mut path = paths[found.parent as usize].clone();
+            if let FlameStep::Name(name) = found.step {
+                path.push(name);
+                shown.insert(path.clone(), (found.count, found.total_ns));
+            }
             paths.push(path);
         }
         let narrowest_ns = (boxes[focused].total_ns / 4000).max(1);
@@ -154,7 +199,7 @@ proptest! {
     fn buckets_and_percentiles_agree_with_the_sorted_durations(given in random_trace(), most in 1..50usize) {
         let trace = given.build();
         let Some(name) = trace.timeline.names.find("a") else { return Ok(()) };
-        let named = finished(&trace, given.range).into_iter().filter(|seen| seen.path[0] == name);
+        let named = seen(&trace, given.range).into_iter().filter(|seen| seen.path[0] == name);
         let mut sorted: Vec<_> = named.map(|seen| seen.listed.slice.duration_ns()).collect();
         sorted.sort();
         let durations = run(async |pace| scope(&trace, given.range).durations(name, pace).await);
@@ -176,8 +221,8 @@ proptest! {
         prop_assume!(given.range.from < given.range.to);
         let trace = given.build();
         let timeline = &trace.timeline;
-        let mut passes = |text: &str| text == "B" || text.contains('1');
-        let matches = run(async |pace| timeline.find(&[SearchField::Name, SearchField::Args], &mut passes, pace).await);
+        let passes = |text: &str| text == "B" || text.contains('1');
+        let matches = run(async |pace| timeline.find(&[SearchField::Name, SearchField::Args], &|text, _| passes(text), pace).await);
         let highlights = run(async |pace| scope(&trace, TimeRange::ALL).highlights(&matches, u64::MAX, pace).await).unwrap();
         for (id, track) in timeline.tracks() {
             let mut hits = Vec::new();
@@ -198,12 +243,12 @@ proptest! {
 fn totals_remembered_from_one_range_are_right_for_the_next() {
     let frame = |start_ns| [("frame", start_ns, start_ns + 9), ("call", start_ns + 2, start_ns + 5)];
     let mut slices: Vec<_> = (0..300).flat_map(|index| frame(index * 10)).collect();
-    slices.extend([("level", 500, 2500), ("call", 1280, 1280)]);
+    slices.extend([("level", 500, 2500), ("frame", 600, 2400), ("call", 700, 2000), ("call", 1280, 1280)]);
     let layout = Layout { page_edges: 4, batch_slices: 99 };
     let trace = build_files(layout, 0, &[&|timeline| _ = add_thread(timeline, "main", &slices)]);
     for (from, to) in [(3, 2000), (0, 3000), (0, 1280), (1, 1281), (640, 2499), (633, 1923), (-9, 9000), (700, 2501)] {
         let range = TimeRange { from, to };
-        let expected = sum(finished(&trace, range).iter().map(|seen| (seen.path[0], seen.total)));
+        let expected = rows(&seen(&trace, range), |path| Some(path[0]));
         assert_eq!(run(async |pace| scope(&trace, range).totals(pace).await.unwrap()), expected, "{range:?}");
     }
 }
@@ -211,7 +256,7 @@ fn totals_remembered_from_one_range_are_right_for_the_next() {
 #[test]
 fn hits_too_many_to_copy_give_no_highlights() {
     let trace = build(|timeline| _ = add_thread(timeline, "main", &[("a", 0, 1); 99]));
-    let matches = run(async |pace| trace.timeline.find(&[SearchField::Name], &mut |_| true, pace).await);
+    let matches = run(async |pace| trace.timeline.find(&[SearchField::Name], &|_, _| true, pace).await);
     assert!(run(async |pace| scope(&trace, TimeRange::ALL).highlights(&matches, 999, pace).await).is_none());
 }
 
@@ -238,12 +283,41 @@ fn crowded_percentiles_are_at_most_a_thousandth_too_high() {
     assert_eq!([0, 100].map(|percent| durations.percentile_ns(percent)), [Some(1_000_007), Some(1_070_000)]);
 }
 
+/// Requests of 10 ns, each with a name of its own and a query inside, then one long slice.
+fn requests(count: i64, long_ns: i64) -> std::rc::Rc<Trace> {
+    let names: Vec<_> = (0..count).map(|index| format!("GET /{index}")).collect();
+    let request = |(name, at): (_, i64)| [(name, at * 10, at * 10 + 10), ("query", at * 10 + 1, at * 10 + 5)];
+    let mut slices: Vec<_> = names.iter().map(String::as_str).zip(0..).flat_map(request).collect();
+    slices.push(("late", count * 10, count * 10 + long_ns));
+    build(|timeline| _ = add_thread(timeline, "main", &slices))
+}
+
 #[test]
-fn paths_past_the_limit_count_as_their_callers_own_time() {
-    let trace =
-        build(|timeline| _ = add_thread(timeline, "main", &[("a", 0, 9), ("b", 1, 5), ("c", 2, 3), ("b", 6, 8)]));
-    let tree = run(async |pace| scope(&trace, TimeRange::ALL).call_tree(2, pace).await);
-    let (boxes, _) = run(async |pace| tree.flame(Direction::TopDown, &[], pace).await);
-    assert!(tree.truncated);
-    assert_eq!(Vec::from_iter(boxes.iter().map(|found| (found.total_ns, found.self_ns))), [(9, 0), (9, 3), (6, 6)]);
+fn narrow_names_share_boxes_that_open_when_zoomed() {
+    let trace = requests(6000, 20_000);
+    let boxes = flame(&trace, usize::MAX, Direction::TopDown, &[]);
+    assert_eq!((boxes.len(), boxes[1].total_ns), (17, 20_000));
+    assert_eq!(boxes[1..].iter().map(|found| found.total_ns).sum::<i64>(), 80_000);
+    assert_eq!((boxes[2].step, boxes[2].count), (FlameStep::Merged(1, 401), 400));
+
+    let zoomed = flame(&trace, usize::MAX, Direction::TopDown, &[boxes[3].step]);
+    let row = |depth| Vec::from_iter(zoomed.iter().filter(|found| found.depth == depth).map(|found| found.total_ns));
+    assert_eq!((row(1), row(2), row(3)), (vec![4000], vec![10; 400], vec![4; 400]));
+    assert_eq!(zoomed[2].step, FlameStep::Name(trace.timeline.names.find("GET /400").unwrap()));
+
+    let callers = flame(&trace, usize::MAX, Direction::BottomUp, &[]);
+    assert_eq!(callers.iter().filter(|found| found.depth == 1).map(|found| found.total_ns).sum::<i64>(), 80_000);
+    assert_eq!(callers.iter().filter(|found| found.parent == 1).map(|found| found.total_ns).sum::<i64>(), 24_000);
+}
+
+#[test]
+fn too_many_paths_lose_no_time_and_no_large_name() {
+    let trace = requests(500, 1_000_000);
+    let named = |name| FlameStep::Name(trace.timeline.names.find(name).unwrap());
+    let boxes = flame(&trace, 100, Direction::TopDown, &[]);
+    let shown = Vec::from_iter(boxes[1..].iter().map(|found| (found.step, found.total_ns)));
+    assert_eq!(shown, [(named("late"), 1_000_000), (FlameStep::Name(OTHER_NAMES), 5000), (named("query"), 2000)]);
+
+    let all_large = flame(&requests(500, 10), 100, Direction::TopDown, &[]);
+    assert_eq!((all_large[0].total_ns, all_large[1].step), (5010, FlameStep::Name(OTHER_NAMES)));
 }

@@ -31,7 +31,8 @@ fn names(trace: &Rc<Trace>, command: &str, options: Value) -> Vec<Value> {
 fn statistics_clip_to_the_range_and_the_chosen_tracks() {
     let stats = ask(&game(), "stats", json!({ "fromNs": 30, "toNs": 200, "tracks": [0] }));
     let frame = json!({
-        "name": "Frame", "count": 2, "totalNs": 170, "selfNs": 110, "meanNs": 85, "maxNs": 100, "selfShare": 110.0 / 170.0,
+        "name": "Frame", "count": 2, "unfinished": 0, "totalNs": 170, "sumNs": 170,
+        "selfNs": 110, "meanNs": 85, "maxNs": 100, "selfShare": 110.0 / 170.0,
     });
     assert_eq!(stats["rows"][0], frame);
     assert_eq!((column(&stats, "totalNs"), &stats["selfNs"]), (vec![json!(170), json!(50), json!(10)], &json!(170)));
@@ -120,6 +121,138 @@ fn two_files_are_compared_by_name() {
     assert_eq!(column(&diff, "totalNsDelta"), [20, 1, 0, -4]);
     assert_eq!(column(&diff, "countDelta"), [0, 1, 0, -1]);
     assert_eq!(column(&diff, "change"), [json!(2.0), Value::Null, json!(0.0), json!(-1.0)]);
+}
+
+#[test]
+fn recursion_counts_once_in_every_panel() {
+    let slices = [("main", 0, 100), ("fib", 0, 80), ("fib", 10, 70), ("via", 20, 60), ("fib", 30, 50), ("fib", 35, 45)];
+    let trace = build(|timeline| _ = add_thread(timeline, "main", &slices));
+    let fib = &ask(&trace, "stats", json!({ "name": "fib" }))["rows"][0];
+    assert_eq!([&fib["totalNs"], &fib["sumNs"], &fib["selfNs"], &fib["count"]], [80, 170, 60, 4]);
+    let callers = ask(&trace, "neighbours", json!({ "exactName": "fib", "relation": "callers" }));
+    assert_eq!(column(&callers, "name"), ["main", "fib", "via"]);
+    assert_eq!(column(&callers, "share"), [1.0, 0.75, 0.25]);
+}
+
+#[test]
+fn an_unfinished_slice_counts_and_is_marked_in_every_panel() {
+    let trace = build(|timeline| {
+        let main = add_thread(timeline, "main", &[("load", 0, 10), ("wait", 30, 500)]);
+        let (root, load) = (timeline.label("root", ""), timeline.label("load", ""));
+        timeline.add_unfinished_slice(main, root, 15, b"");
+        timeline.add_unfinished_slice(main, load, 20, b"");
+    });
+    let load = &ask(&trace, "stats", json!({ "name": "load" }))["rows"][0];
+    assert_eq!([&load["totalNs"], &load["selfNs"], &load["maxNs"], &load["unfinished"]], [490, 20, 480, 1]);
+    let histogram = ask(&trace, "histogram", json!({ "exactName": "load" }));
+    assert_eq!(
+        [&histogram["count"], &histogram["unfinished"], &histogram["percentiles"][5]["durationNs"]],
+        [2, 1, 480]
+    );
+    assert_eq!(column(&ask(&trace, "slices", json!({ "exactName": "load", "minNs": 480 })), "unfinished"), [true]);
+    let callees = ask(&trace, "neighbours", json!({ "exactName": "root", "relation": "callees" }));
+    let children = ask(&trace, "children", json!({ "slice": { "track": 0, "lane": 0, "ordinal": 1 } }));
+    for row in [&callees["rows"][0], &children["rows"][0]] {
+        assert_eq!([&row["totalNs"], &row["unfinished"]], [480, 1]);
+    }
+    let worst = &ask(&trace, "frames", json!({ "track": 0, "name": "load", "pixels": 9 }))["worst"][0];
+    assert_eq!((&worst["durationNs"], &worst["unfinished"]), (&json!(480), &json!(true)));
+}
+
+#[test]
+fn a_producers_sums_are_summed_only_on_their_own() {
+    let trace = build(|timeline| {
+        add_thread(timeline, "main", &[("parse", 0, 10)]);
+        let sums = add_thread(timeline, "sums", &[("parse", 0, 10), ("Total parse", 0, 10)]);
+        timeline.track_mut(sums).repeats = true;
+    });
+    for kind in [Value::Null, json!("all")] {
+        assert_eq!(column(&ask(&trace, "stats", json!({ "kind": kind })), "totalNs"), [10]);
+        assert_eq!(ask(&trace, "flame", json!({ "kind": kind }))["boxes"][0]["totalNs"], 10);
+        assert_eq!(ask(&trace, "histogram", json!({ "kind": kind, "exactName": "parse" }))["count"], 1);
+        assert_eq!(ask(&trace, "slices", json!({ "kind": kind, "counted": true }))["total"], 1);
+        assert_eq!(ask(&trace, "slices", json!({ "kind": kind }))["total"], 3);
+    }
+    assert_eq!(names(&trace, "stats", json!({ "kind": "summary" })), ["Total parse", "parse"]);
+}
+
+#[test]
+fn a_rows_list_leaves_out_async_slices_of_its_name() {
+    let trace = build(|timeline| {
+        add_thread(timeline, "main", &[("zlib", 0, 10)]);
+        let (operations, label) = (add_track(timeline, "zlib", TrackKind::Async), timeline.label("zlib", ""));
+        timeline.add_slice(operations, label, 0, 20, b"");
+    });
+    let listed = |counted| column(&ask(&trace, "slices", json!({ "exactName": "zlib", "counted": counted })), "endNs");
+    assert_eq!((listed(true), listed(false).len()), (vec![json!(10)], 2));
+}
+
+#[test]
+fn search_ignores_the_white_space_between_arguments_and_keeps_that_in_strings() {
+    let trace = build(|timeline| {
+        let (main, label) = (add_thread(timeline, "main", &[]), timeline.label("op", ""));
+        timeline.add_slice(main, label, 0, 1, br#"{"op id":7,"dims":[2,3],"say":"a, b"}"#);
+        timeline.add_slice(main, label, 1, 2, b"{\r\n\t\"op id\" : 7, \"dims\": [ 2, 3 ],\n \"say\": \"a, b\" }");
+    });
+    let hits = |text: &str| ask(&trace, "search", json!({ "text": text }))["total"].clone();
+    for text in [r#""op id":7"#, r#""op id": 7"#, r#"p id" : 7, "dims"#, "[2, 3]", "2,3", r#""say": "a, b""#] {
+        assert_eq!(hits(text), 2, "{text}");
+    }
+    assert_eq!([hits("a,b"), hits("opid"), hits("o p")], [0, 0, 0]);
+    assert_eq!(ask(&trace, "search", json!({ "text": r#"id":\d,"#, "regex": true }))["total"], 2);
+}
+
+#[test]
+fn a_hit_is_found_among_any_number_with_its_start() {
+    let trace = build(|timeline| (0..300).for_each(|_| _ = add_thread(timeline, "worker", &[("hit", 10, 15)])));
+    let at = json!({ "track": 250, "lane": 0, "ordinal": 0 });
+    let hits = ask(&trace, "search", json!({ "text": "hit", "atSlice": at, "limit": 1 }));
+    assert_eq!([&hits["offset"], &hits["rows"][0]["trackId"]], [250, 250]);
+}
+
+#[test]
+fn a_comparison_leads_with_the_name_that_itself_got_slower() {
+    let run = |path_ns: i64| {
+        let slices = [("Frame", 0, path_ns + 30), ("Path", 5, path_ns + 5)];
+        move |timeline: &mut TimelineBuilder| _ = add_thread(timeline, "main", &slices)
+    };
+    let slower_frame =
+        |timeline: &mut TimelineBuilder| _ = add_thread(timeline, "main", &[("Frame", 0, 85), ("Path", 5, 55)]);
+    let diff =
+        ask(&build_files(Layout::default(), 0, &[&run(10), &slower_frame]), "diffTime", json!({ "tracks": [1] }));
+    assert_eq!(column(&diff, "name"), ["Path", "Frame"]);
+    assert_eq!(
+        (column(&diff, "selfNsDelta"), column(&diff, "totalNsDelta")),
+        (vec![40.into(), 5.into()], vec![40.into(), 45.into()])
+    );
+
+    let three = build_files(Layout::default(), 0, &[&run(10), &run(20), &run(40)]);
+    for options in [json!({}), json!({ "file": 1 })] {
+        assert!(tideroot::query::ask(&three, "diffTime", options).unwrap_err().message.starts_with("3 files"));
+    }
+    let chosen = ask(&three, "diff", json!({ "baseFile": 1, "file": 2 }));
+    assert_eq!(chosen["rows"][0]["selfNsDelta"], 20);
+    assert_eq!(column(&ask(&three, "stats", chosen["before"].clone()), "totalNs"), [50, 20]);
+}
+
+#[test]
+fn a_range_compares_the_same_stretch_of_runs_that_follow_each_other() {
+    let mut trace = build_files(
+        Layout::default(),
+        0,
+        &[&|timeline| _ = add_thread(timeline, "main", &[("warm", 0, 50), ("work", 50, 60)]), &|timeline| {
+            _ = add_thread(timeline, "main", &[("warm", 1000, 1050), ("work", 1050, 1090)])
+        }],
+    );
+    for (file, (from, to)) in Rc::get_mut(&mut trace).unwrap().files.iter_mut().zip([(0, 60), (1000, 1090)]) {
+        file.extent = Some(tideroot::timeline::TimeRange { from, to });
+    }
+    for from_ns in [50, 1050] {
+        let diff = ask(&trace, "diffTime", json!({ "fromNs": from_ns }));
+        assert_eq!((column(&diff, "name"), column(&diff, "selfNsDelta")), (vec!["work".into()], vec![30.into()]));
+    }
+    let checked = ask(&trace, "check", json!({ "maxDuration": ["*=40"], "fromNs": 50 }));
+    assert_eq!((&checked["passed"], &checked["checks"][0]["actual"]), (&json!(true), &json!(40.0)));
 }
 
 #[test]

@@ -31,12 +31,14 @@ pub struct ChildRow {
     name: String,
     color: Option<u32>,
     count: u64,
+    unfinished: u64,
     total_ns: Ns,
     longest: SliceRef,
 }
 
 struct Tally {
     count: u64,
+    unfinished: u64,
     total_ns: i64,
     longest: Slice,
 }
@@ -64,11 +66,12 @@ impl Query for ChildrenQuery {
             part.for_each(|slice, ancestors| {
                 if is_child(slice, ancestors.last()) {
                     let index = *index_by_name.entry(timeline.labels.get(slice.label).name).or_insert_with(|| {
-                        tallies.push(Tally { count: 0, total_ns: 0, longest: *slice });
+                        tallies.push(Tally { count: 0, unfinished: 0, total_ns: 0, longest: *slice });
                         tallies.len() as u32 - 1
                     });
                     let tally = &mut tallies[index as usize];
                     tally.count += 1;
+                    tally.unfinished += u64::from(slice.unfinished);
                     tally.total_ns += range.clip(slice);
                     if range.clip(slice) > range.clip(&tally.longest) {
                         tally.longest = *slice;
@@ -87,6 +90,7 @@ impl Query for ChildrenQuery {
             name: timeline.name_of(tally.longest.label).to_owned(),
             color: timeline.labels.get(tally.longest.label).color,
             count: tally.count,
+            unfinished: tally.unfinished,
             total_ns: Ns(tally.total_ns),
             longest: place.beside(&tally.longest),
         };
@@ -104,7 +108,7 @@ fn first_thread<'a>(timeline: &'a Timeline, frames: &Track) -> Option<(SliceRef,
     let threads = timeline.tracks().filter_map(|(id, track)| {
         let lane = usize::from(track.holds_instants(0));
         let place = SliceRef { track: id, lane: lane as u32, ordinal: 0 };
-        let fits = track.kind == TrackKind::Thread && timeline.group(track.group).file == file;
+        let fits = track.kind == TrackKind::Thread && !track.repeats && timeline.group(track.group).file == file;
         Some((place, track, track.lanes().get(lane).filter(|_| fits)?))
     });
     threads.min_by_key(|(_, track, _)| {

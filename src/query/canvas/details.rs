@@ -23,6 +23,7 @@ pub struct SliceDetails {
     color: Option<u32>,
     track: String,
     group: String,
+    file: usize,
     row: u32,
     depth: u32,
     start_ns: Ns,
@@ -33,6 +34,8 @@ pub struct SliceDetails {
     unfinished: bool,
     /// Made from CPU samples, so its times are not exact.
     estimated: bool,
+    /// Its track's slices are unrelated, so it has no stack or children, and its self time says nothing.
+    flat: bool,
     arguments: Arguments,
     /// The innermost of its `depth` ancestors, parent first.
     stack: Vec<Ancestor>,
@@ -101,6 +104,7 @@ impl Query for SliceQuery {
             color: label.color,
             track: text(track.name),
             group: text(timeline.group(track.group).name),
+            file: timeline.group(track.group).file,
             row: lane.first_row() + slice.depth,
             depth: slice.depth,
             start_ns: Ns(slice.start_ns),
@@ -109,6 +113,7 @@ impl Query for SliceQuery {
             instant: track.holds_instants(self.slice.lane as usize),
             unfinished: slice.unfinished,
             estimated: track.kind == TrackKind::Samples,
+            flat: track.flat,
             arguments: arguments::flatten(&timeline.args.reader().texts(slice.args)),
             stack: ancestors.iter().rev().take(MAX_LISTED).map(ancestor).collect(),
             flows_in,

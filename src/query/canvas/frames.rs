@@ -6,7 +6,7 @@ use crate::timeline::{Slice, SliceRef, TimeRange, TrackId};
 
 const WORST_LISTED: usize = 20;
 
-/// The frames are a track's finished slices of one name; without a name, its outermost ones.
+/// The frames are a track's slices of one name; without a name, its outermost ones.
 #[derive(Debug, Deserialize, Tsify)]
 #[serde(deny_unknown_fields)]
 pub struct FramesQuery {
@@ -32,6 +32,8 @@ pub struct Frame {
     slice: SliceRef,
     start_ns: Ns,
     duration_ns: Ns,
+    /// It had lasted so long when its file ended.
+    unfinished: bool,
 }
 
 impl Query for FramesQuery {
@@ -56,7 +58,7 @@ impl Query for FramesQuery {
                 part.for_each(|slice, _| {
                     read += 1u64;
                     open_frame_depth.take_if(|depth| slice.depth <= *depth);
-                    if open_frame_depth.is_some() || slice.unfinished || !is_named(slice) {
+                    if open_frame_depth.is_some() || !is_named(slice) {
                         return;
                     }
                     open_frame_depth = Some(slice.depth);
@@ -64,6 +66,7 @@ impl Query for FramesQuery {
                         slice: SliceRef { track: TrackId(self.track), lane: index as u32, ordinal: slice.ordinal },
                         start_ns: Ns(slice.start_ns),
                         duration_ns: Ns(slice.duration_ns()),
+                        unfinished: slice.unfinished,
                     };
                     frames.count += 1;
                     total_ns += slice.duration_ns() as f64;

@@ -27,6 +27,7 @@ use crate::base::limits::MAX_TIME_NS;
 use crate::base::steps::{self};
 use crate::query::prelude::*;
 use crate::query::{Encoding, job};
+use crate::timeline::analysis::{LaneId, Listed};
 use crate::timeline::{Drawable, Lane, Slice, SliceRef, TimeRange, Timeline, Track, TrackId};
 
 commands! { CanvasCommands:
@@ -80,6 +81,10 @@ impl SliceRef {
     /// Another slice of the same lane.
     fn beside(self, slice: &Slice) -> Self {
         Self { ordinal: slice.ordinal, ..self }
+    }
+
+    pub(super) fn listed(self, timeline: &Timeline) -> Result<Listed> {
+        Ok(Listed { lane: LaneId { track: self.track, lane: self.lane }, slice: self.find(timeline)?.slice })
     }
 
     fn find(self, timeline: &Timeline) -> Result<Found<'_>> {

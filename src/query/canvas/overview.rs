@@ -69,8 +69,10 @@ impl OverviewQuery {
         };
 
         let least_ns = if hits.is_some() { 1 << shift } else { 0 };
-        let is_counted =
-            |track: &DrawnTrack| self.group.is_none_or(|group| group == track.info.group.0) && track.rows > 0;
+        let is_counted = |track: &DrawnTrack| {
+            let is_work = hits.is_some() || !track.info.repeats;
+            self.group.map_or(is_work, |group| group == track.info.group.0) && track.rows > 0
+        };
         let tracks: Vec<_> = timeline.drawn_tracks().filter(|(_, track)| is_counted(track)).collect();
         let stride = tracks.len().div_ceil(self.max_tracks.unwrap_or(usize::MAX).max(1)).max(1);
         let (mut work, duration_ns) = (0, timeline.duration_ns());

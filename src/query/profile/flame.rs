@@ -6,6 +6,7 @@ use crate::profile::Unit;
 use crate::profile::analysis::{Direction, FlameBox};
 use crate::query::prelude::*;
 use crate::query::timeline::Pattern;
+use crate::timeline::analysis::SearchField;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
@@ -74,7 +75,7 @@ impl Query for ProfileFlameQuery {
                 own: Amount(own.value),
                 base: self.view.base.as_ref().map(|_| Amount(total.base)),
                 samples: total.count,
-                found: key.is_some() && test.as_ref().is_some_and(|test| test.passes(name)),
+                found: key.is_some() && test.as_ref().is_some_and(|test| test.passes(name, SearchField::Name)),
             }
         };
         let (_, measure) = self.view.measure(trace)?;

@@ -19,6 +19,8 @@ pub struct HistogramQuery {
 #[derive(Debug, Serialize, Tsify)]
 pub struct Histogram {
     count: u64,
+    /// How many never end. Each counts as long as it had lasted when its file did.
+    unfinished: u64,
     percentiles: Vec<Percentile>,
     buckets: Vec<HistogramBucket>,
 }
@@ -37,6 +39,7 @@ pub struct HistogramBucket {
     min_ns: Ns,
     max_ns: Ns,
     count: u64,
+    unfinished: u64,
 }
 
 impl Query for HistogramQuery {
@@ -46,12 +49,15 @@ impl Query for HistogramQuery {
         let scope = self.scope.chosen(trace, pace).await?.summed(trace);
         let durations = scope.durations(known_name(trace, &self.exact_name)?, pace).await;
         let percentile = |percent| Some(Percentile { percent, duration_ns: Ns(durations.percentile_ns(percent)?) });
-        let buckets = durations.histogram(BUCKETS).into_iter().map(|bucket| HistogramBucket {
+        let buckets = durations.histogram(BUCKETS);
+        let unfinished = buckets.iter().map(|bucket| bucket.unfinished).sum();
+        let buckets = buckets.into_iter().map(|bucket| HistogramBucket {
             min_ns: Ns(bucket.min_ns),
             max_ns: Ns(bucket.max_ns),
             count: bucket.count,
+            unfinished: bucket.unfinished,
         });
         let percentiles = PERCENTS.into_iter().filter_map(percentile).collect();
-        Ok(Histogram { count: durations.count(), percentiles, buckets: buckets.collect() })
+        Ok(Histogram { count: durations.count(), unfinished, percentiles, buckets: buckets.collect() })
     }
 }

@@ -11,14 +11,15 @@ mod slices;
 mod stats;
 
 use super::prelude::*;
-use diff::{Diff, DiffQuery, DiffTimeQuery, TimeDiffRow};
+use diff::{Diff, DiffQuery, DiffTimeQuery, TimeDiff};
 use export::{ExportPiece, ExportQuery};
 use flame::{Flame, FlameQuery};
 use histogram::{Histogram, HistogramQuery};
-use scope::{SliceKind, TimeScope};
+pub use scope::{SliceKind, TimeScope};
 pub use search::{Pattern, highlights};
 use search::{SearchHits, SearchQuery};
-use slices::{SliceRow, SlicesQuery};
+use slices::SlicesQuery;
+pub use slices::{SliceRow, row as slice_row};
 pub use stats::Relation;
 use stats::{NeighbourRow, NeighboursQuery, Stats, StatsQuery};
 
@@ -31,6 +32,6 @@ commands! { TimelineCommands:
     "flame": FlameQuery => Flame,
     "search": SearchQuery => SearchHits,
     "diff": DiffQuery => Diff,
-    "diffTime": DiffTimeQuery => Rows<TimeDiffRow>,
+    "diffTime": DiffTimeQuery => TimeDiff,
     "export": ExportQuery => ExportPiece,
 }

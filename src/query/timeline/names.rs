@@ -5,12 +5,13 @@ use crate::query::prelude::*;
 use crate::query::table::{Field, Table, rows_where};
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default)]
+#[serde(rename_all = "camelCase", default)]
 pub struct NameFilter {
     /// Part of the name.
     pub name: Option<String>,
     /// Part of the name, in any case.
     pub filter: Option<String>,
+    pub exact_name: Option<String>,
 }
 
 impl NameFilter {
@@ -24,8 +25,11 @@ impl NameFilter {
         pace: &Pace,
     ) -> Result<Rows<R>> {
         let needle = Needle::new(self.filter.as_deref().unwrap_or_default());
-        let is_wanted = |name: &str| self.name.as_ref().is_none_or(|part| name.contains(part)) && needle.is_in(name);
-        let is_filtered = self.name.is_some() || self.filter.is_some();
+        let is_wanted = |name: &str| {
+            let is_exact = self.exact_name.as_ref().is_none_or(|whole| name == whole);
+            is_exact && self.name.as_ref().is_none_or(|part| name.contains(part)) && needle.is_in(name)
+        };
+        let is_filtered = self.name.is_some() || self.filter.is_some() || self.exact_name.is_some();
         let ranking = rows_where(count, |row| !is_filtered || is_wanted(name(row)))?;
         let by_name = [Field::Text("name", name)];
         table.ascending.get_or_insert(table.sort.as_deref() == Some("name"));

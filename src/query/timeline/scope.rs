@@ -17,28 +17,31 @@ pub enum SliceKind {
     Runtime,
     Frames,
     Cpu,
+    /// A producer's own sums and copies of other slices.
+    Summary,
     All,
 }
 
 impl SliceKind {
-    const ALL: [Self; 7] =
-        [Self::Thread, Self::Samples, Self::Async, Self::Runtime, Self::Frames, Self::Cpu, Self::All];
+    pub const EACH: [Self; 7] =
+        [Self::Thread, Self::Samples, Self::Async, Self::Runtime, Self::Frames, Self::Cpu, Self::Summary];
 
     /// A counter has no slices, and is taken along only when every kind is.
     fn of(track: &Track) -> Self {
         match track.kind {
+            TrackKind::Counter => Self::All,
+            _ if track.repeats => Self::Summary,
             TrackKind::Thread => Self::Thread,
             TrackKind::Samples => Self::Samples,
             TrackKind::Async => Self::Async,
             TrackKind::Runtime => Self::Runtime,
             TrackKind::Frames => Self::Frames,
             TrackKind::Cpu => Self::Cpu,
-            TrackKind::Counter => Self::All,
         }
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, Tsify)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct TimeScope {
     pub from_ns: Option<Ns>,
@@ -62,6 +65,13 @@ impl TimeScope {
         Ok(TimeRange { from, to })
     }
 
+    /// The same stretch of one file: the range, counted from `zero_ns`, is counted from that file's start instead.
+    pub fn moved_to(&self, file: usize, zero_ns: i64, trace: &OpenTrace) -> Self {
+        let start_ns = trace.files.get(file).and_then(|file| file.extent).map_or(0, |extent| extent.from);
+        let moved = |time: Option<Ns>| time.map(|time| Ns(time.0.saturating_add(start_ns - zero_ns)));
+        Self { file: Some(file), from_ns: moved(self.from_ns), to_ns: moved(self.to_ns), ..self.clone() }
+    }
+
     /// The tracks that hold something and that the options choose, whatever their kind.
     pub async fn chosen(&self, trace: &OpenTrace, pace: &Pace) -> Result<Chosen> {
         let range = self.range()?;
@@ -76,7 +86,7 @@ impl TimeScope {
         let has = |name: NameId, part: &Option<String>| {
             part.as_deref().is_none_or(|part| timeline.names.get(name).contains(part))
         };
-        let (mut tracks, mut has_slices) = (Vec::new(), [false; SliceKind::ALL.len()]);
+        let (mut tracks, mut has_slices) = (Vec::new(), [false; SliceKind::All as usize + 1]);
         for (id, track) in timeline.tracks() {
             let (group, kind) = (timeline.group(track.group), SliceKind::of(track));
             let in_file = self.file.is_none_or(|file| file == group.file);
@@ -89,7 +99,7 @@ impl TimeScope {
                 pace.pause(0.0).await;
             }
         }
-        let kinds = SliceKind::ALL.into_iter().filter(|&kind| kind != SliceKind::All && has_slices[kind as usize]);
+        let kinds = SliceKind::EACH.into_iter().filter(|&kind| has_slices[kind as usize]);
         Ok(Chosen { range, tracks, asked: self.kind, kinds: kinds.collect() })
     }
 }
@@ -109,7 +119,7 @@ pub struct Chosen {
     tracks: Vec<(TrackId, SliceKind)>,
     asked: Option<SliceKind>,
     /// The kinds of slices on them, the preferred first.
-    kinds: Vec<SliceKind>,
+    pub kinds: Vec<SliceKind>,
 }
 
 impl Chosen {
@@ -128,9 +138,19 @@ impl Chosen {
         self.asked.or(self.kinds.first().copied()).unwrap_or(SliceKind::Thread)
     }
 
-    /// The slices whose times are summed.
+    /// The slices whose times are summed. Sums and copies are never added to what they repeat.
     pub fn summed<'a>(&self, trace: &'a OpenTrace) -> SliceSet<'a> {
-        SliceSet::new(&trace.timeline, self.range, self.tracks_of(&[self.summed_kind()]))
+        let kinds = match self.summed_kind() {
+            SliceKind::All => SliceKind::EACH.into_iter().filter(|&kind| kind != SliceKind::Summary).collect(),
+            kind => vec![kind],
+        };
+        SliceSet::new(&trace.timeline, self.range, self.tracks_of(&kinds))
+    }
+
+    /// Unless the question names a kind, the slices that the program itself recorded, or else the summed ones.
+    pub fn listed<'a>(&self, trace: &'a OpenTrace) -> SliceSet<'a> {
+        let recorded = vec![self.summed_kind(), SliceKind::Async, SliceKind::Summary];
+        SliceSet::new(&trace.timeline, self.range, self.tracks_of(&self.asked.map_or(recorded, |kind| vec![kind])))
     }
 
     /// The slices and instants that are searched.

@@ -6,8 +6,8 @@ use super::scope::TimeScope;
 use super::slices::{self, SliceRow};
 use crate::base::limits::MAX_HIGHLIGHT_BYTES;
 use crate::query::prelude::*;
-use crate::timeline::Slice;
 use crate::timeline::analysis::{Highlights, Listing, Matches, SearchField, SliceOrder, TextTest};
+use crate::timeline::{Slice, SliceRef};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -47,7 +47,7 @@ impl Pattern {
                 PatternField::Category => &[SearchField::Category],
                 PatternField::Args => &[SearchField::Args],
             };
-            Ok(trace.timeline.find(fields, &mut |text| test.passes(text), pace).await)
+            Ok(trace.timeline.find(fields, &|text, field| test.passes(text, field), pace).await)
         };
         trace.cache.get(self.clone(), find).await
     }
@@ -75,6 +75,8 @@ pub struct SearchQuery {
     order: Option<SliceOrder>,
     /// In place of `offset`, for hits by start: begins at the first that starts at or after this time.
     at_ns: Option<Ns>,
+    /// Likewise: begins at this slice, or if it is no hit at the first after it.
+    at_slice: Option<SliceRef>,
     offset: Option<usize>,
     limit: Option<usize>,
 }
@@ -98,10 +100,13 @@ impl Query for SearchQuery {
         let key = (self.scope.clone(), self.pattern.clone());
         let ranks = slices::ranks(trace, &listing, key, &pace.part(0.3, 0.9)).await?;
         let pace = pace.part(0.9, 1.0);
-        let offset = match self.at_ns {
-            Some(_) if listing.order != SliceOrder::Start => return Err(Error::usage("atNs needs the order by start")),
-            Some(at) => listing.rank_at(&ranks, at.0, &pace).await as usize,
-            None => self.offset.unwrap_or(0),
+        let offset = match (self.at_slice, self.at_ns) {
+            (None, None) => self.offset.unwrap_or(0),
+            _ if listing.order != SliceOrder::Start => {
+                return Err(Error::usage("atNs and atSlice need the order by start"));
+            }
+            (Some(at), _) => listing.rank_of(&ranks, at.listed(&trace.timeline)?, &pace).await as usize,
+            (None, Some(at)) => listing.rank_at(&ranks, at.0, &pace).await as usize,
         };
         let reads_args = matches!(self.pattern.field, None | Some(PatternField::Any | PatternField::Args));
         let (paging, sought) =

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use super::scope::{SliceKind, TimeScope};
 use crate::query::prelude::*;
+
+use super::scope::TimeScope;
 use crate::timeline::Slice;
 use crate::timeline::analysis::{Listed, Listing, Ranks, SearchField, SliceOrder, SliceSet, TextTest};
 
@@ -17,22 +18,25 @@ pub struct SlicesQuery {
     /// Part of the name.
     name: Option<String>,
     exact_name: Option<String>,
-    /// Bounds on the whole length, both included. With either, unfinished slices are left out.
+    /// Bounds on the whole length, both included.
     #[serde(alias = "min")]
     min_ns: Option<Ns>,
     #[serde(alias = "max")]
     max_ns: Option<Ns>,
+    /// Exactly the slices that `stats` counts, which are of one kind.
+    counted: Option<bool>,
     order: Option<SliceOrder>,
     offset: Option<usize>,
     limit: Option<usize>,
 }
 
 /// Times are whole: a range does not clip them.
-#[derive(Debug, Serialize, Tsify)]
+#[derive(Clone, Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct SliceRow {
     track: String,
     process: String,
+    file: usize,
     name: String,
     category: String,
     start_ns: Ns,
@@ -57,21 +61,18 @@ impl Query for SlicesQuery {
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         let chosen = self.scope.chosen(trace, pace).await?;
-        let kinds = [chosen.summed_kind(), self.scope.kind.unwrap_or(SliceKind::Async)];
-        let scope = SliceSet::new(&trace.timeline, chosen.range, chosen.tracks_of(&kinds));
+        let counted = self.counted == Some(true);
+        let scope = if counted { chosen.summed(trace) } else { chosen.listed(trace) };
         let (part, whole) = (self.name.as_deref(), self.exact_name.as_deref());
-        let mut is_wanted =
-            |name: &str| part.is_none_or(|part| name.contains(part)) && whole.is_none_or(|whole| name == whole);
-        let find = async { Ok(trace.timeline.find(&[SearchField::Name], &mut is_wanted, pace).await) };
+        let is_wanted =
+            |name: &str, _| part.is_none_or(|part| name.contains(part)) && whole.is_none_or(|whole| name == whole);
+        let find = async { Ok(trace.timeline.find(&[SearchField::Name], &is_wanted, pace).await) };
         let named = trace.cache.get((self.name.clone(), self.exact_name.clone()), find).await?;
 
-        let is_bounded = self.min_ns.or(self.max_ns).is_some();
         let lengths = self.min_ns.map_or(0, |ns| ns.0)..=self.max_ns.map_or(i64::MAX, |ns| ns.0);
-        let test = |slice: &Slice| {
-            named.includes(slice) && !(is_bounded && slice.unfinished) && lengths.contains(&slice.duration_ns())
-        };
+        let test = |slice: &Slice| named.includes(slice) && lengths.contains(&slice.duration_ns());
         let listing = Listing { scope: &scope, test: &test, order: self.order.unwrap_or_default() };
-        let key = (self.scope.clone(), self.name.clone(), self.exact_name.clone(), self.min_ns, self.max_ns);
+        let key = (self.scope.clone(), counted, self.name.clone(), self.exact_name.clone(), self.min_ns, self.max_ns);
         let ranks = ranks(trace, &listing, key, &pace.part(0.0, 0.8)).await?;
         Ok(page(&listing, &ranks, Paging::new(self.offset, self.limit), None, &pace.part(0.8, 1.0)).await)
     }
@@ -107,13 +108,14 @@ pub async fn page(
     Rows { total: ranks.total(), rows }
 }
 
-fn row(scope: &SliceSet, Listed { lane, slice }: Listed, excerpt: Option<String>) -> Option<SliceRow> {
+pub fn row(scope: &SliceSet, Listed { lane, slice }: Listed, excerpt: Option<String>) -> Option<SliceRow> {
     let timeline = scope.timeline;
     let (track, label) = (timeline.track(lane.track)?, timeline.labels.get(slice.label));
     let text = |name| timeline.names.get(name).to_owned();
     Some(SliceRow {
         track: text(track.name),
         process: text(timeline.group(track.group).name),
+        file: timeline.group(track.group).file,
         name: text(label.name),
         category: text(label.category),
         start_ns: Ns(slice.start_ns),

@@ -36,7 +36,12 @@ pub struct Stats {
 pub struct StatsRow {
     name: String,
     count: u64,
+    /// How many of them never end, and count to the end of their file.
+    unfinished: u64,
+    /// A slice below another of its name adds nothing to it.
     total_ns: Ns,
+    /// Adds every slice.
+    sum_ns: Ns,
     self_ns: Ns,
     mean_ns: Ns,
     max_ns: Ns,
@@ -63,6 +68,8 @@ async fn page<R>(
         Field::Number("meanNs", &|at| totals[at].1.mean_ns()),
         Field::Number("maxNs", &|at| totals[at].1.max_ns),
         Field::Number("selfNs", &|at| totals[at].1.self_ns),
+        Field::Number("sumNs", &|at| totals[at].1.sum_ns),
+        Field::Number("unfinished", &|at| totals[at].1.unfinished as i64),
     ];
     names.page(table, (totals.len(), &name), &fields, |at| row(name(at).to_owned(), &totals[at].1), pace).await
 }
@@ -78,7 +85,9 @@ impl Query for StatsQuery {
         let row = |name, total: &Total| StatsRow {
             name,
             count: total.count,
+            unfinished: total.unfinished,
             total_ns: Ns(total.total_ns),
+            sum_ns: Ns(total.sum_ns),
             self_ns: Ns(total.self_ns),
             mean_ns: Ns(total.mean_ns()),
             max_ns: Ns(total.max_ns),
@@ -115,7 +124,10 @@ pub struct NeighboursQuery {
 pub struct NeighbourRow {
     name: String,
     count: u64,
+    unfinished: u64,
+    /// A slice below another of its row adds nothing to it.
     total_ns: Ns,
+    sum_ns: Ns,
     mean_ns: Ns,
     max_ns: Ns,
     /// Its part of the named slices' total time, from 0 to 1.
@@ -129,8 +141,6 @@ impl Query for NeighboursQuery {
         let name = known_name(trace, &self.exact_name)?;
         let find = async { self.scope.chosen(trace, pace).await?.summed(trace).neighbours(name, pace).await };
         let neighbours = trace.cache.get((self.scope.clone(), name), find).await?;
-        let mut own = neighbours.outermost;
-        neighbours.callers.iter().for_each(|(_, total)| own.add(*total));
         let listed = match self.relation {
             Relation::Callers => &neighbours.callers,
             Relation::Callees => &neighbours.callees,
@@ -138,10 +148,12 @@ impl Query for NeighboursQuery {
         let row = |name, total: &Total| NeighbourRow {
             name,
             count: total.count,
+            unfinished: total.unfinished,
             total_ns: Ns(total.total_ns),
+            sum_ns: Ns(total.sum_ns),
             mean_ns: Ns(total.mean_ns()),
             max_ns: Ns(total.max_ns),
-            share: (total.total_ns as f64 / own.total_ns.max(1) as f64).min(1.0),
+            share: total.total_ns as f64 / neighbours.own.total_ns.max(1) as f64,
         };
         page(trace, listed, &self.names, self.table, row, pace).await
     }

@@ -1,4 +1,4 @@
-//! How long the finished slices of one name took, in constant memory. Lengths are whole: a range does not clip them.
+//! How long the slices of one name took, in constant memory. Lengths are whole: a range does not clip them.
 
 use super::SliceSet;
 use crate::base::names::NameId;
@@ -13,6 +13,8 @@ pub struct DurationBucket {
     pub min_ns: i64,
     pub max_ns: i64,
     pub count: u64,
+    /// How many of them never end, and had lasted so long when their file did.
+    pub unfinished: u64,
 }
 
 #[derive(Debug)]
@@ -28,15 +30,16 @@ fn bin_of(duration_ns: i64) -> usize {
 
 impl SliceSet<'_> {
     pub async fn durations(&self, name: NameId, pace: &Pace) -> Durations {
-        let empty = DurationBucket { min_ns: i64::MAX, max_ns: 0, count: 0 };
+        let empty = DurationBucket { min_ns: i64::MAX, ..DurationBucket::default() };
         let mut bins = vec![empty; bin_of(self.timeline.duration_ns()) + 1];
         self.scan(pace, &mut |_, task| {
             task.for_each(|slice, _| {
-                if self.name_of(slice) == name && !slice.unfinished {
+                if self.name_of(slice) == name {
                     let duration_ns = slice.duration_ns();
                     let bin = &mut bins[bin_of(duration_ns)];
                     (bin.min_ns, bin.max_ns) = (bin.min_ns.min(duration_ns), bin.max_ns.max(duration_ns));
                     bin.count += 1;
+                    bin.unfinished += u64::from(slice.unfinished);
                 }
             });
         })
@@ -78,7 +81,13 @@ impl Durations {
             let (inside, longer) = rest.split_at(rest.partition_point(|bin| bin.min_ns <= border_ns));
             // A bin is never cut, so that a bucket's count is exactly that of the slices within its bounds.
             let max_ns = inside.last().map_or(border_ns, |bin| bin.max_ns.max(border_ns));
-            buckets.push(DurationBucket { min_ns, max_ns, count: inside.iter().map(|bin| bin.count).sum() });
+            let sum = |of: fn(&DurationBucket) -> u64| inside.iter().map(of).sum();
+            buckets.push(DurationBucket {
+                min_ns,
+                max_ns,
+                count: sum(|bin| bin.count),
+                unfinished: sum(|bin| bin.unfinished),
+            });
             (rest, min_ns) = (longer, max_ns + 1);
         }
         buckets

@@ -172,6 +172,16 @@ impl Listing<'_> {
         page
     }
 
+    /// In [`SliceOrder::Start`], how many slices come before this one, which need not be listed itself.
+    pub async fn rank_of(&self, ranks: &Ranks, sought: Listed, pace: &Pace) -> u64 {
+        let place = (self.key(&sought.slice, self.time_bits()), sought.lane, sought.slice.ordinal);
+        let bucket = (place.0 >> ranks.shift) as usize;
+        let mut rank = ranks.before[bucket];
+        let mut count = |key, lane, slice: &Slice| rank += u64::from((key, lane, slice.ordinal) < place);
+        self.scan(ranks.first_key_of(bucket)..place.0 + 1, pace, &mut count).await;
+        rank
+    }
+
     /// In [`SliceOrder::Start`] or [`SliceOrder::End`], how many slices come before `time_ns`.
     pub async fn rank_at(&self, ranks: &Ranks, time_ns: i64, pace: &Pace) -> u64 {
         if time_ns > self.scope.timeline.duration_ns() {

@@ -29,40 +29,49 @@ const TEXT_BYTES_PER_PAUSE: usize = 32 << 10;
 pub enum SearchField {
     Name,
     Category,
-    /// The JSON text of the arguments, keys included.
+    /// The JSON text of the arguments, keys included, without white space outside its strings.
     Args,
 }
 
 /// Ignores case; a regular expression does so for ASCII only.
 pub enum TextTest {
-    Plain(Needle),
+    /// As it was typed, and any other way in which arguments may spell it.
+    Plain(Needle, Vec<Needle>),
     Regex(Regex),
 }
 
 impl TextTest {
     pub fn plain(text: &str) -> Self {
-        Self::Plain(Needle::new(text))
+        // The text may begin inside a string or outside one.
+        let mut spellings = [false, true].map(|in_string| tightened(text, in_string)).to_vec();
+        spellings.dedup();
+        spellings.retain(|spelling| spelling != text);
+        Self::Plain(Needle::new(text), spellings.iter().map(|spelling| Needle::new(spelling)).collect())
     }
 
     pub fn regex(pattern: &str) -> Result<Self, regex_lite::Error> {
         RegexBuilder::new(pattern).case_insensitive(true).size_limit(MAX_REGEX_BYTES).build().map(Self::Regex)
     }
 
-    pub fn passes(&self, text: &str) -> bool {
-        self.find(text).is_some()
+    pub fn passes(&self, text: &str, field: SearchField) -> bool {
+        self.find(text, field).is_some()
     }
 
-    fn find(&self, text: &str) -> Option<usize> {
+    fn find(&self, text: &str, field: SearchField) -> Option<usize> {
         match self {
-            Self::Plain(needle) => needle.find(text),
+            Self::Plain(typed, spellings) => {
+                let spellings = if field == SearchField::Args { &spellings[..] } else { &[] };
+                typed.find(text).or_else(|| spellings.iter().find_map(|spelling| spelling.find(text)))
+            }
             Self::Regex(regex) => regex.find(text).map(|found| found.start()),
         }
     }
 
     /// The part of these arguments in which it finds something, from the start of that argument if it is near.
     pub fn excerpt(&self, json: &str) -> Option<String> {
-        let text = unescaped(json.as_bytes());
-        let found = self.find(&text)?;
+        let mut buffer = Vec::new();
+        let text = searched_text(json.as_bytes(), &mut buffer);
+        let found = self.find(&text, SearchField::Args)?;
         let before = text.char_indices().take_while(|&(at, _)| at <= found);
         let near: Vec<_> = before.filter(|&(at, _)| at + EXCERPT_LEAD_BYTES >= found).collect();
         let argument = near.iter().rfind(|(_, letter)| matches!(letter, '{' | ',')).map(|(at, _)| ("", at + 1));
@@ -71,19 +80,42 @@ impl TextTest {
     }
 }
 
-/// JSON text with its strings as the user sees them.
-fn unescaped(json: &[u8]) -> Cow<'_, str> {
-    if memchr::memchr(b'\\', json).is_none() {
+/// A piece of JSON without the white space around its punctuation.
+fn tightened(text: &str, mut in_string: bool) -> String {
+    let is_punctuation = |letter| matches!(letter, ':' | ',' | '[' | ']' | '{' | '}');
+    let mut tight = String::new();
+    for (at, letter) in text.char_indices() {
+        in_string ^= letter == '"';
+        let is_padding = || tight.ends_with(is_punctuation) || text[at..].trim_start().starts_with(is_punctuation);
+        if in_string || !letter.is_whitespace() || !is_padding() {
+            tight.push(letter);
+        }
+    }
+    tight
+}
+
+/// JSON text with its strings as the user sees them, and no white space between them.
+fn searched_text<'a>(json: &'a [u8], buffer: &'a mut Vec<u8>) -> Cow<'a, str> {
+    if !json.iter().fold(false, |found, &byte| found | (byte <= b' ') | (byte == b'\\')) {
         return lossy(json);
     }
-    let (mut text, mut rest) = (String::new(), json);
-    while let Some(quote) = memchr::memchr(b'"', rest) {
-        let mut parser = jiter::Jiter::new(&rest[quote..]);
-        let Ok(string) = parser.next_str() else { break };
-        text.extend([&String::from_utf8_lossy(&rest[..=quote]), string, "\""]);
-        rest = &rest[quote + parser.current_index()..];
+    buffer.clear();
+    let mut rest = json;
+    while let Some((&byte, after)) = rest.split_first() {
+        if byte != b'"' {
+            buffer.extend((!byte.is_ascii_whitespace()).then_some(byte));
+            rest = after;
+            continue;
+        }
+        let mut parser = jiter::Jiter::new(rest);
+        let Ok(string) = parser.known_str() else { break };
+        buffer.push(b'"');
+        buffer.extend_from_slice(string.as_bytes());
+        buffer.push(b'"');
+        rest = &rest[parser.current_index()..];
     }
-    Cow::Owned(text + &String::from_utf8_lossy(rest))
+    buffer.extend_from_slice(rest);
+    lossy(buffer)
 }
 
 /// The labels and arguments that a search has found.
@@ -100,12 +132,18 @@ impl Matches {
 }
 
 impl Timeline {
-    pub async fn find(&self, fields: &[SearchField], passes: &mut dyn FnMut(&str) -> bool, pace: &Pace) -> Matches {
+    /// A text that serves as a category is tested as a name.
+    pub async fn find(
+        &self,
+        fields: &[SearchField],
+        passes: &dyn Fn(&str, SearchField) -> bool,
+        pace: &Pace,
+    ) -> Matches {
         let mut names = FixedBitSet::with_capacity(self.names.count());
         let mut unpaused_bytes = 0;
         for index in 0..self.names.count() {
             let name = self.names.get(NameId(index as u32));
-            names.set(index, passes(name));
+            names.set(index, passes(name, SearchField::Name));
             unpaused_bytes += name.len() + 1;
             if unpaused_bytes >= TEXT_BYTES_PER_PAUSE {
                 unpaused_bytes = 0;
@@ -117,10 +155,11 @@ impl Timeline {
         for (index, label) in self.labels.all().iter().enumerate() {
             labels.set(index, found(SearchField::Name, label.name) || found(SearchField::Category, label.category));
         }
-        let mut args = ArgsSet::default();
+        let (mut args, mut buffer) = (ArgsSet::default(), Vec::new());
         let blocks = if fields.contains(&SearchField::Args) { self.args.block_count() } else { 0 };
         for block in 0..blocks {
-            self.args.find_in_block(block, &mut |json| passes(&unescaped(json)), &mut args);
+            let mut test = |json: &[u8]| passes(&searched_text(json, &mut buffer), SearchField::Args);
+            self.args.find_in_block(block, &mut test, &mut args);
             pace.pause(block as f64 / blocks as f64).await;
         }
         Matches { labels, args }

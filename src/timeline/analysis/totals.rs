@@ -1,11 +1,13 @@
-//! Count, total, self and longest time by name. Only finished slices count, each clipped to the range.
+//! Count, total, self and longest time by name. Each slice is clipped to the range; an unfinished one lasts to the end
+//! of its file.
 
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashMap;
 
-use super::{LaneId, SliceSet};
+use super::recursion::Recursion;
+use super::{LaneId, Listed, Matches, SliceSet};
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::base::names::NameId;
@@ -16,27 +18,36 @@ use crate::timeline::{PageTask, Slice, Timeline};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Total {
     pub count: u64,
+    /// How many of them never end.
+    pub unfinished: u64,
+    /// The time that they cover: one that lies below another of them adds nothing.
     pub total_ns: i64,
+    /// All their lengths added up.
+    pub sum_ns: i64,
     pub self_ns: i64,
     pub max_ns: i64,
 }
 
 impl Total {
-    #[inline]
-    fn of(duration_ns: i64) -> Self {
-        Self { count: 1, total_ns: duration_ns, self_ns: duration_ns, max_ns: duration_ns }
+    /// Without a self time.
+    #[inline(always)]
+    fn of(slice: &Slice, duration_ns: i64, is_inner: bool) -> Self {
+        let (unfinished, total_ns) = (slice.unfinished.into(), if is_inner { 0 } else { duration_ns });
+        Self { count: 1, unfinished, total_ns, sum_ns: duration_ns, self_ns: 0, max_ns: duration_ns }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, other: Self) {
         self.count += other.count;
+        self.unfinished += other.unfinished;
         self.total_ns = self.total_ns.saturating_add(other.total_ns);
+        self.sum_ns = self.sum_ns.saturating_add(other.sum_ns);
         self.self_ns = self.self_ns.saturating_add(other.self_ns);
         self.max_ns = self.max_ns.max(other.max_ns);
     }
 
     pub fn mean_ns(&self) -> i64 {
-        (self.total_ns as u64).checked_div(self.count).unwrap_or(0) as i64
+        (self.sum_ns as u64).checked_div(self.count).unwrap_or(0) as i64
     }
 }
 
@@ -48,13 +59,16 @@ pub type Totals = Vec<(NameId, Total)>;
 pub struct Neighbours {
     /// The named slices by their parent's name.
     pub callers: Totals,
-    /// The named slices that have no parent.
-    pub outermost: Total,
     /// Their children.
     pub callees: Totals,
+    /// All the named slices.
+    pub own: Total,
 }
 
-/// A task's totals are remembered if it has this many slices for each name, so they take about a byte a slice.
+/// For a [`Recursion`] of one row.
+const ONLY_ROW: NameId = NameId(0);
+
+/// A task's totals are remembered if it has this many slices for each name, so they take under two bytes a slice.
 const SLICES_PER_REMEMBERED_NAME: usize = 32;
 
 /// Until so many tasks are remembered, a quarter of that is enough.
@@ -84,9 +98,9 @@ struct Tally {
 }
 
 impl Tally {
-    /// Room for two tallies that between them hold each name once.
+    /// Room for two tallies that between them hold each name once, and for their [`Recursion`]s.
     fn need(timeline: &Timeline) -> Result<()> {
-        memory::need(timeline.names.count() as u64 * size_of::<([u32; 2], NameId, Total)>() as u64)
+        memory::need(timeline.names.count() as u64 * size_of::<([u32; 4], NameId, Total)>() as u64)
     }
 
     fn new(timeline: &Timeline) -> Self {
@@ -133,13 +147,14 @@ impl SliceSet<'_> {
     pub async fn totals(&self, pace: &Pace) -> Result<Totals> {
         Tally::need(self.timeline)?;
         let (mut all, mut part) = (Tally::new(self.timeline), Tally::new(self.timeline));
+        let mut recursion = Recursion::new(self.timeline.names.count());
         self.scan(pace, &mut |lane, task| {
             let key = task.own_pages().filter(|pages| pages.len() > 1).map(|pages| (lane, pages));
             let mut known = self.timeline.known_totals.lock();
             if let Some(known) = key.as_ref().and_then(|key| known.get(key)).filter(|known| self.holds(known)) {
                 return all.add_all(&known.totals);
             }
-            let (count, first_start_ns, last_end_ns) = self.tally(task, &mut part);
+            let (count, first_start_ns, last_end_ns) = self.tally(task, &mut part, &mut recursion);
             all.add_all(&part.totals);
             let slices_per_name = SLICES_PER_REMEMBERED_NAME / if known.len() < FEW_TASKS { 4 } else { 1 };
             let is_worth_it = count == task.slices_to_read() && count >= part.totals.len() * slices_per_name;
@@ -160,11 +175,15 @@ impl SliceSet<'_> {
     /// The same as [`Self::totals`], on all cores, and remembering nothing.
     #[cfg(feature = "parallel")]
     pub fn totals_parallel(&self) -> Totals {
-        let merge = |mut earlier: Tally, later: Tally| {
-            earlier.add_all(&later.totals);
+        type Worker = (Tally, Recursion);
+        let empty = || (Tally::new(self.timeline), Recursion::new(self.timeline.names.count()));
+        let merge = |mut earlier: Worker, later: Worker| {
+            earlier.0.add_all(&later.0.totals);
             earlier
         };
-        self.fold_parallel(|| Tally::new(self.timeline), |tally, _, task| _ = self.tally(task, tally), merge).finish()
+        self.fold_parallel(empty, |(tally, recursion), _, task| _ = self.tally(task, tally, recursion), merge)
+            .0
+            .finish()
     }
 
     #[inline]
@@ -173,17 +192,19 @@ impl SliceSet<'_> {
     }
 
     /// Gives the number of slices seen, their first start and their last end.
-    fn tally(&self, task: &PageTask, tally: &mut Tally) -> (usize, i64, i64) {
+    fn tally(&self, task: &PageTask, tally: &mut Tally, recursion: &mut Recursion) -> (usize, i64, i64) {
         let (mut seen, encloses) = ((0, i64::MAX, i64::MIN), task.encloses());
+        // The task before may have been remembered, or have run on another core.
+        for slice in task.opening_stack() {
+            recursion.enter(&slice, Some(self.name_of(&slice)));
+        }
         // The stored self time is that of a whole slice. From any other, each child takes its part.
-        let note = |slice: &Slice| (self.name_of(slice), !encloses(slice) && !slice.unfinished);
+        let note = |slice: &Slice| (self.name_of(slice), !encloses(slice));
         task.for_each_noting(note, |slice, &(name, is_partial), parent| {
             seen = (seen.0 + 1, seen.1.min(slice.start_ns), seen.2.max(slice.end_ns));
             let duration_ns = self.range.clip(slice);
-            if !slice.unfinished {
-                let self_ns = if is_partial { duration_ns } else { slice.self_ns };
-                tally.of(name).add(Total { self_ns, ..Total::of(duration_ns) });
-            }
+            let self_ns = if is_partial { duration_ns } else { slice.self_ns };
+            tally.of(name).add(Total { self_ns, ..Total::of(slice, duration_ns, recursion.enter(slice, Some(name))) });
             if let Some(&(parent_name, true)) = parent {
                 let self_ns = &mut tally.of(parent_name).self_ns;
                 *self_ns = self_ns.saturating_sub(duration_ns);
@@ -192,24 +213,44 @@ impl SliceSet<'_> {
         seen
     }
 
+    /// The slices whose label matches as one row, without a self time, and the first of the longest of them.
+    pub async fn total_of(&self, matches: &Matches, pace: &Pace) -> Option<(Total, Listed)> {
+        let (mut total, mut longest, mut recursion) = (Total::default(), None, Recursion::new(1));
+        self.scan(pace, &mut |lane, task| {
+            task.for_each(|slice, _| {
+                let is_counted = matches.includes(slice);
+                let is_inner = recursion.enter(slice, is_counted.then_some(ONLY_ROW));
+                if is_counted {
+                    let duration_ns = self.range.clip(slice);
+                    if longest.is_none() || duration_ns > total.max_ns {
+                        longest = Some(Listed { lane, slice: *slice });
+                    }
+                    total.add(Total::of(slice, duration_ns, is_inner));
+                }
+            });
+        })
+        .await;
+        longest.map(|longest| (total, longest))
+    }
+
     pub async fn neighbours(&self, name: NameId, pace: &Pace) -> Result<Neighbours> {
         Tally::need(self.timeline)?;
-        let (mut callers, mut callees, mut outermost) =
-            (Tally::new(self.timeline), Tally::new(self.timeline), Total::default());
+        let side = || (Tally::new(self.timeline), Recursion::new(self.timeline.names.count()));
+        let (mut callers, mut callees, mut own) = (side(), side(), (Total::default(), Recursion::new(1)));
         let mut add = |slice: &Slice, ancestors: &[Slice]| {
-            if slice.unfinished {
-                return;
+            let (inner, outer) = (self.name_of(slice), ancestors.last().map(|parent| self.name_of(parent)));
+            let total = |is_inner| Total::of(slice, self.range.clip(slice), is_inner);
+            let (caller, callee) = (outer.filter(|_| inner == name), (outer == Some(name)).then_some(inner));
+            for ((tally, recursion), row) in [(&mut callers, caller), (&mut callees, callee)] {
+                let is_inner = recursion.enter(slice, row);
+                row.inspect(|&row| tally.of(row).add(total(is_inner)));
             }
-            let (own, parent) = (self.name_of(slice), ancestors.last().map(|parent| self.name_of(parent)));
-            let total = Total { self_ns: 0, ..Total::of(self.range.clip(slice)) };
-            if own == name {
-                parent.map_or(&mut outermost, |parent| callers.of(parent)).add(total);
-            }
-            if parent == Some(name) {
-                callees.of(own).add(total);
+            let is_inner = own.1.enter(slice, (inner == name).then_some(ONLY_ROW));
+            if inner == name {
+                own.0.add(total(is_inner));
             }
         };
         self.scan(pace, &mut |_, task| task.for_each(&mut add)).await;
-        Ok(Neighbours { callers: callers.finish(), outermost, callees: callees.finish() })
+        Ok(Neighbours { callers: callers.0.finish(), callees: callees.0.finish(), own: own.0 })
     }
 }
