@@ -7,6 +7,7 @@
 mod commands;
 mod cache;
 pub mod canvas;
+mod gate;
 pub mod heap;
 mod job;
 pub mod profile;
@@ -29,6 +30,7 @@ mod prelude {
 use std::ops::Deref;
 use std::rc::Rc;
 
+use gate::{CheckQuery, Checks};
 pub use job::{Job, decode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -80,6 +82,7 @@ impl Encoding for Value {
 
 commands! { GeneralCommands:
     "summary": SummaryQuery => Summary,
+    "check": CheckQuery => Checks,
 }
 
 impl OpenTrace {

@@ -42,11 +42,26 @@ test('retained bytes are checked in units', () => {
   assert.match(stdout, /LIST/);
 });
 
-test('a name that is not in the trace is pointed out', () => {
-  assert.match(
-    tideroot('check', game, '--max-total', 'Fraem=1ms').stderr,
-    /nothing in the trace is named exactly "Fraem"/,
-  );
+test('a misspelt name is an error that offers the right one, unless it is allowed', () => {
+  const { status, stderr } = tideroot('check', game, '--max-total', 'Fraem=1ms');
+  assert.equal(status, 2);
+  assert.match(stderr, /no slice named "Fraem" \(did you mean "Frame"\?\)/);
+  assert.equal(tideroot('check', game, '--max-total', 'Fraem=1ms', '--allow-missing').status, 0);
+});
+
+test('each file that fails is named, with its slice', () => {
+  const quick = file('quick.json', [frame('Frame 1', 0, 1000)]);
+  const hung = file('hung.json', [{ ph: 'B', name: 'Frame 2', pid: 1, tid: 1, ts: 0 }, frame('Wait', 5, 9e6)]);
+  const { status, stdout } = tideroot('check', quick, hung, '--max-duration', 'Frame *=16ms');
+  assert.equal(status, 1);
+  assert.match(stdout, /hung\.json: 9 s; longest: 9 s at .*, Frame 2, unfinished/);
+  assert.doesNotMatch(stdout, /quick/);
+});
+
+test('a cut file passes only if that is allowed', () => {
+  const cut = file('cut.json', `[${JSON.stringify(frame('Frame', 0, 1000))},{"ph":"X","na`);
+  assert.equal(json('check', cut, '--max-duration', 'Frame=16ms').error.kind, 'partial');
+  assert.equal(tideroot('check', cut, '--max-duration', 'Frame=16ms', '--allow-partial').status, 0);
 });
 
 test('a check that cannot be made is an error, not a pass', () => {

@@ -5,5 +5,6 @@
 mod support;
 
 mod canvas;
+mod gate;
 mod golden;
 mod table;

@@ -1,0 +1,176 @@
+//! The gate: budgets on time and on heaps, which never pass on what the recording does not show.
+
+mod heaps;
+mod limit;
+mod names;
+mod time;
+
+use heaps::{BlamedChain, Heaps};
+use limit::{Budget, Limit};
+use time::FileCheck;
+
+use super::timeline::{SliceKind, SliceRow, TimeScope};
+use crate::base::error::ErrorKind;
+use crate::query::prelude::*;
+
+#[derive(Debug, Default, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+pub struct CheckQuery {
+    max_count: Vec<Limit>,
+    max_bytes: Vec<Limit>,
+    max_growth: Vec<Limit>,
+    max_growth_bytes: Vec<Limit>,
+    max_duration: Vec<Limit>,
+    max_total: Vec<Limit>,
+    /// A name that the recording does not know counts as 0.
+    allow_missing: Option<bool>,
+    /// A recording that lost something is judged on the rest.
+    allow_partial: Option<bool>,
+    heap: Option<usize>,
+    base: Option<usize>,
+    /// From each file's own start.
+    from_ns: Option<Ns>,
+    to_ns: Option<Ns>,
+    track: Option<String>,
+    process: Option<String>,
+    file: Option<usize>,
+    kind: Option<SliceKind>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+pub struct Checks {
+    passed: bool,
+    checks: Vec<Check>,
+    /// What the recording lost, a sentence each.
+    partial: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Check {
+    budget: Budget,
+    name: String,
+    limit: f64,
+    /// For time, that of the worst file.
+    actual: f64,
+    /// Whether the name is known; for time, in every file.
+    found: bool,
+    passed: bool,
+    /// Why it could not be judged, as a sentence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unseen: Option<String>,
+    /// The file that `actual` is from.
+    file: usize,
+    file_name: String,
+    /// For time, each file alone.
+    files: Vec<FileCheck>,
+    /// For a failure, what to blame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    slice: Option<SliceRow>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chain: Option<BlamedChain>,
+    /// For `no-leaks`, the verdict and its first leak in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sentence: Option<String>,
+}
+
+impl Check {
+    fn new(budget: Budget, name: &str, limit: i64, actual: i64, file: usize, trace: &OpenTrace) -> Self {
+        Self {
+            budget,
+            name: name.to_owned(),
+            limit: limit as f64,
+            actual: actual as f64,
+            found: true,
+            passed: actual <= limit,
+            unseen: None,
+            file,
+            file_name: trace.files[file].name.clone(),
+            files: Vec::new(),
+            slice: None,
+            chain: None,
+            sentence: None,
+        }
+    }
+
+    fn missing(self, why: String) -> Self {
+        Self { found: false, unseen: Some(why), ..self }
+    }
+}
+
+impl Query for CheckQuery {
+    type Answer = Checks;
+
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Checks> {
+        let limits = self.limits()?;
+        if limits.is_empty() {
+            return Err(Error::usage("give at least one budget; see tideroot check --help"));
+        }
+        let Self { from_ns, to_ns, file, kind, .. } = self;
+        let (track, process) = (self.track.clone(), self.process.clone());
+        let scope = TimeScope { from_ns, to_ns, track, process, tracks: None, file, kind };
+        let has_heaps = limits.iter().any(|limit| !limit.0.is_time());
+        let heaps = has_heaps.then(|| Heaps::new(trace, self.heap, self.base)).transpose()?;
+
+        let (mut checks, share) = (Vec::new(), 1.0 / limits.len() as f64);
+        let part = |done: usize| pace.part(done as f64 * share, (done + 1) as f64 * share);
+        for &(budget, name, limit) in &limits {
+            let pace = part(checks.len());
+            checks.push(match heaps.filter(|_| !budget.is_time()) {
+                Some(heaps) => heaps.judge(budget, name, limit, &pace).await?,
+                None => time::judge(trace, &scope, budget, name, limit, &pace).await?,
+            });
+        }
+
+        let mut partial = losses(trace, file.filter(|_| !has_heaps));
+        partial.extend(heaps.filter(|_| limits.iter().any(|limit| !limit.0.is_time())).and_then(Heaps::shortfall));
+        self.conclude(checks, partial)
+    }
+}
+
+impl CheckQuery {
+    fn limits(&self) -> Result<Vec<(Budget, &str, i64)>> {
+        let given = [
+            (Budget::MaxCount, &self.max_count),
+            (Budget::MaxBytes, &self.max_bytes),
+            (Budget::MaxGrowth, &self.max_growth),
+            (Budget::MaxGrowthBytes, &self.max_growth_bytes),
+            (Budget::MaxDuration, &self.max_duration),
+            (Budget::MaxTotal, &self.max_total),
+        ];
+        let each = given.into_iter().flat_map(|(budget, limits)| limits.iter().map(move |limit| (budget, limit)));
+        each.map(|(budget, limit)| limit.read(budget).map(|(name, limit)| (budget, name, limit))).collect()
+    }
+
+    /// A budget that is exceeded fails whatever was not seen. Otherwise only a whole view can pass.
+    fn conclude(&self, mut checks: Vec<Check>, partial: Vec<String>) -> Result<Checks> {
+        let passed = checks.iter().all(|check| check.passed);
+        for check in &mut checks {
+            let is_excused = !check.found && self.allow_missing == Some(true);
+            let Some(why) = check.unseen.as_ref().filter(|_| !is_excused) else { continue };
+            match (passed, check.found) {
+                (false, _) => check.passed = false,
+                // What was lost may well be why a name is missing.
+                _ if !partial.is_empty() && self.allow_partial != Some(true) => break,
+                (true, true) => return Err(Error::usage(why)),
+                (true, false) => return Err(Error::not_found(format!("{why}; --allow-missing counts it as 0"))),
+            }
+        }
+        if passed && !partial.is_empty() && self.allow_partial != Some(true) {
+            let lost = partial.join("; ");
+            let message = format!("a partial recording cannot pass ({lost}); --allow-partial judges what was read");
+            return Err(Error::new(ErrorKind::Partial, message));
+        }
+        Ok(Checks { passed, checks, partial })
+    }
+}
+
+/// What one file lost, or any.
+fn losses(trace: &OpenTrace, file: Option<usize>) -> Vec<String> {
+    let losses = trace.losses().filter(|loss| file.zip(loss.file).is_none_or(|(wanted, file)| wanted == file));
+    let named = losses.map(|loss| match loss.file.and_then(|file| trace.files.get(file)) {
+        Some(file) => format!("{}: {}", file.name, loss.message()),
+        None => loss.message(),
+    });
+    named.collect()
+}
