@@ -5,7 +5,6 @@ mod jfr;
 mod lines;
 mod mapping;
 mod reference_log;
-mod type_names;
 
 use super::Format;
 

@@ -6,7 +6,7 @@ use super::records::{ClassRecord, IdSize, Value, ValueType};
 use super::symbols::Symbols;
 use crate::base::names::{NameId, Names};
 use crate::heap::{EdgeKind, Habit, HeapBuilder, ObjectId, Renames, Role, TypeId, Via};
-use crate::import::jvm::type_names::PRIMITIVES;
+use crate::import::common::java_types::PRIMITIVES;
 
 /// Further superclasses are ignored; a damaged dump can have a cycle of them.
 const MAX_ANCESTORS: usize = 128;

@@ -6,7 +6,7 @@
 use super::classes::{Class, Classes, Field, Kind, is_invented};
 use super::records::ValueType;
 use crate::heap::{Address, HeapBuilder, TypeId};
-use crate::import::jvm::type_names::{CLASS, PRIMITIVES};
+use crate::import::common::java_types::{CLASS, PRIMITIVES};
 
 /// The widest gap that is measured.
 const MAX_GAP_BYTES: u64 = 1024;

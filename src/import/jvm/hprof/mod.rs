@@ -8,7 +8,6 @@ mod classes;
 mod dumps;
 mod habits;
 mod inspections;
-mod known_leaks;
 mod layout;
 mod objects;
 mod reader;

@@ -7,7 +7,7 @@ use super::classes::{Class, Classes, Field};
 use super::records::{Head, MAX_HEAD_BYTES, Shape, Value, ValueType};
 use crate::heap::{Address, Heap, HeapBuilder, ObjectId};
 use crate::import::codec::bytes::Bytes;
-use crate::import::jvm::type_names::PRIMITIVES;
+use crate::import::common::java_types::PRIMITIVES;
 
 /// How far apart the noted places are at most.
 const STRIDE_BYTES: u64 = 1024;

@@ -19,7 +19,7 @@
 use crate::base::limits::MAX_NAME_BYTES;
 use crate::base::warnings::{WarningKind, Warnings};
 use crate::import::codec::bytes::Bytes;
-use crate::import::jvm::type_names::PRIMITIVES;
+use crate::import::common::java_types::PRIMITIVES;
 use crate::source::Input;
 
 /// More than a class with the most constants, statics and fields takes. Of a longer stack trace this much is read.

@@ -7,7 +7,7 @@ use super::records::{RootRecord, RootTag};
 use super::threads::Threads;
 use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Address, HeapBuilder, Root, RootId, RootKind, TableKind, Via};
-use crate::import::jvm::type_names::{CLASS, without_address};
+use crate::import::common::java_types::{CLASS, without_address};
 
 /// Slots of one block of HotSpot's handles are at most this far apart; two blocks are further.
 const MAX_SLOT_GAP_BYTES: u64 = 32;

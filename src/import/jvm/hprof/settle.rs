@@ -4,7 +4,6 @@ use super::blocks::Blocks;
 use super::classes::{Classes, Kind};
 use super::habits::Origins;
 use super::inspections::{Inspection, Inspector};
-use super::known_leaks::KNOWN_LEAKS;
 use super::layout::{Layout, SizeRule, Witness};
 use super::objects::Objects;
 use super::reader::Reader;
@@ -14,7 +13,7 @@ use crate::base::steps::{Pace, in_chunks};
 use crate::base::text::grouped;
 use crate::base::warnings::{WarningKind, Warnings};
 use crate::heap::{Address, HeapBuilder, ObjectId, Tally, TypeId};
-use crate::import::jvm::type_names::{self, CLASS};
+use crate::import::common::java_types::{self, CLASS, KNOWN_LEAKS};
 
 /// Classes or witnesses that take about a millisecond.
 const BATCH: usize = 128;
@@ -114,8 +113,8 @@ pub async fn settle(
 fn define_types(index: usize, classes: &Classes, origins: &Origins, builder: &mut HeapBuilder) {
     let (class, habit) = (&classes.list[index], origins.habit(index));
     let types = [Kind::Instances(index), Kind::ClassObject(index)].map(Kind::type_id);
-    type_names::define_instances(builder, types[0], classes.name(class), habit);
-    type_names::define_class_object(builder, types[1], classes.name(class), habit.own);
+    java_types::define_instances(builder, types[0], classes.name(class), habit);
+    java_types::define_class_object(builder, types[1], classes.name(class), habit.own);
     if let Some(loader) = builder.find(Address(class.loader)).filter(|_| class.loader != 0) {
         builder.info().loaders.extend(types.map(|of| (of, loader)));
     }

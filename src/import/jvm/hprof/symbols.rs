@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::records::{IdSize, Record};
 use crate::import::codec::bytes::Bytes;
-use crate::import::jvm::type_names::source_form;
+use crate::import::common::java_types::source_form;
 
 #[derive(Default)]
 pub struct Symbols {

@@ -8,7 +8,7 @@ use super::reader::Reader;
 use super::records::{Value, ValueType};
 use crate::heap::{FieldValue, Heap, ObjectId, Renames, Revision, Role, Values};
 use crate::import::codec::bytes::Bytes;
-use crate::import::jvm::type_names::PRIMITIVES;
+use crate::import::common::java_types::PRIMITIVES;
 
 /// Types whose instances are told apart by one field.
 const CAPTIONS: &[(&str, &str)] = &[

@@ -16,7 +16,7 @@ use super::wire::{self, Header, Text, number};
 use crate::base::limits::MAX_NAME_BYTES;
 use crate::base::steps::Pace;
 use crate::import::codec::bytes::Bytes;
-use crate::import::jvm::type_names::{source_form, without_address};
+use crate::import::common::java_types::{source_form, without_address};
 
 /// Of values written inside each other. The JDK needs three.
 const MAX_NESTING: u32 = 12;

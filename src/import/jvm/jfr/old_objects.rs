@@ -19,7 +19,7 @@ use crate::heap::{
     Values, Via,
 };
 use crate::import::Recording;
-use crate::import::jvm::type_names::{self, CLASS, PRIMITIVES};
+use crate::import::common::java_types::{self, CLASS, PRIMITIVES};
 
 /// The JVM keeps 200 steps. A damaged file can have a cycle.
 const MAX_STEPS: usize = 1024;
@@ -137,7 +137,7 @@ impl OldObjects {
         if !self.objects.contains_key(&address) {
             let name = old.get("type").and_then(Value::class_name).unwrap_or_else(|| "(unknown class)".to_owned());
             let description = old.text_at("description").unwrap_or_default();
-            let class = description.strip_prefix("Class Name: ").filter(|_| name == CLASS).map(type_names::source_form);
+            let class = description.strip_prefix("Class Name: ").filter(|_| name == CLASS).map(java_types::source_form);
             let type_id = self.type_id(class.as_ref().unwrap_or(&name), class.is_some());
             let object = self.builder.add_object(address, type_id, 0)?;
             if class.is_none() && !description.is_empty() {
@@ -150,12 +150,12 @@ impl OldObjects {
 
     fn type_id(&mut self, name: &str, is_class_object: bool) -> TypeId {
         *self.types.entry(format!("{is_class_object} {name}")).or_insert_with(|| {
-            let (id, own) = (self.builder.add_type("", Habit::default()), type_names::is_own(name));
+            let (id, own) = (self.builder.add_type("", Habit::default()), java_types::is_own(name));
             // No string's text is recorded.
-            let role = Some(type_names::role(name)).filter(|&role| role != Role::Text).unwrap_or_default();
+            let role = Some(java_types::role(name)).filter(|&role| role != Role::Text).unwrap_or_default();
             match is_class_object {
-                true => type_names::define_class_object(&mut self.builder, id, name, own),
-                false => type_names::define_instances(&mut self.builder, id, name, Habit { role, own }),
+                true => java_types::define_class_object(&mut self.builder, id, name, own),
+                false => java_types::define_instances(&mut self.builder, id, name, Habit { role, own }),
             }
             id
         })
