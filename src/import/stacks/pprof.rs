@@ -30,7 +30,7 @@ numbers! {
 /// More than any profiler writes; each is a column.
 const MAX_SAMPLE_TYPES: usize = 64;
 
-/// Every field must be one of a profile's, of the right type, and one must be telling: a type, which is two string
+/// The first fields must be a profile's, of the right types, and one must be telling: a type, which is two string
 /// indexes, or the first string, which is empty. Where samples fill all that is seen, they must look like samples.
 fn recognise(start: &[u8]) -> bool {
     let only = |field: Field, last: u32| {
@@ -49,7 +49,7 @@ fn recognise(start: &[u8]) -> bool {
         }
         profile::COMMENT => true,
         profile::DROP_FRAMES..=profile::DOC_URL => field.wire == WireType::Varint,
-        _ => false,
+        _ => telling > 1,
     });
     fits && (telling > 0 && start.len() > fields.rest().len() + 4 || samples > 100)
 }
@@ -104,9 +104,9 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Whether more bytes could make these a field of a profile.
+/// Whether more bytes could make these a field.
 fn is_start_of_field(mut bytes: &[u8]) -> bool {
-    let is_known = |tag: u64| matches!(tag & 7, 0 | 2) && (1..=u64::from(profile::DOC_URL)).contains(&(tag >> 3));
+    let is_known = |tag: u64| matches!(tag & 7, 0 | 1 | 2 | 5) && (1..=u64::from(u32::MAX >> 3)).contains(&(tag >> 3));
     bytes.is_empty()
         || take_varint(&mut bytes).is_some_and(is_known) && (bytes.len() < 10 || take_varint(&mut bytes).is_some())
 }

@@ -56,7 +56,7 @@ fn shop(more: &[Field]) -> Vec<u8> {
 
 #[test]
 fn the_last_type_is_the_default_and_inlined_calls_are_frames() {
-    let trace = open(gzip(&shop(&[])));
+    let trace = open(gzip(&shop(&[int(99, 1)])));
     assert_eq!(top(&trace, json!({})), ["objects 5 count", "main 4 5", "hash 1 1", "alloc(int) 0 1"]);
     assert_eq!(column(&ask(&trace, "sampleLabels", json!({})), "value"), ["", "/cart"]);
 }
