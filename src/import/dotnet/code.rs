@@ -1,76 +1,115 @@
-//! Stacks of code addresses, and the methods that name them once the file has ended.
-
-use std::rc::Rc;
+//! The frames of stacks, which are addresses or Mono's methods until the file has ended and named them.
 
 use hashbrown::HashMap;
 
+use super::pacing::{NAME_WORK, for_each};
 use crate::base::names::{NameId, Names};
-use crate::timeline::{StackId, TimelineBuilder};
+use crate::import::Recording;
+use crate::profile::{self, FrameId, ProfileBuilder, StackId};
+use crate::timeline::LabelId;
 
-#[derive(Clone, Copy)]
-pub enum Stack {
-    Named(StackId),
-    /// From [`Code::stack`].
-    Addresses(u32),
+/// Compiled code. A method can have several bodies.
+#[derive(Default)]
+pub struct Bodies {
+    /// Start, size and name.
+    list: Vec<(u64, u64, NameId)>,
+    names: Names,
 }
 
-impl Stack {
-    pub const EMPTY: Self = Self::Named(StackId::EMPTY);
+impl Bodies {
+    pub fn add(&mut self, start: u64, size: u64, name: &str) {
+        self.list.push((start, size, self.names.intern(name)));
+    }
+
+    pub fn sort(&mut self) {
+        self.list.sort_unstable();
+    }
+
+    /// For after [`Self::sort`].
+    pub fn name_at(&self, address: u64) -> Option<&str> {
+        let &(start, size, name) = self.list[..self.list.partition_point(|body| body.0 <= address)].last()?;
+        (address - start < size).then(|| self.names.get(name))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Address(u64),
+    Method(LabelId),
 }
 
 #[derive(Default)]
 pub struct Code {
-    /// The start, size and name of each compiled body. A method can have several.
-    bodies: Vec<(u64, u64, NameId)>,
-    is_sorted: bool,
-    names: Names,
+    pub bodies: Bodies,
+    places: Vec<(Place, FrameId)>,
+    frame_by_place: HashMap<Place, FrameId>,
     /// Innermost first.
-    stacks: Vec<(Rc<[u64]>, Option<StackId>)>,
-    index_by_stack: HashMap<Rc<[u64]>, u32>,
+    stack_by_addresses: HashMap<Box<[u64]>, StackId>,
+    without_allocator: HashMap<StackId, StackId>,
     pub has_unnamed_frames: bool,
 }
 
 impl Code {
-    pub fn add_body(&mut self, start: u64, size: u64, name: &str) {
-        self.bodies.push((start, size, self.names.intern(name)));
+    fn frame(&mut self, place: Place, profile: &mut ProfileBuilder) -> FrameId {
+        *self.frame_by_place.entry(place).or_insert_with(|| {
+            let frame = profile.reserve_frame();
+            self.places.push((place, frame));
+            frame
+        })
+    }
+
+    /// The stack in which `caller` has called one of Mono's methods.
+    pub fn call(&mut self, caller: StackId, method: LabelId, profile: &mut ProfileBuilder) -> StackId {
+        let frame = self.frame(Place::Method(method), profile);
+        profile.call(caller, frame)
     }
 
     /// `addresses` has the innermost first.
-    pub fn stack(&mut self, addresses: &[u64]) -> Stack {
-        if addresses.is_empty() {
-            return Stack::EMPTY;
-        }
-        Stack::Addresses(self.index_by_stack.get(addresses).copied().unwrap_or_else(|| {
-            let (addresses, index) = (Rc::<[u64]>::from(addresses), self.stacks.len() as u32);
-            self.index_by_stack.insert(addresses.clone(), index);
-            self.stacks.push((addresses, None));
-            index
-        }))
-    }
-
-    /// For after the last body. Adds to `work` the frames that it had to look up.
-    pub fn resolve(&mut self, stack: Stack, timeline: &mut TimelineBuilder, work: &mut usize) -> StackId {
-        let index = match stack {
-            Stack::Named(stack) => return stack,
-            Stack::Addresses(index) => index as usize,
-        };
-        if !std::mem::replace(&mut self.is_sorted, true) {
-            self.bodies.sort_unstable();
-        }
-        let (addresses, resolved) = &mut self.stacks[index];
-        *resolved.get_or_insert_with(|| {
-            *work += 4 * addresses.len();
-            addresses.iter().rfold(StackId::EMPTY, |caller, &address| {
-                let nearest = self.bodies[..self.bodies.partition_point(|body| body.0 <= address)].last();
-                let label = match nearest.filter(|(start, size, _)| address - start < *size) {
-                    Some(&(.., name)) => timeline.label(self.names.get(name), ""),
-                    None => {
-                        self.has_unnamed_frames = true;
-                        timeline.label(&format!("{address:#x}"), "")
-                    }
-                };
-                timeline.stacks.call(caller, label)
-            })
+    pub fn stack(&mut self, addresses: &[u64], profile: &mut ProfileBuilder) -> StackId {
+        self.stack_by_addresses.get(addresses).copied().unwrap_or_else(|| {
+            let frames: Vec<_> = addresses.iter().rev().map(|&at| self.frame(Place::Address(at), profile)).collect();
+            *self.stack_by_addresses.entry(addresses.into()).or_insert(profile.stack(frames))
         })
     }
+
+    /// `shared` names the addresses of code that another process has described.
+    pub async fn name_frames<'a>(&mut self, shared: &dyn Fn(u64) -> Option<&'a str>, out: &mut Recording<'_>) {
+        self.bodies.sort();
+        (self.frame_by_place, self.stack_by_addresses) = Default::default();
+        for_each(std::mem::take(&mut self.places), &out.pace, |(place, frame)| {
+            let name = match place {
+                Place::Method(label) => out.timeline.name_of(label).to_owned(),
+                Place::Address(address) => {
+                    let name = self.bodies.name_at(address).or_else(|| shared(address));
+                    self.has_unnamed_frames |= name.is_none();
+                    name.map_or_else(|| format!("{address:#x}"), str::to_owned)
+                }
+            };
+            let named = out.profile.frame(profile::Code::named(&name));
+            out.profile.replace_frame(frame, &[named]);
+            NAME_WORK
+        })
+        .await;
+    }
+
+    /// The innermost frames of an allocation's stack are Mono's own way to the profiler. Adds to `work` the frames that
+    /// it had to look at. For after [`Self::name_frames`].
+    pub fn without_allocator(&mut self, stack: StackId, profile: &mut ProfileBuilder, work: &mut usize) -> StackId {
+        *self.without_allocator.entry(stack).or_insert_with(|| {
+            let is_allocator = |name: &&str| name.starts_with("(wrapper alloc)") || name.contains(":__icall_wrapper_");
+            let skipped = names_of(stack, profile).take_while(is_allocator).count();
+            if skipped == 0 {
+                return stack;
+            }
+            let frames: Vec<_> = profile.frames_of(stack).skip(skipped).map(|frame| frame.0).collect();
+            *work += frames.len();
+            profile.stack(frames.into_iter().rev())
+        })
+    }
+}
+
+/// Innermost first. For after [`Code::name_frames`].
+pub fn names_of(stack: StackId, profile: &ProfileBuilder) -> impl Iterator<Item = &str> {
+    let named = profile.frames_of(stack).flat_map(|(frame, _)| profile.replacement(frame));
+    named.map(|frame| profile.names.get(profile.frame_of(frame).name))
 }

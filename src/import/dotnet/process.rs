@@ -1,13 +1,14 @@
 //! What one recorded process puts on the timeline, whichever runtime it ran on.
 
-use super::code::{Code, Stack};
+use super::code::{Code, names_of};
 use super::pacing::for_each;
 use super::samples::Samples;
 use super::threads::{ThreadIndex, Threads};
-use crate::base::steps::Pace;
 use crate::base::text::grouped;
+use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
-use crate::timeline::{CounterUnit, LabelId, StackId, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
+use crate::profile::StackId;
+use crate::timeline::{CounterUnit, LabelId, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 /// The innermost frames that an event's arguments show.
 const SHOWN_FRAMES: usize = 64;
@@ -51,7 +52,7 @@ pub struct Process {
     pub samples: Samples,
     pub contents: Contents,
     /// Instants whose arguments will show a stack.
-    instants: Vec<(At, LabelId, Arguments, Stack)>,
+    instants: Vec<(At, LabelId, Arguments, StackId)>,
 }
 
 impl MemoryTracks {
@@ -67,14 +68,17 @@ impl MemoryTracks {
             top = top.or(Some(track));
             track
         };
-        Self {
+        let tracks = Self {
             heap_size: add("Heap size", TrackKind::Counter),
             live: add("Live at heap shots", TrackKind::Counter),
             allocated: add("Allocated so far", TrackKind::Counter),
             pauses: add("GC pauses", TrackKind::Runtime),
             collections: add("Collections", TrackKind::Runtime),
             root_ranges: add("Root ranges", TrackKind::Runtime),
-        }
+        };
+        // Ranges are lifetimes that only happen to overlap.
+        timeline.track_mut(tracks.root_ranges).flat = true;
+        tracks
     }
 }
 
@@ -127,7 +131,7 @@ impl Process {
     }
 
     /// Takes over `args`, which are started and not finished.
-    pub fn add_instant(&mut self, at: At, label: LabelId, args: &mut Arguments, stack: Stack) {
+    pub fn add_instant(&mut self, at: At, label: LabelId, args: &mut Arguments, stack: StackId) {
         self.instants.push((at, label, std::mem::take(args), stack));
     }
 
@@ -136,7 +140,7 @@ impl Process {
         at: At,
         class: Option<&str>,
         args: &mut Arguments,
-        stack: Stack,
+        stack: StackId,
         timeline: &mut TimelineBuilder,
     ) {
         let name = class.map_or_else(|| "throw".to_owned(), |class| format!("throw {class}"));
@@ -164,25 +168,27 @@ impl Process {
         if phrases.is_empty() { "no calls, samples or collections".to_owned() } else { phrases.join(", ") }
     }
 
-    pub async fn finish(&mut self, timeline: &mut TimelineBuilder, pace: &Pace) {
-        self.threads.finish(timeline, pace).await;
-        self.samples.finish(&mut self.threads, &mut self.code, timeline, pace).await;
-        for_each(std::mem::take(&mut self.instants), pace, |(at, label, mut args, stack)| {
-            let mut work = 4;
-            let stack = self.code.resolve(stack, timeline, &mut work);
-            if stack != StackId::EMPTY {
+    /// Names threads and frames. `shared` names the addresses of code that another process has described.
+    pub async fn finish<'a>(&mut self, shared: &dyn Fn(u64) -> Option<&'a str>, out: &mut Recording<'_>) {
+        self.threads.finish(out.timeline, &out.pace).await;
+        self.code.name_frames(shared, out).await;
+        self.samples.finish_samples(&mut self.threads, out).await;
+        for_each(std::mem::take(&mut self.instants), &out.pace, |(at, label, mut args, stack)| {
+            if stack != StackId::default() {
                 args.key("stack").json(b"[");
-                timeline
-                    .stacks
-                    .frames(stack)
-                    .take(SHOWN_FRAMES)
-                    .for_each(|frame| _ = args.text(timeline.name_of(frame)));
+                names_of(stack, out.profile).take(SHOWN_FRAMES).for_each(|name| _ = args.text(name));
                 args.close(b']');
             }
-            work += args.written_bytes() / 32;
-            timeline.add_instant(self.threads.track(at.thread), label, at.time_ns, args.finish());
+            let work = 4 + args.written_bytes() / 16;
+            out.timeline.add_instant(self.threads.track(at.thread), label, at.time_ns, args.finish());
             work
         })
         .await;
+    }
+
+    /// For after [`Self::finish`], once classes have their names too.
+    pub async fn finish_allocations(&mut self, out: &mut Recording<'_>) {
+        let is_every_object = self.contents.allocation_samples == 0;
+        self.samples.finish_allocations(is_every_object, &self.threads, &mut self.code, out).await;
     }
 }

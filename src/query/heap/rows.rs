@@ -2,8 +2,9 @@
 
 use super::Subject;
 use crate::heap::{ObjectId, Reach, RootId, RootKind, Via};
+use crate::profile::{Key, StackId};
 use crate::query::prelude::*;
-use crate::timeline::{StackId, TrackId};
+use crate::timeline::TrackId;
 
 const PREVIEW_CHARS: usize = 100;
 
@@ -114,13 +115,13 @@ impl Subject<'_> {
         let made = if self.heap.info.sampled { self.heap.nearest_sample(object)? } else { object };
         let (timeline, allocation) = (&self.trace.timeline, self.heap.allocation(made)?);
         let track = allocation.track.and_then(|track| timeline.track(TrackId(track)));
-        let frames = timeline.stacks.frames(StackId(allocation.stack.unwrap_or(0)));
+        let calls = self.trace.profile.calls(StackId(allocation.stack.unwrap_or(0)));
         Some(AllocationRow {
             time_ns: self.time(allocation.time_ns),
             of: (made != object).then(|| self.heap.type_name(made).to_owned()),
             track: allocation.track,
             track_name: track.map(|track| timeline.names.get(track.name).to_owned()),
-            stack: frames.map(|label| timeline.name_of(label).to_owned()).collect(),
+            stack: calls.map(|call| self.trace.profile.name_of(Key::Function(call.0)).to_owned()).collect(),
         })
     }
 }

@@ -168,6 +168,38 @@ fn processes_of_one_file_keep_their_own_symbols() {
 }
 
 #[test]
+fn a_symbol_holds_for_every_process_with_its_mapping() {
+    let mut file = Nettrace::new(V6);
+    file.describe("Universal.Events", 1, "cpu", fields()).describe("Universal.System", 5, "ProcessSymbol", fields());
+    file.describe("Universal.System", 4, "ProcessMapping", fields());
+    for (index, mapping) in [(1, 7), (2, 8), (3, 7)] {
+        file.declare_thread(index, 50 + index, "io").event("Universal.System", 4, fields().raw([mapping, 0x20, 0x60]));
+        file.at(index).with_stack(&[0x40]).event("Universal.Events", 1, fields().u8(1));
+    }
+    file.event("Universal.System", 5, fields().raw([0, 7, 0x30, 0x40]).sized(fields().raw("copy")));
+    let answer = ask(&open(file.finish()), "slices", json!({ "kind": "samples" }));
+    assert_eq!(column(&answer, "name"), ["copy", "0x40", "copy"]);
+}
+
+#[test]
+fn waiting_is_apart_from_running_and_ticks_weigh_their_bytes() {
+    let mut file = Nettrace::new(V4);
+    file.sample(&[0x1010]);
+    for time in [100, 200] {
+        file.at(time).with_stack(&[0x2010]).event("Microsoft-DotNETCore-SampleProfiler", 0, fields().u32(1));
+        let tick = fields().raw([0; 10]).u64(100_000).u64(1).utf16("App.Row");
+        file.with_stack(&[0x1010]).event("Microsoft-Windows-DotNETRuntime", 10, tick);
+    }
+    let trace = open(file.finish());
+    let first = |measure: Option<&str>| {
+        let row = ask(&trace, "top", json!({ "measure": measure }))["rows"][0].clone();
+        (row["name"].as_str().unwrap().to_owned(), row["self"].as_f64().unwrap())
+    };
+    let expected = [("0x1010", 1.0), ("0x2010", 2.0), ("0x1010", 200_000.0)].map(|(name, sum)| (name.to_owned(), sum));
+    assert_eq!([None, Some("native_samples"), Some("alloc_space")].map(first), expected);
+}
+
+#[test]
 fn lost_events_are_counted_from_gaps_and_from_sequence_points() {
     for flavour in FLAVOURS {
         let mut file = Nettrace::new(flavour);
@@ -198,7 +230,7 @@ fn a_damaged_block_is_passed_over_and_a_later_version_refused() {
     let first_block = memchr::memmem::find(&file, b"EventBlock").unwrap();
     file[first_block + 11] += 1;
     let trace = open(file);
-    assert_eq!((trace.timeline.counts().cpu_samples, warnings(&trace, "skipped").len()), (1, 1));
+    assert_eq!((trace.profile.cpu_samples(), warnings(&trace, "skipped").len()), (1, 1));
 
     let mut file = Nettrace::new(V6).finish();
     file[12] = 7;

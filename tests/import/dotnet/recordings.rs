@@ -52,7 +52,7 @@ fn mono_allocations_and_samples() {
 #[test]
 fn coreclr_timeline_with_three_dumps() {
     let trace = open(fixture("dotnet/coreclr-timeline-3dumps.nettrace.gz"));
-    assert_eq!((trace.timeline.counts().cpu_samples, trace.warnings.iter().count()), (9243, 0));
+    assert_eq!((trace.profile.cpu_samples(), trace.warnings.iter().count()), (9243, 0));
     assert!((850..950).contains(&sampled_ms(&trace, "HotA")) && (270..340).contains(&sampled_ms(&trace, "HotB")));
     assert_eq!(column(&ask(&trace, "stats", json!({ "kind": "runtime", "name": "GC pause" })), "count"), [3]);
     assert_eq!(chain(&trace, 2, "Leaks.StaticLeak"), format!("static field Items → {LIST}"));

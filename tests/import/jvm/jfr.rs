@@ -14,7 +14,7 @@ use crate::jvm::{assert_same_in_any_chunks, chain, tally};
 use crate::support::{ask, column, fixture, open, open_all, try_open, warnings};
 
 /// Thread 5 is `main`; stack 1 is `app.Main.main`, and stack 2 is `app.Main.draw` within it.
-fn chunk(first_id: u64, start_ms: u64) -> Chunk {
+pub fn chunk(first_id: u64, start_ms: u64) -> Chunk {
     let mut chunk = Chunk::new(first_id, start_ms);
     chunk.constant("java.lang.Thread", 5, &[S("main"), N(1)]).constant("java.lang.Class", 1, &[S("app/Main")]);
     chunk.constant("Method", 1, &[N(1), S("main")]).constant("Method", 2, &[N(1), S("draw")]);

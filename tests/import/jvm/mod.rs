@@ -5,6 +5,7 @@ mod holders;
 mod hprof;
 mod hprof_writer;
 mod jfr;
+mod jfr_weights;
 mod jfr_writer;
 mod logs;
 mod recorded;

@@ -56,8 +56,9 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     }
     out.pace = out.pace.part(1.0, 1.0);
     let has_shots = log.mono.shots.has_any();
-    log.process.finish(out.timeline, &out.pace).await;
+    log.process.finish(&|_| None, out).await;
     log.mono.finish(&mut log.process, &ADVICE, out).await;
+    log.process.finish_allocations(out).await;
     if !has_shots {
         let (contents, command) = (log.process.describe_contents(), ADVICE.for_roots);
         let cause = format!("This log has no heap shot; it holds {contents}. To record heap shots: {command}");

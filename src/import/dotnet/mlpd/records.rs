@@ -17,10 +17,11 @@ use super::counters::Counters;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
 use crate::import::codec::bytes::Bytes;
-use crate::import::dotnet::code::Stack;
 use crate::import::dotnet::encodings::ReadEncodings;
 use crate::import::dotnet::mono::{Activity, HeapObject, Mono, Registration};
 use crate::import::dotnet::process::{At, Process};
+use crate::import::dotnet::samples::State;
+use crate::profile::StackId;
 use crate::timeline::{LabelId, TimelineBuilder};
 
 const NAME: u8 = 0x02;
@@ -125,9 +126,9 @@ impl Log {
             0x13 | 0x33 => self.mono.leave(*at, buffer.method()?, &self.process, out.timeline),
             NAME | LOAD | UNLOAD => self.read_metadata(tag, buffer, at, thread_id, out.timeline)?,
             _ => match tag & 0xf {
-                0 | 1 => self.read_gc(tag, buffer, *at, out.timeline)?,
+                0 | 1 => self.read_gc(tag, buffer, *at, out)?,
                 6 => self.read_heap(tag, buffer, *at, out)?,
-                _ => self.read_other(tag, buffer, *at, out.timeline)?,
+                _ => self.read_other(tag, buffer, *at, out)?,
             },
         }
         Some(())
@@ -178,20 +179,20 @@ impl Log {
         Some(())
     }
 
-    fn read_gc(&mut self, tag: u8, buffer: &mut Buffer, at: At, timeline: &mut TimelineBuilder) -> Option<()> {
+    fn read_gc(&mut self, tag: u8, buffer: &mut Buffer, at: At, out: &mut Recording) -> Option<()> {
         match tag {
             // An allocation, without and with a backtrace.
             0x00 | 0x10 => {
                 let object =
                     HeapObject { vtable: buffer.pointer()?, address: buffer.object()?, bytes: buffer.number()? };
-                let stack = if tag == 0x10 { self.read_stack(buffer, false, timeline)? } else { Stack::EMPTY };
-                self.mono.allocate(at, object, stack, &mut self.process, timeline);
+                let stack = if tag == 0x10 { self.read_stack(buffer, false, out)? } else { StackId::default() };
+                self.mono.allocate(at, object, stack, &mut self.process, out);
             }
             0x11 => {
                 let [phase, generation] = buffer.bytes.array()?;
-                self.mono.gc_phase(at, phase, generation > 0, &mut self.process, timeline);
+                self.mono.gc_phase(at, phase, generation > 0, &mut self.process, out.timeline);
             }
-            0x21 => timeline.add_counter_value(self.process.memory.heap_size, at.time_ns, buffer.number()? as f64),
+            0x21 => out.timeline.add_counter_value(self.process.memory.heap_size, at.time_ns, buffer.number()? as f64),
             // Moves. The count is of addresses, old and new in turn.
             0x31 => {
                 for _ in 0..buffer.number().filter(|count| count % 2 == 0)? / 2 {
@@ -202,7 +203,7 @@ impl Log {
             0x41 | 0x61 => buffer.skip(3).and_then(|()| buffer.skip_backtrace(tag == 0x61))?,
             0x51 | 0x71 => buffer.skip(2).and_then(|()| buffer.skip_backtrace(tag == 0x71))?,
             0x81 => self.mono.begin(at, Activity::Finalizers),
-            0x91 => self.mono.end(at, Activity::Finalizers, &mut self.process, timeline),
+            0x91 => self.mono.end(at, Activity::Finalizers, &mut self.process, out.timeline),
             // One object's finalizer begins or ends.
             0xa1 | 0xb1 => buffer.skip(1)?,
             _ => return None,
@@ -240,22 +241,22 @@ impl Log {
         Some(())
     }
 
-    fn read_other(&mut self, tag: u8, buffer: &mut Buffer, at: At, timeline: &mut TimelineBuilder) -> Option<()> {
+    fn read_other(&mut self, tag: u8, buffer: &mut Buffer, at: At, out: &mut Recording) -> Option<()> {
         match tag {
             // A compiled method: its code's address and size, and its name.
             0x43 => {
                 let method = buffer.method()?;
                 buffer.skip(2)?;
-                self.mono.symbols.name_method(method, &buffer.text()?, timeline);
+                self.mono.symbols.name_method(method, &buffer.text()?, out.timeline);
                 self.process.contents.compilations += 1;
             }
             // A throw, without and with a backtrace.
             0x04 | 0x84 => {
                 let mut args = Arguments::default();
                 args.start().key("object").address(buffer.object()?);
-                let stack = if tag == 0x84 { self.read_stack(buffer, false, timeline)? } else { Stack::EMPTY };
-                let stack = self.mono.stack_or_calls(at.thread, stack, timeline);
-                self.process.add_exception(at, None, &mut args, stack, timeline);
+                let stack = if tag == 0x84 { self.read_stack(buffer, false, out)? } else { StackId::default() };
+                let stack = self.mono.stack_or_calls(at.thread, stack, &mut self.process, out.profile);
+                self.process.add_exception(at, None, &mut args, stack, out.timeline);
             }
             // An exception clause: its type, index, method and exception.
             0x14 => drop((buffer.bytes.u8()?, buffer.number()?, buffer.method()?, buffer.object()?)),
@@ -265,20 +266,20 @@ impl Log {
                 buffer.skip_backtrace(tag == 0x85)?;
                 match outcome {
                     1 => self.mono.begin(at, Activity::Contention),
-                    _ => self.mono.end(at, Activity::Contention, &mut self.process, timeline),
+                    _ => self.mono.end(at, Activity::Contention, &mut self.process, out.timeline),
                 }
             }
             // A sample: the thread, native addresses, and a backtrace.
             0x07 => {
                 let (thread_id, native_frames) = (buffer.pointer()?, buffer.number()?);
                 buffer.skip(native_frames)?;
-                let stack = self.read_stack(buffer, true, timeline)?;
-                self.process.samples.add(thread_id, at.time_ns, stack);
+                let stack = self.read_stack(buffer, true, out)?;
+                self.process.samples.add(thread_id, at.time_ns, stack, State::OnCpu);
             }
             // A native symbol: address, size and name.
             0x17 => drop((buffer.skip(2)?, buffer.text()?)),
             0x37 => self.counters.read_definitions(&mut buffer.bytes)?,
-            0x47 => self.counters.read_values(&mut buffer.bytes, at.time_ns, &self.process, timeline)?,
+            0x47 => self.counters.read_values(&mut buffer.bytes, at.time_ns, &self.process, out.timeline)?,
             // A buffer of code: type, address, size, and for a specific trampoline its name.
             0x18 => {
                 let kind = buffer.bytes.u8()?;
@@ -295,19 +296,18 @@ impl Log {
         Some(())
     }
 
-    fn read_stack(
-        &mut self,
-        buffer: &mut Buffer,
-        is_innermost_first: bool,
-        timeline: &mut TimelineBuilder,
-    ) -> Option<Stack> {
+    fn read_stack(&mut self, buffer: &mut Buffer, is_innermost_first: bool, out: &mut Recording) -> Option<StackId> {
         self.frames.clear();
         for _ in 0..buffer.number()? {
-            self.frames.push(self.mono.symbols.method(buffer.method()?, timeline));
+            self.frames.push(self.mono.symbols.method(buffer.method()?, out.timeline));
         }
         if is_innermost_first {
             self.frames.reverse();
         }
-        Some(Stack::Named(timeline.stacks.intern(self.frames.iter().copied())))
+        Some(
+            self.frames
+                .iter()
+                .fold(StackId::default(), |caller, &method| self.process.code.call(caller, method, out.profile)),
+        )
     }
 }

@@ -11,12 +11,12 @@ use super::shots::{HeapObject, Shots};
 use crate::base::warnings::WarningKind;
 use crate::heap::{Allocation, ObjectId};
 use crate::import::Recording;
-use crate::import::dotnet::code::Stack;
 use crate::import::dotnet::dump::Dump;
 use crate::import::dotnet::pacing::{for_each, repeat};
 use crate::import::dotnet::process::{At, Process};
 use crate::import::dotnet::threads::ThreadIndex;
-use crate::timeline::{StackId, TimelineBuilder};
+use crate::profile::{ProfileBuilder, StackId};
+use crate::timeline::TimelineBuilder;
 
 /// The least time between two values of the counter of allocated bytes.
 const COUNTER_STEP_NS: i64 = 1_000_000;
@@ -31,7 +31,7 @@ enum Change {
         address: u64,
         vtable: u32,
         bytes: u32,
-        stack: Stack,
+        stack: StackId,
     },
     Moved {
         from: u64,
@@ -59,7 +59,6 @@ struct Replay {
     /// The next entry of each log, earliest first.
     next: BinaryHeap<Reverse<(i64, Place)>>,
     origin_by_address: HashMap<u64, Place>,
-    stack_without_allocator: HashMap<StackId, StackId>,
     allocated_bytes: u64,
     /// When the counter last got a value, and the time of the latest allocation if it has not got that yet.
     counted_ns: Option<i64>,
@@ -73,7 +72,7 @@ impl Log {
 }
 
 impl Allocations {
-    pub fn add(&mut self, at: At, object: HeapObject, stack: Stack) {
+    pub fn add(&mut self, at: At, object: HeapObject, stack: StackId) {
         let bytes = object.bytes.try_into().unwrap_or(u32::MAX);
         self.has_allocations = true;
         self.push(at, Change::Made { address: object.address, vtable: object.vtable as u32, bytes, stack });
@@ -114,7 +113,7 @@ impl Allocations {
             } else {
                 let dump = shots.dump(shot);
                 let objects = (0..dump.builder.heap().node_count() as u32).map(ObjectId);
-                for_each(objects, &out.pace, |object| replay.look_up(object, dump, logs, process, out.timeline)).await;
+                for_each(objects, &out.pace, |object| replay.look_up(object, dump, logs, process, out.profile)).await;
             }
             out.pace.pause(1.0).await;
         }
@@ -170,12 +169,12 @@ impl Replay {
 
     /// Tells an object where it was made, and answers how much work that was.
     fn look_up(
-        &mut self,
+        &self,
         object: ObjectId,
         dump: &mut Dump,
         logs: &[Log],
         process: &mut Process,
-        timeline: &mut TimelineBuilder,
+        profile: &mut ProfileBuilder,
     ) -> usize {
         let mut work = 1;
         if let Some(&(thread, entry)) = self.origin_by_address.get(&dump.builder.heap().id(object))
@@ -183,23 +182,10 @@ impl Replay {
             && vtable == dump.type_key(object) as u32
         {
             let track = Some(process.threads.track(ThreadIndex(thread as usize)).0);
-            let stack = process.code.resolve(stack, timeline, &mut work);
-            let stack = *self
-                .stack_without_allocator
-                .entry(stack)
-                .or_insert_with(|| without_allocator(stack, timeline, &mut work));
-            let stack = Some(stack).filter(|&stack| stack != StackId::EMPTY);
+            let stack = Some(process.code.without_allocator(stack, profile, &mut work))
+                .filter(|&stack| stack != StackId::default());
             dump.builder.set_allocation(object, Allocation { time_ns, track, stack: stack.map(|stack| stack.0) });
         }
         work
     }
-}
-
-/// The innermost frames of an allocation's stack are the runtime's own way to the profiler.
-fn without_allocator(stack: StackId, timeline: &mut TimelineBuilder, work: &mut usize) -> StackId {
-    let is_allocator = |name: &str| name.starts_with("(wrapper alloc)") || name.contains(":__icall_wrapper_");
-    let frames = timeline.stacks.frames(stack).skip_while(|&frame| is_allocator(timeline.name_of(frame)));
-    let frames: Vec<_> = frames.collect();
-    *work += frames.len();
-    timeline.stacks.intern(frames.into_iter().rev())
 }

@@ -1,6 +1,8 @@
 //! The methods that one thread has entered and not yet left.
 
-use crate::timeline::{LabelId, StackId, TimelineBuilder, TrackId};
+use crate::import::dotnet::code::Code;
+use crate::profile::{ProfileBuilder, StackId};
+use crate::timeline::{LabelId, TimelineBuilder, TrackId};
 
 /// How far down an exit looks for its method, when the exits above it are missing.
 const SEARCHED_CALLS: usize = 128;
@@ -20,7 +22,7 @@ pub struct Calls(Vec<Call>);
 impl Calls {
     #[inline]
     pub fn enter(&mut self, method: u64, label: LabelId, start_ns: i64) {
-        self.0.push(Call { method, label, start_ns, stack: StackId::EMPTY });
+        self.0.push(Call { method, label, start_ns, stack: StackId::default() });
     }
 
     /// Answers how many calls it closed: one, unless records are missing.
@@ -34,11 +36,11 @@ impl Calls {
         count as u64
     }
 
-    pub fn stack(&mut self, timeline: &mut TimelineBuilder) -> StackId {
-        let known = self.0.iter().rposition(|call| call.stack != StackId::EMPTY);
-        let mut stack = known.map_or(StackId::EMPTY, |known| self.0[known].stack);
+    pub fn stack(&mut self, code: &mut Code, profile: &mut ProfileBuilder) -> StackId {
+        let known = self.0.iter().rposition(|call| call.stack != StackId::default());
+        let mut stack = known.map_or(StackId::default(), |known| self.0[known].stack);
         for call in &mut self.0[known.map_or(0, |known| known + 1)..] {
-            stack = timeline.stacks.call(stack, call.label);
+            stack = code.call(stack, call.label, profile);
             call.stack = stack;
         }
         stack

@@ -16,12 +16,13 @@ use shots::Shots;
 pub use symbols::Advice;
 use symbols::Symbols;
 
-use super::code::Stack;
 use super::process::{At, Process};
+use super::samples::Allocated;
 use super::threads::ThreadIndex;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::timeline::{StackId, TimelineBuilder};
+use crate::profile::{ProfileBuilder, StackId};
+use crate::timeline::TimelineBuilder;
 
 pub const PHASE_STOPPING_WORLD: u8 = 6;
 const PHASE_COLLECTING: u8 = 0;
@@ -77,24 +78,21 @@ impl Mono {
     }
 
     /// Mono leaves backtraces out while it records calls; the open calls are the stack then.
-    pub fn stack_or_calls(&mut self, thread: ThreadIndex, stack: Stack, timeline: &mut TimelineBuilder) -> Stack {
-        match stack {
-            Stack::Named(StackId::EMPTY) => Stack::Named(self.state(thread).calls.stack(timeline)),
-            stack => stack,
-        }
+    pub fn stack_or_calls(
+        &mut self,
+        thread: ThreadIndex,
+        stack: StackId,
+        process: &mut Process,
+        profile: &mut ProfileBuilder,
+    ) -> StackId {
+        if stack == StackId::default() { self.state(thread).calls.stack(&mut process.code, profile) } else { stack }
     }
 
-    pub fn allocate(
-        &mut self,
-        at: At,
-        object: HeapObject,
-        stack: Stack,
-        process: &mut Process,
-        timeline: &mut TimelineBuilder,
-    ) {
-        let label = self.symbols.allocation_label(object.vtable, timeline);
-        timeline.add_instant(process.threads.track(at.thread), label, at.time_ns, &[]);
-        let stack = self.stack_or_calls(at.thread, stack, timeline);
+    pub fn allocate(&mut self, at: At, object: HeapObject, stack: StackId, process: &mut Process, out: &mut Recording) {
+        let label = self.symbols.allocation_label(object.vtable, out.timeline);
+        out.timeline.add_instant(process.threads.track(at.thread), label, at.time_ns, &[]);
+        let stack = self.stack_or_calls(at.thread, stack, process, out.profile);
+        process.samples.add_allocation(at.thread, Allocated { time_ns: at.time_ns, stack, label, bytes: object.bytes });
         self.allocations.add(at, object, stack);
         process.contents.allocations += 1;
     }

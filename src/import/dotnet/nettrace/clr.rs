@@ -13,9 +13,11 @@ use hashbrown::HashMap;
 
 use super::collections::Collections;
 use super::event::Event;
+use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
 use crate::import::dotnet::encodings::ReadEncodings;
 use crate::import::dotnet::process::Process;
+use crate::import::dotnet::samples::Allocated;
 use crate::import::dotnet::type_names::source_form;
 use crate::timeline::TimelineBuilder;
 
@@ -37,8 +39,8 @@ pub struct Clr {
 }
 
 impl Clr {
-    pub fn read(&mut self, mut event: Event, process: &mut Process, timeline: &mut TimelineBuilder) -> Option<()> {
-        let args = self.args.start();
+    pub fn read(&mut self, mut event: Event, process: &mut Process, out: &mut Recording) -> Option<()> {
+        let (args, timeline) = (self.args.start(), &mut *out.timeline);
         match event.metadata.event_id {
             id @ (FINALIZERS_BEGIN | CONTENTION_BEGIN | COMPILING) => {
                 let method = if id == COMPILING { event.payload.u64_le()? } else { 0 };
@@ -58,7 +60,7 @@ impl Clr {
             THROW => {
                 let class = source_form(&event.payload.utf16()?);
                 args.key("message").text(&event.payload.utf16()?);
-                let (at, stack) = (event.at(process, timeline), process.code.stack(event.stack));
+                let (at, stack) = (event.at(process, timeline), process.code.stack(event.stack, out.profile));
                 process.add_exception(at, Some(&class), args, stack, timeline);
             }
             ALLOCATION_TICK => {
@@ -66,8 +68,9 @@ impl Clr {
                 let (bytes, _type) = (event.payload.u64_le()?, event.pointer()?);
                 let label =
                     timeline.label(&format!("new {}", source_form(&event.payload.utf16()?)), "allocation sample");
-                let (at, stack) = (event.at(process, timeline), process.code.stack(event.stack));
+                let (at, stack) = (event.at(process, timeline), process.code.stack(event.stack, out.profile));
                 process.add_instant(at, label, args.key("bytesSinceLastSample").unsigned(bytes), stack);
+                process.samples.add_allocation(at.thread, Allocated { time_ns: at.time_ns, stack, label, bytes });
                 process.contents.allocation_samples += 1;
             }
             _ => self.collections.read(event, process, timeline)?,
@@ -81,7 +84,7 @@ impl Clr {
         let (method, _module, start, size) = (bytes.u64_le()?, bytes.u64_le()?, bytes.u64_le()?, bytes.u32_le()?);
         bytes.take(8)?;
         let name = format!("{}.{}", source_form(&bytes.utf16()?), bytes.utf16()?);
-        process.code.add_body(start, size.into(), &name);
+        process.code.bodies.add(start, size.into(), &name);
         Some((method, name))
     }
 

@@ -45,35 +45,30 @@ impl MonoProvider {
             36 => {
                 let (class, mut args) = (event.payload.u64_le()?, Arguments::default());
                 args.start().key("object").address(event.pointer()?);
-                let stack = mono.stack_or_calls(at.thread, process.code.stack(event.stack), out.timeline);
+                let stack =
+                    mono.stack_or_calls(at.thread, process.code.stack(event.stack, out.profile), process, out.profile);
                 process.add_exception(at, mono.symbols.class_name(class), &mut args, stack, out.timeline);
             }
-            38..=41 => self.read_gc(event, at, process, out.timeline)?,
+            38..=41 => self.read_gc(event, at, process, out)?,
             48..=53 => self.read_heap(event, at, out)?,
             _ => self.read_names(event, at, process, out.timeline)?,
         }
         Some(())
     }
 
-    fn read_gc(
-        &mut self,
-        mut event: Event,
-        at: At,
-        process: &mut Process,
-        timeline: &mut TimelineBuilder,
-    ) -> Option<()> {
+    fn read_gc(&mut self, mut event: Event, at: At, process: &mut Process, out: &mut Recording) -> Option<()> {
         match event.metadata.event_id {
             38 => {
                 let (phase, generation) = (event.payload.u8()?, event.payload.u32_le()?);
                 if phase == PHASE_STOPPING_WORLD {
                     self.pause = Some(at);
                 }
-                self.mono.gc_phase(at, phase, generation > 0, process, timeline);
+                self.mono.gc_phase(at, phase, generation > 0, process, out.timeline);
             }
             39 => {
                 let (vtable, address, bytes) = (event.payload.u64_le()?, event.pointer()?, event.payload.u64_le()?);
-                let stack = process.code.stack(event.stack);
-                self.mono.allocate(at, HeapObject { address, vtable, bytes }, stack, process, timeline);
+                let stack = process.code.stack(event.stack, out.profile);
+                self.mono.allocate(at, HeapObject { address, vtable, bytes }, stack, process, out);
             }
             40 => {
                 // Moves are written once the world runs again, when the old addresses may already have new objects.
@@ -82,7 +77,7 @@ impl MonoProvider {
                     self.mono.move_object(at, event.pointer()?, event.pointer()?);
                 }
             }
-            _ => timeline.add_counter_value(process.memory.heap_size, at.time_ns, event.payload.u64_le()? as f64),
+            _ => out.timeline.add_counter_value(process.memory.heap_size, at.time_ns, event.payload.u64_le()? as f64),
         }
         Some(())
     }

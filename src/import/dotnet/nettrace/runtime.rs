@@ -6,11 +6,12 @@ use super::event::Event;
 use super::event_source::EventSources;
 use super::metadata::Provider;
 use super::mono_provider::{ADVICE, MonoProvider};
-use super::universal;
+use super::universal::{SharedSymbols, Universal};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::dotnet::encodings::ReadEncodings;
 use crate::import::dotnet::process::Process;
+use crate::import::dotnet::samples::State;
 use crate::timeline::TimelineBuilder;
 
 const NO_RUNDOWN: &str = "Frames are shown by address: the rundown that names them is written when recording stops, and \
@@ -19,12 +20,16 @@ const NO_RUNDOWN: &str = "Frames are shown by address: the rundown that names th
 const RUNDOWN_METHOD: u32 = 144;
 const PROCESS_INFO: u32 = 1;
 
+/// The payload of a sample whose thread was outside managed code.
+const EXTERNAL: u32 = 1;
+
 pub struct Runtime {
     pub process: Process,
     clr: Clr,
     bulk: BulkEvents,
     provider: MonoProvider,
     sources: EventSources,
+    universal: Universal,
     has_rundown: bool,
     has_command_line: bool,
 }
@@ -41,18 +46,19 @@ impl Runtime {
             bulk: BulkEvents::default(),
             provider: MonoProvider::default(),
             sources: EventSources::default(),
+            universal: Universal::default(),
             has_rundown: false,
             has_command_line: false,
         }
     }
 
     /// `None` if the payload is too short. Later versions of an event only append to it.
-    pub fn read(&mut self, mut event: Event, out: &mut Recording) -> Option<()> {
+    pub fn read(&mut self, mut event: Event, shared: &mut SharedSymbols, out: &mut Recording) -> Option<()> {
         let process = &mut self.process;
         match (event.metadata.provider, event.metadata.event_id) {
             (Provider::Runtime, _) => {
                 self.bulk.read(&mut event, out)?;
-                self.clr.read(event, process, out.timeline)?;
+                self.clr.read(event, process, out)?;
             }
             (Provider::Rundown, RUNDOWN_METHOD) => {
                 let (method, name) = Clr::read_method(&mut event, process)?;
@@ -63,8 +69,9 @@ impl Runtime {
                 self.has_rundown = true;
             }
             (Provider::Sampler, _) => {
-                let stack = process.code.stack(event.stack);
-                process.samples.add(event.thread_id, event.time_ns, stack);
+                let stack = process.code.stack(event.stack, out.profile);
+                let state = if event.payload.u32_le() == Some(EXTERNAL) { State::External } else { State::Managed };
+                process.samples.add(event.thread_id, event.time_ns, stack, state);
             }
             (Provider::EventPipe, PROCESS_INFO) if !self.has_command_line => {
                 let command_line = event.payload.utf16()?;
@@ -76,7 +83,7 @@ impl Runtime {
                 self.has_command_line = true;
             }
             (Provider::MonoProfiler, _) => self.provider.read(event, process, out)?,
-            (Provider::Universal, _) => universal::read(event, process, out.timeline)?,
+            (Provider::Universal, _) => self.universal.read(event, process, shared, out)?,
             (Provider::EventSource, _) => self.sources.read(event, process, out.timeline),
             (Provider::Rundown | Provider::EventPipe | Provider::Undescribed, _) => {}
         }
@@ -95,14 +102,16 @@ impl Runtime {
         self.bulk.has_heap() || self.provider.mono.shots.has_any()
     }
 
-    pub async fn finish(mut self, is_cut: bool, out: &mut Recording<'_>) {
+    pub async fn finish(mut self, is_cut: bool, shared: &SharedSymbols, out: &mut Recording<'_>) {
         let process = &mut self.process;
         self.clr.collections.finish(process, out.timeline);
-        process.finish(out.timeline, &out.pace).await;
-        self.provider.mono.finish(process, &ADVICE, out).await;
-        self.bulk.finish(is_cut, out).await;
         // Machine-wide samples have symbols of their own, and no rundown.
-        if process.code.has_unnamed_frames && !self.has_rundown && !process.samples.skips_waiting_threads {
+        let lacks_rundown = !self.has_rundown && !self.universal.has_samples;
+        process.finish(&self.universal.into_namer(shared), out).await;
+        self.provider.mono.finish(process, &ADVICE, out).await;
+        process.finish_allocations(out).await;
+        self.bulk.finish(is_cut, out).await;
+        if process.code.has_unnamed_frames && lacks_rundown {
             out.warnings.note(WarningKind::NotRecorded, NO_RUNDOWN, None);
         }
     }

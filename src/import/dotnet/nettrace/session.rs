@@ -19,6 +19,7 @@ use super::event::Event;
 use super::metadata::Metadata;
 use super::rows::{Row, Rows};
 use super::runtime::Runtime;
+use super::universal::SharedSymbols;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::bytes::Bytes;
@@ -47,6 +48,7 @@ pub struct Session {
     /// The time of the latest event or sequence point.
     now_ns: i64,
     runtimes: Vec<Runtime>,
+    symbols: SharedSymbols,
     runtime_by_process: HashMap<u64, usize>,
 }
 
@@ -175,7 +177,11 @@ impl Session {
             let (activity, opcode) = self.label_lists.get(&row.label_list).copied().unwrap_or((row.activity, 0));
             let opcode = if opcode == 0 { metadata.opcode } else { opcode };
             let stack = self.stacks.get(&row.stack).map_or(&[][..], Vec::as_slice);
-            runtime.read(Event { metadata, time_ns, thread_id, stack, activity, opcode, pointer_bytes, payload }, out)
+            runtime.read(
+                Event { metadata, time_ns, thread_id, stack, activity, opcode, pointer_bytes, payload },
+                &mut self.symbols,
+                out,
+            )
         });
         if read.is_none() {
             out.warnings.note(
@@ -218,7 +224,7 @@ impl Session {
     }
 
     /// `is_cut` says that the file lacks its end mark.
-    pub async fn finish(self, is_cut: bool, out: &mut Recording<'_>) {
+    pub async fn finish(mut self, is_cut: bool, out: &mut Recording<'_>) {
         if !self.runtimes.iter().any(Runtime::has_heap) {
             let contents = match &self.runtimes[..] {
                 [] => "no events".to_owned(),
@@ -229,9 +235,10 @@ impl Session {
             out.warnings.note(WarningKind::NotRecorded, &cause, None);
         }
         out.pace = out.pace.part(1.0, 1.0);
+        self.symbols.values_mut().for_each(|bodies| bodies.sort());
         for runtime in self.runtimes {
             out.pause(1.0).await;
-            runtime.finish(is_cut, out).await;
+            runtime.finish(is_cut, &self.symbols, out).await;
         }
     }
 }

@@ -266,5 +266,7 @@ pub fn is_invented(name: &str) -> bool {
 
 /// Whether a field is one that a compiler made for a variable that a lambda or an inner class uses.
 fn is_captured(name: &str) -> bool {
-    ["arg$", "val$", "this$", "f$"].iter().any(|prefix| name.starts_with(prefix))
+    // Kotlin puts a bare `$` before a variable's name, and two before other fields of its own.
+    let is_kotlins = name.starts_with('$') && !name.starts_with("$$") && name != "$VALUES" && name != "$ENTRIES";
+    is_kotlins || ["arg$", "val$", "this$", "f$"].iter().any(|prefix| name.starts_with(prefix))
 }

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::metadata::{Encoding, Field, Metadata, Type};
+use super::metadata::{Encoding, Field, Metadata, Type, Unit};
 use super::wire::{self, Header, Text, number};
 use crate::base::limits::MAX_NAME_BYTES;
 use crate::base::steps::Pace;
@@ -209,6 +209,15 @@ impl<'a> Value<'a> {
 
     pub fn integer_at(self, name: &str) -> Option<i64> {
         self.get(name)?.integer()
+    }
+
+    /// A span of time, in whichever unit its field has.
+    pub fn span_ns_at(self, name: &str) -> Option<i64> {
+        let (member, span) = (self.member(name)?, self.integer_at(name)?);
+        Some(match member.field.unit {
+            Unit::Span(unit_ns) => span.saturating_mul(unit_ns),
+            _ => self.chunk.header.span_ns(span),
+        })
     }
 
     pub fn text_at(self, name: &str) -> Option<Cow<'a, str>> {

@@ -1,9 +1,10 @@
-//! Puts events on the timeline, and old objects into heaps.
+//! Puts events on the timeline, samples into the profile, and old objects into heaps.
 
 use super::chunk::{Chunk, Value};
 use super::describe::Describer;
 use super::old_objects::OldObjects;
 use super::plan::{COUNTERS, Plan, Section};
+use super::samples::Samples;
 use super::tracks::{Row, Tracks};
 use crate::base::warnings::WarningKind;
 use crate::heap::{Allocation, HeapBuilder};
@@ -19,6 +20,7 @@ const HOW_TO_RECORD: &str = "Record with `java -XX:StartFlightRecording=settings
 #[derive(Default)]
 pub struct Events {
     tracks: Tracks,
+    samples: Samples,
     /// By the current chunk's types.
     plans: Vec<Option<(Plan, LabelId)>>,
     describer: Describer,
@@ -36,6 +38,8 @@ impl Events {
     pub fn begin_chunk(&mut self, chunk: &Chunk, chunk_ns: i64) {
         self.plans = vec![None; chunk.metadata.types.len()];
         (self.describer, self.chunk_ns) = (Describer::default(), chunk_ns);
+        self.tracks.begin_chunk();
+        self.samples.begin_chunk();
     }
 
     /// `None` for an event that is not as its chunk describes it, or lacks what its type is read for.
@@ -49,9 +53,13 @@ impl Events {
         let start_ticks = event.integer_at("startTime")?;
         let start_ns = self.time_ns(chunk, start_ticks);
         match plan {
-            Plan::Sample { in_native_code } => {
-                return self.tracks.add_sample(event, start_ns, in_native_code, out.timeline);
+            Plan::Sample(kind) => {
+                let added = self.samples.add(event, kind, start_ns, &mut self.tracks, out);
+                if !kind.is_event() {
+                    return added;
+                }
             }
+            Plan::Setting => drop(self.samples.read_setting(event)),
             Plan::Counters(first, count) => {
                 (first..first + count).for_each(|index| self.add_counter_value(index, event, start_ns, out.timeline));
                 return Some(());
@@ -89,8 +97,10 @@ impl Events {
         let (start_ns, mut end_ns) = times_ns;
         let track = match (plan, event.get("eventThread")) {
             (Plan::Collector(name), _) => self.tracks.named(Section::Memory, name, TrackKind::Runtime, timeline),
-            (Plan::Program | Plan::Call, Some(thread)) => self.tracks.of_thread(thread, Row::Program, timeline),
-            (Plan::Runtime | Plan::CollectorTask, Some(thread)) => {
+            (Plan::Program | Plan::Call | Plan::Sample(_), thread @ Some(_)) => {
+                self.tracks.of_thread(thread, Row::Program, timeline)
+            }
+            (Plan::Runtime | Plan::CollectorTask, thread @ Some(_)) => {
                 self.tracks.of_thread(thread, Row::Runtime, timeline)
             }
             _ => {
@@ -135,17 +145,18 @@ impl Events {
             return Some(());
         }
         out.timeline.extend_to(time_ns).then_some(())?;
-        let allocation = self.allocation(event, out.timeline);
+        let allocation = self.allocation(event, out);
         let heap = self.old_objects.get_or_insert_with(|| OldObjects::new(time_ns, out));
         if plan == Plan::OldObject { heap.add(event, allocation) } else { heap.add_live(event, allocation) }
     }
 
-    fn allocation(&mut self, event: Value, timeline: &mut TimelineBuilder) -> Option<Allocation> {
+    fn allocation(&mut self, event: Value, out: &mut Recording) -> Option<Allocation> {
+        let timeline = &mut *out.timeline;
         let time_ns = self.time_ns(event.chunk, event.integer_at("allocationTime")?);
         timeline.extend_to(time_ns).then_some(())?;
         let track = event.get("eventThread").map(|thread| {
             let is_shown = self.tracks.has_row(thread, Row::Program);
-            let track = self.tracks.of_thread(thread, Row::Program, timeline);
+            let track = self.tracks.of_thread(Some(thread), Row::Program, timeline);
             // An empty track is hidden, and the object would have no place.
             if !is_shown {
                 let label = timeline.label("Old object allocated", &event.of_type().name);
@@ -153,24 +164,20 @@ impl Events {
             }
             track.0
         });
-        let stack = event.get("stackTrace").map(|trace| self.tracks.stack(trace, timeline).0);
+        let stack = event.get("stackTrace").map(|_| self.samples.stack(event, out.profile).0);
         Some(Allocation { time_ns, track, stack })
     }
 
-    fn end_heap(&mut self) {
+    pub fn end_heap(&mut self) {
         if let Some(heap) = self.old_objects.take() {
             (self.heaps, self.has_chains) = (self.heaps + 1, self.has_chains || heap.has_chains());
             self.ended_heaps.push(heap.finish(self.has_chains));
         }
     }
 
-    pub fn end_chunk(&mut self, out: &mut Recording) {
-        self.tracks.end_chunk(out.timeline);
-        self.end_heap();
-    }
-
-    /// Says what the recording lacks for finding leaks.
-    pub fn end_file(&self, out: &mut Recording) {
+    /// Also says what the recording lacks for finding leaks.
+    pub fn end_file(self, out: &mut Recording) {
+        self.samples.finish(out);
         let lack = match (self.heaps, self.has_chains) {
             (0, _) => "This recording has events but no old-object samples, so it cannot show leaks",
             (_, false) => "This recording has old-object samples, but not the chains that keep them alive",

@@ -9,6 +9,7 @@ mod events;
 mod metadata;
 mod old_objects;
 mod plan;
+mod samples;
 mod tracks;
 mod wire;
 
@@ -71,7 +72,6 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     }
     match refusal.filter(|_| !has_read_chunk) {
         Some(refusal) => return Err(refusal),
-        None if out.out_of_memory => {}
         None => events.end_file(out),
     }
     Ok(())
@@ -180,7 +180,7 @@ async fn read_events(chunk: &Chunk, events: &mut Events, input: &mut Input, out:
         }
         has_more = !out.out_of_memory && read_some_events(chunk, &mut at, events, out).is_some();
         if !has_more {
-            events.end_chunk(out);
+            events.end_heap();
         }
         let done = at as f64 / chunk.bytes.len() as f64;
         for builder in events.ended_heaps.drain(..) {

@@ -46,6 +46,33 @@ pub const COUNTERS: &[Counter] = &[
     counter("ExceptionStatistics", &["throwables"], Section::Jvm, "Throwables created"),
 ];
 
+/// The kinds of event that have a weight, in the order of their measures.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Sampled {
+    /// A thread that runs Java code.
+    Execution,
+    CpuTime,
+    /// Any thread, by async-profiler.
+    Wall,
+    /// An estimate of the bytes allocated since the last.
+    Allocation,
+    /// A thread's new buffer to allocate from, or an object too big for one.
+    Buffer,
+    Monitor,
+    /// A park that waits for a lock.
+    Lock,
+    Park,
+    /// A thread in native code, which is mostly blocked.
+    Native,
+}
+
+impl Sampled {
+    /// Whether it is also a slice or an instant on its thread.
+    pub fn is_event(self) -> bool {
+        (Self::Allocation..=Self::Park).contains(&self)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Plan {
     /// A slice or an instant on its thread.
@@ -58,9 +85,7 @@ pub enum Plan {
     Collector(&'static str),
     /// A slice named by its `name` field, on the thread of one of the collector's workers.
     CollectorTask,
-    Sample {
-        in_native_code: bool,
-    },
+    Sample(Sampled),
     /// The first of its [`COUNTERS`], and how many there are.
     Counters(usize, usize),
     /// A call on its thread, named by its `method` field.
@@ -80,8 +105,14 @@ impl Plan {
             return Self::Counters(first, COUNTERS.iter().filter(|counter| counter.event == name).count());
         }
         match name {
-            "ExecutionSample" | "CPUTimeSample" | "WallClockSample" => Self::Sample { in_native_code: false },
-            "NativeMethodSample" => Self::Sample { in_native_code: true },
+            "ExecutionSample" => Self::Sample(Sampled::Execution),
+            "CPUTimeSample" => Self::Sample(Sampled::CpuTime),
+            "WallClockSample" => Self::Sample(Sampled::Wall),
+            "NativeMethodSample" => Self::Sample(Sampled::Native),
+            "ObjectAllocationSample" => Self::Sample(Sampled::Allocation),
+            "ObjectAllocationInNewTLAB" | "ObjectAllocationOutsideTLAB" => Self::Sample(Sampled::Buffer),
+            "JavaMonitorEnter" => Self::Sample(Sampled::Monitor),
+            "ThreadPark" => Self::Sample(Sampled::Park),
             "GarbageCollection" => Self::Collector("Collections"),
             _ if name.starts_with("GCPhasePause") => Self::Collector("GC pauses"),
             _ if name.starts_with("GCPhaseConcurrent") => Self::Collector("Concurrent GC"),
