@@ -163,6 +163,11 @@ impl Heap {
         self.info.unrecorded.as_ref().filter(|_| self.index.unrecorded.contains(object.index())).map(|why| &*why.0)
     }
 
+    /// A heap that counts backing stores with their owners cannot do so without its references.
+    pub fn is_counted_like(&self, other: &Self) -> bool {
+        self.has_edges() == other.has_edges() || !(self.info.hides_empty_objects || other.info.hides_empty_objects)
+    }
+
     /// Whether an object without a chain really has none.
     pub fn has_all_chains(&self) -> bool {
         !self.info.sampled && self.info.incomplete.is_none()

@@ -3,6 +3,7 @@
 //! An importer fills a [`HeapBuilder`] for each heap and gives it to [`Heaps::add`]. All that is particular to a runtime
 //! arrives as data: the [`Habit`] of each type, the [`EdgeKind`] of each edge, the rank of each [`Root`].
 
+mod age;
 mod breakdown;
 mod build;
 mod census;
@@ -31,7 +32,10 @@ pub use holders::{Holder, Holders, MAX_LISTED_HOLDERS};
 pub use index::Detail;
 pub use leaks::blame::Blame;
 pub use leaks::groups::{Above, ChainGroup, ChainGroups};
-pub use leaks::list::{Growth, Leak, LeakMembers, Population, find_leaks};
+pub use leaks::names::short_type_name;
+pub use leaks::row::{Findings, Leak, LeakMembers, Population};
+pub use leaks::verdict::find_leaks;
+pub use leaks::weigh::{LeakKind, Verdict};
 pub use model::edge::{Edge, EdgeKind, FieldId, MAX_OBJECTS, ObjectId, Via};
 pub use model::graph::{Allocation, Heap, Tally};
 pub use model::habits::{Habit, Role, TypeId};
@@ -68,7 +72,7 @@ impl Heaps {
         self.tables.push(table);
     }
 
-    /// In the order of their files and then by time.
+    /// Oldest first where they tell their [`Age`]; otherwise in the order of their files and then by time.
     pub fn all(&self) -> &[Heap] {
         &self.heaps
     }
@@ -86,6 +90,7 @@ impl Heaps {
     /// Called once, after the last file.
     pub async fn index(mut self, warnings: &mut Warnings, pace: &Pace) -> Self {
         self.rename(warnings);
+        self.heaps = age::oldest_first(self.heaps, &pace.part(0.0, 0.0)).await;
         index::index_all(&mut self.heaps, warnings, pace).await;
         self
     }

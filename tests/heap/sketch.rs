@@ -2,7 +2,8 @@
 //!
 //! - `<kind>` is a root. `-name->` is a field, `-3->` an element, `-$name->` a captured variable, `~name~>` a weak field.
 //! - `#1` tells objects of one type apart, `=100` gives a size other than 16, and a last `!` flags the object.
-//! - `"text"` is a string and `class:Main` a class object. The runtime's types are in [`habit`]; others are the program's.
+//! - `"text"` is a string and `class:Main` a class object. The runtime's types are in [`habit`], a library's start with `Lib`, and
+//!   others are the program's.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -19,12 +20,16 @@ fn habit(name: &str) -> Habit {
     let role = match name {
         "List" | "Map" => Role::Collection,
         "Entry" => Role::Entry { key: "key" },
-        "Scope" => Role::Internal,
+        "WeakEntry" => Role::Entry { key: "referent" },
+        "Code" => Role::Code,
         "Lambda" => Role::Closure,
         "String" => Role::Text,
         "Object" | "Thread" | "Loader" | "Ref" => Role::Plain,
         _ if name.ends_with("[]") => Role::Array,
-        _ if name.starts_with("class ") => Role::Class,
+        _ if name.starts_with("Lib") => Role::Plain,
+        "Scope" => return Habit { role: Role::Internal, own: true },
+        "Callback" => return Habit { role: Role::Closure, own: true },
+        _ if name.starts_with("class ") => return Habit { role: Role::Class, own: true },
         _ => return Habit { role: Role::Plain, own: true },
     };
     Habit { role, own: false }

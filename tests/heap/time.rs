@@ -50,7 +50,7 @@ fn a_chain_leads_to_its_allocation_and_to_its_roots_span() {
 fn a_range_lists_the_objects_made_in_it_that_are_still_alive() {
     let trace = recording();
     let rows = &ask(&trace, "leaks", json!({ "fromNs": 200, "toNs": 500 }))["rows"];
-    assert_eq!(listed(rows, &["sentence"]), ["4 Item made in this range account for 64 B, held by a static root."]);
+    assert_eq!(listed(rows, &["sentence"]), ["a static root holds 4 Item made in this range, 64 B (33%)."]);
     let objects = ask(
         &trace,
         "objects",
@@ -94,8 +94,8 @@ fn a_sampled_heap_counts_its_samples_and_invents_no_retained_size() {
     assert_eq!(
         listed(&ask(&trace, "leaks", json!({}))["rows"], &["retainedBytes", "sentence"]),
         [
-            "null 3 Item account for 3 KiB of samples, held by Main.ITEMS.",
-            "null 1 byte[] accounts for 8.79 KiB of samples, with no chain to show."
+            "null Item[] Main.ITEMS holds 3 Item, 3 KiB of samples.",
+            "null 1 byte[], 8.79 KiB of samples, with no chain to show."
         ]
     );
 }

@@ -1,23 +1,23 @@
 //! Objects grouped by the way they are held: the tree of all chains, with equal steps merged.
 //!
-//! Two objects are in one group if their holders are, and they have the same type and field. Array indexes and map keys
-//! do not count, the machinery of a collection belongs to the collection's group, and a run such as `next → next` stays
-//! in one group. A class object starts a tree of its own, because the way to it differs from dump to dump.
+//! Two objects are in one group if their holders are, and they have the same [shape](super::shapes) and field. The
+//! machinery of a collection belongs to the collection's group, and a run such as `next → next` stays in one group. A
+//! class object starts a tree of its own, because the way to it differs from dump to dump, unless it is one of many copies.
+
+use hashbrown::HashSet;
 
 use super::grouper::{INNER, group_objects};
+use super::shapes::Shapes;
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
 use crate::heap::model::column::ObjectMap;
-use crate::heap::{Habit, Heap, ObjectId, Paths, RootId, Via};
-
-/// How far the dominators of an example are climbed through machinery.
-const MAX_CLIMB: usize = 64;
+use crate::heap::{Habit, Heap, ObjectId, Paths, RootId, RootKind, Via};
 
 /// What holds the members of a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Above {
     Group(u32),
-    /// The first root of its kind and label.
+    /// The first root of its shape.
     Root(RootId),
     /// The members are class objects, however they are reached.
     Anything,
@@ -28,21 +28,21 @@ pub enum Above {
 #[derive(Clone, Debug)]
 pub struct ChainGroup {
     pub above: Above,
-    /// Every element counts as element 0.
+    /// Every element counts as element 0. The value of a weak key has the field that holds the key.
     pub via: Via,
+    /// That of the example.
     pub type_name: NameId,
     pub habit: Habit,
     pub count: u64,
-    /// Of the members and their machinery.
+    /// Of the members and their machinery, compiled code aside.
     pub bytes: u64,
-    pub retained_bytes: Option<u64>,
-    /// The heaviest member.
+    /// A member from the later half of those that one holder has most of; of a run, its head.
     pub example: ObjectId,
     /// Some members are held through others.
     pub is_run: bool,
-    /// The earlier group that keeps the members alive. That is its parent, unless the chain merely passes through it,
-    /// as it does through one of many timers to the module that they all refer to.
-    pub owner: Option<usize>,
+    /// The most members that one holder has.
+    pub widest: u32,
+    pub holders: u32,
 }
 
 impl ChainGroup {
@@ -55,36 +55,19 @@ pub struct ChainGroups {
     /// Parents come before their children.
     pub(super) list: Vec<ChainGroup>,
     pub(super) group_of: ObjectMap,
+    pub(super) shapes: Shapes,
+    /// Roots that stand for those of other threads too.
+    pub(super) shared_roots: HashSet<RootId>,
 }
 
 impl ChainGroups {
     pub(in crate::heap) async fn of_all(heap: &Heap, paths: &Paths, pace: &Pace) -> Self {
-        let mut groups = group_objects(heap, paths, None, &pace.part(0.0, 0.75)).await;
-        let Some(dominators) = heap.dominators() else { return groups };
-        let (count, pace) = (groups.list.len(), pace.part(0.75, 1.0));
-        let retained = dominators.retained_by_class(count, |object| groups.member_of(object), &pace).await;
-        for (index, bytes) in retained.into_iter().enumerate() {
-            (groups.list[index].owner, groups.list[index].retained_bytes) =
-                (groups.find_owner(heap, index), Some(bytes));
-        }
-        groups
+        group_objects(heap, paths, None, pace).await
     }
 
     /// The groups of the chains that a search has found for `targets`.
     pub async fn of_some(heap: &Heap, paths: &Paths, targets: &[ObjectId], pace: &Pace) -> Self {
         group_objects(heap, paths, Some(targets), pace).await
-    }
-
-    /// The heaviest member stands for all.
-    fn find_owner(&self, heap: &Heap, index: usize) -> Option<usize> {
-        let (parent, mut object) = (self.list[index].parent()?, self.list[index].example);
-        for _ in 0..MAX_CLIMB {
-            object = heap.dominator(object)?;
-            if let Some(owner) = self.member_of(object).filter(|&owner| owner < index) {
-                return Some(owner);
-            }
-        }
-        Some(parent)
     }
 
     pub fn list(&self) -> &[ChainGroup] {
@@ -103,13 +86,26 @@ impl ChainGroups {
         self.group_of.get(object).filter(|group| group & INNER == 0).map(|group| group as usize)
     }
 
-    /// Adds the value of each group to its owners.
-    pub fn total_upward(&self, mut values: Vec<i64>) -> Vec<i64> {
-        for (index, group) in self.list.iter().enumerate().rev() {
-            if let Some(owner) = group.owner {
-                values[owner] += values[index];
-            }
+    /// The label of an [`Above::Root`].
+    pub fn root_label<'a>(&self, heap: &'a Heap, root: RootId) -> &'a str {
+        match heap.root(root).kind {
+            _ if !self.shared_roots.contains(&root) => &heap.root(root).label,
+            RootKind::Thread => "threads",
+            RootKind::ThreadStatic => "thread statics",
+            RootKind::JniLocal => "JNI locals of threads",
+            _ => "stacks of threads",
         }
-        values
+    }
+
+    /// A group and those above it.
+    pub(super) fn upward(&self, group: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(group), |&group| self.list[group].parent())
+    }
+
+    /// The topmost group from which on a chain is about as numerous as `group`: the items that its members belong to.
+    pub(super) fn items_above(&self, group: usize) -> usize {
+        let is_alike =
+            |&above: &usize| self.list[above].count > 1 && 2 * self.list[above].count >= self.list[group].count;
+        self.upward(group).take_while(is_alike).last().unwrap_or(group)
     }
 }

@@ -1,8 +1,24 @@
-//! From the chains of all objects to a list of leaks.
+//! From the chains of all objects to a verdict, in three steps.
+//!
+//! 1. **Group** objects by the shape of their chain: [`groups`], and across heaps [`ledger`].
+//! 2. **Weigh** the evidence: [`piles`] finds where objects gather, and [`weigh`] says whether that is a leak.
+//! 3. **Blame** the place by the program's nearest name for it: [`blame`].
+//!
+//! [`verdict`] puts them together.
 
+mod aliases;
 pub(super) mod blame;
+mod by_type;
 mod grouper;
 pub(super) mod groups;
-pub(super) mod list;
-mod matching;
-mod suspects;
+mod judge;
+mod ledger;
+pub(super) mod matching;
+mod merge;
+pub(super) mod names;
+mod piles;
+pub(super) mod row;
+mod shapes;
+mod soft;
+pub(super) mod verdict;
+pub(super) mod weigh;

@@ -1,15 +1,7 @@
 //! What an importer says about each type, so that chains can be folded and suspects ranked for any runtime.
 
 use crate::base::names::NameId;
-use crate::heap::{Heap, ObjectId, Via};
-
-/// An object with this many undeclared properties, mostly of one type, is a dictionary.
-const DICTIONARY_ENTRIES: usize = 16;
-/// Only so many of its references are looked at.
-const DICTIONARY_SAMPLE: usize = 1024;
-
-/// The references of an object among which the links of a list are looked for.
-const LINK_SAMPLE: usize = 32;
+use crate::heap::Via;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeId(pub u32);
@@ -75,29 +67,4 @@ pub(in crate::heap) fn is_inner(holder: Role, via: Via, held: Role) -> bool {
         Role::Collection => by_field && holder == Role::Collection,
         _ => false,
     }
-}
-
-/// Whether the names of an object's properties are keys that the program made up, rather than fields.
-#[inline]
-pub(in crate::heap) fn is_dictionary(heap: &Heap, object: ObjectId) -> bool {
-    let edges = heap.edges_of(object);
-    if edges.len() < DICTIONARY_ENTRIES || heap.habit(object).role != Role::Plain {
-        return false;
-    }
-    let is_undeclared = |&edge: &u32| matches!(heap.via(edge), Via::Field(field) if heap.field(field).0.is_empty());
-    let types = edges.take(DICTIONARY_SAMPLE).filter(is_undeclared).map(|edge| heap.row_of(heap.edge(edge).target()));
-    // Boyer and Moore's vote finds the type of the majority, if there is one.
-    let (commonest, _) = types.clone().fold((NameId::EMPTY, 0), |(leader, lead), name| match lead {
-        0 => (name, 1),
-        _ => (leader, if name == leader { lead + 1 } else { lead - 1 }),
-    });
-    let alike = types.clone().filter(|&name| name == commonest).count();
-    alike >= DICTIONARY_ENTRIES && 4 * alike >= 3 * types.count()
-}
-
-/// Whether an object and another of its type refer to each other, as in a doubly linked list.
-pub(in crate::heap) fn is_linked_both_ways(heap: &Heap, object: ObjectId) -> bool {
-    let targets = |object| heap.edges_of(object).take(LINK_SAMPLE).map(|edge| heap.edge(edge).target());
-    let is_alike = |&other: &ObjectId| other != object && heap.type_id(other) == heap.type_id(object);
-    targets(object).filter(is_alike).any(|other| targets(other).any(|back| back == object))
 }

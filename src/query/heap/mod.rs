@@ -40,6 +40,7 @@ pub use types::{DiffHeapsQuery, TypeChange};
 use types::{HeapHistoryQuery, HeapHistoryRow, TypeRow, TypesQuery};
 
 use super::prelude::*;
+use crate::base::error::ErrorKind;
 use crate::heap::{ChainGroups, Heap, ObjectId};
 
 commands! { HeapCommands:
@@ -73,6 +74,9 @@ pub(super) fn default_heap(heaps: &[Heap], in_range: bool) -> Option<usize> {
     (0..heaps.len()).max_by_key(|&index| fitness(&heaps[index]))
 }
 
+const UNEQUAL_DETAIL: &str = "only one of these heaps fitted into the memory limit with its references, so their sizes are \
+    counted differently and cannot be compared: raise the limit";
+
 /// The heap that a question is about.
 #[derive(Clone, Copy)]
 pub(super) struct Subject<'a> {
@@ -104,7 +108,8 @@ impl<'a> Subject<'a> {
         let is_alike = |heap: &Heap| heap.info.sampled == self.heap.info.sampled;
         let base = Self::new(self.trace, index.or_else(|| self.trace.heaps.all().iter().position(is_alike)))?;
         match is_alike(base.heap) {
-            true => Ok(base),
+            true if base.heap.is_counted_like(self.heap) => Ok(base),
+            true => Err(Error::new(ErrorKind::Limit, UNEQUAL_DETAIL)),
             false => Err(Error::usage("one of these heaps holds only samples, so they cannot be compared")),
         }
     }

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::Subject;
 use super::objects::{ObjectsQuery, members};
 use crate::base::steps::in_chunks;
-use crate::heap::{Above, ChainGroup, ChainGroups, Heap, ObjectId, RootKind, Rules, Via, heaviest_first};
+use crate::heap::{Above, ChainGroup, ChainGroups, Heap, ObjectId, RootId, RootKind, Rules, Via, heaviest_first};
 use crate::query::prelude::*;
 
 /// Where chains have to be searched for, the tree is made of so many objects, evenly spread.
@@ -179,7 +179,9 @@ fn lay_out(heap: &Heap, groups: &ChainGroups, mut totals: Vec<Totals>) -> Vec<Ch
             (Some(group), _) if group.above == Above::Anything => ("statics".to_owned(), Some(RootKind::Static)),
             (Some(ChainGroup { via: Via::Element(_), .. }), _) => ("[…]".to_owned(), None),
             (Some(group), _) => (heap.via_phrase(group.via), None),
-            (None, Some(root)) => (heap.roots()[root].label.clone(), Some(heap.roots()[root].kind)),
+            (None, Some(root)) => {
+                (groups.root_label(heap, RootId(root as u32)).to_owned(), Some(heap.roots()[root].kind))
+            }
             (None, None) if heap.has_all_chains() => ("no strong chain".to_owned(), None),
             (None, None) => ("no recorded chain".to_owned(), None),
         };

@@ -190,14 +190,11 @@ impl Query for DiffHeapsQuery {
     }
 }
 
-/// The count of a chain's objects, a type's, or all, in every heap.
+/// The count of a type's objects, or of all, in every heap.
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(default, deny_unknown_fields)]
 pub struct HeapHistoryQuery {
-    /// The heap that `group` belongs to.
     pub heap: Option<usize>,
-    /// A chain, from a row of `leaks`.
-    pub group: Option<usize>,
     #[serde(rename = "type")]
     pub type_name: Option<String>,
 }
@@ -216,25 +213,18 @@ pub struct HeapHistoryRow {
 impl Query for HeapHistoryQuery {
     type Answer = Rows<HeapHistoryRow>;
 
-    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
-        let (subject, heaps) = (Subject::new(trace, self.heap)?, trace.heaps.all().len() as f64);
+    async fn answer(self, trace: &OpenTrace, _: &Pace) -> Result<Self::Answer> {
+        let subject = Subject::new(trace, self.heap)?;
         let mut rows = Vec::new();
-        for other in Subject::all(trace).filter(|other| other.heap.info.sampled == subject.heap.info.sampled) {
-            let pace = pace.part(other.index as f64 / heaps, (other.index + 1) as f64 / heaps);
-            let (count, bytes) = match (self.group, &self.type_name) {
-                (Some(group), _) => {
-                    let groups = subject.groups(&pace).await?;
-                    groups.list().get(group).ok_or_else(|| Error::not_found(format!("there is no group {group}")))?;
-                    let Some(others) = other.heap.groups(&pace).await else { continue };
-                    pace.pause(1.0).await;
-                    let found = groups.match_with(subject.heap, others, other.heap)[group].map(|at| &others.list()[at]);
-                    found.map_or((0, 0), |found| (found.count, found.retained_bytes.unwrap_or(found.bytes)))
-                }
-                (None, Some(name)) => {
+        for other in Subject::all(trace).filter(|other| {
+            other.heap.info.sampled == subject.heap.info.sampled && other.heap.is_counted_like(subject.heap)
+        }) {
+            let (count, bytes) = match &self.type_name {
+                Some(name) => {
                     let totals = other.heap.type_totals(name).copied().unwrap_or_default();
                     (totals.tally.count, totals.retained_bytes.unwrap_or(totals.tally.bytes))
                 }
-                (None, None) => (other.heap.census().all.count, other.heap.census().all.bytes),
+                None => (other.heap.census().all.count, other.heap.census().all.bytes),
             };
             rows.push(HeapHistoryRow { heap: other.index, time_ns: other.taken_at(), count, bytes });
         }
