@@ -11,7 +11,7 @@ use crate::sketch::{build, listed, stack};
 use crate::support::ask;
 
 /// Each sample is its stack, its route and its weight.
-fn fill(samples: &[(&str, &str, f64)]) -> impl Fn(&mut ProfileBuilder, &mut TimelineBuilder) {
+pub fn fill(samples: &[(&str, &str, f64)]) -> impl Fn(&mut ProfileBuilder, &mut TimelineBuilder) {
     move |profile, timeline| {
         let mut series = Series::new(&[profile.measure("samples", Unit::Count)]);
         for &(text, route, weight) in samples {
@@ -23,7 +23,7 @@ fn fill(samples: &[(&str, &str, f64)]) -> impl Fn(&mut ProfileBuilder, &mut Time
     }
 }
 
-fn shop() -> Rc<Trace> {
+pub fn shop() -> Rc<Trace> {
     build(&[&fill(&[("main:1 fib:3 fib:3 fib:2", "/cart", 5.0), ("main:2 app.io.read:9", "/pay", 2.5), ("", "", 1.0)])])
 }
 
@@ -34,6 +34,22 @@ fn lines_count_a_sample_once_and_give_the_innermost_its_own_weight() {
     assert_eq!(listed(&top["rows"], "name self cumulative"), ["fib 5 5", "app.io.read 2.5 2.5", "main 0 7.5"]);
     let lines = ask(&trace, "lines", json!({ "key": top["rows"][0]["key"] }));
     assert_eq!(listed(&lines["rows"], "line self cumulative"), ["2 5 5", "3 0 5"]);
+}
+
+#[test]
+fn hiding_the_platform_leads_with_the_programs_function_and_loses_no_sample() {
+    let samples =
+        [("java.lang.Thread.run app.Csv.render java.util.Arrays.copyOf", "", 5.0), ("jdk.Gc.run jdk.Gc.mark", "", 2.0)];
+    let top = ask(&build(&[&fill(&samples)]), "top", json!({ "steps": [{ "hide": { "platform": true } }] }));
+    assert_eq!(listed(&top["rows"], "name self cumulative"), ["app.Csv.render 5 5", "jdk.Gc.mark 2 2"]);
+}
+
+#[test]
+fn diff_compares_two_profiles_and_refuses_three() {
+    let [few, many] = [&[("a", "", 1.0)], &[("a", "", 4.0)]].map(|samples| fill(samples));
+    assert_eq!(listed(&ask(&build(&[&few, &many]), "diff", json!({}))["rows"], "name selfDelta"), ["a 3"]);
+    let refusal = tideroot::query::ask(&build(&[&few, &few, &many]), "diff", json!({})).unwrap_err();
+    assert!(refusal.message.starts_with("3 files"), "{refusal:?}");
 }
 
 #[test]
@@ -102,5 +118,7 @@ fn boxes_too_narrow_to_see_are_merged() {
     let names: Vec<_> = (0..5000).map(|number| format!("f{number}")).collect();
     let samples: Vec<_> = names.iter().map(|name| (name.as_str(), "", 1.0)).chain([("big", "", 1000.0)]).collect();
     let flame = ask(&build(&[&fill(&samples)]), "profileFlame", json!({}));
-    assert_eq!(listed(&flame["boxes"], "name merged total"), [" 0 6000", "big 0 1000", " 5000 5000"]);
+    let boxes = listed(&flame["boxes"], "name merged total");
+    assert_eq!(boxes[..3], [" 0 6000", "big 0 1000", "300 names 300 300"]);
+    assert_eq!(boxes[18..], ["200 names 200 200"]);
 }

@@ -2,8 +2,10 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod chart;
+mod export;
 mod functions;
 mod sketch;
 #[path = "../support/mod.rs"]
 mod support;
+mod time;
 mod twins;

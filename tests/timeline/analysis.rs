@@ -6,10 +6,7 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use tideroot::base::names::NameId;
 use tideroot::base::steps::run;
-use tideroot::timeline::analysis::{
-    Direction, FlameBox, FlameStep, LaneId, Listed, Listing, OTHER_NAMES, SearchField, SliceOrder, SliceSet, Total,
-    Totals,
-};
+use tideroot::timeline::analysis::{LaneId, Listed, Listing, SearchField, SliceOrder, SliceSet, Total, Totals};
 use tideroot::timeline::{Layout, Slice, TimeRange};
 use tideroot::trace::Trace;
 
@@ -22,14 +19,14 @@ pub fn scope(trace: &Trace, range: TimeRange) -> SliceSet<'_> {
 }
 
 /// A slice in range, with what the range leaves of it.
-struct Seen {
+pub struct Seen {
     listed: Listed,
     /// Its own name, then its ancestors', innermost first.
-    path: Vec<NameId>,
-    total: Total,
+    pub path: Vec<NameId>,
+    pub total: Total,
 }
 
-fn seen(trace: &Trace, range: TimeRange) -> Vec<Seen> {
+pub fn seen(trace: &Trace, range: TimeRange) -> Vec<Seen> {
     let clipped = |slice: &Slice| (slice.end_ns.min(range.to) - slice.start_ns.max(range.from)).max(0);
     let mut seen = Vec::new();
     for (track, lanes) in trace.timeline.tracks().map(|(id, track)| (id, track.lanes())) {
@@ -61,11 +58,6 @@ fn rows(seen: &[Seen], row_of: impl Fn(&[NameId]) -> Option<NameId>) -> Totals {
 
 fn without_self(totals: Totals) -> Totals {
     totals.into_iter().map(|(name, total)| (name, Total { self_ns: 0, ..total })).collect()
-}
-
-fn flame(trace: &Trace, max_calls: usize, direction: Direction, focus: &[FlameStep]) -> Vec<FlameBox> {
-    let tree = run(async |pace| scope(trace, TimeRange::ALL).call_tree(max_calls, pace).await.unwrap());
-    run(async |pace| tree.flame(direction, focus, &|_| false, pace).await).0
 }
 
 fn sum(parts: impl Iterator<Item = (NameId, Total)>) -> Totals {
@@ -157,45 +149,6 @@ proptest! {
     }
 
     #[test]
-    fn a_flame_box_holds_the_slices_on_its_path(given in random_trace(), zoomed in 0..40usize, bottom_up in any::<bool>()) {
-        let trace = given.build();
-        let seen = seen(&trace, given.range);
-        let mut slow = BTreeMap::<Vec<NameId>, (u64, i64)>::new();
-        for Seen { path, total, .. } in &seen {
-            let (paths, weight_ns): (Vec<_>, _) = match bottom_up {
-                true => ((1..=path.len()).map(|length| path[..length].to_vec()).collect(), total.self_ns),
-                false => (vec![path.iter().rev().copied().collect()], total.total_ns),
-            };
-            for path in paths {
-                let entry = slow.entry(path).or_default();
-                *entry = (entry.0 + 1, entry.1 + weight_ns);
-            }
-        }
-        let focus = slow.keys().nth(zoomed).cloned().unwrap_or_default();
-        let direction = if bottom_up { Direction::BottomUp } else { Direction::TopDown };
-        let tree = run(async |pace| scope(&trace, given.range).call_tree(usize::MAX, pace).await.unwrap());
-        let steps: Vec<_> = focus.iter().copied().map(FlameStep::Name).collect();
-        let (boxes, focused) = run(async |pace| tree.flame(direction, &steps, &|_| false, pace).await);
-        prop_assert_eq!((focused, boxes[0].total_ns), (focus.len(), seen.iter().map(|seen| seen.total.self_ns).sum()));
-
-        let (mut paths, mut shown) = (vec![Vec::new()], BTreeMap::new());
-        for found in &boxes[1..] {
-            let above = boxes[found.parent as usize];
-            prop_assert!(above.offset_ns <= found.offset_ns);
-            prop_assert!(found.offset_ns + found.total_ns <= above.offset_ns + above.total_ns - above.self_ns);
-            let mut path = paths[found.parent as usize].clone();
-            if let FlameStep::Name(name) = found.step {
-                path.push(name);
-                shown.insert(path.clone(), (found.count, found.total_ns));
-            }
-            paths.push(path);
-        }
-        let narrowest_ns = (boxes[focused].total_ns / 4000).max(1);
-        slow.retain(|path, total| focus.starts_with(path) || (path.starts_with(&focus) && total.1 >= narrowest_ns));
-        prop_assert_eq!(shown, slow);
-    }
-
-    #[test]
     fn buckets_and_percentiles_agree_with_the_sorted_durations(given in random_trace(), most in 1..50usize) {
         let trace = given.build();
         let Some(name) = trace.timeline.names.find("a") else { return Ok(()) };
@@ -281,43 +234,4 @@ fn crowded_percentiles_are_at_most_a_thousandth_too_high() {
     let durations = run(async |pace| scope(&trace, TimeRange::ALL).durations(name, pace).await);
     assert!((1_035_000..=1_036_035).contains(&durations.percentile_ns(50).unwrap()));
     assert_eq!([0, 100].map(|percent| durations.percentile_ns(percent)), [Some(1_000_007), Some(1_070_000)]);
-}
-
-/// Requests of 10 ns, each with a name of its own and a query inside, then one long slice.
-fn requests(count: i64, long_ns: i64) -> std::rc::Rc<Trace> {
-    let names: Vec<_> = (0..count).map(|index| format!("GET /{index}")).collect();
-    let request = |(name, at): (_, i64)| [(name, at * 10, at * 10 + 10), ("query", at * 10 + 1, at * 10 + 5)];
-    let mut slices: Vec<_> = names.iter().map(String::as_str).zip(0..).flat_map(request).collect();
-    slices.push(("late", count * 10, count * 10 + long_ns));
-    build(|timeline| _ = add_thread(timeline, "main", &slices))
-}
-
-#[test]
-fn narrow_names_share_boxes_that_open_when_zoomed() {
-    let trace = requests(6000, 20_000);
-    let boxes = flame(&trace, usize::MAX, Direction::TopDown, &[]);
-    assert_eq!((boxes.len(), boxes[1].total_ns), (17, 20_000));
-    assert_eq!(boxes[1..].iter().map(|found| found.total_ns).sum::<i64>(), 80_000);
-    assert_eq!((boxes[2].step, boxes[2].count), (FlameStep::Merged(1, 401), 400));
-
-    let zoomed = flame(&trace, usize::MAX, Direction::TopDown, &[boxes[3].step]);
-    let row = |depth| Vec::from_iter(zoomed.iter().filter(|found| found.depth == depth).map(|found| found.total_ns));
-    assert_eq!((row(1), row(2), row(3)), (vec![4000], vec![10; 400], vec![4; 400]));
-    assert_eq!(zoomed[2].step, FlameStep::Name(trace.timeline.names.find("GET /400").unwrap()));
-
-    let callers = flame(&trace, usize::MAX, Direction::BottomUp, &[]);
-    assert_eq!(callers.iter().filter(|found| found.depth == 1).map(|found| found.total_ns).sum::<i64>(), 80_000);
-    assert_eq!(callers.iter().filter(|found| found.parent == 1).map(|found| found.total_ns).sum::<i64>(), 24_000);
-}
-
-#[test]
-fn too_many_paths_lose_no_time_and_no_large_name() {
-    let trace = requests(500, 1_000_000);
-    let named = |name| FlameStep::Name(trace.timeline.names.find(name).unwrap());
-    let boxes = flame(&trace, 100, Direction::TopDown, &[]);
-    let shown = Vec::from_iter(boxes[1..].iter().map(|found| (found.step, found.total_ns)));
-    assert_eq!(shown, [(named("late"), 1_000_000), (FlameStep::Name(OTHER_NAMES), 5000), (named("query"), 2000)]);
-
-    let all_large = flame(&requests(500, 10), 100, Direction::TopDown, &[]);
-    assert_eq!((all_large[0].total_ns, all_large[1].step), (5010, FlameStep::Name(OTHER_NAMES)));
 }

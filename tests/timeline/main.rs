@@ -4,6 +4,7 @@
 mod analysis;
 mod counters;
 mod export;
+mod flame;
 mod flows;
 mod pages;
 mod pairing;

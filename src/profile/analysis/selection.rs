@@ -65,8 +65,8 @@ impl Profile {
                             as f64,
                     };
                     if (is_inside || value != 0.0) && is_tagged(tags) {
-                        let count = series.counts.get(index).into();
-                        each(series, series.stacks[index], tags, Weight { value, base: 0.0, count });
+                        let count = series.counts.get(index);
+                        each(series, series.stacks[index], tags, Weight { value, count, ..Weight::default() });
                     }
                 }
             })

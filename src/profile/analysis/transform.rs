@@ -25,6 +25,8 @@ pub enum Transform<'a> {
     Drop(&'a dyn Fn(u32) -> bool),
     /// Takes matches out of the stacks. Their own weight goes to their caller.
     Hide(&'a dyn Fn(u32) -> bool),
+    /// The same, but a stack that has only matches keeps its innermost.
+    HideButLast(&'a dyn Fn(u32) -> bool),
     /// A call of what is already on the stack goes back to there.
     FoldRecursion,
     /// Replaces each key, and merges a call with its caller where both get the same.
@@ -62,8 +64,8 @@ impl Reshaped {
         in_chunks(tree.count() - 1, pace, &mut |nodes| {
             for node in nodes.map(|node| node as u32 + 1) {
                 let (key, (above, is_below_match)) = (tree.key(node), places[tree.parent(node) as usize]);
-                let mut ask = |question: &dyn Fn(u32) -> u32| *answers.entry(key).or_insert_with(|| question(key));
-                let mut passes = |test: &dyn Fn(u32) -> bool| ask(&|key| test(key).into()) == 1;
+                let mut ask = |question: &dyn Fn(u32) -> u32, key| *answers.entry(key).or_insert_with(|| question(key));
+                let mut passes = |test: &dyn Fn(u32) -> bool| ask(&|key| test(key).into(), key) == 1;
                 places.push(match transform {
                     Transform::Focus(test) if !is_below_match && !passes(test) => (ROOT, false),
                     Transform::Focus(_) => (paths.child(above, key), true),
@@ -71,8 +73,14 @@ impl Reshaped {
                     Transform::Drop(test) if is_below_match || passes(test) => (ROOT, true),
                     Transform::Hide(test) if passes(test) => (above, false),
                     Transform::Drop(_) | Transform::Hide(_) => (paths.child(above, key), false),
+                    Transform::HideButLast(test) => {
+                        let mut is_match = |key| ask(&|key| test(key).into(), key) == 1;
+                        // A path ends in a match only while its stack has nothing else.
+                        let above = if above == ROOT || is_match(paths.step(above).1) { ROOT } else { above };
+                        (if above != ROOT && is_match(key) { above } else { paths.child(above, key) }, false)
+                    }
                     Transform::FoldRecursion => (return_to(&mut paths, above, key, LONGEST_CYCLE), false),
-                    Transform::Merge(map) => (return_to(&mut paths, above, ask(map), 1), false),
+                    Transform::Merge(map) => (return_to(&mut paths, above, ask(map, key), 1), false),
                 });
             }
         })

@@ -16,13 +16,18 @@ pub struct Weight {
     /// In a comparison, the earlier value.
     pub base: f64,
     /// Of the samples or slices behind `value`.
-    pub count: u64,
+    pub count: u32,
+    /// Whether one of the slices never ends.
+    pub unfinished: bool,
 }
 
 impl AddAssign for Weight {
     #[inline]
     fn add_assign(&mut self, other: Self) {
-        *self = Self { value: self.value + other.value, base: self.base + other.base, count: self.count + other.count };
+        self.value += other.value;
+        self.base += other.base;
+        self.count = self.count.saturating_add(other.count);
+        self.unfinished |= other.unfinished;
     }
 }
 
@@ -40,6 +45,8 @@ pub struct Sums {
     pub own: Weight,
     /// Of the stacks that pass through there, each counted once however often it does.
     pub cumulative: Weight,
+    /// Their value, counted each time that they do.
+    pub with_recursion: f64,
 }
 
 #[derive(Debug)]
@@ -79,7 +86,12 @@ impl Weighted {
 
     /// The nodes at which stacks with some weight end.
     pub fn leaves(&self) -> impl Iterator<Item = (u32, Weight)> {
-        (0..).zip(self.own.iter().copied()).filter(|(_, weight)| weight.width() > 0.0)
+        self.leaves_from(ROOT)
+    }
+
+    pub fn leaves_from(&self, first: u32) -> impl Iterator<Item = (u32, Weight)> {
+        let own = self.own.get(first as usize..).unwrap_or_default();
+        (first..self.own.len() as u32).zip(own.iter().copied()).filter(|(_, weight)| weight.width() > 0.0)
     }
 
     /// By key.
@@ -112,6 +124,7 @@ impl Weighted {
                 });
                 let sums = &mut rows[*place as usize].1;
                 sums.own += self.own[node];
+                sums.with_recursion += self.totals[node].value;
                 if node as u32 >= *counted_until {
                     sums.cumulative += self.totals[node];
                     *counted_until = self.tree.end(node as u32);

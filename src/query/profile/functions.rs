@@ -2,12 +2,12 @@
 
 use super::view::shown_name;
 use super::{Amount, ProfileView};
-use crate::base::text::Needle;
+use crate::base::names::NameId;
 use crate::profile::analysis::{Sums, Weight};
-use crate::profile::{Key, Unit};
+use crate::profile::{Function, Key, Unit};
 use crate::query::prelude::*;
 use crate::query::table::{Field, Table, rows_where};
-use crate::query::timeline::Relation;
+use crate::query::timeline::{NameFilter, Relation};
 
 #[derive(Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -30,7 +30,7 @@ pub struct Weights {
     own: Amount,
     cumulative: Amount,
     /// The samples in `cumulative`.
-    samples: u64,
+    samples: u32,
     /// Only in a comparison.
     #[serde(skip_serializing_if = "Option::is_none")]
     self_delta: Option<Amount>,
@@ -44,6 +44,8 @@ pub struct FunctionRow {
     name: String,
     /// Where it is defined, or else its library.
     source: Option<String>,
+    /// The same without a line.
+    file: Option<String>,
     package: Option<String>,
     #[serde(flatten)]
     weights: Weights,
@@ -64,7 +66,7 @@ pub fn rank(value: f64) -> i64 {
 }
 
 impl ProfileView {
-    fn weights(&self, Sums { own, cumulative }: Sums) -> Weights {
+    fn weights(&self, Sums { own, cumulative, .. }: Sums) -> Weights {
         let delta = |weight: Weight| self.base.as_ref().map(|_| Amount(weight.value - weight.base));
         let (self_delta, cumulative_delta) = (delta(own), delta(cumulative));
         Weights {
@@ -98,7 +100,7 @@ impl ProfileView {
         &self,
         trace: &OpenTrace,
         sums: &[(u32, Sums)],
-        is_wanted: &dyn Fn(&str) -> bool,
+        is_wanted: &dyn Fn(u32) -> bool,
         (mut table, first): (Table, &str),
         pace: &Pace,
     ) -> Result<Rows<FunctionRow>> {
@@ -109,19 +111,30 @@ impl ProfileView {
             Field::Text("name", &name),
             Field::Number("selfDelta", &|at| rank(of(at).own.value - of(at).own.base)),
             Field::Number("cumulativeDelta", &|at| rank(of(at).cumulative.value - of(at).cumulative.base)),
-            Field::Number("samples", &|at| of(at).cumulative.count as i64),
+            Field::Number("samples", &|at| of(at).cumulative.count.into()),
         ];
         let sort = table.sort.get_or_insert_with(|| format!("{first}{}", self.base.as_ref().map_or("", |_| "Delta")));
         table.ascending.get_or_insert(sort == "name");
         let row = |at: usize| {
             let (key, weights) = (sums[at].0, self.weights(of(at)));
-            let package = match key.into() {
-                Key::Function(id) => Some(profile.names.get(profile.function(id).package).to_owned()),
-                Key::Name(_) => None,
+            let text = |name| profile.names.get(name).to_owned();
+            let (file, package) = match key.into() {
+                Key::Function(id) => {
+                    let Function { file, library, package, .. } = *profile.function(id);
+                    ([file, library].into_iter().find(|&path| path != NameId::EMPTY).map(text), Some(text(package)))
+                }
+                Key::Name(_) => (None, None),
             };
-            FunctionRow { key, name: name(at).to_owned(), source: profile.source_of(key.into()), package, weights }
+            FunctionRow {
+                key,
+                name: name(at).to_owned(),
+                source: profile.source_of(key.into()),
+                file,
+                package,
+                weights,
+            }
         };
-        table.page(&rows_where(sums.len(), |at| is_wanted(name(at)))?, &fields, &fields[..3], row, pace).await
+        table.page(&rows_where(sums.len(), |at| is_wanted(sums[at].0))?, &fields, &fields[..3], row, pace).await
     }
 }
 
@@ -129,13 +142,12 @@ impl ProfileView {
 #[serde(default, deny_unknown_fields)]
 pub struct TopQuery {
     #[serde(flatten)]
-    view: ProfileView,
+    pub view: ProfileView,
     #[serde(flatten)]
-    table: Table,
-    /// Part of the name.
-    name: Option<String>,
-    /// Part of the name, in any case.
-    filter: Option<String>,
+    pub table: Table,
+    #[serde(flatten)]
+    pub names: NameFilter,
+    pub key: Option<u32>,
 }
 
 impl Query for TopQuery {
@@ -147,8 +159,8 @@ impl Query for TopQuery {
             Ok((weighted.functions(&pace.part(0.7, 0.9)).await, weighted.sum()))
         };
         let (sums, sum) = &*trace.cache.get(self.view.clone(), add_up).await?;
-        let needle = Needle::new(self.filter.as_deref().unwrap_or_default());
-        let is_wanted = |name: &str| self.name.as_ref().is_none_or(|part| name.contains(part)) && needle.is_in(name);
+        let is_named = self.names.test();
+        let is_wanted = |key| self.key.is_none_or(|wanted| wanted == key) && is_named(shown_name(trace, key));
         let page = self.view.function_page(trace, sums, &is_wanted, (self.table, "self"), &pace.part(0.9, 1.0)).await?;
         self.view.with_measure(trace, *sum, page)
     }
@@ -210,11 +222,12 @@ impl Query for LinesQuery {
         };
         let shape = view.shape(trace, &pace.part(0.0, 0.3)).await?;
         let (mut by_stack, mut sum) = (profile.empty_stack_weights()?, Weight::default());
-        view.scan(trace, &shape, &pace.part(0.3, 0.6), &mut |_, stack, _, _, weight| {
-            by_stack[stack.0 as usize] += weight;
-            sum += weight;
-        })
-        .await?;
+        view.sides(trace)?
+            .scan(trace, &shape, &pace.part(0.3, 0.6), &mut |_, stack, _, _, weight| {
+                by_stack[stack.0 as usize] += weight;
+                sum += weight;
+            })
+            .await;
         let ends_in_it = |stack| {
             shape.node(profile.node_of(stack)).is_some_and(|node| {
                 shape.tree.upwards(node).next().is_some_and(|node| shape.tree.key(node) == self.key)

@@ -35,7 +35,7 @@ pub struct SampleLabelRow {
     /// Empty for the samples that have none.
     value: String,
     weight: Amount,
-    samples: u64,
+    samples: u32,
     /// Only in a comparison.
     #[serde(skip_serializing_if = "Option::is_none")]
     delta: Option<Amount>,
@@ -46,21 +46,22 @@ impl Query for SampleLabelsQuery {
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<SampleLabels> {
         let (profile, view) = (&trace.profile, &self.view);
-        let keys = profile.tag_keys(&view.sets(trace)?.0);
+        let keys = profile.tag_keys(&view.sides(trace)?.own);
         let key = self.label.map(|key| label_key(trace, &key)).transpose()?.or(keys.first().copied());
         let shape = view.shape(trace, &pace.part(0.0, 0.4)).await?;
         let (mut by_value, mut sum) = (HashMap::<NameId, Weight>::new(), Weight::default());
-        view.scan(trace, &shape, &pace.part(0.4, 0.9), &mut |series, _, tags, _, weight| {
-            key.inspect(|&key| *by_value.entry(profile.tag(series, tags, key)).or_default() += weight);
-            sum += weight;
-        })
-        .await?;
+        view.sides(trace)?
+            .scan(trace, &shape, &pace.part(0.4, 0.9), &mut |series, _, tags, _, weight| {
+                key.inspect(|&key| *by_value.entry(profile.tag(series, tags, key)).or_default() += weight);
+                sum += weight;
+            })
+            .await;
         let (values, text) = (Vec::from_iter(by_value), |name| profile.names.get(name).to_owned());
         let delta = |at: usize| values[at].1.value - values[at].1.base;
         let fields = [
             Field::Number("delta", &|at| rank(delta(at))),
             Field::Number("weight", &|at| rank(values[at].1.value)),
-            Field::Number("samples", &|at| values[at].1.count as i64),
+            Field::Number("samples", &|at| values[at].1.count.into()),
             Field::Text("value", &|at| profile.names.get(values[at].0)),
         ];
         let row = |at: usize| {

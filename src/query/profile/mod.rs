@@ -2,18 +2,25 @@
 //!
 //! All take the options of a `ProfileView`. A row's `key` names its function, package or label in later questions.
 
+mod export;
 mod flame;
 mod functions;
+mod graph;
 mod labels;
+mod sides;
 mod steps;
 mod summary;
 mod view;
 
+use export::{ProfileExportQuery, ProfilePiece};
 use flame::{ProfileFlame, ProfileFlameQuery};
-use functions::{CallsQuery, FunctionRow, LineRow, LinesQuery, TopQuery, WeightedRows};
+use functions::{CallsQuery, LineRow, LinesQuery};
+pub use functions::{FunctionRow, TopQuery, WeightedRows};
+pub use graph::{BoxPlace, FlameLook, Graph, Keys};
 use labels::{SampleLabels, SampleLabelsQuery};
+pub use sides::Sides;
 pub use summary::ProfileSummary;
-pub use view::{Amount, ProfileView};
+pub use view::{Amount, ProfileSide, ProfileView};
 
 commands! { ProfileCommands:
     "top": TopQuery => WeightedRows<FunctionRow>,
@@ -21,4 +28,5 @@ commands! { ProfileCommands:
     "lines": LinesQuery => WeightedRows<LineRow>,
     "sampleLabels": SampleLabelsQuery => SampleLabels,
     "profileFlame": ProfileFlameQuery => ProfileFlame,
+    "profileExport": ProfileExportQuery => ProfilePiece,
 }

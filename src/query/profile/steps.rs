@@ -38,6 +38,8 @@ pub struct FunctionMatch {
     file: Option<String>,
     /// This package or one inside it.
     package: Option<String>,
+    /// Whether it is of a runtime's own library. Hiding those leaves a stack that has nothing else its innermost.
+    platform: Option<bool>,
 }
 
 impl FunctionMatch {
@@ -60,6 +62,7 @@ impl FunctionMatch {
                 && name.is_in(profile.name_of(key.into()))
                 && paths.iter().any(|&path| file.is_in(text(path)))
                 && self.package.as_ref().is_none_or(is_inside)
+                && self.platform.is_none_or(|wanted| wanted == profile.is_platform(key.into()))
                 && (self.source.is_none() || self.source == profile.source_of(key.into()))
         }
     }
@@ -82,6 +85,9 @@ pub async fn reshaped(trace: &OpenTrace, steps: &[ProfileStep], pace: &Pace) -> 
                 ProfileStep::Focus(wanted) => shape.then(Transform::Focus(&wanted.test(profile)), &pace).await,
                 ProfileStep::Only(wanted) => shape.then(Transform::Only(&wanted.test(profile)), &pace).await,
                 ProfileStep::Drop(wanted) => shape.then(Transform::Drop(&wanted.test(profile)), &pace).await,
+                ProfileStep::Hide(wanted) if wanted.platform == Some(true) => {
+                    shape.then(Transform::HideButLast(&wanted.test(profile)), &pace).await
+                }
                 ProfileStep::Hide(wanted) => shape.then(Transform::Hide(&wanted.test(profile)), &pace).await,
                 ProfileStep::FoldRecursion => shape.then(Transform::FoldRecursion, &pace).await,
                 ProfileStep::GroupByPackage => shape.then(Transform::Merge(&package), &pace).await,

@@ -23,6 +23,8 @@ pub struct MeasureSummary {
     pub has_times: bool,
     /// The indexes of the files that have it.
     pub files: Vec<usize>,
+    /// The keys of its samples' labels.
+    pub labels: Vec<String>,
 }
 
 impl ProfileSummary {
@@ -37,7 +39,9 @@ impl ProfileSummary {
             let (set, mut sum, mut samples) =
                 (SampleSet { quantity, series, range: TimeRange::ALL, tags: Vec::new() }, 0.0, 0);
             profile
-                .scan(&set, pace, |_, _, _, weight| (sum, samples) = (sum + weight.value, samples + weight.count))
+                .scan(&set, pace, |_, _, _, weight| {
+                    (sum, samples) = (sum + weight.value, samples + u64::from(weight.count))
+                })
                 .await;
             measures.push(MeasureSummary {
                 name: measure.name.clone(),
@@ -46,6 +50,7 @@ impl ProfileSummary {
                 samples,
                 has_times,
                 files,
+                labels: profile.tag_keys(&set).into_iter().map(|key| profile.names.get(key).to_owned()).collect(),
             });
         }
         (!measures.is_empty()).then_some(Self { measures })

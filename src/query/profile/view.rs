@@ -5,11 +5,13 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use serde::Serializer;
 
+use super::Sides;
 use super::steps::{ProfileStep, reshaped};
 use crate::base::names::NameId;
 use crate::profile::analysis::{Quantity, Reshaped, SampleSet, Weight, Weighted};
-use crate::profile::{Key, Measure, MeasureId, Paths, ROOT, Series, StackId, TagsId};
+use crate::profile::{Key, Measure, MeasureId, Paths, ROOT, Series};
 use crate::query::prelude::*;
+use crate::query::timeline::TimeScope;
 use crate::timeline::{TimeRange, TrackId};
 
 /// A weight in its measure's unit. It can be negative, or a fraction.
@@ -32,6 +34,12 @@ pub struct ProfileSide {
     pub file: Option<usize>,
     pub from_ns: Option<Ns>,
     pub to_ns: Option<Ns>,
+}
+
+impl ProfileSide {
+    pub fn has_range(&self) -> bool {
+        self.from_ns.or(self.to_ns).is_some()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Tsify)]
@@ -68,13 +76,31 @@ impl ProfileView {
         Ok((id, &measures[id.0 as usize]))
     }
 
-    /// The samples that are looked at, and in a comparison those of the base.
-    pub fn sets(&self, trace: &OpenTrace) -> Result<(SampleSet, Option<SampleSet>)> {
-        let own = ProfileSide { file: self.file, from_ns: self.from_ns, to_ns: self.to_ns };
-        let Some(base) = &self.base else { return Ok((self.set(trace, &own, None)?, None)) };
-        let base = ProfileSide { file: base.file.or(self.file), ..base.clone() };
-        let compares_files = self.file.is_none() && base.from_ns.or(base.to_ns).is_none();
-        Ok((self.set(trace, &own, base.file.filter(|_| compares_files))?, Some(self.set(trace, &base, None)?)))
+    pub fn sides(&self, trace: &OpenTrace) -> Result<Sides> {
+        let (mut own, shares) =
+            (ProfileSide { file: self.file, from_ns: self.from_ns, to_ns: self.to_ns }, self.shares == Some(true));
+        let Some(base) = &self.base else { return Ok(Sides { own: self.set(trace, &own, None)?, base: None, shares }) };
+        let mut base = ProfileSide { file: base.file.or(self.file), ..base.clone() };
+        let base_file = base.file.filter(|_| !base.has_range());
+        if let Some(base_file) = base_file.filter(|&file| own.has_range() && own.file != Some(file)) {
+            let others = Vec::from_iter(self.files(trace)?.into_iter().filter(|&file| file != base_file));
+            let file = self.file.or(others.first().copied().filter(|_| others.len() == 1));
+            let file = file.ok_or_else(|| Error::usage("a range compares two files: choose both"))?;
+            let scope = TimeScope { from_ns: own.from_ns, to_ns: own.to_ns, ..TimeScope::default() };
+            let side = |TimeScope { file, from_ns, to_ns, .. }| ProfileSide { file, from_ns, to_ns };
+            [base, own] = scope.in_each([base_file, file], trace).map(side);
+        }
+        let left_out_file = base_file.filter(|_| own.file.is_none());
+        Ok(Sides { own: self.set(trace, &own, left_out_file)?, base: Some(self.set(trace, &base, None)?), shares })
+    }
+
+    /// Those that have the measure.
+    pub fn files(&self, trace: &OpenTrace) -> Result<Vec<usize>> {
+        let quantity = Quantity::Measure(self.measure(trace)?.0);
+        let series = trace.profile.series().iter().filter(|series| series.has(quantity));
+        let mut files: Vec<_> = series.map(Series::file).collect();
+        files.dedup();
+        Ok(files)
     }
 
     fn set(&self, trace: &OpenTrace, side: &ProfileSide, left_out_file: Option<usize>) -> Result<SampleSet> {
@@ -122,47 +148,13 @@ impl ProfileView {
         reshaped(trace, self.steps.as_deref().unwrap_or_default(), pace).await
     }
 
-    /// Hands over each sample that the steps keep, with its node in their tree. Those of the base weigh in `base`.
-    pub async fn scan(
-        &self,
-        trace: &OpenTrace,
-        shape: &Reshaped,
-        pace: &Pace,
-        each: &mut dyn FnMut(&Series, StackId, TagsId, u32, Weight),
-    ) -> Result<()> {
-        let ((own, base), profile) = (self.sets(trace)?, &trace.profile);
-        let node_of = |stack| shape.node(profile.node_of(stack));
-        let (mut sum, share) = (0.0, if base.is_some() { 0.5 } else { 1.0 });
-        let add = |series: &Series, stack, tags, weight: Weight| {
-            sum += weight.value;
-            node_of(stack).inspect(|&node| each(series, stack, tags, node, weight));
-        };
-        profile.scan(&own, &pace.part(0.0, share), add).await;
-        let Some(base) = base else { return Ok(()) };
-        // Shares are of all samples, so that a step does not change a function's share.
-        let mut base_sum = 0.0;
-        if self.shares == Some(true) {
-            profile.scan(&base, &pace.part(share, share), |_, _, _, weight| base_sum += weight.value).await;
-        }
-        let factor = if base_sum == 0.0 { 1.0 } else { sum / base_sum };
-        let add = |series: &Series, stack, tags, weight: Weight| {
-            let weight = Weight { base: weight.value * factor, ..Weight::default() };
-            node_of(stack).inspect(|&node| each(series, stack, tags, node, weight));
-        };
-        profile.scan(&base, &pace.part(share, 1.0), add).await;
-        Ok(())
-    }
-
     pub async fn weighted(&self, trace: &OpenTrace, pace: &Pace) -> Result<Rc<Weighted>> {
         let weigh = async {
             let shape = self.shape(trace, &pace.part(0.0, 0.5)).await?;
             if let Some(key) = &self.group_by {
                 return self.grouped(trace, &shape, label_key(trace, key)?, &pace.part(0.5, 1.0)).await;
             }
-            let mut own = Weighted::empty_weights(&shape.tree)?;
-            self.scan(trace, &shape, &pace.part(0.5, 0.8), &mut |_, _, _, node, weight| own[node as usize] += weight)
-                .await?;
-            Ok(Weighted::new(shape.tree.clone(), own, &pace.part(0.8, 1.0)).await)
+            self.sides(trace)?.weigh(trace, &shape, &pace.part(0.5, 1.0)).await
         };
         trace.cache.get(self.clone(), weigh).await
     }
@@ -185,7 +177,7 @@ impl ProfileView {
             by_path.resize(paths.count(), Weight::default());
             by_path[path as usize] += weight;
         };
-        self.scan(trace, shape, &pace.part(0.0, 0.8), &mut add).await?;
+        self.sides(trace)?.scan(trace, shape, &pace.part(0.0, 0.8), &mut add).await;
         let (tree, node_by_path) = paths.into_tree();
         let mut own = Weighted::empty_weights(&tree)?;
         by_path.into_iter().zip(node_by_path).for_each(|(weight, node)| own[node as usize] = weight);

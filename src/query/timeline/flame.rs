@@ -1,33 +1,22 @@
-//! Flame graphs.
+//! Flame graphs of time.
 
-use super::Pattern;
 use super::scope::TimeScope;
 use crate::base::limits::MAX_CALL_PATHS;
-use crate::base::names::NameId;
-use crate::base::text::grouped;
+use crate::profile::analysis::{FlameBox, SliceTree};
 use crate::query::prelude::*;
-use crate::timeline::analysis::{Direction, FlameBox, FlameStep, OTHER_NAMES, SearchField};
-
-const OTHER_NAMES_TEXT: &str = "(other names)";
+use crate::query::profile::{BoxPlace, FlameLook, Graph, Sides};
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct FlameQuery {
     #[serde(flatten)]
     scope: TimeScope,
-    bottom_up: Option<bool>,
-    /// The `step` of each box from the first row down to the box that is to fill the width.
-    focus: Option<Vec<FocusStep>>,
-    /// Marks the boxes whose name it finds.
-    search: Option<Pattern>,
-}
-
-#[derive(Debug, Deserialize, Serialize, Tsify)]
-#[serde(untagged)]
-pub enum FocusStep {
-    Name(String),
-    /// The ranks of a merged box's names.
-    Merged([u32; 2]),
+    #[serde(flatten)]
+    pub look: FlameLook,
+    /// What to compare with, such as the `before` of `diffTime`.
+    pub base: Option<TimeScope>,
+    /// Scales the base to the same time, for runs of different lengths.
+    shares: Option<bool>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -43,66 +32,54 @@ pub struct Flame {
 #[derive(Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct FlameRow {
-    name: String,
-    step: FocusStep,
-    /// How many narrow names it stands for, or 0. It is 1 for `(other names)`, which are not counted.
-    merged: u32,
-    parent: u32,
-    depth: u32,
-    /// From the focused box's left edge.
+    #[serde(flatten)]
+    place: BoxPlace,
+    /// From the focused box's left edge. In a comparison, a width is the time of both sides.
     offset_ns: Ns,
+    width_ns: Ns,
     total_ns: Ns,
     self_ns: Ns,
-    count: u64,
-    has_unfinished: bool,
-    found: bool,
+    /// The total of the base of a comparison.
+    base_ns: Option<Ns>,
+}
+
+impl FlameQuery {
+    pub async fn graph(&self, trace: &OpenTrace, pace: &Pace) -> Result<Graph> {
+        let (own, shares) = (self.scope.chosen(trace, pace).await?, self.shares == Some(true));
+        let kind = Some(own.summed_kind());
+        let base = match &self.base {
+            Some(base) => Some(TimeScope { kind: base.kind.or(kind), ..base.clone() }.chosen(trace, pace).await?),
+            None => None,
+        };
+        match (own.sampled(trace), base.as_ref().map(|base| base.sampled(trace))) {
+            (None, _) | (_, Some(None)) => {
+                let sides: Vec<_> = [&own].into_iter().chain(&base).map(|side| side.summed(trace)).collect();
+                let key = (self.scope.clone(), self.base.clone(), shares);
+                trace.cache.get(key, SliceTree::new(&sides, shares, MAX_CALL_PATHS, pace)).await.map(Graph::Slices)
+            }
+            (Some(own), base) => {
+                Sides { own, base: base.flatten(), shares }.weighted(trace, pace).await.map(Graph::Samples)
+            }
+        }
+    }
 }
 
 impl Query for FlameQuery {
     type Answer = Flame;
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Flame> {
-        let test = self.search.as_ref().and_then(|pattern| pattern.test().ok());
-        let chosen = self.scope.chosen(trace, pace).await?;
-        let build = async { chosen.summed(trace).call_tree(MAX_CALL_PATHS, &pace.part(0.0, 0.9)).await };
-        let tree = trace.cache.get(self.scope.clone(), build).await?;
-        let names = &trace.timeline.names;
-        let follow = |step: &FocusStep| match step {
-            FocusStep::Name(name) if tree.truncated && name == OTHER_NAMES_TEXT => Some(FlameStep::Name(OTHER_NAMES)),
-            FocusStep::Name(name) => names.find(name).map(FlameStep::Name),
-            &FocusStep::Merged([first, end]) => Some(FlameStep::Merged(first, end)),
+        let graph = self.graph(trace, &pace.part(0.0, 0.9)).await?;
+        let (boxes, focused) = graph.flame(trace, &self.look, &pace.part(0.9, 1.0)).await;
+        let ns = |amount: f64| Ns(amount.round() as i64);
+        let row = |(place, FlameBox { offset, width, total, own, .. })| FlameRow {
+            place,
+            offset_ns: ns(offset),
+            width_ns: ns(width),
+            total_ns: ns(total.value),
+            self_ns: ns(own.value),
+            base_ns: self.base.as_ref().map(|_| ns(total.base)),
         };
-        let focus: Vec<_> = self.focus.iter().flatten().map_while(follow).collect();
-        let direction = if self.bottom_up == Some(true) { Direction::BottomUp } else { Direction::TopDown };
-        let is_sought = |name: NameId| {
-            name != OTHER_NAMES && test.as_ref().is_some_and(|test| test.passes(names.get(name), SearchField::Name))
-        };
-        let (boxes, focused) = tree.flame(direction, &focus, &is_sought, &pace.part(0.9, 1.0)).await;
-        let boxes = boxes.into_iter().map(|shown| row(trace, shown)).collect();
-        Ok(Flame { boxes, focused, truncated: tree.truncated })
-    }
-}
-
-fn row(trace: &OpenTrace, shown: FlameBox) -> FlameRow {
-    let named = |name: &str, merged| (name.to_owned(), FocusStep::Name(name.to_owned()), merged);
-    let (name, step, merged) = match shown.step {
-        FlameStep::Name(OTHER_NAMES) => named(OTHER_NAMES_TEXT, 1),
-        FlameStep::Name(name) => named(trace.timeline.names.get(name), 0),
-        FlameStep::Merged(first, end) => {
-            (format!("{} names", grouped((end - first).into())), FocusStep::Merged([first, end]), end - first)
-        }
-    };
-    FlameRow {
-        name,
-        step,
-        merged,
-        parent: shown.parent,
-        depth: shown.depth,
-        offset_ns: Ns(shown.offset_ns),
-        total_ns: Ns(shown.total_ns),
-        self_ns: Ns(shown.self_ns),
-        count: shown.count,
-        has_unfinished: shown.has_unfinished,
-        found: shown.found,
+        let truncated = matches!(&graph, Graph::Slices(tree) if tree.truncated);
+        Ok(Flame { boxes: boxes.into_iter().map(row).collect(), focused, truncated })
     }
 }

@@ -1,6 +1,7 @@
 //! Questions about where the time went.
 
 mod diff;
+mod diff_time;
 mod export;
 mod flame;
 mod histogram;
@@ -9,12 +10,16 @@ mod scope;
 mod search;
 mod slices;
 mod stats;
+mod totals;
 
 use super::prelude::*;
-use diff::{Diff, DiffQuery, DiffTimeQuery, TimeDiff};
+use diff::{Diff, DiffQuery};
+use diff_time::{DiffTimeQuery, TimeDiff};
 use export::{ExportPiece, ExportQuery};
-use flame::{Flame, FlameQuery};
+use flame::Flame;
+pub use flame::FlameQuery;
 use histogram::{Histogram, HistogramQuery};
+pub use names::NameFilter;
 pub use scope::{SliceKind, TimeScope};
 pub use search::{Pattern, highlights};
 use search::{SearchHits, SearchQuery};

@@ -15,6 +15,14 @@ pub struct NameFilter {
 }
 
 impl NameFilter {
+    pub fn test(&self) -> impl Fn(&str) -> bool {
+        let needle = Needle::new(self.filter.as_deref().unwrap_or_default());
+        move |name| {
+            let is_exact = self.exact_name.as_ref().is_none_or(|whole| name == whole);
+            is_exact && self.name.as_ref().is_none_or(|part| name.contains(part)) && needle.is_in(name)
+        }
+    }
+
     /// Names break ties, and ascend unless told.
     pub async fn page<'a, R>(
         &self,
@@ -24,11 +32,7 @@ impl NameFilter {
         row: impl Fn(usize) -> R,
         pace: &Pace,
     ) -> Result<Rows<R>> {
-        let needle = Needle::new(self.filter.as_deref().unwrap_or_default());
-        let is_wanted = |name: &str| {
-            let is_exact = self.exact_name.as_ref().is_none_or(|whole| name == whole);
-            is_exact && self.name.as_ref().is_none_or(|part| name.contains(part)) && needle.is_in(name)
-        };
+        let is_wanted = self.test();
         let is_filtered = self.name.is_some() || self.filter.is_some() || self.exact_name.is_some();
         let ranking = rows_where(count, |row| !is_filtered || is_wanted(name(row)))?;
         let by_name = [Field::Text("name", name)];

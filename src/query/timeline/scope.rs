@@ -1,6 +1,7 @@
 //! The options that choose a time range and tracks.
 
 use crate::base::names::NameId;
+use crate::profile::analysis::{Quantity, SampleSet};
 use crate::query::prelude::*;
 use crate::timeline::analysis::SliceSet;
 use crate::timeline::{TimeRange, Track, TrackId, TrackKind};
@@ -70,6 +71,17 @@ impl TimeScope {
         let start_ns = trace.files.get(file).and_then(|file| file.extent).map_or(0, |extent| extent.from);
         let moved = |time: Option<Ns>| time.map(|time| Ns(time.0.saturating_add(start_ns - zero_ns)));
         Self { file: Some(file), from_ns: moved(self.from_ns), to_ns: moved(self.to_ns), ..self.clone() }
+    }
+
+    /// The same stretch of two files. The range is on the trace's clock, and counts from the start of the file in which
+    /// it begins.
+    pub fn in_each(&self, files: [usize; 2], trace: &OpenTrace) -> [Self; 2] {
+        let begin_ns = self.from_ns.unwrap_or_default().0;
+        let extents = files.iter().filter_map(|&file| trace.files.get(file)?.extent);
+        let distance =
+            |extent: &TimeRange| extent.from.saturating_sub(begin_ns).max(begin_ns.saturating_sub(extent.to));
+        let zero_ns = extents.min_by_key(|extent| (distance(extent).max(0), extent.from)).map_or(0, |near| near.from);
+        files.map(|file| self.moved_to(file, zero_ns, trace))
     }
 
     /// The tracks that hold something and that the options choose, whatever their kind.
@@ -145,6 +157,20 @@ impl Chosen {
             kind => vec![kind],
         };
         SliceSet::new(&trace.timeline, self.range, self.tracks_of(&kinds))
+    }
+
+    /// The samples from which the summed slices were estimated, unless some came without theirs, as in a saved range.
+    pub fn sampled(&self, trace: &OpenTrace) -> Option<SampleSet> {
+        let tracks = (self.summed_kind() == SliceKind::Samples).then(|| self.tracks_of(&[SliceKind::Samples]))?;
+        let (mut has_samples, mut series) = (vec![false; tracks.len()], Vec::new());
+        for (index, of) in trace.profile.series().iter().enumerate().filter(|(_, of)| of.has(Quantity::Duration)) {
+            if let Some(place) = of.track.and_then(|track| tracks.binary_search(&track).ok()) {
+                has_samples[place] = true;
+                series.push(index);
+            }
+        }
+        let set = SampleSet { quantity: Quantity::Duration, series, range: self.range, tags: Vec::new() };
+        has_samples.iter().all(|&has| has).then_some(set)
     }
 
     /// Unless the question names a kind, the slices that the program itself recorded, or else the summed ones.

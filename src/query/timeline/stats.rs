@@ -1,12 +1,12 @@
 //! Time by name, and the callers and callees of one name.
 
-use std::rc::Rc;
-
 use super::names::NameFilter;
-use super::scope::{SliceKind, TimeScope, known_name};
+use super::scope::{SliceKind, TimeScope};
+use super::totals::TimeTotals;
 use crate::query::prelude::*;
+use crate::query::profile::Keys;
 use crate::query::table::{Field, Table};
-use crate::timeline::analysis::{Total, Totals};
+use crate::timeline::analysis::Total;
 
 #[derive(Debug, Deserialize, Tsify)]
 #[serde(deny_unknown_fields)]
@@ -26,75 +26,93 @@ pub struct Stats {
     rows: Vec<StatsRow>,
     /// The kind of slices that was summed.
     kind: SliceKind,
-    /// The slices and their self time over all names, whatever the filter.
+    /// The slices or samples, and their self time over all names, whatever the filter.
     count: u64,
     self_ns: Ns,
 }
 
 #[derive(Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
-pub struct StatsRow {
+pub struct TimeRow {
     name: String,
+    /// For samples, where the function is defined, and its key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<u32>,
+    /// Of slices, or of samples.
     count: u64,
     /// How many of them never end, and count to the end of their file.
     unfinished: u64,
-    /// A slice below another of its name adds nothing to it.
+    /// A slice below another of its row adds nothing to it.
     total_ns: Ns,
     /// Adds every slice.
     sum_ns: Ns,
+    /// These two are null for samples, which do not tell one call from the next.
+    mean_ns: Option<Ns>,
+    max_ns: Option<Ns>,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct StatsRow {
+    #[serde(flatten)]
+    time: TimeRow,
     self_ns: Ns,
-    mean_ns: Ns,
-    max_ns: Ns,
     /// Its part of all names' self time, from 0 to 1.
     self_share: f64,
 }
 
-pub async fn totals(trace: &OpenTrace, scope: &TimeScope, pace: &Pace) -> Result<Rc<Totals>> {
-    trace.cache.get(scope.clone(), async { scope.chosen(trace, pace).await?.summed(trace).totals(pace).await }).await
-}
-
 async fn page<R>(
     trace: &OpenTrace,
-    totals: &Totals,
+    &TimeTotals { keys, ref rows, .. }: &TimeTotals,
     names: &NameFilter,
     table: Table,
-    row: impl Fn(String, &Total) -> R,
+    row: impl Fn(TimeRow, &Total) -> R,
     pace: &Pace,
 ) -> Result<Rows<R>> {
-    let name = |at: usize| trace.timeline.names.get(totals[at].0);
+    let name = |at: usize| keys.name(trace, rows[at].0);
     let fields = [
-        Field::Number("totalNs", &|at| totals[at].1.total_ns),
-        Field::Number("count", &|at| totals[at].1.count as i64),
-        Field::Number("meanNs", &|at| totals[at].1.mean_ns()),
-        Field::Number("maxNs", &|at| totals[at].1.max_ns),
-        Field::Number("selfNs", &|at| totals[at].1.self_ns),
-        Field::Number("sumNs", &|at| totals[at].1.sum_ns),
-        Field::Number("unfinished", &|at| totals[at].1.unfinished as i64),
+        Field::Number("totalNs", &|at| rows[at].1.total_ns),
+        Field::Number("count", &|at| rows[at].1.count as i64),
+        Field::Number("meanNs", &|at| rows[at].1.mean_ns()),
+        Field::Number("maxNs", &|at| rows[at].1.max_ns),
+        Field::Number("selfNs", &|at| rows[at].1.self_ns),
+        Field::Number("sumNs", &|at| rows[at].1.sum_ns),
+        Field::Number("unfinished", &|at| rows[at].1.unfinished as i64),
     ];
-    names.page(table, (totals.len(), &name), &fields, |at| row(name(at).to_owned(), &totals[at].1), pace).await
+    let row = |at: usize| {
+        let ((key, total), of_calls) = (rows[at], |ns| (keys == Keys::SliceNames).then_some(Ns(ns)));
+        let time = TimeRow {
+            name: name(at).to_owned(),
+            source: keys.source(trace, key),
+            key: keys.function(key),
+            count: total.count,
+            unfinished: total.unfinished,
+            total_ns: Ns(total.total_ns),
+            sum_ns: Ns(total.sum_ns),
+            mean_ns: of_calls(total.mean_ns()),
+            max_ns: of_calls(total.max_ns),
+        };
+        row(time, &total)
+    };
+    names.page(table, (rows.len(), &name), &fields, row, pace).await
 }
 
 impl Query for StatsQuery {
     type Answer = Stats;
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Stats> {
-        let kind = self.scope.chosen(trace, pace).await?.summed_kind();
-        let totals = totals(trace, &self.scope, pace).await?;
-        let mut all = Total::default();
-        totals.iter().for_each(|(_, total)| all.add(*total));
-        let row = |name, total: &Total| StatsRow {
-            name,
-            count: total.count,
-            unfinished: total.unfinished,
-            total_ns: Ns(total.total_ns),
-            sum_ns: Ns(total.sum_ns),
+        let chosen = self.scope.chosen(trace, pace).await?;
+        let totals = self.scope.totals(trace, chosen.keys(trace), pace).await?;
+        let Total { count, self_ns, .. } = totals.whole;
+        let row = |time, total: &Total| StatsRow {
+            time,
             self_ns: Ns(total.self_ns),
-            mean_ns: Ns(total.mean_ns()),
-            max_ns: Ns(total.max_ns),
-            self_share: total.self_ns as f64 / all.self_ns.max(1) as f64,
+            self_share: total.self_ns as f64 / self_ns.max(1) as f64,
         };
         let Rows { total, rows } = page(trace, &totals, &self.names, self.table, row, pace).await?;
-        Ok(Stats { total, rows, kind, count: all.count, self_ns: Ns(all.self_ns) })
+        Ok(Stats { total, rows, kind: chosen.summed_kind(), count, self_ns: Ns(self_ns) })
     }
 }
 
@@ -115,6 +133,9 @@ pub struct NeighboursQuery {
     #[serde(flatten)]
     table: Table,
     exact_name: String,
+    /// For samples, which of the functions of that name.
+    #[tsify(optional)]
+    key: Option<u32>,
     relation: Relation,
 }
 
@@ -122,14 +143,8 @@ pub struct NeighboursQuery {
 #[derive(Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct NeighbourRow {
-    name: String,
-    count: u64,
-    unfinished: u64,
-    /// A slice below another of its row adds nothing to it.
-    total_ns: Ns,
-    sum_ns: Ns,
-    mean_ns: Ns,
-    max_ns: Ns,
+    #[serde(flatten)]
+    time: TimeRow,
     /// Its part of the named slices' total time, from 0 to 1.
     share: f64,
 }
@@ -138,22 +153,11 @@ impl Query for NeighboursQuery {
     type Answer = Rows<NeighbourRow>;
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
-        let name = known_name(trace, &self.exact_name)?;
-        let find = async { self.scope.chosen(trace, pace).await?.summed(trace).neighbours(name, pace).await };
-        let neighbours = trace.cache.get((self.scope.clone(), name), find).await?;
-        let listed = match self.relation {
-            Relation::Callers => &neighbours.callers,
-            Relation::Callees => &neighbours.callees,
-        };
-        let row = |name, total: &Total| NeighbourRow {
-            name,
-            count: total.count,
-            unfinished: total.unfinished,
-            total_ns: Ns(total.total_ns),
-            sum_ns: Ns(total.sum_ns),
-            mean_ns: Ns(total.mean_ns()),
-            max_ns: Ns(total.max_ns),
-            share: total.total_ns as f64 / neighbours.own.total_ns.max(1) as f64,
+        let [callers, callees] = &*self.scope.neighbours(trace, (&self.exact_name, self.key), pace).await?;
+        let listed = if let Relation::Callers = self.relation { callers } else { callees };
+        let row = |time, total: &Total| NeighbourRow {
+            time,
+            share: total.total_ns as f64 / listed.whole.total_ns.max(1) as f64,
         };
         page(trace, listed, &self.names, self.table, row, pace).await
     }

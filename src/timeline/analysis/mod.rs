@@ -1,17 +1,13 @@
 //! Where the time went: questions about many slices at once, answered by page-range tasks over a [`SliceSet`].
 
-mod call_tree;
 mod durations;
-mod flame;
 mod listing;
 mod recursion;
 mod scope;
 mod search;
 mod totals;
 
-pub use call_tree::{CallTree, OTHER_NAMES};
 pub use durations::{DurationBucket, Durations};
-pub use flame::{Direction, FlameBox, FlameStep};
 pub use listing::{Listed, Listing, Ranks, SliceOrder};
 pub use scope::{LaneId, SliceSet};
 pub use search::{Highlights, Matches, SearchField, TextTest};

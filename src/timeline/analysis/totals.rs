@@ -187,7 +187,7 @@ impl SliceSet<'_> {
     }
 
     #[inline]
-    pub(super) fn name_of(&self, slice: &Slice) -> NameId {
+    pub fn name_of(&self, slice: &Slice) -> NameId {
         self.timeline.labels.get(slice.label).name
     }
 
