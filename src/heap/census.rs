@@ -70,7 +70,7 @@ impl Census {
             let unstored =
                 Tally { count: rest(stored.count, unstored.count), bytes: rest(stored.bytes, unstored.bytes) };
             let totals = &mut census.types[*row as usize];
-            totals.own |= of.habit.own && of.name == of.row;
+            totals.own |= of.habit.own && heap.name(of.row).starts_with(heap.name(of.name));
             totals.tally.add(unstored);
             census.all.add(unstored);
         }

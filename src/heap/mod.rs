@@ -42,6 +42,7 @@ pub use model::habits::{Habit, Role, TypeId};
 pub use model::info::{Age, HeapInfo, IdStyle, Thread};
 pub use model::ranking::{by_weight, heaviest_first};
 pub use model::renames::Renames;
+pub use model::restore::{Definition, Restoration};
 pub use model::root::{Hold, Root, RootId, RootKind, RootSpan, TableKind};
 pub use model::values::{FieldValue, Revision, Values};
 pub use roots::references::{ReferenceGroup, ReferenceTable};
@@ -90,6 +91,7 @@ impl Heaps {
     /// Called once, after the last file.
     pub async fn index(mut self, warnings: &mut Warnings, pace: &Pace) -> Self {
         self.rename(warnings);
+        model::restore::restore_all(&mut self.heaps);
         self.heaps = age::oldest_first(self.heaps, &pace.part(0.0, 0.0)).await;
         index::index_all(&mut self.heaps, warnings, pace).await;
         self
@@ -109,7 +111,7 @@ impl Heaps {
                 (row.type_name, matched) = (original, true);
             }
         }
-        if !matched {
+        if !matched && (self.heaps.iter().any(|heap| heap.info.renamable) || !self.tables.is_empty()) {
             warnings.note(WarningKind::Skipped, "The mapping names no type of the files opened with it", None);
         }
     }

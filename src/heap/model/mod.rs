@@ -8,5 +8,6 @@ pub(super) mod habits;
 pub(super) mod info;
 pub(super) mod ranking;
 pub(super) mod renames;
+pub(super) mod restore;
 pub(super) mod root;
 pub(super) mod values;

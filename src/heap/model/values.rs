@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::heap::{Habit, Heap, ObjectId, Renames, TypeId};
+use crate::heap::{Habit, Heap, ObjectId, Renames, Restoration, TypeId};
 
 /// A field that holds no object: a number, a boolean, a null or dangling reference.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,6 +49,16 @@ pub trait Values {
     /// Called before the heap's names are replaced.
     fn revise(&self, _heap: &Heap, _renames: &Renames) -> Revision {
         Revision::default()
+    }
+
+    /// Called once every file is read, before the heap is indexed.
+    fn restore(&self, _heap: &Heap) -> Restoration {
+        Restoration::default()
+    }
+
+    /// The file and line, from 1, of a function or of an object's class.
+    fn source(&self, _heap: &Heap, _object: ObjectId) -> Option<(String, u32)> {
+        None
     }
 
     /// The number of an array's elements.
