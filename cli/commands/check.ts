@@ -40,6 +40,7 @@ const FORMATS: Record<Budget, (amount: number) => string> = {
   'max-growth-bytes': formatBytes,
   'max-duration': formatDuration,
   'max-total': formatDuration,
+  'no-leaks': formatCount,
 };
 
 function longestText({ longest, kind }: FileCheck, asked: string): string {
@@ -60,7 +61,7 @@ function checkLines(check: Check): string[] {
     .filter((file) => !file.passed)
     .map((file) => (where && `${file.fileName}: ${format(file.actual)}; `) + longestText(file, name));
   const evidence = [...failures, ...(check.chain?.text ?? []), ...(unseen ? [unseen] : [])];
-  const heading = `${budget} ${name}: ${figures}`;
+  const heading = budget === 'no-leaks' ? `${budget}: ${check.sentence}` : `${budget} ${name}: ${figures}`;
   return [`${outcome} ${heading}`, ...evidence.map((line) => `       ${line}`)];
 }
 
@@ -74,6 +75,7 @@ export const check = answerCommand({
     maxGrowthBytes: budgetFlag('SIZE', 'most bytes that those instances themselves gain'),
     maxDuration: budgetFlag('TIME', 'longest slice of a name, in each file'),
     maxTotal: budgetFlag('TIME', 'total time of the slices of a name, in each file'),
+    noLeaks: switchFlag('fail if the verdict is a leak; it takes three heaps'),
     allowMissing: switchFlag('count a name that the recording does not know as 0'),
     allowPartial: switchFlag('judge what was read of a recording that is cut or lost events'),
     ...HEAP_FLAG,

@@ -97,6 +97,7 @@ fn a_partial_recording_can_fail_but_passes_only_if_allowed() {
     let named = Vec::from_iter((0..100_000).map(|index| format!("{index:0200}")));
     let wordy = run(&[&[("Frame", 0, 5)], &Vec::from_iter(named.iter().map(|name| (&name[..], 10, 0)))[..]].concat());
     let small = LoadOptions { memory_bytes: 16 << 20, ..LoadOptions::default() };
+    assert!(judged(&open(&whole[..whole.len() - 1]), json!({ "maxDuration": ["Frame=5us"] })).0);
     for trace in [
         open(&whole[..1000]),
         open_all(&[&run(&[("Frame", 0, 5)]), &whole[..1000]]),
@@ -134,6 +135,22 @@ fn only_live_objects_count() {
     assert_eq!(judged(&trace, json!({ "maxGrowth": ["Item=2"] })), (false, 3.0));
     assert_eq!(judged(&trace, json!({ "maxGrowthBytes": ["Item=0.3MiB"] })), (true, 3e5));
     assert_eq!(judged(&open(snapshot(0)), json!({ "maxCount": ["Item=0"] })), (true, 0.0));
+}
+
+#[test]
+fn no_leaks_follows_the_verdict_and_needs_three_heaps_to_pass() {
+    let heaps = |held: &[usize]| {
+        let files = Vec::from_iter(held.iter().map(|&held| snapshot(held)));
+        open_all(&Vec::from_iter(files.iter().map(Vec::as_slice)))
+    };
+    let leak = ask(&heaps(&[10, 50, 90]), "check", json!({ "noLeaks": true }));
+    assert_eq!((&leak["passed"], &leak["checks"][0]["name"]), (&json!(false), &json!("Item")));
+    assert_eq!(leak["checks"][0]["chain"]["steps"][0]["type"], "Item");
+    assert!(judged(&heaps(&[10, 50, 50]), json!({ "noLeaks": true })).0);
+    for few in [&[10][..], &[10, 10], &[10, 50]] {
+        let error = refusal(&heaps(few), json!({ "noLeaks": true, "allowMissing": true, "allowPartial": true }));
+        assert!(error.message.contains("takes 3 heaps"), "{error:?}");
+    }
 }
 
 #[test]

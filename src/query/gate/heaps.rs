@@ -7,12 +7,15 @@ use super::limit::Budget;
 use super::{Check, names};
 use crate::base::memory;
 use crate::base::steps::in_chunks;
-use crate::heap::{Heap, ObjectId, Reach, Tally, TypeId};
-use crate::query::heap::{ChainAnswer, ChainQuery, ChainRoot, ChainStep, LeaksQuery, Subject};
+use crate::heap::{Heap, ObjectId, Reach, Tally, TypeId, Verdict};
+use crate::query::heap::{ChainAnswer, ChainQuery, ChainRoot, ChainStep, Leaks, LeaksQuery, Subject};
 use crate::query::prelude::*;
 
 /// The suspects among which a type that broke its budget is looked for.
 const SEARCHED_SUSPECTS: usize = 200;
+
+/// Two cannot tell a leak from a cache that fills.
+const HEAPS_FOR_A_VERDICT: usize = 3;
 
 #[derive(Debug, Serialize, Tsify)]
 pub struct BlamedChain {
@@ -90,7 +93,8 @@ impl<'a> Heaps<'a> {
         pace: &Pace,
     ) -> Result<Option<BlamedChain>> {
         let (heap, base) = (Some(self.subject.index), Some(base.index));
-        let query = LeaksQuery { heap, base, brief: Some(true), limit: Some(SEARCHED_SUSPECTS), ..Default::default() };
+        let (all, brief, limit) = (Some(true), Some(true), Some(SEARCHED_SUSPECTS));
+        let query = LeaksQuery { heap, base, all, brief, limit, ..Default::default() };
         // The budget has failed, whether or not there is room to find the suspects.
         let suspects = query.answer(self.trace, &pace.part(0.0, 0.8)).await.map_or(Vec::new(), |leaks| leaks.rows);
         let suspect = suspects.into_iter().find(|row| names::matches(name, &row.type_name)).map(|row| row.example.id);
@@ -102,6 +106,24 @@ impl<'a> Heaps<'a> {
         let query = ChainQuery { heap: Some(self.subject.index), object: Some(object), ..Default::default() };
         let ChainAnswer { root, steps, text, .. } = query.answer(self.trace, pace).await.ok()?;
         Some(BlamedChain { root, steps, text })
+    }
+
+    pub async fn judge_leaks(self, pace: &Pace) -> Result<Check> {
+        let (heap, base) = (Some(self.subject.index), self.base);
+        let query = LeaksQuery { heap, base, limit: Some(1), ..Default::default() };
+        let Leaks { verdict, headline, heaps, rows, .. } = query.answer(self.trace, pace).await?;
+        let leaks = verdict == Verdict::Leak;
+        let mut check = Check::new(Budget::NoLeaks, "", 0, leaks.into(), self.subject.heap.info.file, self.trace);
+        check.sentence = Some(headline);
+        if let Some(row) = rows.into_iter().next().filter(|_| leaks) {
+            (check.name, check.chain) =
+                (row.type_name, Some(BlamedChain { root: row.root, steps: row.steps, text: row.text }));
+        } else if !leaks && heaps.len() < HEAPS_FOR_A_VERDICT {
+            let count = heaps.len();
+            check.unseen =
+                Some(format!("it takes {HEAPS_FOR_A_VERDICT} heaps to rule out a leak, and {count} can be weighed"));
+        }
+        Ok(check)
     }
 }
 

@@ -11,6 +11,7 @@ pub enum Budget {
     MaxGrowthBytes,
     MaxDuration,
     MaxTotal,
+    NoLeaks,
 }
 
 impl Budget {

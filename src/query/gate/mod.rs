@@ -22,6 +22,7 @@ pub struct CheckQuery {
     max_growth_bytes: Vec<Limit>,
     max_duration: Vec<Limit>,
     max_total: Vec<Limit>,
+    no_leaks: Option<bool>,
     /// A name that the recording does not know counts as 0.
     allow_missing: Option<bool>,
     /// A recording that lost something is judged on the rest.
@@ -103,16 +104,17 @@ impl Query for CheckQuery {
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Checks> {
         let limits = self.limits()?;
-        if limits.is_empty() {
+        let no_leaks = self.no_leaks == Some(true);
+        if limits.is_empty() && !no_leaks {
             return Err(Error::usage("give at least one budget; see tideroot check --help"));
         }
         let Self { from_ns, to_ns, file, kind, .. } = self;
         let (track, process) = (self.track.clone(), self.process.clone());
         let scope = TimeScope { from_ns, to_ns, track, process, tracks: None, file, kind };
-        let has_heaps = limits.iter().any(|limit| !limit.0.is_time());
+        let has_heaps = no_leaks || limits.iter().any(|limit| !limit.0.is_time());
         let heaps = has_heaps.then(|| Heaps::new(trace, self.heap, self.base)).transpose()?;
 
-        let (mut checks, share) = (Vec::new(), 1.0 / limits.len() as f64);
+        let (mut checks, share) = (Vec::new(), 1.0 / (limits.len() + usize::from(no_leaks)) as f64);
         let part = |done: usize| pace.part(done as f64 * share, (done + 1) as f64 * share);
         for &(budget, name, limit) in &limits {
             let pace = part(checks.len());
@@ -121,9 +123,12 @@ impl Query for CheckQuery {
                 None => time::judge(trace, &scope, budget, name, limit, &pace).await?,
             });
         }
+        if let Some(heaps) = heaps.filter(|_| no_leaks) {
+            checks.push(heaps.judge_leaks(&part(checks.len())).await?);
+        }
 
         let mut partial = losses(trace, file.filter(|_| !has_heaps));
-        partial.extend(heaps.filter(|_| limits.iter().any(|limit| !limit.0.is_time())).and_then(Heaps::shortfall));
+        partial.extend(heaps.and_then(Heaps::shortfall));
         self.conclude(checks, partial)
     }
 }
