@@ -8,6 +8,9 @@ use crate::import::Recording;
 use crate::profile::{self, FrameId, ProfileBuilder, StackId};
 use crate::timeline::LabelId;
 
+/// A thread stops for CoreCLR's sampler in a method of this class, which is not where its time went.
+const SAFE_POINT: &str = "System.Threading.Thread.";
+
 /// Compiled code. A method can have several bodies.
 #[derive(Default)]
 pub struct Bodies {
@@ -86,7 +89,8 @@ impl Code {
                 }
             };
             let named = out.profile.frame(profile::Code::named(&name));
-            out.profile.replace_frame(frame, &[named]);
+            let is_samplers_own = name.starts_with(SAFE_POINT) && name.contains("PollGC");
+            out.profile.replace_frame(frame, (!is_samplers_own).then_some(named).as_slice());
             NAME_WORK
         })
         .await;

@@ -2,12 +2,15 @@
 
 use hashbrown::HashMap;
 
-use super::code::Code;
+use super::code::{Code, names_of};
 use super::pacing::for_each;
 use super::threads::{ThreadIndex, Threads};
 use crate::import::Recording;
 use crate::profile::{Sample, Sampling, Series, StackId, TagsId, Unit};
 use crate::timeline::{LabelId, TrackKind};
+
+/// How Mono names the last managed frame before native code.
+const NATIVE_CALL: &str = "(wrapper managed-to-native)";
 
 /// What a sampled thread was doing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,6 +21,8 @@ pub enum State {
     Managed,
     /// By the same. It cannot tell waiting from running native code.
     External,
+    /// By Mono's sampler, which takes every thread while any runs. Only the stack tells.
+    Unknown,
 }
 
 /// The object that a thread made, or for CoreCLR the one that completed so many bytes.
@@ -64,9 +69,11 @@ impl Samples {
             let mut tags = [TagsId::default(); 2];
             if samples.iter().any(|sample| sample.2 != State::OnCpu) {
                 series.measures.push(out.profile.measure("native_samples", Unit::Count));
+                tags = ["running", "waiting or native"].map(|state| out.profile.tag(TagsId::default(), "state", state));
+            }
+            if samples.iter().any(|sample| matches!(sample.2, State::Managed | State::External)) {
                 series.duration_measure = Some(out.profile.measure("wall", Unit::Nanoseconds));
                 series.sampling = Some(Sampling::Always { end_ns: None });
-                tags = ["running", "waiting or native"].map(|state| out.profile.tag(TagsId::default(), "state", state));
             }
             // An id that is used again has several threads, one after another.
             let mut all: Vec<Series> = Vec::new();
@@ -78,7 +85,8 @@ impl Samples {
                     all.push(series.clone());
                     all.len() - 1
                 });
-                let is_external = u8::from(state == State::External);
+                let is_native = || names_of(stack, out.profile).next().is_none_or(|name| name.starts_with(NATIVE_CALL));
+                let is_external = u8::from(state == State::External || state == State::Unknown && is_native());
                 let sample = Sample { tags: tags[usize::from(is_external)], ..Sample::at(time_ns, stack) };
                 all[index].push(sample, &[(1 - is_external).into(), is_external.into()]);
                 1

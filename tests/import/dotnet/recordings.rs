@@ -15,6 +15,10 @@ fn example(name: &str) -> Rc<Trace> {
     open(fixture(&format!("../../www/examples/{name}.mlpd.gz")))
 }
 
+fn hottest(trace: &Rc<Trace>) -> Vec<serde_json::Value> {
+    column(&ask(trace, "top", json!({ "limit": 2 })), "name")
+}
+
 fn sampled_ms(trace: &Rc<Trace>, name: &str) -> u64 {
     ask(trace, "stats", json!({ "kind": "samples", "name": name }))["rows"][0]["totalNs"].as_u64().unwrap() / 1_000_000
 }
@@ -46,6 +50,7 @@ fn mono_allocations_and_samples() {
         (0..15).map(|index| format!("plant-{} Leaks.Program:PlantRound ()", 1 + index / 5)).collect::<Vec<_>>()
     );
     assert_eq!(crate::dotnet::counter(&trace, "Allocated so far").unwrap().1.last(), Some(&959_024.0));
+    assert_eq!(hottest(&trace)[0], "Leaks.Program:Burn (int)");
     assert!((800..1000).contains(&sampled_ms(&trace, "HotA")));
 }
 
@@ -53,6 +58,7 @@ fn mono_allocations_and_samples() {
 fn coreclr_timeline_with_three_dumps() {
     let trace = open(fixture("dotnet/coreclr-timeline-3dumps.nettrace.gz"));
     assert_eq!((trace.profile.cpu_samples(), trace.warnings.iter().count()), (9243, 0));
+    assert_eq!(hottest(&trace), ["Leaks.Program.Burn", "System.Buffers.SearchValues.Create"]);
     assert!((850..950).contains(&sampled_ms(&trace, "HotA")) && (270..340).contains(&sampled_ms(&trace, "HotB")));
     assert_eq!(column(&ask(&trace, "stats", json!({ "kind": "runtime", "name": "GC pause" })), "count"), [3]);
     assert_eq!(chain(&trace, 2, "Leaks.StaticLeak"), format!("static field Items → {LIST}"));

@@ -274,7 +274,7 @@ impl Log {
                 let (thread_id, native_frames) = (buffer.pointer()?, buffer.number()?);
                 buffer.skip(native_frames)?;
                 let stack = self.read_stack(buffer, true, out)?;
-                self.process.samples.add(thread_id, at.time_ns, stack, State::OnCpu);
+                self.process.samples.add(thread_id, at.time_ns, stack, State::Unknown);
             }
             // A native symbol: address, size and name.
             0x17 => drop((buffer.skip(2)?, buffer.text()?)),

@@ -17,6 +17,9 @@ pub const MAX_ALIGNMENT: u32 = 256;
 /// Room for the fields that HotSpot adds to a class object.
 const HIDDEN_CLASS_BYTES: u64 = 64;
 
+/// Room for the one or two that it adds to another object.
+const HIDDEN_FIELD_BYTES: u64 = 16;
+
 /// HotSpot pads these, or adds fields that the dump leaves out. Their subclasses are measured too.
 const PADDED_CLASSES: &[&str] = &[
     CLASS,
@@ -175,7 +178,14 @@ impl Layout {
             if let Kind::Instances(class) = Kind::of(witness.type_id)
                 && let Some(padded) = padded_ancestor(classes, class)
             {
-                extras[padded].push(gap.saturating_sub(self.rule(classes, witness.type_id).bytes(0)));
+                let extra = gap.saturating_sub(self.rule(classes, witness.type_id).bytes(0));
+                let most = match PADDED_CLASSES[padded] {
+                    CLASS => HIDDEN_CLASS_BYTES,
+                    // These keep fields on cache lines of their own.
+                    name if name == "java.lang.Thread" || name.starts_with("java.util.concurrent.") => MAX_GAP_BYTES,
+                    _ => HIDDEN_FIELD_BYTES,
+                };
+                extras[padded].extend((extra <= most).then_some(extra));
             }
         }
         let agreed = |mut extras: Vec<u64>| {
