@@ -7,6 +7,7 @@
 //!     1:4:void clear():17:20 -> a
 //! ```
 
+use super::frame_names::FrameNames;
 use super::lines::read_lines;
 use crate::base::error::Result;
 use crate::base::warnings::WarningKind;
@@ -33,13 +34,15 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     out.info.is_helper = true;
     // The obfuscated name of the class whose members are being read.
     let mut class = String::new();
+    let mut frames = FrameNames::default();
     read_lines(input, out, &mut |line, offset, out| {
         let line = line.trim_start();
-        if !has_content(line) || line.contains('(') {
+        if !has_content(line) || line.contains('(') && frames.add_method(line).is_some() {
             return;
         }
         if let Some((original, obfuscated)) = class_line(line) {
             out.heaps.renames.add_type(obfuscated, original);
+            frames.enter_class(obfuscated, original);
             obfuscated.clone_into(&mut class);
         } else if let Some((field, obfuscated)) = line.split_once(" -> ").filter(|parts| parts.0.contains(' ')) {
             // A field that R8 moved is qualified by the class that it came from.
@@ -50,5 +53,6 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
         }
     })
     .await;
+    out.profile.renamers.push(Box::new(|profile| frames.apply(profile)));
     Ok(())
 }

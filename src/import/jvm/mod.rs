@@ -1,5 +1,6 @@
 //! The JVM and Android: heap dumps, flight recordings, obfuscation mappings and reference table logs.
 
+mod frame_names;
 mod hprof;
 mod jfr;
 mod lines;

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use serde_json::{Value, json};
+use tideroot::profile::{Key, StackId};
 use tideroot::trace::Trace;
 
 use crate::jvm::jfr::chunk;
 use crate::jvm::jfr_writer::Chunk;
 use crate::jvm::jfr_writer::Item::*;
-use crate::support::{ask, open};
+use crate::support::{ask, column, open, open_all};
 
 const SETTING: &str = "jdk.ActiveSetting startTime:long name:java.lang.String value:java.lang.String";
 
@@ -69,4 +70,20 @@ fn a_batch_of_wall_clock_samples_counts_as_many() {
     assert_eq!(recording([["event", "wall"], ["interval", "1000"]], false), json!([["samples", 30], ["wall", 30_000]]));
     assert_eq!(recording([["event", "wall"], ["interval", "0"]], false), json!([["samples", 30]]));
     assert_eq!(recording([["event", "cpu"], ["wall", "2000"]], true), json!([["samples", 1], ["wall", 60_000]]));
+}
+
+#[test]
+fn a_mapping_names_frames_and_their_inlined_calls_in_either_order() {
+    // `main` is sampled at line 10 and `draw` at line 20.
+    let mapping = "shop.App -> app.Main:\n    1:15:void start():101:115 -> main\n    1:19:void other():1:19 -> draw\n    \
+        20:21:int shop.Cart.total(int):7:8 -> draw\n    20:21:void paint():55 -> draw\n";
+    let recording = chunk(2, 0).event("jdk.ExecutionSample", &[N(9), N(5), N(2)]).bytes();
+    for files in [[&recording, mapping.as_bytes()], [mapping.as_bytes(), &recording]] {
+        let trace = open_all(&files);
+        let calls = trace.profile.calls(StackId(2));
+        let calls: Vec<_> =
+            calls.map(|(function, line)| (trace.profile.name_of(Key::Function(function)), line)).collect();
+        assert_eq!(calls, [("shop.Cart.total", 7), ("shop.App.paint", 55), ("shop.App.start", 110)]);
+        assert_eq!(column(&ask(&trace, "top", json!({ "limit": 1 })), "name"), ["shop.Cart.total"]);
+    }
 }
