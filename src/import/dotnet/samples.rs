@@ -35,10 +35,13 @@ pub struct Allocated {
     pub bytes: u64,
 }
 
+/// The time, stack and state of a CPU sample.
+type Taken = (i64, StackId, State);
+
 #[derive(Default)]
 pub struct Samples {
     /// Each thread id with its samples, in the order of time.
-    threads: Vec<(u64, Vec<(i64, StackId, State)>)>,
+    threads: Vec<(u64, Vec<Taken>)>,
     index_by_id: HashMap<u64, usize>,
     pub count: u64,
     /// By [`ThreadIndex`]. Their tags are labels until the end.

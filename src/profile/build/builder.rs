@@ -38,9 +38,13 @@ impl<'a> Code<'a> {
     }
 }
 
+type Renamer = Box<dyn FnOnce(&mut ProfileBuilder)>;
+
 #[derive(Default)]
 pub struct ProfileBuilder {
     pub names: Names,
+    /// Run once all files are read, so that names may come before or after their samples.
+    pub renamers: Vec<Renamer>,
     pub(super) frames: Vec<Frame>,
     interned: HashTable<FrameId>,
     hasher: DefaultHashBuilder,

@@ -23,6 +23,7 @@ type Identity = (NameId, Option<NameId>, Option<(u32, u32)>);
 impl ProfileBuilder {
     /// Comes before the timeline is finished. Times stay on their files' clocks until [`Profile::rebase`].
     pub async fn finish(mut self, timeline: &mut TimelineBuilder, warnings: &mut Warnings, pace: &Pace) -> Profile {
+        std::mem::take(&mut self.renamers).into_iter().for_each(|rename| rename(&mut self));
         self.stacks.seal();
         self.tag_threads(timeline);
         self.name_native_frames(&pace.part(0.0, 0.05)).await;
