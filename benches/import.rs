@@ -55,7 +55,7 @@ fn report(path: &Path, file_bytes: u64, Run { mut trace, reading, total, longest
     let held_bytes = trace.timeline.held_bytes() + trace.heaps.held_bytes();
     let counts = trace.timeline.counts();
     let objects: usize = trace.heaps.all().iter().map(|heap| heap.node_count()).sum();
-    let items = counts.thread_slices + counts.async_slices + counts.instants + counts.cpu_samples + objects as u64;
+    let items = counts.thread_slices + counts.async_slices + counts.instants + trace.profile.cpu_samples() + objects as u64;
     let [reading_ms, total_ms, step_ms] = [reading, total, longest_step].map(|time| time.as_secs_f64() * 1e3);
     println!(
         "| {} | {} | {} | {reading_ms:.1} | {total_ms:.1} | {:.0} | {step_ms:.1} | {} | {:.1} |",

@@ -25,7 +25,10 @@ pub(super) async fn draw(profile: &mut Profile, timeline: &mut TimelineBuilder, 
         let mut order: Vec<u32> = (0..series.len() as u32).collect();
         let by_time = |a: &u32, b: &u32| series.times_ns[*a as usize].cmp(&series.times_ns[*b as usize]);
         sort::in_steps(&mut order, by_time, &pace.part(0.0, 0.0)).await;
-        series.durations_ns = durations_ns(series, sampling, &order);
+        // A saved range states them, since its samples were clipped.
+        if series.durations_ns.len() != series.len() {
+            series.durations_ns = durations_ns(series, sampling, &order);
+        }
         let Some(track) = series.track else { continue };
         chart.timeline.return_to_file(series.file);
         if let Err((kind, cause)) = chart.add(series, &order, track, &pace).await {
