@@ -73,7 +73,7 @@ impl Timed {
     }
 }
 
-/// Gives the files with events, oldest first, and how they came to lie.
+/// Gives the order of age, as in `Trace::files_by_age`, and how the files came to lie.
 pub(super) fn place(
     files: &mut [FileInfo],
     timeline: &TimelineBuilder,
@@ -143,12 +143,23 @@ fn infer_wall_clocks(timed: &mut [Timed], align: Align) {
 
 /// By a clock that all share, else by when the files were written, else as they were given. `timed` is sorted by time.
 fn by_age(timed: &[Timed], files: &[FileInfo]) -> Vec<usize> {
-    let mut order: Vec<_> = timed.iter().map(|timed| timed.file).collect();
+    let mut with_events: Vec<_> = timed.iter().map(|timed| timed.file).collect();
     if !timed.windows(2).all(|pair| pair[0].span().shares_clock(pair[1].span())) {
-        let written = || order.iter().map(|&file| files[file].modified_ms);
-        let spread_ms = written().max().flatten().zip(written().min().flatten()).map(|(a, b)| a.saturating_sub(b));
-        let is_telling = spread_ms > Some(COPIED_WITHIN_MS);
-        order.sort_unstable_by_key(|&file| (files[file].modified_ms.filter(|_| is_telling), file));
+        sort_by_writing(&mut with_events, files);
     }
-    order
+    let mut others: Vec<_> =
+        (0..files.len()).filter(|&file| files[file].extent.is_none() && files[file].is_recording()).collect();
+    if others.iter().all(|&file| files[file].wall_clock_ns.is_some()) {
+        others.sort_by_key(|&file| files[file].wall_clock_ns);
+    } else {
+        sort_by_writing(&mut others, files);
+    }
+    [with_events, others].concat()
+}
+
+fn sort_by_writing(order: &mut [usize], files: &[FileInfo]) {
+    let written = || order.iter().map(|&file| files[file].modified_ms);
+    let spread_ms = written().max().flatten().zip(written().min().flatten()).map(|(a, b)| a.saturating_sub(b));
+    let is_telling = spread_ms > Some(COPIED_WITHIN_MS);
+    order.sort_unstable_by_key(|&file| (files[file].modified_ms.filter(|_| is_telling), file));
 }

@@ -30,6 +30,8 @@ pub struct Summary {
     pub logged_tables: usize,
     pub warnings: Vec<WarningRow>,
     pub files: Vec<FileRow>,
+    /// The indexes of the recordings: those with times oldest first, and then those without, likewise.
+    pub files_by_age: Vec<usize>,
     /// Files in a folder or an archive that are not recordings.
     pub passed_over: Vec<String>,
 }
@@ -97,6 +99,7 @@ impl Query for SummaryQuery {
                 .enumerate()
                 .map(|(index, file)| file_row(file, partial.contains(&index)))
                 .collect(),
+            files_by_age: trace.files_by_age.clone(),
             passed_over: trace.passed_over.clone(),
         })
     }

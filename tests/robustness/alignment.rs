@@ -70,6 +70,14 @@ fn unnamed_clocks_that_read_almost_alike_are_one() {
     assert_eq!(starts(&[(90_000_000, 500), (90_000_700, 500)]), [0.0, 700.0]);
 }
 
+fn order_of_age(mut loader: Loader) -> Vec<usize> {
+    loop {
+        if let tideroot::base::steps::Progress::Done(trace) = loader.step().unwrap() {
+            break trace.files_by_age.clone();
+        }
+    }
+}
+
 #[test]
 fn age_is_told_by_a_shared_clock_and_else_by_when_files_were_written() {
     let by_age = |runs: [(i64, i64); 2]| {
@@ -80,15 +88,22 @@ fn age_is_told_by_a_shared_clock_and_else_by_when_files_were_written() {
             member.modified_ms = Some(modified_ms);
             loader.add_member(member);
         }
-        loop {
-            if let tideroot::base::steps::Progress::Done(trace) = loader.step().unwrap() {
-                break trace.files_by_age.clone();
-            }
-        }
+        order_of_age(loader)
     };
     assert_eq!(by_age([(90_000_700, 0), (90_000_000, 60_000)]), [1, 0]);
     assert_eq!(by_age([(0, 60_000), (5, 0)]), [1, 0]);
     assert_eq!(by_age([(5, 20), (0, 0)]), [0, 1]);
+}
+
+#[test]
+fn profiles_without_times_have_an_age_too() {
+    let mut loader = Loader::new(LoadOptions::default());
+    for modified_ms in [60_000, 0] {
+        let mut member = Member::new("run".into(), Memory::new(fixture("perfetto/heapprofd.pftrace")));
+        member.modified_ms = Some(modified_ms);
+        loader.add_member(member);
+    }
+    assert_eq!(order_of_age(loader), [1, 0]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use super::clocks::Clocks;
 use super::processes::Processes;
 use super::unread::Unread;
 use crate::base::warnings::{WarningKind, Warnings};
+use crate::heap::Renames;
 use crate::import::codec::arguments::Arguments;
 use crate::import::codec::protobuf::Fields;
 use crate::profile::ProfileBuilder;
@@ -12,6 +13,7 @@ use crate::timeline::{CounterUnit, TimelineBuilder, TrackGroupId, TrackKind};
 pub struct Context<'a> {
     pub timeline: &'a mut TimelineBuilder,
     pub profile: &'a mut ProfileBuilder,
+    pub renames: &'a mut Renames,
     pub warnings: &'a mut Warnings,
     pub processes: &'a mut Processes,
     pub clocks: &'a mut Clocks,

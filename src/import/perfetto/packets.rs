@@ -6,7 +6,9 @@ use super::counters::{self, GpuCounters};
 use super::events::Events;
 use super::frames::FrameTimeline;
 use super::ftrace::Ftrace;
+use super::heap_graph::HeapGraphs;
 use super::heap_profile::HeapProfiles;
+use super::java_classes;
 use super::processes::Processes;
 use super::samples::Samples;
 use super::schema::trace_packet::*;
@@ -64,7 +66,9 @@ struct DataReaders {
     frames: FrameTimeline,
     samples: Samples,
     heap_profiles: HeapProfiles,
-    has_symbols: bool,
+    heap_graphs: HeapGraphs,
+    /// Symbols or original names, which may be for another file.
+    has_names: bool,
     /// As of the recorder's latest statistics, which count from its start.
     lost_chunks: u64,
     facts: Vec<(String, String)>,
@@ -153,6 +157,7 @@ impl Reader {
         let context = &mut Context {
             timeline: out.timeline,
             profile: out.profile,
+            renames: &mut out.heaps.renames,
             writer: (header.machine, header.sequence),
             warnings: out.warnings,
             processes: &mut self.processes,
@@ -189,7 +194,8 @@ impl Reader {
             frames,
             samples,
             heap_profiles,
-            has_symbols,
+            heap_graphs,
+            has_names,
             lost_chunks,
             facts,
             ..
@@ -208,8 +214,9 @@ impl Reader {
         ftrace.finish(&mut processes, out).await;
         events.frames.finish(&mut tracks, &mut processes, out).await;
         events.legacy.finish(out).await;
-        let shows_any = has_allocations || out.timeline.extent(out.file).is_some();
-        out.info.is_helper = has_symbols && !shows_any;
+        let has_heaps = heap_graphs.finish(&mut processes, out).await;
+        let shows_any = has_allocations || has_heaps || out.timeline.extent(out.file).is_some();
+        out.info.is_helper = has_names && !shows_any;
         unread.report(shows_any, out);
     }
 }
@@ -242,8 +249,13 @@ impl DataReaders {
             PERF_SAMPLE => _ = self.samples.read_perf(data, sequence, context),
             STREAMING_PROFILE_PACKET => _ = self.samples.read_streaming(data, sequence, &self.tracks, context),
             PROFILE_PACKET => self.heap_profiles.read(data, sequence, context),
+            HEAP_GRAPH => self.heap_graphs.read(data, context),
+            DEOBFUSCATION_MAPPING => {
+                self.has_names = true;
+                java_classes::read_renames(data, context.renames);
+            }
             MODULE_SYMBOLS => {
-                self.has_symbols = true;
+                self.has_names = true;
                 stacks::read_symbols(data, context.profile);
             }
             TRACE_STATS => {

@@ -9,7 +9,7 @@ use crate::import::codec::protobuf::named;
 const BOOKKEEPING: &[u32] = &named! {
     inode_file_map = 4, chrome_events = 5, clock_snapshot = 6, trace_config = 33, ftrace_stats = 34,
     synchronization_marker = 36, trigger = 46, packages_list = 47, chrome_benchmark_metadata = 48,
-    perfetto_metatrace = 49, chrome_metadata = 51, deobfuscation_mapping = 64, cpu_info = 67, service_event = 69,
+    perfetto_metatrace = 49, chrome_metadata = 51, cpu_info = 67, service_event = 69,
     initial_display_state = 70, extension_descriptor = 72, ui_state = 78, translation_table = 82,
     android_game_intervention_list = 83, android_system_property = 86, trace_uuid = 89,
     track_event_range_of_interest = 90, chrome_trigger = 109, clone_snapshot_trigger = 113,
@@ -25,7 +25,6 @@ const PACKET_KINDS: &[(&str, &[u32])] = &[
     ("power rails and energy",
         &named! { power_rails = 40, android_energy_estimation_breakdown = 77, entity_state_residency = 91 }),
     ("GPU render stages", &named! { gpu_render_stage_event = 53 }),
-    ("Java heap graphs (open an HPROF dump instead)", &named! { heap_graph = 56 }),
     ("graphics buffer events", &named! { graphics_frame_event = 57 }),
     ("Vulkan and GPU log events", &named! { vulkan_memory_event = 62, gpu_log = 63, vulkan_api_event = 65 }),
     ("memory maps and dumps", &named! { smaps_packet = 68, memory_tracker_snapshot = 73 }),

@@ -1,6 +1,7 @@
 //! Perfetto's protobuf.
 
 mod android;
+mod heap_graphs;
 mod packets;
 pub mod pftrace_writer;
 mod profiles;

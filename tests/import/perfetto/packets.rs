@@ -9,7 +9,7 @@ use tideroot::import::{LoadOptions, Loader};
 use tideroot::source::Memory;
 use tideroot::timeline::Drawable;
 
-use super::{android, track_events};
+use super::{android, heap_graphs, profiles, track_events};
 use crate::perfetto::pftrace_writer::*;
 use crate::support::{ask, open, seeded, try_open, try_open_with, warnings};
 use crate::tracks_as_text::{all_warnings, assert_fixture, damaged, outcome, tracks};
@@ -66,10 +66,10 @@ fn reading_resumes_after_garbage_and_after_a_false_length() {
 #[test]
 fn unread_data_is_a_fact_and_a_warning_only_if_nothing_else_is_there() {
     let others =
-        [packet(&[text(999, "?")]), packet(&[text(998, "?")]), packet(&[text(56, "")]), packet(&[text(39, "")])];
+        [packet(&[text(999, "?")]), packet(&[text(998, "?")]), packet(&[text(84, "")]), packet(&[text(39, "")])];
     let trace = open([a(), others.concat(), b()].concat());
     assert_eq!(tracks(&trace), A_AND_B);
-    let kinds = "packets of an unknown kind; Java heap graphs (open an HPROF dump instead); the Android log";
+    let kinds = "packets of an unknown kind; statsd atoms; the Android log";
     assert_eq!((&trace.files[0].facts[..], all_warnings(&trace).len()), (&[("Not shown".into(), kinds.into())][..], 0));
     assert!(warnings(&open(others.concat()), "unsupported")[0].ends_with(kinds));
 }
@@ -203,9 +203,15 @@ fn the_budget_holds_inside_a_compressed_packet_and_for_events_that_wait_for_the_
     }
 }
 
-fn samples() -> [(&'static str, Field); 3] {
+fn samples() -> [(&'static str, Field); 5] {
     let compressed = msg(1, &[text(50, zlib(&incremental()))]);
-    [("track-events", track_events::sample()), ("android", android::sample()), ("compressed-incremental", compressed)]
+    [
+        ("track-events", track_events::sample()),
+        ("android", android::sample()),
+        ("compressed-incremental", compressed),
+        ("heap-graph", heap_graphs::sample()),
+        ("heapprofd", profiles::sample()),
+    ]
 }
 
 #[test]
@@ -232,7 +238,7 @@ proptest! {
 
     #[test]
     fn damaged_files_read_alike_in_any_chunks(
-        sample in 0..3usize,
+        sample in 0..5usize,
         cut: usize,
         changes in prop::collection::vec(any::<(usize, u8)>(), 0..6),
         chunk in 1..200usize,

@@ -71,10 +71,14 @@ fn end_of_dump() -> Field {
     packet(&[msg(37, &[])])
 }
 
+pub fn sample() -> Field {
+    let first = [samples("libc.malloc", &[(1, 100, 100), (2, 50, 10)]), interned(), end_of_dump()].concat();
+    [first, samples("libc.malloc", &[(2, 80, 20)]), end_of_dump()].concat()
+}
+
 #[test]
 fn heap_samples_are_running_totals_whose_stacks_come_later() {
-    let first = [samples("libc.malloc", &[(1, 100, 100), (2, 50, 10)]), interned(), end_of_dump()].concat();
-    let whole = [first, samples("libc.malloc", &[(2, 80, 20)]), end_of_dump()].concat();
+    let whole = sample();
     let trace = open(&whole);
     assert_eq!(top(&trace, "inuse_space"), ["libshop.so+0x40 60 60", "shop::run 0 60"]);
     assert_eq!(top(&trace, "alloc_space"), ["shop::run 100 180", "libshop.so+0x40 80 80"]);
