@@ -52,6 +52,8 @@ const WORK_PER_STEP: u64 = 512 << 10;
 const UNPACKED_CHUNK_BYTES: u64 = 256 << 10;
 
 async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
+    // A recording starts in the middle of whatever runs.
+    out.timeline.expect_missing_begins();
     let mut file = File::default();
     while out.more(input).await && (input.window().is_empty() || file.start_step(input, out)) {
         while file.pause_if_due(input, out).await {
