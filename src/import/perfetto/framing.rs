@@ -97,16 +97,20 @@ fn is_telling_field(field: Field) -> bool {
         PROCESS_TREE => field.get(process_tree::PROCESSES).get(tree_process::PID).wire == WireType::Varint,
         CLOCK_SNAPSHOT => field.get(clock_snapshot::CLOCKS).get(clock::CLOCK_ID).wire == WireType::Varint,
         TIMESTAMP | TRACE_CONFIG | SYNCHRONIZATION_MARKER | PROCESS_DESCRIPTOR..=SYSTEM_INFO => true,
+        // A file of names for another trace has nothing else.
+        MODULE_SYMBOLS | DEOBFUSCATION_MAPPING => field.wire == WireType::Bytes,
         number => COMMONEST_FIELDS.contains(&number),
     }
 }
 
-/// Whether these bytes start kernel events or compressed packets, which can be larger than all that is sniffed.
+/// Whether these bytes start kernel events, names or compressed packets, which can be larger than all that is sniffed.
 fn opens_bulk(mut field: &[u8]) -> bool {
     let tag = take_varint(&mut field).filter(|tag| tag & 7 == 2).zip(take_varint(&mut field));
     match tag.and_then(|(tag, _)| u32::try_from(tag >> 3).ok()) {
         // The tag of `cpu`, its value, and the tag of `event`, `compact_sched` or an earlier bundle's last time.
         Some(FTRACE_EVENTS) => matches!(field, [0x08, _, 0x12 | 0x22 | 0x48 | 0x50, ..]),
+        // The tag of a path, of a package's name or of a class.
+        Some(MODULE_SYMBOLS | DEOBFUSCATION_MAPPING) => matches!(field, [0x0a | 0x1a, ..]),
         // The first byte of each compression's own header.
         Some(COMPRESSED_PACKETS) => field.starts_with(&[0x78]),
         Some(ZSTD_COMPRESSED_PACKETS) => field.starts_with(&[0x28]),

@@ -15,7 +15,7 @@ use crate::base::warnings::WarningKind;
 use crate::heap::{Address, Age, EdgeKind, HeapBuilder, ObjectId, Role, Root, RootId, RootKind, Via};
 use crate::import::Recording;
 use crate::import::codec::protobuf::{Field, message, pick};
-use crate::import::common::known_leaks::KNOWN_LEAKS;
+use crate::import::common::java_types::KNOWN_LEAKS;
 
 const NO_VALUES: &str = "not recorded: no text of strings, names of threads or state of activities";
 

@@ -43,7 +43,7 @@ fn interned() -> Field {
 
 fn symbols(path: &str, build_id: &str) -> Field {
     let lines = ["grow", "_ZN4shop6decodeEi"].map(|name| msg(2, &[text(1, name)])).concat();
-    packet(&[msg(61, &[text(1, path), text(2, build_id), msg(3, &[int(1, 0x40), lines])])])
+    msg(1, &[msg(61, &[text(1, path), text(2, build_id), msg(3, &[int(1, 0x40), lines])])])
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn symbols_apply_from_any_file_and_only_to_their_own_build() {
     let sample = |time| packet(&[int(8, time), msg(66, &[int(2, 7), int(3, 7), int(4, 2)])]);
     let recording = [every_millisecond, interned(), sample(0), sample(5_000_000)].concat();
     assert_eq!(top(&open(&recording), "cpu"), ["libshop.so+0x40 2000000 2000000", "shop::run 0 2000000"]);
-    for own in [symbols("/moved/renamed.so", "AB-12"), symbols("/lib/libshop.so", "")] {
+    for own in [symbols("/moved/renamed.so", "AB-12"), symbols(&("/lib".repeat(20_000) + "/libshop.so"), "")] {
         let trace = open_all(&[&own, &recording]);
         assert_eq!(top(&trace, "samples"), ["grow 2 2", "shop::decode 0 2", "shop::run 0 2"]);
         assert!(!trace.files[0].is_recording() && trace.files[1].is_recording());
