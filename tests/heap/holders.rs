@@ -69,6 +69,25 @@ fn an_engines_second_view_of_an_element_or_property_is_no_holder() {
 }
 
 #[test]
+fn the_cell_of_a_global_variable_and_the_pinned_slot_of_a_static_are_no_holders() {
+    let global =
+        "<global> --> App -app-> Leak \n Scope#store -7-> Scope#cell \n <runtime> --> Scope#code --> Scope#cell";
+    let rows = &answer(with_internals(global, &["App properties Scope#store", "Scope#cell value Leak"]))["rows"];
+    assert_eq!(listed(rows, &["name"]), ["App.app"]);
+    assert_eq!(names("<static> --> Leak \n <handle> --> Object[] -4-> Leak"), ["a static root"]);
+}
+
+#[test]
+fn native_code_holds_a_listener_and_a_page_its_elements_whatever_else_refers_to_the_page() {
+    let page =
+        "<global> --> Object#window --> Object#document --> Object#body \n <stack> --> App -window-> Object#window";
+    let listeners = repeat(2, "Object#body --> Scope#% --> Lambda#% -$page-> Leak");
+    let rows = &answer(Sketch::new(&format!("{page} {listeners}")))["rows"];
+    assert_eq!(listed(rows, &["name"]), ["Object 0x3 → Lambda"; 2]);
+    assert_eq!(names(&format!("{page} \n Object#body --> Object#child --> Leak")), ["Object 0x5 → Leak"]);
+}
+
+#[test]
 fn listeners_that_share_a_scope_are_each_a_holder_unless_the_scope_is_a_modules() {
     let holders = |listeners: usize, is_nested: bool| {
         let list = repeat(listeners, "List -%-> Lambda#%");

@@ -21,6 +21,11 @@ impl<'a> Incoming<'a> {
         Self { heap, scans: 0, index: None, pace }
     }
 
+    /// Another walk may scan as often as the first.
+    pub fn start_over(&mut self) {
+        self.scans = 0;
+    }
+
     /// The edges to it from live objects, weak ones aside. `None` past the limits of time and memory.
     pub async fn of(&mut self, object: ObjectId) -> Option<Vec<Link>> {
         let heap = self.heap;

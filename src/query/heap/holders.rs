@@ -109,13 +109,17 @@ pub fn holder_name(chain: &ChainAnswer, step: usize) -> String {
         return match (&chain.static_field, root.map_or("", |root| &root.label), frame) {
             (Some(_), ..) => line.via.clone(),
             (None, label, Some(frame)) => format!("{label}, in {frame}"),
-            (None, label, None) => format!("{label} {}", line.via).trim_end().to_owned(),
+            (None, label, None) if label.ends_with(line.via.split('[').next().unwrap_or_default()) => {
+                format!("{label}{}", line.via.find('[').map_or("", |subscript| &line.via[subscript..]))
+            }
+            (None, label, None) => format!("{label} {}", line.via),
         };
     };
-    let ObjectRow { type_name, id, own, .. } = &above.object;
+    let ObjectRow { type_name, id, own, text, .. } = &above.object;
     let is_name = |via: &str| !via.is_empty() && !via.starts_with(['<', '[']);
     let variable = |via: &str| via.strip_prefix("captured ").map(str::to_owned);
-    let owner = match is_name(&above.via) && !own && above.repeats == 1 {
+    // A library's object or a function is best known by the name that holds it.
+    let owner = match is_name(&above.via) && (!own || text.is_some()) && above.repeats == 1 {
         true => variable(&above.via).unwrap_or_else(|| above.via.clone()),
         false if is_name(&line.via) => type_name.clone(),
         false => format!("{type_name} {id}"),
@@ -124,6 +128,9 @@ pub fn holder_name(chain: &ChainAnswer, step: usize) -> String {
         Some(name) => format!("the variable {name}"),
         None if is_name(&line.via) => format!("{owner}.{}", line.via),
         None if line.via.starts_with('[') => format!("{owner}{}", line.via),
-        None => format!("{owner} {}", line.via).trim_end().to_owned(),
+        None => {
+            let held = line.object.text.as_ref().unwrap_or(&line.object.type_name);
+            format!("{} → {held}", format!("{owner} {}", line.via).trim_end())
+        }
     }
 }
