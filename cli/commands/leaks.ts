@@ -1,8 +1,8 @@
 // What leaks, and all that holds one object.
-import { formatBytes, formatCount } from '../../client/format.ts';
-import { holderLines, indented } from '../../client/heap-text.ts';
+import { formatBytes, formatCount, plural } from '../../client/format.ts';
+import { holderLines, leakLines } from '../../client/heap-text.ts';
 import type { HolderRow, LeakRow, Leaks } from '../../pkg/tideroot.js';
-import { BASE_FLAG, HEAP_FLAG, RANGE_FLAGS, textFlag } from '../terminal/flags.ts';
+import { BASE_FLAG, HEAP_FLAG, RANGE_FLAGS, switchFlag, textFlag } from '../terminal/flags.ts';
 import { printNote } from '../terminal/print.ts';
 import { type ListColumn, listCommand } from './command.ts';
 
@@ -19,7 +19,12 @@ const LEAK_COLUMNS: ListColumn<LeakRow>[] = [
   { title: 'Bytes change', value: (row) => row.bytesDelta, format: formatBytes },
   { title: 'Held by', value: (row) => row.blame },
   { title: 'Example', value: (row) => row.example.id },
+  { title: 'Kind', value: (row) => row.kind },
 ];
+
+function foldedLines({ folded: { rows, bytes } }: Leaks): string[] {
+  return rows > 0 ? ['', `Left out: ${plural(rows, 'trivial row')}, ${formatBytes(bytes)} in all. See --all.`] : [];
+}
 
 export const leaks = listCommand({
   name: 'leaks',
@@ -27,6 +32,7 @@ export const leaks = listCommand({
   flags: {
     ...HEAP_FLAG,
     ...BASE_FLAG,
+    all: switchFlag('list the trivial rows too'),
     fromNs: { ...RANGE_FLAGS.fromNs, help: 'list the survivors among the objects made from this time on: 1.5ms, 2s' },
     toNs: { ...RANGE_FLAGS.toNs, help: 'and up to this time' },
   },
@@ -36,7 +42,11 @@ export const leaks = listCommand({
     return answer;
   },
   columns: LEAK_COLUMNS,
-  describe: ({ rows }) => rows.flatMap(({ sentence, text }) => ['', sentence, ...indented(text)]).slice(1),
+  async report(answer, { trace, summary }) {
+    // The verdict stands without these remarks, for which memory may be too short.
+    const ways = await trace.query('held', { heap: answer.heap }).catch(() => undefined);
+    return [...leakLines(answer, summary, ways?.rows ?? []), ...foldedLines(answer)];
+  },
 });
 
 const HOLDER_COLUMNS: ListColumn<HolderRow>[] = [

@@ -13,18 +13,24 @@ import {
   selectedSuspect,
   suspects,
   V8_PAIR,
+  verdict,
 } from './heap-support.ts';
-import { drop, expect, expectAccessible, fixture, test, untilState } from './support.ts';
+import { drop, expect, expectAccessible, fixture, query, test, untilState } from './support.ts';
 
 test('two JVM dumps show the planted leak without a click', async ({ page }) => {
   await drop(page, HPROF_PAIR);
-  await expect(selectedSuspect(page)).toContainText('20 more Leaks$InList under Leaks.LIST');
+  await expect(verdict(page)).toContainText(/^Grew .* third heap/);
+  await expect(selectedSuspect(page)).toContainText(/Leaks\.LIST holds 30 Leaks\$InList.*20 more.*\d+%$/);
+  await expect(selectedSuspect(page).getByRole('img')).toHaveAccessibleName(/^Heap 0: 10 objects.*Heap 1: 30 objects/);
   await expect(chain(page)).toContainText(['static field', /Leaks\.LIST\[\d+\] → Leaks\$InList/]);
   await expect(historyBars(page)).toHaveText(['10', '30']);
   await expectAccessible(page);
 
   const report = await copiedBy(page, 'Copy report');
-  expect(report).toMatch(/^20 more Leaks\$InList under Leaks\.LIST.*\nstatic field\n {2}Leaks\.LIST\[/);
+  expect(report).toMatch(/^Tideroot leak report\nHeap 0: jdk17-before\.hprof\.gz.*\nHeap 1: jdk17-after/);
+  expect(report).toMatch(
+    /Leaks\.LIST holds 30 .*\n {2}in each heap: 10 .* → 30 .*\n {2}static field\n {4}Leaks\.LIST\[/,
+  );
   await button(page, 'List objects').click();
   await expect(page.getByText('30 rows')).toBeVisible();
   await rows(page, 'Objects').nth(2).click();
@@ -40,9 +46,9 @@ test('two JVM dumps show the planted leak without a click', async ({ page }) => 
 test('two Node snapshots show each planted leak in one click, in the dark theme too', async ({ page }) => {
   await page.emulateMedia({ colorScheme: 'dark' });
   await drop(page, V8_PAIR);
-  await expect(selectedSuspect(page)).toContainText('10 more MapLeak under App.cache');
+  await expect(selectedSuspect(page)).toContainText(/App\.cache holds \d+ MapLeak.*10 more/);
   await expect(chain(page).last()).toContainText(/cache\["key\d"\] → MapLeak/);
-  await suspects(page).filter({ hasText: '3 more ListenerLeak' }).click();
+  await suspects(page).filter({ hasText: 'ListenerLeak' }).click();
   await expect(chain(page)).toContainText(['app → App', 'bus → EventEmitter', 'subscriber → ListenerLeak']);
   await expectAccessible(page);
 });
@@ -51,18 +57,37 @@ test('the picker compares any two heaps or none, and Back undoes it', async ({ p
   await drop(page, HPROF_PAIR);
   const inList = suspects(page).filter({ hasText: 'Leaks$InList' });
   await page.getByLabel('Compare with').selectOption('Nothing');
-  await expect(inList).toContainText(/^30 Leaks\$InList retain .* held by Leaks\.LIST/);
+  await expect(inList).toContainText(/Leaks\.LIST holds 30 Leaks\$InList/);
+  await expect(verdict(page)).toContainText(/^Unknown/);
   await page.getByLabel('Heap', { exact: true }).selectOption('0');
-  await expect(inList).toContainText(/^10 Leaks\$InList retain/);
+  await expect(inList).toContainText('holds 10 Leaks$InList');
   await page.getByLabel('Compare with').selectOption('1');
-  await expect(page.getByText('No chain holds more in heap 0 than in heap 1.')).toBeVisible();
+  await expect(verdict(page)).toContainText(/^No leak/);
   await expect(page).toHaveURL(/heap=0&base=1/);
   await page.goBack();
-  await expect(inList).toContainText(/^10 Leaks\$InList retain/);
-  await inList.click();
-  await historyBars(page).last().click();
-  await expect(selectedSuspect(page)).toContainText(/^30 Leaks\$InList retain/);
+  await expect(inList).toContainText('holds 10 Leaks$InList');
   await expectAccessible(page);
+});
+
+test('a row stays selected in an earlier heap, and the chart leads back', async ({ page }) => {
+  await drop(page, V8_PAIR);
+  await suspects(page).filter({ hasText: 'ListenerLeak' }).click();
+  await historyBars(page).first().click();
+  await expect(verdict(page)).toContainText(/^Unknown/);
+  await expect(selectedSuspect(page)).toContainText('ListenerLeak');
+  await historyBars(page).last().click();
+  await expect(selectedSuspect(page)).toContainText(/ListenerLeak.*3 more/);
+});
+
+test('trivial rows are folded away until they are asked for', async ({ page }) => {
+  await drop(page, V8_PAIR);
+  const { total, folded } = await query(page, 'leaks');
+  await expect(suspects(page)).toHaveCount(total);
+  await page.getByRole('button', { name: `Show ${folded.rows} trivial row` }).click();
+  await expect(suspects(page)).toHaveCount(total + folded.rows);
+  await expectAccessible(page);
+  await button(page, 'Hide the trivial rows').click();
+  await expect(suspects(page)).toHaveCount(total);
 });
 
 test('a link restores the suspect and its object, and arrow keys leave no trail', async ({ page, context }) => {
@@ -133,7 +158,7 @@ test('each step down at the memory limit is said, and leaves no dead tab', async
   };
 
   await openWithout('Dominators');
-  await expect(suspects(page).filter({ hasText: 'Leaks.StaticLeak' }).first()).toContainText('account for');
+  await expect(suspects(page).filter({ hasText: 'Leaks.StaticLeak' }).first()).toBeVisible();
   await openTab(page, 'Types');
   await expect(page.getByRole('note')).toContainText([/retained sizes are missing/i]);
   await expect(chain(page).first()).toContainText('root');

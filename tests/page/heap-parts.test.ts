@@ -2,6 +2,7 @@
 import { expect, test } from '@playwright/test';
 import { shortField, shortFrame, shortType } from '../../www/panels/heap/shorten.ts';
 import { fold, isUnfolded, rowCount, runsOfPage, unfold } from '../../www/panels/heap/unfolding.ts';
+import { activeTab } from '../../www/state/tabs.ts';
 
 test('names lose their packages, and addresses and keys lose nothing', () => {
   expect(shortType('java.util.HashMap$Node[]')).toBe('HashMap$Node[]');
@@ -11,6 +12,18 @@ test('names lose their packages, and addresses and keys lose nothing', () => {
   expect(shortField('com.example.Player.cache["see www.example.com"]')).toBe('Player.cache["see www.example.com"]');
   expect(shortFrame('a.b.C$D.run(C.java:7)')).toBe('C$D.run(C.java:7)');
   expect(shortField('the variable a of f (app.min.js:21)')).toBe('the variable a of f (app.min.js:21)');
+});
+
+test('samples without chains do not lead the page', () => {
+  const tabs = [
+    { id: 'stats', section: 'time' },
+    { id: 'leaks', section: 'heap' },
+  ];
+  const opensOn = (heap, id = null) => activeTab(tabs, { heaps: [heap], defaultHeap: 0 }, id).id;
+  expect(opensOn({ sampled: true, hasRoots: false })).toBe('stats');
+  expect(opensOn({ sampled: true, hasRoots: false }, 'leaks')).toBe('leaks');
+  expect(opensOn({ sampled: true, hasRoots: true })).toBe('leaks');
+  expect(opensOn({ sampled: false, hasRoots: false })).toBe('leaks');
 });
 
 test('any page of a folded and unfolded tree equals that of a plain walk', () => {

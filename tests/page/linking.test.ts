@@ -10,6 +10,7 @@ import {
   rows,
   selectedSuspect,
   suspects,
+  table,
 } from './heap-support.ts';
 import { drop, example, expect, expectAccessible, fixture, query, test, untilState } from './support.ts';
 import { canvas, drag, selectedName, show, track } from './timeline-support.ts';
@@ -26,9 +27,11 @@ async function pointOnObjects(page, share): Promise<[number, number]> {
 test('in the example, a heap marker leads to a type, an object and its chain', async ({ page }) => {
   await page.locator('.examples button').first().click();
   await untilState(page, 'ready');
-  await expect(selectedSuspect(page)).toContainText('200 more Leaks.StaticLeak under static of Leaks.Registry');
+  await expect(selectedSuspect(page)).toContainText(/Leaks\.Registry holds 300 .*StaticLeak.*200 more/);
   await marker(page, 1).click();
   await expect(page.getByLabel('Heap', { exact: true })).toHaveValue('1');
+  await expect(page.getByRole('tab', { selected: true })).toHaveText('Leaks');
+  await openTab(page, 'Roots');
   await marker(page, 2).click();
   await expect(page.getByRole('tab', { selected: true })).toHaveText('Types');
   await row(page, 'Types', /^Leaks\.StaticLeak300/).click();
@@ -50,7 +53,7 @@ test('in the example, a heap marker leads to a type, an object and its chain', a
 
 test('an old object of a flight recording leads to its stack, its static field and its thread', async ({ page }) => {
   await drop(page, fixture('jvm/jdk17-leaks.jfr.gz'));
-  await expect(selectedSuspect(page)).toContainText(/Leaks\$InList .* held by Leaks\.LIST/);
+  await expect(selectedSuspect(page)).toContainText(/Leaks\.LIST holds \d+ Leaks\$InList/);
   await expect(objectPane(page)).toContainText('A sampled byte[] under it was allocated');
   const { timeNs } = (await query(page, 'chain', { object: '0xffd98860' })).allocation;
   await show(page, timeNs - 500, timeNs + 500);
@@ -76,9 +79,7 @@ test('a dragged range leads to the objects made in it that survive, and their ro
   const { heaps } = await query(page, 'summary');
   await show(page, heaps[0].timeNs, heaps[1].timeNs);
   await drag(page, await pointOnObjects(page, 0.01), await pointOnObjects(page, 0.9));
-  await expect(selectedSuspect(page)).toContainText(
-    /^100 Leaks\.StaticLeak made in this range .* static of Leaks\.Registry/,
-  );
+  await expect(selectedSuspect(page)).toContainText(/Leaks\.Registry holds 100 .*StaticLeak made in this range/);
   await expect(chain(page).first()).toContainText('static of Leaks.Registry');
   await expect(objectPane(page).getByRole('heading', { name: /^Allocated/ })).toContainText('on plant-2');
   await expect(allocationStack(page)).toContainText('PlantRound');
@@ -88,9 +89,40 @@ test('a dragged range leads to the objects made in it that survive, and their ro
 
   await page.getByLabel('Heap', { exact: true }).selectOption('0');
   await button(page, 'Look in heap 3').click();
-  await expect(selectedSuspect(page)).toContainText('100 Leaks.StaticLeak made in this range');
+  await expect(selectedSuspect(page)).toContainText(/100 .*StaticLeak made in this range/);
   await button(page, 'Clear the range').click();
-  await expect(suspects(page).first()).toContainText('200 more Leaks.StaticLeak');
+  await expect(suspects(page).first()).toContainText(/StaticLeak.*200 more/);
+});
+
+test('comparing two markers and selecting a range replace each other', async ({ page }) => {
+  await drop(page, example('mono-leaks-alloc-sample.mlpd.gz'));
+  const heading = (name) => page.getByRole('heading', { name });
+  const selectAll = async () => drag(page, await pointOnObjects(page, 0.01), await pointOnObjects(page, 0.99));
+  const { heaps } = await query(page, 'summary');
+  await show(page, heaps[0].timeNs - 1e8, heaps[2].timeNs + 1e8);
+  await selectAll();
+  await expect(heading('Still alive')).toBeVisible();
+  await marker(page, 0).click();
+  await marker(page, 2).click({ modifiers: ['Shift'] });
+  await expect(heading('Growth since heap 0')).toBeVisible();
+  await selectAll();
+  await expect(heading('Still alive')).toBeVisible();
+
+  await button(page, 'Clear the range').click();
+  await openTab(page, 'Types');
+  await button(page, 'Growth').click();
+  const { width } = await table(page, 'Growth by type').getByRole('columnheader').first().boundingBox();
+  expect(width).toBeGreaterThan(200);
+});
+
+test('a selected thread narrows the survivors to those that it made', async ({ page }) => {
+  await drop(page, example('mono-leaks-alloc-sample.mlpd.gz'));
+  const allocated = objectPane(page).getByRole('heading', { name: /^Allocated/ });
+  await expect(allocated).toContainText(/on plant-[23]/);
+  await track(page, 'Main').first().click();
+  await expect(page.getByText(/^made from .* on the selected threads/)).toBeVisible();
+  await expect(allocated).toContainText('on Main');
+  await expect(suspects(page).filter({ hasText: /holds \d+ .*StaticLeak / })).toHaveCount(0);
 });
 
 test('two markers of a .NET trace lead to the chain that grew between them', async ({ page }) => {
@@ -99,7 +131,7 @@ test('two markers of a .NET trace lead to the chain that grew between them', asy
   await marker(page, 1).click();
   await marker(page, 2).click({ modifiers: ['Shift'] });
   await expect(page.getByRole('heading', { name: 'Growth since heap 1' })).toBeVisible();
-  await expect(selectedSuspect(page)).toContainText(/^100 more Leaks\.StaticLeak under .*Items/);
+  await expect(selectedSuspect(page)).toContainText(/Items holds 300 .*StaticLeak.*100 more/);
   await expect(chain(page)).toContainText(['Items', 'Leaks.StaticLeak']);
   await expect(historyBars(page)).toHaveText(['100', '200', '300']);
   await expectAccessible(page);

@@ -1,27 +1,30 @@
 // What leaks and which field holds it: in one heap, since another, or among the objects made in a range of time.
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { plural } from '../../../client/format.ts';
-import type { LeakRow, LeaksQuery } from '../../../pkg/tideroot.js';
+import { formatBytes, plural } from '../../../client/format.ts';
+import { leakLines } from '../../../client/heap-text.ts';
+import type { LeakRow, Leaks, LeaksQuery } from '../../../pkg/tideroot.js';
 import { kept, useKept } from '../../state/kept.ts';
 import { queryRows, useQuery } from '../../state/queries.ts';
-import { navigate, state, type TimeRange } from '../../state/state.ts';
+import { navigate, snapshot, state, type TimeRange } from '../../state/state.ts';
 import { copyText } from '../../ui/output.ts';
 import { Status } from '../../ui/status.tsx';
 import { bytesColumn, countColumn, textColumn } from '../../ui/table/columns.ts';
 import { CsvButtons } from '../../ui/table/csv-buttons.tsx';
 import { Browser } from './browser.tsx';
 import { allocationRange, chooseHeap, chosenBase, select, useHeap, wholeNs } from './choice.ts';
-import { TypeHistory } from './history.tsx';
-import { RangeChip } from './notes.tsx';
-import { HeapPicker } from './picker.tsx';
+import { History } from './history.tsx';
+import { Note, RangeChip } from './notes.tsx';
+import { HeapPicker, sizeText } from './picker.tsx';
 import { Suspects } from './suspects.tsx';
+import { Verdict } from './verdict.tsx';
 
 const FIRST_ROWS = 40;
 const REPORTED_ROWS = 10;
 
 const listsMembers = kept(false);
-/** The example of the suspect that was selected last, which stays selected while its objects are explored. */
-const chosenExample = kept<string | null>(null);
+const showsTrivial = kept(false);
+/** The row that was selected last. It stays selected while its objects are explored, and in other heaps. */
+const chosenRow = kept<Pick<LeakRow, 'key' | 'type' | 'history'> | null>(null);
 
 const CSV_COLUMNS = [
   textColumn<LeakRow>('Type', 'type'),
@@ -29,6 +32,7 @@ const CSV_COLUMNS = [
   bytesColumn<LeakRow>('Size', 'bytes'),
   textColumn<LeakRow>('Held by', 'blame'),
   textColumn<LeakRow>('Flag', 'flag'),
+  textColumn<LeakRow>('Kind', 'kind'),
   textColumn<LeakRow>('Summary', 'sentence'),
 ];
 
@@ -36,33 +40,66 @@ export function LeaksControls() {
   return <HeapPicker compares={allocationRange(state) === null} />;
 }
 
+/** The rows, with the chosen one even if it is too small here to be listed, and the one to show as selected. */
+function useSelection(options: LeaksQuery, answer: Leaks | undefined) {
+  const { type, object } = state;
+  const [latest, setChosen] = useKept(chosenRow);
+  const chosen = latest && (object !== null || type === latest.type) ? latest : null;
+  const listed = answer?.rows ?? [];
+  const isMissing = !!answer && !!chosen && chosen.type === type && !listed.some(({ key }) => key === chosen.key);
+  const extra = useQuery('leaks', isMissing ? { ...options, key: chosen.key } : null);
+  const rows = [...listed, ...(extra.pending ? [] : (extra.answer?.rows ?? []))];
+  const selected =
+    rows.find((row) => row.example.id === object) ??
+    rows.find((row) => row.key === chosen?.key) ??
+    (extra.pending
+      ? undefined
+      : (rows.find((row) => row.type === type) ?? (object || isMissing ? undefined : rows[0])));
+  // Its course over all heaps stays in sight while an early one, which knows less of it, is shown.
+  const knowsMore = latest && selected?.key === latest.key && latest.history.length > selected.history.length;
+  const charted = knowsMore ? latest : (selected ?? (isMissing ? chosen : null));
+  useLayoutEffect(() => void (charted && setChosen(charted)), [charted]);
+  return { rows, selected, charted, isGone: isMissing && !selected && !extra.pending };
+}
+
+function reportHeading({ heaps }: Leaks): string[] {
+  const { summary } = snapshot();
+  const describe = (index: number) => {
+    const heap = summary?.heaps[index];
+    return heap ? [`Heap ${index}: ${summary.files[heap.file]?.name}, ${sizeText(heap)}`] : [];
+  };
+  return ['Tideroot leak report', ...heaps.flatMap(describe), ''];
+}
+
 export function LeaksPanel() {
   const [heap, base, area] = [useHeap(), chosenBase(state), allocationRange(state)];
-  const [type, object] = [state.type, state.object];
   const [showsMembers, setShowsMembers] = useKept(listsMembers);
-  const [example, setExample] = useKept(chosenExample, heap);
+  const [all, setAll] = useKept(showsTrivial);
   const [limit, setLimit] = useState(FIRST_ROWS);
   const range = area && wholeNs(area);
-  const options: LeaksQuery = { heap, brief: true, ...(range ?? { base: base ?? heap }) };
+  const options: LeaksQuery = { heap, brief: true, all, ...(range ?? { base: base ?? heap }) };
   const asked = useQuery('leaks', { ...options, limit });
-  const { rows = [], total = 0, note } = asked.answer ?? {};
-  const ofExample = (id: string | null) => rows.find((row) => row.example.id === id);
-  const latest = ofExample(example);
-  const ofType = latest?.type === type ? latest : rows.find((row) => row.type === type);
-  const selected = object === null ? (ofType ?? rows[0]) : (ofExample(object) ?? latest ?? ofType);
-  useLayoutEffect(() => selected && setExample(selected.example.id), [selected]);
+  const leaks = asked.answer;
+  const ways = useQuery('held', leaks && !range ? { heap } : null).answer?.rows ?? [];
+  const { rows, selected, charted, isGone } = useSelection(options, asked.pending ? undefined : leaks);
+  const shownRows = asked.pending ? (leaks?.rows ?? []) : rows;
+  const total = leaks?.total ?? 0;
 
   const choose = (row: LeakRow, byKey: boolean) => select({ type: row.type, object: row.example.id }, byKey);
-  const report = rows.slice(0, REPORTED_ROWS).map(({ sentence, text }) => [sentence, ...text].join('\n'));
+  const copyReport = (leaks: Leaks) => {
+    const reported = { ...leaks, rows: leaks.rows.slice(0, REPORTED_ROWS) };
+    return copyText([...reportHeading(leaks), ...leakLines(reported, snapshot().summary, ways)], 'the report');
+  };
   const source = queryRows('leaks', options);
   const members =
     showsMembers && selected ? { of: { select: selected.select, ...range }, type: selected.type } : undefined;
   return (
-    <Browser firstObject={selected?.example.id} members={members} note={note}>
+    <Browser firstObject={selected?.example.id} members={members} note={leaks?.note}>
+      {leaks && !range && <Verdict leaks={leaks} ways={ways} />}
       <div class="toolbar">
         <h2>{range ? 'Still alive' : base === null ? 'Leak suspects' : `Growth since heap ${base}`}</h2>
         {range && <RangeChip range={range} />}
-        <span class="muted count">{asked.answer && !members && plural(total, 'suspect')}</span>
+        <span class="muted count">{leaks && !members && plural(total, 'row')}</span>
         <button
           type="button"
           aria-pressed={showsMembers}
@@ -74,9 +111,9 @@ export function LeaksPanel() {
         {!members && (
           <button
             type="button"
-            disabled={total === 0}
-            title={`The first ${REPORTED_ROWS} suspects with their chains, as text`}
-            onClick={() => copyText(report.join('\n\n'), plural(report.length, 'suspect'))}
+            disabled={!leaks}
+            title={`The verdict and the first ${REPORTED_ROWS} rows with their chains, as text`}
+            onClick={() => leaks && copyReport(leaks)}
           >
             Copy report
           </button>
@@ -90,17 +127,25 @@ export function LeaksPanel() {
       </div>
       <Status of={asked} />
       <div class="scrolls">
-        {total > 0 && (
-          <Suspects rows={rows} selected={selected} onSelect={choose} onActivate={() => setShowsMembers(true)} />
+        {shownRows.length > 0 && (
+          <Suspects rows={shownRows} selected={selected} onSelect={choose} onActivate={() => setShowsMembers(true)} />
         )}
-        {rows.length < total && (
+        {leaks && total === 0 && <NoSuspects heap={heap} base={base} range={range} />}
+        {leaks && leaks.rows.length < total && (
           <button type="button" class="link more" onClick={() => setLimit(limit * 4)}>
-            Show more of the {plural(total, 'suspect')}
+            Show more of the {plural(total, 'row')}
           </button>
         )}
-        {asked.answer && total === 0 && <NoSuspects heap={heap} base={base} range={range} />}
+        {leaks && leaks.rows.length >= total && (all || leaks.folded.rows > 0) && (
+          <button type="button" class="link more" aria-expanded={all} onClick={() => setAll(!all)}>
+            {all
+              ? 'Hide the trivial rows'
+              : `Show ${plural(leaks.folded.rows, 'trivial row')}, ${formatBytes(leaks.folded.bytes)} in all`}
+          </button>
+        )}
       </div>
-      {selected && <TypeHistory type={selected.type} />}
+      {isGone && <Note>Heap {heap} has no row for the objects that were selected.</Note>}
+      {charted && charted.history.length > 1 && <History type={charted.type} rows={charted.history} isChain />}
     </Browser>
   );
 }
@@ -124,5 +169,9 @@ function NoSuspects({ heap, base, range }: { heap: number; base: number | null; 
   if (base === null)
     return advise('Nothing stands out in this heap.', 'See its types', () => navigate({ tab: 'types' }));
   const alone = () => navigate({ heap, base: heap });
-  return advise(`No chain holds more in heap ${heap} than in heap ${base}.`, `See the suspects of heap ${heap}`, alone);
+  return advise(
+    `Nothing to speak of grew from heap ${base} to heap ${heap}.`,
+    `See the suspects of heap ${heap}`,
+    alone,
+  );
 }

@@ -50,11 +50,13 @@ export const Via = ({ path, blamed }: { path: string; blamed?: boolean }) => (
 
 export const Flag = ({ text }: { text: string | null }) => (text ? <span class="tag flag">{text}</span> : null);
 
+export const KNOWN_LEAK = 'known framework leak';
+
 /** A leak of the platform's own, which the program cannot always mend. */
 export const KnownLeak = ({ text }: { text: string | null }) =>
   text ? (
     <span class="known-leak">
-      <span class="tag">known framework leak</span> {text}
+      <span class="tag">{KNOWN_LEAK}</span> {text}
     </span>
   ) : null;
 

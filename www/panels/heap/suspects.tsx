@@ -1,9 +1,12 @@
-// Leak suspects as sentences, to choose one from.
-import type { ComponentChildren } from 'preact';
+// The rows of the verdict as sentences, to choose one from.
+import { type ComponentChildren, Fragment } from 'preact';
 import { useId, useLayoutEffect } from 'preact/hooks';
+import { formatBytes, plural } from '../../../client/format.ts';
+import { sectionOf, shareText } from '../../../client/heap-text.ts';
 import type { LeakRow } from '../../../pkg/tideroot.js';
 import { markFirstPaint } from '../../ui/paint.ts';
-import { Flag, TypeName, Via } from './names.tsx';
+import { Flag, KNOWN_LEAK, TypeName, Via } from './names.tsx';
+import { shortType } from './shorten.ts';
 import './suspects.css';
 
 interface SuspectsProps {
@@ -15,30 +18,51 @@ interface SuspectsProps {
 
 const KEY_STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8, End: 1e9, Home: -1e9 };
 
-const weightOf = (row: LeakRow) => Math.max(0, row.bytesDelta ?? row.bytes);
-
-/** The core's sentence, with the type, the flag and the field picked out where they first follow one another. */
-function Sentence({ row: { sentence, type, flag, blame, own } }: { row: LeakRow }) {
+/** The core's sentence, with the field, the type and the flag picked out. */
+function Sentence({ row: { sentence, type, flag, blame, own, knownLeak } }: { row: LeakRow }) {
   const marks: [string | null, ComponentChildren][] = [
-    [type, <TypeName key="type" name={type} own={own || !!flag} short />],
-    [flag && `(${flag})`, <Flag key="flag" text={flag} />],
     [blame, <Via key="blame" path={blame ?? ''} blamed />],
+    [shortType(type), <TypeName key="short" name={type} own={own || !!flag} short />],
+    [flag && `(${flag})`, <Flag key="flag" text={flag} />],
   ];
-  const parts: ComponentChildren[] = [];
-  let rest = sentence;
+  let parts: ComponentChildren[] = [sentence];
   for (const [text, mark] of marks) {
-    const at = text ? rest.indexOf(` ${text}`) + 1 : 0;
-    if (!text || at === 0) continue;
-    parts.push(rest.slice(0, at), mark);
-    rest = rest.slice(at + text.length);
+    const placeIn = (part: ComponentChildren) => (text && typeof part === 'string' ? placeOf(text, part) : -1);
+    const index = parts.findIndex((part) => placeIn(part) >= 0);
+    const [part, at] = [parts[index], placeIn(parts[index])];
+    if (text && typeof part === 'string')
+      parts = parts.toSpliced(index, 1, part.slice(0, at), mark, part.slice(at + text.length));
   }
-  return <span>{[...parts, rest]}</span>;
+  return (
+    <span>
+      {parts} {knownLeak && <span class="tag">{KNOWN_LEAK}</span>}
+    </span>
+  );
+}
+
+/** Where `words` stand on their own in the text. */
+function placeOf(words: string, text: string): number {
+  const escaped = words.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  return text.search(new RegExp(`(?<=^| )${escaped}(?![\\w$])`));
+}
+
+function Course({ history }: Pick<LeakRow, 'history'>) {
+  const most = Math.max(1, ...history.map(({ bytes }) => bytes));
+  const lines = history.map(
+    ({ heap, count, bytes }) => `Heap ${heap}: ${plural(count, 'object')}, ${formatBytes(bytes)}`,
+  );
+  return (
+    <span class="course" role="img" aria-label={lines.join('; ')} title={lines.join('; ')}>
+      {history.map(({ heap, bytes }) => (
+        <span key={heap} style={{ '--share': bytes / most }} />
+      ))}
+    </span>
+  );
 }
 
 export function Suspects({ rows, selected, onSelect, onActivate }: SuspectsProps) {
   const id = useId();
   const place = selected ? rows.indexOf(selected) : -1;
-  const heaviest = Math.max(1, ...rows.map(weightOf));
   useLayoutEffect(() => {
     markFirstPaint();
     document.getElementById(`${id}-${place}`)?.scrollIntoView({ block: 'nearest' });
@@ -63,19 +87,28 @@ export function Suspects({ rows, selected, onSelect, onActivate }: SuspectsProps
       onKeyDown={onKeyDown}
     >
       {rows.map((row, index) => (
-        // biome-ignore lint/a11y/useFocusableInteractive: the list keeps the focus
-        // biome-ignore lint/a11y/useKeyWithClickEvents: and takes the keys
-        <div
-          key={index}
-          id={`${id}-${index}`}
-          role="option"
-          aria-selected={row === selected}
-          onClick={() => onSelect(row, false)}
-          onDblClick={onActivate}
-        >
-          <Sentence row={row} />
-          <span class="weight" style={{ '--share': weightOf(row) / heaviest }} />
-        </div>
+        <Fragment key={index}>
+          {sectionOf(row) && sectionOf(row) !== sectionOf(rows[index - 1]) && (
+            <div class="section" aria-hidden="true">
+              {sectionOf(row)}
+            </div>
+          )}
+          {/* biome-ignore lint/a11y/useFocusableInteractive: the list keeps the focus */}
+          {/* biome-ignore lint/a11y/useKeyWithClickEvents: and takes the keys */}
+          <div
+            id={`${id}-${index}`}
+            role="option"
+            aria-selected={row === selected}
+            onClick={() => onSelect(row, false)}
+            onDblClick={onActivate}
+          >
+            <Sentence row={row} />
+            {row.history.length > 1 && <Course history={row.history} />}
+            <span class="weight" title="Its share of the live heap" style={{ '--share': row.share }}>
+              {shareText(row.share)}
+            </span>
+          </div>
+        </Fragment>
       ))}
     </div>
   );
