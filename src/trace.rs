@@ -7,6 +7,7 @@ use crate::base::memory::Budget;
 use crate::base::warnings::{Warning, WarningKind, Warnings};
 use crate::heap::Heaps;
 use crate::profile::Profile;
+use crate::profile::source_map::SourceMaps;
 use crate::timeline::{TimeRange, Timeline};
 
 #[derive(Default)]
@@ -20,6 +21,7 @@ pub struct Trace {
     pub alignment: Option<Alignment>,
     pub timeline: Timeline,
     pub profile: Profile,
+    pub source_maps: SourceMaps,
     pub heaps: Heaps,
     pub warnings: Warnings,
     /// It holds the trace, and questions are charged to it.

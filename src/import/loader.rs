@@ -11,6 +11,7 @@ use crate::base::steps::{Pace, Progress, Steps};
 use crate::base::warnings::{WarningKind, Warnings};
 use crate::heap::Heaps;
 use crate::profile::ProfileBuilder;
+use crate::profile::source_map::SourceMaps;
 use crate::source::{self, Archive, Input, Member, Memory, NewSpool, ReadAt};
 use crate::timeline::{Layout, TimelineBuilder};
 use crate::trace::{Align, FileInfo, TimeUnit, Trace};
@@ -129,6 +130,7 @@ struct Load {
     files: Vec<FileInfo>,
     timeline: TimelineBuilder,
     profile: ProfileBuilder,
+    source_maps: SourceMaps,
     heaps: Heaps,
     warnings: Warnings,
     has_read_any: bool,
@@ -227,7 +229,7 @@ impl Load {
         bytes: &Rc<dyn ReadAt>,
         pace: Pace,
     ) -> Result<()> {
-        let format = self.recognise(&mut input)?;
+        let format = self.recognise(&member.name, &mut input)?;
         let file = self.files.len();
         self.files.push(FileInfo {
             name: member.name.clone(),
@@ -244,6 +246,7 @@ impl Load {
             info: &mut self.files[file],
             timeline: &mut self.timeline,
             profile: &mut self.profile,
+            source_maps: &self.source_maps,
             heaps: &mut self.heaps,
             warnings: &mut self.warnings,
             time_unit: self.options.time_unit,
@@ -268,7 +271,7 @@ impl Load {
             .map_err(|error| Error { format: (error.kind != ErrorKind::UnknownFormat).then_some(format.name), ..error })
     }
 
-    fn recognise(&self, input: &mut Input) -> Result<&'static Format> {
+    fn recognise(&self, name: &str, input: &mut Input) -> Result<&'static Format> {
         let start = input.window();
         if start.trim_ascii().is_empty() && input.at_end() {
             return Err(input.take_failure().unwrap_or_else(|| Error::new(ErrorKind::Empty, "the file is empty")));
@@ -276,7 +279,8 @@ impl Load {
         if let Some(refusal) = foreign::refusal(start) {
             return Err(refusal);
         }
-        let Some((format, preamble_bytes)) = super::recognise(start) else {
+        let script = super::source_map::script_format(name, start).map(|format| (format, 0));
+        let Some((format, preamble_bytes)) = script.or_else(|| super::recognise(start)) else {
             return Err(input.take_failure().unwrap_or_else(super::unknown_format));
         };
         input.deliver_sniffed_in_chunks();
@@ -318,7 +322,9 @@ impl Load {
         }
     }
 
-    async fn index(self, pace: &Pace) -> Trace {
+    async fn index(mut self, pace: &Pace) -> Trace {
+        let source_maps = std::mem::take(&mut self.source_maps);
+        source_maps.rename_frames(&mut self.profile);
         let Self { mut files, passed_over, mut timeline, profile, heaps, mut warnings, budget, options, .. } = self;
         let profile_share = if profile.bytes_to_finish() == 0 { 0.0 } else { PROFILE_SHARE };
         let mut profile = profile.finish(&mut timeline, &mut warnings, &pace.part(0.0, profile_share)).await;
@@ -330,7 +336,8 @@ impl Load {
         let timeline = timeline.finish(&origins, &mut warnings, &pace.part(0.0, share)).await;
         let share = if timeline.is_empty() { 0.0 } else { share };
         let heaps = heaps.index(&mut warnings, &pace.part(share, 1.0)).await;
-        Trace { files, files_by_age, passed_over, alignment, timeline, profile, heaps, warnings, budget }
+        source_maps.report(&mut warnings);
+        Trace { source_maps, files, files_by_age, passed_over, alignment, timeline, profile, heaps, warnings, budget }
     }
 }
 

@@ -12,6 +12,7 @@ mod jvm;
 mod loader;
 mod perfetto;
 mod recording;
+mod source_map;
 mod stacks;
 mod unreal;
 mod v8;
@@ -51,6 +52,7 @@ fn formats() -> impl Iterator<Item = &'static Format> {
         perfetto::FORMATS,
         common::flutter::FORMATS,
         v8::FORMATS,
+        source_map::FORMATS,
         chrome_json::FORMATS,
     ]
     .into_iter()

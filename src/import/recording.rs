@@ -10,6 +10,7 @@ use crate::base::text::byte_size;
 use crate::base::warnings::{WarningKind, Warnings};
 use crate::heap::Heaps;
 use crate::profile::ProfileBuilder;
+use crate::profile::source_map::SourceMaps;
 use crate::source::{Input, ReadAt};
 use crate::timeline::TimelineBuilder;
 use crate::trace::{FileInfo, TimeUnit};
@@ -66,6 +67,7 @@ pub struct Recording<'a> {
     pub info: &'a mut FileInfo,
     pub timeline: &'a mut TimelineBuilder,
     pub profile: &'a mut ProfileBuilder,
+    pub source_maps: &'a SourceMaps,
     pub heaps: &'a mut Heaps,
     pub warnings: &'a mut Warnings,
     /// What the user says that the file's times count.

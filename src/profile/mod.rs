@@ -7,6 +7,7 @@
 pub mod analysis;
 mod build;
 mod model;
+pub mod source_map;
 
 pub use build::builder::{Code, ProfileBuilder};
 pub use model::function::{Frame, FrameId, Function, FunctionId, Key};

@@ -10,6 +10,7 @@ mod jvm;
 mod perfetto;
 mod recognition;
 mod slices_as_text;
+mod source_map;
 mod stacks;
 mod tracks_as_text;
 mod unreal;

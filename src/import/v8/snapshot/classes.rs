@@ -23,10 +23,12 @@ pub(super) struct Findings {
     pub own_places: FixedBitSet,
     /// The program's own functions and scopes.
     pub own_nodes: FixedBitSet,
+    pub built_ins: FixedBitSet,
 }
 
-/// The classes that scripts define, each with an index into [`Graph::places`].
-pub(super) type Definitions = Vec<(TypeId, u32)>;
+/// The classes that scripts define, each with an index into [`Graph::places`], and the built-in ones that a script may
+/// have a namesake of.
+pub(super) type Definitions = Vec<(TypeId, Option<u32>)>;
 
 /// What decides the class of a node that is known by its name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -51,6 +53,8 @@ struct Classes<'a> {
     by_key: HashMap<ClassKey, Class>,
     /// In front of `by_key`, by the low bits of the name.
     recent: [Option<(ClassKey, Class)>; 256],
+    /// For a type, another of the same name that is machinery.
+    machinery: HashMap<TypeId, TypeId>,
     definitions: Definitions,
     allowance: Allowance,
 }
@@ -71,7 +75,16 @@ pub(super) async fn add_objects(
     let own_function = builder.add_type(Kind::Closure.class(), Habit { role: Role::Closure, own: true });
     builder.reserve_objects(graph.node_count() as u64);
     let (by_key, definitions, allowance) = (HashMap::new(), Vec::new(), Allowance::of_what_is_free());
-    let mut classes = Classes { graph, findings, by_kind, by_key, recent: [None; 256], definitions, allowance };
+    let mut classes = Classes {
+        machinery: HashMap::new(),
+        graph,
+        findings,
+        by_kind,
+        by_key,
+        recent: [None; 256],
+        definitions,
+        allowance,
+    };
     let mut shaped = findings.shapes.objects.iter().peekable();
     in_chunks(graph.node_count(), pace, &mut |nodes| {
         for node in nodes {
@@ -94,7 +107,8 @@ pub(super) async fn add_objects(
                 (Kind::Synthetic, _) if findings.grouping.contains(node) => plain(grouping),
                 _ => plain(by_kind[kind as usize]),
             };
-            let object = builder.add_object(graph.ids[node].into(), class.id, graph.size(node));
+            let id = if findings.built_ins.contains(node) { classes.as_machinery(class.id, builder) } else { class.id };
+            let object = builder.add_object(graph.ids[node].into(), id, graph.size(node));
             if let Some(object) = object.filter(|_| class.is_detached_dom) {
                 builder.flag(object, "detached DOM node");
             }
@@ -156,9 +170,18 @@ impl Classes<'_> {
         if is_classless {
             builder.mark_classless(id);
         }
-        self.definitions.extend(definition.map(|place| (id, place)));
+        // Other objects without a place may be the prototypes of a class that has one.
+        let is_built_in = built_in == Some(Role::Collection) || key.kind == Kind::Native && role == Role::Plain;
+        self.definitions.extend((definition.is_some() || is_built_in).then_some((id, definition)));
         let is_detached_dom = is_detached && role == Role::Plain;
         *self.by_key.entry(key).or_insert(Class { id, is_detached_dom })
+    }
+
+    fn as_machinery(&mut self, id: TypeId, builder: &mut HeapBuilder) -> TypeId {
+        *self.machinery.entry(id).or_insert_with(|| {
+            let name = builder.heap().type_names().nth(id.index()).unwrap_or_default().to_owned();
+            builder.add_type(&name, Habit { role: Role::Internal, own: false })
+        })
     }
 
     /// A `Map` or `Set` has a table, and the prototypes of an array end in one that is itself an `Array`.

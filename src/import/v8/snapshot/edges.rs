@@ -4,8 +4,9 @@ use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
 use super::budget::Allowance;
+use super::engine::Engine;
 use super::graph::{EdgeType, Graph, Kind};
-use super::link_names::{weak_map_pair, without_number};
+use super::link_names::{cached_property, weak_map_pair, without_number};
 use super::strings::Strings;
 use crate::base::steps::{Pace, in_chunks};
 use crate::heap::{Edge, EdgeKind, HeapBuilder, ObjectId, Via};
@@ -13,6 +14,7 @@ use crate::heap::{Edge, EdgeKind, HeapBuilder, ObjectId, Via};
 /// Remembers the packed [`Via`] of each string, as the name of the program's edges and of the engine's.
 struct ViaByString<'a> {
     strings: &'a Strings,
+    engine: Engine,
     /// Zero until known.
     known: Vec<[u32; 2]>,
     pairs: HashMap<&'a [u8], u32>,
@@ -48,7 +50,7 @@ impl ViaByString<'_> {
         let mut field = |text: &str| (is_known && self.allowance.admits()).then(|| builder.field("", text));
         // These lead from an object to its class and back, whatever the program does.
         if !is_internal && !matches!(&*text, "__proto__" | "prototype" | "constructor") {
-            return field(&text).map_or(Via::None, Via::Field);
+            return field(cached_property(&text).as_deref().unwrap_or(&text)).map_or(Via::None, Via::Field);
         }
         if let Some((shared, table_id)) = weak_map_pair(bytes) {
             return Via::Pair(*self.pairs.entry(shared).or_insert_with(|| {
@@ -66,15 +68,17 @@ impl ViaByString<'_> {
 /// False if some names of references had no room.
 pub(super) async fn convert_edges(
     graph: &mut Graph,
+    engine: Engine,
     page_owned: &FixedBitSet,
-    repeated: &FixedBitSet,
     builder: &mut HeapBuilder,
     pace: &Pace,
 ) -> bool {
+    let repeated = engine.repeated_edges(graph, &pace.part(0.0, 0.0)).await;
     let strings = std::mem::take(&mut graph.strings);
     let known = vec![[0; 2]; if graph.has_edges { strings.count() } else { 0 }];
     let mut vias = ViaByString {
         strings: &strings,
+        engine,
         known,
         pairs: HashMap::new(),
         table_ids: Vec::new(),
@@ -116,6 +120,8 @@ fn convert(
     let is_outside_page = !is_root && !page_owned.contains(node);
     // The edges of C++ objects are merely numbered.
     let has_elements = !matches!(graph.kinds[node], Kind::Native | Kind::Synthetic);
+    // So are the variables of Hermes.
+    let is_hermes_scope = vias.engine == Engine::Hermes && vias.strings.bytes(graph.names[node]) == b"Environment";
     for (edge, name) in graph.edges[edges.clone()].iter_mut().zip(&mut graph.edge_names[edges]) {
         let (of_type, target) = EdgeType::unpack(*edge);
         *name = match of_type {
@@ -126,6 +132,7 @@ fn convert(
             EdgeType::Context => {
                 Via::unpack(vias.get(*name, false, builder)).field().map_or(Via::None, Via::Variable).pack()
             }
+            EdgeType::Internal if is_hermes_scope => Via::None.pack(),
             EdgeType::Internal | EdgeType::Shortcut | EdgeType::Weak => vias.get(*name, true, builder),
         };
         let retains = !(of_type == EdgeType::Shortcut && !is_root || is_outside_page && page_owned.contains(target));

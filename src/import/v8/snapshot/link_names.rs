@@ -9,6 +9,13 @@ pub(super) fn without_number(name: &[u8]) -> &[u8] {
     }
 }
 
+/// Blink keeps `window.document` under `<symbol Window#DocumentCachedAccessor>`.
+pub(super) fn cached_property(name: &str) -> Option<String> {
+    let (_, property) = name.strip_prefix("<symbol ")?.strip_suffix("CachedAccessor>")?.split_once('#')?;
+    let (first, rest) = property.split_at_checked(1)?;
+    Some(first.to_lowercase() + rest)
+}
+
 /// For `N / part of key (K @k) -> value (V @v) pair in WeakMap (table @t)`: the text that both edges of the pair share,
 /// and the id of the table.
 pub(super) fn weak_map_pair(name: &[u8]) -> Option<(&[u8], u32)> {

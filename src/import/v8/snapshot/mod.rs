@@ -16,8 +16,8 @@ mod engine;
 mod graph;
 mod header;
 mod link_names;
-mod origin;
 mod reader;
+mod restore;
 mod roles;
 mod roots;
 mod scopes;
@@ -26,6 +26,7 @@ mod shapes;
 mod spread;
 mod strings;
 mod values;
+mod variables;
 
 use std::rc::Rc;
 
@@ -36,7 +37,6 @@ use crate::import::codec::json::root_keys;
 use crate::import::{Format, Recording};
 use crate::source::Input;
 use engine::Engine;
-use origin::package;
 use scripts::Scripts;
 use values::Contents;
 
@@ -81,19 +81,17 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     let own_places = (0..graph.places.len()).filter(|&place| scripts.is_own(graph.places[place].script)).collect();
     let mut own_nodes = scopes::own(&graph, engine, &own_places, &pace.part(0.5, 0.53)).await;
     scopes::name_cells(&mut graph, &mut own_nodes, &pace.part(0.53, 0.55)).await;
-    let findings = classes::Findings { engine, detached, grouping, shapes, own_places, own_nodes };
-    let (definitions, has_all) = classes::add_objects(&graph, &findings, &mut builder, &pace.part(0.55, 0.7)).await;
-    let packages =
-        definitions.iter().map(|&(of, place)| (of, package(scripts.name(graph.places[place as usize].script))));
-    builder.info().packages = packages.filter(|(_, package)| !package.is_empty()).collect();
+    let built_ins = scopes::built_ins(&graph, &pace.part(0.55, 0.56)).await;
+    let findings = classes::Findings { built_ins, engine, detached, grouping, shapes, own_places, own_nodes };
+    let (definitions, has_all) = classes::add_objects(&graph, &findings, &mut builder, &pace.part(0.56, 0.7)).await;
+    (contents.definitions, contents.source_maps) = (definitions, out.source_maps.clone());
     if !has_all || graph.lacks_classes {
         let cause = "The memory budget has no room for every class, so the others are listed as (object) or (native)";
         out.warnings.note(WarningKind::MemoryLimit, cause, None);
     }
     (graph.sizes, graph.detachedness, graph.place_by_node) = Default::default();
     drop(findings);
-    let repeated = engine.repeated_edges(&graph, &pace.part(0.7, 0.72)).await;
-    if !edges::convert_edges(&mut graph, &page_owned, &repeated, &mut builder, &pace.part(0.72, 0.9)).await {
+    if !edges::convert_edges(&mut graph, engine, &page_owned, &mut builder, &pace.part(0.7, 0.9)).await {
         out.warnings.note(
             WarningKind::MemoryLimit,
             "The memory budget has no room for the name of every reference",

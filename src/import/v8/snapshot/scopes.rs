@@ -35,6 +35,22 @@ pub(super) async fn own(graph: &Graph, engine: Engine, own_places: &FixedBitSet,
     own
 }
 
+/// The functions that every context starts with, and their prototypes. They are part of the context: a program that
+/// keeps twelve contexts keeps twelve things, not thousands.
+pub(super) async fn built_ins(graph: &Graph, pace: &Pace) -> FixedBitSet {
+    let mut built_ins = FixedBitSet::with_capacity(graph.node_count());
+    in_chunks(if graph.places.is_empty() { 0 } else { graph.node_count() }, pace, &mut |nodes| {
+        for function in nodes.filter(|&node| graph.kinds[node] == Kind::Closure && graph.place_of(node).is_none()) {
+            if graph.follow(function, "context").is_some_and(|scope| graph.name_starts(scope, NATIVE_CONTEXT)) {
+                built_ins.insert(function);
+                built_ins.extend(graph.edge_named(function, EdgeType::Property, "prototype"));
+            }
+        }
+    })
+    .await;
+    built_ins
+}
+
 /// Makes the edge from a cell to its value a variable, and the cell as much the program's own as its scope.
 pub(super) async fn name_cells(graph: &mut Graph, own: &mut FixedBitSet, pace: &Pace) {
     let has_variable_cells = graph.strings.contains(VARIABLE_CELL);

@@ -3,8 +3,8 @@
 use hashbrown::HashMap;
 
 use super::graph::{EdgeType, Graph, Kind};
-use super::origin::{Origin, site};
 use crate::base::steps::{Pace, in_chunks};
+use crate::profile::source_map::origin::{Origin, site};
 
 /// The names that V8 has had for the link from a function's shared part to its script.
 const SCRIPT_LINKS: [&str; 2] = ["script", "script_or_debug_info"];

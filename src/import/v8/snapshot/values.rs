@@ -1,12 +1,19 @@
 //! What a snapshot says about its objects beyond their class: contents, names, and the keys of maps.
 
+use std::cell::OnceCell;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::classes::Definitions;
 use super::graph::{Graph, Kind, Place};
-use super::origin::file_name;
+use super::restore::Defined;
 use super::roles::is_generator;
 use super::scripts::Scripts;
 use super::strings::Strings;
 use crate::base::steps::{Pace, in_chunks};
-use crate::heap::{Heap, ObjectId, Values, Via};
+use crate::heap::{Heap, ObjectId, Restoration, Values, Via};
+use crate::profile::source_map::SourceMaps;
+use crate::profile::source_map::origin::file_name;
 
 /// The pieces of a concatenated string that are looked at.
 const MAX_PIECES: usize = 4096;
@@ -27,6 +34,10 @@ pub(super) struct Contents {
     pub strings: Strings,
     pub scripts: Scripts,
     pub places: Vec<Place>,
+    pub definitions: Definitions,
+    pub source_maps: SourceMaps,
+    /// What the maps say of the places that they cover, once every file is read.
+    pub mapped: OnceCell<HashMap<u32, Defined>>,
     /// As in [`Graph::functions`], by node.
     pub functions: Vec<(u32, u32)>,
     /// By node, the table of each `Map` with the slot of its first entry.
@@ -45,38 +56,41 @@ impl Contents {
         Self { map_tables, ..Self::default() }
     }
 
-    fn name(&self, object: ObjectId) -> Option<String> {
+    pub fn name(&self, object: ObjectId) -> Option<String> {
         let name = *self.names.get(object.index())?;
         (!self.strings.is_left_out(name)).then(|| self.strings.get(name).into_owned())
     }
 
-    fn place(&self, function: ObjectId) -> Option<Place> {
+    /// An index into `places`.
+    pub fn place(&self, function: ObjectId) -> Option<u32> {
         let index = self.functions.binary_search_by_key(&function.0, |function| function.0).ok()?;
-        Some(self.places[self.functions[index].1 as usize])
+        Some(self.functions[index].1)
     }
 
     /// `onTick (server.js:12)`. A bound function goes by the one that it calls.
     fn function(&self, heap: &Heap, object: ObjectId) -> Option<String> {
-        let called = |&bound: &ObjectId| link(heap, bound, "bound_function");
-        let function = std::iter::successors(Some(object), called).take(MAX_BINDINGS).last()?;
-        let name = Some(self.name(function)?).filter(|name| !name.is_empty()).unwrap_or("(anonymous)".to_owned());
+        let function = called(heap, object);
+        let defined = self.place(function).map(|place| self.defined(place));
+        let name = defined.as_ref().and_then(|defined| defined.name.clone()).or_else(|| self.name(function))?;
+        let name = if name.is_empty() { "(anonymous)".to_owned() } else { name };
         let name = if function == object { name } else { format!("bound {name}") };
-        let Some(Place { script, line, .. }) = self.place(function) else { return Some(name) };
-        Some(match file_name(self.scripts.name(script)) {
-            "" => name,
-            file => format!("{name} ({file}:{})", u64::from(line) + 1),
+        Some(match defined.filter(|defined| !defined.path.is_empty()) {
+            Some(Defined { path, position, .. }) => {
+                format!("{name} ({}:{})", file_name(&path), u64::from(position.line) + 1)
+            }
+            None => name,
         })
     }
 
     /// A suspended call and a timer of Node's are told apart by their functions.
-    fn object(&self, heap: &Heap, object: ObjectId) -> Option<String> {
+    fn function_in(&self, heap: &Heap, object: ObjectId) -> Option<ObjectId> {
         let function = match self.strings.bytes(self.names[object.index()]) {
             b"Timeout" => heap.follow(object, "_onTimeout"),
             b"Immediate" => heap.follow(object, "_onImmediate"),
             name if is_generator(name) => link(heap, object, "function"),
             _ => None,
         };
-        self.function(heap, function.filter(|function| self.kinds[function.index()] == Kind::Closure)?)
+        function.filter(|function| self.kinds[function.index()] == Kind::Closure)
     }
 
     fn concatenated(&self, heap: &Heap, object: ObjectId, max_chars: usize) -> String {
@@ -94,6 +108,12 @@ impl Contents {
         }
         text
     }
+}
+
+/// The function that a bound one calls, or else the same.
+fn called(heap: &Heap, function: ObjectId) -> ObjectId {
+    let bindings = std::iter::successors(Some(function), |&bound| link(heap, bound, "bound_function"));
+    bindings.take(MAX_BINDINGS).last().unwrap_or(function)
 }
 
 /// The target of the engine's link with this name.
@@ -121,7 +141,7 @@ impl Values for Contents {
             Kind::Closure => self.function(heap, object),
             Kind::Number | Kind::BigInt => self.name(heap.follow(object, "value")?),
             Kind::Symbol => self.name(heap.follow(object, "name")?),
-            Kind::Object => self.object(heap, object),
+            Kind::Object => self.function(heap, self.function_in(heap, object)?),
             Kind::SlicedString => None,
             _ => self.name(object).filter(|name| !heap.type_name(object).ends_with(name.as_str())),
         }
@@ -145,8 +165,21 @@ impl Values for Contents {
 
     fn declared_types(&self, _heap: &Heap) -> Vec<String> {
         let functions = self.kinds.iter().zip(&self.names).filter(|(kind, _)| **kind == Kind::Closure);
-        let names: hashbrown::HashSet<u32> = functions.map(|(_, &name)| name).collect();
-        names.into_iter().map(|name| self.strings.get(name).into_owned()).filter(|name| !name.is_empty()).collect()
+        let names: HashSet<u32> = functions.map(|(_, &name)| name).collect();
+        let mapped = self.mapped.get().into_iter().flat_map(HashMap::values).filter_map(|defined| defined.name.clone());
+        let built = names.into_iter().map(|name| self.strings.get(name).into_owned());
+        built.chain(mapped).filter(|name| !name.is_empty()).collect()
+    }
+
+    fn source(&self, heap: &Heap, object: ObjectId) -> Option<(String, u32)> {
+        let class = || self.definitions.iter().find(|class| class.0 == heap.type_id(object))?.1;
+        let function = called(heap, self.function_in(heap, object).unwrap_or(object));
+        let Defined { path, position, .. } = self.defined(self.place(function).or_else(class)?);
+        Some((path, position.line.saturating_add(1)))
+    }
+
+    fn restore(&self, heap: &Heap) -> Restoration {
+        self.restoration(heap)
     }
 
     fn key_of(&self, heap: &Heap, table: ObjectId, edge: u32) -> Option<ObjectId> {
