@@ -52,16 +52,26 @@ fn a_reused_key_pairs_oldest_first_and_a_finish_without_a_start_draws_nothing() 
 #[test]
 fn an_end_that_ties_with_its_start_or_comes_just_before_it_is_still_its_end() {
     use FlowRole::*;
-    let read = |roles: &[(FlowRole, i64)]| {
-        arrows(&Vec::from_iter(roles.iter().map(|&(role, ns)| (role, ns, Binding::Enclosing)))).1
+    let read = |points: &[(FlowRole, i64)]| {
+        let trace = build(|timeline| {
+            let [cpu, gpu] = ["cpu", "gpu"].map(|name| add_thread(timeline, name, &[]));
+            for &(role, time_ns) in points {
+                timeline.add_flow_point(
+                    "key",
+                    role,
+                    if role == Start { cpu } else { gpu },
+                    time_ns,
+                    Binding::Enclosing,
+                );
+            }
+        });
+        Vec::from_iter(trace.timeline.flows.all().iter().map(|flow| (flow.from.time_ns, flow.to.time_ns)))
     };
-    assert_eq!(read(&[(Finish, 5), (Start, 5)]), ["outer@5 > outer@5"]);
-    assert_eq!(
-        read(&[(Finish, 5), (Start, 6), (Finish, 30), (Start, 31)]),
-        ["outer@31 > outer@30", "outer@6 > outer@5"]
-    );
-    assert_eq!(read(&[(Finish, 5), (Start, 30), (Finish, 31)]), ["outer@30 > outer@31"]);
-    assert_eq!(read(&[(Finish, 5), (Start, 1_000_000_000)]), [""; 0]);
+    assert_eq!(read(&[(Finish, 5), (Start, 5)]), [(5, 5)]);
+    assert_eq!(read(&[(Finish, 5), (Start, 6), (Finish, 30), (Start, 31)]), [(6, 5), (31, 30)]);
+    assert_eq!(read(&[(Finish, 5), (Start, 30), (Finish, 31), (Start, 90)]), [(30, 31)]);
+    assert_eq!(read(&[(Finish, 5), (Start, 6), (Finish, 30)]), [(6, 30)]);
+    assert_eq!(read(&[(Finish, 5), (Start, 1_000_000_000)]), []);
 }
 
 fn with_flows(flows: &[(i64, i64)]) -> Rc<Trace> {

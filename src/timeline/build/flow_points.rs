@@ -116,7 +116,7 @@ impl FlowPoints {
 }
 
 /// Mends the time order of one key's points where they tie, or where an end that nothing leads to comes just before a
-/// start: nearer to it than the point that would otherwise end that start's flow.
+/// start on another track: nearer to it than the point that would otherwise end that start's flow.
 fn put_starts_first(points: &mut [Point]) {
     use FlowRole::{Finish, In, Out, Start, Through};
     for tied in points.chunk_by_mut(|a, b| a.anchor.time_ns == b.anchor.time_ns) {
@@ -124,10 +124,16 @@ fn put_starts_first(points: &mut [Point]) {
             sort::by_numbers(tied, |point| (i64::from(point.role == Finish) - i64::from(point.role == Start), 0));
         }
     }
+    let count = |role| points.iter().filter(|point| point.role == role).count();
+    if count(Finish) > count(Start) + count(Out) {
+        // Some starts were not recorded, so an end without one needs no other reason.
+        return;
+    }
     let mut open = 0u64;
     for index in 0..points.len() {
         if let [end, start, later @ ..] = &mut points[index..]
             && open == 0
+            && end.anchor.track != start.anchor.track
             && !matches!(end.role, Start | Out | Through)
             && matches!(start.role, Start | Out)
         {
