@@ -4,6 +4,8 @@
 //! Slices are cut at the range's edges, and times stay those of the trace. What the format cannot say is in members
 //! of our own, which [`SavedTrack`]'s module lists.
 
+mod samples;
+
 use std::fmt::{self, Display, Write};
 use std::ops::ControlFlow;
 
@@ -11,6 +13,7 @@ use serde::Serialize;
 use serde::de::IgnoredAny;
 
 use crate::import::{SavedProcess, SavedTrack};
+use crate::profile::Profile;
 use crate::timeline::{
     Anchor, ArgsId, ArgsReader, Flow, PageTask, Slice, SliceEdge, TimeRange, Timeline, Track, TrackId, TrackKind,
 };
@@ -24,7 +27,8 @@ const PIECE_PARTS: usize = 1024;
 /// Counter samples or flows in one part. A lane's part is a page.
 const EVENTS_PER_PART: usize = 2048;
 
-/// Where the next piece begins. The flows come after the last track, and a track's counter after its last lane.
+/// Where the next piece begins. A track's counter comes after its last lane. After the last track come the flows, as
+/// if they were its first lane, and then each series of samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ExportCursor {
     /// An index into the exported tracks.
@@ -51,6 +55,7 @@ fn json(value: &(impl Serialize + ?Sized)) -> String {
 
 struct Writer<'a> {
     timeline: &'a Timeline,
+    profile: &'a Profile,
     range: TimeRange,
     tracks: &'a [TrackId],
     args: ArgsReader<'a>,
@@ -60,11 +65,12 @@ struct Writer<'a> {
 /// The text from `cursor` on, and where to go on if there is more. `tracks` are in the order of their ids.
 pub fn export_piece(
     timeline: &Timeline,
+    profile: &Profile,
     range: TimeRange,
     tracks: &[TrackId],
     mut cursor: ExportCursor,
 ) -> (String, Option<ExportCursor>) {
-    let mut writer = Writer { timeline, range, tracks, args: timeline.args.reader(), text: String::new() };
+    let mut writer = Writer { timeline, profile, range, tracks, args: timeline.args.reader(), text: String::new() };
     if cursor == ExportCursor::default() {
         // Every event can then begin with a comma.
         writer.text += r#"{"displayTimeUnit":"ns","traceEvents":[{"ph":"M","pid":0,"name":"process_sort_index","args":{"sort_index":0}}"#;
@@ -87,7 +93,12 @@ impl Writer<'_> {
     fn part(&mut self, cursor: ExportCursor) -> Option<ExportCursor> {
         let next_part = ExportCursor { part: cursor.part.saturating_add(1), ..cursor };
         let Some(&id) = self.tracks.get(cursor.track) else {
-            return self.flows(cursor.part).then_some(next_part);
+            let next_lane = ExportCursor { lane: cursor.lane.saturating_add(1), part: 0, ..cursor };
+            let has_part = match cursor.lane.checked_sub(1) {
+                None => self.flows(cursor.part),
+                Some(series) => self.samples(series, cursor.part)?,
+            };
+            return Some(if has_part { next_part } else { next_lane });
         };
         let track = self.timeline.track(id)?;
         if (cursor.lane, cursor.part) == (0, 0) {
@@ -220,6 +231,20 @@ impl Writer<'_> {
             }
         }
         true
+    }
+
+    /// Whether there was such a part. `None` if there is no such series.
+    fn samples(&mut self, series: usize, part: usize) -> Option<bool> {
+        let thread = match self.profile.series().get(series)?.track {
+            Some(id) if self.tracks.binary_search(&id).is_err() => return Some(false),
+            Some(id) => self.thread(id, self.timeline.track(id)?, 0),
+            None => r#""pid":0"#.to_owned(),
+        };
+        let Some(saved) = samples::part(self.profile, series, part, self.range) else { return Some(false) };
+        if !saved.samples.is_empty() {
+            self.event(format_args!(r#""ph":"M",{thread},"name":"tideroot_samples","args":{}"#, json(&saved)));
+        }
+        Some(true)
     }
 
     fn flow_end(&self, anchor: Anchor) -> Option<String> {

@@ -7,19 +7,21 @@ mod chrome_json;
 pub mod codec;
 mod common;
 mod dotnet;
+mod firefox;
 mod foreign;
 mod jvm;
 mod loader;
 mod perfetto;
 mod recording;
 mod source_map;
+mod speedscope;
 mod stacks;
 mod unreal;
 mod v8;
 
 use std::pin::Pin;
 
-pub(crate) use chrome_json::{SavedProcess, SavedTrack};
+pub(crate) use chrome_json::{SavedProcess, SavedSamples, SavedTrack};
 pub use loader::{LoadOptions, Loader, load};
 pub use recording::{Recording, Wanted};
 
@@ -51,6 +53,8 @@ fn formats() -> impl Iterator<Item = &'static Format> {
         stacks::FORMATS,
         perfetto::FORMATS,
         common::flutter::FORMATS,
+        speedscope::FORMATS,
+        firefox::FORMATS,
         v8::FORMATS,
         source_map::FORMATS,
         chrome_json::FORMATS,

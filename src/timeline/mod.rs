@@ -1,4 +1,4 @@
-//! Slices, instants, counters, flows and samples on tracks.
+//! Slices, instants, counters and flows on tracks.
 //!
 //! Importers add events to a [`TimelineBuilder`] in any order, on their file's clock. Slices are sorted in bounded runs
 //! and packed into pages as they come, so they can be drawn at once. Finishing merges the runs into a [`Timeline`],
@@ -38,6 +38,7 @@ pub struct Counts {
     pub instants: u64,
     pub counter_samples: u64,
     pub flows: u64,
+    /// Zero in a timeline's own counts: the profile has the samples.
     pub cpu_samples: u64,
 }
 

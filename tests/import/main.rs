@@ -6,11 +6,13 @@ mod support;
 
 mod chrome_json;
 mod dotnet;
+mod firefox;
 mod jvm;
 mod perfetto;
 mod recognition;
 mod slices_as_text;
 mod source_map;
+mod speedscope;
 mod stacks;
 mod tracks_as_text;
 mod unreal;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tideroot::import::LoadOptions;
 use tideroot::trace::Trace;
 
@@ -51,4 +51,12 @@ pub fn open(bytes: impl AsRef<[u8]>) -> Rc<Trace> {
 /// `kind: message`
 pub fn warnings(trace: &Trace) -> Vec<String> {
     trace.warnings.iter().map(|warning| format!("{:?}: {}", warning.kind, warning.message())).collect()
+}
+
+/// The measure with its sum, then each function with its own and its cumulative weight.
+pub fn top(trace: &Rc<Trace>, options: Value) -> Vec<String> {
+    let (top, text) = (ask(trace, "top", options), |value: &Value| value.as_str().unwrap().to_owned());
+    let row = |row: &Value| format!("{} {} {}", text(&row["name"]), row["self"], row["cumulative"]);
+    let heading = format!("{} {}", text(&top["measure"]), top["sum"]);
+    [heading].into_iter().chain(top["rows"].as_array().unwrap().iter().map(row)).collect()
 }

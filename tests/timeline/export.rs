@@ -113,6 +113,19 @@ fn a_range_that_the_first_release_saved_keeps_its_process_names() {
 }
 
 #[test]
+fn samples_come_back_with_their_weights_and_their_chart() {
+    let trace = open(crate::support::fixture("v8/report.cpuprofile"));
+    let third_ns = trace.timeline.duration_ns() / 3;
+    let range = json!({ "fromNs": third_ns, "toNs": 2 * third_ns });
+    let copy = open(export(&trace, range.clone()).0);
+    for (command, fields) in [("top", ["source", "self", "cumulative"]), ("stats", ["count", "totalNs", "selfNs"])] {
+        let (before, after) = (ask(&trace, command, range.clone()), ask(&copy, command, json!({})));
+        assert!(before["total"].as_u64() > Some(1));
+        fields.into_iter().for_each(|field| assert_eq!(column(&before, field), column(&after, field), "{field}"));
+    }
+}
+
+#[test]
 fn a_big_range_comes_in_pieces() {
     let slices: Vec<_> = (0..20_000).map(|start_ns| ("a", start_ns, start_ns + 1)).collect();
     let (text, pieces) = export(&build(|timeline| _ = add_thread(timeline, "main", &slices)), json!({}));

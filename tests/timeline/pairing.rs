@@ -1,4 +1,4 @@
-//! Slices made from begins and ends, async events and samples.
+//! Slices made from begins and ends, and from async events.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -103,30 +103,6 @@ proptest! {
             for slice in lane.iter() {
                 prop_assert!(lane.with_ancestors(slice.ordinal).iter().all(|outer| key_of(outer) == key_of(&slice)));
             }
-        }
-    }
-
-    #[test]
-    fn a_flame_chart_shows_at_each_moment_the_stack_of_the_latest_sample(
-        samples in vec((0..80i64, 1..9i64, vec(0..2usize, 0..5)), 0..40),
-        layout in tiny_layout(),
-    ) {
-        let trace = build_files(layout, 0, &[&|timeline| {
-            let track = add_track(timeline, "main", TrackKind::Samples);
-            for (time_ns, longest_ns, frames) in &samples {
-                let labels: Vec<_> = frames.iter().map(|&name| timeline.label(NAMES[name], "")).collect();
-                let stack = timeline.stacks.intern(labels);
-                timeline.add_sample(track, stack, *time_ns, time_ns + longest_ns);
-            }
-        }]);
-        let slices: Vec<_> = lanes(&trace).flat_map(|lane| lane.iter()).collect();
-        prop_assert!(slices.iter().all(|slice| slice.duration_ns() > 0));
-        for now in 0..90 {
-            let latest = samples.iter().filter(|sample| sample.0 <= now).max_by_key(|sample| sample.0);
-            let frames = latest.filter(|sample| now < sample.0 + sample.1).into_iter().flat_map(|sample| &sample.2);
-            let shown = slices.iter().filter(|slice| (slice.start_ns..slice.end_ns).contains(&now));
-            let shown: Vec<_> = shown.map(|slice| trace.timeline.name_of(slice.label)).collect();
-            prop_assert_eq!(shown, frames.map(|&name| NAMES[name]).collect::<Vec<_>>());
         }
     }
 }

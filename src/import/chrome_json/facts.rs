@@ -45,12 +45,6 @@ fn shortened(mut text: String) -> String {
 /// Names the other kind of JSON file that has this member.
 pub(super) fn refusal(key: &str, value: Value) -> Option<Error> {
     let (what, advice) = match key {
-        "$schema" if value.text().contains("speedscope") => {
-            ("a speedscope profile", "open the recording it was made from")
-        }
-        "meta" if !value.get("interval").is_absent() => {
-            ("a Firefox Profiler profile", "open it in the Firefox Profiler")
-        }
         "log" if !value.get("entries").is_absent() => ("an HTTP archive", "record in the Performance panel instead"),
         "edges" | "strings" => ("a graph, or a heap snapshot with its members reordered", "open the original file"),
         _ => return None,

@@ -17,6 +17,7 @@ mod repeats;
 mod salvage;
 mod samples;
 mod saved;
+mod saved_samples;
 #[cfg(test)]
 mod scanner_tests;
 mod sink;
@@ -32,6 +33,7 @@ use crate::base::warnings::WarningKind;
 use crate::source::Input;
 use event::Event;
 pub use saved::{SavedProcess, SavedTrack};
+pub use saved_samples::SavedSamples;
 use sink::Sink;
 use times::Times;
 
@@ -138,7 +140,7 @@ impl Reader {
                     self.is_left_open = key.is_empty() && !is_closed;
                 }
                 ("stackFrames", b'{') => {
-                    document.items(out, &mut |cursor, out| samples.add_frames(cursor, out.timeline)).await;
+                    document.items(out, &mut |cursor, out| samples.add_frames(cursor, out.profile)).await;
                 }
                 ("samples", b'[') => document.elements(out, |sample, _| samples.add_sample(sample, power)).await,
                 _ => {

@@ -4,6 +4,7 @@
 //! { "ph": "M", "name": "tideroot_process", "pid", "args": SavedProcess }
 //! { "ph": "M", "name": "tideroot_track", "pid", "tid", "args": SavedTrack }
 //! { "ph": "M", "name": "tideroot_lane", "pid", "tid", "args": { "of": tid } }
+//! { "ph": "M", "name": "tideroot_samples", "pid", "tid", "args": SavedSamples }
 //! on slices: "dur" whatever their phase, "tideroot_unfinished": true, "tideroot_color": "#rrggbb"
 //! ```
 
@@ -40,6 +41,8 @@ pub(super) fn add(
     timeline: &mut TimelineBuilder,
 ) -> bool {
     match (event.phase, event.duration_ns) {
+        // They are for other viewers, and are drawn again from the samples.
+        (b'X', _) if timeline.track_mut(track).kind == TrackKind::Samples => {}
         (b'X' | b'B' | b'b', Some(duration_ns)) => {
             let time = TimeRange { from: time_ns, to: time_ns.saturating_add(duration_ns) };
             match event.is_unfinished {

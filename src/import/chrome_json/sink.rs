@@ -49,7 +49,7 @@ impl Sink {
         let timeline = &mut *out.timeline;
         let thread = self.threads.of_event(event, window, timeline);
         let label = self.labels.get_or(event.name.0, event.category.0, window, || cached_label(event, timeline));
-        let is_plain = event.color_name.0.is_empty() && event.bind_id.0.is_empty() && !event.is_unfinished;
+        let is_plain = event.color_name.0.is_empty() && event.bind_id.0.is_empty() && !thread.is_saved;
         match event.phase {
             b'X' if is_plain && label < MAY_REPEAT => {
                 add_complete(event, time_ns, thread.track, LabelId(label), timeline)
@@ -82,6 +82,12 @@ impl Sink {
             (id, local) = (local_id.or(global_id).or(id), !local_id.is_absent());
         }
         let (id, scope) = (id.text(), raw.id_scope.text());
+        // webpack writes its whole profile into one instant.
+        let is_profile = matches!(raw.phase, b'I' | b'i') && timeline.name_of(label) == "CpuProfile";
+        if is_profile {
+            self.samples.add_profile_event(raw, thread, &id, out.profile);
+        }
+        let args = if is_profile { &[] } else { args };
         let event = trace_event::Event {
             phase: raw.phase,
             time_ns,
@@ -109,7 +115,7 @@ impl Sink {
         match raw.phase {
             b'C' => self.add_counters(raw, time_ns, thread, &id, timeline),
             b'P' if matches!(timeline.name_of(label), "Profile" | "ProfileChunk") => {
-                self.samples.add_profile_event(raw, thread, &id, timeline);
+                self.samples.add_profile_event(raw, thread, &id, out.profile);
             }
             // Clock syncs, contexts and linked ids say nothing of their own.
             b'c' | b'(' | b')' | b'=' => {}
@@ -127,6 +133,10 @@ impl Sink {
     fn add_timeless(&mut self, event: &Event, offset: u64, out: &mut Recording) {
         self.has_events |= event.phase != 0;
         match event.phase {
+            b'M' if event.name.text() == "tideroot_samples" => {
+                let thread = (!event.tid.is_absent()).then(|| self.threads.get(event.pid, event.tid, out.timeline));
+                self.samples.add_saved(event, thread.map(|thread| thread.track), offset, out);
+            }
             b'M' => {
                 // Chromium's recorder, which Node has too.
                 if event.category.text() == "__metadata" {

@@ -2,29 +2,28 @@
 
 use hashbrown::HashMap;
 
-use crate::base::warnings::{WarningKind, Warnings};
-use crate::timeline::{LabelId, StackId, TimelineBuilder};
+use crate::profile::{FrameId, ProfileBuilder, StackId};
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Node {
     is_defined: bool,
     /// `None` for a root that is not shown.
-    label: Option<LabelId>,
+    frame: Option<FrameId>,
     caller: Option<i64>,
-    stack: Option<StackId>,
+    /// Its own and its caller's.
+    stacks: Option<[StackId; 2]>,
     is_on_path: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct CallTree {
     nodes: HashMap<i64, Node>,
-    unknown_frames: u64,
 }
 
 impl CallTree {
-    pub fn define(&mut self, id: i64, label: Option<LabelId>) {
+    pub fn define(&mut self, id: i64, frame: Option<FrameId>) {
         let node = self.nodes.entry(id).or_default();
-        (node.is_defined, node.label) = (true, label);
+        (node.is_defined, node.frame) = (true, frame);
     }
 
     pub fn set_caller(&mut self, id: i64, caller: i64) {
@@ -32,31 +31,37 @@ impl CallTree {
     }
 
     /// To be asked once all frames are known. A cycle of callers is cut where it closes.
-    pub fn stack(&mut self, id: i64, timeline: &mut TimelineBuilder) -> StackId {
-        let (mut path, mut next, mut stack) = (Vec::new(), Some(id), StackId::EMPTY);
+    pub fn stack(&mut self, id: i64, profile: &mut ProfileBuilder) -> StackId {
+        let (mut path, mut next, mut stack) = (Vec::new(), Some(id), StackId::default());
         while let Some(id) = next {
             let node = self.nodes.entry(id).or_default();
-            if node.stack.is_some() || std::mem::replace(&mut node.is_on_path, true) {
-                stack = node.stack.unwrap_or(stack);
+            if node.stacks.is_some() || std::mem::replace(&mut node.is_on_path, true) {
+                stack = node.stacks.map_or(stack, |[own, _]| own);
                 break;
             }
             path.push(id);
             next = node.caller;
         }
         for id in path.into_iter().rev() {
-            let node = self.nodes.entry(id).or_default();
-            if !node.is_defined {
-                self.unknown_frames += 1;
-                node.label = Some(timeline.label("(unknown)", ""));
-            }
-            stack = node.label.map_or(stack, |label| timeline.stacks.call(stack, label));
-            node.stack = Some(stack);
+            let (node, caller) = (self.nodes.entry(id).or_default(), stack);
+            let frame = if node.is_defined { node.frame } else { Some(profile.reserve_frame()) };
+            stack = frame.map_or(caller, |frame| profile.call(caller, frame));
+            node.stacks = Some([stack, caller]);
         }
         stack
     }
 
-    pub fn report(&self, warnings: &mut Warnings) {
-        let cause = "Sampled functions that the file does not describe are shown as (unknown)";
-        warnings.count(WarningKind::Assumed, cause, self.unknown_frames, None);
+    /// [`Self::stack`], with the innermost function at a line, unless that is zero.
+    pub fn stack_at(&mut self, id: i64, line: u32, profile: &mut ProfileBuilder) -> StackId {
+        let stack = self.stack(id, profile);
+        let Some(&Node { frame: Some(frame), stacks: Some([_, caller]), .. }) =
+            self.nodes.get(&id).filter(|_| line > 0)
+        else {
+            return stack;
+        };
+        let mut frame = profile.frame_of(frame);
+        frame.line = line;
+        let frame = profile.intern(frame);
+        profile.call(caller, frame)
     }
 }

@@ -11,7 +11,7 @@ use crate::import::Recording;
 use crate::import::codec::json::Value;
 use crate::import::codec::protobuf::{Field, pick};
 use crate::import::common::trace_event::{Event, Id, Phases};
-use crate::import::common::v8_profile::Profile;
+use crate::import::common::v8_profile::{Profile, add_to_tracks};
 use crate::timeline::{FlowRole, LabelId, TrackGroupId, TrackId, TrackKind};
 
 #[derive(Clone, Copy)]
@@ -111,7 +111,7 @@ impl Legacy {
         let index =
             find_or_add(&mut self.profile_by_id, (author.group.0.into(), id), &mut self.profiles, Default::default);
         let (profile, track) = &mut self.profiles[index];
-        let Context { timeline, processes, .. } = context;
+        let Context { timeline, processes, profile: builder, .. } = context;
         if track.is_none() || timeline.name_of(label) == "Profile" {
             *track = Some(match author.thread {
                 Some(thread) => processes.samples_track(thread, timeline),
@@ -119,7 +119,7 @@ impl Legacy {
             });
         }
         let data = Value(context.args.finish()).get("data");
-        profile.add_chunk(timeline, data);
+        profile.add_chunk(data, builder);
         // The chunk's own times are on V8's clock.
         let mut convert = |time_ns| context.clocks.trace_time(Some(MONOTONIC), time_ns);
         let [start, end] = data.pick(["startTime", "endTime"]).map(Value::micros_as_ns);
@@ -128,11 +128,8 @@ impl Legacy {
     }
 
     pub async fn finish(self, out: &mut Recording<'_>) {
-        for (profile, track) in self.profiles.into_iter().rev() {
-            if let Some(track) = track {
-                profile.add_to_track(track, out).await;
-            }
-        }
+        let profiles = self.profiles.into_iter().filter_map(|(profile, track)| Some((track?, profile)));
+        add_to_tracks(profiles.collect(), out).await;
     }
 }
 

@@ -1,24 +1,33 @@
-//! `.cpuprofile`.
+//! `.cpuprofile` and `.heapprofile`.
 //!
 //! ```text
 //! { "nodes": [ { "id", "callFrame": { "functionName", "url", "lineNumber" }, "children": [ id ] } ],
 //!   "startTime": µs, "endTime": µs, "samples": [ id ], "timeDeltas": [ µs ] }
 //! { "head": { "id", "functionName", "url", "lineNumber", "children": [ node ] },        until 2016
 //!   "startTime": s, "endTime": s, "samples": [ id ], "timestamps": [ µs ] }
+//! { "head": { "callFrame", "selfSize": bytes, "children": [ node ] } }                    allocations that were alive
 //! ```
 //!
-//! Either may be wrapped in `{"profile": ...}`, as the inspector protocol returns it.
+//! Each may be wrapped in `{"profile": ...}`, as the inspector protocol returns it.
 
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::Result;
+use crate::base::steps::in_chunks;
 use crate::base::warnings::WarningKind;
 use crate::import::codec::json::{Cursor, Document, Ending, Stop, Value, root_keys};
-use crate::import::common::v8_profile::Profile;
+use crate::import::common::v8_profile::{FRAME_KEYS, Profile};
 use crate::import::{Format, Recording};
+use crate::profile::{ProfileBuilder, Sample, Series, Unit};
 use crate::source::Input;
-use crate::timeline::{TimelineBuilder, TrackKind};
+use crate::timeline::TrackKind;
 
 pub(super) const FORMAT: Format =
     Format { name: "cpuprofile", recognise, read: |input, out| Box::pin(read(input, out)), revisits: false };
+
+pub(super) const HEAP_FORMAT: Format = Format {
+    name: "heapprofile",
+    recognise: |start| recognise(start) && memchr::memmem::find(start, b"\"selfSize\"").is_some(),
+    ..FORMAT
+};
 
 fn recognise(start: &[u8]) -> bool {
     let keys = root_keys(start);
@@ -26,17 +35,18 @@ fn recognise(start: &[u8]) -> bool {
     let has_tree =
         has(&["nodes", "head", "profile", "result"]) && memchr::memmem::find(start, b"\"functionName\"").is_some();
     (has_tree || has(&["timeDeltas"]) || (has(&["samples"]) && has(&["startTime", "endTime"])))
-        && !has(&["traceEvents"])
+        && memchr::memmem::find(start, b"\"traceEvents\"").is_none()
 }
 
-/// A node of the old layout whose closing brace has not come yet.
+/// A node of a nested layout whose closing brace has not come yet.
 #[derive(Default)]
 struct OpenNode {
     id: Option<i64>,
-    name: String,
-    url: String,
-    /// From one.
-    line: Option<i64>,
+    /// By [`FRAME_KEYS`], as they are written.
+    frame: [Vec<u8>; 4],
+    /// Its lines count from zero if so, and otherwise from one.
+    has_call_frame: bool,
+    weight: f64,
     children: Vec<i64>,
     is_in_children: bool,
 }
@@ -52,23 +62,34 @@ struct Reader {
     open_nodes: Vec<OpenNode>,
     is_old: bool,
     is_allocation_profile: bool,
+    /// By node, its bytes or hits, for a file that has no samples.
+    weights: Vec<(i64, f64)>,
+    closed_nodes: i64,
 }
 
 async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     let (mut document, mut reader) = (Document::open(input, out).await, Reader::default());
     let (node_id, time_ns) = (|id: Value| id.integer().unwrap_or(-1), |time: Value| time.micros_as_ns().unwrap_or(0));
     while let Some((key, opening)) = document.next_member(out).await {
-        let Reader { profile, samples, deltas_ns, timestamps_ns, bounds, .. } = &mut reader;
+        let Reader { profile, samples, deltas_ns, timestamps_ns, bounds, weights, .. } = &mut reader;
         match (&*key, opening) {
             ("profile" | "result", b'{') => document.unwrap(),
-            ("nodes", b'[') => document.elements(out, |node, out| profile.add_node(out.timeline, node)).await,
+            ("nodes", b'[') => {
+                document
+                    .elements(out, |node, out| {
+                        profile.add_node(node, out.profile);
+                        let [id, hits] = node.pick(["id", "hitCount"]);
+                        weights.extend(id.integer().zip(hits.float()));
+                    })
+                    .await;
+            }
             ("samples", b'[') => document.elements(out, |id, _| samples.push(node_id(id))).await,
             ("timeDeltas", b'[') => document.elements(out, |delta, _| deltas_ns.push(time_ns(delta))).await,
             ("timestamps", b'[') => document.elements(out, |time, _| timestamps_ns.push(time_ns(time))).await,
             ("head", b'{') => {
                 reader.is_old = true;
                 reader.open_nodes.push(OpenNode::default());
-                document.items(out, &mut |cursor, out| reader.nested_nodes(cursor, out.timeline)).await;
+                document.items(out, &mut |cursor, out| reader.nested_nodes(cursor, out.profile)).await;
             }
             _ => match (&*key, document.whole(out).await) {
                 ("startTime", Some(text)) => bounds[0] = text,
@@ -77,11 +98,18 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
             },
         }
     }
-    if reader.is_allocation_profile {
-        let message = "this is a V8 allocation profile, which Tideroot does not read; take a heap snapshot instead";
-        return Err(Error::new(ErrorKind::UnknownFormat, message));
+    while !reader.open_nodes.is_empty() {
+        reader.close_node(out.profile);
     }
-    let profile = reader.time_samples(document.ending(), out)?;
+    reader.weights.retain(|&(_, weight)| weight > 0.0);
+    let ending = document.ending();
+    let has_only_hits = reader.samples.is_empty() && !reader.weights.is_empty() && ending.stop.is_none();
+    if reader.is_allocation_profile || has_only_hits {
+        ending.report(out);
+        reader.add_weights(out).await;
+        return Ok(());
+    }
+    let profile = reader.time_samples(ending, out)?;
     out.pause(1.0).await;
     let group = out.timeline.add_group("CPU profile");
     profile.add_to_track(out.timeline.add_track(group, "JavaScript samples", TrackKind::Samples), out).await;
@@ -89,7 +117,7 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
 }
 
 impl Reader {
-    fn nested_nodes(&mut self, cursor: &mut Cursor, timeline: &mut TimelineBuilder) -> std::result::Result<(), Stop> {
+    fn nested_nodes(&mut self, cursor: &mut Cursor, profile: &mut ProfileBuilder) -> std::result::Result<(), Stop> {
         while let Some(node) = self.open_nodes.last_mut() {
             if node.is_in_children {
                 match cursor.peek()? {
@@ -99,7 +127,7 @@ impl Reader {
                 }
                 cursor.at += 1;
             } else if cursor.take(b'}')? {
-                self.close_node(timeline);
+                self.close_node(profile);
             } else {
                 let mut ahead = *cursor;
                 let (key, _) = ahead.key()?;
@@ -108,14 +136,19 @@ impl Reader {
                     let text = ahead.value()?;
                     match key.as_str() {
                         "id" => node.id = Value(&text).integer(),
-                        "functionName" => node.name = Value(&text).text().into(),
-                        "url" => node.url = Value(&text).text().into(),
-                        "lineNumber" => node.line = Value(&text).integer(),
-                        "selfSize" => {
-                            self.is_allocation_profile = true;
-                            return Err(Stop::Bad);
+                        "callFrame" => {
+                            (node.frame, node.has_call_frame) =
+                                (Value(&text).pick(FRAME_KEYS).map(|value| value.0.into()), true)
                         }
-                        _ => {}
+                        "selfSize" | "hitCount" => {
+                            node.weight = Value(&text).float().unwrap_or(0.0);
+                            self.is_allocation_profile |= key == "selfSize";
+                        }
+                        key => FRAME_KEYS
+                            .iter()
+                            .position(|known| *known == key)
+                            .into_iter()
+                            .for_each(|at| node.frame[at] = text.to_vec()),
                     }
                 }
                 *cursor = ahead;
@@ -124,13 +157,31 @@ impl Reader {
         Ok(())
     }
 
-    fn close_node(&mut self, timeline: &mut TimelineBuilder) {
-        let Some(OpenNode { id: Some(id), name, url, line, children, .. }) = self.open_nodes.pop() else { return };
-        self.profile.add_function(timeline, id, None, &name, &url, line.map(|line| line.saturating_sub(1)));
+    fn close_node(&mut self, profile: &mut ProfileBuilder) {
+        let Some(OpenNode { id, frame, has_call_frame, weight, children, .. }) = self.open_nodes.pop() else { return };
+        // Old allocation profiles have no ids.
+        self.closed_nodes += 1;
+        let id = id.unwrap_or(i64::MIN + self.closed_nodes);
+        self.profile.add_function(id, frame.each_ref().map(|text| Value(text)), i64::from(!has_call_frame), profile);
+        self.weights.push((id, weight));
         children.into_iter().for_each(|child| self.profile.tree.set_caller(child, id));
         if let Some(parent) = self.open_nodes.last_mut() {
             parent.children.push(id);
         }
+    }
+
+    /// Makes each node one sample, with no time.
+    async fn add_weights(mut self, out: &mut Recording<'_>) {
+        let (measure, unit) =
+            if self.is_allocation_profile { ("inuse_space", Unit::Bytes) } else { ("samples", Unit::Count) };
+        let mut series = Series::new(&[out.profile.measure(measure, unit)]);
+        in_chunks(self.weights.len(), &out.pace.part(1.0, 1.0), &mut |nodes| {
+            for &(node, weight) in &self.weights[nodes] {
+                series.push(Sample::of(self.profile.tree.stack(node, out.profile)), &[weight]);
+            }
+        })
+        .await;
+        out.profile.add_series(series, out.timeline);
     }
 
     /// Gives each sample its time, from whichever list the file has.
@@ -139,17 +190,7 @@ impl Reader {
         let [mut start_ns, mut end_ns] = self.bounds.each_ref().map(|bound| Value(bound).scaled(power));
         let (mut samples, mut deltas_ns) = (self.samples, self.deltas_ns);
         if samples.is_empty() {
-            let message = match ending.stop {
-                Some(_) if out.out_of_memory => {
-                    return Err(Error::new(
-                        ErrorKind::Limit,
-                        "the memory budget is spent before the profile's samples",
-                    ));
-                }
-                Some(_) => "the profile breaks off before its samples",
-                None => "the profile holds no samples",
-            };
-            return Err(Error::damaged(message, ending.offset));
+            return Err(ending.without_samples(out));
         }
         ending.report(out);
         if !self.timestamps_ns.is_empty() {

@@ -1,8 +1,8 @@
-//! V8's own files: CPU profiles and heap snapshots.
+//! V8's own files: CPU and allocation profiles, and heap snapshots.
 
 mod cpuprofile;
 mod snapshot;
 
 use super::Format;
 
-pub(super) const FORMATS: &[Format] = &[snapshot::FORMAT, cpuprofile::FORMAT];
+pub(super) const FORMATS: &[Format] = &[snapshot::FORMAT, cpuprofile::HEAP_FORMAT, cpuprofile::FORMAT];

@@ -8,11 +8,10 @@ use super::draft::Draft;
 use super::flow_points::FlowPoints;
 use super::pairs::{HalfSlice, Pairing, Side};
 use super::runs::Span;
-use super::samples::Sample;
 use crate::base::limits::MAX_TIME_NS;
 use crate::base::names::{NameId, Names};
 use crate::timeline::{
-    ArgsId, ArgsStore, AsyncEvent, Binding, CounterUnit, FlowRole, Label, LabelId, Labels, StackId, Stacks, TimeRange,
+    ArgsId, ArgsStore, AsyncEvent, Binding, CounterUnit, FlowRole, Label, LabelId, Labels, Stacks, TimeRange,
     TrackGroup, TrackGroupId, TrackId, TrackInfo, TrackKind,
 };
 
@@ -67,7 +66,7 @@ pub struct TimelineBuilder {
     keep_from_ns: Option<i64>,
     /// When the event that was added last began: roughly how far reading has come.
     pub latest_start_ns: i64,
-    /// Of the lists that double as they grow and are sorted at the end: edges, samples and counter values.
+    /// Of the lists that double as they grow and are sorted at the end: edges and counter values.
     unsorted_bytes: u64,
 }
 
@@ -263,15 +262,6 @@ impl TimelineBuilder {
     pub fn add_flow_point(&mut self, key: &str, role: FlowRole, track: TrackId, time_ns: i64, binding: Binding) {
         if self.admit(time_ns, time_ns, &[]).is_some() {
             self.file_draft().flows.add(key, role, track, time_ns, binding);
-        }
-    }
-
-    /// A CPU sample, for a track of kind `Samples`. It lasts until the track's next one, but not past `until_ns`.
-    pub fn add_sample(&mut self, track: TrackId, stack: StackId, time_ns: i64, until_ns: i64) {
-        let until_ns = until_ns.max(time_ns);
-        if self.admit(time_ns, until_ns, &[]).is_some() {
-            draft(&mut self.drafts, track).samples.push(Sample { time_ns, until_ns, stack });
-            self.unsorted_bytes += size_of::<Sample>() as u64;
         }
     }
 

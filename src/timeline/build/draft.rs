@@ -3,7 +3,6 @@
 use super::nest::Nester;
 use super::pairs::Pairs;
 use super::runs::{self, Parent, Runs, Span};
-use super::samples::Sample;
 use crate::timeline::{CounterUnit, Lane, Layout};
 
 #[derive(Debug)]
@@ -13,7 +12,6 @@ pub(crate) struct Draft {
     pub instants: Runs,
     pub pairs: Option<Box<Pairs>>,
     pub endless: Vec<Span>,
-    pub samples: Vec<Sample>,
     pub counter_unit: CounterUnit,
     pub counter_values: Vec<(i64, f64)>,
     /// Shows a track that has not yet filled a page.
@@ -28,7 +26,6 @@ impl Default for Draft {
             instants: Runs::new(Parent::FirstAdded),
             pairs: None,
             endless: Vec::new(),
-            samples: Vec::new(),
             counter_unit: CounterUnit::Plain,
             counter_values: Vec::new(),
             sketch: Vec::new(),

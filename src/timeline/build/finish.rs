@@ -8,15 +8,10 @@ use super::nest::Nester;
 use super::pairs::Pairing;
 use super::rounding;
 use super::runs::{self, Parent, Runs};
-use super::samples::{FlameChart, Sample};
-use crate::base::limits::{CHART_GRACE_FRAMES, MAX_CHART_FRAMES_PER_SAMPLE};
+use crate::base::sort;
 use crate::base::steps::Pace;
 use crate::base::warnings::{WarningKind, Warnings};
-use crate::base::{memory, sort};
 use crate::timeline::{Counter, Counts, Flow, Flows, Lane, Timeline, Track, TrackInfo, TrackKind};
-
-/// Frames that a flame chart opens between two looks at its memory.
-const FRAMES_PER_PAUSE: u64 = 1 << 14;
 
 const SMALL_TRACKS_PER_PAUSE: usize = 256;
 
@@ -38,13 +33,6 @@ impl Clock {
     }
 }
 
-/// What the flame charts of all tracks may still take.
-struct ChartAllowance {
-    /// They stop when less than this is free.
-    least_free_bytes: u64,
-    frames: u64,
-}
-
 impl TimelineBuilder {
     /// `origins_ns` has, for each file, the time on its clock at which the trace starts; none of its events is earlier.
     pub async fn finish(mut self, origins_ns: &[i64], warnings: &mut Warnings, pace: &Pace) -> Timeline {
@@ -56,18 +44,13 @@ impl TimelineBuilder {
             starts_midway: file.starts_midway,
         };
         let clocks: Vec<_> = files.iter().zip(origins_ns).map(clock).collect();
-        let cpu_samples = self.drafts.iter().flatten().map(|draft| draft.samples.len() as u64).sum();
-
-        // The tables of a chart double as they grow, and merging copies them.
-        let least_free_bytes = memory::free_bytes() / 4 * 3;
-        let mut allowance = ChartAllowance { least_free_bytes, frames: CHART_GRACE_FRAMES };
         let (mut tracks, share) = (Vec::with_capacity(self.tracks.len()), 1.0 / self.tracks.len() as f64);
         for (index, info) in std::mem::take(&mut self.tracks).into_iter().enumerate() {
             let file = self.group(info.group).file;
             warnings.set_file(Some(file));
             let pace = pace.part(index as f64 * share, (index + 1) as f64 * share);
             tracks.push(match self.drafts[index].take() {
-                Some(draft) => self.finish_track(info, *draft, clocks[file], &mut allowance, warnings, &pace).await,
+                Some(draft) => self.finish_track(info, *draft, clocks[file], warnings, &pace).await,
                 None => Track::new(info, Vec::new(), Vec::new(), 0),
             });
             if index.is_multiple_of(SMALL_TRACKS_PER_PAUSE) {
@@ -80,7 +63,7 @@ impl TimelineBuilder {
             self.finish_file(draft, clocks[file], &mut tracks, &mut flows, warnings, &pace.part(1.0, 1.0)).await;
         }
         warnings.set_file(None);
-        let counts = Counts { cpu_samples, flows: flows.len() as u64, ..count_events(&tracks) };
+        let counts = Counts { flows: flows.len() as u64, ..count_events(&tracks) };
         let duration_ns = clocks.iter().map(|clock| clock.end_ns - clock.origin_ns).max().unwrap_or(0);
         let (Self { names, labels, stacks, args, groups, layout, .. }, flows) = (self, Flows::new(flows));
         Timeline {
@@ -103,7 +86,6 @@ impl TimelineBuilder {
         info: TrackInfo,
         mut draft: Draft,
         clock: Clock,
-        allowance: &mut ChartAllowance,
         warnings: &mut Warnings,
         pace: &Pace,
     ) -> Track {
@@ -113,9 +95,6 @@ impl TimelineBuilder {
             let (paired, unmatched) = pairs.finish(clock.end_ns, &mut self.pairing(), &pace.part(0.0, 0.0)).await;
             clock.warn_of_unmatched(unmatched, warnings);
             sorted.extend(paired.finish(layout));
-        }
-        if !draft.samples.is_empty() {
-            self.chart_samples(draft.samples, &mut draft.closed, allowance, warnings, pace).await;
         }
         draft.endless.iter().for_each(|span| draft.slices.add(span.unfinished(clock.end_ns), layout));
         sorted.extend(draft.slices.finish(layout));
@@ -134,42 +113,6 @@ impl TimelineBuilder {
                 Some(Counter::new(draft.counter_unit, draft.counter_values, clock.origin_ns, &pace).await.into());
         }
         track
-    }
-
-    /// A sample takes a few bytes of its file however deep its stack is, so the chart can be far larger than the file.
-    async fn chart_samples(
-        &mut self,
-        mut samples: Vec<Sample>,
-        slices: &mut Runs,
-        allowance: &mut ChartAllowance,
-        warnings: &mut Warnings,
-        pace: &Pace,
-    ) {
-        allowance.frames += MAX_CHART_FRAMES_PER_SAMPLE * samples.len() as u64;
-        sort::in_steps(&mut samples, |a, b| a.time_ns.cmp(&b.time_ns), &pace.part(0.0, 0.0)).await;
-        let (mut chart, mut frames_since_pause, mut is_full) = (FlameChart::default(), 0, false);
-        for sample in samples {
-            if is_full {
-                let cause = "The flame chart of the CPU samples outgrew the memory budget and ends early";
-                warnings.note(WarningKind::MemoryLimit, cause, None);
-                break;
-            } else if allowance.frames == 0 {
-                let cause = format!(
-                    "The flame chart of the CPU samples ends early: they change by over {MAX_CHART_FRAMES_PER_SAMPLE} \
-                     frames each"
-                );
-                warnings.note(WarningKind::Skipped, &cause, None);
-                break;
-            }
-            let frames = chart.add(sample, &self.stacks, &mut |span| slices.add(span, self.layout)) as u64;
-            allowance.frames = allowance.frames.saturating_sub(frames);
-            frames_since_pause += frames;
-            if frames_since_pause >= FRAMES_PER_PAUSE {
-                (frames_since_pause, is_full) = (0, memory::free_bytes() <= allowance.least_free_bytes);
-                pace.pause(0.0).await;
-            }
-        }
-        chart.finish(&self.stacks, &mut |span| slices.add(span, self.layout));
     }
 
     async fn finish_file(

@@ -11,5 +11,4 @@ mod pairs;
 mod preview;
 mod rounding;
 mod runs;
-mod samples;
 pub(super) mod slots;

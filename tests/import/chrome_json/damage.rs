@@ -90,9 +90,7 @@ fn other_json_is_refused_and_named_where_it_is_known() {
     let files = [
         (r#"{"name":"package","version":"1.0.0"}"#, "not a recording"),
         (r#"[{"id":1},{"id":2}]"#, "not a recording"),
-        (r#"{"$schema":"https://www.speedscope.app/file-format-schema.json"}"#, "speedscope"),
-        (r#"{"meta":{"interval":1},"threads":[]}"#, "Firefox Profiler"),
-        (r#"{"head":{"callFrame":{"functionName":"(root)"},"selfSize":0,"id":1},"samples":[]}"#, "allocation profile"),
+        (r#"{"log":{"entries":[]}}"#, "HTTP archive"),
     ];
     for (file, words) in files {
         let error = try_open(file).err().unwrap();

@@ -189,6 +189,6 @@ fn other_members_are_facts_and_unread_data_is_named() {
 fn one_file_may_hold_every_kind_of_event() {
     let trace = open(fixture("chrome/every-phase.json"));
     let expected =
-        Counts { thread_slices: 2, async_slices: 2, instants: 2, counter_samples: 2, flows: 1, cpu_samples: 6 };
-    assert_eq!((trace.timeline.counts(), warnings(&trace)), (expected, vec![]));
+        Counts { thread_slices: 2, async_slices: 2, instants: 2, counter_samples: 2, flows: 1, cpu_samples: 0 };
+    assert_eq!((trace.timeline.counts(), trace.profile.cpu_samples(), warnings(&trace)), (expected, 6, vec![]));
 }

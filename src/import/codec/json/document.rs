@@ -1,6 +1,7 @@
 //! Walks the top level of a JSON file, member by member.
 
 use super::{Cursor, Stop, Value};
+use crate::base::error::{Error, ErrorKind};
 use crate::base::warnings::WarningKind;
 use crate::import::{Recording, SNIFFED_BYTES};
 use crate::source::Input;
@@ -40,6 +41,17 @@ pub struct Ending {
 }
 
 impl Ending {
+    /// The refusal of a profile in which no sample was found.
+    pub fn without_samples(self, out: &Recording) -> Error {
+        match self.stop {
+            _ if out.out_of_memory => {
+                Error::new(ErrorKind::Limit, "the memory budget is spent before the profile's samples")
+            }
+            Some(_) => Error::damaged("the profile breaks off before its samples", self.offset),
+            None => Error::damaged("the profile holds no samples", self.offset),
+        }
+    }
+
     pub fn report(self, out: &mut Recording) {
         let warnings = &mut *out.warnings;
         let cause = match self.stop {
@@ -102,6 +114,22 @@ impl<'a> Document<'a> {
         self.input.consume(1);
     }
 
+    /// [`Self::next_member`] within an object that has been entered. `None` after its closing brace.
+    pub async fn next_key(&mut self, out: &mut Recording<'_>) -> Option<(String, u8)> {
+        self.scan(out, &mut |cursor, _| if cursor.take(b'}')? { Ok(None) } else { cursor.key().map(Some) }).await?
+    }
+
+    /// Enters the next object of an array that has been entered. False after its closing bracket.
+    pub async fn next_object(&mut self, out: &mut Recording<'_>) -> bool {
+        let next = self
+            .scan(out, &mut |cursor, _| match cursor.take(b']')? {
+                true => Ok(false),
+                false => cursor.take(b'{')?.then_some(true).ok_or(Stop::Bad),
+            })
+            .await;
+        next == Some(true)
+    }
+
     /// Reads an array or object by `scan`, which goes up to and including the closing bracket.
     pub async fn items(&mut self, out: &mut Recording<'_>, scan: Scan<'_, ()>) {
         self.enter();
@@ -132,7 +160,7 @@ impl<'a> Document<'a> {
         text.extend(skipped.map(|()| b'}'));
         let member = Cursor::new(&text).value().ok();
         // A string that ends in a backslash has run on to the end of the file, over the last brace.
-        if skipped.is_none() && member.is_some() && self.nesting.open == 1 {
+        if self.nesting.is_trace && skipped.is_none() && member.is_some() && self.nesting.open == 1 {
             (self.stop, self.nesting.open) = (None, 0);
         }
         self.stop.is_none().then(|| Value(&member.unwrap_or_default()).get("").0.into())
