@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
 import { file, json, tideroot } from './support.ts';
 
@@ -62,6 +63,20 @@ test('a cut file passes only if that is allowed', () => {
   const cut = file('cut.json', `[${JSON.stringify(frame('Frame', 0, 1000))},{"ph":"X","na`);
   assert.equal(json('check', cut, '--max-duration', 'Frame=16ms').error.kind, 'partial');
   assert.equal(tideroot('check', cut, '--max-duration', 'Frame=16ms', '--allow-partial').status, 0);
+});
+
+test('a class name counts the instances of every class of that name', () => {
+  const snapshot = file('namesakes.heapsnapshot', '');
+  const program = file(
+    'namesakes.cjs',
+    `const First = class Twin {};
+     const Second = class Twin {};
+     globalThis.kept = [new First(), new Second(), new Second()];
+     require('node:v8').writeHeapSnapshot(process.argv[2]);`,
+  );
+  spawnSync(process.execPath, [program, snapshot]);
+  const [check] = json('check', snapshot, '--max-count', 'Twin=0').checks;
+  assert.deepEqual([check.passed, check.actual], [false, 3]);
 });
 
 test('a check that cannot be made is an error, not a pass', () => {

@@ -130,7 +130,10 @@ impl<'a> Heaps<'a> {
 /// Only what is known to be dead is taken from the census, which also counts objects that are not stored.
 async fn live(heap: &Heap, name: &str, lists_objects: bool, pace: &Pace) -> Result<Live> {
     let (mut live, mut rows) = (Live::default(), FixedBitSet::new());
-    for totals in heap.census().types().filter(|totals| names::matches(name, heap.name(totals.name))) {
+    let namesakes = heap.namesakes();
+    let is_meant =
+        |row| names::matches(name, row) || namesakes.get(row).is_some_and(|class| names::matches(name, class));
+    for totals in heap.census().types().filter(|totals| is_meant(heap.name(totals.name))) {
         live.tally.count += totals.tally.count;
         live.tally.bytes += totals.tally.bytes;
         rows.grow_and_insert(totals.name.index());
