@@ -7,7 +7,7 @@ import type { CliCommand } from './commands/command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { open } from './commands/open.ts';
 import { flagName } from './terminal/flags.ts';
-import { aligned, printJson, printLines, printNote } from './terminal/print.ts';
+import { aligned, printJson, printLines, printNote, watchStandardStreams } from './terminal/print.ts';
 
 const indented = (rows: string[][]) => aligned(rows).map((line) => `  ${line}`);
 
@@ -66,9 +66,7 @@ async function main(args: string[]): Promise<void> {
   return open.run(...parse(open, args));
 }
 
-// The reader of a pipe, such as `head`, may leave early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? undefined : 2));
-
+watchStandardStreams();
 const args = process.argv.slice(2);
 await main(args).catch((thrown) => {
   const error = TiderootError.from(thrown);

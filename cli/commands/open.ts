@@ -5,7 +5,7 @@ import { serveViewer } from '../host/server.ts';
 import { countFlag, JSON_FLAG, switchFlag } from '../terminal/flags.ts';
 import { printJson, printLines, printNote } from '../terminal/print.ts';
 import { command } from './command.ts';
-import { assertReadable, SITE, startingView, VIEW_FLAGS } from './site.ts';
+import { readableFiles, SITE, startingView, VIEW_FLAGS } from './site.ts';
 
 function openBrowser(url: string): void {
   const complain = () => printNote('No browser could be started; open that address in one.');
@@ -22,8 +22,8 @@ export const open = command({
     ...VIEW_FLAGS,
     ...JSON_FLAG,
   },
-  async run(paths, { noBrowser, port, json, ...view }) {
-    assertReadable(paths);
+  async run(named, { noBrowser, port, json, ...view }) {
+    const paths = readableFiles(named);
     const start = startingView(view);
     const served = await serveViewer({ site: SITE, files: paths, port, secret: randomBytes(16).toString('hex') });
     const url = served.url + (paths.length > 0 ? formatLink({ ...start, urls: served.fileUrls }) : '');

@@ -5,19 +5,20 @@ import { PACK_WARNING, packReport } from '../../client/packing.ts';
 import { assertNotAnInput } from '../host/output.ts';
 import { JSON_FLAG, textFlag } from '../terminal/flags.ts';
 import { printNote } from '../terminal/print.ts';
-import { command, load, save } from './command.ts';
-import { assertReadable, SITE, startingView, VIEW_FLAGS } from './site.ts';
+import { save } from '../terminal/save.ts';
+import { command, load } from './command.ts';
+import { readableFiles, SITE, startingView, VIEW_FLAGS } from './site.ts';
 
 export const pack = command({
   name: 'pack',
   about: 'Write one HTML file that shows the files offline',
   flags: {
-    output: { ...textFlag('FILE', 'where to write (default: report.html)'), short: 'o' },
+    output: { ...textFlag('FILE', 'where to write; - is standard output (default: report.html)'), short: 'o' },
     ...VIEW_FLAGS,
     ...JSON_FLAG,
   },
-  async run(paths, { output = 'report.html', json, ...view }) {
-    assertReadable(paths);
+  async run(named, { output = 'report.html', json, ...view }) {
+    const paths = readableFiles(named);
     assertNotAnInput(output, paths);
     const fragment = formatLink(startingView(view));
     const files = await Promise.all(

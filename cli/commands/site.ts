@@ -3,7 +3,7 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { unreadable, usageError } from '../../client/commands.ts';
 import { type Link, parseLink } from '../../client/link.ts';
-import { reasonOf } from '../host/files.ts';
+import { filesAt, reasonOf } from '../host/files.ts';
 import { BASE_FLAG, HEAP_FLAG, RANGE_FLAGS, textFlag, type Values } from '../terminal/flags.ts';
 
 /** Seen from the bundle in lib/. */
@@ -30,7 +30,9 @@ export function startingView(flags: Values<typeof VIEW_FLAGS>): Pick<Link, 'plac
   return { place: { ...place, ...named }, resumeAt };
 }
 
-export function assertReadable(paths: string[]): void {
+/** With each folder's files in its place. */
+export function readableFiles(named: string[]): string[] {
+  const paths = named.flatMap(filesAt);
   for (const path of paths) {
     try {
       accessSync(path, constants.R_OK);
@@ -39,4 +41,5 @@ export function assertReadable(paths: string[]): void {
       throw unreadable(`${path}: ${reasonOf(thrown)}`);
     }
   }
+  return paths;
 }

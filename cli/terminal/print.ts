@@ -1,11 +1,9 @@
 // Everything that is printed goes through here, so that text from a file cannot drive the terminal.
 import type { LoadProgress } from '../../client/commands.ts';
 import { type CsvValue, csvLine } from '../../client/csv.ts';
-
-const CONTROLS = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
-
-const printable = (text: string) =>
-  text.replace(CONTROLS, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
+import { printable } from '../../client/printable.ts';
+import { reasonOf } from '../host/files.ts';
+import { isReaderGone } from '../host/output.ts';
 
 export function printLines(lines: string[]): void {
   process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(''));
@@ -18,15 +16,23 @@ export function printJson(value: unknown): void {
 }
 
 export function printCsv(rows: CsvValue[][]): void {
-  process.stdout.write(
-    rows.map((row) => csvLine(row.map((cell) => (typeof cell === 'string' ? printable(cell) : cell)))).join(''),
-  );
+  process.stdout.write(rows.map(csvLine).join(''));
 }
 
 const CLEAR_LINE = process.stderr.isTTY ? '\r\x1b[K' : '';
 
 export function printNote(note: string): void {
   process.stderr.write(`${CLEAR_LINE}${printable(note)}\n`);
+}
+
+/** The reader of a pipe, such as `head`, may leave early. That, or a note that is lost, changes no exit status. */
+export function watchStandardStreams(): void {
+  process.stderr.on('error', () => undefined);
+  process.stdout.on('error', (error) => {
+    if (isReaderGone(error)) return;
+    printNote(`tideroot: standard output: ${reasonOf(error)}`);
+    process.exit(2);
+  });
 }
 
 export function showProgress(progress?: LoadProgress): void {
