@@ -31,7 +31,7 @@ export async function revealRow(stage: Stage, trackId: number, row: number): Pro
   const track = tracks?.indexOf(trackId) ?? -1;
   if (!tracks || track < 0) return;
   if (stage.locate(trackId)?.item.folded !== false) {
-    if (!stage.locate(trackId)) arrangement.setCollapsed(tracks.groupId(tracks.groupOf(track)), false);
+    if (!stage.locate(trackId)) stage.collapsing.set(tracks.groupId(tracks.groupOf(track)), false);
     arrangement.foldedById.set(trackId, false);
     stage.rearrange();
   }
@@ -143,10 +143,10 @@ export function selectTrack(stage: Stage, id: number, { toggle }: { toggle: bool
   else navigate({ area: null });
 }
 
-/** Marks the area, else the selected slice, else the moment under the pointer. Marking it again removes the mark. */
+/** Marks what was selected last, else the moment under the pointer. Marking it again removes the mark. */
 export function mark(stage: Stage, lasting: boolean): void {
   const timeNs = Math.round(stage.axis.timeNs(stage.pointer?.x ?? stage.width / 2));
-  const { fromNs, toNs } = stage.area ?? stage.selectedRange ?? { fromNs: timeNs, toNs: timeNs };
+  const { fromNs, toNs } = stage.latestRange ?? { fromNs: timeNs, toNs: timeNs };
   const same = stage.marks.find((mark) => mark.fromNs === fromNs && mark.toNs === toNs);
   stage.marks = stage.marks.filter((mark) => mark !== same && (mark.lasting || lasting));
   if (same?.lasting !== lasting) stage.marks.push({ fromNs, toNs, lasting });
@@ -155,7 +155,7 @@ export function mark(stage: Stage, lasting: boolean): void {
 
 export function toggleGroup(stage: Stage, group: number): void {
   const id = stage.sources.tracks?.groupId(group) ?? 0;
-  stage.arrangement.setCollapsed(id, !stage.arrangement.isCollapsed(id));
+  stage.collapsing.set(id, !stage.isCollapsed(id));
   stage.rearrange();
 }
 

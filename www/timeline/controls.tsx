@@ -9,13 +9,16 @@ import type { Stage } from './stage.ts';
 const MAX_FRAME_CHOICES = 30;
 
 export function Controls({ stage }: { stage: Stage }) {
-  const { strips, arrangement, dragMode, allFlows, colorBy } = stage;
+  const { sources, strips, collapsing, dragMode, allFlows, colorBy } = stage;
   const set = (changes: Partial<Pick<Stage, 'dragMode' | 'allFlows' | 'colorBy' | 'filter'>>) =>
     Object.assign(stage, changes).update();
   const collapseAll = () => {
-    arrangement.collapsedByDefault = !arrangement.collapsedByDefault;
-    arrangement.groupExceptions.clear();
+    collapsing.toggleAll();
     stage.rearrange();
+  };
+  const showFrames = () => {
+    sources.setFrameSource(sources.hiddenFrameSource);
+    stage.update();
   };
   const leaveFilter = (event: KeyboardEvent) => {
     if (event.key === 'Escape') set({ filter: '' });
@@ -48,7 +51,7 @@ export function Controls({ stage }: { stage: Stage }) {
         />
         <IconButton icon="fit" label="Show the whole trace (0)" onClick={() => navigate({ view: null })} />
       </div>
-      {stage.sources.frameSource && <FrameControls stage={stage} />}
+      {sources.frameSource && <FrameControls stage={stage} />}
       <div class="timeline-corner" style={{ height: `${strips.ruler.height}px` }}>
         <input
           id="track-filter"
@@ -60,10 +63,11 @@ export function Controls({ stage }: { stage: Stage }) {
           onInput={(event) => set({ filter: event.currentTarget.value })}
           onKeyDown={leaveFilter}
         />
+        {sources.hiddenFrameSource && <IconButton icon="bars" label="Show frames" onClick={showFrames} />}
         <IconButton
           icon="collapse"
           label="Collapse all groups"
-          isOn={arrangement.collapsedByDefault}
+          isOn={collapsing.all}
           onClick={collapseAll}
         />
       </div>

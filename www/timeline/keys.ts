@@ -13,7 +13,7 @@ export const TIMELINE_KEYS: Record<string, KeyHelp[]> = {
     [['Ctrl+wheel', 'pinch'], 'Zoom at the pointer'],
     [['A', 'D', '←', '→', 'drag'], 'Pan'],
     [['↑', '↓', 'wheel'], 'Scroll the tracks'],
-    [['F', 'double click'], 'Fit the slice or area'],
+    [['F', 'double click'], 'Fit what was selected last'],
     [['0'], 'Show the whole trace'],
     [['Ctrl+P'], 'Filter the tracks'],
     [['Alt+↑', 'Alt+↓'], 'Move the focused track'],
@@ -80,7 +80,7 @@ function chooseFlow(stage: Stage, by: number): void {
 
 const COMMANDS: Record<string, (stage: Stage) => unknown> = {
   '0': () => navigate({ view: null }),
-  f: (stage) => fit(stage, stage.selectedRange ?? stage.area ?? stage.whole),
+  f: (stage) => fit(stage, stage.latestRange ?? stage.whole),
   ',': (stage) => step(stage, 'previous'),
   '.': (stage) => step(stage, 'next'),
   'Shift+ArrowLeft': (stage) => step(stage, 'previous'),

@@ -27,6 +27,8 @@ export class Sources {
   allocations: Answer<'allocations'> | undefined;
   selected: SliceDetails | undefined;
   frameSource: FrameSource | undefined;
+  /** What was charted before the frames were hidden. */
+  hiddenFrameSource: FrameSource | undefined;
   frames: Frames | undefined;
   /** The search whose hits the core has ready. */
   search: Pattern | undefined;
@@ -149,6 +151,7 @@ export class Sources {
   setFrameSource(source: FrameSource | undefined): void {
     this.#framesControl.abort();
     this.#framesControl = new AbortController();
+    this.hiddenFrameSource = source ? undefined : this.frameSource;
     [this.frameSource, this.frames] = [source, undefined];
     if (!source) return;
     this.trace.query('frames', { ...source, pixels: FRAME_PIXELS }, this.#framesControl).then((frames) => {

@@ -13,7 +13,7 @@ import { readTheme, type Strip, type Theme } from './paint/scene.ts';
 import { rowsInView } from './paint/slices.ts';
 import { Sources } from './sources.ts';
 import type { ColorBy } from './texts.ts';
-import { Arrangement, type Tracks } from './tracks.ts';
+import { Arrangement, type Collapsing, type Tracks } from './tracks.ts';
 
 const HEIGHTS = { overview: 32, frames: 30, ruler: 32, allocations: 20 };
 const SCROLLBAR_WIDTH = 10;
@@ -60,6 +60,7 @@ export class Stage {
   #theme: Theme;
   #arranged: Tracks | undefined;
   #isPaintDue = false;
+  #isAreaLatest = false;
   #waiting: (() => void)[] = [];
 
   constructor(canvas: HTMLCanvasElement, trace: Trace, onPaint: () => void) {
@@ -82,10 +83,11 @@ export class Stage {
     observer.observe(frame);
     // Moving to another screen changes the pixel ratio, and no size.
     addEventListener('resize', measure, { signal });
-    let selection = snapshot().selection;
+    let { selection, area } = snapshot();
     const unsubscribe = effect(() => {
       for (const field of DRAWN_STATE) void state[field];
-      if (state.selection !== selection) [selection, this.chosenFlow] = [state.selection, 0];
+      if (state.area !== area) [area, this.#isAreaLatest] = [state.area, true];
+      if (state.selection !== selection) [selection, this.chosenFlow, this.#isAreaLatest] = [state.selection, 0, false];
       if (state.trace === trace) this.update();
     });
     signal.addEventListener('abort', () => {
@@ -126,6 +128,12 @@ export class Stage {
     return selected && { fromNs: selected.startNs, toNs: selected.endNs };
   }
 
+  /** The area or the selected slice, whichever was selected last. */
+  get latestRange(): TimeRange | undefined {
+    const area = this.area ?? undefined;
+    return this.#isAreaLatest || this.draftArea ? (area ?? this.selectedRange) : (this.selectedRange ?? area);
+  }
+
   get allocationsHeap(): number | undefined {
     return allocationsHeap(snapshot());
   }
@@ -154,8 +162,11 @@ export class Stage {
     };
   }
 
-  /** A filter opens every group, to show what matches. */
-  isCollapsed = (groupId: number) => this.sources.filter === '' && this.arrangement.isCollapsed(groupId);
+  get collapsing(): Collapsing {
+    return this.arrangement.collapsing(this.sources.filter);
+  }
+
+  isCollapsed = (groupId: number) => this.collapsing.has(groupId);
 
   paneAt = (y: number) => this.panes.find((pane) => y >= pane.top && y < pane.bottom);
 

@@ -60,7 +60,7 @@ export function Timeline() {
           {stage && <Markers stage={stage} />}
           {stage && panes.map((pane, index) => <Scrollbar key={index} stage={stage} pane={pane} />)}
           {stage && <Hover stage={stage} />}
-          {filter && panes.at(-1)?.entries.length === 0 && <p class="notice">No track matches “{filter}”.</p>}
+          {filter && tracks && !tracks.list.matches.includes(1) && <p class="notice">No track matches “{filter}”.</p>}
           {failure && (
             <p class="notice" role="alert">
               The timeline cannot be drawn: {sentence(failure)}

@@ -80,13 +80,31 @@ export function reordered(order: ArrayLike<number>, moved: number, target: numbe
   return items;
 }
 
+/** Which groups are collapsed. */
+export class Collapsing {
+  /** Apart from the exceptions. */
+  all = false;
+  readonly #exceptions = new Set<number>();
+
+  has = (groupId: number) => this.#exceptions.has(groupId) !== this.all;
+
+  set(groupId: number, collapsed: boolean): void {
+    if (collapsed === this.all) this.#exceptions.delete(groupId);
+    else this.#exceptions.add(groupId);
+  }
+
+  toggleAll(): void {
+    this.all = !this.all;
+    this.#exceptions.clear();
+  }
+}
+
 /** Kept by id, so that it outlasts the list, which changes while a file loads. Orders are set only after that. */
 export class Arrangement {
   pinnedIds: number[] = [];
   readonly foldedById = new Map<number, boolean>();
-  /** Whether groups are collapsed, apart from the exceptions. */
-  collapsedByDefault = false;
-  readonly groupExceptions = new Set<number>();
+  readonly #collapsing = new Collapsing();
+  #filtered = { filter: '', collapsing: this.#collapsing };
   groupOrder: number[] | undefined;
   readonly trackOrderByGroup = new Map<number, number[]>();
 
@@ -96,11 +114,12 @@ export class Arrangement {
     return tracks.kind(track) === 'async' || tracks.kind(track) === 'runtime';
   }
 
-  isCollapsed = (groupId: number) => this.groupExceptions.has(groupId) !== this.collapsedByDefault;
-
-  setCollapsed(groupId: number, collapsed: boolean): void {
-    if (collapsed === this.collapsedByDefault) this.groupExceptions.delete(groupId);
-    else this.groupExceptions.add(groupId);
+  /** Each filter starts with every group open, to show what matches. */
+  collapsing(filter: string): Collapsing {
+    if (filter !== this.#filtered.filter) {
+      this.#filtered = { filter, collapsing: filter ? new Collapsing() : this.#collapsing };
+    }
+    return this.#filtered.collapsing;
   }
 
   togglePin(id: number): void {

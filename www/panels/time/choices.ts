@@ -1,7 +1,9 @@
-import type { SliceKind, SliceRow } from '../../../pkg/tideroot.js';
+import type { FlameRow, SliceKind, SliceRow } from '../../../pkg/tideroot.js';
 import { kept } from '../../state/kept.ts';
+import type { Order } from '../../ui/table/rows.ts';
 
 export type Detail = 'durations' | 'slices' | 'callers' | 'callees';
+export type Side = 'before' | 'after';
 
 /** The hit that the search box last stepped to. */
 export interface Hit {
@@ -16,9 +18,14 @@ interface Choices {
   kind?: SliceKind;
   filter?: string;
   name?: string;
+  statisticsOrder?: Order;
+  /** The files that are compared, and the one whose details are shown. */
+  compared?: Record<Side, number>;
+  side?: Side;
+  comparisonOrder?: Order;
   detail?: Detail;
   bottomUp?: boolean;
-  focus?: string[];
+  focus?: FlameRow['step'][];
   hit?: Hit;
 }
 

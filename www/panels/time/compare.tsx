@@ -1,72 +1,159 @@
-// Time by name in one file against another.
-import { useState } from 'preact/hooks';
-import { formatCount, formatDuration, formatPercent, signed } from '../../../client/format.ts';
+// Time by name in one file against another, beside a closer look at the chosen name in either.
+import type { Options } from '../../../client/commands.ts';
+import { formatCount, formatDuration, formatPercent, plural, signed } from '../../../client/format.ts';
 import type { Summary, TimeDiffRow } from '../../../pkg/tideroot.js';
-import { queryRows } from '../../state/queries.ts';
+import { fileTitles, timedFilesByAge } from '../../state/files.ts';
+import { queryRows, useQuery } from '../../state/queries.ts';
 import { state } from '../../state/state.ts';
-import { Filter } from '../../ui/controls.tsx';
-import { type Column, countColumn, durationColumn, textColumn } from '../../ui/table/columns.ts';
+import { Choice, Filter } from '../../ui/controls.tsx';
+import { IconButton } from '../../ui/icon.tsx';
+import { Split } from '../../ui/split.tsx';
+import { type Column, countColumn, durationColumn, percentColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
-import { choices, choose } from './choices.ts';
+import { choices, choose, type Side } from './choices.ts';
+import { NameDetails } from './name-details.tsx';
+import { useShownName } from './shown-name.ts';
 import { useSliceFilter } from './slice-filter.tsx';
+import { atLeast, nameColumn } from './unfinished.tsx';
 
-const timedFiles = ({ files, timeline }: Summary) =>
-  (timeline?.files ?? []).map((index) => ({ name: files[index]?.name, index }));
-
-const signedDuration = signed(formatDuration);
-
-const COLUMNS: Column<TimeDiffRow>[] = [
-  textColumn('Name', 'name'),
-  durationColumn('Total before', 'baseTotalNs', { width: 104 }),
-  durationColumn('Total after', 'totalNs', { width: 104 }),
-  durationColumn('Δ total', 'totalNsDelta', {
-    format: signedDuration,
-    width: 92,
-    render: (row) => <span class={row.totalNsDelta > 0 ? 'slower' : 'faster'}>{signedDuration(row.totalNsDelta)}</span>,
-  }),
-  countColumn('Change', 'change', {
-    format: signed(formatPercent),
-    width: 92,
-    render: (row) => (row.baseCount && row.count ? signed(formatPercent)(row.change ?? 0) : row.count ? 'new' : 'gone'),
-  }),
-  durationColumn('Δ self', 'selfNsDelta', { format: signedDuration, width: 92, hint: 'Where the change itself lies' }),
-  countColumn('Count before', 'baseCount', { width: 110 }),
-  countColumn('Count after', 'count', { width: 104 }),
-  countColumn('Δ count', 'countDelta', { format: signed(formatCount) }),
+const SIDES: [Side, string][] = [
+  ['before', 'Before'],
+  ['after', 'After'],
 ];
 
-export function ComparePanel() {
-  const { summary, area } = state;
-  // The tracks of an area may all be one file's, so only its range applies.
-  const { sliceFilter, controls } = useSliceFilter(area && { ...area, tracks: null });
-  const { filter } = choices();
-  const files = summary ? timedFiles(summary) : [];
-  const [baseFile, setBaseFile] = useState(files[0]?.index);
-  const [file, setFile] = useState(files.at(-1)?.index);
-  const picker = (label: string, value: number | undefined, onChange: (file: number) => void) => (
-    <label>
+const signedDuration = signed(formatDuration);
+const isCsvOnly = true;
+
+const toneOf = (changeNs: number) => (changeNs === 0 ? undefined : changeNs > 0 ? 'slower' : 'faster');
+
+function changeText({ baseCount, count, selfChange }: TimeDiffRow): string {
+  if (!baseCount || !count) return count ? 'new' : 'gone';
+  return selfChange === null ? '–' : signed(formatPercent)(selfChange);
+}
+
+const COLUMNS: Column<TimeDiffRow>[] = [
+  nameColumn('Name', (row) => row.baseUnfinished + row.unfinished),
+  durationColumn('Self before', 'baseSelfNs', { width: 86 }),
+  durationColumn('Self after', 'selfNs', { width: 80 }),
+  durationColumn('Δ self', 'selfNsDelta', {
+    format: signedDuration,
+    width: 78,
+    hint: 'Without children: where the change itself lies',
+    render: (row) => <span class={toneOf(row.selfNsDelta)}>{signedDuration(row.selfNsDelta)}</span>,
+  }),
+  percentColumn('Change', 'selfChange', { sort: 'selfChange', width: 84, hint: 'Of its self time', render: changeText }),
+  durationColumn('Δ total', 'totalNsDelta', { format: signedDuration, width: 78, hint: 'With children' }),
+  countColumn('Δ count', 'countDelta', { format: signed(formatCount), width: 74 }),
+  durationColumn('Total before', 'baseTotalNs', { isCsvOnly }),
+  durationColumn('Total after', 'totalNs', { isCsvOnly }),
+  countColumn('Count before', 'baseCount', { isCsvOnly }),
+  countColumn('Count after', 'count', { isCsvOnly }),
+  countColumn('Unfinished before', 'baseUnfinished', { isCsvOnly }),
+  countColumn('Unfinished after', 'unfinished', { isCsvOnly }),
+];
+
+function comparedFiles(summary: Summary): Record<Side, number> {
+  const files = timedFilesByAge(summary);
+  return choices().compared ?? { before: files[0] ?? 0, after: files.at(-1) ?? 0 };
+}
+
+function FilePickers({ summary }: { summary: Summary }) {
+  const [titles, compared] = [fileTitles(summary), comparedFiles(summary)];
+  const isCompared = (file: number) => file === compared.before || file === compared.after;
+  const swap = () => choose({ compared: { before: compared.after, after: compared.before } });
+  const [before, after] = SIDES.map(([side, label]) => (
+    <label key={side}>
       <span class="muted">{label}</span>
-      <select class="file" value={value} onChange={({ currentTarget }) => onChange(Number(currentTarget.value))}>
-        {files.map(({ name, index }) => (
-          <option key={index} value={index}>
-            {name}
+      <select
+        class="file"
+        title={titles[compared[side]]}
+        value={compared[side]}
+        onChange={({ currentTarget }) => {
+          const file = Number(currentTarget.value);
+          if (isCompared(file)) swap();
+          else choose({ compared: { ...compared, [side]: file } });
+        }}
+      >
+        {timedFilesByAge(summary).map((file) => (
+          <option key={file} value={file}>
+            {titles[file]}
           </option>
         ))}
       </select>
     </label>
-  );
+  ));
+  const others = titles.filter((_, file) => !isCompared(file));
   return (
-    <Table
-      label="Comparison"
-      columns={COLUMNS}
-      source={queryRows('diffTime', { ...sliceFilter, baseFile, file, filter })}
-      order={{ sort: 'totalNsDelta', ascending: false }}
-      empty="Neither file has such slices here."
-    >
-      {controls}
-      {picker('Before', baseFile, setBaseFile)}
-      {picker('After', file, setFile)}
-      <Filter label="Filter by name" value={filter ?? ''} onChange={(filter) => choose({ filter })} />
-    </Table>
+    <>
+      {before}
+      <IconButton icon="swap" label="Swap the two files" onClick={swap} />
+      {after}
+      {others.length > 0 && (
+        <span class="muted clipped left-out" title={others.join('\n')}>
+          {plural(others.length, 'file')} left out: {others.join(', ')}
+        </span>
+      )}
+    </>
   );
 }
+
+function ChangeDetails({ options, name }: { options: Options<'diffTime'>; name: string }) {
+  const { answer } = useQuery('diffTime', { ...options, exactName: name });
+  const row = answer?.rows[0];
+  if (!answer || !row) return null;
+  const only = row.count === 0 ? 'before' : row.baseCount === 0 ? 'after' : undefined;
+  const side = only ?? choices().side ?? 'after';
+  const figures =
+    `Count ${formatCount(row.baseCount)} → ${formatCount(row.count)} · ` +
+    `Total ${atLeast(row.baseTotalNs, row.baseUnfinished)} → ${atLeast(row.totalNs, row.unfinished)}`;
+  return (
+    <>
+      <div class="toolbar">
+        <Choice
+          label="File"
+          options={SIDES.filter(([offered]) => offered === (only ?? offered))}
+          value={side}
+          onChange={(side) => choose({ side })}
+        />
+        <span class="muted clipped" title={figures}>
+          {figures}
+        </span>
+      </div>
+      <NameDetails sliceFilter={answer[side]} name={row.name} />
+    </>
+  );
+}
+
+function Comparison({ summary }: { summary: Summary }) {
+  const { sliceFilter, controls } = useSliceFilter(state.area);
+  const { filter, comparisonOrder } = choices();
+  const { before, after } = comparedFiles(summary);
+  const options = { ...sliceFilter, baseFile: before, file: after, filter };
+  const name = useShownName('diffTime', { ...options, ...comparisonOrder });
+  return (
+    <>
+      <div class="toolbar compared-files">
+        <FilePickers summary={summary} />
+      </div>
+      <Split direction="row" share={0.63}>
+        <Table
+          label="Comparison"
+          columns={COLUMNS}
+          source={queryRows('diffTime', options)}
+          order={{ sort: 'selfNsDelta', ascending: false }}
+          sorting={[comparisonOrder, (comparisonOrder) => choose({ comparisonOrder })]}
+          isSelected={(row) => row.name === name}
+          onSelect={(row) => choose({ name: row.name })}
+          onActivate={(row) => choose({ name: row.name, detail: 'slices' })}
+          empty={filter ? 'No name here holds that text.' : 'Neither file has such slices here.'}
+        >
+          {controls}
+          <Filter label="Filter by name" value={filter ?? ''} onChange={(filter) => choose({ filter })} />
+        </Table>
+        {name === undefined ? null : <ChangeDetails options={options} name={name} />}
+      </Split>
+    </>
+  );
+}
+
+export const ComparePanel = () => state.summary && <Comparison summary={state.summary} />;

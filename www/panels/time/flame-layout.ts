@@ -25,10 +25,10 @@ export function boxAt(flame: Flame, share: number, depth: number): number {
   });
 }
 
-/** The names from the first row down to a box. */
-export function pathTo({ boxes }: Flame, index: number): string[] {
-  const path: string[] = [];
-  for (let box = boxes[index]; box && box.depth > 0; box = boxes[box.parent]) path.push(box.name);
+/** The steps from the first row down to a box. */
+export function pathTo({ boxes }: Flame, index: number): FlameRow['step'][] {
+  const path: FlameRow['step'][] = [];
+  for (let box = boxes[index]; box && box.depth > 0; box = boxes[box.parent]) path.push(box.step);
   return path.reverse();
 }
 
@@ -78,7 +78,7 @@ export function paintFlame(canvas: HTMLCanvasElement, picture: Picture): void {
     const isDimmed = isSearched && !box.found;
     const isFaint = isDimmed || index < flame.focused;
     const colors =
-      box.depth === 0 ? { fill: style.getPropertyValue('--line'), text: style.color } : colorOfName(box.name);
+      box.depth === 0 || box.merged > 0 ? { fill: style.getPropertyValue('--line'), text: style.color } : colorOfName(box.name);
     context.globalAlpha = isDimmed ? DIMMED_ALPHA : isFaint ? ANCESTOR_ALPHA : 1;
     context.fillStyle = colors.fill;
     context.fillRect(left, top, length > 3 ? length - 1 : length, ROW_HEIGHT - 1);

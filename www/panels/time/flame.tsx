@@ -22,7 +22,7 @@ function figures(flame: Flame, box: FlameRow, bottomUp: boolean, isSampled: bool
   const share = formatPercent(box.totalNs / (flame.boxes[0]?.totalNs || 1));
   const time = bottomUp
     ? `${total} (${share}) of self time`
-    : `${total} (${share}) · self ${formatDuration(box.selfNs)}`;
+    : `${total} (${share})${box.merged > 0 ? '' : ` · self ${formatDuration(box.selfNs)}`}`;
   return isSampled ? time : `${time} · ${plural(box.count, 'slice')}${box.hasUnfinished ? ', some unfinished' : ''}`;
 }
 
@@ -57,12 +57,12 @@ export function FlamePanel() {
             </>
           )}
         </output>
-        {flame?.truncated && <span class="muted">Too many paths: some count as their caller's own time</span>}
+        {flame?.truncated && <span class="muted">Too many paths: the smallest names are merged</span>}
         {focused && focused.depth > 0 && (
           <>
-            <button type="button" title={`The slices named ${focused.name}`} onClick={() => showSlices(focused.name)}>
+            {focused.merged === 0 && (<button type="button" title={`The slices named ${focused.name}`} onClick={() => showSlices(focused.name)}>
               List slices
-            </button>
+            </button>)}
             <button type="button" onClick={() => choose({ focus: [] })}>
               Zoom out
             </button>

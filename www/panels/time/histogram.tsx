@@ -21,6 +21,8 @@ export function describeBounds({ minNs, maxNs }: Bounds): string {
   return from === to ? to : `${from.replace(unit, '')}–${to}`;
 }
 
+const unfinishedNote = (count: number) => (count > 0 ? `, ${formatCount(count)} unfinished` : '');
+
 interface Props {
   options: Options<'histogram'>;
   onBounds(bounds: Bounds): void;
@@ -35,12 +37,13 @@ export function DurationChart({ options, onBounds }: Props) {
   return (
     <div class="durations" aria-busy={asked.pending}>
       <Status of={asked} />
-      {count === 0 && <p class="notice">No finished slice of this name lies here.</p>}
+      {count === 0 && <p class="notice">No slice of this name lies here.</p>}
       {last && last.count === count && (
         <p class="notice">
           <button type="button" class="link" onClick={() => onBounds({ minNs: last.minNs })}>
             {plural(last.count, 'slice')} of {describeBounds(last)}
           </button>
+          {unfinishedNote(last.unfinished)}
         </p>
       )}
       {last && last.count !== count && (
@@ -60,13 +63,15 @@ export function DurationChart({ options, onBounds }: Props) {
           </div>
           <fieldset class="bars" aria-label="Slices by duration">
             <span class="muted tallest">{formatCount(tallest)}</span>
-            {buckets.map(({ count, ...bounds }) => {
-              const label = `${plural(count, 'slice')} of ${describeBounds(bounds)}`;
+            {buckets.map(({ count, unfinished, minNs, maxNs }) => {
+              const bounds = { minNs, maxNs };
+              const label = `${plural(count, 'slice')} of ${describeBounds(bounds)}${unfinishedNote(unfinished)}`;
               if (count === 0) return <span key={bounds.minNs} />;
               return (
                 <button
                   key={bounds.minNs}
                   type="button"
+                  class={unfinished > 0 ? 'open-ended' : undefined}
                   title={label}
                   aria-label={label}
                   style={{ '--share': count / tallest }}
@@ -77,7 +82,7 @@ export function DurationChart({ options, onBounds }: Props) {
           </fieldset>
           <div class="bars-axis muted" aria-hidden="true">
             {[...new Set(axis)].map((index) => (
-              <span key={index} style={{ left: `${(100 * index) / buckets.length}%` }}>
+              <span key={index} class={index === axis[0] || index === axis[2] ? undefined : 'minor'} style={{ left: `${(100 * index) / buckets.length}%` }}>
                 {formatDuration(buckets[index]?.minNs ?? 0)}
               </span>
             ))}

@@ -1,16 +1,16 @@
 // One name: how long its slices took, which they are, and what is above and below them.
 import { useState } from 'preact/hooks';
-import { formatPercent } from '../../../client/format.ts';
 import type { NeighbourRow } from '../../../pkg/tideroot.js';
 import { queryRows } from '../../state/queries.ts';
 import { colorOfName } from '../../ui/colors.ts';
 import { Chip, Choice } from '../../ui/controls.tsx';
-import { type Column, countColumn, durationColumn, textColumn } from '../../ui/table/columns.ts';
+import { type Column, countColumn, durationColumn, percentColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
 import { choices, choose, type Detail } from './choices.ts';
 import { type Bounds, DurationChart, describeBounds } from './histogram.tsx';
 import type { SliceFilter } from './slice-filter.tsx';
 import { SLICE_COLUMNS, SliceTable } from './slice-table.tsx';
+import { nameColumn } from './unfinished.tsx';
 
 const DETAILS: [Detail, string][] = [
   ['durations', 'Durations'],
@@ -27,10 +27,9 @@ const NEIGHBOURS = {
 interface Props {
   sliceFilter: SliceFilter;
   name: string;
-  onName(name: string): void;
 }
 
-export function NameDetails({ sliceFilter, name, onName }: Props) {
+export function NameDetails({ sliceFilter, name }: Props) {
   const { detail = 'durations' } = choices();
   const options = { ...sliceFilter, exactName: name };
   const key = JSON.stringify(options);
@@ -69,7 +68,7 @@ export function NameDetails({ sliceFilter, name, onName }: Props) {
         label="Slices"
         columns={[track, start, duration, self]}
         command="slices"
-        options={{ ...options, ...bounds, order: 'longest' }}
+        options={{ ...options, ...bounds, counted: true, order: 'longest' }}
       >
         {heading}
       </SliceTable>
@@ -77,10 +76,11 @@ export function NameDetails({ sliceFilter, name, onName }: Props) {
   }
   const { title, empty, hint } = NEIGHBOURS[detail];
   const columns: Column<NeighbourRow>[] = [
-    textColumn(title, 'name'),
+    nameColumn(title, (row) => row.unfinished),
     countColumn('Count', 'count'),
     durationColumn('Total', 'totalNs', { width: 74, hint }),
-    { title: 'Share', value: (row) => row.share, format: formatPercent, share: (row) => row.share, width: 64 },
+    percentColumn('Share', 'share', { share: (row) => row.share }),
+    countColumn('Unfinished', 'unfinished', { isCsvOnly: true }),
   ];
   return (
     <Table
@@ -88,7 +88,7 @@ export function NameDetails({ sliceFilter, name, onName }: Props) {
       columns={columns}
       source={queryRows('neighbours', { ...options, relation: detail })}
       order={{ sort: 'totalNs', ascending: false }}
-      onActivate={(row) => onName(row.name)}
+      onActivate={(row) => choose({ name: row.name, filter: '' })}
       empty={empty}
     >
       {heading}

@@ -13,9 +13,6 @@ import { isSlice, showSlice } from './slice-table.tsx';
 
 const TYPING_PAUSE_MS = 150;
 
-/** Among hits with one start, how far the selected slice is looked for. */
-const SEARCHED_TIES = 200;
-
 /** The hit after or before the selected slice, or else the view's left edge. It wraps around. */
 async function neighbour(trace: Trace, options: Options<'search'>, by: 1 | -1): Promise<Hit | undefined> {
   const { selection, view } = snapshot();
@@ -23,10 +20,9 @@ async function neighbour(trace: Trace, options: Options<'search'>, by: 1 | -1): 
   const key = JSON.stringify(options);
   let index = (last?.index ?? 0) + by;
   if (last?.key !== key || !isSlice(last.row, selection)) {
-    const atNs = selection ? (await trace.query('slice', { slice: selection })).startNs : (view?.fromNs ?? 0);
-    const { offset, rows } = await trace.query('search', { ...options, atNs, limit: SEARCHED_TIES });
-    const selected = rows.findIndex((row) => isSlice(row, selection));
-    index = offset + (selected < 0 ? Math.min(by, 0) : selected + by);
+    const [atSlice, atNs] = selection ? [selection, null] : [null, view?.fromNs ?? 0];
+    const { offset, rows } = await trace.query('search', { ...options, atSlice, atNs, limit: 1 });
+    index = offset + (rows.some((row) => isSlice(row, selection)) ? by : Math.min(by, 0));
   }
   const { total } = await trace.query('search', { ...options, limit: 0 });
   if (total === 0) return undefined;

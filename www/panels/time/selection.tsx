@@ -12,6 +12,7 @@ import { IconButton } from '../../ui/icon.tsx';
 import { Lines } from '../../ui/lines.tsx';
 import { copyText } from '../../ui/output.ts';
 import { Status } from '../../ui/status.tsx';
+import { atLeast } from './unfinished.tsx';
 import './selection.css';
 
 function Swatch({ name, color }: { name: string; color?: number | null }) {
@@ -69,7 +70,7 @@ function facts(slice: SliceDetails): [string, string][] {
   const self = `${formatDuration(slice.selfNs)}${durationNs > 0 ? ` (${formatPercent(slice.selfNs / durationNs)})` : ''}`;
   const all: [string, string][] = [
     ['Duration', slice.instant ? '' : duration],
-    ['Self time', slice.instant ? '' : self],
+    ['Self time', slice.instant || slice.flat ? '' : self],
     [slice.instant ? 'Time' : 'Start', formatTime(slice.startNs)],
     ['Category', slice.category],
     ['Track', slice.track],
@@ -79,18 +80,18 @@ function facts(slice: SliceDetails): [string, string][] {
 }
 
 function Inside({ slice }: { slice: SliceDetails }) {
-  const asked = useQuery('children', slice.instant ? null : { slice: slice.slice });
+  const asked = useQuery('children', slice.instant || slice.flat ? null : { slice: slice.slice });
   const { answer, pending } = asked;
   if (pending || !answer || answer.total === 0) return <Status of={asked} />;
   return (
     <Part title={answer.thread === null ? 'Children' : `Meanwhile on ${answer.thread}`}>
-      {answer.rows.map(({ name, color, count, totalNs, longest }) => (
+      {answer.rows.map(({ name, color, count, totalNs, unfinished, longest }) => (
         <LinkRow
           key={name}
           name={name}
           color={color}
           note={count > 1 ? `× ${formatCount(count)}` : ''}
-          figure={formatDuration(totalNs)}
+          figure={atLeast(totalNs, unfinished)}
           share={totalNs / (slice.endNs - slice.startNs || 1)}
           onClick={goTo(longest)}
         />
@@ -180,7 +181,7 @@ export function SelectionPanel() {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else that takes the focus */}
       <div class="selection-parts" tabIndex={0}>
         <div>
-          <Facts facts={slice.name.length > LONG_NAME ? [...facts(slice), ['Name', slice.name]] : facts(slice)} />
+          <Facts facts={facts(slice)} />
           <Flows links={slice.flowsIn} way="in" />
           <Flows links={slice.flowsOut} way="out" />
         </div>
@@ -191,7 +192,7 @@ export function SelectionPanel() {
           </Part>
         )}
         <Inside slice={slice} />
-        {slice.depth > 0 && (
+        {slice.depth > 0 && !slice.flat && (
           <Part title="Stack">
             {slice.stack.map(({ slice, name, color, durationNs }) => (
               <LinkRow
@@ -205,6 +206,11 @@ export function SelectionPanel() {
             <More count={slice.depth - slice.stack.length} noun="outer slice" />
           </Part>
         )}
+        {slice.name.length > LONG_NAME && (
+<Part title="Name">
+<p class="full-name">{slice.name}</p>
+</Part>
+)}
       </div>
     </div>
   );

@@ -16,13 +16,17 @@ const KIND_TITLES: Record<SliceKind, string> = {
   runtime: 'Runtime spans',
   frames: 'Frames',
   cpu: 'CPU scheduling',
+  summary: "Producer's totals",
   all: 'All slices',
 };
 
 /** The options for a question about `area`, and the controls that show and change them. */
 export function useSliceFilter(area: Area | null) {
   const { kind: chosen } = choices();
-  const { answer: kinds } = useQuery('sliceKinds', { tracks: area?.tracks });
+  const { answer: present } = useQuery('sliceKinds', { tracks: area?.tracks });
+  // `all` leaves out a producer's totals, which repeat the rest.
+  const summed = present?.filter((kind) => kind !== 'summary') ?? [];
+  const kinds: SliceKind[] | undefined = present && summed.length > 1 ? [...present, 'all'] : present;
   const kind = !kinds || kinds.some((kind) => kind === chosen) ? chosen : undefined;
   const sliceFilter: SliceFilter = { ...area, kind };
   const controls = (

@@ -1,7 +1,7 @@
 // A list of single slices. Choosing one brings it on screen.
 import type { ComponentChildren } from 'preact';
 import type { Options } from '../../../client/commands.ts';
-import { formatDuration, formatTime } from '../../../client/format.ts';
+import { formatTime } from '../../../client/format.ts';
 import type { SliceOrder, SliceRef, SliceRow } from '../../../pkg/tideroot.js';
 import { queryRows } from '../../state/queries.ts';
 import { navigate, snapshot, state, update } from '../../state/state.ts';
@@ -9,6 +9,7 @@ import { withTimeline } from '../../state/timeline.ts';
 import { type Column, durationColumn, textColumn } from '../../ui/table/columns.ts';
 import type { Order, RowSource } from '../../ui/table/rows.ts';
 import { Table } from '../../ui/table/table.tsx';
+import { atLeast } from './unfinished.tsx';
 
 const unsorted = { sort: undefined };
 
@@ -21,7 +22,7 @@ export const SLICE_COLUMNS = {
   start: durationColumn<SliceRow>('Start', 'startNs', { format: formatTime, width: 124 }),
   duration: durationColumn<SliceRow>('Duration', 'durationNs', {
     width: 92,
-    render: (row) => (row.instant ? 'instant' : (row.unfinished ? '≥ ' : '') + formatDuration(row.durationNs)),
+    render: (row) => (row.instant ? 'instant' : atLeast(row.durationNs, row.unfinished)),
   }),
   self: durationColumn<SliceRow>('Self', 'selfNs', { ...unsorted, width: 74 }),
 };

@@ -1,44 +1,39 @@
 // Time by name, beside a closer look at the chosen name.
-import { formatPercent } from '../../../client/format.ts';
 import type { StatsRow } from '../../../pkg/tideroot.js';
-import { queryRows, useQuery } from '../../state/queries.ts';
+import { queryRows } from '../../state/queries.ts';
 import { state } from '../../state/state.ts';
 import { Filter } from '../../ui/controls.tsx';
 import { Split } from '../../ui/split.tsx';
-import { type Column, countColumn, durationColumn, textColumn } from '../../ui/table/columns.ts';
+import { type Column, countColumn, durationColumn, percentColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
 import { choices, choose } from './choices.ts';
 import { NameDetails } from './name-details.tsx';
 import { SaveRange } from './save-range.tsx';
+import { useShownName } from './shown-name.ts';
 import { useSliceFilter } from './slice-filter.tsx';
+import { nameColumn } from './unfinished.tsx';
 
 function columns(isSampled: boolean): Column<StatsRow>[] {
   const countHint = isSampled ? 'Unbroken runs of samples, not calls' : undefined;
   return [
-    textColumn('Name', 'name'),
+    nameColumn('Name', (row) => row.unfinished),
     countColumn(isSampled ? 'Runs' : 'Count', 'count', { hint: countHint }),
-    durationColumn('Total', 'totalNs', { width: 74, hint: 'With children. A name inside itself counts each time' }),
+    durationColumn('Total', 'totalNs', { width: 74, hint: 'With children. Recursion counts once' }),
     durationColumn('Self', 'selfNs', { width: 74, hint: 'Without children' }),
-    {
-      title: 'Self %',
-      value: (row) => row.selfShare,
-      format: formatPercent,
-      share: (row) => row.selfShare,
-      width: 64,
-      hint: 'Its part of all the time that slices cover',
-    },
+    percentColumn('Self %', 'selfShare', { share: (row) => row.selfShare, hint: 'Its part of all the time that slices cover' }),
     durationColumn('Mean', 'meanNs', { width: 74 }),
     durationColumn('Max', 'maxNs', { width: 74 }),
+    durationColumn('Sum', 'sumNs', { isCsvOnly: true }),
+    countColumn('Unfinished', 'unfinished', { isCsvOnly: true }),
   ];
 }
 
 export function StatisticsPanel() {
   const { area } = state;
   const { sliceFilter, controls, isSampled } = useSliceFilter(area);
-  const { filter, name: chosen } = choices();
+  const { filter, statisticsOrder } = choices();
   const options = { ...sliceFilter, filter };
-  const largest = useQuery('stats', chosen === undefined ? { ...options, limit: 1 } : null).answer?.rows[0];
-  const name = chosen ?? largest?.name;
+  const name = useShownName('stats', { ...options, ...statisticsOrder });
   return (
     <Split direction="row" share={0.6}>
       <Table
@@ -46,10 +41,11 @@ export function StatisticsPanel() {
         columns={columns(isSampled)}
         source={queryRows('stats', options)}
         order={{ sort: 'totalNs', ascending: false }}
+        sorting={[statisticsOrder, (statisticsOrder) => choose({ statisticsOrder })]}
         isSelected={(row) => row.name === name}
         onSelect={(row) => choose({ name: row.name })}
         onActivate={(row) => choose({ name: row.name, detail: 'slices' })}
-        empty={filter ? 'No name here holds that text.' : 'No finished slices lie here.'}
+        empty={filter ? 'No name here holds that text.' : 'No slices lie here.'}
       >
         {controls}
         <Filter label="Filter by name" value={filter ?? ''} onChange={(filter) => choose({ filter })} />
@@ -57,7 +53,7 @@ export function StatisticsPanel() {
         <SaveRange area={area} />
       </Table>
       {name === undefined ? null : (
-        <NameDetails sliceFilter={sliceFilter} name={name} onName={(name) => choose({ name })} />
+        <NameDetails sliceFilter={sliceFilter} name={name} />
       )}
     </Split>
   );

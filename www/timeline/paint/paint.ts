@@ -39,7 +39,7 @@ export function paint(stage: Stage, tracks: Tracks, theme: Theme): void {
   const firstTop = below.top + strips.allocations.height;
   clipped(scene, { top: firstTop, height: stage.height - firstTop }, () => paintAllFlows(scene, stage));
 
-  const measured = stage.area ?? stage.selectedRange;
+  const measured = stage.latestRange;
   const markersNs = stage.heapMoments.map(({ shownNs }) => shownNs);
   if (measured && lengthOf(measured) > 0) paintMeasure(scene, strips.ruler, measured, markersNs);
 }

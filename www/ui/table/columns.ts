@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import type { CsvValue } from '../../../client/csv.ts';
-import { formatBytes, formatCount, formatDuration } from '../../../client/format.ts';
+import { formatBytes, formatCount, formatDuration, formatPercent, percentOf } from '../../../client/format.ts';
 
 export interface Column<Row> {
   title: string;
@@ -18,6 +18,8 @@ export interface Column<Row> {
   /** Draws a bar behind the cell, from 0 to 1. */
   share?(row: Row): number;
   hint?: string;
+  /** For a figure that the table shows in some other way. */
+  isCsvOnly?: boolean;
 }
 
 type Field<Row, T> = { [K in keyof Row]: Row[K] extends T ? K : never }[keyof Row] & string;
@@ -37,3 +39,13 @@ export const textColumn = ofField<string | null>({});
 export const countColumn = ofField<number | null>({ format: formatCount, width: 84 });
 export const durationColumn = ofField<number | null>({ format: formatDuration, unit: 'ns', width: 84 });
 export const bytesColumn = ofField<number | null>({ format: formatBytes, unit: 'bytes', width: 90 });
+
+/** A field that is a share, from 0 to 1. CSV has it as it is shown, in percent. */
+export const percentColumn = <Row>(title: string, field: Field<Row, number | null>, more?: Partial<Column<Row>>): Column<Row> => ({
+  title,
+  value: (row) => (row[field] === null ? null : percentOf(row[field] as number)),
+  format: (percent) => formatPercent(percent / 100),
+  unit: '%',
+  width: 64,
+  ...more,
+});

@@ -21,6 +21,8 @@ interface TableProps<Row> {
   source: RowSource<Row>;
   /** How the source orders its rows unless told. */
   order?: Order;
+  /** Where the user's choice of order is kept, if it is to outlast the table. */
+  sorting?: [Order | undefined, (order: Order) => void];
   /** A click, or the arrow keys. `byUser` is false for `selectFirst`. */
   onSelect?(row: Row, byUser: boolean, byKey: boolean): void;
   /** A double click, or Enter. */
@@ -41,9 +43,11 @@ interface TableProps<Row> {
 }
 
 export function Table<Row>(props: TableProps<Row>) {
-  const { label, columns, source, tree, onSelect, onActivate } = props;
+  const { label, source, tree, onSelect, onActivate } = props;
+  const columns = props.columns.filter((column) => !column.isCsvOnly);
   const id = useId();
-  const [chosenOrder, setOrder] = useState<Order>();
+  const ownSorting = useState<Order>();
+  const [chosenOrder, setOrder] = props.sorting ?? ownSorting;
   const { current, shown } = useRows(source, chosenOrder);
   const total = shown.total ?? 0;
   const scroll = useRowScroll(total);
@@ -138,7 +142,7 @@ export function Table<Row>(props: TableProps<Row>) {
       <div class="toolbar">
         {props.children}
         <span class="muted count">{shown.total !== undefined && plural(total, 'row')}</span>
-        <CsvButtons label={label} columns={columns} total={current.total} fetch={current.fetch} />
+        <CsvButtons label={label} columns={props.columns} total={current.total} fetch={current.fetch} />
       </div>
       <div class="table-scroll" ref={scroll.scroller} onScroll={scroll.onScroll} onWheel={scroll.onWheel}>
         <div style={{ height: `${scroll.contentHeight}px` }}>
