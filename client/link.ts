@@ -1,9 +1,13 @@
 // Links: what is open and where in it, as a URL fragment. A stored format; docs/sharing.md lists its fields.
+import type { LoadSettings } from '../pkg/tideroot.js';
 import { TiderootError } from './commands.ts';
 
-const LINK_VERSION = 1;
+const LINK_VERSION = 2;
 
 const SEARCH_FIELDS = ['name', 'category', 'args', 'any'] as const;
+const ALIGNMENTS = ['auto', 'clock', 'start', 'overlap'] as const;
+const TIME_UNITS = ['ns', 'us', 'ms', 's'] as const;
+const CLOCKS = ['absolute', 'wall'] as const;
 
 interface Range {
   fromNs: number;
@@ -21,7 +25,12 @@ export interface LinkPlace {
   heap?: number;
   base?: number;
   type?: string;
+  /** Version 1 numbers heaps in the order of their files, whatever their age. */
+  heapsInFileOrder?: boolean;
   object?: string;
+  retainer?: string;
+  compared?: { before: number; after: number };
+  clock?: (typeof CLOCKS)[number];
   /** From Perfetto's links: a view on the first file's own clock. */
   absoluteView?: { from: bigint; to: bigint };
 }
@@ -31,7 +40,8 @@ export interface Link {
   /** Local files, which the link can only name. */
   files: { name: string; size: number }[];
   title?: string;
-  resumeAt?: string;
+  /** How the files were read, which decides what a time means. */
+  settings: Pick<LoadSettings, 'resumeAt' | 'align' | 'timeUnit'>;
   place: LinkPlace;
 }
 
@@ -59,30 +69,42 @@ export function parseLink(fragment: string): Link {
   const fields = new URLSearchParams(fragment.replace(/^#?(!\/\w*\??)?/, '').replaceAll('+', '%2B'));
   const field = (name: string) => fields.get(name) || undefined;
   const index = (name: string) => numbersIn(field(name)).find(isIndex);
-  if (Number(field('v') ?? 1) > LINK_VERSION) {
+  const choice = <T>(name: string, choices: readonly T[]) => choices.find((choice) => choice === field(name));
+  const version = Number(field('v') ?? 1);
+  if (version > LINK_VERSION) {
     const message = `This link has version ${field('v')}, and this Tideroot reads up to ${LINK_VERSION}. Use a newer one`;
     throw new TiderootError({ kind: 'unsupported-version', message });
   }
   const area = rangeIn(field('area'));
   const [track, row, startNs] = numbersIn(field('slice'));
   const [text, resumeAt, visStart, visEnd] = ['search', 'resume', 'visStart', 'visEnd'].map(field);
+  const [before, after] = numbersIn(field('compare'));
+  const isFirstVersionWith = (...names: string[]) => version === 1 && names.some(field);
   return {
     urls: [...fields.getAll('url'), ...fields.getAll('profileURL')].filter(Boolean),
     files: fields.getAll('file').map((name, at) => ({ name, size: Number(fields.getAll('size')[at]) })),
     title: field('title'),
-    resumeAt: isInteger(resumeAt) ? resumeAt : undefined,
+    settings: {
+      resumeAt: isInteger(resumeAt) ? resumeAt : undefined,
+      align: choice('align', ALIGNMENTS) ?? (isFirstVersionWith('range', 'area', 'slice') ? 'overlap' : undefined),
+      timeUnit: choice('unit', TIME_UNITS),
+    },
     place: {
       view: rangeIn(field('range')),
       area: area && { ...area, tracks: field('tracks') ? numbersIn(field('tracks')).filter(isIndex) : null },
       slice: isIndex(track) && isIndex(row) && startNs !== undefined ? { track, row, startNs } : undefined,
       search: text
-        ? { text, regex: field('regex') === '1', field: SEARCH_FIELDS.find((name) => name === field('in')) }
+        ? { text, regex: field('regex') === '1', field: choice('in', SEARCH_FIELDS) }
         : undefined,
       tab: field('tab') ?? SPEEDSCOPE_TABS.get(field('view') ?? ''),
       heap: index('heap'),
       base: index('base'),
       type: field('type'),
+      heapsInFileOrder: isFirstVersionWith('heap', 'base'),
       object: field('object'),
+      retainer: field('retainer'),
+      compared: isIndex(before) && isIndex(after) && before !== after ? { before, after } : undefined,
+      clock: choice('times', CLOCKS),
       absoluteView:
         isInteger(visStart) && isInteger(visEnd) ? { from: BigInt(visStart), to: BigInt(visEnd) } : undefined,
     },
@@ -92,26 +114,31 @@ export function parseLink(fragment: string): Link {
 const rangeText = (range?: Range) => range && `${Math.floor(range.fromNs)},${Math.ceil(range.toNs)}`;
 
 /** With its `#`. */
-export function formatLink({ urls = [], files = [], title, resumeAt, place = {} }: Partial<Link>): string {
-  const { slice, search } = place;
+export function formatLink({ urls = [], files = [], title, settings = {}, place = {} }: Partial<Link>): string {
+  const { slice, search, compared } = place;
   const fields = [
-    ['v', LINK_VERSION],
+    ['v', place.heapsInFileOrder ? 1 : LINK_VERSION],
     ...urls.map((url) => ['url', url]),
     ...files.flatMap(({ name, size }) => [
       ['file', name],
       ['size', size],
     ]),
     ['title', title],
-    ['resume', resumeAt],
+    ['resume', settings.resumeAt],
+['align', settings.align ?? (place.heapsInFileOrder ? 'auto' : undefined)],
+['unit', settings.timeUnit],
+['times', place.clock],
     ['range', rangeText(place.view)],
     ['area', rangeText(place.area)],
     ['tracks', place.area?.tracks?.join()],
     ['slice', slice && [slice.track, slice.row, slice.startNs].join()],
     ['tab', place.tab],
+    ['compare', compared && [compared.before, compared.after].join()],
     ['heap', place.heap],
     ['base', place.base],
     ['type', place.type],
     ['object', place.object],
+    ['retainer', place.retainer],
     ['search', search?.text],
     ['regex', search?.text && search.regex ? 1 : undefined],
     ['in', search?.text && search.field],

@@ -16,6 +16,8 @@ export const PACK_WARNING =
 export interface Packable {
   name: string;
   bytes: Blob;
+  /** Tells the older of two recordings where nothing in them does. */
+  modifiedMs?: number;
 }
 
 /** The core unpacks gzip as it reads. A file that is gzip or zip already stays as it is. */
@@ -40,7 +42,7 @@ export async function* packReport(template: string, files: Packable[], fragment:
   yield `${template}<script type="text/plain" id="view" data-fragment="${attribute(fragment)}"></script>\n`;
   let packedBytes = 0;
   for (const file of files) {
-    yield `<script type="text/plain" data-name="${attribute(file.name)}"></script>\n`;
+    yield `<script type="text/plain" data-name="${attribute(file.name)}" data-modified="${file.modifiedMs ?? 0}"></script>\n`;
     const reader = (await compressed(file.bytes)).getReader();
     let part: Uint8Array<ArrayBuffer>[] = [];
     for (let ended = false, partBytes = 0; !ended; ) {

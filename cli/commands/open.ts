@@ -22,10 +22,10 @@ export const open = command({
     ...VIEW_FLAGS,
     ...JSON_FLAG,
   },
-  async run(named, { noBrowser, port, json, ...view }) {
-    const paths = readableFiles(named);
+  async run(paths, { noBrowser, port, json, ...view }) {
+    const files = readableFiles(paths);
     const start = startingView(view);
-    const served = await serveViewer({ site: SITE, files: paths, port, secret: randomBytes(16).toString('hex') });
+    const served = await serveViewer({ site: SITE, files, port, secret: randomBytes(16).toString('hex') });
     const url = served.url + (paths.length > 0 ? formatLink({ ...start, urls: served.fileUrls }) : '');
     if (json) printJson({ url });
     else printLines([url]);

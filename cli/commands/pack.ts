@@ -1,5 +1,5 @@
-import { openAsBlob, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { openAsBlob, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { formatLink } from '../../client/link.ts';
 import { PACK_WARNING, packReport } from '../../client/packing.ts';
 import { assertNotAnInput } from '../host/output.ts';
@@ -17,17 +17,16 @@ export const pack = command({
     ...VIEW_FLAGS,
     ...JSON_FLAG,
   },
-  async run(named, { output = 'report.html', json, ...view }) {
-    const paths = readableFiles(named);
+  async run(paths, { output = 'report.html', json, ...view }) {
+    const start = startingView(view);
+    const packable = async ({ path, name }: { path: string; name: string }) => ({ name, bytes: await openAsBlob(path), modifiedMs: Math.floor(statSync(path).mtimeMs) });
+    const files = await Promise.all(readableFiles(paths).map(packable));
     assertNotAnInput(output, paths);
-    const fragment = formatLink(startingView(view));
-    const files = await Promise.all(
-      paths.map(async (path) => ({ name: basename(path), bytes: await openAsBlob(path) })),
-    );
+    const template = readFileSync(join(SITE, 'report.html'), 'utf8');
     async function* report() {
-      yield* packReport(readFileSync(join(SITE, 'report.html'), 'utf8'), files, fragment);
+      yield* packReport(template, files, formatLink(start));
       // A report that would open on an error is of no use to the one who gets it.
-      await load(paths, {});
+      await load(paths, start.settings);
     }
     await save(output, report(), json);
     printNote(`warning: ${PACK_WARNING}`);

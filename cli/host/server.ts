@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { basename, extname, join, sep } from 'node:path';
+import { extname, join, sep } from 'node:path';
 import { pipeline } from 'node:stream';
 import { usageError } from '../../client/commands.ts';
 import { reasonOf } from './files.ts';
@@ -18,7 +18,7 @@ const SITE_TYPES: Record<string, string> = {
 
 interface Serving {
   site: string;
-  files?: string[];
+  files?: { path: string; name: string }[];
   port?: number;
   /** A first path segment without which nothing is served. */
   secret?: string;
@@ -26,14 +26,14 @@ interface Serving {
 
 export async function serveViewer({ site, files = [], port = 0, secret }: Serving) {
   const root = secret ? `/${secret}/` : '/';
-  const fileUrls = files.map((path, index) => `files/${index}/${encodeURIComponent(basename(path))}`);
+  const fileUrls = files.map(({ name }, index) => `files/${index}/${encodeURIComponent(name)}`);
   // A request is only ever looked up here, never joined to a folder.
   const routes = new Map<string, { path: string; type?: string }>();
   for (const name of readdirSync(site, { recursive: true, encoding: 'utf8' })) {
     routes.set(root + name.replaceAll(sep, '/'), { path: join(site, name), type: SITE_TYPES[extname(name)] });
   }
   routes.set(root, { path: join(site, 'index.html'), type: SITE_TYPES['.html'] });
-  for (const [index, path] of files.entries()) routes.set(root + fileUrls[index], { path });
+  for (const [index, { path }] of files.entries()) routes.set(root + fileUrls[index], { path });
 
   const server = createServer((request, response) => {
     // Another site can point its own name at 127.0.0.1, and would then count as our origin.

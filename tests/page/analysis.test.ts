@@ -1,34 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { drop, expect, expectAccessible, fixture, inline, test, untilState } from './support.ts';
-
-const slice = (name, startMs, lengthMs, more = {}) => ({
-  ph: 'X',
-  name,
-  pid: 1,
-  tid: 1,
-  ts: startMs * 1000,
-  dur: lengthMs * 1000,
-  ...more,
-});
-
-/** 100 frames, 100 ms apart, of 20 ms each. In frame 70 physics takes 75 ms instead of 5. */
-const game = (drawMs = 10) =>
-  Array.from({ length: 100 }, (_, frame) => {
-    const [start, physicsMs] = [frame * 100, frame === 70 ? 75 : 5];
-    return [
-      slice('Frame', start, physicsMs + drawMs + 5, { args: { level: frame < 98 ? 'forest' : 'cave' } }),
-      slice('Physics', start + 1, physicsMs),
-      slice('Draw', start + 2 + physicsMs, drawMs, { cat: 'gpu' }),
-    ];
-  }).flat();
-
-const openGame = (page) => drop(page, inline('game.json', game()));
-const button = (page, name) => page.getByRole('button', { name, exact: true });
-const tab = (page, name) => page.getByRole('tab', { name });
-const rows = (page, table) => page.getByRole('grid', { name: table }).locator('tbody tr');
-const column = (page, table, place) => rows(page, table).locator(`td:nth-child(${place})`);
-const searchBox = (page) => page.getByRole('searchbox', { name: 'Search slices' });
-const hitCount = (page) => page.locator('.search-box output');
+import { button, column, hitCount, openGame, rows, savedCsv, searchBox, slice, tab } from './analysis-support.ts';
+import { drop, expect, expectAccessible, fixture, inline, query, test, untilState } from './support.ts';
 
 test('finds the function with most self time in a CPU profile, and who calls it', async ({ page }) => {
   await drop(page, fixture('v8/report.cpuprofile'));
@@ -150,25 +122,80 @@ test('a wrong regular expression is explained, and a right one finds', async ({ 
   await expect(hitCount(page)).toHaveText('200 hits');
 });
 
-test('two files are compared by name, and markup in a name stays text', async ({ page }) => {
-  const markup = '<img src=x onerror=alert(1)>';
-  await drop(page, [inline('before.json', game()), inline('after.json', [...game(12), slice(markup, 50, 1)])]);
-  await tab(page, 'Compare').click();
-  await button(page, 'Δ self').click();
-  await expect(rows(page, 'Comparison').first().locator('td')).toHaveText([
-    'Draw',
-    '1 s',
-    '1.2 s',
-    '+200 ms',
-    '+20.0%',
-    '+200 ms',
-    '100',
-    '100',
-    '0',
+
+const details = (page) => page.getByRole('tabpanel').getByRole('heading', { level: 3 });
+
+test('a row lists the slices that it counts, and all kinds can be summed', async ({ page }) => {
+  const span = (ph, ts) => ({ ph, name: 'zlib', cat: 'node', id: 1, pid: 1, tid: 1, ts });
+  await drop(page, inline('node.json', [slice('zlib', 1, 2), span('b', 0), span('e', 9000)]));
+  await rows(page, 'Statistics').dblclick();
+  await expect(column(page, 'Slices', 3)).toHaveText(['2 ms']);
+  await page.getByLabel('Kind of slices').selectOption('All slices');
+  await expect(column(page, 'Slices', 3)).toHaveText(['9 ms', '2 ms']);
+});
+
+test('the details are of a row that is shown, and the order outlasts the tab', async ({ page }) => {
+  await openGame(page);
+  await rows(page, 'Statistics').filter({ hasText: 'Physics' }).click();
+  await expect(details(page)).toHaveText('Physics');
+  await page.getByLabel('Filter by name').fill('ra');
+  await expect(details(page)).toHaveText('Frame');
+  await button(page, 'Self').click();
+  await tab(page, 'Flame graph').click();
+  await tab(page, 'Statistics').click();
+  await expect(column(page, 'Statistics', 1)).toHaveText(['Draw', 'Frame']);
+  await expect(details(page)).toHaveText('Draw');
+  await page.getByLabel('Filter by name').fill('no such name');
+  await expect(details(page)).toBeHidden();
+});
+
+test('recursion counts once, unfinished slices are marked, and CSV has what is shown', async ({ page }) => {
+  const hung = { ph: 'B', name: 'hung', pid: 1, tid: 2, ts: 4000 };
+  await drop(page, inline('a.json', [slice('fib', 0, 10), slice('fib', 1, 8), hung]));
+  await expect(column(page, 'Statistics', 1)).toHaveText(['fib', 'hung1 unfinished']);
+  await expect(column(page, 'Statistics', 3)).toHaveText(['10 ms', '6 ms']);
+  expect(await savedCsv(page, 'Statistics')).toEqual([
+    'Name,Count,Total (ns),Self (ns),Self %,Mean (ns),Max (ns),Sum (ns),Unfinished',
+    'fib,2,10000000,10000000,62.5,9000000,10000000,18000000,0',
+    'hung,1,6000000,6000000,37.5,6000000,6000000,6000000,1',
   ]);
-  await expect(rows(page, 'Comparison').nth(1)).toContainText([`${markup}0 ns1 ms+1 msnew`]);
+  await rows(page, 'Statistics').last().dblclick();
+  await expect(column(page, 'Slices', 3)).toHaveText(['≥ 6 ms']);
   await expectAccessible(page);
-  await page.getByRole('combobox', { name: /^Before/ }).selectOption('after.json');
-  await page.getByRole('combobox', { name: /^After/ }).selectOption('before.json');
-  await expect(column(page, 'Comparison', 4).last()).toHaveText('-200 ms');
+});
+
+test("the histogram's labels keep apart in a narrow window", async ({ page }) => {
+  await page.setViewportSize({ width: 1024, height: 720 });
+  const spread = Array.from({ length: 200 }, (_, n) => slice('work', n * 1000, 0.0123 * 1.05 ** n));
+  await drop(page, inline('spread.json', spread));
+  const labels = page.locator('.bars-axis span:visible');
+  await expect(labels.nth(2)).toBeVisible();
+  const boxes = await labels.evaluateAll((all) => all.map((label) => label.getBoundingClientRect().toJSON()));
+  for (const [index, box] of boxes.slice(1).entries()) expect(box.left).toBeGreaterThanOrEqual(boxes[index].right);
+});
+
+test('a flame graph of thousands of small names shows their time, and opens up', async ({ page }) => {
+  await drop(page, inline('many.json', Array.from({ length: 6000 }, (_, n) => slice(`job ${n}`, n, 1))));
+  await tab(page, 'Flame graph').click();
+  const [graph, box] = [page.getByRole('application'), page.getByLabel('Box', { exact: true })];
+  await expect(box).toHaveText('All 6 s');
+  await graph.press('ArrowDown');
+  await expect(box).toHaveText(/^[\d,]+ names [^·]+ · [\d,]+ slices$/);
+  await graph.press('Enter');
+  await expect(button(page, 'Zoom out')).toBeVisible();
+  await expect(button(page, 'List slices')).toBeHidden();
+  await graph.press('ArrowDown');
+  await expect(box).toContainText(/^job \d+ 1 ms/);
+});
+
+test('stepping goes on from a late one of many hits with one start', async ({ page }) => {
+  await drop(page, inline('ties.json', Array.from({ length: 300 }, (_, tid) => slice('tie', 0, 5, { tid }))));
+  const { trackId, row } = (await query(page, 'search', { text: 'tie', offset: 250, limit: 1 })).rows[0];
+  await expect(page).toHaveURL(/ties\.json/);
+  await page.evaluate((place) => {
+    location.hash += place;
+  }, `&search=tie&slice=${trackId},${row},0`);
+  await expect(hitCount(page)).toHaveText('300 hits');
+  await searchBox(page).press('Enter');
+  await expect(hitCount(page)).toHaveText('252 / 300');
 });

@@ -178,3 +178,20 @@ test('a core that cannot be downloaded is named as the cause, also for a dropped
   await drop(page, fixture('chrome/flows.json'), 'error');
   await expect(page.getByRole('alert')).toContainText('could not start: the server answered 404');
 });
+
+test('a second pasted text replaces the first, but never a file', async ({ page }) => {
+  const paste = (name) =>
+    page.evaluate((text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData('text/plain', text);
+      document.body.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+    }, JSON.stringify([slice(name, 0, 5)]));
+  for (const name of ['first', 'second']) {
+    await paste(name);
+    await expect(page.getByRole('gridcell', { name })).toBeVisible();
+  }
+  await drop(page, inline('kept.json', [slice('kept', 0, 5)]));
+  await paste('third');
+  await expect(page.getByText('To open pasted text')).toBeVisible();
+  await expect(page.getByRole('gridcell', { name: 'kept' })).toBeVisible();
+});

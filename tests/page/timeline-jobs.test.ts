@@ -116,3 +116,22 @@ test('an old object is drawn where it was made, and a click selects it', async (
   await page.mouse.up();
   await expect(page).toHaveURL(new RegExp(`object=${object}`));
 });
+
+test('frames that were hidden can be shown again', async ({ page }) => {
+  await drop(page, fixture('unreal/synthetic-game.utrace'));
+  const [worst, showFrames] = [/^Worst/, 'Show frames'].map((name) => page.getByRole('button', { name }));
+  await page.getByRole('combobox', { name: 'Frames' }).selectOption('Hide frames');
+  await expect(worst).toBeHidden();
+  await showFrames.click();
+  await expect(worst).toBeVisible();
+  await expect(showFrames).toBeHidden();
+});
+
+test('a very long name leaves the flows in view', async ({ page }) => {
+  const flow = { name: 'job', cat: 'c', id: 7, pid: 1 };
+  const from = [slice(1, 'post', 0, 10), { ...flow, ph: 's', tid: 1, ts: 5000 }];
+  const to = [slice(2, 'run '.repeat(500), 60, 40), { ...flow, ph: 'f', bp: 'e', tid: 2, ts: 60_000 }];
+  await drop(page, inline('flow.json', [thread(2, 'worker'), ...from, ...to]));
+  await page.mouse.click(...(await pointOn(page, 'worker', 0, 0.8)));
+  await expect(page.getByRole('region', { name: 'Flows in' })).toBeInViewport({ ratio: 1 });
+});

@@ -263,3 +263,46 @@ test('slices are drawn, and can be navigated, before the file has arrived', asyn
     server.close().closeAllConnections();
   }
 });
+
+test('F fits what was selected last', async ({ page }) => {
+  await drop(page, APP);
+  await page.mouse.click(...(await pointOn(page, 'io', 0, 0.5)));
+  await expect(selectedName(page)).toHaveText('read');
+  await drag(page, await pointOnRuler(page, 0.1), await pointOnRuler(page, 0.35));
+  await page.keyboard.press('f');
+  await expectView(page, 8.5, 36.5);
+  await show(page, 0, 100 * MS);
+  await page.mouse.click(...(await pointOn(page, 'io', 0, 0.8)));
+  await expect(selectedName(page)).toHaveText('failed');
+  await page.keyboard.press('f');
+  await expectView(page, 68.8, 91.2);
+});
+
+test('a menu that has the focus leaves the letters to the timeline', async ({ page }) => {
+  const span = (ph, ts) => ({ ph, name: 'load', cat: 'c', id: 1, pid: 1, tid: 1, ts });
+  await drop(page, inline('a.json', [slice(1, 'work', 0, 100), span('b', 0), span('e', 9000)]));
+  const menu = page.getByLabel('Kind of slices');
+  await menu.press('w');
+  await expect(page).toHaveURL(/range=/);
+  await menu.press('a');
+  await expect(menu).toHaveValue('thread');
+  await menu.press('ArrowDown');
+  await expect(menu).toHaveValue('async');
+});
+
+test('under a filter groups collapse, and a pinned track is a match', async ({ page }) => {
+  await drop(page, APP);
+  const filter = page.getByLabel('Filter tracks');
+  await filter.fill('io');
+  await expect(trackNames(page)).toHaveText(['io', 'audio']);
+  await page.locator('.group-name').click();
+  await expect(trackNames(page)).toHaveCount(0);
+  await filter.fill('');
+  await expect(trackNames(page)).toHaveCount(4);
+  await page.getByRole('button', { name: 'Pin audio' }).click();
+  await filter.fill('audio');
+  await expect(trackNames(page)).toHaveCount(1);
+  await expect(page.getByText('No track matches')).toBeHidden();
+  await filter.fill('video');
+  await expect(page.getByText('No track matches')).toBeVisible();
+});

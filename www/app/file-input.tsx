@@ -3,6 +3,8 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import { openLocal } from '../share/following.ts';
 import { snapshot } from '../state/state.ts';
 import { isTaken } from '../ui/keys.ts';
+import { toast, toastFailure } from '../ui/toast.tsx';
+import { droppedFiles } from './folders.ts';
 
 export const chooseFiles = () => document.querySelector<HTMLInputElement>('input[type=file]')?.click();
 
@@ -10,13 +12,22 @@ function receive(files: File[]): void {
   if (files.length > 0) openLocal(files);
 }
 
+export function receiveFolder(files: File[]): void {
+  if (files.length > 0) openLocal(files);
+  else toast('That folder holds no files');
+}
+
+const PASTED = 'pasted text';
+
 function onPaste(event: ClipboardEvent): void {
   if (isTaken(event) || !event.clipboardData) return;
-  const text = event.clipboardData.getData('text/plain');
-  // A stray paste must not close the trace that is being read.
-  const takesText = text.trim() !== '' && !snapshot().trace;
-  const { files } = event.clipboardData;
-  receive(files.length > 0 || !takesText ? [...files] : [new File([text], 'pasted text')]);
+  const [text, { files }] = [event.clipboardData.getData('text/plain'), event.clipboardData];
+  const { trace, inputs, summary } = snapshot();
+  // A stray paste must not close a trace, which may have taken long to read.
+  const showsLog = inputs[0]?.name === PASTED || (summary && !summary.timeline && summary.heaps.length === 0);
+  if (files.length > 0 || text.trim() === '') receive([...files]);
+  else if (!trace || showsLog) receive([new File([text], PASTED)]);
+  else toast('To open pasted text, go back to the start page first');
 }
 
 export function FileInput() {
@@ -26,7 +37,7 @@ export function FileInput() {
       if (!event.dataTransfer?.types.includes('Files')) return;
       event.preventDefault();
       setDragging(event.type === 'dragover' || (event.type === 'dragleave' && event.relatedTarget !== null));
-      if (event.type === 'drop') receive([...event.dataTransfer.files]);
+      if (event.type === 'drop') droppedFiles(event.dataTransfer).then(receiveFolder, toastFailure);
     };
     for (const type of ['dragover', 'dragleave', 'drop'] as const) addEventListener(type, onDrag);
     addEventListener('paste', onPaste);

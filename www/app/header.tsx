@@ -8,14 +8,16 @@ import { close } from '../state/opening.ts';
 import { state } from '../state/state.ts';
 import { Icon, IconButton } from '../ui/icon.tsx';
 import { usePageKeys } from '../ui/keys.ts';
+import { titleOf } from '../worker/input.ts';
+import { AlignmentSwitch, ClocksDialog } from './clocks.tsx';
 import { chooseFiles } from './file-input.tsx';
 import { HelpDialog } from './help.tsx';
 import { RecordingDialog } from './recording.tsx';
 
 export function Header() {
-  const title = state.trace ? state.inputs.map(({ name }) => name).join(', ') : '';
+  const title = state.trace ? titleOf(state.inputs) : '';
   const { summary } = state;
-  const [dialog, setDialog] = useState<'help' | 'recording' | 'share'>();
+  const [dialog, setDialog] = useState<'help' | 'recording' | 'clocks' | 'share'>();
   const onClose = () => setDialog(undefined);
   document.title = title ? `${printable(title)} – Tideroot` : 'Tideroot';
   usePageKeys((event) => {
@@ -34,6 +36,8 @@ export function Header() {
         <>
           <h1 title={title}>{title}</h1>
           {summary && <IconButton icon="info" label="About this recording" onClick={() => setDialog('recording')} />}
+{summary?.timeline && <IconButton icon="clock" label="Clock and time unit" onClick={() => setDialog('clocks')} />}
+{summary && <AlignmentSwitch summary={summary} />}
         </>
       )}
       <div class="header-middle">{summary && (summary.timeline ? <SearchBox /> : <ObjectSearchBox />)}</div>
@@ -56,6 +60,7 @@ export function Header() {
       <IconButton icon="help" label="Keys and settings (?)" onClick={() => setDialog('help')} />
       {dialog === 'help' && <HelpDialog onClose={onClose} />}
       {dialog === 'recording' && summary && <RecordingDialog summary={summary} onClose={onClose} />}
+      {dialog === 'clocks' && summary && <ClocksDialog summary={summary} onClose={onClose} />}
       {dialog === 'share' && summary && <ShareDialog onClose={onClose} />}
     </header>
   );

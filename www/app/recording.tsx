@@ -3,13 +3,15 @@ import { useState } from 'preact/hooks';
 import { formatDuration, sentence } from '../../client/format.ts';
 import { summaryFacts, warningText } from '../../client/summary.ts';
 import type { Summary, WarningRow } from '../../pkg/tideroot.js';
-import { open } from '../state/opening.ts';
+import { fileTitles } from '../state/files.ts';
+import { reopen } from '../state/opening.ts';
 import { snapshot } from '../state/state.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Facts } from '../ui/facts.tsx';
 import { Icon, IconButton } from '../ui/icon.tsx';
 
 export function RecordingDialog({ summary, onClose }: { summary: Summary; onClose(): void }) {
+  const titles = fileTitles(summary);
   return (
     <Dialog title="This recording" onClose={onClose}>
       {summary.warnings.map((warning) => (
@@ -19,9 +21,9 @@ export function RecordingDialog({ summary, onClose }: { summary: Summary; onClos
       ))}
       <h3>Contents</h3>
       <Facts facts={summaryFacts(summary)} />
-      {summary.files.map((file) => (
+      {summary.files.map((file, index) => (
         <section key={file}>
-          <h3>{file.name}</h3>
+          <h3>{titles[index]}</h3>
           <Facts facts={[['Format', file.format], ...file.facts]} />
         </section>
       ))}
@@ -35,7 +37,7 @@ const LOSSES: WarningRow['kind'][] = ['memory-limit', 'truncated', 'lost-events'
 export function LossBanner({ summary }: { summary: Summary }) {
   const [isDismissed, setDismissed] = useState(false);
   const [loss] = LOSSES.flatMap((kind) => summary.warnings.filter((warning) => warning.kind === kind));
-  const { inputs, settings } = snapshot();
+  const { settings } = snapshot();
   const stopped = summary.files.find((file) => file.resumeAt !== null);
   if (isDismissed || !(loss || settings.resumeAt)) return null;
   return (
@@ -46,12 +48,12 @@ export function LossBanner({ summary }: { summary: Summary }) {
         {loss && sentence(warningText(summary, loss))}
       </span>
       {stopped && (
-        <button type="button" onClick={() => open(inputs, { resumeAt: stopped.resumeAt ?? undefined })}>
+        <button type="button" onClick={() => reopen({ resumeAt: stopped.resumeAt ?? undefined })}>
           Open the part after {formatDuration(stopped.stoppedAtNs ?? 0)}
         </button>
       )}
       {settings.resumeAt && (
-        <button type="button" onClick={() => open(inputs)}>
+        <button type="button" onClick={() => reopen({ resumeAt: undefined })}>
           Open the first part
         </button>
       )}

@@ -4,7 +4,9 @@ import { awaitedFiles, openUrls } from '../share/following.ts';
 import { isReport } from '../share/report.ts';
 import { state } from '../state/state.ts';
 import { Icon } from '../ui/icon.tsx';
-import { chooseFiles } from './file-input.tsx';
+import { titleOf } from '../worker/input.ts';
+import { chooseFiles, receiveFolder } from './file-input.tsx';
+import { chooseFolder } from './folders.ts';
 
 const EXAMPLES = [
   ['Calls and heap shots', 'A Mono program with planted leaks', 'mono-leaks-calls.mlpd.gz'],
@@ -23,7 +25,7 @@ const FORMATS = [
 
 export function Welcome() {
   const { failure } = state;
-  const awaited = awaitedFiles().join(', ');
+  const awaited = titleOf(awaitedFiles());
   return (
     <div class="welcome">
       <div>
@@ -60,7 +62,8 @@ export function Welcome() {
             ))}
           </tbody>
         </table>
-        <p class="muted">Any of them may be in gzip, zstd or zip. A log can also be pasted here.</p>
+        <p class="muted">Any of them may be in gzip, zstd, zip or tar, or in a folder, which you can drop or{' '}
+<button type="button" class="link" onClick={() => chooseFolder(receiveFolder)}>choose</button>. A log can also be pasted here.</p>
       </div>
     </div>
   );

@@ -39,9 +39,9 @@ async function openPosted(sender: Sender, files: PostedFile[], view = ''): Promi
   if (!Array.isArray(files) || files.length === 0 || !files.every((file) => isData(file?.data))) {
     throw usageError('open takes files: [{ name, data }], where data is a Blob, an ArrayBuffer or a Uint8Array');
   }
-  const { place } = parseLink(String(view));
+  const { place, settings } = parseLink(String(view));
   const inputs = files.map(({ name, data }) => new File([data], String(name ?? 'trace')));
-  const opening = open(inputs, { place: (trace) => placeOf(place, trace) });
+  const opening = open(inputs, { ...settings, place: (trace) => placeOf(place, trace) });
   const { trace } = snapshot();
   if (trace) suppliers.set(trace, sender);
   const opened = await opening;

@@ -24,16 +24,22 @@ let writing: Promise<unknown> = Promise.resolve();
 let visits = 0;
 
 /** The files that the link in the address asks for. */
-export const awaitedFiles = () => awaited.value?.files.map(({ name }) => name) ?? [];
+export const awaitedFiles = () => awaited.value?.files ?? [];
 
 const filesIn = (inputs: Input[]) => inputs.filter((input) => input instanceof File);
+
+/** Without an alignment that is the default, or that has nothing to align. */
+function tellingSettings({ resumeAt, align, timeUnit }: Link['settings'], { summary }: State): Link['settings'] {
+  const matters = align !== 'auto' && (!summary || summary.timeline?.alignment);
+  return { resumeAt, align: matters ? align : undefined, timeUnit };
+}
 
 /** The link to a state. That of a packed report does not name its files. */
 export async function fragmentOf(state: State): Promise<string> {
   if (state.inputs.length === 0) return '';
   const place = state.trace && state.phase === 'ready' ? await linkPlaceOf(state, state.trace) : {};
   const files = state.inputs === report?.files ? [] : filesIn(state.inputs);
-  return formatLink({ ...sourcesOf.get(state.inputs), files, resumeAt: state.settings.resumeAt, place });
+  return formatLink({ ...sourcesOf.get(state.inputs), files, settings: tellingSettings(state.settings, state), place });
 }
 
 function write(state: State, asStep: boolean): void {
@@ -81,7 +87,7 @@ function silently<T>(change: () => T): T {
 }
 
 const openAt = (inputs: Input[], link: Link) =>
-  silently(() => open(inputs, { resumeAt: link.resumeAt, place: (trace) => placeOf(link.place, trace) }));
+  silently(() => open(inputs, { ...link.settings, place: (trace) => placeOf(link.place, trace) }));
 
 function downloads({ urls, title }: Pick<Link, 'urls' | 'title'>): Input[] {
   const inputs = urls.map((address) => {
@@ -107,8 +113,10 @@ function matching(link: Link, files: File[], loosely: boolean): File[] | undefin
   return new Set(found).size === files.length && found.length === link.files.length ? found : undefined;
 }
 
-function isOpen(link: Link, { inputs, settings, trace }: State): boolean {
-  if (!trace || settings.resumeAt !== link.resumeAt) return false;
+function isOpen(link: Link, state: State): boolean {
+  const { inputs, settings, trace } = state;
+  const [wanted, used] = [link.settings, settings].map((given) => JSON.stringify(tellingSettings(given, state)));
+  if (!trace || wanted !== used) return false;
   if (link.urls.length > 0) return String(sourcesOf.get(inputs)?.urls) === String(link.urls);
   return link.files.length > 0 ? !!matching(link, filesIn(inputs), false) : inputs === report?.files;
 }

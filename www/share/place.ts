@@ -1,6 +1,7 @@
 // Between a link's place, which outlives a release, and the state's.
 import type { LinkPlace } from '../../client/link.ts';
-import { type Place, START, type TimeRange } from '../state/state.ts';
+import { comparedFiles } from '../state/files.ts';
+import { type Place, START, type State, type TimeRange } from '../state/state.ts';
 import type { Trace } from '../worker/trace.ts';
 
 /** A range on the first file's own clock, as times in the trace. */
@@ -14,9 +15,11 @@ export async function fromAbsolute(
 
 /** What this trace does not have is left at its default. */
 export async function placeOf(link: LinkPlace, trace: Trace): Promise<Place> {
-  const { heaps } = await trace.query('summary', {});
-  const heap = (index?: number) => (index !== undefined && index < heaps.length ? index : null);
-  const { slice } = link;
+  const { heaps, timeline } = await trace.query('summary', {});
+  const numbered = heaps.map(({ file }, index) => ({ file, index }));
+  if (link.heapsInFileOrder) numbered.sort((a, b) => a.file - b.file);
+  const heap = (number?: number) => numbered[number ?? -1]?.index ?? null;
+  const { slice, compared } = link;
   const at = slice && { track: slice.track, row: slice.row, fromNs: slice.startNs, toNs: slice.startNs + 1 };
   return {
     view: link.view ?? (link.absoluteView ? await fromAbsolute(trace, link.absoluteView) : null),
@@ -28,11 +31,13 @@ export async function placeOf(link: LinkPlace, trace: Trace): Promise<Place> {
     base: heap(link.base),
     type: link.type ?? null,
     object: link.object ?? null,
-    retainer: null,
+    retainer: link.retainer ?? null,
+    compared: compared && Object.values(compared).every((file) => timeline?.files.includes(file)) ? compared : null,
+    clock: link.clock ?? null,
   };
 }
 
-export async function linkPlaceOf(place: Place, trace: Trace): Promise<LinkPlace> {
+export async function linkPlaceOf(place: State, trace: Trace): Promise<LinkPlace> {
   const { selection } = place;
   const details = selection && (await trace.query('slice', { slice: selection }));
   return {
@@ -45,5 +50,9 @@ export async function linkPlaceOf(place: Place, trace: Trace): Promise<LinkPlace
     base: place.base ?? undefined,
     type: place.type ?? undefined,
     object: place.object ?? undefined,
+    retainer: place.retainer ?? undefined,
+    // Which file is older may rest on its date, which a copy does not keep.
+    compared: place.tab === 'compare' ? comparedFiles(place) : (place.compared ?? undefined),
+    clock: place.clock ?? undefined,
   };
 }

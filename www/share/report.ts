@@ -24,12 +24,12 @@ export async function readReport(): Promise<Report | undefined> {
   const view = document.getElementById('view');
   if (!view) return undefined;
   if (!document.getElementById('end')) throw new Error('this report is cut short. Copy or download it again');
-  const packed: { name: string; parts: Blob[] }[] = [];
+  const packed: { name: string; lastModified: number; parts: Blob[] }[] = [];
   for (const script of document.querySelectorAll<HTMLElement>('script[data-name], script[data-part]')) {
     if (script.dataset.name === undefined) packed.at(-1)?.parts.push(await decode(script));
-    else packed.push({ name: decodeURIComponent(script.dataset.name), parts: [] });
+    else packed.push({ name: decodeURIComponent(script.dataset.name), lastModified: Number(script.dataset.modified), parts: [] });
     script.remove();
   }
-  const files = packed.map(({ name, parts }) => new File(parts, name));
+  const files = packed.map(({ name, lastModified, parts }) => new File(parts, name, { lastModified }));
   return { files, fragment: decodeURIComponent(view.dataset.fragment ?? '') };
 }

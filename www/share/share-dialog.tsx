@@ -15,15 +15,16 @@ async function saveReport(fragment: string, onProgress: (bytes: number) => void)
   const files = inputs.map(async (input) => ({
     name: input.name,
     bytes: 'url' in input ? await fetchBlob(input.url) : input,
+    modifiedMs: 'url' in input ? undefined : input.lastModified,
   }));
-  const { place, resumeAt } = parseLink(fragment);
+  const { place, settings } = parseLink(fragment);
   const template = await (await fetchBlob('report.html')).text();
   const parts: Blob[] = [];
-  for await (const piece of packReport(template, await Promise.all(files), formatLink({ place, resumeAt }))) {
+  for await (const piece of packReport(template, await Promise.all(files), formatLink({ place, settings }))) {
     parts.push(new Blob([piece]));
     onProgress(parts.reduce((sum, part) => sum + part.size, 0));
   }
-  saveFile(`${inputs[0]?.name.split('.')[0] || 'report'}.html`, parts, 'text/html');
+  saveFile(`${inputs[0]?.name.split(/[./]/)[0] || 'report'}.html`, parts, 'text/html');
 }
 
 export function ShareDialog({ onClose }: { onClose(): void }) {

@@ -73,6 +73,12 @@ export async function open(inputs: Input[], { place, ...given }: OpenOptions = {
   }
 }
 
+/** Reads the open files again in another way. Times may then mean something else, so only the rest is kept. */
+export function reopen(changes: LoadSettings): Promise<Trace | TiderootError> {
+  const { inputs, settings, tab, search, compared, clock } = snapshot();
+  return open(inputs, { ...settings, ...changes, place: async () => ({ tab, search, compared, clock }) });
+}
+
 function showProgress(trace: Trace, progress: LoadProgress): void {
   const now = snapshot();
   if (now.trace !== trace || now.phase !== 'loading') return;

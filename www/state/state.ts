@@ -29,6 +29,10 @@ export interface Place {
   object: string | null;
   /** The object whose part of the dominator tree is shown. */
   retainer: string | null;
+  /** The files whose times are compared. */
+  compared: { before: number; after: number } | null;
+  /** What moments are shown on, in place of the time from the trace's start. */
+  clock: 'absolute' | 'wall' | null;
 }
 
 export interface State extends Place {
@@ -58,6 +62,8 @@ export const START: Place = {
   type: null,
   object: null,
   retainer: null,
+  compared: null,
+  clock: null,
 };
 
 export const NOTHING_OPEN: State = {

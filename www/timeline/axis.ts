@@ -61,21 +61,22 @@ export class Axis {
     return this.span.fromNs + x / this.pixelsPerNs;
   }
 
-  /** Round times across the axis. Labels count from `baseNs`. */
-  ticks(): { baseNs: number; ticks: { x: number; label: string }[] } {
+  /** Round times across the axis. Labels count from `baseNs`; with `offsets` they say so even if that is 0. */
+  ticks({ offsets = false } = {}): { baseNs: number; ticks: { x: number; label: string }[] } {
     const roughNs = Math.max(1, TICK_SPACING / this.pixelsPerNs);
     const decade = 10 ** Math.floor(Math.log10(roughNs));
     const stepNs = decade * ([1, 2, 5].find((multiple) => decade * multiple >= roughNs) ?? 10);
     const { fromNs, toNs } = this.span;
     const roundNs = 1000 ** Math.ceil(Math.log10(stepNs * 20) / 3);
-    const baseNs = toNs / stepNs > MAX_TICK_STEPS ? Math.floor(fromNs / roundNs) * roundNs : 0;
+    const isOffset = offsets || (toNs / stepNs > MAX_TICK_STEPS && fromNs >= roundNs);
+    const baseNs = isOffset ? Math.floor(fromNs / roundNs) * roundNs : 0;
     const power = clamp(Math.floor(Math.log10(toNs - baseNs) / 3), 0, 3);
     const decimals = Math.max(0, 3 * power - Math.floor(Math.log10(stepNs) + 1e-9));
     const unit = ['ns', 'µs', 'ms', 's'][power];
     const firstNs = Math.ceil((fromNs - baseNs) / stepNs) * stepNs;
     const ticks = Array.from({ length: Math.floor((toNs - baseNs - firstNs) / stepNs) + 1 }, (_, index) => {
       const offsetNs = firstNs + index * stepNs;
-      const label = `${baseNs ? '+' : ''}${(offsetNs / 1000 ** power).toFixed(decimals)} ${unit}`;
+      const label = `${isOffset ? '+' : ''}${(offsetNs / 1000 ** power).toFixed(decimals)} ${unit}`;
       return { x: this.x(baseNs + offsetNs), label };
     });
     return { baseNs, ticks };

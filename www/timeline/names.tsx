@@ -1,6 +1,7 @@
 // The names of the groups and tracks on screen, by which they are collapsed, pinned and moved.
 import { useLayoutEffect } from 'preact/hooks';
 import { plural } from '../../client/format.ts';
+import { fileTitles } from '../state/files.ts';
 import { snapshot } from '../state/state.ts';
 import { Icon } from '../ui/icon.tsx';
 import { revealRow, selectTrack, toggleGroup } from './actions.ts';
@@ -73,8 +74,9 @@ function movable(props: Props, item: Item) {
 function GroupName({ item, ...props }: Props & { item: Item }) {
   const { stage, tracks, pane } = props;
   const isOpen = !stage.isCollapsed(tracks.groupId(item.group));
-  const files = snapshot().summary?.files ?? [];
-  const file = files.length > 1 ? files[tracks.list.groupFiles[item.group] ?? 0]?.name : undefined;
+  const { summary } = snapshot();
+  const files = summary ? fileTitles(summary) : [];
+  const file = files.length > 1 ? files[tracks.list.groupFiles[item.group] ?? 0] : undefined;
   const name = [tracks.groupName(item.group), file].filter(Boolean).join(' · ') || 'Tracks';
   const count = plural(tracks.groupEnd(item.group) - tracks.groupStart(item.group), 'track');
   return (

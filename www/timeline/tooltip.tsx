@@ -1,6 +1,7 @@
 // What is under the pointer. It needs no question to the core and no new painting.
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { formatCount, formatDuration, formatTime, plural } from '../../client/format.ts';
+import { formatCount, formatDuration, plural } from '../../client/format.ts';
+import { formatMoment } from '../state/files.ts';
 import { boxOf, type Hit, hitAt, stripAt } from './hit.ts';
 import { formatValue } from './paint/counters.ts';
 import { cursorAt } from './pointer.ts';
@@ -21,7 +22,7 @@ function describe({ sources: { tracks, frames, selected } }: Stage, hit: Hit): T
         hit.instant ? '' : duration,
         hit.label.name,
         hit.label.category,
-        hit.instant && `at ${formatTime(hit.startNs)}`,
+        hit.instant && `at ${formatMoment(hit.startNs, tracks?.fileOf(hit.item.track))}`,
         hit.unfinished && 'Unfinished: the recording ends first',
         hit.count > 1 && `and ${plural(hit.count - 1, hit.instant ? 'other instant' : 'shorter slice')}`,
         after > 0 && `${formatDuration(after)} after the selected slice`,
@@ -33,7 +34,7 @@ function describe({ sources: { tracks, frames, selected } }: Stage, hit: Hit): T
       const [min, max, last = ''] = [counter.min, counter.max, counter.last].map((values) =>
         formatValue(counter, values[bucket] ?? 0),
       );
-      const since = `since ${formatTime(counter.timeNs[bucket] ?? 0)}`;
+      const since = `since ${formatMoment(counter.timeNs[bucket] ?? 0, tracks?.fileOf(hit.item.track))}`;
       return [last, tracks?.name(hit.item.track) ?? '', since, min !== max && `${min} to ${max} within that pixel`];
     }
     case 'frame': {
@@ -45,7 +46,7 @@ function describe({ sources: { tracks, frames, selected } }: Stage, hit: Hit): T
       const { type, timeNs, count, track } = hit.allocation;
       const index = tracks?.indexOf(track ?? -1) ?? -1;
       const thread = index < 0 ? '' : ` on ${tracks?.name(index)}`;
-      return ['', type, `made at ${formatTime(timeNs)}${thread}`, count > 1 && `and ${formatCount(count - 1)} more`];
+      return ['', type, `made at ${formatMoment(timeNs, index < 0 ? undefined : tracks?.fileOf(index))}${thread}`, count > 1 && `and ${formatCount(count - 1)} more`];
     }
     case 'header':
       return undefined;
@@ -57,7 +58,7 @@ export function Hover({ stage }: { stage: Stage }) {
   const { pointer, canvas } = stage;
   const hit = pointer && hitAt(stage, pointer.x, pointer.y);
   const isOnRuler = pointer && stripAt(stage, pointer.y) === 'ruler';
-  const text = hit ? describe(stage, hit) : isOnRuler && [formatTime(Math.round(stage.axis.timeNs(pointer.x))), ''];
+  const text = hit ? describe(stage, hit) : isOnRuler && [formatMoment(Math.round(stage.axis.timeNs(pointer.x))), ''];
   useLayoutEffect(() => {
     if (!pointer) return;
     canvas.style.cursor = cursorAt(stage, pointer, hit !== undefined && hit.kind !== 'counter');

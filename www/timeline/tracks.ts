@@ -51,6 +51,7 @@ export class Tracks {
   rows = (track: number) => this.list.rows[track] ?? 0;
   hasInstants = (track: number) => this.list.instants[track] === 1;
   groupOf = (track: number) => countUpTo(this.list.groupEnds, track);
+  fileOf = (track: number) => this.list.groupFiles[this.groupOf(track)];
   groupId = (group: number) => this.list.groupIds[group] ?? 0;
   groupName = (group: number) => textAt(this.list.groupNames, group);
   groupStart = (group: number) => this.list.groupEnds[group - 1] ?? 0;

@@ -11,7 +11,8 @@ import {
   TiderootError,
 } from '../../client/commands.ts';
 import type { LoadSettings } from '../../pkg/tideroot.js';
-import type { Input, Outcome, Report, WorkerApi } from './worker.ts';
+import type { Input } from './input.ts';
+import type { Outcome, Report, WorkerApi } from './worker.ts';
 import TraceWorker from './worker.ts?worker&inline';
 
 export type { Input };

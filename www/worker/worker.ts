@@ -1,13 +1,13 @@
 // The thread that holds one trace. Opening another starts a new worker, which gives all memory back.
 import { expose, transfer } from 'comlink';
 import { type Command, type Failure, type LoadProgress, type Options, TiderootError } from '../../client/commands.ts';
-import { Engine } from '../../client/engine.ts';
+import { Engine, type Source } from '../../client/engine.ts';
 import init, { type LoadSettings } from '../../pkg/tideroot.js';
 import { BlobSpool } from './blob-spool.ts';
 import { Download } from './download.ts';
 import { FileSource } from './file-source.ts';
+import { type Input, isInFolder } from './input.ts';
 
-export type Input = File | { name: string; url: string };
 export type Outcome<T> = { value: T } | { failure: Failure };
 export type Report = { load: LoadProgress } | { query: number; done: number };
 export type WorkerApi = typeof api;
@@ -40,6 +40,12 @@ async function outcomeOf<T>(work: () => Promise<T>): Promise<Outcome<T>> {
   }
 }
 
+function sourceOf(input: Input): Source {
+  const source: Source = 'url' in input ? new Download(input.name, input.url) : new FileSource(input);
+  const modifiedMs = 'url' in input ? undefined : input.lastModified;
+  return Object.assign(source, { modifiedMs, inFolder: isInFolder(input) || undefined });
+}
+
 const api = {
   /** Holds the lock `lifeLock` for as long as it lives: the page hears of its end in no other way. */
   start: (wasm: ArrayBuffer, reports: MessagePort, lifeLock: string) =>
@@ -55,10 +61,7 @@ const api = {
   load: (inputs: Input[], settings: LoadSettings) =>
     outcomeOf(() => {
       engine = new Engine({ pause, newSpool: () => new BlobSpool() }, settings);
-      const sources = inputs.map((input) =>
-        'url' in input ? new Download(input.name, input.url) : new FileSource(input),
-      );
-      return engine.load(sources, (load) => report({ load }));
+      return engine.load(inputs.map(sourceOf), (load) => report({ load }));
     }),
 
   ask: (id: number, how: 'query' | 'preview', command: Command, options: Options<Command>) =>

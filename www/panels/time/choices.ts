@@ -19,8 +19,7 @@ interface Choices {
   filter?: string;
   name?: string;
   statisticsOrder?: Order;
-  /** The files that are compared, and the one whose details are shown. */
-  compared?: Record<Side, number>;
+  /** Of the two files that are compared, the one whose details are shown. */
   side?: Side;
   comparisonOrder?: Order;
   detail?: Detail;

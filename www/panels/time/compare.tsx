@@ -2,9 +2,9 @@
 import type { Options } from '../../../client/commands.ts';
 import { formatCount, formatDuration, formatPercent, plural, signed } from '../../../client/format.ts';
 import type { Summary, TimeDiffRow } from '../../../pkg/tideroot.js';
-import { fileTitles, timedFilesByAge } from '../../state/files.ts';
+import { comparedFiles, fileTitles } from '../../state/files.ts';
 import { queryRows, useQuery } from '../../state/queries.ts';
-import { state } from '../../state/state.ts';
+import { navigate, state } from '../../state/state.ts';
 import { Choice, Filter } from '../../ui/controls.tsx';
 import { IconButton } from '../../ui/icon.tsx';
 import { Split } from '../../ui/split.tsx';
@@ -52,15 +52,10 @@ const COLUMNS: Column<TimeDiffRow>[] = [
   countColumn('Unfinished after', 'unfinished', { isCsvOnly }),
 ];
 
-function comparedFiles(summary: Summary): Record<Side, number> {
-  const files = timedFilesByAge(summary);
-  return choices().compared ?? { before: files[0] ?? 0, after: files.at(-1) ?? 0 };
-}
-
 function FilePickers({ summary }: { summary: Summary }) {
-  const [titles, compared] = [fileTitles(summary), comparedFiles(summary)];
+  const [titles, compared] = [fileTitles(summary), comparedFiles(state)];
   const isCompared = (file: number) => file === compared.before || file === compared.after;
-  const swap = () => choose({ compared: { before: compared.after, after: compared.before } });
+  const swap = () => navigate({ compared: { before: compared.after, after: compared.before } });
   const [before, after] = SIDES.map(([side, label]) => (
     <label key={side}>
       <span class="muted">{label}</span>
@@ -71,10 +66,10 @@ function FilePickers({ summary }: { summary: Summary }) {
         onChange={({ currentTarget }) => {
           const file = Number(currentTarget.value);
           if (isCompared(file)) swap();
-          else choose({ compared: { ...compared, [side]: file } });
+          else navigate({ compared: { ...compared, [side]: file } });
         }}
       >
-        {timedFilesByAge(summary).map((file) => (
+        {summary.timeline?.filesByAge.map((file) => (
           <option key={file} value={file}>
             {titles[file]}
           </option>
@@ -127,7 +122,7 @@ function ChangeDetails({ options, name }: { options: Options<'diffTime'>; name: 
 function Comparison({ summary }: { summary: Summary }) {
   const { sliceFilter, controls } = useSliceFilter(state.area);
   const { filter, comparisonOrder } = choices();
-  const { before, after } = comparedFiles(summary);
+  const { before, after } = comparedFiles(state);
   const options = { ...sliceFilter, baseFile: before, file: after, filter };
   const name = useShownName('diffTime', { ...options, ...comparisonOrder });
   return (

@@ -27,7 +27,7 @@ export function SaveRange({ area }: { area: Area | null }) {
         bytes += part.size;
         setSavedBytes(bytes);
       }
-      saveFile(`${inputs[0]?.name.replace(/\..*/, '')}-${area ? 'range' : 'whole'}.json`, parts, 'application/json');
+      saveFile(`${inputs[0]?.name.split(/[./]/)[0]}-${area ? 'range' : 'whole'}.json`, parts, 'application/json');
       toast(`Saved ${formatBytes(bytes)} of Chrome JSON`);
     } catch (thrown) {
       toastFailure(thrown);

@@ -1,7 +1,8 @@
 // The panel about the selected slice.
 import type { ComponentChildren } from 'preact';
-import { formatCount, formatDuration, formatPercent, formatTime, plural } from '../../../client/format.ts';
+import { formatCount, formatDuration, formatPercent, plural } from '../../../client/format.ts';
 import type { FlowLinks, SliceDetails, SliceRef } from '../../../pkg/tideroot.js';
+import { formatMoment } from '../../state/files.ts';
 import { useQuery } from '../../state/queries.ts';
 import { state } from '../../state/state.ts';
 import { selectArea } from '../../state/tabs.ts';
@@ -71,7 +72,7 @@ function facts(slice: SliceDetails): [string, string][] {
   const all: [string, string][] = [
     ['Duration', slice.instant ? '' : duration],
     ['Self time', slice.instant || slice.flat ? '' : self],
-    [slice.instant ? 'Time' : 'Start', formatTime(slice.startNs)],
+    [slice.instant ? 'Time' : 'Start', formatMoment(slice.startNs, slice.file)],
     ['Category', slice.category],
     ['Track', slice.track],
     ['Group', slice.group],

@@ -1,8 +1,8 @@
 // A list of single slices. Choosing one brings it on screen.
 import type { ComponentChildren } from 'preact';
 import type { Options } from '../../../client/commands.ts';
-import { formatTime } from '../../../client/format.ts';
 import type { SliceOrder, SliceRef, SliceRow } from '../../../pkg/tideroot.js';
+import { formatMoment } from '../../state/files.ts';
 import { queryRows } from '../../state/queries.ts';
 import { navigate, snapshot, state, update } from '../../state/state.ts';
 import { withTimeline } from '../../state/timeline.ts';
@@ -10,6 +10,8 @@ import { type Column, durationColumn, textColumn } from '../../ui/table/columns.
 import type { Order, RowSource } from '../../ui/table/rows.ts';
 import { Table } from '../../ui/table/table.tsx';
 import { atLeast } from './unfinished.tsx';
+
+const START_WIDTHS = { relative: 124, absolute: 190, wall: 246 };
 
 const unsorted = { sort: undefined };
 
@@ -19,13 +21,20 @@ export const SLICE_COLUMNS = {
   excerpt: { title: 'Arguments', value: (row: SliceRow) => row.excerpt ?? '' },
   process: textColumn<SliceRow>('Process', 'process', { ...unsorted, width: 160 }),
   track: textColumn<SliceRow>('Track', 'track', unsorted),
-  start: durationColumn<SliceRow>('Start', 'startNs', { format: formatTime, width: 124 }),
+  get start() {
+    return durationColumn<SliceRow>('Start', 'startNs', {
+      width: START_WIDTHS[state.clock ?? 'relative'],
+      render: (row) => formatMoment(row.startNs, row.file),
+    });
+  },
   duration: durationColumn<SliceRow>('Duration', 'durationNs', {
     width: 92,
     render: (row) => (row.instant ? 'instant' : atLeast(row.durationNs, row.unfinished)),
   }),
   self: durationColumn<SliceRow>('Self', 'selfNs', { ...unsorted, width: 74 }),
 };
+
+const MOMENT_COLUMN: Column<SliceRow> = { title: 'Time', value: (row) => formatMoment(row.startNs, row.file), isCsvOnly: true };
 
 const refOf = ({ trackId, lane, ordinal }: SliceRow): SliceRef => ({ track: trackId, lane, ordinal });
 
@@ -58,6 +67,7 @@ export function SliceTable<C extends 'slices' | 'search'>({ command, options, ..
   return (
     <Table
       {...table}
+      columns={state.clock ? [...table.columns, MOMENT_COLUMN] : table.columns}
       source={source}
       order={
         options.order === 'start' ? { sort: 'startNs', ascending: true } : { sort: 'durationNs', ascending: false }

@@ -1,7 +1,8 @@
 // Above the tracks: the overview and the frames, which span the whole trace, and the ruler.
-import { formatDuration, formatTime } from '../../../client/format.ts';
+import { formatDuration } from '../../../client/format.ts';
 import type { Frames, Overview } from '../../../pkg/tideroot.js';
-import type { TimeRange } from '../../state/state.ts';
+import { formatMoment, rulerFile } from '../../state/files.ts';
+import { snapshot, type TimeRange } from '../../state/state.ts';
 import { type Axis, clamp, lengthOf } from '../axis.ts';
 import { fillSharp, type Scene, type Strip } from './scene.ts';
 
@@ -79,13 +80,14 @@ export function paintWindow(scene: Scene, strip: Strip, whole: Axis, span: TimeR
 /** The ticks' labels, and their lines down to `bottom`. */
 export function paintRuler(scene: Scene, strip: Strip, bottom: number): void {
   const { pen, axis, theme } = scene;
-  const { baseNs, ticks } = axis.ticks();
+  const offsets = rulerFile(snapshot()) !== undefined;
+  const { baseNs, ticks } = axis.ticks({ offsets });
   const middle = strip.top + TICK_HEIGHT / 2 + 1;
   let freeFrom = 0;
-  if (baseNs > 0) {
+  if (offsets || baseNs > 0) {
     pen.fillStyle = theme.text;
-    pen.fillText(formatTime(baseNs), 4, middle);
-    freeFrom = pen.measureText(formatTime(baseNs)).width + 10;
+    pen.fillText(formatMoment(baseNs), 4, middle);
+    freeFrom = pen.measureText(formatMoment(baseNs)).width + 10;
   }
   for (const { x, label } of ticks) {
     const top = x < freeFrom ? strip.top + TICK_HEIGHT : strip.top;

@@ -1,0 +1,40 @@
+// The open files: what to call them, which two are compared, and their clocks.
+import { formatTime } from '../../client/format.ts';
+import { momentText } from '../../client/summary.ts';
+import type { Summary } from '../../pkg/tideroot.js';
+import { type State, state } from './state.ts';
+
+const titlesBySummary = new WeakMap<Summary, string[]>();
+
+/** Files of one name are numbered in the order in which they were given, and dated if they tell when they began. */
+export function fileTitles(summary: Summary): string[] {
+  const titles =
+    titlesBySummary.get(summary) ??
+    summary.files.map((file, _, files) => {
+      const namesakes = files.filter(({ name }) => name === file.name);
+      if (namesakes.length === 1) return file.name;
+      const began = momentText(file, file.startNs ?? 0, 'wall')?.replace(/\.[\d\u202f]+/, '');
+      return `${file.name} #${namesakes.indexOf(file) + 1}${began ? ` (${began})` : ''}`;
+    });
+  titlesBySummary.set(summary, titles);
+  return titles;
+}
+
+/** Unless the user has chosen, the oldest and the newest. */
+export function comparedFiles({ compared, summary }: State): { before: number; after: number } {
+  const files = summary?.timeline?.filesByAge ?? [];
+  return compared ?? { before: files[0] ?? 0, after: files.at(-1) ?? 0 };
+}
+
+/** The file whose clock the ruler shows: the first that has the chosen one. */
+export function rulerFile({ clock, summary }: State): number | undefined {
+  const hasClock = (index: number) => clock && summary?.files[index] && momentText(summary.files[index], 0, clock);
+  return summary?.timeline?.files.find(hasClock);
+}
+
+/** A moment on the chosen clock. For a file that lacks it, and by default, the time from the trace's start. */
+export function formatMoment(ns: number, file = rulerFile(state)): string {
+  const { clock, summary } = state;
+  const row = summary?.files[file ?? -1];
+  return (clock && row && momentText(row, Math.round(ns), clock)) || formatTime(ns);
+}
