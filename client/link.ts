@@ -39,6 +39,8 @@ export interface Link {
   urls: string[];
   /** Local files, which the link can only name. */
   files: { name: string; size: number }[];
+  /** When each of several inputs was written, which may decide their order by age. A copy does not keep that. */
+  modifiedMs: number[];
   title?: string;
   /** How the files were read, which decides what a time means. */
   settings: Pick<LoadSettings, 'resumeAt' | 'align' | 'timeUnit'>;
@@ -83,6 +85,7 @@ export function parseLink(fragment: string): Link {
   return {
     urls: [...fields.getAll('url'), ...fields.getAll('profileURL')].filter(Boolean),
     files: fields.getAll('file').map((name, at) => ({ name, size: Number(fields.getAll('size')[at]) })),
+    modifiedMs: numbersIn(field('modified')),
     title: field('title'),
     settings: {
       resumeAt: isInteger(resumeAt) ? resumeAt : undefined,
@@ -100,7 +103,7 @@ export function parseLink(fragment: string): Link {
       heap: index('heap'),
       base: index('base'),
       type: field('type'),
-      heapsInFileOrder: isFirstVersionWith('heap', 'base'),
+      heapsInFileOrder: (version === 1 && (index('heap') ?? index('base')) !== undefined) || undefined,
       object: field('object'),
       retainer: field('retainer'),
       compared: isIndex(before) && isIndex(after) && before !== after ? { before, after } : undefined,
@@ -114,7 +117,7 @@ export function parseLink(fragment: string): Link {
 const rangeText = (range?: Range) => range && `${Math.floor(range.fromNs)},${Math.ceil(range.toNs)}`;
 
 /** With its `#`. */
-export function formatLink({ urls = [], files = [], title, settings = {}, place = {} }: Partial<Link>): string {
+export function formatLink({ urls = [], files = [], modifiedMs = [], title, settings = {}, place = {} }: Partial<Link>): string {
   const { slice, search, compared } = place;
   const fields = [
     ['v', place.heapsInFileOrder ? 1 : LINK_VERSION],
@@ -123,6 +126,7 @@ export function formatLink({ urls = [], files = [], title, settings = {}, place 
       ['file', name],
       ['size', size],
     ]),
+    ['modified', modifiedMs.length > 1 ? modifiedMs.join() : undefined],
     ['title', title],
     ['resume', settings.resumeAt],
 ['align', settings.align ?? (place.heapsInFileOrder ? 'auto' : undefined)],

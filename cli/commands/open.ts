@@ -26,7 +26,8 @@ export const open = command({
     const files = readableFiles(paths);
     const start = startingView(view);
     const served = await serveViewer({ site: SITE, files, port, secret: randomBytes(16).toString('hex') });
-    const url = served.url + (paths.length > 0 ? formatLink({ ...start, urls: served.fileUrls }) : '');
+    const modifiedMs = files.map((file) => file.modifiedMs);
+    const url = served.url + (paths.length > 0 ? formatLink({ ...start, urls: served.fileUrls, modifiedMs }) : '');
     if (json) printJson({ url });
     else printLines([url]);
     printNote('Serving on this machine only. Press Ctrl+C to stop.');

@@ -1,4 +1,4 @@
-import { openAsBlob, readFileSync, statSync } from 'node:fs';
+import { openAsBlob, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatLink } from '../../client/link.ts';
 import { PACK_WARNING, packReport } from '../../client/packing.ts';
@@ -19,8 +19,7 @@ export const pack = command({
   },
   async run(paths, { output = 'report.html', json, ...view }) {
     const start = startingView(view);
-    const packable = async ({ path, name }: { path: string; name: string }) => ({ name, bytes: await openAsBlob(path), modifiedMs: Math.floor(statSync(path).mtimeMs) });
-    const files = await Promise.all(readableFiles(paths).map(packable));
+    const files = await Promise.all(readableFiles(paths).map(async (file) => ({ ...file, bytes: await openAsBlob(file.path) })));
     assertNotAnInput(output, paths);
     const template = readFileSync(join(SITE, 'report.html'), 'utf8');
     async function* report() {

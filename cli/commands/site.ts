@@ -36,17 +36,18 @@ export function startingView(flags: Values<typeof VIEW_FLAGS>): Pick<Link, 'plac
 }
 
 /** With each folder's files in its place, under the names by which the page knows a dropped folder's. */
-export function readableFiles(given: string[]): { path: string; name: string }[] {
-  const files = given.flatMap((top) =>
-    filesAt(top).map((path) => ({ path, name: relative(dirname(resolve(top)), path).replaceAll(sep, '/') })),
+export function readableFiles(given: string[]): { path: string; name: string; modifiedMs: number }[] {
+  return given.flatMap((top) =>
+    filesAt(top).map((path) => {
+      try {
+        accessSync(path, constants.R_OK);
+        const stats = statSync(path);
+        if (!stats.isFile()) throw new Error('this is not a plain file');
+        const name = relative(dirname(resolve(top)), path).replaceAll(sep, '/');
+        return { path, name, modifiedMs: Math.floor(stats.mtimeMs) };
+      } catch (thrown) {
+        throw unreadable(`${path}: ${reasonOf(thrown)}`);
+      }
+    }),
   );
-  for (const { path } of files) {
-    try {
-      accessSync(path, constants.R_OK);
-      if (!statSync(path).isFile()) throw new Error('this is not a plain file');
-    } catch (thrown) {
-      throw unreadable(`${path}: ${reasonOf(thrown)}`);
-    }
-  }
-  return files;
 }

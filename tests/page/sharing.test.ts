@@ -33,7 +33,7 @@ async function openTab(context, url, state = 'ready') {
 /** The link that the page itself gives for its present view. */
 async function sharedLink(page) {
   await page.getByRole('button', { name: 'Share' }).click();
-  await expect(page.getByLabel('Link', { exact: true })).toHaveValue(/#v=1/);
+  await expect(page.getByLabel('Link', { exact: true })).toHaveValue(/#v=2/);
   const link = await page.getByLabel('Link', { exact: true }).inputValue();
   await page.keyboard.press('Escape');
   return link;

@@ -39,7 +39,8 @@ export async function fragmentOf(state: State): Promise<string> {
   if (state.inputs.length === 0) return '';
   const place = state.trace && state.phase === 'ready' ? await linkPlaceOf(state, state.trace) : {};
   const files = state.inputs === report?.files ? [] : filesIn(state.inputs);
-  return formatLink({ ...sourcesOf.get(state.inputs), files, settings: tellingSettings(state.settings, state), place });
+  const modifiedMs = state.inputs === report?.files ? [] : state.inputs.flatMap((input) => input.lastModified ?? []);
+  return formatLink({ ...sourcesOf.get(state.inputs), files, modifiedMs, settings: tellingSettings(state.settings, state), place });
 }
 
 function write(state: State, asStep: boolean): void {
@@ -89,15 +90,15 @@ function silently<T>(change: () => T): T {
 const openAt = (inputs: Input[], link: Link) =>
   silently(() => open(inputs, { ...link.settings, place: (trace) => placeOf(link.place, trace) }));
 
-function downloads({ urls, title }: Pick<Link, 'urls' | 'title'>): Input[] {
-  const inputs = urls.map((address) => {
+function downloads({ urls, title, modifiedMs }: Pick<Link, 'urls' | 'title' | 'modifiedMs'>): Input[] {
+  const inputs = urls.map((address, index) => {
     const url = URL.canParse(address, location.href) ? new URL(address, location.href) : undefined;
     if (!url || !/^(https?|blob|data):$/.test(url.protocol)) {
       throw unreadable(`The link names "${address}", which is not a web address. Drop the file here instead`);
     }
     const last = url.host ? url.pathname.slice(url.pathname.lastIndexOf('/') + 1) : 'download';
     const name = new URLSearchParams(`name=${last.replace(/[+&]/g, encodeURIComponent)}`).get('name');
-    return { name: (urls.length === 1 && title) || name || url.host, url: url.href };
+    return { name: (urls.length === 1 && title) || name || url.host, url: url.href, lastModified: modifiedMs[index] };
   });
   sourcesOf.set(inputs, { urls, title });
   return inputs;
@@ -112,6 +113,9 @@ function matching(link: Link, files: File[], loosely: boolean): File[] | undefin
   });
   return new Set(found).size === files.length && found.length === link.files.length ? found : undefined;
 }
+
+const datedAsIn = ({ modifiedMs }: Link, files: File[]) =>
+  files.map((file, index) => new File([file], file.name, { lastModified: modifiedMs[index] ?? file.lastModified }));
 
 function isOpen(link: Link, state: State): boolean {
   const { inputs, settings, trace } = state;
@@ -133,7 +137,7 @@ async function visit(): Promise<void> {
       const place = await placeOf(link.place, trace).catch(() => undefined);
       if (place && thisVisit === visits && snapshot().trace === trace) silently(() => update(place));
     } else if (link.urls.length > 0 && !report) await openAt(downloads(link), link);
-    else if (known) await openAt(known, link);
+    else if (known) await openAt(datedAsIn(link, known), link);
     else if (report && link.files.length === 0) await openAt(report.files, link);
     else {
       awaited.value = link.files.length > 0 ? link : undefined;
@@ -155,12 +159,12 @@ export function followLinks(packed?: Report): void {
   visit();
 }
 
-export const openUrls = (urls: string[]) => open(downloads({ urls }));
+export const openUrls = (urls: string[]) => open(downloads({ urls, modifiedMs: [] }));
 
 export function openLocal(files: File[]): Promise<Trace | TiderootError> {
   recentFiles = [files, ...recentFiles.slice(0, 2)];
   const link = awaited.value;
   const linked = link && matching(link, files, true);
   awaited.value = undefined;
-  return linked ? openAt(linked, link) : open(files);
+  return linked ? openAt(datedAsIn(link, linked), link) : open(files);
 }

@@ -15,7 +15,7 @@ async function saveReport(fragment: string, onProgress: (bytes: number) => void)
   const files = inputs.map(async (input) => ({
     name: input.name,
     bytes: 'url' in input ? await fetchBlob(input.url) : input,
-    modifiedMs: 'url' in input ? undefined : input.lastModified,
+    modifiedMs: input.lastModified,
   }));
   const { place, settings } = parseLink(fragment);
   const template = await (await fetchBlob('report.html')).text();

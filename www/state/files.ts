@@ -13,7 +13,7 @@ export function fileTitles(summary: Summary): string[] {
     summary.files.map((file, _, files) => {
       const namesakes = files.filter(({ name }) => name === file.name);
       if (namesakes.length === 1) return file.name;
-      const began = momentText(file, file.startNs ?? 0, 'wall')?.replace(/\.[\d\u202f]+/, '');
+      const began = momentText(file, file.startNs ?? 0, 'wall')?.replace(/\.\d+/, '');
       return `${file.name} #${namesakes.indexOf(file) + 1}${began ? ` (${began})` : ''}`;
     });
   titlesBySummary.set(summary, titles);
@@ -28,13 +28,14 @@ export function comparedFiles({ compared, summary }: State): { before: number; a
 
 /** The file whose clock the ruler shows: the first that has the chosen one. */
 export function rulerFile({ clock, summary }: State): number | undefined {
-  const hasClock = (index: number) => clock && summary?.files[index] && momentText(summary.files[index], 0, clock);
+  const hasClock = (index: number) => clock && momentText(summary?.files[index], 0, clock);
   return summary?.timeline?.files.find(hasClock);
 }
 
 /** A moment on the chosen clock. For a file that lacks it, and by default, the time from the trace's start. */
 export function formatMoment(ns: number, file = rulerFile(state)): string {
   const { clock, summary } = state;
-  const row = summary?.files[file ?? -1];
-  return (clock && row && momentText(row, Math.round(ns), clock)) || formatTime(ns);
+  const text = clock && momentText(summary?.files[file ?? -1], ns, clock);
+  if (!text) return formatTime(ns);
+  return clock === 'wall' ? text : `${text} s`;
 }

@@ -1,4 +1,4 @@
-export type Input = File | { name: string; url: string };
+export type Input = File | { name: string; url: string; lastModified?: number };
 
 interface Named {
   name: string;

@@ -42,8 +42,7 @@ async function outcomeOf<T>(work: () => Promise<T>): Promise<Outcome<T>> {
 
 function sourceOf(input: Input): Source {
   const source: Source = 'url' in input ? new Download(input.name, input.url) : new FileSource(input);
-  const modifiedMs = 'url' in input ? undefined : input.lastModified;
-  return Object.assign(source, { modifiedMs, inFolder: isInFolder(input) || undefined });
+  return Object.assign(source, { modifiedMs: input.lastModified, inFolder: isInFolder(input) || undefined });
 }
 
 const api = {
