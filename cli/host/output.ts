@@ -22,7 +22,7 @@ const [STANDARD_INPUT, STANDARD_OUTPUT] = [0, 1];
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const COPY_BYTES = 1 << 20;
 
-type Pieces = AsyncIterable<string>;
+export type Pieces = AsyncIterable<string | Uint8Array>;
 
 export interface Written {
   bytes: number;
@@ -140,3 +140,5 @@ async function overwrite(chunks: AsyncIterable<Buffer>, output: string): Promise
   closeSync(descriptor);
   staged.close();
 }
+
+export const writeWhole = async (output: string, pieces: Pieces) => (await writeOutput(output, pieces)).bytes;

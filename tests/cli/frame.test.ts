@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { mkdtempSync } from 'node:fs';
 import { test } from 'node:test';
 import { file, json, PROGRAM, scratch, tideroot } from './support.ts';
 
@@ -24,7 +25,7 @@ test('wrong usage and unreadable input exit with 2 and a typed error', () => {
     [['stats', game, '--colour'], 'usage', /--colour.*stats --help/],
     [['statz', game], 'usage', /neither a command nor a file/],
     [['stats', `${scratch}/missing.json`], 'unreadable', /missing.json: no such file/],
-    [['stats', scratch], 'unreadable', /folder/],
+    [['stats', mkdtempSync(`${scratch}/empty-`)], 'unreadable', /folder holds no files/],
     [['stats', file('empty', '')], 'empty', /empty/],
     [['stats', file('notes.txt', 'a shopping list')], 'unknown-format', /notes.txt/],
   ];

@@ -18,7 +18,7 @@ const FORMATS = [
   ['Android', 'Perfetto, HPROF, mapping.txt, logcat', 'adb shell am dumpheap PACKAGE /data/local/tmp/app.hprof'],
   ['JVM', 'HPROF, JFR', 'jcmd PID GC.heap_dump app.hprof'],
   ['.NET', '.nettrace, .gcdump', 'dotnet-gcdump collect -p PID'],
-  ['Mono', '.mlpd', 'mono --profile=log:calls,heapshot app.exe'],
+  ['Mono', '.mlpd', 'unshare -rn mono --profile=log:calls,heapshot app.exe'],
   ['Unreal', '.utrace', 'Game -trace=default,counters -tracefile=game.utrace'],
   ['Builds, PyTorch', 'Trace JSON', 'clang -ftime-trace, bazel --profile, tsc --generateTrace'],
 ];
