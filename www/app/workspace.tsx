@@ -4,7 +4,7 @@ import type { Summary } from '../../pkg/tideroot.js';
 import { HEAP_TABS } from '../panels/heap/index.tsx';
 import { TIME_TABS } from '../panels/time/index.ts';
 import { navigate, state, update } from '../state/state.ts';
-import type { Tab } from '../state/tabs.ts';
+import { activeTab, type Tab } from '../state/tabs.ts';
 import { Timeline } from '../timeline/timeline.tsx';
 import { IconButton } from '../ui/icon.tsx';
 import { usePageKeys } from '../ui/keys.ts';
@@ -36,7 +36,7 @@ const TAB_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boolean; onFold?: () => void }) {
   const tabs = [...TIME_TABS, ...HEAP_TABS].filter((tab) => tab.isShown(summary, state));
-  const active = tabs.find((tab) => tab.id === state.tab) ?? tabs.find((tab) => tab.section === 'heap') ?? tabs[0];
+  const active = activeTab(tabs, summary, state.tab);
   if (!active) return <p class="notice">This recording holds nothing that can be shown. The warnings may say why.</p>;
 
   const choose = (tab: Tab) => {

@@ -177,5 +177,3 @@ export const requestsOf = (stage: Stage): TimelineRequests => ({
     stage.update();
   },
 });
-
-export { selectHeap } from './heap-actions.ts';
