@@ -94,9 +94,11 @@ test('a folder opens with its recordings, dropped or chosen', async ({ page, con
   const expectRanks = async () => {
     await untilState(page, 'ready');
     await expect(page).toHaveTitle('ranks/ – Tideroot');
-    const { files, warnings } = await query(page, 'summary');
+    const { files } = await query(page, 'summary');
     expect(files.map(({ name }) => name)).toEqual(['ranks/more/rank1.json', 'ranks/rank2.json', 'ranks/rank10.json']);
-    expect(JSON.stringify(warnings)).toContain('README');
+    await button(page, 'About this recording').click();
+    await expect(page.getByRole('dialog')).toContainText('No recording was found in ranks/README');
+    await button(page, 'Close').click();
   };
   const session = await context.newCDPSession(page);
   for (const type of ['dragEnter', 'dragOver', 'drop']) {

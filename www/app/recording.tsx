@@ -27,6 +27,12 @@ export function RecordingDialog({ summary, onClose }: { summary: Summary; onClos
           <Facts facts={[['Format', file.format], ...file.facts]} />
         </section>
       ))}
+      {summary.passedOver.length > 0 && (
+<section>
+<h3>Passed over</h3>
+<p>No recording was found in {summary.passedOver.join(', ')}.</p>
+</section>
+)}
     </Dialog>
   );
 }

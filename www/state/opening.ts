@@ -1,7 +1,9 @@
 // Opening recordings, from the drop to the first complete picture.
 import { isCancelled, type LoadProgress, TiderootError } from '../../client/commands.ts';
+import { plural } from '../../client/format.ts';
 import type { LoadSettings } from '../../pkg/tideroot.js';
 import { forgetFirstPaint, nextFrame } from '../ui/paint.ts';
+import { toast } from '../ui/toast.tsx';
 import { type Input, Trace } from '../worker/trace.ts';
 import { memoryBudget } from './settings.ts';
 import { NOTHING_OPEN, type Place, type State, snapshot, update } from './state.ts';
@@ -60,6 +62,8 @@ export async function open(inputs: Input[], { place, ...given }: OpenOptions = {
     // The user may have moved while the file loaded.
     const view = start?.view ?? snapshot().view;
     update({ ...start, view, phase: 'ready', progress: null, summary, hasTimeline: summary.timeline !== null });
+    const [passed, ...more] = summary.passedOver;
+    if (passed) toast(`No recording was found in ${passed}${more.length > 0 ? ` or in ${plural(more.length, 'other file')}` : ''}`);
     await nextFrame();
     if (summary.timeline) await Promise.race([timelinePainted(), trace.closed]);
     else await panelsPainted(trace);
