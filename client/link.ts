@@ -96,9 +96,7 @@ export function parseLink(fragment: string): Link {
       view: rangeIn(field('range')),
       area: area && { ...area, tracks: field('tracks') ? numbersIn(field('tracks')).filter(isIndex) : null },
       slice: isIndex(track) && isIndex(row) && startNs !== undefined ? { track, row, startNs } : undefined,
-      search: text
-        ? { text, regex: field('regex') === '1', field: choice('in', SEARCH_FIELDS) }
-        : undefined,
+      search: text ? { text, regex: field('regex') === '1', field: choice('in', SEARCH_FIELDS) } : undefined,
       tab: field('tab') ?? SPEEDSCOPE_TABS.get(field('view') ?? ''),
       heap: index('heap'),
       base: index('base'),
@@ -117,7 +115,14 @@ export function parseLink(fragment: string): Link {
 const rangeText = (range?: Range) => range && `${Math.floor(range.fromNs)},${Math.ceil(range.toNs)}`;
 
 /** With its `#`. */
-export function formatLink({ urls = [], files = [], modifiedMs = [], title, settings = {}, place = {} }: Partial<Link>): string {
+export function formatLink({
+  urls = [],
+  files = [],
+  modifiedMs = [],
+  title,
+  settings = {},
+  place = {},
+}: Partial<Link>): string {
   const { slice, search, compared } = place;
   const fields = [
     ['v', place.heapsInFileOrder ? 1 : LINK_VERSION],
@@ -129,9 +134,9 @@ export function formatLink({ urls = [], files = [], modifiedMs = [], title, sett
     ['modified', modifiedMs.length > 1 ? modifiedMs.join() : undefined],
     ['title', title],
     ['resume', settings.resumeAt],
-['align', settings.align ?? (place.heapsInFileOrder ? 'auto' : undefined)],
-['unit', settings.timeUnit],
-['times', place.clock],
+    ['align', settings.align ?? (place.heapsInFileOrder ? 'auto' : undefined)],
+    ['unit', settings.timeUnit],
+    ['times', place.clock],
     ['range', rangeText(place.view)],
     ['area', rangeText(place.area)],
     ['tracks', place.area?.tracks?.join()],

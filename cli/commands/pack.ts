@@ -19,7 +19,9 @@ export const pack = command({
   },
   async run(paths, { output = 'report.html', json, ...view }) {
     const start = startingView(view);
-    const files = await Promise.all(readableFiles(paths).map(async (file) => ({ ...file, bytes: await openAsBlob(file.path) })));
+    const files = await Promise.all(
+      readableFiles(paths).map(async (file) => ({ ...file, bytes: await openAsBlob(file.path) })),
+    );
     assertNotAnInput(output, paths);
     const template = readFileSync(join(SITE, 'report.html'), 'utf8');
     async function* report() {

@@ -32,7 +32,9 @@ export function startingView(flags: Values<typeof VIEW_FLAGS>): Pick<Link, 'plac
   if (search) place.search = { text: search, regex: false };
   if ((named.heap ?? named.base) !== undefined) place.heapsInFileOrder = false;
   return {
- place: { ...place, ...named }, settings: { ...settings, timeUnit: timeUnit ?? settings.timeUnit, align: align ?? settings.align } };
+    place: { ...place, ...named },
+    settings: { ...settings, timeUnit: timeUnit ?? settings.timeUnit, align: align ?? settings.align },
+  };
 }
 
 /** With each folder's files in its place, under the names by which the page knows a dropped folder's. */

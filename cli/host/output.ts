@@ -29,7 +29,8 @@ export interface Written {
   to: 'file' | 'stream' | 'standard output';
 }
 
-export const isReaderGone = (thrown: unknown) => /^(EPIPE|ECONNRESET)$/.test(`${(thrown as NodeJS.ErrnoException).code}`);
+export const isReaderGone = (thrown: unknown) =>
+  /^(EPIPE|ECONNRESET)$/.test(`${(thrown as NodeJS.ErrnoException).code}`);
 
 /** `-` is the `standard` stream. What is wrong with a path is said by whoever opens it. */
 function statOf(path: string, standard: number): BigIntStats | undefined {
@@ -45,7 +46,8 @@ const isSame = (one: BigIntStats, other?: BigIntStats) => one.dev === other?.dev
 /** Compares the files themselves, since one can have many paths. */
 export function assertNotAnInput(output: string, inputs: string[]): void {
   const target = statOf(output, STANDARD_OUTPUT);
-  const input = target?.isFile() && inputs.flatMap(filesAt).find((path) => isSame(target, statOf(path, STANDARD_INPUT)));
+  const input =
+    target?.isFile() && inputs.flatMap(filesAt).find((path) => isSame(target, statOf(path, STANDARD_INPUT)));
   if (!input) return;
   const alias = input === output || input === '-' ? '' : ` (${input})`;
   throw usageError(`${output === '-' ? 'standard output' : output} is one of the inputs${alias}`);

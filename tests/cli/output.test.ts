@@ -10,7 +10,10 @@ import { file, json, PROGRAM, scratch, tideroot } from './support.ts';
 
 const slice = (name, ts = 0) => ({ ph: 'X', name, pid: 1, tid: 1, ts, dur: 10 });
 const game = file('game.json', [slice('Frame')]);
-const big = file('big.json', Array.from({ length: 150_000 }, (_, index) => slice('Frame', index * 20)));
+const big = file(
+  'big.json',
+  Array.from({ length: 150_000 }, (_, index) => slice('Frame', index * 20)),
+);
 const at = (name) => join(scratch, name);
 const text = (path) => fs.readFileSync(path, 'utf8');
 const exported = tideroot('export', game).stdout;

@@ -31,9 +31,10 @@ export const column = (page, table, place) => rows(page, table).locator(`td:nth-
 export const searchBox = (page) => page.getByRole('searchbox', { name: 'Search slices' });
 export const hitCount = (page) => page.locator('.search-box output');
 
-
 /** The lines of a table's saved CSV. */
 export async function savedCsv(page, table) {
   const [download] = await Promise.all([page.waitForEvent('download'), button(page, `Save ${table} as CSV`).click()]);
-  return readFileSync(await download.path(), 'utf8').trim().split('\r\n');
+  return readFileSync(await download.path(), 'utf8')
+    .trim()
+    .split('\r\n');
 }

@@ -122,7 +122,6 @@ test('a wrong regular expression is explained, and a right one finds', async ({ 
   await expect(hitCount(page)).toHaveText('200 hits');
 });
 
-
 const details = (page) => page.getByRole('tabpanel').getByRole('heading', { level: 3 });
 
 test('a row lists the slices that it counts, and all kinds can be summed', async ({ page }) => {
@@ -175,7 +174,13 @@ test("the histogram's labels keep apart in a narrow window", async ({ page }) =>
 });
 
 test('a flame graph of thousands of small names shows their time, and opens up', async ({ page }) => {
-  await drop(page, inline('many.json', Array.from({ length: 6000 }, (_, n) => slice(`job ${n}`, n, 1))));
+  await drop(
+    page,
+    inline(
+      'many.json',
+      Array.from({ length: 6000 }, (_, n) => slice(`job ${n}`, n, 1)),
+    ),
+  );
   await tab(page, 'Flame graph').click();
   const [graph, box] = [page.getByRole('application'), page.getByLabel('Box', { exact: true })];
   await expect(box).toHaveText('All 6 s');
@@ -189,7 +194,13 @@ test('a flame graph of thousands of small names shows their time, and opens up',
 });
 
 test('stepping goes on from a late one of many hits with one start', async ({ page }) => {
-  await drop(page, inline('ties.json', Array.from({ length: 300 }, (_, tid) => slice('tie', 0, 5, { tid }))));
+  await drop(
+    page,
+    inline(
+      'ties.json',
+      Array.from({ length: 300 }, (_, tid) => slice('tie', 0, 5, { tid })),
+    ),
+  );
   const { trackId, row } = (await query(page, 'search', { text: 'tie', offset: 250, limit: 1 })).rows[0];
   await expect(page).toHaveURL(/ties\.json/);
   await page.evaluate((place) => {

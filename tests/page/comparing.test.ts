@@ -12,7 +12,10 @@ const durationMs = async (page) => (await query(page, 'summary')).timeline.durat
 
 test('the older run is Before, the change in self time leads, and a row leads on', async ({ page }) => {
   const markup = '<img src=x onerror=alert(1)>';
-  await drop(page, [inline('new.json', later([...game(12), slice(markup, 50, 1)], HOUR_MS)), inline('old.json', game())]);
+  await drop(page, [
+    inline('new.json', later([...game(12), slice(markup, 50, 1)], HOUR_MS)),
+    inline('old.json', game()),
+  ]);
   await tab(page, 'Compare').click();
   await expect(picked(page, 'Before')).toHaveText('old.json');
   const first = rows(page, 'Comparison').first();
@@ -35,8 +38,15 @@ test('the older run is Before, the change in self time leads, and a row leads on
 });
 
 test('files of one name are told apart, none is left out unsaid, and a track narrows the table', async ({ page }) => {
-  const run = (hours) => [thread(1, 'main'), thread(2, 'io'), ...later([slice('draw', 0, 5 + hours), slice('read', 0, 3, { tid: 2 })], hours * HOUR_MS)];
-  await drop(page, [0, 1, 2].map((hours) => inline('trace.json', run(hours))));
+  const run = (hours) => [
+    thread(1, 'main'),
+    thread(2, 'io'),
+    ...later([slice('draw', 0, 5 + hours), slice('read', 0, 3, { tid: 2 })], hours * HOUR_MS),
+  ];
+  await drop(
+    page,
+    [0, 1, 2].map((hours) => inline('trace.json', run(hours))),
+  );
   await tab(page, 'Compare').click();
   await expect(picked(page, 'Before')).toHaveText('trace.json #1');
   await expect(picked(page, 'After')).toHaveText('trace.json #3');

@@ -181,11 +181,14 @@ test('a core that cannot be downloaded is named as the cause, also for a dropped
 
 test('a second pasted text replaces the first, but never a file', async ({ page }) => {
   const paste = (name) =>
-    page.evaluate((text) => {
-      const clipboardData = new DataTransfer();
-      clipboardData.setData('text/plain', text);
-      document.body.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
-    }, JSON.stringify([slice(name, 0, 5)]));
+    page.evaluate(
+      (text) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData('text/plain', text);
+        document.body.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+      },
+      JSON.stringify([slice(name, 0, 5)]),
+    );
   for (const name of ['first', 'second']) {
     await paste(name);
     await expect(page.getByRole('gridcell', { name })).toBeVisible();

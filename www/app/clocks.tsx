@@ -72,7 +72,12 @@ export function ClocksDialog({ summary, onClose }: { summary: Summary; onClose()
         {ruler && `The ruler follows ${ruler}, and each slice its own file.`}
       </p>
       <h3>Unit of the times in trace JSON</h3>
-      <Choice label="Time unit" options={UNITS} value={settings.timeUnit} onChange={(timeUnit) => reopen({ timeUnit })} />
+      <Choice
+        label="Time unit"
+        options={UNITS}
+        value={settings.timeUnit}
+        onChange={(timeUnit) => reopen({ timeUnit })}
+      />
       <p class="muted">
         The format prescribes microseconds, but some programs write another unit. Choosing one reads the files again.
       </p>

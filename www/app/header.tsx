@@ -36,8 +36,10 @@ export function Header() {
         <>
           <h1 title={title}>{title}</h1>
           {summary && <IconButton icon="info" label="About this recording" onClick={() => setDialog('recording')} />}
-{summary?.timeline && <IconButton icon="clock" label="Clock and time unit" onClick={() => setDialog('clocks')} />}
-{summary && <AlignmentSwitch summary={summary} />}
+          {summary?.timeline && (
+            <IconButton icon="clock" label="Clock and time unit" onClick={() => setDialog('clocks')} />
+          )}
+          {summary && <AlignmentSwitch summary={summary} />}
         </>
       )}
       <div class="header-middle">{summary && (summary.timeline ? <SearchBox /> : <ObjectSearchBox />)}</div>

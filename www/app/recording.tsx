@@ -28,11 +28,11 @@ export function RecordingDialog({ summary, onClose }: { summary: Summary; onClos
         </section>
       ))}
       {summary.passedOver.length > 0 && (
-<section>
-<h3>Passed over</h3>
-<p>No recording was found in {summary.passedOver.join(', ')}.</p>
-</section>
-)}
+        <section>
+          <h3>Passed over</h3>
+          <p>No recording was found in {summary.passedOver.join(', ')}.</p>
+        </section>
+      )}
     </Dialog>
   );
 }

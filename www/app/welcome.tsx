@@ -62,8 +62,13 @@ export function Welcome() {
             ))}
           </tbody>
         </table>
-        <p class="muted">Any of them may be in gzip, zstd, zip or tar, or in a folder, which you can drop or{' '}
-<button type="button" class="link" onClick={() => chooseFolder(receiveFolder)}>choose</button>. A log can also be pasted here.</p>
+        <p class="muted">
+          Any of them may be in gzip, zstd, zip or tar, or in a folder, which you can drop or{' '}
+          <button type="button" class="link" onClick={() => chooseFolder(receiveFolder)}>
+            choose
+          </button>
+          . A log can also be pasted here.
+        </p>
       </div>
     </div>
   );

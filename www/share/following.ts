@@ -40,7 +40,13 @@ export async function fragmentOf(state: State): Promise<string> {
   const place = state.trace && state.phase === 'ready' ? await linkPlaceOf(state, state.trace) : {};
   const files = state.inputs === report?.files ? [] : filesIn(state.inputs);
   const modifiedMs = state.inputs === report?.files ? [] : state.inputs.flatMap((input) => input.lastModified ?? []);
-  return formatLink({ ...sourcesOf.get(state.inputs), files, modifiedMs, settings: tellingSettings(state.settings, state), place });
+  return formatLink({
+    ...sourcesOf.get(state.inputs),
+    files,
+    modifiedMs,
+    settings: tellingSettings(state.settings, state),
+    place,
+  });
 }
 
 function write(state: State, asStep: boolean): void {

@@ -27,7 +27,12 @@ export async function readReport(): Promise<Report | undefined> {
   const packed: { name: string; lastModified: number; parts: Blob[] }[] = [];
   for (const script of document.querySelectorAll<HTMLElement>('script[data-name], script[data-part]')) {
     if (script.dataset.name === undefined) packed.at(-1)?.parts.push(await decode(script));
-    else packed.push({ name: decodeURIComponent(script.dataset.name), lastModified: Number(script.dataset.modified), parts: [] });
+    else
+      packed.push({
+        name: decodeURIComponent(script.dataset.name),
+        lastModified: Number(script.dataset.modified),
+        parts: [],
+      });
     script.remove();
   }
   const files = packed.map(({ name, lastModified, parts }) => new File(parts, name, { lastModified }));

@@ -63,7 +63,10 @@ export async function open(inputs: Input[], { place, ...given }: OpenOptions = {
     const view = start?.view ?? snapshot().view;
     update({ ...start, view, phase: 'ready', progress: null, summary, hasTimeline: summary.timeline !== null });
     const [passed, ...more] = summary.passedOver;
-    if (passed) toast(`No recording was found in ${passed}${more.length > 0 ? ` or in ${plural(more.length, 'other file')}` : ''}`);
+    if (passed)
+      toast(
+        `No recording was found in ${passed}${more.length > 0 ? ` or in ${plural(more.length, 'other file')}` : ''}`,
+      );
     await nextFrame();
     if (summary.timeline) await Promise.race([timelinePainted(), trace.closed]);
     else await panelsPainted(trace);

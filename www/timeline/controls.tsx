@@ -64,12 +64,7 @@ export function Controls({ stage }: { stage: Stage }) {
           onKeyDown={leaveFilter}
         />
         {sources.hiddenFrameSource && <IconButton icon="bars" label="Show frames" onClick={showFrames} />}
-        <IconButton
-          icon="collapse"
-          label="Collapse all groups"
-          isOn={collapsing.all}
-          onClick={collapseAll}
-        />
+        <IconButton icon="collapse" label="Collapse all groups" isOn={collapsing.all} onClick={collapseAll} />
       </div>
       {strips.allocations.height > 0 && (
         <div

@@ -47,7 +47,8 @@ function tracksBetween({ panes, sources: { tracks }, arrangement }: Stage, top: 
       const entry = pane.entries[slot] ?? 0;
       if (entry >= 0) ids.push(tracks.id(entry));
       else if ((pane.entries[slot + 1] ?? -1) < 0)
-        for (const track of arrangement.tracksIn(tracks, ~entry)) if (tracks.list.matches[track]) ids.push(tracks.id(track));
+        for (const track of arrangement.tracksIn(tracks, ~entry))
+          if (tracks.list.matches[track]) ids.push(tracks.id(track));
     }
   }
   return ids;

@@ -46,7 +46,12 @@ function describe({ sources: { tracks, frames, selected } }: Stage, hit: Hit): T
       const { type, timeNs, count, track } = hit.allocation;
       const index = tracks?.indexOf(track ?? -1) ?? -1;
       const thread = index < 0 ? '' : ` on ${tracks?.name(index)}`;
-      return ['', type, `made at ${formatMoment(timeNs, index < 0 ? undefined : tracks?.fileOf(index))}${thread}`, count > 1 && `and ${formatCount(count - 1)} more`];
+      return [
+        '',
+        type,
+        `made at ${formatMoment(timeNs, index < 0 ? undefined : tracks?.fileOf(index))}${thread}`,
+        count > 1 && `and ${formatCount(count - 1)} more`,
+      ];
     }
     case 'header':
       return undefined;

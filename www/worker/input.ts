@@ -14,4 +14,3 @@ export function titleOf(inputs: Named[]): string {
   const names = inputs.map((input) => (isInFolder(input) ? input.name.replace(/\/.*/s, '/') : input.name));
   return names.filter((name, index) => !name.endsWith('/') || name !== names[index - 1]).join(', ');
 }
-

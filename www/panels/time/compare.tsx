@@ -41,7 +41,12 @@ const COLUMNS: Column<TimeDiffRow>[] = [
     hint: 'Without children: where the change itself lies',
     render: (row) => <span class={toneOf(row.selfNsDelta)}>{signedDuration(row.selfNsDelta)}</span>,
   }),
-  percentColumn('Change', 'selfChange', { sort: 'selfChange', width: 84, hint: 'Of its self time', render: changeText }),
+  percentColumn('Change', 'selfChange', {
+    sort: 'selfChange',
+    width: 84,
+    hint: 'Of its self time',
+    render: changeText,
+  }),
   durationColumn('Δ total', 'totalNsDelta', { format: signedDuration, width: 78, hint: 'With children' }),
   countColumn('Δ count', 'countDelta', { format: signed(formatCount), width: 74 }),
   durationColumn('Total before', 'baseTotalNs', { isCsvOnly }),

@@ -78,7 +78,9 @@ export function paintFlame(canvas: HTMLCanvasElement, picture: Picture): void {
     const isDimmed = isSearched && !box.found;
     const isFaint = isDimmed || index < flame.focused;
     const colors =
-      box.depth === 0 || box.merged > 0 ? { fill: style.getPropertyValue('--line'), text: style.color } : colorOfName(box.name);
+      box.depth === 0 || box.merged > 0
+        ? { fill: style.getPropertyValue('--line'), text: style.color }
+        : colorOfName(box.name);
     context.globalAlpha = isDimmed ? DIMMED_ALPHA : isFaint ? ANCESTOR_ALPHA : 1;
     context.fillStyle = colors.fill;
     context.fillRect(left, top, length > 3 ? length - 1 : length, ROW_HEIGHT - 1);

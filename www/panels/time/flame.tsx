@@ -60,9 +60,11 @@ export function FlamePanel() {
         {flame?.truncated && <span class="muted">Too many paths: the smallest names are merged</span>}
         {focused && focused.depth > 0 && (
           <>
-            {focused.merged === 0 && (<button type="button" title={`The slices named ${focused.name}`} onClick={() => showSlices(focused.name)}>
-              List slices
-            </button>)}
+            {focused.merged === 0 && (
+              <button type="button" title={`The slices named ${focused.name}`} onClick={() => showSlices(focused.name)}>
+                List slices
+              </button>
+            )}
             <button type="button" onClick={() => choose({ focus: [] })}>
               Zoom out
             </button>

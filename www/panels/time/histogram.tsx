@@ -82,7 +82,11 @@ export function DurationChart({ options, onBounds }: Props) {
           </fieldset>
           <div class="bars-axis muted" aria-hidden="true">
             {[...new Set(axis)].map((index) => (
-              <span key={index} class={index === axis[0] || index === axis[2] ? undefined : 'minor'} style={{ left: `${(100 * index) / buckets.length}%` }}>
+              <span
+                key={index}
+                class={index === axis[0] || index === axis[2] ? undefined : 'minor'}
+                style={{ left: `${(100 * index) / buckets.length}%` }}
+              >
                 {formatDuration(buckets[index]?.minNs ?? 0)}
               </span>
             ))}

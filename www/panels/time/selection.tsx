@@ -208,10 +208,10 @@ export function SelectionPanel() {
           </Part>
         )}
         {slice.name.length > LONG_NAME && (
-<Part title="Name">
-<p class="full-name">{slice.name}</p>
-</Part>
-)}
+          <Part title="Name">
+            <p class="full-name">{slice.name}</p>
+          </Part>
+        )}
       </div>
     </div>
   );

@@ -34,7 +34,11 @@ export const SLICE_COLUMNS = {
   self: durationColumn<SliceRow>('Self', 'selfNs', { ...unsorted, width: 74 }),
 };
 
-const MOMENT_COLUMN: Column<SliceRow> = { title: 'Time', value: (row) => formatMoment(row.startNs, row.file), isCsvOnly: true };
+const MOMENT_COLUMN: Column<SliceRow> = {
+  title: 'Time',
+  value: (row) => formatMoment(row.startNs, row.file),
+  isCsvOnly: true,
+};
 
 const refOf = ({ trackId, lane, ordinal }: SliceRow): SliceRef => ({ track: trackId, lane, ordinal });
 

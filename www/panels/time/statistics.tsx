@@ -20,7 +20,10 @@ function columns(isSampled: boolean): Column<StatsRow>[] {
     countColumn(isSampled ? 'Runs' : 'Count', 'count', { hint: countHint }),
     durationColumn('Total', 'totalNs', { width: 74, hint: 'With children. Recursion counts once' }),
     durationColumn('Self', 'selfNs', { width: 74, hint: 'Without children' }),
-    percentColumn('Self %', 'selfShare', { share: (row) => row.selfShare, hint: 'Its part of all the time that slices cover' }),
+    percentColumn('Self %', 'selfShare', {
+      share: (row) => row.selfShare,
+      hint: 'Its part of all the time that slices cover',
+    }),
     durationColumn('Mean', 'meanNs', { width: 74 }),
     durationColumn('Max', 'maxNs', { width: 74 }),
     durationColumn('Sum', 'sumNs', { isCsvOnly: true }),
@@ -52,9 +55,7 @@ export function StatisticsPanel() {
         {isSampled && <span class="muted clipped">Estimated from samples</span>}
         <SaveRange area={area} />
       </Table>
-      {name === undefined ? null : (
-        <NameDetails sliceFilter={sliceFilter} name={name} />
-      )}
+      {name === undefined ? null : <NameDetails sliceFilter={sliceFilter} name={name} />}
     </Split>
   );
 }

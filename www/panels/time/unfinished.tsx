@@ -15,7 +15,10 @@ export const nameColumn = <Row extends { name: string }>(title: string, count: (
     ) : (
       <span class="marked-name">
         <span class="clipped">{row.name}</span>
-        <span class="unfinished" title={`${plural(count(row), 'slice')} had not ended, and counted to the end of the file`}>
+        <span
+          class="unfinished"
+          title={`${plural(count(row), 'slice')} had not ended, and counted to the end of the file`}
+        >
           {formatCount(count(row))} unfinished
         </span>
       </span>

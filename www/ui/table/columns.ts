@@ -41,7 +41,11 @@ export const durationColumn = ofField<number | null>({ format: formatDuration, u
 export const bytesColumn = ofField<number | null>({ format: formatBytes, unit: 'bytes', width: 90 });
 
 /** A field that is a share, from 0 to 1. CSV has it as it is shown, in percent. */
-export const percentColumn = <Row>(title: string, field: Field<Row, number | null>, more?: Partial<Column<Row>>): Column<Row> => ({
+export const percentColumn = <Row>(
+  title: string,
+  field: Field<Row, number | null>,
+  more?: Partial<Column<Row>>,
+): Column<Row> => ({
   title,
   value: (row) => (row[field] === null ? null : percentOf(row[field] as number)),
   format: (percent) => formatPercent(percent / 100),

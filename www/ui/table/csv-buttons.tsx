@@ -24,7 +24,9 @@ export function CsvButtons<Row>({ label, columns, total = 0, fetch }: Props<Row>
 
   async function gather(most: number, deliver: (parts: string[], what: string) => unknown): Promise<void> {
     const count = Math.min(total, most);
-    const parts = [csvLine(columns.map(({ title, unit }) => (unit && !title.endsWith(unit) ? `${title} (${unit})` : title)))];
+    const parts = [
+      csvLine(columns.map(({ title, unit }) => (unit && !title.endsWith(unit) ? `${title} (${unit})` : title))),
+    ];
     setBusy(true);
     try {
       for (let offset = 0; offset < count; offset += BATCH_ROWS) {
