@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use tideroot::base::memory;
 use tideroot::base::steps::Progress;
 use tideroot::base::text::byte_size;
 use tideroot::import::{LoadOptions, Loader};
@@ -16,6 +17,7 @@ const RUNS: usize = 3;
 
 struct Run {
     trace: Trace,
+    held_bytes: u64,
     reading: Duration,
     total: Duration,
     longest_step: Duration,
@@ -34,8 +36,9 @@ fn main() {
 }
 
 fn load(bytes: Rc<Memory>) -> tideroot::error::Result<Run> {
+    let before = memory::held_bytes();
     let mut loader = Loader::new(LoadOptions::default());
-    loader.add(String::new(), bytes);
+    loader.add(String::new(), bytes.clone());
     let (start, mut reading, mut longest_step) = (Instant::now(), Duration::ZERO, Duration::ZERO);
     loop {
         let step_start = Instant::now();
@@ -46,16 +49,17 @@ fn load(bytes: Rc<Memory>) -> tideroot::error::Result<Run> {
         }
         if let Progress::Done(trace) = progress {
             let trace = Rc::into_inner(trace).expect("the loader has let go of it");
-            return Ok(Run { trace, reading, total: start.elapsed(), longest_step });
+            let held_bytes = (memory::held_bytes() - before).max(0) as u64;
+            return Ok(Run { trace, held_bytes, reading, total: start.elapsed(), longest_step });
         }
     }
 }
 
-fn report(path: &Path, file_bytes: u64, Run { mut trace, reading, total, longest_step }: Run) {
-    let held_bytes = trace.timeline.held_bytes() + trace.heaps.held_bytes();
+fn report(path: &Path, file_bytes: u64, Run { trace, held_bytes, reading, total, longest_step }: Run) {
     let counts = trace.timeline.counts();
     let objects: usize = trace.heaps.all().iter().map(|heap| heap.node_count()).sum();
-    let items = counts.thread_slices + counts.async_slices + counts.instants + trace.profile.cpu_samples() + objects as u64;
+    let items =
+        counts.thread_slices + counts.async_slices + counts.instants + trace.profile.cpu_samples() + objects as u64;
     let [reading_ms, total_ms, step_ms] = [reading, total, longest_step].map(|time| time.as_secs_f64() * 1e3);
     println!(
         "| {} | {} | {} | {reading_ms:.1} | {total_ms:.1} | {:.0} | {step_ms:.1} | {} | {:.1} |",
