@@ -20,7 +20,6 @@ pub use model::counter::{Counter, CounterBucket, CounterUnit};
 pub use model::flows::{Anchor, Flow, Flows};
 pub use model::labels::{Label, LabelId, Labels};
 pub use model::slice::{Slice, TimeRange};
-pub use model::stacks::{StackId, Stacks};
 pub use model::track::{SliceRef, TrackGroup, TrackGroupId, TrackId, TrackInfo, TrackKind};
 pub use pages::cells::{Cell, CellGrid};
 pub use pages::drawable::{Drawable, DrawnTrack};
@@ -46,7 +45,6 @@ pub struct Counts {
 pub struct Timeline {
     pub names: Names,
     pub labels: Labels,
-    pub stacks: Stacks,
     pub args: ArgsStore,
     pub flows: Flows,
     tracks: Vec<Track>,

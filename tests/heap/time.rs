@@ -5,6 +5,7 @@ use std::rc::Rc;
 use serde_json::json;
 use tideroot::base::steps::run;
 use tideroot::heap::*;
+use tideroot::profile::{Code, ProfileBuilder};
 use tideroot::timeline::{TimelineBuilder, TrackKind};
 use tideroot::trace::Trace;
 
@@ -17,8 +18,9 @@ fn recording() -> Rc<Trace> {
     timeline.begin_file(None);
     let group = timeline.add_group("app");
     let track = timeline.add_track(group, "loader", TrackKind::Thread);
-    let frames = ["main", "load"].map(|name| timeline.label(name, ""));
-    let stack = timeline.stacks.intern(frames);
+    let mut profile = ProfileBuilder::default();
+    let frames = ["main", "load"].map(|name| profile.frame(Code::named(name)));
+    let stack = profile.stack(frames);
 
     let mut sketch =
         Sketch::new(&format!("<static> --> List -array-> Item[] {} Item#dead", repeat(10, "Item[] -%-> Item#%")));
@@ -30,8 +32,9 @@ fn recording() -> Rc<Trace> {
     sketch.builder.info().time_ns = Some(5000);
     let span = RootSpan { start: 0x7000, size: 64, from_ns: 1050, until_ns: None, track: Some(track.0) };
     sketch.builder.root_mut(RootId(0)).span = Some(span);
+    let profile = run(async |pace| profile.finish(&mut timeline, &mut Default::default(), pace).await);
     let timeline = run(async |pace| timeline.finish(&[1000], &mut Default::default(), pace).await);
-    index(Trace { timeline, ..Trace::default() }, [sketch.builder], AMPLE_BYTES)
+    index(Trace { timeline, profile, ..Trace::default() }, [sketch.builder], AMPLE_BYTES)
 }
 
 #[test]

@@ -11,8 +11,8 @@ use super::runs::Span;
 use crate::base::limits::MAX_TIME_NS;
 use crate::base::names::{NameId, Names};
 use crate::timeline::{
-    ArgsId, ArgsStore, AsyncEvent, Binding, CounterUnit, FlowRole, Label, LabelId, Labels, Stacks, TimeRange,
-    TrackGroup, TrackGroupId, TrackId, TrackInfo, TrackKind,
+    ArgsId, ArgsStore, AsyncEvent, Binding, CounterUnit, FlowRole, Label, LabelId, Labels, TimeRange, TrackGroup,
+    TrackGroupId, TrackId, TrackInfo, TrackKind,
 };
 
 /// For each name: room for the tables of names to double once more, and later for its row of statistics.
@@ -53,7 +53,6 @@ pub(super) struct FileDraft {
 pub struct TimelineBuilder {
     pub names: Names,
     pub labels: Labels,
-    pub stacks: Stacks,
     pub(super) args: ArgsStore,
     pub(super) groups: Vec<TrackGroup>,
     pub(super) tracks: Vec<TrackInfo>,

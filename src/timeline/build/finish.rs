@@ -65,11 +65,10 @@ impl TimelineBuilder {
         warnings.set_file(None);
         let counts = Counts { flows: flows.len() as u64, ..count_events(&tracks) };
         let duration_ns = clocks.iter().map(|clock| clock.end_ns - clock.origin_ns).max().unwrap_or(0);
-        let (Self { names, labels, stacks, args, groups, layout, .. }, flows) = (self, Flows::new(flows));
+        let (Self { names, labels, args, groups, layout, .. }, flows) = (self, Flows::new(flows));
         Timeline {
             names,
             labels,
-            stacks,
             args,
             flows,
             tracks,

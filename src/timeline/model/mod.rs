@@ -5,5 +5,4 @@ pub(super) mod counter;
 pub(super) mod flows;
 pub(super) mod labels;
 pub(super) mod slice;
-pub(super) mod stacks;
 pub(super) mod track;
