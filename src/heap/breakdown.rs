@@ -9,7 +9,7 @@ use tsify::Tsify;
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::base::steps::{Pace, in_chunks};
-use crate::heap::{Heap, ObjectId, Tally, TypeId};
+use crate::heap::{Heap, ObjectId, Role, Tally, TypeId};
 
 /// A group with its name and totals, in tables that double.
 const BYTES_PER_TYPE: u64 = 256;
@@ -141,7 +141,7 @@ impl Breakdown {
             let group = &mut groups[*place as usize];
             group.tally.add(tally);
             group.types += u64::from(rows.insert((place, of.row)));
-            group.own |= of.habit.own && of.name == of.row;
+            group.own |= of.habit.own && of.habit.role != Role::Class;
         }
         if let Some(dominators) = heap.dominators() {
             let group_of = |object| type_of(object).map(|of| group_by_type[of] as usize);

@@ -47,6 +47,13 @@ fn a_map_entry_is_named_by_its_key() {
 }
 
 #[test]
+fn a_key_without_text_is_named_by_its_static_field() {
+    let heap = "<thread> --> Thread -locals-> Map -table-> Entry[] -9-> Entry -value-> Leak
+                <class> --> class:Main -TRAIL-> Object \n Entry ~key~> Object";
+    assert_eq!(vias(heap), ["", "locals[Main.TRAIL]"]);
+}
+
+#[test]
 fn a_closure_shows_the_variable_that_it_captured() {
     assert_eq!(
         vias("<global> --> App -onTick-> Lambda -context-> Scope -$page-> Leak"),

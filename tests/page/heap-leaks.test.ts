@@ -20,7 +20,7 @@ import { drop, expect, expectAccessible, fixture, query, test, untilState } from
 test('two JVM dumps show the planted leak without a click', async ({ page }) => {
   await drop(page, HPROF_PAIR);
   await expect(verdict(page)).toContainText(/^Grew .* third heap/);
-  await expect(selectedSuspect(page)).toContainText(/Leaks\.LIST holds 30 Leaks\$InList.*20 more.*\d+%$/);
+  await expect(selectedSuspect(page)).toContainText(/Leaks\.LIST holds 30 InList.*20 more.*\d+%$/);
   await expect(selectedSuspect(page).getByRole('img')).toHaveAccessibleName(/^Heap 0: 10 objects.*Heap 1: 30 objects/);
   await expect(chain(page)).toContainText(['static field', /Leaks\.LIST\[\d+\] → Leaks\$InList/]);
   await expect(historyBars(page)).toHaveText(['10', '30']);
@@ -36,7 +36,7 @@ test('two JVM dumps show the planted leak without a click', async ({ page }) => 
   await rows(page, 'Objects').nth(2).click();
   const id = await rows(page, 'Objects').nth(2).locator('td').first().innerText();
   await expect(objectTitle(page)).toContainText(`Leaks$InList ${id.trim()}`);
-  await expect(selectedSuspect(page)).toContainText('Leaks$InList');
+  await expect(selectedSuspect(page)).toContainText('InList');
 
   await openTab(page, 'Types');
   await expect(row(page, 'Growth by type', 'Leaks$InList').locator('td')).toContainText(['Leaks$InList', '30', '+20']);
@@ -46,6 +46,7 @@ test('two JVM dumps show the planted leak without a click', async ({ page }) => 
 test('two Node snapshots show each planted leak in one click, in the dark theme too', async ({ page }) => {
   await page.emulateMedia({ colorScheme: 'dark' });
   await drop(page, V8_PAIR);
+  await suspects(page).filter({ hasText: 'MapLeak' }).click();
   await expect(selectedSuspect(page)).toContainText(/App\.cache holds \d+ MapLeak.*10 more/);
   await expect(chain(page).last()).toContainText(/cache\["key\d"\] → MapLeak/);
   await suspects(page).filter({ hasText: 'ListenerLeak' }).click();
@@ -55,28 +56,28 @@ test('two Node snapshots show each planted leak in one click, in the dark theme 
 
 test('the picker compares any two heaps or none, and Back undoes it', async ({ page }) => {
   await drop(page, HPROF_PAIR);
-  const inList = suspects(page).filter({ hasText: 'Leaks$InList' });
+  const inList = suspects(page).filter({ hasText: 'Leaks.LIST holds' });
   await page.getByLabel('Compare with').selectOption('Nothing');
-  await expect(inList).toContainText(/Leaks\.LIST holds 30 Leaks\$InList/);
+  await expect(inList).toContainText(/Leaks\.LIST holds 30 InList/);
   await expect(verdict(page)).toContainText(/^Unknown/);
   await page.getByLabel('Heap', { exact: true }).selectOption('0');
-  await expect(inList).toContainText('holds 10 Leaks$InList');
+  await expect(inList).toContainText('holds 10 InList');
   await page.getByLabel('Compare with').selectOption('1');
   await expect(verdict(page)).toContainText(/^No leak/);
   await expect(page).toHaveURL(/heap=0&base=1/);
   await page.goBack();
-  await expect(inList).toContainText('holds 10 Leaks$InList');
+  await expect(inList).toContainText('holds 10 InList');
   await expectAccessible(page);
 });
 
 test('a row stays selected in an earlier heap, and the chart leads back', async ({ page }) => {
-  await drop(page, V8_PAIR);
-  await suspects(page).filter({ hasText: 'ListenerLeak' }).click();
+  await drop(page, HPROF_PAIR);
+  await suspects(page).filter({ hasText: 'OnClick' }).click();
   await historyBars(page).first().click();
   await expect(verdict(page)).toContainText(/^Unknown/);
-  await expect(selectedSuspect(page)).toContainText('ListenerLeak');
+  await expect(selectedSuspect(page)).toContainText('holds 2 OnClick');
   await historyBars(page).last().click();
-  await expect(selectedSuspect(page)).toContainText(/ListenerLeak.*3 more/);
+  await expect(selectedSuspect(page)).toContainText(/holds 5 OnClick.*3 more/);
 });
 
 test('trivial rows are folded away until they are asked for', async ({ page }) => {
@@ -92,8 +93,8 @@ test('trivial rows are folded away until they are asked for', async ({ page }) =
 
 test('a link restores the suspect and its object, and arrow keys leave no trail', async ({ page, context }) => {
   await drop(page, V8_PAIR);
-  await suspects(page).filter({ hasText: 'ClosureLeak' }).click();
-  await expect(page).toHaveURL(/type=ClosureLeak&object=@\d+/);
+  await suspects(page).filter({ hasText: 'MapLeak' }).click();
+  await expect(page).toHaveURL(/type=MapLeak&object=@\d+/);
   const steps = await page.evaluate(() => history.length);
   await page.keyboard.press('ArrowDown');
   await expect(page).toHaveURL(/type=ListenerLeak/);
@@ -158,7 +159,7 @@ test('each step down at the memory limit is said, and leaves no dead tab', async
   };
 
   await openWithout('Dominators');
-  await expect(suspects(page).filter({ hasText: 'Leaks.StaticLeak' }).first()).toBeVisible();
+  await expect(suspects(page).filter({ hasText: 'StaticLeak' }).first()).toBeVisible();
   await openTab(page, 'Types');
   await expect(page.getByRole('note')).toContainText([/retained sizes are missing/i]);
   await expect(chain(page).first()).toContainText('root');

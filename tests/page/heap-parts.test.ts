@@ -10,6 +10,7 @@ test('names lose their packages, and addresses and keys lose nothing', () => {
   expect(shortType('System.Collections.Generic.List<My.App.Page,System.String>')).toBe('List<Page,System.String>');
   expect(shortType('Window / https://www.example.com')).toBe('Window / https://www.example.com');
   expect(shortField('com.example.Player.cache["see www.example.com"]')).toBe('Player.cache["see www.example.com"]');
+  expect(shortField('a.b.C.map[java.lang.Object 0x1f][3]')).toBe('C.map[Object 0x1f][3]');
   expect(shortFrame('a.b.C$D.run(C.java:7)')).toBe('C$D.run(C.java:7)');
   expect(shortField('the variable a of f (app.min.js:21)')).toBe('the variable a of f (app.min.js:21)');
 });

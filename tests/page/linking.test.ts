@@ -53,7 +53,7 @@ test('in the example, a heap marker leads to a type, an object and its chain', a
 
 test('an old object of a flight recording leads to its stack, its static field and its thread', async ({ page }) => {
   await drop(page, fixture('jvm/jdk17-leaks.jfr.gz'));
-  await expect(selectedSuspect(page)).toContainText(/Leaks\.LIST holds \d+ Leaks\$InList/);
+  await expect(selectedSuspect(page)).toContainText(/Leaks\.LIST holds \d+ InList/);
   await expect(objectPane(page)).toContainText('A sampled byte[] under it was allocated');
   const { timeNs } = (await query(page, 'chain', { object: '0xffd98860' })).allocation;
   await show(page, timeNs - 500, timeNs + 500);

@@ -61,6 +61,13 @@ impl Heap {
             _ => self.via_text(via).unwrap_or_default(),
         }
     }
+
+    /// The static field by which its chain ends, if it does. That is how a program knows a `ThreadLocal`.
+    fn static_holding(&self, object: ObjectId) -> Option<String> {
+        let link = self.paths()?.link(object)?;
+        let Via::Field(field) = self.link_via(link) else { return None };
+        (self.habit(self.link_source(link)?).role == Role::Class).then(|| self.field_path(field))
+    }
 }
 
 /// The links from a root down to an object.
@@ -214,7 +221,10 @@ impl Chain<'_> {
             (Some(key), _) => match heap.text(key, MAX_KEY_CHARS) {
                 Some(text) if heap.habit(key).role == Role::Text => format!("[{text:?}]"),
                 Some(text) => format!("[{text}]"),
-                None => format!("[{} {}]", heap.type_name(key), heap.id_text(key)),
+                None => match heap.static_holding(key) {
+                    Some(field) => format!("[{field}]"),
+                    None => format!("[{} {}]", heap.type_name(key), heap.id_text(key)),
+                },
             },
             (None, Via::Element(index)) if !is_hashed => format!("[{index}]"),
             (None, _) => "[…]".to_owned(),

@@ -4,7 +4,7 @@ use super::Subject;
 use super::objects::types_within;
 use crate::base::memory;
 use crate::base::text::Needle;
-use crate::heap::{Breakdown, GroupBy, Held, Tally, TypeGroup, TypeTotals};
+use crate::heap::{Breakdown, GroupBy, Heap, Held, Tally, TypeGroup, TypeTotals};
 use crate::query::prelude::*;
 use crate::query::table::{Field, Table, rows_where};
 
@@ -68,7 +68,7 @@ impl Query for TypesQuery {
                 let TypeTotals { name, own, tally, native_bytes, retained_bytes, .. } = *types[at];
                 Totals { name: heap.name(name), own, tally, native_bytes, retained_bytes, group: None }
             };
-            return self.page(types.len(), &totals, pace).await;
+            return self.page(heap, types.len(), &totals, pace).await;
         }
         let key = (subject.index, by, self.package.clone(), self.loader.clone(), self.held);
         let groups = trace.cache.get(key, self.groups(subject, by, &pace.part(0.0, 0.9))).await?;
@@ -76,7 +76,7 @@ impl Query for TypesQuery {
             let TypeGroup { ref name, own, tally, native_bytes, retained_bytes, .. } = groups[at];
             Totals { name, own, tally, native_bytes, retained_bytes, group: (by != GroupBy::Type).then(|| &groups[at]) }
         };
-        self.page(groups.len(), &totals, &pace.part(0.9, 1.0)).await
+        self.page(heap, groups.len(), &totals, &pace.part(0.9, 1.0)).await
     }
 }
 
@@ -95,11 +95,22 @@ impl TypesQuery {
         Ok(Breakdown::new(heap, by)?.totals(heap, &wanted, Some(&counts), &pace.part(0.5, 1.0)).await)
     }
 
-    async fn page<'a>(&self, count: usize, of: &'a dyn Fn(usize) -> Totals<'a>, pace: &Pace) -> Result<Rows<TypeRow>> {
+    async fn page<'a>(
+        &self,
+        heap: &Heap,
+        count: usize,
+        of: &'a dyn Fn(usize) -> Totals<'a>,
+        pace: &Pace,
+    ) -> Result<Rows<TypeRow>> {
         let needle = Needle::new(self.name.as_deref().unwrap_or_default());
+        let namesakes = self.type_name.as_ref().map(|_| heap.namesakes()).unwrap_or_default();
         let wanted = rows_where(count, |at| {
             let Totals { name, own, .. } = of(at);
-            let is_named = self.type_name.as_ref().is_none_or(|wanted| wanted == name) && needle.is_in(name);
+            let is_named = self
+                .type_name
+                .as_ref()
+                .is_none_or(|wanted| wanted == name || namesakes.get(name) == Some(&wanted.as_str()))
+                && needle.is_in(name);
             is_named && (own || self.own != Some(true))
         })?;
         let fields = [

@@ -14,7 +14,11 @@ function keepingLast(words: number, text: string): string {
 export const shortType = (name: string) => keepingLast(1, name);
 
 /** `com.example.Player.cache[3]` as `Player.cache[3]`. */
-export const shortField = (path: string) => keepingLast(2, path);
+export function shortField(path: string): string {
+  // A key that has no name or text is given by its type and id.
+  const keysShortened = path.includes('"') ? path : path.replace(/\[[^\s[\]]+ (?=0x|@)/g, shortType);
+  return keepingLast(2, keysShortened);
+}
 
 /** `com.example.Player.play(Player.java:12)` as `Player.play(Player.java:12)`. */
 export const shortFrame = (frame: string) => frame.replace(/^[^(]*/, (method) => method.split('.').slice(-2).join('.'));

@@ -1,12 +1,11 @@
 // The rows of the verdict as sentences, to choose one from.
-import { type ComponentChildren, Fragment } from 'preact';
+import { Fragment } from 'preact';
 import { useId, useLayoutEffect } from 'preact/hooks';
 import { formatBytes, plural } from '../../../client/format.ts';
 import { sectionOf, shareText } from '../../../client/heap-text.ts';
 import type { LeakRow } from '../../../pkg/tideroot.js';
 import { markFirstPaint } from '../../ui/paint.ts';
-import { Flag, KNOWN_LEAK, TypeName, Via } from './names.tsx';
-import { shortType } from './shorten.ts';
+import { Flag, KNOWN_LEAK } from './names.tsx';
 import './suspects.css';
 
 interface SuspectsProps {
@@ -18,32 +17,25 @@ interface SuspectsProps {
 
 const KEY_STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8, End: 1e9, Home: -1e9 };
 
-/** The core's sentence, with the field, the type and the flag picked out. */
-function Sentence({ row: { sentence, type, flag, blame, own, knownLeak } }: { row: LeakRow }) {
-  const marks: [string | null, ComponentChildren][] = [
-    [blame, <Via key="blame" path={blame ?? ''} blamed />],
-    [shortType(type), <TypeName key="short" name={type} own={own || !!flag} short />],
-    [flag && `(${flag})`, <Flag key="flag" text={flag} />],
-  ];
-  let parts: ComponentChildren[] = [sentence];
-  for (const [text, mark] of marks) {
-    const placeIn = (part: ComponentChildren) => (text && typeof part === 'string' ? placeOf(text, part) : -1);
-    const index = parts.findIndex((part) => placeIn(part) >= 0);
-    const [part, at] = [parts[index], placeIn(parts[index])];
-    if (text && typeof part === 'string')
-      parts = parts.toSpliced(index, 1, part.slice(0, at), mark, part.slice(at + text.length));
-  }
+/** `Cache.items holds 30 Page (destroyed), 2 MiB…`, up to the end of the type. */
+const OPENING = /^(?:(.+?)( holds? ))?([\d,]+ )(.+?)(?=, \d|, through | made in this range)/s;
+
+/** The core's sentence, with the holder, the type and the flag picked out. */
+function Sentence({ row: { sentence, type, flag, own, knownLeak } }: { row: LeakRow }) {
+  const [opening = '', holder, verb, count, held = ''] = OPENING.exec(sentence) ?? [];
   return (
     <span>
-      {parts} {knownLeak && <span class="tag">{KNOWN_LEAK}</span>}
+      {holder && <span class="blame">{holder}</span>}
+      {verb}
+      {count}
+      <span class={own || flag ? 'type-name own' : undefined} title={type}>
+        {held.replace(` (${flag})`, '')}
+      </span>
+      {flag && ' '}
+      <Flag text={flag} />
+      {sentence.slice(opening.length)} {knownLeak && <span class="tag">{KNOWN_LEAK}</span>}
     </span>
   );
-}
-
-/** Where `words` stand on their own in the text. */
-function placeOf(words: string, text: string): number {
-  const escaped = words.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
-  return text.search(new RegExp(`(?<=^| )${escaped}(?![\\w$])`));
 }
 
 function Course({ history }: Pick<LeakRow, 'history'>) {
@@ -104,9 +96,11 @@ export function Suspects({ rows, selected, onSelect, onActivate }: SuspectsProps
           >
             <Sentence row={row} />
             {row.history.length > 1 && <Course history={row.history} />}
-            <span class="weight" title="Its share of the live heap" style={{ '--share': row.share }}>
-              {shareText(row.share)}
-            </span>
+            {row.kind !== 'soft' && (
+              <span class="weight" title="Its share of the live heap" style={{ '--share': row.share }}>
+                {shareText(row.share)}
+              </span>
+            )}
           </div>
         </Fragment>
       ))}

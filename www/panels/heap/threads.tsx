@@ -40,6 +40,9 @@ const THREAD_COLUMNS: Column<ThreadRow>[] = [
       </span>
     ),
   },
+];
+
+const STACK_SUMMARY_COLUMNS: Column<ThreadRow>[] = [
   {
     title: 'In',
     value: (row) => row.place,
@@ -63,6 +66,8 @@ export function ThreadsPanel() {
     update({ object: null });
   };
   const stack = thread && <Stack key={thread.thread} thread={thread} shown={state.object ?? firstObject} />;
+  // Under a timeline, the list shares its width with the stack.
+  const hasRoom = !state.hasTimeline;
   const sizes = retainedColumns<ThreadRow>(summary, (row) => row.retainedBytes, 'retainedBytes');
   return (
     <Browser detail={stack ?? (index !== undefined && <Status of={asked} />)} firstObject={firstObject}>
@@ -70,6 +75,7 @@ export function ThreadsPanel() {
         label="Threads"
         columns={[
           ...THREAD_COLUMNS,
+          ...(hasRoom && first?.rows.some(({ depth }) => depth > 0) ? STACK_SUMMARY_COLUMNS : []),
           ...sizes.map((column) => ({ ...column, hint: 'What only this thread keeps alive' })),
         ]}
         source={source}

@@ -68,7 +68,7 @@ function RootLine({ root, isStaticField }: { root: ChainRoot; isStaticField: boo
             <Span span={root.span} label={root.label} />
           </div>
         )}
-        <Stack label="Stack of the thread" frames={root.frames} marked={root.frame} />
+        <Stack label="Stack of the thread" frames={root.frames} marked={root.frame} first={1} />
       </Row>
     </li>
   );

@@ -44,14 +44,19 @@ export function Span({ span, label }: { span: RootSpanRow; label: string }) {
   );
 }
 
-/** Innermost first. Folded, it shows the frame that matters if there is one, else the first few. */
-export function Stack({ label, frames, marked }: { label: string; frames: string[]; marked?: number | null }) {
+interface StackProps {
+  label: string;
+  /** Innermost first. */
+  frames: string[];
+  /** The frame that matters, which alone is shown until the stack is unfolded. */
+  marked?: number | null;
+  /** Without one, so many are. */
+  first?: number;
+}
+
+export function Stack({ label, frames, marked, first = FIRST_FRAMES }: StackProps) {
   const [isWhole, setWhole] = useState(false);
-  const [from, to] = isWhole
-    ? [0, frames.length]
-    : typeof marked === 'number'
-      ? [marked, marked + 1]
-      : [0, FIRST_FRAMES];
+  const [from, to] = isWhole ? [0, frames.length] : typeof marked === 'number' ? [marked, marked + 1] : [0, first];
   if (frames.length === 0) return null;
   return (
     <ol class="stack" aria-label={label}>
