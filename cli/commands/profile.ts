@@ -5,6 +5,7 @@ import type {
   FunctionMatch,
   FunctionRow,
   LineRow,
+  ProfilePiece,
   ProfileStep,
   ProfileView,
   Relation,
@@ -15,7 +16,7 @@ import type {
   WeightedRows,
   Weights,
 } from '../../pkg/tideroot.js';
-import type { Trace } from '../api.ts';
+import type { Options, Trace } from '../api.ts';
 import {
   choiceFlag,
   countFlag,
@@ -62,6 +63,7 @@ export const SHAPE_FLAGS = {
   only: matchFlag('keep only samples that pass through a match'),
   focus: matchFlag('the same, and cut off what is above the match'),
   hide: matchFlag("take matches out of the stacks; their weight is their caller's"),
+  hidePlatform: switchFlag("hide the runtime's own library, such as java.* or System.*"),
   foldRecursion: switchFlag('return to the outer call where a function recurs'),
   byPackage: switchFlag('a row for each package'),
   groupBy: textFlag('LABEL', "put each sample's value of this label above its stack"),
@@ -77,12 +79,13 @@ export function withBase<O extends Values<typeof BASE_SIDE_FLAGS>>({ baseFile, b
 
 /** Gathers the flags that reshape stacks into the option `steps`. Samples are chosen before any frame is hidden. */
 export function withSteps<O extends Values<typeof SHAPE_FLAGS>>(options: O) {
-  const { drop = [], only = [], focus = [], hide = [], foldRecursion, byPackage, ...rest } = options;
+  const { drop = [], only = [], focus = [], hide = [], hidePlatform, foldRecursion, byPackage, ...rest } = options;
   const steps: ProfileStep[] = [
     ...drop.map((drop) => ({ drop })),
     ...only.map((only) => ({ only })),
     ...focus.map((focus) => ({ focus })),
     ...hide.map((hide) => ({ hide })),
+    ...(hidePlatform ? [{ hide: { platform: true } }] : []),
     ...(foldRecursion ? ['foldRecursion' as const] : []),
     ...(byPackage ? ['groupByPackage' as const] : []),
   ];
@@ -221,6 +224,16 @@ const labels = listCommand({
     { title: label ?? 'Value', value: (row) => row.value || '(none)' },
   ]),
 });
+
+/** The bytes of samples or slices in one of the formats for stacks. */
+export async function* profilePieces(trace: Trace, options: Options<'profileExport'>): AsyncGenerator<Uint8Array> {
+  let cursor: number | null = 0;
+  while (cursor !== null) {
+    const piece: ProfilePiece = await trace.query('profileExport', { ...options, cursor });
+    yield piece.bytes;
+    cursor = piece.next ?? null;
+  }
+}
 
 export const PROFILE_COMMANDS = [
   top,

@@ -1,24 +1,29 @@
 // The commands about time.
-import { pipeline } from 'node:stream/promises';
 import { TiderootError, usageError } from '../../client/commands.ts';
 import { exportPieces } from '../../client/export.ts';
 import { formatBytes, formatCount, formatDuration, formatTime, signed } from '../../client/format.ts';
 import type {
+  FunctionRow,
   PatternField,
   Rows,
   SliceKind,
   SliceOrder,
   SliceRow,
   StatsRow,
+  Summary,
   TimeDiffRow,
   TypeChange,
+  WeightedRows,
 } from '../../pkg/tideroot.js';
+import type { Trace } from '../api.ts';
 import { assertNotAnInput } from '../host/output.ts';
 import {
   allOf,
   BASE_FLAG,
   choiceFlag,
   countFlag,
+  type Flags,
+  flagName,
   HEAP_FLAG,
   JSON_FLAG,
   LOAD_FLAGS,
@@ -27,9 +32,21 @@ import {
   switchFlag,
   textFlag,
   timeFlag,
+  type Values,
 } from '../terminal/flags.ts';
-import { command, type ListColumn, listCommand, load, save } from './command.ts';
-import { formatPercentage, percentColumn } from './profile.ts';
+import { save } from '../terminal/save.ts';
+import { command, type ListColumn, listCommand, load, tableLines } from './command.ts';
+import {
+  BASE_SIDE_FLAGS,
+  formatPercentage,
+  functionColumns,
+  percentColumn,
+  profilePieces,
+  SHAPE_FLAGS,
+  weighted,
+  withBase,
+  withSteps,
+} from './profile.ts';
 
 const KINDS = allOf<SliceKind>()('thread', 'async', 'samples', 'runtime', 'frames', 'cpu', 'summary', 'all');
 const ORDERS = allOf<SliceOrder>()('start', 'end', 'latest', 'longest', 'shortest');
@@ -84,6 +101,7 @@ const statsColumns = ({ rows }: Rows<StatsRow>): ListColumn<StatsRow>[] => [
   { title: 'Mean', value: (row) => row.meanNs, format: formatDuration },
   { title: 'Max', value: (row) => row.maxNs, format: formatDuration },
   { title: 'Name', value: (row) => row.name },
+  ...ifAny(rows, { title: 'Source', value: (row) => row.source ?? '' }),
 ];
 
 const stats = listCommand({
@@ -126,6 +144,7 @@ const timeChangeColumns = (rows: TimeDiffRow[]): ListColumn<TimeDiffRow>[] => [
   { title: 'Δ count', value: (row) => row.countDelta, format: signed(formatCount) },
   ...ifAny(rows, { title: 'Unfinished', value: (row) => row.baseUnfinished + row.unfinished, format: formatCount }),
   { title: 'Name', value: (row) => row.name },
+  ...ifAny(rows, { title: 'Source', value: (row) => row.source ?? '' }),
 ];
 
 const HEAP_CHANGE_COLUMNS: ListColumn<TypeChange>[] = [
@@ -135,44 +154,84 @@ const HEAP_CHANGE_COLUMNS: ListColumn<TypeChange>[] = [
   { title: 'Type', value: (row) => row.name },
 ];
 
+type Change = TimeDiffRow | FunctionRow | TypeChange;
+
+function changeColumns(answer: Rows<Change>): ListColumn<Change>[] {
+  if ('measure' in answer) return functionColumns(answer as WeightedRows<FunctionRow>);
+  return 'before' in answer ? timeChangeColumns(answer.rows as TimeDiffRow[]) : HEAP_CHANGE_COLUMNS;
+}
+
 const diff = listCommand({
   name: 'diff',
-  about: 'What grew: by type between two heaps, or by name between two traces',
+  about: 'What grew: by type between two heaps, or by name between two traces, profiles or ranges',
   flags: {
-    kind: choiceFlag(['heap', 'time'], 'what to compare (default: heap, or time if there is none)'),
+    kind: choiceFlag(['heap', 'time', 'profile'], 'what to compare (default: the first of these that the files hold)'),
     ...HEAP_FLAG,
     ...BASE_FLAG,
     ...RANGE_FLAGS,
     ...TRACK_FLAG,
-    baseFile: countFlag('of more than two traces, the one before, from 0'),
-    file: countFlag('and the one after'),
+    file: countFlag('of more than two files, the later one, from 0'),
+    ...BASE_SIDE_FLAGS,
+    measure: SHAPE_FLAGS.measure,
     slices: choiceFlag(KINDS, SUMMED_KIND),
     ...NAME_FLAG,
     sort: textFlag('FIELD', 'a field of the JSON rows, such as totalNsDelta (default for time: selfNsDelta)'),
     ...ASCENDING_FLAG,
   },
-  ask: async (trace, options): Promise<{ total: number; rows: (TimeDiffRow | TypeChange)[] }> =>
-    trace.query('diff', options),
-  columns: ({ rows }) =>
-    rows.some((row) => 'bytesDelta' in row) ? HEAP_CHANGE_COLUMNS : timeChangeColumns(rows as TimeDiffRow[]),
+  ask: async (trace, options): Promise<Rows<Change>> => trace.query('diff', options),
+  columns: changeColumns,
+  describe: (answer) =>
+    'measure' in answer
+      ? weighted(functionColumns).describe(answer as Rows<FunctionRow>)
+      : tableLines(changeColumns(answer), answer.rows),
 });
+
+const FILTER_FLAGS = sliceFilterFlags('the tracks to save (default: all; for stacks, the samples or else as in stats)');
+
+const STACK_FLAGS = { ...SHAPE_FLAGS, ...BASE_SIDE_FLAGS, bottomUp: switchFlag('draw the flame graph bottom up') };
+
+/** Samples, unless the flags choose tracks or the files hold none. */
+async function stacksOf(trace: Trace, summary: Summary, flags: Values<typeof FILTER_FLAGS & typeof STACK_FLAGS>) {
+  const { track, process, kind, bottomUp, ...view } = withBase(withSteps(flags));
+  if (summary.profile && (track ?? process ?? kind) === undefined) return { samples: { ...view, bottomUp } };
+  refuseFlags(SHAPE_FLAGS, flags, 'applies to samples, not to slices');
+  const { fromNs, toNs, file, base, shares } = view;
+  const scope = { fromNs, toNs, file, track, process, kind };
+  if (!base) return { slices: { ...scope, bottomUp } };
+  const { before, after } = await trace.query('diffTime', { ...scope, base, limit: 0 });
+  return { slices: { ...after, base: before, shares, bottomUp } };
+}
+
+function refuseFlags(flags: Flags, given: object, why: string): void {
+  const found = Object.entries(flags).find(([option]) => option in given);
+  if (found) throw usageError(`--${flagName(...found)} ${why}`);
+}
 
 const exportRange = command({
   name: 'export',
-  about: 'Save a range as Chrome JSON, which Perfetto opens too',
+  about: 'Save a range as Chrome JSON, or its stacks as pprof, folded text or a flame graph',
   flags: {
     output: { ...textFlag('FILE', 'where to write (default: standard output)'), short: 'o' },
-    ...sliceFilterFlags('the tracks to save (default: all)'),
+    format: choiceFlag(['json', 'pprof', 'folded', 'svg'], 'default: json, which Perfetto opens too'),
+    ...FILTER_FLAGS,
+    ...STACK_FLAGS,
     ...JSON_FLAG,
     ...LOAD_FLAGS,
   },
-  async run(paths, { output, json, ...given }) {
-    const [settings, filter] = loadOptions(given);
-    if (output) assertNotAnInput(output, paths);
-    const [trace, { timeline }] = await load(paths, settings);
-    if (!timeline) throw new TiderootError({ kind: 'not-found', message: 'there is no timeline to save' });
-    const pieces = exportPieces((options) => trace.query('export', options), filter);
-    await (output ? save(output, pieces, json) : pipeline(pieces, process.stdout, { end: false }));
+  async run(paths, { output = '-', format = 'json', json, ...given }) {
+    const [settings, flags] = loadOptions(given);
+    if (format === 'json') refuseFlags(STACK_FLAGS, flags, 'needs --format pprof, folded or svg');
+    assertNotAnInput(output, paths);
+    const [trace, summary] = await load(paths, settings);
+    if (!summary.timeline && (format === 'json' || !summary.profile)) {
+      const hint = summary.profile ? '; for the samples, add --format pprof, folded or svg' : '';
+      throw new TiderootError({ kind: 'not-found', message: `there is no timeline to save${hint}` });
+    }
+    const pieces =
+      format === 'json'
+        ? exportPieces((options) => trace.query('export', options), flags)
+        : profilePieces(trace, { format, ...(await stacksOf(trace, summary, flags)) });
+    await save(output, pieces, json);
   },
 });
 

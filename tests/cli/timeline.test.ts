@@ -57,3 +57,33 @@ test('export neither overwrites its input nor leaves a file after a failure', ()
   assert.equal(tideroot('export', before, '--file', '3', '-o', output).status, 2);
   assert.equal(existsSync(output), false);
 });
+
+const stacks = file('before.folded', 'main;app.parse;java.util.Arrays.copyOf 30\nmain;app.draw 10\n');
+const slower = file('after.folded', 'main;app.parse;java.util.Arrays.copyOf 30\nmain;app.draw 50\n');
+
+test('top prints its measure and table, and takes steps', () => {
+  assert.match(tideroot('top', stacks).stdout, /^samples: 40 in all\n.*\n +30 +75\.0% +30 +75\.0% +java\.util/);
+  assert.deepEqual(names(json('top', stacks, '--hide-platform', '--drop', 'draw')), ['app.parse', 'main']);
+  assert.deepEqual(names(json('top', stacks, '--focus', 'package:java')), ['java.util.Arrays.copyOf']);
+});
+
+test('callers and callees take a part of a name, unless several have it', () => {
+  assert.deepEqual(names(json('callers', stacks, '--function', 'copyOf')), ['app.parse']);
+  assert.deepEqual(names(json('callees', stacks, '--function', 'main')), ['app.parse', 'app.draw']);
+  assert.match(json('lines', stacks, '--function', 'app').error.message, /2 functions match.*app\.parse, app\.draw/);
+});
+
+test('diff compares profiles that have no timeline', () => {
+  assert.match(tideroot('diff', stacks, slower).stdout, /80 in all, against 40\n.*\n +\+40 +\+40 .*app\.draw/);
+  assert.equal(json('diff', stacks, slower, '--shares').rows[0].selfDelta, 30);
+});
+
+test('export writes stacks of samples or of slices, and refuses a flag that would do nothing', () => {
+  const output = join(scratch, 'stacks.pb');
+  tideroot('export', stacks, '--format', 'pprof', '-o', output);
+  assert.deepEqual(names(json('top', output)), names(json('top', stacks)));
+  const compared = tideroot('export', before, after, '--format', 'folded', '--base-file', '0');
+  assert.equal(compared.stdout, 'Frame 8000000 2000000\nFrame;Load 2000000 8000000\n');
+  assert.equal(tideroot('export', before, '--format', 'svg', '--hide', 'Load').status, 2);
+  assert.equal(tideroot('export', before, '--bottom-up').status, 2);
+});
