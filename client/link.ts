@@ -1,6 +1,7 @@
 // Links: what is open and where in it, as a URL fragment. A stored format; docs/sharing.md lists its fields.
 import type { LoadSettings } from '../pkg/tideroot.js';
 import { TiderootError } from './commands.ts';
+import { type Analysis, analysisFields, parseAnalysis, SLICES } from './link-analysis.ts';
 
 const LINK_VERSION = 2;
 
@@ -22,6 +23,7 @@ export interface LinkPlace {
   slice?: { track: number; row: number; startNs: number };
   search?: { text: string; regex: boolean; field?: (typeof SEARCH_FIELDS)[number] };
   tab?: string;
+  analysis?: Analysis;
   heap?: number;
   base?: number;
   type?: string;
@@ -82,6 +84,9 @@ export function parseLink(fragment: string): Link {
   const [text, resumeAt, visStart, visEnd] = ['search', 'resume', 'visStart', 'visEnd'].map(field);
   const [before, after] = numbersIn(field('compare'));
   const isFirstVersionWith = (...names: string[]) => version === 1 && names.some(field);
+  const analysis = { ...parseAnalysis(fields), baseRange: rangeIn(field('before')) };
+  // Version 1 knows no measures: its panels show the recorded slices wherever there are any.
+  if (field('v') === '1' && /^(stats|flame|compare)$/.test(field('tab') ?? '')) analysis.measure ??= SLICES;
   return {
     urls: [...fields.getAll('url'), ...fields.getAll('profileURL')].filter(Boolean),
     files: fields.getAll('file').map((name, at) => ({ name, size: Number(fields.getAll('size')[at]) })),
@@ -98,6 +103,7 @@ export function parseLink(fragment: string): Link {
       slice: isIndex(track) && isIndex(row) && startNs !== undefined ? { track, row, startNs } : undefined,
       search: text ? { text, regex: field('regex') === '1', field: choice('in', SEARCH_FIELDS) } : undefined,
       tab: field('tab') ?? SPEEDSCOPE_TABS.get(field('view') ?? ''),
+      analysis: Object.values(analysis).some(Boolean) ? analysis : undefined,
       heap: index('heap'),
       base: index('base'),
       type: field('type'),
@@ -142,6 +148,8 @@ export function formatLink({
     ['tracks', place.area?.tracks?.join()],
     ['slice', slice && [slice.track, slice.row, slice.startNs].join()],
     ['tab', place.tab],
+    ...analysisFields(place.analysis ?? {}),
+    ['before', rangeText(place.analysis?.baseRange)],
     ['compare', compared && [compared.before, compared.after].join()],
     ['heap', place.heap],
     ['base', place.base],

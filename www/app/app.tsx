@@ -2,6 +2,7 @@ import { useErrorBoundary, useMemo } from 'preact/hooks';
 import { TiderootError } from '../../client/commands.ts';
 import { fail } from '../state/opening.ts';
 import { state } from '../state/state.ts';
+import { Menus } from '../ui/menu.tsx';
 import { Toasts } from '../ui/toast.tsx';
 import { FileInput } from './file-input.tsx';
 import { Header } from './header.tsx';
@@ -27,6 +28,7 @@ export function App() {
         {trace ? <Workspace /> : <Welcome />}
       </main>
       <FileInput />
+      <Menus />
       <Toasts />
     </>
   );

@@ -1,7 +1,9 @@
 import { useState } from 'preact/hooks';
 import { plural } from '../../client/format.ts';
 import { printable } from '../../client/printable.ts';
+import type { Summary } from '../../pkg/tideroot.js';
 import { ObjectSearchBox } from '../panels/heap/objects.tsx';
+import { FunctionSearchBox } from '../panels/profile/search-box.tsx';
 import { SearchBox } from '../panels/time/search-box.tsx';
 import { ShareDialog } from '../share/share-dialog.tsx';
 import { close } from '../state/opening.ts';
@@ -13,6 +15,11 @@ import { AlignmentSwitch, ClocksDialog } from './clocks.tsx';
 import { chooseFiles } from './file-input.tsx';
 import { HelpDialog } from './help.tsx';
 import { RecordingDialog } from './recording.tsx';
+
+function Search({ summary: { timeline, profile, hasHeapData } }: { summary: Summary }) {
+  if (timeline) return <SearchBox />;
+  return profile && !hasHeapData ? <FunctionSearchBox /> : <ObjectSearchBox />;
+}
 
 export function Header() {
   const title = state.trace ? titleOf(state.inputs) : '';
@@ -42,7 +49,7 @@ export function Header() {
           {summary && <AlignmentSwitch summary={summary} />}
         </>
       )}
-      <div class="header-middle">{summary && (summary.timeline ? <SearchBox /> : <ObjectSearchBox />)}</div>
+      <div class="header-middle">{summary && <Search summary={summary} />}</div>
       {summary && summary.warnings.length > 0 && (
         <button type="button" class="warning" onClick={() => setDialog('recording')}>
           <Icon name="warning" />

@@ -20,6 +20,9 @@ const FORMATS = [
   ['.NET', '.nettrace, .gcdump', 'dotnet-gcdump collect -p PID'],
   ['Mono', '.mlpd', 'unshare -rn mono --profile=log:calls,heapshot app.exe'],
   ['Unreal', '.utrace', 'Game -trace=default,counters -tracefile=game.utrace'],
+  ['Go, Rust, C++', 'pprof', 'go test -cpuprofile cpu.pb.gz'],
+  ['Linux perf', 'perf script', 'perf record -g ./app && perf script > app.txt'],
+  ['Python, Ruby', 'Folded stacks', 'py-spy record --format raw -o app.folded -- python app.py'],
   ['Builds, PyTorch', 'Trace JSON', 'clang -ftime-trace, bazel --profile, tsc --generateTrace'],
 ];
 

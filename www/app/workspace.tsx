@@ -2,7 +2,8 @@
 import { useState } from 'preact/hooks';
 import type { Summary } from '../../pkg/tideroot.js';
 import { HEAP_TABS } from '../panels/heap/index.tsx';
-import { TIME_TABS } from '../panels/time/index.ts';
+import { timeTabs } from '../panels/time/index.ts';
+import { isProfile } from '../state/analysis.ts';
 import { navigate, state, update } from '../state/state.ts';
 import { activeTab, type Tab } from '../state/tabs.ts';
 import { Timeline } from '../timeline/timeline.tsx';
@@ -10,6 +11,11 @@ import { IconButton } from '../ui/icon.tsx';
 import { usePageKeys } from '../ui/keys.ts';
 import { Split } from '../ui/split.tsx';
 import { Loading } from './loading.tsx';
+
+function timelineShare(summary: Summary | null): number {
+  if (summary && isProfile(summary)) return 0.34;
+  return summary?.hasHeapData || summary?.profile ? 0.48 : 0.62;
+}
 
 export function Workspace() {
   const { hasTimeline, summary } = state;
@@ -23,7 +29,7 @@ export function Workspace() {
   const drawer = summary ? <Drawer summary={summary} isFolded={isFolded} onFold={fold} /> : <Loading />;
   return (
     <>
-      <Split direction="column" share={summary?.hasHeapData ? 0.48 : 0.62}>
+      <Split direction="column" share={timelineShare(summary)}>
         {hasTimeline ? <Timeline /> : null}
         {isFolded ? null : drawer}
       </Split>
@@ -35,8 +41,8 @@ export function Workspace() {
 const TAB_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boolean; onFold?: () => void }) {
-  const tabs = [...TIME_TABS, ...HEAP_TABS].filter((tab) => tab.isShown(summary, state));
-  const active = activeTab(tabs, summary, state.tab);
+  const tabs = [...timeTabs(summary), ...HEAP_TABS].filter((tab) => tab.isShown(summary, state));
+  const active = tabs.find((tab) => tab.id === state.tab) ?? tabs.find((tab) => tab.section === 'heap') ?? tabs[0];
   if (!active) return <p class="notice">This recording holds nothing that can be shown. The warnings may say why.</p>;
 
   const choose = (tab: Tab) => {

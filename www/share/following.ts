@@ -167,8 +167,35 @@ export function followLinks(packed?: Report): void {
 
 export const openUrls = (urls: string[]) => open(downloads({ urls, modifiedMs: [] }));
 
-export function openLocal(files: File[]): Promise<Trace | TiderootError> {
+/** Source maps, R8 mappings and symbol files, by the names that their tools give them. */
+const givesNames = ({ name }: Input) => /(\.map|(^|[/_.-])mapping[^/]*\.txt|\.syms\.json)(\.(gz|zst))?$/i.test(name.replace(/ ?\(\d+\)/, ''));
+
+/** Such a file joins what is open, and what is dropped after one joins it. */
+function joined(files: File[]): Promise<Trace | TiderootError> | undefined {
+  const state = snapshot();
+  const { inputs, trace, settings } = state;
+  const isAdded = !!trace && files.every(givesNames);
+  const isAwaited = inputs.length > 0 && inputs.every(givesNames);
+  if (!isAdded && !isAwaited) return undefined;
+  const earlier = inputs.filter((input) => !givesNames(input) || !files.some(({ name }) => name === input.name));
+  const all = isAdded ? [...earlier, ...files] : [...files, ...earlier];
+  const sources = sourcesOf.get(inputs);
+  if (sources) sourcesOf.set(all, sources);
+  remember(filesIn(all));
+  // Names are about to change, so what was chosen by name is let go.
+  const { view, area, tab, heap, base, clock, compared, analysis } = state;
+  const place = { view, area, tab, heap, base, clock, compared, analysis: { ...analysis, steps: undefined } };
+  return open(all, { ...settings, place: async () => place });
+}
+
+function remember(files: File[]): void {
   recentFiles = [files, ...recentFiles.slice(0, 2)];
+}
+
+export function openLocal(files: File[]): Promise<Trace | TiderootError> {
+  const joining = joined(files);
+  if (joining) return joining;
+  remember(files);
   const link = awaited.value;
   const linked = link && matching(link, files, true);
   awaited.value = undefined;

@@ -1,7 +1,7 @@
 // Between a link's place, which outlives a release, and the state's.
 import type { LinkPlace } from '../../client/link.ts';
-import { comparedFiles } from '../state/files.ts';
-import { type Place, START, type State, type TimeRange } from '../state/state.ts';
+import { fittedAnalysis } from '../state/analysis.ts';
+import { type Place, START, type TimeRange } from '../state/state.ts';
 import type { Trace } from '../worker/trace.ts';
 
 /** A range on the first file's own clock, as times in the trace. */
@@ -15,7 +15,8 @@ export async function fromAbsolute(
 
 /** What this trace does not have is left at its default. */
 export async function placeOf(link: LinkPlace, trace: Trace): Promise<Place> {
-  const { heaps, timeline } = await trace.query('summary', {});
+  const summary = await trace.query('summary', {});
+  const { heaps, files } = summary;
   const numbered = heaps.map(({ file }, index) => ({ file, index }));
   if (link.heapsInFileOrder) numbered.sort((a, b) => a.file - b.file);
   const heap = (number?: number) => numbered[number ?? -1]?.index ?? null;
@@ -27,17 +28,18 @@ export async function placeOf(link: LinkPlace, trace: Trace): Promise<Place> {
     selection: at ? await trace.query('pick', at).catch(() => null) : null,
     search: link.search ?? START.search,
     tab: link.tab ?? null,
+    analysis: fittedAnalysis(link.analysis ?? {}, summary),
     heap: heap(link.heap),
     base: heap(link.base),
     type: link.type ?? null,
     object: link.object ?? null,
     retainer: link.retainer ?? null,
-    compared: compared && Object.values(compared).every((file) => timeline?.files.includes(file)) ? compared : null,
+    compared: compared && Object.values(compared).every((file) => file < files.length) ? compared : null,
     clock: link.clock ?? null,
   };
 }
 
-export async function linkPlaceOf(place: State, trace: Trace): Promise<LinkPlace> {
+export async function linkPlaceOf(place: Place, trace: Trace): Promise<LinkPlace> {
   const { selection } = place;
   const details = selection && (await trace.query('slice', { slice: selection }));
   return {
@@ -46,13 +48,13 @@ export async function linkPlaceOf(place: State, trace: Trace): Promise<LinkPlace
     slice: details ? { track: selection.track, row: details.row, startNs: details.startNs } : undefined,
     search: place.search,
     tab: place.tab ?? undefined,
+    analysis: place.analysis,
     heap: place.heap ?? undefined,
     base: place.base ?? undefined,
     type: place.type ?? undefined,
     object: place.object ?? undefined,
     retainer: place.retainer ?? undefined,
-    // Which file is older may rest on its date, which a copy does not keep.
-    compared: place.tab === 'compare' ? comparedFiles(place) : (place.compared ?? undefined),
+    compared: place.compared ?? undefined,
     clock: place.clock ?? undefined,
   };
 }

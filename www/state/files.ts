@@ -1,7 +1,7 @@
 // The open files: what to call them, which two are compared, and their clocks.
 import { formatTime } from '../../client/format.ts';
 import { momentText } from '../../client/summary.ts';
-import type { Summary } from '../../pkg/tideroot.js';
+import type { MeasureSummary, Summary } from '../../pkg/tideroot.js';
 import { type State, state } from './state.ts';
 
 const titlesBySummary = new WeakMap<Summary, string[]>();
@@ -20,10 +20,16 @@ export function fileTitles(summary: Summary): string[] {
   return titles;
 }
 
+/** The files that have what is measured, oldest first. */
+export function comparableFiles(summary: Summary | null, measure: MeasureSummary | undefined): number[] {
+  const having = measure?.files ?? summary?.timeline?.files ?? [];
+  return summary?.filesByAge.filter((file) => having.includes(file)) ?? [];
+}
+
 /** Unless the user has chosen, the oldest and the newest. */
-export function comparedFiles({ compared, summary }: State): { before: number; after: number } {
-  const files = summary?.timeline?.filesByAge ?? [];
-  return compared ?? { before: files[0] ?? 0, after: files.at(-1) ?? 0 };
+export function comparedFiles({ compared }: State, files: number[]): { before: number; after: number } {
+  const fits = compared && files.includes(compared.before) && files.includes(compared.after);
+  return fits ? compared : { before: files[0] ?? 0, after: files.at(-1) ?? 0 };
 }
 
 /** The file whose clock the ruler shows: the first that has the chosen one. */

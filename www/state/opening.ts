@@ -82,8 +82,9 @@ export async function open(inputs: Input[], { place, ...given }: OpenOptions = {
 
 /** Reads the open files again in another way. Times may then mean something else, so only the rest is kept. */
 export function reopen(changes: LoadSettings): Promise<Trace | TiderootError> {
-  const { inputs, settings, tab, search, compared, clock } = snapshot();
-  return open(inputs, { ...settings, ...changes, place: async () => ({ tab, search, compared, clock }) });
+  const { inputs, settings, tab, search, compared, clock, analysis } = snapshot();
+  const kept = { tab, search, compared, clock, analysis: { ...analysis, baseRange: undefined } };
+  return open(inputs, { ...settings, ...changes, place: async () => kept });
 }
 
 function showProgress(trace: Trace, progress: LoadProgress): void {

@@ -1,6 +1,7 @@
 // What the page shows. Panels and the timeline read and change it, and never talk to each other.
 import { computed, effect, type ReadonlySignal, signal } from '@preact/signals';
 import { type LoadProgress, type TiderootError, usageError } from '../../client/commands.ts';
+import type { Analysis } from '../../client/link-analysis.ts';
 import type { LoadSettings, PatternField, SliceRef, Summary } from '../../pkg/tideroot.js';
 import type { Input, Trace } from '../worker/trace.ts';
 
@@ -22,6 +23,7 @@ export interface Place {
   selection: SliceRef | null;
   search: { text: string; regex: boolean; field?: PatternField };
   tab: string | null;
+  analysis: Analysis;
   heap: number | null;
   /** The heap that `heap` is compared with. */
   base: number | null;
@@ -57,6 +59,7 @@ export const START: Place = {
   selection: null,
   search: { text: '', regex: false },
   tab: null,
+  analysis: {},
   heap: null,
   base: null,
   type: null,

@@ -1,10 +1,9 @@
-import type { FlameRow, SliceKind, SliceRow } from '../../../pkg/tideroot.js';
+import type { SliceKind, SliceRow } from '../../../pkg/tideroot.js';
 import { kept } from '../../state/kept.ts';
 import type { Order } from '../../ui/table/rows.ts';
+import type { Side } from '../comparing.tsx';
 
 export type Detail = 'durations' | 'slices' | 'callers' | 'callees';
-export type Side = 'before' | 'after';
-
 /** The hit that the search box last stepped to. */
 export interface Hit {
   /** Of the question that it answers. */
@@ -23,8 +22,6 @@ interface Choices {
   side?: Side;
   comparisonOrder?: Order;
   detail?: Detail;
-  bottomUp?: boolean;
-  focus?: FlameRow['step'][];
   hit?: Hit;
 }
 

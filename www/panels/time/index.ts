@@ -2,16 +2,12 @@
 import type { Summary } from '../../../pkg/tideroot.js';
 import type { Tab } from '../../state/tabs.ts';
 import type { KeyHelp } from '../../ui/keys.ts';
-import { ComparePanel } from './compare.tsx';
-import { FlamePanel } from './flame.tsx';
+import { stackTabs } from '../stacks.tsx';
 import { SearchPanel } from './search.tsx';
 import { SelectionPanel } from './selection.tsx';
-import { StatisticsPanel } from './statistics.tsx';
 import './time.css';
 
-const hasTimeline = ({ timeline }: Summary) => timeline !== null;
-
-export const TIME_TABS: Tab[] = [
+export const timeTabs = (summary: Summary): Tab[] => [
   {
     id: 'selection',
     title: 'Selection',
@@ -19,20 +15,12 @@ export const TIME_TABS: Tab[] = [
     isShown: (_, { selection }) => selection !== null,
     Panel: SelectionPanel,
   },
-  { id: 'stats', title: 'Statistics', section: 'time', isShown: hasTimeline, Panel: StatisticsPanel },
-  { id: 'flame', title: 'Flame graph', section: 'time', isShown: hasTimeline, Panel: FlamePanel },
-  {
-    id: 'compare',
-    title: 'Compare',
-    section: 'time',
-    isShown: ({ timeline }) => (timeline?.files.length ?? 0) > 1,
-    Panel: ComparePanel,
-  },
+  ...stackTabs(summary),
   {
     id: 'search',
     title: 'Search',
     section: 'time',
-    isShown: (summary, { search }) => hasTimeline(summary) && search.text !== '',
+    isShown: ({ timeline }, { search }) => timeline !== null && search.text !== '',
     Panel: SearchPanel,
   },
 ];
@@ -48,5 +36,6 @@ export const TIME_KEYS: Record<string, KeyHelp[]> = {
     [['Enter', 'click'], 'Zoom to a box'],
     [['Backspace'], 'Zoom out one row'],
     [['Esc'], 'Zoom out fully'],
+    [['right click', 'Menu'], 'Focus, hide, drop, details'],
   ],
 };

@@ -2,6 +2,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Options } from '../../../client/commands.ts';
 import { formatCount, plural } from '../../../client/format.ts';
+import { isProfile } from '../../state/analysis.ts';
 import { useQuery } from '../../state/queries.ts';
 import { snapshot, state, update } from '../../state/state.ts';
 import { Icon, IconButton } from '../../ui/icon.tsx';
@@ -41,8 +42,9 @@ function useSearchText(): [string, (text: string) => void, () => void] {
   const commit = (text: string) => {
     clearTimeout(timer.current);
     setTyped(undefined);
-    let { search, tab } = snapshot();
-    if (text && !search.text && tab !== 'flame') [earlierTab.current, tab] = [tab, 'search'];
+    let { search, tab, summary } = snapshot();
+    const showsFlame = tab === null ? !!summary && isProfile(summary) : tab === 'flame';
+    if (text && !search.text && !showsFlame) [earlierTab.current, tab] = [tab, 'search'];
     else if (!text && tab === 'search') tab = earlierTab.current;
     if (text !== search.text) update({ search: { ...search, text }, tab });
   };

@@ -2,8 +2,8 @@
 import type { PatternField } from '../../../pkg/tideroot.js';
 import { state, update } from '../../state/state.ts';
 import { Choice } from '../../ui/controls.tsx';
+import { AreaChip } from '../area-chip.tsx';
 import { choices } from './choices.ts';
-import { AreaChip } from './slice-filter.tsx';
 import { SLICE_COLUMNS, SliceTable } from './slice-table.tsx';
 
 const FIELDS: [PatternField, string][] = [

@@ -1,10 +1,9 @@
 // What a panel is about: the selected area or the whole trace, and one kind of slices.
 import type { Options } from '../../../client/commands.ts';
-import { formatDuration, plural } from '../../../client/format.ts';
 import type { SliceKind } from '../../../pkg/tideroot.js';
 import { useQuery } from '../../state/queries.ts';
-import { type Area, navigate } from '../../state/state.ts';
-import { Chip } from '../../ui/controls.tsx';
+import { type Area, state } from '../../state/state.ts';
+import { AreaChip } from '../area-chip.tsx';
 import { choices, choose } from './choices.ts';
 
 export type SliceFilter = Options<'sliceKinds'>;
@@ -20,14 +19,23 @@ const KIND_TITLES: Record<SliceKind, string> = {
   all: 'All slices',
 };
 
+/** Undefined until they are known. Slices made from samples are not offered: the samples themselves are. */
+export function useSliceKinds(area: Area | null): SliceKind[] | undefined {
+  const { hasTimeline, summary } = state;
+  const { answer } = useQuery('sliceKinds', hasTimeline ? { tracks: area?.tracks } : null);
+  return hasTimeline ? answer?.filter((kind) => kind !== 'samples' || !summary?.profile) : [];
+}
+
 /** The options for a question about `area`, and the controls that show and change them. */
 export function useSliceFilter(area: Area | null) {
   const { kind: chosen } = choices();
-  const { answer: present } = useQuery('sliceKinds', { tracks: area?.tracks });
+  const present = useSliceKinds(area);
   // `all` leaves out a producer's totals, which repeat the rest.
   const summed = present?.filter((kind) => kind !== 'summary') ?? [];
   const kinds: SliceKind[] | undefined = present && summed.length > 1 ? [...present, 'all'] : present;
-  const kind = !kinds || kinds.some((kind) => kind === chosen) ? chosen : undefined;
+  // The core's default is thread slices, or else samples. Naming the default would only ask everything twice.
+  const first = kinds?.[0] === 'thread' ? undefined : kinds?.[0];
+  const kind = !kinds || kinds.some((kind) => kind === chosen) ? chosen : first;
   const sliceFilter: SliceFilter = { ...area, kind };
   const controls = (
     <>
@@ -47,25 +55,5 @@ export function useSliceFilter(area: Area | null) {
       )}
     </>
   );
-  return { sliceFilter, controls, isSampled: (kind ?? kinds?.[0]) === 'samples' };
-}
-
-export function AreaChip({ area }: { area: Area | null }) {
-  if (!area) {
-    return (
-      <span class="scope" title="Shift+drag on the timeline to look at a part">
-        Whole trace
-      </span>
-    );
-  }
-  const tracks = area.tracks ? plural(area.tracks.length, 'track') : 'all tracks';
-  return (
-    <span class="scope">
-      <Chip
-        text={`${formatDuration(area.toNs - area.fromNs)} of ${tracks}`}
-        action="Back to the whole trace"
-        onRemove={() => navigate({ area: null })}
-      />
-    </span>
-  );
+  return { sliceFilter, controls };
 }

@@ -13,11 +13,9 @@ import { useShownName } from './shown-name.ts';
 import { useSliceFilter } from './slice-filter.tsx';
 import { nameColumn } from './unfinished.tsx';
 
-function columns(isSampled: boolean): Column<StatsRow>[] {
-  const countHint = isSampled ? 'Unbroken runs of samples, not calls' : undefined;
-  return [
+const COLUMNS: Column<StatsRow>[] = [
     nameColumn('Name', (row) => row.unfinished),
-    countColumn(isSampled ? 'Runs' : 'Count', 'count', { hint: countHint }),
+    countColumn('Count', 'count'),
     durationColumn('Total', 'totalNs', { width: 74, hint: 'With children. Recursion counts once' }),
     durationColumn('Self', 'selfNs', { width: 74, hint: 'Without children' }),
     percentColumn('Self %', 'selfShare', {
@@ -28,12 +26,11 @@ function columns(isSampled: boolean): Column<StatsRow>[] {
     durationColumn('Max', 'maxNs', { width: 74 }),
     durationColumn('Sum', 'sumNs', { isCsvOnly: true }),
     countColumn('Unfinished', 'unfinished', { isCsvOnly: true }),
-  ];
-}
+];
 
 export function StatisticsPanel() {
   const { area } = state;
-  const { sliceFilter, controls, isSampled } = useSliceFilter(area);
+  const { sliceFilter, controls } = useSliceFilter(area);
   const { filter, statisticsOrder } = choices();
   const options = { ...sliceFilter, filter };
   const name = useShownName('stats', { ...options, ...statisticsOrder });
@@ -41,7 +38,7 @@ export function StatisticsPanel() {
     <Split direction="row" share={0.6}>
       <Table
         label="Statistics"
-        columns={columns(isSampled)}
+        columns={COLUMNS}
         source={queryRows('stats', options)}
         order={{ sort: 'totalNs', ascending: false }}
         sorting={[statisticsOrder, (statisticsOrder) => choose({ statisticsOrder })]}
@@ -52,7 +49,6 @@ export function StatisticsPanel() {
       >
         {controls}
         <Filter label="Filter by name" value={filter ?? ''} onChange={(filter) => choose({ filter })} />
-        {isSampled && <span class="muted clipped">Estimated from samples</span>}
         <SaveRange area={area} />
       </Table>
       {name === undefined ? null : <NameDetails sliceFilter={sliceFilter} name={name} />}

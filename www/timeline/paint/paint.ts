@@ -61,6 +61,7 @@ function paintPane(scene: Scene, stage: Stage, pane: Pane): void {
     const outline = stage.isCollapsed(tracks.groupId(group)) && stage.sources.outlines.get(tracks.groupId(group));
     if (outline) paintLoad(scene, { top: top + 3, height: height - 4 }, axis, outline);
   }
+  paintBaseRange(scene, pane);
   paintArea(scene, stage, pane);
   pen.fillStyle = theme.muted;
   if (pane === stage.panes[0]) fillSharp(scene, 0, pane.bottom - 1, axis.width, 1);
@@ -77,6 +78,18 @@ function paintSelected({ pen, theme, axis }: Scene, stage: Stage, pane: Pane): v
     traceDiamond(pen, left, top + height / 2, DIAMOND_RADIUS + 1.5);
     pen.stroke();
   } else pen.strokeRect(left - 1, top - 1, Math.max(right - left, 2) + 1, height + 2);
+}
+
+/** The range that the area is compared with. */
+function paintBaseRange(scene: Scene, pane: Pane): void {
+  const { baseRange } = snapshot().analysis;
+  if (!baseRange) return;
+  const { pen, theme, axis } = scene;
+  const [left, right] = [axis.nearX(baseRange.fromNs), axis.nearX(baseRange.toNs)];
+  Object.assign(pen, { fillStyle: theme.mark, globalAlpha: 0.16 });
+  fillSharp(scene, left, pane.top, right - left, pane.height);
+  pen.globalAlpha = 1;
+  for (const x of [left, right - 1]) fillSharp(scene, x, pane.top, 1, pane.height);
 }
 
 /** The ids of an area's tracks, of which there may be a million, are gathered once. */

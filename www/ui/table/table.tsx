@@ -2,6 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { plural } from '../../../client/format.ts';
+import { type MenuItem, openMenu } from '../menu.tsx';
 import { markFirstPaint } from '../paint.ts';
 import { Status } from '../status.tsx';
 import { Cell, Heading, type Tree } from './cells.tsx';
@@ -27,6 +28,8 @@ interface TableProps<Row> {
   onSelect?(row: Row, byUser: boolean, byKey: boolean): void;
   /** A double click, or Enter. */
   onActivate?(row: Row): void;
+  /** What the right button, or the menu key, offers for a row. */
+  menuOf?(row: Row): MenuItem[];
   /** Unless given, the row under the cursor is shown as selected. */
   isSelected?(row: Row): boolean;
   /** Selects the first row of each new list. */
@@ -102,6 +105,13 @@ export function Table<Row>(props: TableProps<Row>) {
     }
   }
 
+  function onMenu(event: MouseEvent, row: Row | undefined): boolean {
+    if (!props.menuOf || row === undefined) return false;
+    event.preventDefault();
+    openMenu(label, event.clientX, event.clientY, props.menuOf(row));
+    return true;
+  }
+
   function fold(row: Row, tree: Tree<Row>, open: boolean): void {
     if (tree.isExpanded(row) === !open) tree.toggle(row);
     else if (open) moveTo(cursor + 1);
@@ -156,6 +166,7 @@ export function Table<Row>(props: TableProps<Row>) {
               aria-rowcount={total + 1}
               aria-activedescendant={indexes.includes(cursor) ? `${id}-${cursor}` : undefined}
               onKeyDown={onKeyDown}
+              onContextMenu={(event) => event.target === event.currentTarget && onMenu(event, cursorRow)}
             >
               <thead>
                 <tr aria-rowindex={1}>
@@ -186,6 +197,7 @@ export function Table<Row>(props: TableProps<Row>) {
                       aria-level={tree && tree.depth(row) + 1}
                       aria-expanded={tree?.isExpanded(row)}
                       onClick={() => onClick(row, index)}
+                      onContextMenu={(event) => onMenu(event, row) && onClick(row, index)}
                       onDblClick={() => onActivate?.(row)}
                     >
                       {columns.map((column, place) => (

@@ -1,7 +1,15 @@
 // Where a flame graph's boxes lie, and how they are drawn.
 import { printable } from '../../../client/printable.ts';
-import type { Flame, FlameRow } from '../../../pkg/tideroot.js';
-import { colorOfName } from '../../ui/colors.ts';
+import type { ProfileBox } from '../../../pkg/tideroot.js';
+import { colorOfName, cssColor, textColorOn } from '../../ui/colors.ts';
+
+/** Of samples or of slices. In a comparison its width is that of both sides together. */
+export type Box = ProfileBox;
+
+export interface Flame {
+  boxes: Box[];
+  focused: number;
+}
 
 export const ROW_HEIGHT = 18;
 const TEXT_PADDING = 4;
@@ -9,12 +17,12 @@ const NARROWEST_LABELLED = 24;
 const DIMMED_ALPHA = 0.25;
 const ANCESTOR_ALPHA = 0.55;
 
-export const nameOf = ({ name, depth }: FlameRow) => (depth === 0 ? 'All' : printable(name));
+export const nameOf = ({ name, depth }: Box) => (depth === 0 ? 'All' : printable(name));
 
 /** A box's left edge and width, as shares of the graph's width. */
-export function spanOf({ boxes, focused }: Flame, box: FlameRow): [left: number, width: number] {
-  const wholeNs = boxes[focused]?.totalNs || 1;
-  return box.depth <= focused ? [0, 1] : [box.offsetNs / wholeNs, box.totalNs / wholeNs];
+export function spanOf({ boxes, focused }: Flame, box: Box): [left: number, width: number] {
+  const whole = boxes[focused]?.width || 1;
+  return box.depth <= focused ? [0, 1] : [box.offset / whole, box.width / whole];
 }
 
 export function boxAt(flame: Flame, share: number, depth: number): number {
@@ -26,8 +34,8 @@ export function boxAt(flame: Flame, share: number, depth: number): number {
 }
 
 /** The steps from the first row down to a box. */
-export function pathTo({ boxes }: Flame, index: number): FlameRow['step'][] {
-  const path: FlameRow['step'][] = [];
+export function pathTo({ boxes }: Flame, index: number): Box['step'][] {
+  const path: Box['step'][] = [];
   for (let box = boxes[index]; box && box.depth > 0; box = boxes[box.parent]) path.push(box.step);
   return path.reverse();
 }
@@ -48,6 +56,26 @@ function fitted(context: CanvasRenderingContext2D, text: string, room: number): 
   let kept = Math.floor((text.length * room) / width);
   while (kept > 0 && context.measureText(`${text.slice(0, kept)}…`).width > room) kept -= Math.ceil(kept / 16);
   return kept > 0 ? `${text.slice(0, kept)}…` : '';
+}
+
+/** Of a comparison: unchanged, all new, and all gone. Dark labels can be read on each, and on any mix of them. */
+export const CHANGE_RGBS = { same: 0xd5dadf, more: 0xf2705b, less: 0x5aa2e6 };
+
+function changeColor(total: number, base: number): string {
+  const change = (total - base) / (Math.max(Math.abs(total), Math.abs(base)) || 1);
+  // The root lifts a change of a tenth, which matters in a wide box, to a third of the full colour.
+  const strength = Math.sqrt(Math.min(1, Math.abs(change)));
+  const channel = (shift: number) => {
+    const [from = 0, to = 0] = [CHANGE_RGBS.same, CHANGE_RGBS[change > 0 ? 'more' : 'less']].map((rgb) => (rgb >> shift) & 0xff);
+    return Math.round(from + (to - from) * strength) << shift;
+  };
+  return cssColor(channel(16) | channel(8) | channel(0));
+}
+
+function colorsOf(box: Box, style: CSSStyleDeclaration): { fill: string; text: string } {
+  if (box.base !== null) return { fill: changeColor(box.total, box.base), text: textColorOn(CHANGE_RGBS.same) };
+  const isNeutral = box.depth === 0 || box.merged > 0;
+  return isNeutral ? { fill: style.getPropertyValue('--line'), text: style.color } : colorOfName(box.name);
 }
 
 export interface Picture {
@@ -77,10 +105,7 @@ export function paintFlame(canvas: HTMLCanvasElement, picture: Picture): void {
     const [left, length] = spanOf(flame, box).map((share) => share * width) as [number, number];
     const isDimmed = isSearched && !box.found;
     const isFaint = isDimmed || index < flame.focused;
-    const colors =
-      box.depth === 0 || box.merged > 0
-        ? { fill: style.getPropertyValue('--line'), text: style.color }
-        : colorOfName(box.name);
+    const colors = colorsOf(box, style);
     context.globalAlpha = isDimmed ? DIMMED_ALPHA : isFaint ? ANCESTOR_ALPHA : 1;
     context.fillStyle = colors.fill;
     context.fillRect(left, top, length > 3 ? length - 1 : length, ROW_HEIGHT - 1);

@@ -1,0 +1,100 @@
+// The tabs that look at stacks. Each shows the slices or a measure of the samples, as the bar above it says.
+import type { ComponentChildren } from 'preact';
+import type { MeasureSummary, Summary } from '../../pkg/tideroot.js';
+import { chosenMeasure, isProfile, measuresOf } from '../state/analysis.ts';
+import { state } from '../state/state.ts';
+import type { Tab } from '../state/tabs.ts';
+import { Comparing } from './comparing.tsx';
+import { SampleFlame } from './profile/flame.tsx';
+import { FunctionsPanel } from './profile/functions.tsx';
+import { LabelsPanel } from './profile/labels.tsx';
+import { MeasureBar } from './profile/measures.tsx';
+import { viewOf } from './profile/view.ts';
+import { SliceComparison } from './time/compare.tsx';
+import { FlamePanel } from './time/flame.tsx';
+import { useSliceKinds } from './time/slice-filter.tsx';
+import { StatisticsPanel } from './time/statistics.tsx';
+
+interface Views {
+  /** Left out by a view of samples alone. */
+  slices?(summary: Summary): ComponentChildren;
+  samples(measure: MeasureSummary, summary: Summary): ComponentChildren;
+}
+
+const measured = ({ slices, samples }: Views) =>
+  function Panel() {
+    const { summary, analysis, area } = state;
+    const kinds = useSliceKinds(area);
+    if (!summary) return null;
+    if (!summary.profile) return slices?.(summary);
+    const hasSlices = !!slices && (kinds ? kinds.length > 0 : !!summary.timeline?.threadSlices);
+    const measure = chosenMeasure(summary, analysis) ?? (hasSlices ? undefined : measuresOf(summary)[0]);
+    return (
+      <>
+        <MeasureBar measure={measure} hasSlices={hasSlices} />
+        {measure ? samples(measure, summary) : slices?.(summary)}
+      </>
+    );
+  };
+
+const hasStacks = ({ timeline, profile }: Summary) => !!(timeline || profile);
+
+const FLAME: Tab = {
+  id: 'flame',
+  title: 'Flame graph',
+  section: 'time',
+  isShown: hasStacks,
+  Panel: measured({
+    slices: () => <FlamePanel />,
+    samples: (measure) => <SampleFlame measure={measure} view={viewOf(measure)} />,
+  }),
+};
+
+const STATISTICS: Tab = {
+  id: 'stats',
+  title: 'Statistics',
+  section: 'time',
+  isShown: hasStacks,
+  Panel: measured({
+    slices: () => <StatisticsPanel />,
+    samples: (measure) => <FunctionsPanel measure={measure} view={viewOf(measure)} />,
+  }),
+};
+
+const LABELS: Tab = {
+  id: 'labels',
+  title: 'Labels',
+  section: 'time',
+  isShown: (summary) => measuresOf(summary).some(({ labels }) => labels.length > 0),
+  Panel: measured({ samples: (measure) => <LabelsPanel measure={measure} view={viewOf(measure)} /> }),
+};
+
+const COMPARE: Tab = {
+  id: 'compare',
+  title: 'Compare',
+  section: 'time',
+  isShown: (summary, { analysis }) =>
+    !!analysis.baseRange || [summary.timeline, ...measuresOf(summary)].some((part) => part && part.files.length > 1),
+  Panel: measured({
+    slices: (summary) => (
+      <Comparing summary={summary} measure={undefined}>
+        {(sides) => <SliceComparison sides={sides} />}
+      </Comparing>
+    ),
+    samples(measure, summary) {
+      const View = state.analysis.asGraph ? SampleFlame : FunctionsPanel;
+      return (
+        <Comparing summary={summary} measure={measure}>
+          {(sides) => <View measure={measure} view={{ ...viewOf(measure), ...sides }} />}
+        </Comparing>
+      );
+    },
+  }),
+};
+
+/** A recording opens on the first. */
+export const stackTabs = (summary: Summary): Tab[] => [
+  ...(isProfile(summary) ? [FLAME, { ...STATISTICS, title: 'Functions' }] : [STATISTICS, FLAME]),
+  LABELS,
+  COMPARE,
+];
