@@ -4,12 +4,8 @@ import { drop, expect, expectAccessible, fixture, inline, query, test, untilStat
 
 test('finds the function with most self time in a CPU profile, and who calls it', async ({ page }) => {
   await drop(page, fixture('v8/report.cpuprofile'));
-  await expect(page.getByText('Estimated from samples')).toBeVisible();
-  await expect(column(page, 'Statistics', 1).first()).not.toContainText('checksum');
-  await button(page, 'Self').click();
-  await expect(column(page, 'Statistics', 1).first()).toContainText('checksum');
-  await rows(page, 'Statistics').first().click();
-  await button(page, 'Callers').click();
+  await tab(page, 'Functions').click();
+  await expect(column(page, 'Functions', 1).first()).toContainText('checksum');
   await expect(column(page, 'Callers', 1)).toContainText(['saveRows', 'buildReport']);
   await expectAccessible(page);
 });
@@ -79,8 +75,9 @@ test('the flame graph is walked by keys, zoomed by a click and turned bottom up'
   await button(page, 'Bottom up').click();
   await expect(box).toHaveText('All 2.07 s');
   await graph.click({ position: { x: 50, y: 27 } });
-  await expect(box).toContainText('Draw 1 s (48.3%) of self time');
-  await button(page, 'List slices').click();
+  await expect(box).toContainText('Draw self 1 s (48.3%)');
+  await button(page, 'This box').click();
+  await page.getByRole('menuitem', { name: 'List slices' }).click();
   await expect(column(page, 'Slices', 3).first()).toHaveText('10 ms');
 });
 
@@ -188,7 +185,7 @@ test('a flame graph of thousands of small names shows their time, and opens up',
   await expect(box).toHaveText(/^[\d,]+ names [^·]+ · [\d,]+ slices$/);
   await graph.press('Enter');
   await expect(button(page, 'Zoom out')).toBeVisible();
-  await expect(button(page, 'List slices')).toBeHidden();
+  await expect(button(page, 'This box')).toBeHidden();
   await graph.press('ArrowDown');
   await expect(box).toContainText(/^job \d+ 1 ms/);
 });

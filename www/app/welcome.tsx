@@ -14,7 +14,7 @@ const EXAMPLES = [
 ];
 
 const FORMATS = [
-  ['Chrome, Node', 'Trace JSON, .cpuprofile, .heapsnapshot', 'node --cpu-prof --heapsnapshot-signal=SIGUSR2 app.js'],
+  ['Chrome, Node', 'Trace JSON, .cpuprofile, .heapprofile, .heapsnapshot', 'node --cpu-prof --heapsnapshot-signal=SIGUSR2 app.js'],
   ['Android', 'Perfetto, HPROF, mapping.txt, logcat', 'adb shell am dumpheap PACKAGE /data/local/tmp/app.hprof'],
   ['JVM', 'HPROF, JFR', 'jcmd PID GC.heap_dump app.hprof'],
   ['.NET', '.nettrace, .gcdump', 'dotnet-gcdump collect -p PID'],
@@ -22,7 +22,8 @@ const FORMATS = [
   ['Unreal', '.utrace', 'Game -trace=default,counters -tracefile=game.utrace'],
   ['Go, Rust, C++', 'pprof', 'go test -cpuprofile cpu.pb.gz'],
   ['Linux perf', 'perf script', 'perf record -g ./app && perf script > app.txt'],
-  ['Python, Ruby', 'Folded stacks', 'py-spy record --format raw -o app.folded -- python app.py'],
+  ['Python, Ruby', 'Folded stacks, speedscope', 'py-spy record --format raw -o app.folded -- python app.py'],
+  ['Firefox, samply', 'Firefox Profiler, .syms.json', 'samply record --save-only --unstable-presymbolicate -o app.json ./app'],
   ['Builds, PyTorch', 'Trace JSON', 'clang -ftime-trace, bazel --profile, tsc --generateTrace'],
 ];
 
@@ -70,7 +71,7 @@ export function Welcome() {
           <button type="button" class="link" onClick={() => chooseFolder(receiveFolder)}>
             choose
           </button>
-          . A log can also be pasted here.
+          . A log can also be pasted here. A source map, dropped with a recording or after it, gives it source names.
         </p>
       </div>
     </div>

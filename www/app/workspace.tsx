@@ -42,7 +42,7 @@ const TAB_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boolean; onFold?: () => void }) {
   const tabs = [...timeTabs(summary), ...HEAP_TABS].filter((tab) => tab.isShown(summary, state));
-  const active = tabs.find((tab) => tab.id === state.tab) ?? tabs.find((tab) => tab.section === 'heap') ?? tabs[0];
+  const active = activeTab(tabs, summary, state.tab);
   if (!active) return <p class="notice">This recording holds nothing that can be shown. The warnings may say why.</p>;
 
   const choose = (tab: Tab) => {

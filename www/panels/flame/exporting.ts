@@ -16,13 +16,13 @@ const FORMATS = [
 async function save(subject: Subject, { format, ending, type }: (typeof FORMATS)[number]): Promise<void> {
   const [trace, name] = [openTrace(), snapshot().inputs[0]?.name.split(/[./]/)[0] || 'profile'];
   const parts: Blob[] = [];
-  let cursor: number | null = null;
+  let cursor: number | undefined;
   do {
     const piece: Answer<'profileExport'> = await trace.query('profileExport', { ...subject, format, cursor });
     parts.push(new Blob([piece.bytes as Uint8Array<ArrayBuffer>]));
-    cursor = piece.next;
-    if (cursor !== null) toast(`Saving: ${Math.floor(piece.done * 100)}%`);
-  } while (cursor !== null);
+    cursor = piece.next ?? undefined;
+    if (cursor !== undefined) toast(`Saving: ${Math.floor(piece.done * 100)}%`);
+  } while (cursor !== undefined);
   saveFile(`${name}-view.${ending}`, parts, type);
   toast(`Saved ${formatBytes(parts.reduce((sum, part) => sum + part.size, 0))}`);
 }

@@ -43,7 +43,7 @@ const takeStep = (step: ProfileStep) => analyse({ steps: stepsWith(step) });
 
 const itemOf = (step: ProfileStep, note?: string): MenuItem => ({ title: describe(step), note, run: () => takeStep(step) });
 
-export function functionItems({ name, source, file, package: within }: Pick<FunctionRow, 'name' | 'source'> & Partial<FunctionRow>): MenuItem[] {
+export function functionItems({ name, source, file, package: within }: Pick<FunctionRow, 'name' | 'source'> & Partial<Pick<FunctionRow, 'file' | 'package'>>): MenuItem[] {
   const match = source ? { exactName: name, source } : { exactName: name };
   return [
     ...MATCH_ACTIONS.map((action) => itemOf(stepOf(action, match), ACTIONS[action].note)),

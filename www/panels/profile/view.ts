@@ -27,12 +27,14 @@ export function viewOf(measure: MeasureSummary): ProfileView {
   return { measure: measure.name, ...(measure.hasTimes ? area : null), labels: labelsOf(measure), steps: analysis.steps };
 }
 
+export type Detail = 'callers' | 'callees' | 'lines' | 'source';
+
 /** Choices that outlast a change of tab, but not the trace. */
 interface Choices {
   /** The function whose details are shown. */
   key?: number;
   filter?: string;
-  detail?: 'callers' | 'callees' | 'lines';
+  detail?: Detail;
   label?: string;
   value?: string;
 }

@@ -51,7 +51,7 @@ export function SliceFlame({ scope, onLead, children }: Props) {
       countOf={(box) => `${plural(box.count, 'slice')}${box.hasUnfinished ? ', some unfinished' : ''}`}
       menuOf={menuOf}
       onFocus={onFocus}
-      exports={exportItems({ slices: options })}
+      exports={exportItems({ slices: options ?? {} })}
       empty="No slices lie here."
     >
       {children}
