@@ -29,7 +29,7 @@ interface TableProps<Row> {
   /** A double click, or Enter. */
   onActivate?(row: Row): void;
   /** What the right button, or the menu key, offers for a row. */
-  menuOf?(row: Row): MenuItem[];
+  menuOf?(row: NoInfer<Row>): MenuItem[];
   /** Unless given, the row under the cursor is shown as selected. */
   isSelected?(row: Row): boolean;
   /** Selects the first row of each new list. */
