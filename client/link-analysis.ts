@@ -33,7 +33,9 @@ export function stepText(step: ProfileStep): string {
   const [action, match] = partsOf(step);
   const field = PARTIAL_FIELDS.find((field) => match[field]);
   if (field) return `${action}:${field}:${match[field]}`;
-  return match.platform ? `${action}:platform` : `${action}:function:${match.exactName}\t${match.source ?? ''}`.replace(/^([^\t]*)\t$/, '$1');
+  return match.platform
+    ? `${action}:platform`
+    : `${action}:function:${match.exactName}\t${match.source ?? ''}`.replace(/^([^\t]*)\t$/, '$1');
 }
 
 function parseStep(text: string): ProfileStep | undefined {

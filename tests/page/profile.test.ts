@@ -5,7 +5,13 @@ import { button, column, game, rows, slice, tab } from './analysis-support.ts';
 import { drop, expect, expectAccessible, fixture, inline, query, test, untilState } from './support.ts';
 import { drag, pointOnRuler } from './timeline-support.ts';
 
-const folded = (name, stacks) => inline(name, Object.entries(stacks).map((entry) => `${entry.join(' ')}\n`).join(''));
+const folded = (name, stacks) =>
+  inline(
+    name,
+    Object.entries(stacks)
+      .map((entry) => `${entry.join(' ')}\n`)
+      .join(''),
+  );
 
 const SHOP = {
   'shop.Main.run;shop.Cart.total;shop.Cart.total;java.util.HashMap.get': 40,
@@ -18,7 +24,8 @@ const SHOP = {
 const box = (page) => page.getByLabel('Box', { exact: true });
 const graph = (page) => page.getByRole('application', { name: /^Flame graph/ });
 const item = (page, name) => page.getByRole('menuitem', { name });
-const measure = (page, name) => page.getByRole('group', { name: 'Measure' }).getByRole('button', { name: new RegExp(`^${name}\\b`) });
+const measure = (page, name) =>
+  page.getByRole('group', { name: 'Measure' }).getByRole('button', { name: new RegExp(`^${name}\\b`) });
 const names = (page, table) => rows(page, table).locator('.function-name > .clipped:not(.source)');
 const selfByName = (page) => rows(page, 'Functions').first().locator('td:nth-child(-n+2)');
 
@@ -39,8 +46,21 @@ test('a profile opens on its flame graph, which leads to callers and callees', a
   await graph(page).click({ position: { x: 50, y: 63 + 18 }, button: 'right' });
   await expectAccessible(page);
   await item(page, 'Callers, callees and lines').click();
-  await expect(rows(page, 'Functions').first().locator('td')).toHaveText(['java.util.HashMap.get', '60', '60.0%', '60', '60.0%']);
-  await expect(rows(page, 'Callers').locator('td')).toHaveText(['shop.Cart.total', '40', '66.7%', 'shop.Mail.send', '20', '33.3%']);
+  await expect(rows(page, 'Functions').first().locator('td')).toHaveText([
+    'java.util.HashMap.get',
+    '60',
+    '60.0%',
+    '60',
+    '60.0%',
+  ]);
+  await expect(rows(page, 'Callers').locator('td')).toHaveText([
+    'shop.Cart.total',
+    '40',
+    '66.7%',
+    'shop.Mail.send',
+    '20',
+    '33.3%',
+  ]);
   await rows(page, 'Callers').last().dblclick();
   await expect(names(page, 'Callers')).toHaveText(['shop.Main.run']);
   await expect(names(page, 'Callees')).toHaveText(['java.util.HashMap.get']);
@@ -74,7 +94,11 @@ test('steps apply to every view, are undone, and live in the link', async ({ pag
   await other.goto(page.url());
   await untilState(other, 'empty');
   await drop(other, file);
-  await expect(other.locator('.measure-bar .chip')).toHaveText(["Hide the runtime's own code", 'Drop samples with “cart”', 'Focus on shop.Mail.send']);
+  await expect(other.locator('.measure-bar .chip')).toHaveText([
+    "Hide the runtime's own code",
+    'Drop samples with “cart”',
+    'Focus on shop.Mail.send',
+  ]);
   await expect(button(other, 'Bottom up')).toHaveAttribute('aria-pressed', 'true');
   await button(other, 'Undo: Focus on shop.Mail.send').click();
   await expect(box(other)).toHaveText('All 50');
@@ -88,7 +112,9 @@ test('recursion folds, packages group, and what is shown is exported', async ({ 
   await drop(page, folded('shop.folded', SHOP));
   await button(page, 'Reshape').click();
   await item(page, 'Fold recursion').click();
-  expect(String(await exported(page, 'Folded stacks'))).toContain('shop.Main.run;shop.Cart.total;java.util.HashMap.get 40\n');
+  expect(String(await exported(page, 'Folded stacks'))).toContain(
+    'shop.Main.run;shop.Cart.total;java.util.HashMap.get 40\n',
+  );
   expect(String(await exported(page, 'SVG'))).toMatch(/<svg.*shop\.Idle\.sleep/s);
   expect(String(gunzipSync(await exported(page, 'pprof')))).toContain('shop.Mail.send');
   await button(page, 'Reshape').click();
@@ -115,12 +141,28 @@ test('measures are one click apart, and a function has its lines', async ({ page
 
 /** A pprof file with two measures, of which the default is zero, and one sample for each of two locks. */
 function mutexProfile() {
-  const field = (number, value) => (typeof value === 'number' ? [number << 3, value] : [(number << 3) | 2, value.length, ...value]);
-  const message = (number, ...values) => field(number, values.flatMap((value, index) => field(index + 1, value)));
+  const field = (number, value) =>
+    typeof value === 'number' ? [number << 3, value] : [(number << 3) | 2, value.length, ...value];
+  const message = (number, ...values) =>
+    field(
+      number,
+      values.flatMap((value, index) => field(index + 1, value)),
+    );
   const strings = ['', 'delay', 'nanoseconds', 'idle', 'count', 'lock', 'Rates', 'Log', 'convert', 'write'];
-  const sample = (location, weight, lock) => field(2, [...field(1, location), ...field(2, [weight, 0]), ...message(3, 5, lock)]);
+  const sample = (location, weight, lock) =>
+    field(2, [...field(1, location), ...field(2, [weight, 0]), ...message(3, 5, lock)]);
   const location = (id) => field(4, [...field(1, id), ...message(4, id)]);
-  const parts = [message(1, 1, 2), message(1, 3, 4), sample(1, 90, 6), sample(2, 10, 7), location(1), location(2), message(5, 1, 8), message(5, 2, 9), ...strings.map((text) => field(6, [...Buffer.from(text)]))];
+  const parts = [
+    message(1, 1, 2),
+    message(1, 3, 4),
+    sample(1, 90, 6),
+    sample(2, 10, 7),
+    location(1),
+    location(2),
+    message(5, 1, 8),
+    message(5, 2, 9),
+    ...strings.map((text) => field(6, [...Buffer.from(text)])),
+  ];
   return { name: 'mutex.pb', mimeType: 'application/octet-stream', buffer: Buffer.from(parts.flat()) };
 }
 
@@ -143,10 +185,20 @@ test('an empty measure names another, and "Which lock?" leads to the lock and wh
 });
 
 test('two profiles are compared in totals and in shares, as a table and a graph', async ({ page }) => {
-  await drop(page, [folded('a.folded', { 'main;parse': 50, 'main;draw': 50 }), folded('b.folded', { 'main;parse': 140, 'main;draw': 60 })]);
+  await drop(page, [
+    folded('a.folded', { 'main;parse': 50, 'main;draw': 50 }),
+    folded('b.folded', { 'main;parse': 140, 'main;draw': 60 }),
+  ]);
   await expect(page.getByText('2 files added up')).toBeVisible();
   await tab(page, 'Compare').click();
-  await expect(rows(page, 'Comparison').first().locator('td')).toHaveText(['parse', '50', '140', '+90', '+180.0%', '+90']);
+  await expect(rows(page, 'Comparison').first().locator('td')).toHaveText([
+    'parse',
+    '50',
+    '140',
+    '+90',
+    '+180.0%',
+    '+90',
+  ]);
   await button(page, 'Shares').click();
   await expect(column(page, 'Comparison', 4)).toHaveText(['+40', '0', '-40']);
   await expectAccessible(page);
@@ -154,19 +206,36 @@ test('two profiles are compared in totals and in shares, as a table and a graph'
   await graph(page).hover({ position: { x: 50, y: 45 } });
   await expect(box(page)).toHaveText('parse 100 → 140 · +40 (+40.0%)');
   const redOverBlue = (share) =>
-    graph(page).locator('canvas').evaluate((canvas, share) => {
-      const [red, , blue] = canvas.getContext('2d').getImageData(canvas.width * share, 45 * devicePixelRatio, 1, 1).data;
-      return Math.sign(red - blue);
-    }, share);
+    graph(page)
+      .locator('canvas')
+      .evaluate((canvas, share) => {
+        const [red, , blue] = canvas
+          .getContext('2d')
+          .getImageData(canvas.width * share, 45 * devicePixelRatio, 1, 1).data;
+        return Math.sign(red - blue);
+      }, share);
   expect([await redOverBlue(0.3), await redOverBlue(0.9)]).toEqual([1, -1]);
 });
 
 /** A CPU profile of 100 ms: `load` for the first half, then `draw`. */
 function cpuProfile() {
-  const node = (id, functionName, children) => ({ id, callFrame: { functionName, url: 'file:///app.js', lineNumber: id, columnNumber: 0 }, children });
+  const node = (id, functionName, children) => ({
+    id,
+    callFrame: { functionName, url: 'file:///app.js', lineNumber: id, columnNumber: 0 },
+    children,
+  });
   const samples = Array.from({ length: 100 }, (_, at) => (at < 50 ? 2 : 3));
   const nodes = [node(1, '(root)', [2, 3]), node(2, 'load'), node(3, 'draw')];
-  return inline('app.cpuprofile', JSON.stringify({ nodes, startTime: 0, endTime: 100_000, samples, timeDeltas: samples.map((_, at) => (at ? 1000 : 0)) }));
+  return inline(
+    'app.cpuprofile',
+    JSON.stringify({
+      nodes,
+      startTime: 0,
+      endTime: 100_000,
+      samples,
+      timeDeltas: samples.map((_, at) => (at ? 1000 : 0)),
+    }),
+  );
 }
 
 async function compareRanges(page, before, after) {

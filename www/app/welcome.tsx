@@ -14,7 +14,11 @@ const EXAMPLES = [
 ];
 
 const FORMATS = [
-  ['Chrome, Node', 'Trace JSON, .cpuprofile, .heapprofile, .heapsnapshot', 'node --cpu-prof --heapsnapshot-signal=SIGUSR2 app.js'],
+  [
+    'Chrome, Node',
+    'Trace JSON, .cpuprofile, .heapprofile, .heapsnapshot',
+    'node --cpu-prof --heapsnapshot-signal=SIGUSR2 app.js',
+  ],
   ['Android', 'Perfetto, HPROF, mapping.txt, logcat', 'adb shell am dumpheap PACKAGE /data/local/tmp/app.hprof'],
   ['JVM', 'HPROF, JFR', 'jcmd PID GC.heap_dump app.hprof'],
   ['.NET', '.nettrace, .gcdump', 'dotnet-gcdump collect -p PID'],
@@ -23,7 +27,11 @@ const FORMATS = [
   ['Go, Rust, C++', 'pprof', 'go test -cpuprofile cpu.pb.gz'],
   ['Linux perf', 'perf script', 'perf record -g ./app && perf script > app.txt'],
   ['Python, Ruby', 'Folded stacks, speedscope', 'py-spy record --format raw -o app.folded -- python app.py'],
-  ['Firefox, samply', 'Firefox Profiler, .syms.json', 'samply record --save-only --unstable-presymbolicate -o app.json ./app'],
+  [
+    'Firefox, samply',
+    'Firefox Profiler, .syms.json',
+    'samply record --save-only --unstable-presymbolicate -o app.json ./app',
+  ],
   ['Builds, PyTorch', 'Trace JSON', 'clang -ftime-trace, bazel --profile, tsc --generateTrace'],
 ];
 

@@ -85,11 +85,16 @@ const rangeText = ({ fromNs, toNs }: TimeRange) => `${formatDuration(toNs - from
 
 function RangePickers({ before }: { before: TimeRange }) {
   const { area } = state;
-  const swap = () => area && analyse({ baseRange: { fromNs: area.fromNs, toNs: area.toNs } }, { area: { ...area, ...before } });
+  const swap = () =>
+    area && analyse({ baseRange: { fromNs: area.fromNs, toNs: area.toNs } }, { area: { ...area, ...before } });
   return (
     <>
       <span class="muted">Before</span>
-      <Chip text={rangeText(before)} action="Stop comparing ranges" onRemove={() => analyse({ baseRange: undefined })} />
+      <Chip
+        text={rangeText(before)}
+        action="Stop comparing ranges"
+        onRemove={() => analyse({ baseRange: undefined })}
+      />
       <IconButton icon="swap" label="Swap the two ranges" disabled={!area} onClick={swap} />
       <span class="muted">After</span>
       <span class="clipped">{area ? rangeText(area) : 'not yet selected'}</span>
@@ -111,10 +116,17 @@ export function Comparing({ summary, measure, children }: Props) {
   const { before, after } = comparedFiles(state, files);
   const subject = measure ? `samples of ${measure.name}` : 'slices';
   if (!baseRange && files.length < 2) {
-    return <p class="notice">Only one file has {subject}. Choose another measure, or select a range to compare with another.</p>;
+    return (
+      <p class="notice">
+        Only one file has {subject}. Choose another measure, or select a range to compare with another.
+      </p>
+    );
   }
   const sides = baseRange ? { base: baseRange, shares } : { base: { file: before }, file: after, shares };
-  const hindrance = measure && !measure.hasTimes ? `The ${subject} have no times, so ranges cannot be compared.` : !area && 'Now select the range to compare it with: drag along the ruler, or Shift+drag over some tracks.';
+  const hindrance =
+    measure && !measure.hasTimes
+      ? `The ${subject} have no times, so ranges cannot be compared.`
+      : !area && 'Now select the range to compare it with: drag along the ruler, or Shift+drag over some tracks.';
   return (
     <>
       <div class="toolbar compared-files">

@@ -168,7 +168,8 @@ export function followLinks(packed?: Report): void {
 export const openUrls = (urls: string[]) => open(downloads({ urls, modifiedMs: [] }));
 
 /** Source maps and the scripts that name them, R8 mappings and symbol files, by the names that their tools give them. */
-const givesNames = ({ name }: Input) => /(\.map|\.[cm]?js|(^|[/_.-])mapping[^/]*\.txt|\.syms\.json)(\.(gz|zst))?$/i.test(name.replace(/ ?\(\d+\)/, ''));
+const givesNames = ({ name }: Input) =>
+  /(\.map|\.[cm]?js|(^|[/_.-])mapping[^/]*\.txt|\.syms\.json)(\.(gz|zst))?$/i.test(name.replace(/ ?\(\d+\)/, ''));
 
 /** Such a file joins what is open, and what is dropped after one joins it. */
 function joined(files: File[]): Promise<Trace | TiderootError> | undefined {

@@ -30,7 +30,8 @@ export function analyse(changes: Analysis, place?: Partial<Place>): void {
 export function fittedAnalysis(analysis: Analysis, summary: Summary): Analysis {
   const { measure, labels, groupBy, baseRange } = analysis;
   const isLabel = (key?: string) => measuresOf(summary).some(({ labels }) => labels.includes(key ?? ''));
-  const isKnown = measure === SLICES ? summary.profile && summary.timeline : measuresOf(summary).some(({ name }) => name === measure);
+  const isKnown =
+    measure === SLICES ? summary.profile && summary.timeline : measuresOf(summary).some(({ name }) => name === measure);
   return {
     ...analysis,
     measure: isKnown ? measure : undefined,

@@ -24,7 +24,18 @@ const PIXELS_PER_BUCKET = 1.4;
 /** Beyond `few`, arrows hide the slices, so they are drawn only on request. */
 const MAX_FLOWS = { few: 24, all: 500 };
 
-const DRAWN_STATE = ['view', 'area', 'selection', 'search', 'heap', 'base', 'object', 'clock', 'analysis', 'phase'] as const;
+const DRAWN_STATE = [
+  'view',
+  'area',
+  'selection',
+  'search',
+  'heap',
+  'base',
+  'object',
+  'clock',
+  'analysis',
+  'phase',
+] as const;
 
 export interface Mark extends TimeRange {
   /** Otherwise the next mark replaces it. */

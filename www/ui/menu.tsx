@@ -41,7 +41,8 @@ export function Menus() {
     const element = dialog.current;
     if (!element || !menu) return;
     element.showModal();
-    const within = (at: number, size: number, room: number) => `${Math.max(MARGIN, Math.min(at, room - size - MARGIN))}px`;
+    const within = (at: number, size: number, room: number) =>
+      `${Math.max(MARGIN, Math.min(at, room - size - MARGIN))}px`;
     element.style.left = within(menu.x, element.offsetWidth, innerWidth);
     element.style.top = within(menu.y, element.offsetHeight, innerHeight);
   }, [menu]);

@@ -98,17 +98,21 @@ export function FlameGraph({ flame, isSearched, cursor, onCursor, onZoom, onMenu
           ref={canvas}
           style={{ width: `${width}px`, height: `${height}px`, cursor: cursor < 0 ? 'default' : 'pointer' }}
           onPointerMove={(event) => {
-onCursor(boxUnder(event));
-setPointer({ x: event.clientX, y: event.clientY });
-}}
+            onCursor(boxUnder(event));
+            setPointer({ x: event.clientX, y: event.clientY });
+          }}
           onPointerLeave={() => {
-onCursor(-1);
-setPointer(undefined);
-}}
+            onCursor(-1);
+            setPointer(undefined);
+          }}
           onClick={(event) => boxUnder(event) >= 0 && onZoom(boxUnder(event))}
         />
       </div>
-      {pointer && cursor >= 0 && <div class="flame-tip" role="tooltip" ref={tipElement}>{tip}</div>}
+      {pointer && cursor >= 0 && (
+        <div class="flame-tip" role="tooltip" ref={tipElement}>
+          {tip}
+        </div>
+      )}
     </div>
   );
 }

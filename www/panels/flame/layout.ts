@@ -66,7 +66,9 @@ function changeColor(total: number, base: number): string {
   // The root lifts a change of a tenth, which matters in a wide box, to a third of the full colour.
   const strength = Math.sqrt(Math.min(1, Math.abs(change)));
   const channel = (shift: number) => {
-    const [from = 0, to = 0] = [CHANGE_RGBS.same, CHANGE_RGBS[change > 0 ? 'more' : 'less']].map((rgb) => (rgb >> shift) & 0xff);
+    const [from = 0, to = 0] = [CHANGE_RGBS.same, CHANGE_RGBS[change > 0 ? 'more' : 'less']].map(
+      (rgb) => (rgb >> shift) & 0xff,
+    );
     return Math.round(from + (to - from) * strength) << shift;
   };
   return cssColor(channel(16) | channel(8) | channel(0));

@@ -61,7 +61,8 @@ function figures({ boxes }: Flame, box: Box, { format, countOf }: Pick<Props, 'f
 
 const Legend = () => (
   <span class="flame-legend muted">
-    <i style={{ background: cssColor(CHANGE_RGBS.more) }} /> grew <i style={{ background: cssColor(CHANGE_RGBS.less) }} /> shrank
+    <i style={{ background: cssColor(CHANGE_RGBS.more) }} /> grew{' '}
+    <i style={{ background: cssColor(CHANGE_RGBS.less) }} /> shrank
   </span>
 );
 

@@ -26,7 +26,12 @@ export const functionColumns = (title: string): Column<FunctionRow>[] => [
 
 type Reader<Row> = (row: Row) => number;
 
-export const weightColumn = <Row,>(unit: Unit, title: string, value: Reader<Row>, more?: Partial<Column<Row>>): Column<Row> => ({
+export const weightColumn = <Row,>(
+  unit: Unit,
+  title: string,
+  value: Reader<Row>,
+  more?: Partial<Column<Row>>,
+): Column<Row> => ({
   title,
   value,
   format: UNITS[unit].format,

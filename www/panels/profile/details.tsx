@@ -2,7 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { FunctionRow, LineRow, ProfileView, Unit } from '../../../pkg/tideroot.js';
-import { queryRows, useQuery } from '../../state/queries.ts';
+import { queryRows } from '../../state/queries.ts';
 import { Choice } from '../../ui/controls.tsx';
 import { MenuButton } from '../../ui/menu.tsx';
 import { Split } from '../../ui/split.tsx';
@@ -10,15 +10,11 @@ import type { Column } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
 import { useSize } from '../../ui/use-size.ts';
 import { changeColumn, FunctionName, functionColumns, shareColumn, weightColumn } from './columns.tsx';
-import { SourceText } from './source.tsx';
 import { functionItems } from './steps.tsx';
-import { choices, choose, type Detail } from './view.ts';
+import { choices, choose } from './view.ts';
 
 /** From this height on, callers and callees are shown together. */
 const TALL = 380;
-
-/** Lines of source to either side of a function's first. */
-const SOURCE_CONTEXT = 60;
 
 const RELATIONS = {
   callers: { title: 'Caller', empty: 'Nothing calls it.', hint: 'Its weight under this caller' },
@@ -64,10 +60,17 @@ function SourceLines({ children, ...props }: Part) {
   const columns: Column<LineRow>[] = [
     { title: 'Line', sort: 'line', value: (line) => line.line ?? 'not recorded' },
     weightColumn(unit, 'Self', (line) => line.self, { sort: 'self' }),
-    ...weightColumns<LineRow>(props, 'With what is called from this line').map((column) => (column.sort === 'cumulativeDelta' ? { ...column, sort: undefined } : column)),
+    ...weightColumns<LineRow>(props, 'With what is called from this line').map((column) =>
+      column.sort === 'cumulativeDelta' ? { ...column, sort: undefined } : column,
+    ),
   ];
   return (
-    <Table label="Lines" columns={columns} source={queryRows('lines', { ...view, key: row.key })} order={{ sort: 'cumulative', ascending: false }}>
+    <Table
+      label="Lines"
+      columns={columns}
+      source={queryRows('lines', { ...view, key: row.key })}
+      order={{ sort: 'cumulative', ascending: false }}
+    >
       {children}
     </Table>
   );
@@ -79,10 +82,13 @@ export function FunctionDetails(props: Props) {
   const isTall = useSize(frame).height >= TALL;
   // A package has no lines, and is in no package itself.
   const hasLines = row.package !== null;
-  const source = useQuery('source', row.source ? { file: row.source, context: SOURCE_CONTEXT } : null).answer;
-  const details: [Detail, string][] = isTall ? [['callers', 'Calls']] : [['callers', 'Callers'], ['callees', 'Callees']];
+  const details: ['callers' | 'callees' | 'lines', string][] = isTall
+    ? [['callers', 'Calls']]
+    : [
+        ['callers', 'Callers'],
+        ['callees', 'Callees'],
+      ];
   if (hasLines) details.push(['lines', 'Lines']);
-  if (source) details.push(['source', 'Source']);
   const detail = details.find(([offered]) => offered === choices().detail)?.[0] ?? 'callers';
   const choice = <Choice label="Details" options={details} value={detail} onChange={(detail) => choose({ detail })} />;
   const name = (
@@ -101,10 +107,9 @@ export function FunctionDetails(props: Props) {
           {menu}
         </div>
       )}
-      {detail === 'source' && <div class="toolbar">{heading(row.source ?? '')}</div>}
-      {detail === 'source' && source && <SourceText source={source} />}
-      {detail === 'lines' && <SourceLines {...props}>{heading(row.source ?? '')}</SourceLines>}
-      {(detail === 'callers' || detail === 'callees') && (
+      {detail === 'lines' ? (
+        <SourceLines {...props}>{heading(row.source ?? '')}</SourceLines>
+      ) : (
         <Split direction="column">
           <Calls {...props} relation={detail}>
             {heading('Called by')}

@@ -21,7 +21,9 @@ export function SampleFlame({ measure, view }: SampleProps) {
     const isLabel = groupBy && box.depth === 1 && !drawn.bottomUp;
     if (isLabel) {
       const label: [string, string] = [groupBy, box.name === '(none)' ? '' : box.name];
-      return [{ title: `Only ${groupBy} ${box.name}`, run: () => analyse({ labels: [...(analysis.labels ?? []), label] }) }];
+      return [
+        { title: `Only ${groupBy} ${box.name}`, run: () => analyse({ labels: [...(analysis.labels ?? []), label] }) },
+      ];
     }
     const showDetails = () => {
       choose({ key: box.key ?? undefined, filter: '' });

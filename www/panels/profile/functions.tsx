@@ -57,7 +57,10 @@ export function FunctionsPanel({ measure, view }: SampleProps) {
     <Split direction="row" share={0.6}>
       <Table
         label={view.base ? 'Comparison' : 'Functions'}
-        columns={[...functionColumns('Function'), ...(view.base ? changeColumns(unit) : weightColumns(unit, answer?.sum))]}
+        columns={[
+          ...functionColumns('Function'),
+          ...(view.base ? changeColumns(unit) : weightColumns(unit, answer?.sum)),
+        ]}
         source={queryRows('top', options)}
         order={{ sort: view.base ? 'selfDelta' : 'self', ascending: false }}
         sorting={sorting}

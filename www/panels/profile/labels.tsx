@@ -38,7 +38,11 @@ function ValueDetails({ measure, view, label }: SampleProps & { label: [key: str
   return (
     <Table
       label="Its functions"
-      columns={[...functionColumns('Function'), weightColumn(measure.unit, 'Self', own, { sort: 'self' }), shareColumn('Share', own, sum)]}
+      columns={[
+        ...functionColumns('Function'),
+        weightColumn(measure.unit, 'Self', own, { sort: 'self' }),
+        shareColumn('Share', own, sum),
+      ]}
       source={queryRows('top', options)}
       order={{ sort: 'self', ascending: false }}
       onActivate={showFunction}
@@ -94,7 +98,9 @@ export function LabelsPanel({ measure, view: whole }: SampleProps) {
         {keys.length > MOST_BUTTONS ? (
           <select aria-label="Label" value={label} onChange={({ currentTarget }) => onLabel(currentTarget.value)}>
             {keys.map((key) => (
-              <option key={key} value={key}>{key}</option>
+              <option key={key} value={key}>
+                {key}
+              </option>
             ))}
           </select>
         ) : (

@@ -24,7 +24,9 @@ const MEANINGS: Record<string, string> = {
 };
 
 function questions(measures: MeasureSummary[]): MenuItem[] {
-  const [delay, allocated] = ['delay', 'alloc_space'].map((name) => measures.find((measure) => measure.name === name && measure.sum !== 0));
+  const [delay, allocated] = ['delay', 'alloc_space'].map((name) =>
+    measures.find((measure) => measure.name === name && measure.sum !== 0),
+  );
   const whichLock = ({ name, labels }: MeasureSummary) => {
     const label = labels.find((key) => /monitor|lock/i.test(key));
     choose({ label, value: undefined, key: undefined, filter: '' });
@@ -48,7 +50,12 @@ export function MeasureBar({ measure, hasSlices }: { measure: MeasureSummary | u
     <div class="toolbar measure-bar">
       <fieldset class="choice" aria-label="Measure">
         {hasSlices && (
-          <button type="button" title="The recorded slices' time" aria-pressed={!measure} onClick={() => analyse({ measure: SLICES })}>
+          <button
+            type="button"
+            title="The recorded slices' time"
+            aria-pressed={!measure}
+            onClick={() => analyse({ measure: SLICES })}
+          >
             Slices
           </button>
         )}
@@ -86,7 +93,11 @@ export function SampleScope({ measure }: { measure: MeasureSummary }) {
   const isSummed = measure.files.length > 1 && tab !== 'compare';
   return (
     <>
-      {measure.hasTimes ? <AreaChip area={area} /> : area && <span class="muted">No times, so the area does not apply</span>}
+      {measure.hasTimes ? (
+        <AreaChip area={area} />
+      ) : (
+        area && <span class="muted">No times, so the area does not apply</span>
+      )}
       {isSummed && <span class="muted nowrap">{measure.files.length} files added up</span>}
     </>
   );
@@ -97,7 +108,15 @@ export function NoSamples({ measure }: { measure: MeasureSummary }) {
   const { area, analysis, summary } = state;
   if (measure.sum !== 0) {
     const isNarrowed = analysis.steps?.length || labelsOf(measure).length;
-    return <>{isNarrowed ? 'The steps above leave no samples here.' : area ? 'No samples lie here.' : 'These samples have no stacks.'}</>;
+    return (
+      <>
+        {isNarrowed
+          ? 'The steps above leave no samples here.'
+          : area
+            ? 'No samples lie here.'
+            : 'These samples have no stacks.'}
+      </>
+    );
   }
   const other = measuresOf(summary).find(({ sum }) => sum !== 0);
   if (!other) return <>This profile holds no samples.</>;

@@ -41,9 +41,18 @@ export const stepsWith = (step: ProfileStep) => [...(state.analysis.steps ?? [])
 
 const takeStep = (step: ProfileStep) => analyse({ steps: stepsWith(step) });
 
-const itemOf = (step: ProfileStep, note?: string): MenuItem => ({ title: describe(step), note, run: () => takeStep(step) });
+const itemOf = (step: ProfileStep, note?: string): MenuItem => ({
+  title: describe(step),
+  note,
+  run: () => takeStep(step),
+});
 
-export function functionItems({ name, source, file, package: within }: Pick<FunctionRow, 'name' | 'source'> & Partial<Pick<FunctionRow, 'file' | 'package'>>): MenuItem[] {
+export function functionItems({
+  name,
+  source,
+  file,
+  package: within,
+}: Pick<FunctionRow, 'name' | 'source'> & Partial<Pick<FunctionRow, 'file' | 'package'>>): MenuItem[] {
   const match = source ? { exactName: name, source } : { exactName: name };
   return [
     ...MATCH_ACTIONS.map((action) => itemOf(stepOf(action, match), ACTIONS[action].note)),
@@ -83,7 +92,9 @@ function MatchDialog({ onClose }: { onClose(): void }) {
           Apply
         </button>
       </form>
-      <p class="muted">Hiding takes frames out of the stacks, and their callers get their weight. Dropping takes whole samples out.</p>
+      <p class="muted">
+        Hiding takes frames out of the stacks, and their callers get their weight. Dropping takes whole samples out.
+      </p>
     </Dialog>
   );
 }

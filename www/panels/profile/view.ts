@@ -24,7 +24,12 @@ export const labelsOf = (measure: MeasureSummary) =>
 
 export function viewOf(measure: MeasureSummary): ProfileView {
   const { analysis, area } = state;
-  return { measure: measure.name, ...(measure.hasTimes ? area : null), labels: labelsOf(measure), steps: analysis.steps };
+  return {
+    measure: measure.name,
+    ...(measure.hasTimes ? area : null),
+    labels: labelsOf(measure),
+    steps: analysis.steps,
+  };
 }
 
 export type Detail = 'callers' | 'callees' | 'lines' | 'source';

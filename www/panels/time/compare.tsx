@@ -7,8 +7,8 @@ import { analyse } from '../../state/analysis.ts';
 import { queryRows, useQuery } from '../../state/queries.ts';
 import { state } from '../../state/state.ts';
 import { Choice, Filter } from '../../ui/controls.tsx';
-import { Status } from '../../ui/status.tsx';
 import { Split } from '../../ui/split.tsx';
+import { Status } from '../../ui/status.tsx';
 import { type Column, countColumn, durationColumn, percentColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
 import { Change, changeText, SIDES, type Sides } from '../comparing.tsx';
@@ -32,7 +32,12 @@ const COLUMNS: Column<TimeDiffRow>[] = [
     hint: 'Without children: where the change itself lies',
     render: (row) => <Change of={row.selfNsDelta} format={formatDuration} />,
   }),
-  percentColumn('Change', 'selfChange', { sort: 'selfChange', width: 84, hint: 'Of its self time', render: (row) => changeText(row.baseSelfNs, row.selfNs) }),
+  percentColumn('Change', 'selfChange', {
+    sort: 'selfChange',
+    width: 84,
+    hint: 'Of its self time',
+    render: (row) => changeText(row.baseSelfNs, row.selfNs),
+  }),
   durationColumn('Δ total', 'totalNsDelta', { format: signedDuration, width: 78, hint: 'With children' }),
   countColumn('Δ count', 'countDelta', { format: signed(formatCount), width: 74 }),
   durationColumn('Total before', 'baseTotalNs', { isCsvOnly }),
@@ -82,7 +87,10 @@ function ChangeGraph({ scope, children }: { scope: Options<'diffTime'>; children
   const { answer } = asked;
   if (asked.error) return <Status of={asked} />;
   return (
-    <SliceFlame scope={answer ? { ...answer.after, base: answer.before, shares: scope.shares } : null} onLead={() => analyse({ asGraph: false })}>
+    <SliceFlame
+      scope={answer ? { ...answer.after, base: answer.before, shares: scope.shares } : null}
+      onLead={() => analyse({ asGraph: false })}
+    >
       {children}
     </SliceFlame>
   );
@@ -93,22 +101,22 @@ function ChangeTable({ scope, children }: { scope: Options<'diffTime'>; children
   const options = { ...scope, filter };
   const name = useShownName('diffTime', { ...options, ...comparisonOrder });
   return (
-      <Split direction="row" share={0.63}>
-        <Table
-          label="Comparison"
-          columns={COLUMNS}
-          source={queryRows('diffTime', options)}
-          order={{ sort: 'selfNsDelta', ascending: false }}
-          sorting={[comparisonOrder, (comparisonOrder) => choose({ comparisonOrder })]}
-          isSelected={(row) => row.name === name}
-          onSelect={(row) => choose({ name: row.name })}
-          onActivate={(row) => choose({ name: row.name, detail: 'slices' })}
-          empty={filter ? 'No name here holds that text.' : 'Neither side has such slices here.'}
-        >
-          {children}
-          <Filter label="Filter by name" value={filter ?? ''} onChange={(filter) => choose({ filter })} />
-        </Table>
-        {name === undefined ? null : <ChangeDetails options={options} name={name} />}
-      </Split>
+    <Split direction="row" share={0.63}>
+      <Table
+        label="Comparison"
+        columns={COLUMNS}
+        source={queryRows('diffTime', options)}
+        order={{ sort: 'selfNsDelta', ascending: false }}
+        sorting={[comparisonOrder, (comparisonOrder) => choose({ comparisonOrder })]}
+        isSelected={(row) => row.name === name}
+        onSelect={(row) => choose({ name: row.name })}
+        onActivate={(row) => choose({ name: row.name, detail: 'slices' })}
+        empty={filter ? 'No name here holds that text.' : 'Neither side has such slices here.'}
+      >
+        {children}
+        <Filter label="Filter by name" value={filter ?? ''} onChange={(filter) => choose({ filter })} />
+      </Table>
+      {name === undefined ? null : <ChangeDetails options={options} name={name} />}
+    </Split>
   );
 }

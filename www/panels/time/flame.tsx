@@ -14,7 +14,16 @@ import { useSliceFilter } from './slice-filter.tsx';
 
 const weighed = ({ boxes, focused }: Flame) => ({
   focused,
-  boxes: boxes.map(({ offsetNs, widthNs, totalNs, selfNs, baseNs, ...box }): Box => ({ ...box, offset: offsetNs, width: widthNs, total: totalNs, self: selfNs, base: baseNs })),
+  boxes: boxes.map(
+    ({ offsetNs, widthNs, totalNs, selfNs, baseNs, ...box }): Box => ({
+      ...box,
+      offset: offsetNs,
+      width: widthNs,
+      total: totalNs,
+      self: selfNs,
+      base: baseNs,
+    }),
+  ),
 });
 
 const LEADS: [Detail, string][] = [

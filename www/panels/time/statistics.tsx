@@ -14,18 +14,18 @@ import { useSliceFilter } from './slice-filter.tsx';
 import { nameColumn } from './unfinished.tsx';
 
 const COLUMNS: Column<StatsRow>[] = [
-    nameColumn('Name', (row) => row.unfinished),
-    countColumn('Count', 'count'),
-    durationColumn('Total', 'totalNs', { width: 74, hint: 'With children. Recursion counts once' }),
-    durationColumn('Self', 'selfNs', { width: 74, hint: 'Without children' }),
-    percentColumn('Self %', 'selfShare', {
-      share: (row) => row.selfShare,
-      hint: 'Its part of all the time that slices cover',
-    }),
-    durationColumn('Mean', 'meanNs', { width: 74 }),
-    durationColumn('Max', 'maxNs', { width: 74 }),
-    durationColumn('Sum', 'sumNs', { isCsvOnly: true }),
-    countColumn('Unfinished', 'unfinished', { isCsvOnly: true }),
+  nameColumn('Name', (row) => row.unfinished),
+  countColumn('Count', 'count'),
+  durationColumn('Total', 'totalNs', { width: 74, hint: 'With children. Recursion counts once' }),
+  durationColumn('Self', 'selfNs', { width: 74, hint: 'Without children' }),
+  percentColumn('Self %', 'selfShare', {
+    share: (row) => row.selfShare,
+    hint: 'Its part of all the time that slices cover',
+  }),
+  durationColumn('Mean', 'meanNs', { width: 74 }),
+  durationColumn('Max', 'maxNs', { width: 74 }),
+  durationColumn('Sum', 'sumNs', { isCsvOnly: true }),
+  countColumn('Unfinished', 'unfinished', { isCsvOnly: true }),
 ];
 
 export function StatisticsPanel() {
