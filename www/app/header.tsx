@@ -3,7 +3,7 @@ import { plural } from '../../client/format.ts';
 import { printable } from '../../client/printable.ts';
 import type { Summary } from '../../pkg/tideroot.js';
 import { ObjectSearchBox } from '../panels/heap/objects.tsx';
-import { FunctionSearchBox } from '../panels/profile/search-box.tsx';
+import { FunctionSearchBox } from '../panels/time/profile/search-box.tsx';
 import { SearchBox } from '../panels/time/search-box.tsx';
 import { ShareDialog } from '../share/share-dialog.tsx';
 import { close } from '../state/opening.ts';

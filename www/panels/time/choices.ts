@@ -1,7 +1,7 @@
 import type { SliceKind, SliceRow } from '../../../pkg/tideroot.js';
 import { kept } from '../../state/kept.ts';
 import type { Order } from '../../ui/table/rows.ts';
-import type { Side } from '../comparing.tsx';
+import type { Side } from './comparing.tsx';
 
 export type Detail = 'durations' | 'slices' | 'callers' | 'callees';
 /** The hit that the search box last stepped to. */

@@ -6,10 +6,10 @@ import { formatDuration, plural } from '../../../client/format.ts';
 import type { Flame } from '../../../pkg/tideroot.js';
 import { useQuery } from '../../state/queries.ts';
 import { navigate, state } from '../../state/state.ts';
-import { exportItems } from '../flame/exporting.ts';
-import type { Box } from '../flame/layout.ts';
-import { FlameView, useFlameOptions } from '../flame/view.tsx';
 import { choose, type Detail } from './choices.ts';
+import { exportItems } from './flame/exporting.ts';
+import type { Box } from './flame/layout.ts';
+import { FlameView, useFlameOptions } from './flame/view.tsx';
 import { useSliceFilter } from './slice-filter.tsx';
 
 const weighed = ({ boxes, focused }: Flame) => ({

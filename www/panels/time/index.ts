@@ -2,9 +2,9 @@
 import type { Summary } from '../../../pkg/tideroot.js';
 import type { Tab } from '../../state/tabs.ts';
 import type { KeyHelp } from '../../ui/keys.ts';
-import { stackTabs } from '../stacks.tsx';
 import { SearchPanel } from './search.tsx';
 import { SelectionPanel } from './selection.tsx';
+import { stackTabs } from './stacks.tsx';
 import './time.css';
 
 export const timeTabs = (summary: Summary): Tab[] => [

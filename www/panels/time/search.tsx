@@ -2,7 +2,7 @@
 import type { PatternField } from '../../../pkg/tideroot.js';
 import { state, update } from '../../state/state.ts';
 import { Choice } from '../../ui/controls.tsx';
-import { AreaChip } from '../area-chip.tsx';
+import { AreaChip } from './area-chip.tsx';
 import { choices } from './choices.ts';
 import { SLICE_COLUMNS, SliceTable } from './slice-table.tsx';
 

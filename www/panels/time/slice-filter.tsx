@@ -3,7 +3,7 @@ import type { Options } from '../../../client/commands.ts';
 import type { SliceKind } from '../../../pkg/tideroot.js';
 import { useQuery } from '../../state/queries.ts';
 import { type Area, state } from '../../state/state.ts';
-import { AreaChip } from '../area-chip.tsx';
+import { AreaChip } from './area-chip.tsx';
 import { choices, choose } from './choices.ts';
 
 export type SliceFilter = Options<'sliceKinds'>;

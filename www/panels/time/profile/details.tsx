@@ -1,14 +1,14 @@
 // One function: who calls it, what it calls, and its lines.
 import type { ComponentChildren } from 'preact';
 import { useRef } from 'preact/hooks';
-import type { FunctionRow, LineRow, ProfileView, Unit } from '../../../pkg/tideroot.js';
-import { queryRows } from '../../state/queries.ts';
-import { Choice } from '../../ui/controls.tsx';
-import { MenuButton } from '../../ui/menu.tsx';
-import { Split } from '../../ui/split.tsx';
-import type { Column } from '../../ui/table/columns.ts';
-import { Table } from '../../ui/table/table.tsx';
-import { useSize } from '../../ui/use-size.ts';
+import type { FunctionRow, LineRow, ProfileView, Unit } from '../../../../pkg/tideroot.js';
+import { queryRows } from '../../../state/queries.ts';
+import { Choice } from '../../../ui/controls.tsx';
+import { MenuButton } from '../../../ui/menu.tsx';
+import { Split } from '../../../ui/split.tsx';
+import type { Column } from '../../../ui/table/columns.ts';
+import { Table } from '../../../ui/table/table.tsx';
+import { useSize } from '../../../ui/use-size.ts';
 import { changeColumn, FunctionName, functionColumns, shareColumn, weightColumn } from './columns.tsx';
 import { functionItems } from './steps.tsx';
 import { choices, choose } from './view.ts';

@@ -1,19 +1,19 @@
 // The tabs that look at stacks. Each shows the slices or a measure of the samples, as the bar above it says.
 import type { ComponentChildren } from 'preact';
-import type { MeasureSummary, Summary } from '../../pkg/tideroot.js';
-import { chosenMeasure, isProfile, measuresOf } from '../state/analysis.ts';
-import { state } from '../state/state.ts';
-import type { Tab } from '../state/tabs.ts';
+import type { MeasureSummary, Summary } from '../../../pkg/tideroot.js';
+import { chosenMeasure, isProfile, measuresOf } from '../../state/analysis.ts';
+import { state } from '../../state/state.ts';
+import type { Tab } from '../../state/tabs.ts';
+import { SliceComparison } from './compare.tsx';
 import { Comparing } from './comparing.tsx';
+import { FlamePanel } from './flame.tsx';
 import { SampleFlame } from './profile/flame.tsx';
 import { FunctionsPanel } from './profile/functions.tsx';
 import { LabelsPanel } from './profile/labels.tsx';
 import { MeasureBar } from './profile/measures.tsx';
 import { viewOf } from './profile/view.ts';
-import { SliceComparison } from './time/compare.tsx';
-import { FlamePanel } from './time/flame.tsx';
-import { useSliceKinds } from './time/slice-filter.tsx';
-import { StatisticsPanel } from './time/statistics.tsx';
+import { useSliceKinds } from './slice-filter.tsx';
+import { StatisticsPanel } from './statistics.tsx';
 
 interface Views {
   /** Left out by a view of samples alone. */

@@ -1,8 +1,8 @@
-import { formatDuration, plural } from '../../client/format.ts';
-import { analyse } from '../state/analysis.ts';
-import { type Area, navigate, state } from '../state/state.ts';
-import { Chip } from '../ui/controls.tsx';
-import { IconButton } from '../ui/icon.tsx';
+import { formatDuration, plural } from '../../../client/format.ts';
+import { analyse } from '../../state/analysis.ts';
+import { type Area, navigate, state } from '../../state/state.ts';
+import { Chip } from '../../ui/controls.tsx';
+import { IconButton } from '../../ui/icon.tsx';
 
 /** The part of the trace that a panel is about. */
 export function AreaChip({ area }: { area: Area | null }) {

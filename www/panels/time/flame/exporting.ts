@@ -1,9 +1,9 @@
-import type { Answer, Options } from '../../../client/commands.ts';
-import { formatBytes } from '../../../client/format.ts';
-import { openTrace, snapshot } from '../../state/state.ts';
-import type { MenuItem } from '../../ui/menu.tsx';
-import { saveFile } from '../../ui/output.ts';
-import { toast } from '../../ui/toast.tsx';
+import type { Answer, Options } from '../../../../client/commands.ts';
+import { formatBytes } from '../../../../client/format.ts';
+import { openTrace, snapshot } from '../../../state/state.ts';
+import type { MenuItem } from '../../../ui/menu.tsx';
+import { saveFile } from '../../../ui/output.ts';
+import { toast } from '../../../ui/toast.tsx';
 
 type Subject = Pick<Options<'profileExport'>, 'samples' | 'slices'>;
 

@@ -1,10 +1,10 @@
 // The bar above every view of a recording with samples: what is measured, and how the samples are narrowed.
-import { plural } from '../../../client/format.ts';
-import { SLICES } from '../../../client/link-analysis.ts';
-import type { MeasureSummary } from '../../../pkg/tideroot.js';
-import { analyse, measuresOf } from '../../state/analysis.ts';
-import { state } from '../../state/state.ts';
-import type { MenuItem } from '../../ui/menu.tsx';
+import { plural } from '../../../../client/format.ts';
+import { SLICES } from '../../../../client/link-analysis.ts';
+import type { MeasureSummary } from '../../../../pkg/tideroot.js';
+import { analyse, measuresOf } from '../../../state/analysis.ts';
+import { state } from '../../../state/state.ts';
+import type { MenuItem } from '../../../ui/menu.tsx';
 import { AreaChip } from '../area-chip.tsx';
 import { HIDE_PLATFORM, StepChips, StepMenu, stepsWith } from './steps.tsx';
 import { choose, labelsOf, UNITS } from './view.ts';

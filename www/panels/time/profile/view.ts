@@ -1,8 +1,8 @@
 // The options that all questions about samples share, and how their weights read.
-import { formatBytes, formatDuration } from '../../../client/format.ts';
-import type { MeasureSummary, ProfileView, Unit } from '../../../pkg/tideroot.js';
-import { kept } from '../../state/kept.ts';
-import { state } from '../../state/state.ts';
+import { formatBytes, formatDuration } from '../../../../client/format.ts';
+import type { MeasureSummary, ProfileView, Unit } from '../../../../pkg/tideroot.js';
+import { kept } from '../../../state/kept.ts';
+import { state } from '../../../state/state.ts';
 
 export interface SampleProps {
   measure: MeasureSummary;

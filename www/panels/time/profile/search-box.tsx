@@ -1,8 +1,8 @@
 // The header's search for a profile without a timeline. The flame graph marks what it finds.
 import { useRef } from 'preact/hooks';
-import { navigate, state, update } from '../../state/state.ts';
-import { Icon } from '../../ui/icon.tsx';
-import { usePageKeys } from '../../ui/keys.ts';
+import { navigate, state, update } from '../../../state/state.ts';
+import { Icon } from '../../../ui/icon.tsx';
+import { usePageKeys } from '../../../ui/keys.ts';
 import { choose } from './view.ts';
 
 export function FunctionSearchBox() {

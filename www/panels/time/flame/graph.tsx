@@ -1,8 +1,8 @@
 // The canvas of a flame graph, with its pointer and keys.
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { markFirstPaint } from '../../ui/paint.ts';
-import { useSize } from '../../ui/use-size.ts';
+import { markFirstPaint } from '../../../ui/paint.ts';
+import { useSize } from '../../../ui/use-size.ts';
 import { boxAt, type Flame, paintFlame, ROW_HEIGHT, stepFrom } from './layout.ts';
 
 /** Rows that stay in view above a box that has been zoomed to. */

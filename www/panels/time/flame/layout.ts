@@ -1,7 +1,7 @@
 // Where a flame graph's boxes lie, and how they are drawn.
-import { printable } from '../../../client/printable.ts';
-import type { ProfileBox } from '../../../pkg/tideroot.js';
-import { colorOfName, cssColor, textColorOn } from '../../ui/colors.ts';
+import { printable } from '../../../../client/printable.ts';
+import type { ProfileBox } from '../../../../pkg/tideroot.js';
+import { colorOfName, cssColor, textColorOn } from '../../../ui/colors.ts';
 
 /** Of samples or of slices. In a comparison its width is that of both sides together. */
 export type Box = ProfileBox;

@@ -1,13 +1,13 @@
 // The steps that reshape a profile: how they are offered, worded and undone.
 import { useState } from 'preact/hooks';
-import { MATCH_ACTIONS, type MatchAction, partsOf, stepOf, stepText } from '../../../client/link-analysis.ts';
-import type { FunctionMatch, FunctionRow, MeasureSummary, ProfileStep } from '../../../pkg/tideroot.js';
-import { analyse } from '../../state/analysis.ts';
-import { state } from '../../state/state.ts';
-import { Chip } from '../../ui/controls.tsx';
-import { Dialog } from '../../ui/dialog.tsx';
-import { MenuButton, type MenuItem } from '../../ui/menu.tsx';
-import { copyText } from '../../ui/output.ts';
+import { MATCH_ACTIONS, type MatchAction, partsOf, stepOf, stepText } from '../../../../client/link-analysis.ts';
+import type { FunctionMatch, FunctionRow, MeasureSummary, ProfileStep } from '../../../../pkg/tideroot.js';
+import { analyse } from '../../../state/analysis.ts';
+import { state } from '../../../state/state.ts';
+import { Chip } from '../../../ui/controls.tsx';
+import { Dialog } from '../../../ui/dialog.tsx';
+import { MenuButton, type MenuItem } from '../../../ui/menu.tsx';
+import { copyText } from '../../../ui/output.ts';
 import { labelsOf } from './view.ts';
 
 const ACTIONS: Record<MatchAction, { verb: string; note: string }> = {
@@ -86,7 +86,6 @@ function MatchDialog({ onClose }: { onClose(): void }) {
             </option>
           ))}
         </select>
-        {/* biome-ignore lint/a11y/noAutofocus: a dialog puts the focus somewhere, and this is what it is for */}
         <input name="text" aria-label="Text" required autofocus spellcheck={false} autocomplete="off" />
         <button type="submit" class="primary">
           Apply

@@ -1,12 +1,12 @@
 // What is compared, of slices or of samples: two files, or the selected area and an earlier one.
 import type { ComponentChildren } from 'preact';
-import { formatDuration, formatPercent, plural, signed } from '../../client/format.ts';
-import type { MeasureSummary, Summary } from '../../pkg/tideroot.js';
-import { analyse } from '../state/analysis.ts';
-import { comparableFiles, comparedFiles, fileTitles, formatMoment } from '../state/files.ts';
-import { navigate, state, type TimeRange } from '../state/state.ts';
-import { Chip, Choice } from '../ui/controls.tsx';
-import { IconButton } from '../ui/icon.tsx';
+import { formatDuration, formatPercent, plural, signed } from '../../../client/format.ts';
+import type { MeasureSummary, Summary } from '../../../pkg/tideroot.js';
+import { analyse } from '../../state/analysis.ts';
+import { comparableFiles, comparedFiles, fileTitles, formatMoment } from '../../state/files.ts';
+import { navigate, state, type TimeRange } from '../../state/state.ts';
+import { Chip, Choice } from '../../ui/controls.tsx';
+import { IconButton } from '../../ui/icon.tsx';
 
 export type Side = 'before' | 'after';
 

@@ -1,8 +1,8 @@
 // Columns of functions and of their weights.
-import { formatPercent, percentOf, signed } from '../../../client/format.ts';
-import type { FunctionRow, Unit } from '../../../pkg/tideroot.js';
-import { colorOfName } from '../../ui/colors.ts';
-import type { Column } from '../../ui/table/columns.ts';
+import { formatPercent, percentOf, signed } from '../../../../client/format.ts';
+import type { FunctionRow, Unit } from '../../../../pkg/tideroot.js';
+import { colorOfName } from '../../../ui/colors.ts';
+import type { Column } from '../../../ui/table/columns.ts';
 import { Change } from '../comparing.tsx';
 import { UNITS } from './view.ts';
 

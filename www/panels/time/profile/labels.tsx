@@ -1,13 +1,13 @@
 // Weight by the value of a label, such as thread, class or lock, beside the functions behind the chosen value.
-import { formatCount } from '../../../client/format.ts';
-import type { FunctionRow, SampleLabelRow } from '../../../pkg/tideroot.js';
-import { analyse } from '../../state/analysis.ts';
-import { queryRows, useQuery } from '../../state/queries.ts';
-import { state } from '../../state/state.ts';
-import { Choice } from '../../ui/controls.tsx';
-import { Split } from '../../ui/split.tsx';
-import type { Column } from '../../ui/table/columns.ts';
-import { Table } from '../../ui/table/table.tsx';
+import { formatCount } from '../../../../client/format.ts';
+import type { FunctionRow, SampleLabelRow } from '../../../../pkg/tideroot.js';
+import { analyse } from '../../../state/analysis.ts';
+import { queryRows, useQuery } from '../../../state/queries.ts';
+import { state } from '../../../state/state.ts';
+import { Choice } from '../../../ui/controls.tsx';
+import { Split } from '../../../ui/split.tsx';
+import type { Column } from '../../../ui/table/columns.ts';
+import { Table } from '../../../ui/table/table.tsx';
 import { functionColumns, shareColumn, weightColumn } from './columns.tsx';
 import { NoSamples, SampleScope } from './measures.tsx';
 import { functionItems } from './steps.tsx';

@@ -1,15 +1,15 @@
 // A flame graph with its toolbar, whether of slices or of samples, and whether or not it compares.
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import { formatPercent, signed } from '../../../client/format.ts';
-import { analyse } from '../../state/analysis.ts';
-import { kept } from '../../state/kept.ts';
-import type { Asked } from '../../state/queries.ts';
-import { state } from '../../state/state.ts';
-import { cssColor } from '../../ui/colors.ts';
-import { Choice } from '../../ui/controls.tsx';
-import { MenuButton, type MenuItem, openMenu } from '../../ui/menu.tsx';
-import { Status } from '../../ui/status.tsx';
+import { formatPercent, signed } from '../../../../client/format.ts';
+import { analyse } from '../../../state/analysis.ts';
+import { kept } from '../../../state/kept.ts';
+import type { Asked } from '../../../state/queries.ts';
+import { state } from '../../../state/state.ts';
+import { cssColor } from '../../../ui/colors.ts';
+import { Choice } from '../../../ui/controls.tsx';
+import { MenuButton, type MenuItem, openMenu } from '../../../ui/menu.tsx';
+import { Status } from '../../../ui/status.tsx';
 import { FlameGraph } from './graph.tsx';
 import { type Box, CHANGE_RGBS, type Flame, nameOf, pathTo } from './layout.ts';
 import './flame.css';

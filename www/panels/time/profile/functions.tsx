@@ -1,14 +1,14 @@
 // Weight by function, or its change, beside a closer look at the chosen one.
-import { percentOf } from '../../../client/format.ts';
-import type { FunctionRow, Unit } from '../../../pkg/tideroot.js';
-import { kept, useKept } from '../../state/kept.ts';
-import { queryRows, useQuery } from '../../state/queries.ts';
-import { Filter } from '../../ui/controls.tsx';
-import { MenuButton } from '../../ui/menu.tsx';
-import { Split } from '../../ui/split.tsx';
-import type { Column } from '../../ui/table/columns.ts';
-import type { Order } from '../../ui/table/rows.ts';
-import { Table } from '../../ui/table/table.tsx';
+import { percentOf } from '../../../../client/format.ts';
+import type { FunctionRow, Unit } from '../../../../pkg/tideroot.js';
+import { kept, useKept } from '../../../state/kept.ts';
+import { queryRows, useQuery } from '../../../state/queries.ts';
+import { Filter } from '../../../ui/controls.tsx';
+import { MenuButton } from '../../../ui/menu.tsx';
+import { Split } from '../../../ui/split.tsx';
+import type { Column } from '../../../ui/table/columns.ts';
+import type { Order } from '../../../ui/table/rows.ts';
+import { Table } from '../../../ui/table/table.tsx';
 import { changeText } from '../comparing.tsx';
 import { exportItems } from '../flame/exporting.ts';
 import { changeColumn, functionColumns, shareColumn, weightColumn } from './columns.tsx';

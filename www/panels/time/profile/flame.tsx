@@ -1,8 +1,8 @@
 // Samples merged by their stacks.
-import { plural } from '../../../client/format.ts';
-import { analyse } from '../../state/analysis.ts';
-import { useQuery } from '../../state/queries.ts';
-import { state } from '../../state/state.ts';
+import { plural } from '../../../../client/format.ts';
+import { analyse } from '../../../state/analysis.ts';
+import { useQuery } from '../../../state/queries.ts';
+import { state } from '../../../state/state.ts';
 import { exportItems } from '../flame/exporting.ts';
 import type { Box } from '../flame/layout.ts';
 import { FlameView, useFlameOptions } from '../flame/view.tsx';
