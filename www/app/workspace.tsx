@@ -14,7 +14,7 @@ import { Loading } from './loading.tsx';
 
 function timelineShare(summary: Summary | null): number {
   if (summary && isProfile(summary)) return 0.34;
-  return summary?.hasHeapData || summary?.profile ? 0.48 : 0.62;
+  return summary?.hasHeapData || summary?.profile || summary?.timeline?.alignment ? 0.48 : 0.62;
 }
 
 export function Workspace() {

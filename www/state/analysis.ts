@@ -3,15 +3,12 @@ import { type Analysis, SLICES } from '../../client/link-analysis.ts';
 import type { MeasureSummary, Summary } from '../../pkg/tideroot.js';
 import { navigate, type Place, snapshot } from './state.ts';
 
-/** A profiler's few markers, or its record of each long wait, do not make its recording a trace. */
-const SAMPLES_PER_SLICE = 4;
-
 export const measuresOf = (summary: Summary | null) => summary?.profile?.measures ?? [];
 
-/** Whether the recording is above all a profile, and so opens on its samples' flame graph. */
+/** Whether the recording has more samples than slices, and so opens on their flame graph. */
 export function isProfile(summary: Summary): boolean {
   const samples = Math.max(-1, ...measuresOf(summary).map((measure) => measure.samples));
-  return samples >= SAMPLES_PER_SLICE * (summary.timeline?.threadSlices ?? 0);
+  return samples >= (summary.timeline?.threadSlices ?? 0);
 }
 
 /** Undefined for the slices. */

@@ -2,6 +2,7 @@
 import { printable } from '../../../../client/printable.ts';
 import type { ProfileBox } from '../../../../pkg/tideroot.js';
 import { colorOfName, cssColor, textColorOn } from '../../../ui/colors.ts';
+import { splitQualified } from '../qualified.ts';
 
 /** Of samples or of slices. In a comparison its width is that of both sides together. */
 export type Box = ProfileBox;
@@ -53,6 +54,8 @@ export function stepFrom({ boxes }: Flame, index: number, key: string): number {
 function fitted(context: CanvasRenderingContext2D, text: string, room: number): string {
   const width = context.measureText(text).width;
   if (width <= room) return text;
+  const [qualifier, rest] = splitQualified(text);
+  if (qualifier) return fitted(context, rest, room);
   let kept = Math.floor((text.length * room) / width);
   while (kept > 0 && context.measureText(`${text.slice(0, kept)}…`).width > room) kept -= Math.ceil(kept / 16);
   return kept > 0 ? `${text.slice(0, kept)}…` : '';

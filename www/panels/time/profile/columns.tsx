@@ -4,16 +4,21 @@ import type { FunctionRow, Unit } from '../../../../pkg/tideroot.js';
 import { colorOfName } from '../../../ui/colors.ts';
 import type { Column } from '../../../ui/table/columns.ts';
 import { Change } from '../comparing.tsx';
+import { splitQualified } from '../qualified.ts';
 import { UNITS } from './view.ts';
 
 /** Of a path, what tells files apart at a glance. */
 const lastPart = (source: string) => source.replace(/^.*[/\\](?=.)/s, '');
 
 export function FunctionName({ name, source }: Pick<FunctionRow, 'name' | 'source'>) {
+  const [qualifier, rest] = splitQualified(name);
   return (
     <span class="function-name" title={source ? `${name}\n${source}` : name}>
       <i class="name-swatch" style={{ background: colorOfName(name).fill }} />
-      <span class="clipped">{name}</span>
+      <span class="qualified clipped">
+        <span class="qualifier clipped">{qualifier}</span>
+        <span class="clipped">{rest}</span>
+      </span>
       {source && <span class="muted clipped source">{lastPart(source)}</span>}
     </span>
   );

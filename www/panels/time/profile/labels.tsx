@@ -41,7 +41,8 @@ function ValueDetails({ measure, view, label }: SampleProps & { label: [key: str
       columns={[
         ...functionColumns('Function'),
         weightColumn(measure.unit, 'Self', own, { sort: 'self' }),
-        shareColumn('Share', own, sum),
+        weightColumn(measure.unit, 'Total', (row) => row.cumulative, { sort: 'cumulative' }),
+        shareColumn('Total %', (row) => row.cumulative, sum),
       ]}
       source={queryRows('top', options)}
       order={{ sort: 'self', ascending: false }}
