@@ -41,8 +41,8 @@ function ValueDetails({ measure, view, label }: SampleProps & { label: [key: str
       columns={[
         ...functionColumns('Function'),
         weightColumn(measure.unit, 'Self', own, { sort: 'self' }),
-        weightColumn(measure.unit, 'Total', (row) => row.cumulative, { sort: 'cumulative' }),
-        shareColumn('Total %', (row) => row.cumulative, sum),
+        weightColumn(measure.unit, 'Total', (row: FunctionRow) => row.cumulative, { sort: 'cumulative' }),
+        shareColumn('Total %', (row: FunctionRow) => row.cumulative, sum),
       ]}
       source={queryRows('top', options)}
       order={{ sort: 'self', ascending: false }}
