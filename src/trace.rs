@@ -13,7 +13,7 @@ use crate::timeline::{TimeRange, Timeline};
 #[derive(Default)]
 pub struct Trace {
     pub files: Vec<FileInfo>,
-    /// The indexes of the files with events, oldest first.
+    /// The indexes of the recordings: those with times oldest first, and then those without, likewise.
     pub files_by_age: Vec<usize>,
     /// Files in a folder or an archive that are not recordings.
     pub passed_over: Vec<String>,
