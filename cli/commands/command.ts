@@ -1,11 +1,10 @@
 // What a command is, and the two usual kinds.
 import { usageError } from '../../client/commands.ts';
 import type { CsvValue } from '../../client/csv.ts';
-import { formatBytes, formatCount } from '../../client/format.ts';
+import { formatCount } from '../../client/format.ts';
 import { momentText, warningText } from '../../client/summary.ts';
 import type { Rows, Summary } from '../../pkg/tideroot.js';
 import { openTrace, type Trace } from '../api.ts';
-import { writeWhole } from '../host/output.ts';
 import {
   type Flags,
   JSON_FLAG,
@@ -38,13 +37,6 @@ export async function load(paths: string[], options: Values<typeof LOAD_FLAGS>):
   for (const warning of summary.warnings) printNote(`warning: ${warningText(summary, warning)}`);
   for (const { resumeAt } of summary.files) if (resumeAt) printNote(`For the later part, add --resume-at=${resumeAt}`);
   return [trace, summary];
-}
-
-/** Writes a file, and says so in words or as JSON. */
-export async function save(file: string, pieces: AsyncIterable<string>, json?: boolean): Promise<void> {
-  const bytes = await writeWhole(file, pieces);
-  if (json) printJson({ file, bytes });
-  else printLines([`Wrote ${file} (${formatBytes(bytes)})`]);
 }
 
 interface Question<F extends Flags, A> {

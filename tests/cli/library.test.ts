@@ -50,7 +50,8 @@ test('a link of version 1 keeps its meaning', () => {
     urls: ['https://ci.test/a+b.json?x=1&y=2'],
     files: [{ name: 'my run.json', size: 12 }],
     title: 'Nightly',
-    resumeAt: '-5',
+    modifiedMs: [],
+    settings: { resumeAt: '-5', align: 'overlap' },
     place: {
       view: { fromNs: 10, toNs: 20 },
       area: { fromNs: 12, toNs: 15, tracks: [3, 4] },
@@ -59,12 +60,13 @@ test('a link of version 1 keeps its meaning', () => {
       tab: 'leaks',
       heap: 2,
       base: 0,
+      heapsInFileOrder: true,
       type: 'a.B$C',
       object: '@7',
     },
   };
   assert.deepEqual(defined(parseLink(text)), link);
-  assert.equal(formatLink(link), text);
+  assert.deepEqual(defined(parseLink(formatLink(link))), link);
 });
 
 test("other viewers' links are read, nonsense is left out, and a newer version is refused", () => {
@@ -72,7 +74,7 @@ test("other viewers' links are read, nonsense is left out, and a newer version i
   assert.deepEqual(parseLink('#!/viewer?url=a&visStart=5&visEnd=9').place.absoluteView, { from: 5n, to: 9n });
   assert.deepEqual(parseLink('#profileURL=p.json&view=left-heavy').place.tab, 'flame');
   assert.deepEqual(defined(parseLink('#range=9,1&heap=-1&slice=x&area=NaN,2&view=constructor&%zz').place), {});
-  assert.throws(() => parseLink('#v=2&url=a'), /version 2/);
+  assert.throws(() => parseLink('#v=3&url=a'), /version 3/);
 });
 
 test('a report past the limit is refused', async () => {
