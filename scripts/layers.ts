@@ -9,7 +9,8 @@ import { fail } from './shell.ts';
 const LAYERS: Record<ModulePath, string[]> = {
   '': ['base', 'source', 'timeline', 'profile', 'heap', 'trace', 'import', 'export', 'query', 'web'],
   timeline: ['model', 'pages', 'build', 'analysis'],
-  heap: ['model', 'build', 'roots', 'chains', 'dominators', 'leaks'],
+  profile: ['model', 'build', 'analysis', 'source_map'],
+  heap: ['model', 'build', 'roots', 'chains', 'dominators', 'holders', 'leaks'],
   import: ['codec', 'common'],
 };
 

@@ -37,7 +37,7 @@ pub const MAX_CALL_PATHS: usize = 1 << 20;
 /// What a search may hold to dim all but its hits: about 30 million of them.
 pub const MAX_HIGHLIGHT_BYTES: u64 = 256 << 20;
 
-/// The start of a heap's string that is searched; longer strings are not checked for duplicates.
+/// The start of a heap's string that is searched.
 pub const MAX_COMPARED_CHARS: usize = 1 << 16;
 
 /// Structs and arrays inside each other in the payload of a .NET event. A deeper payload is shown as bytes.

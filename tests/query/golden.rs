@@ -40,10 +40,14 @@ fn describe(trace: &Rc<Trace>) -> String {
         table(&mut text, "first slices", &first, "startNs endNs depth unfinished process track name");
         table(&mut text, "statistics", &rows("stats", json!({})), "count totalNs selfNs name");
     }
+    table(&mut text, "measures", &summary["profile"]["measures"], "name unit sum samples");
+    table(&mut text, "functions", &rows("top", json!({})), "self cumulative name source");
     table(&mut text, "heaps", &summary["heaps"], "objects bytes references sampled");
     table(&mut text, "types", &rows("types", json!({})), "count shallowBytes retainedBytes name");
     table(&mut text, "roots", &rows("roots", json!({})), "count kind label");
-    let leaks = rows("leaks", json!({ "limit": 3 }));
+    let mut leaks = tideroot::query::ask(trace, "leaks", json!({ "limit": 3 })).unwrap_or_default();
+    leaks["verdict"].as_str().inspect(|verdict| writeln!(text, "\nverdict: {verdict}").unwrap());
+    let leaks = leaks["rows"].take();
     table(&mut text, "leaks", &leaks, "sentence");
     leaks[0]["text"].as_array().into_iter().flatten().for_each(|line| writeln!(text, "    {}", plain(line)).unwrap());
     let references = tideroot::query::ask(trace, "references", json!({})).unwrap_or_default();

@@ -39,7 +39,7 @@ fn a_cut_inside_a_record_is_reported() {
                 let outcome = whole(&bytes[..length]);
                 let unnoticeable = || match format_of(&outcome).unwrap() {
                     // Lines of text have no end to miss.
-                    "art-reference-table" | "r8-mapping" => true,
+                    "art-reference-table" | "r8-mapping" | "folded" | "perf-script" => true,
                     // An array of events may be left open.
                     "chrome-json" | "cpuprofile" => {
                         bytes[..length].trim_ascii_end().last().is_some_and(|last| b"[]},".contains(last))

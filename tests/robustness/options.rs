@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 use tideroot::base::memory::peak_bytes;
-use tideroot::query::{canvas, heap, timeline};
+use tideroot::query::{canvas, heap, profile, timeline};
 use tideroot::trace::Trace;
 
 use crate::questions::{Answer, ask_everything};
@@ -19,7 +19,7 @@ fn numbers() -> Vec<Value> {
 /// Options that the ordinary questions leave out. A command is given those that it has.
 fn added_options() -> Vec<Value> {
     let (most, long) = (u64::MAX, "😀".repeat(5000));
-    let names = "fromNs toNs offset limit file heap base baseFile atNs minNs maxNs under node group maxTracks";
+    let names = "fromNs toNs offset limit file heap base baseFile atNs minNs maxNs under node group maxTracks key holder thread";
     let mut options: Vec<_> =
         names.split(' ').flat_map(|name| numbers().into_iter().map(move |n| json!({ name: n }))).collect();
     options.extend([
@@ -28,7 +28,7 @@ fn added_options() -> Vec<Value> {
         json!({ "fromNs": 5, "toNs": 5 }),
         json!({ "offset": most, "limit": most }),
         json!({ "offset": 1, "limit": most, "order": "latest" }),
-        json!({ "tracks": [u32::MAX, 0, 0], "collapsed": [most, 0], "ignoreLinks": [u32::MAX, 0] }),
+        json!({ "tracks": [u32::MAX, 0, 0], "collapsed": [most, 0], "zoom": [u32::MAX, 0] }),
         json!({ "name": long, "filter": long, "focus": [long, ""], "ignoreFields": [long, ""] }),
         json!({ "sort": "" }),
         json!({ "ignoreObjects": ["0xffffffffffffffff"] }),
@@ -73,9 +73,11 @@ fn refuses(trace: &Rc<Trace>, asked: &Answer, option: &str) -> bool {
 
 #[test]
 fn absurd_options_are_answered_or_refused() {
-    let files = ["chrome/every-phase.json", "jvm/synthetic.hprof", "dotnet/synthetic-server.mlpd"].map(fixture);
+    let files =
+        ["chrome/every-phase.json", "jvm/synthetic.hprof", "dotnet/synthetic-server.mlpd", "stacks/bakery.folded"]
+            .map(fixture);
     let (mut commands, mut failures) = (HashSet::new(), Vec::new());
-    for trace in [open_all(&[&files[0], &files[1]]), open_all(&[&files[0], &files[2]])] {
+    for trace in [open_all(&[&files[0], &files[1]]), open_all(&[&files[0], &files[2], &files[3]])] {
         commands.clear();
         for asked in ask_everything(&trace).into_iter().rev().filter(|asked| commands.insert(asked.command)) {
             assert!(refuses(&trace, &asked, "from"), "{} passes over an unknown option", asked.command);
@@ -103,10 +105,10 @@ fn absurd_options_are_answered_or_refused() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 
     // A new command needs a line in `questions.rs`.
-    for declaration in [canvas::DECLARATION, heap::DECLARATION, timeline::DECLARATION] {
+    for declaration in [canvas::DECLARATION, heap::DECLARATION, profile::DECLARATION, timeline::DECLARATION] {
         for (name, _) in declaration.lines().filter_map(|line| line.trim().split_once(": { options")) {
             assert!(commands.remove(name), "{name} is not asked");
         }
     }
-    assert_eq!(Vec::from_iter(commands), ["summary"]);
+    assert_eq!(commands, HashSet::from(["check", "summary"]));
 }

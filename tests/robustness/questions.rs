@@ -36,10 +36,14 @@ pub fn ask_everything(trace: &Rc<Trace>) -> Vec<Answer> {
         interview.canvas(end + 1.0);
         interview.analysis();
     }
+    if summary["profile"].is_object() {
+        interview.profile();
+    }
     let heaps = summary["heaps"].as_array().map_or(0, Vec::len);
     (heaps.saturating_sub(2)..heaps).for_each(|heap| interview.heap(heap));
     interview.try_ask("references", json!({}));
     interview.try_ask("diff", json!({}));
+    interview.try_ask("check", json!({ "maxTotal": ["*=1ms"], "allowPartial": true }));
     interview.answers
 }
 
@@ -109,8 +113,26 @@ impl Interview {
         self.ask("export", json!({}));
     }
 
+    fn profile(&mut self) {
+        let (top, steps) =
+            (self.ask("top", json!({ "limit": 9 })), json!([{ "hide": { "name": "a" } }, "foldRecursion"]));
+        for row in some(&top["rows"]) {
+            self.ask("calls", json!({ "key": row["key"], "relation": "callers", "limit": 5 }));
+            self.ask("lines", json!({ "key": row["key"], "limit": 5 }));
+        }
+        let labels = self.ask("sampleLabels", json!({ "limit": 5 }));
+        self.ask("profileFlame", json!({ "bottomUp": true, "steps": ["groupByPackage"], "groupBy": labels["label"] }));
+        self.try_ask("top", json!({ "fromNs": 1000, "base": { "toNs": 1000 }, "shares": true, "steps": steps }));
+        for format in ["pprof", "folded", "svg"] {
+            self.ask("profileExport", json!({ "format": format, "samples": {} }));
+        }
+    }
+
     fn heap(&mut self, heap: usize) {
         let types = self.ask("types", json!({ "heap": heap }));
+        self.try_ask("types", json!({ "heap": heap, "by": "package", "limit": 5 }));
+        self.try_ask("threads", json!({ "heap": heap, "limit": 2 }));
+        self.try_ask("held", json!({ "heap": heap }));
         self.try_ask("diffHeaps", json!({ "heap": heap }));
         self.try_ask("leaks", json!({ "heap": heap, "limit": 3 }));
         self.try_ask("leaks", json!({ "heap": heap, "fromNs": 0, "toNs": 1e12, "limit": 3 }));
@@ -129,7 +151,7 @@ impl Interview {
             let objects = self.try_ask("objects", json!({ "heap": heap, "type": row["name"], "limit": 1 }));
             let Some(object) = objects["rows"][0].get("id") else { continue };
             self.try_ask("object", json!({ "heap": heap, "object": object }));
-            for command in ["chain", "referents", "referrers", "elements", "dominators"] {
+            for command in ["chain", "holders", "referents", "referrers", "elements", "dominators"] {
                 self.try_ask(command, json!({ "heap": heap, "object": object, "limit": 5 }));
             }
             self.try_ask("chain", json!({ "heap": heap, "object": object, "ignoreObjects": [], "followWeak": true }));

@@ -60,23 +60,30 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     let names: &[_] = if is_difference { &["samples", "samples_before", "samples_change"] } else { &["samples"] };
     let series = Series::new(&Vec::from_iter(names.iter().map(|name| out.profile.measure(name, Unit::Count))));
     let mut reader = Reader { series, frames: HashMap::new(), previous: String::new(), previous_calls: Vec::new() };
-    lines::read(input, out, &mut |line, offset, out| {
-        let counts = |(rest, after)| {
-            if is_difference {
-                split(rest).map(|(stack, before)| (stack, before, after))
-            } else {
-                Some((rest, 0.0, after))
+    lines::read(
+        input,
+        out,
+        |last| last.starts_with(b"#") || last.last().is_some_and(|end| matches!(end, b'0'..=b'9' | b'.')),
+        &mut |line, offset, out| {
+            let counts = |(rest, after)| {
+                if is_difference {
+                    split(rest).map(|(stack, before)| (stack, before, after))
+                } else {
+                    Some((rest, 0.0, after))
+                }
+            };
+            match split(line).and_then(counts) {
+                _ if !has_content(line) => {}
+                Some((stack, before, after)) => {
+                    let stack = reader.stack(stack, out.profile);
+                    reader.series.push(Sample::of(stack), &[after, before, after - before][..names.len()]);
+                }
+                None => {
+                    out.warnings.note(WarningKind::Skipped, "A line that does not end in a count was skipped", offset)
+                }
             }
-        };
-        match split(line).and_then(counts) {
-            _ if !has_content(line) => {}
-            Some((stack, before, after)) => {
-                let stack = reader.stack(stack, out.profile);
-                reader.series.push(Sample::of(stack), &[after, before, after - before][..names.len()]);
-            }
-            None => out.warnings.note(WarningKind::Skipped, "A line that does not end in a count was skipped", offset),
-        }
-    })
+        },
+    )
     .await;
     out.profile.add_series(reader.series, out.timeline);
     Ok(())

@@ -5,8 +5,14 @@ use crate::base::warnings::WarningKind;
 use crate::import::{Recording, SNIFFED_BYTES};
 use crate::source::Input;
 
-/// Hands over each line without the space at its end, with its offset.
-pub(super) async fn read(input: &mut Input, out: &mut Recording<'_>, each: &mut dyn FnMut(&str, u64, &mut Recording)) {
+/// Hands over each line without the space at its end, with its offset. A last line with no line feed after it is taken
+/// for cut unless it `is_whole`.
+pub(super) async fn read(
+    input: &mut Input,
+    out: &mut Recording<'_>,
+    is_whole: fn(&[u8]) -> bool,
+    each: &mut dyn FnMut(&str, u64, &mut Recording),
+) {
     out.more(input).await;
     loop {
         let window = input.window();
@@ -15,9 +21,16 @@ pub(super) async fn read(input: &mut Input, out: &mut Recording<'_>, each: &mut 
             out.warnings.iter().any(|warning| warning.file == Some(out.file) && warning.kind == WarningKind::Truncated)
         };
         let is_last = input.at_end() && !out.out_of_memory && !is_cut();
-        let length = if is_last { window.len() } else { memchr::memrchr(b'\n', window).map_or(0, |end| end + 1) };
+        let ended = memchr::memrchr(b'\n', window).map_or(0, |end| end + 1);
+        let last = window[ended..].trim_ascii();
+        let is_last = is_last && !last.is_empty();
+        if is_last && !is_whole(last) {
+            out.warnings.note(WarningKind::Truncated, "The file ends inside a line", input.offset() + ended as u64);
+        }
+        let is_last = is_last && is_whole(last);
+        let length = if is_last { window.len() } else { ended };
         let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', &window[..length]).chain((is_last && length > 0).then_some(length)) {
+        for end in memchr::memchr_iter(b'\n', &window[..length]).chain(is_last.then_some(length)) {
             each(&lossy(window[start..end].trim_ascii_end()), input.offset() + start as u64, out);
             start = length.min(end + 1);
         }

@@ -162,9 +162,15 @@ struct Reader {
     frames: Vec<FrameId>,
 }
 
+/// A frame ends in its library, and a source line is one word that ends in a number.
+fn is_whole(line: &[u8]) -> bool {
+    let is_source_line = line.contains(&b':') && !line.contains(&b' ') && line.last().is_some_and(u8::is_ascii_digit);
+    line.ends_with(b")") || is_source_line
+}
+
 async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     let mut reader = Reader::default();
-    lines::read(input, out, &mut |line, offset, out| {
+    lines::read(input, out, is_whole, &mut |line, offset, out| {
         if !reader.add_line(line, out) {
             out.warnings.note(WarningKind::Skipped, "A line that is neither a sample nor a frame was skipped", offset);
         }

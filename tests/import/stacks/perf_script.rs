@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::top;
-use crate::support::{ask, column, open};
+use crate::support::{ask, column, open, warnings};
 
 const TWO_EVENTS: &str = "# captured on a laptop
 shop 7/7 [001]   10.000100:         50 page-faults/period=50/: 
@@ -40,6 +40,13 @@ fn a_sample_is_drawn_for_one_period_on_its_thread() {
         (&slices["rows"][0]["process"], &slices["rows"][0]["track"]),
         (&json!("shop (pid 7)"), &json!("price worker 2 9"))
     );
+}
+
+#[test]
+fn a_cut_line_is_reported_and_names_no_function() {
+    let trace = open(&TWO_EVENTS[..TWO_EVENTS.len() - 28]);
+    assert_eq!((top(&trace, json!({})).len(), warnings(&trace, "truncated").len()), (4, 1));
+    assert_eq!(warnings(&open(TWO_EVENTS.trim_end()), "truncated").len(), 0);
 }
 
 #[test]
