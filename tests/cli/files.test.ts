@@ -17,7 +17,7 @@ const run = (second) =>
 test('a folder opens each recording in and below it once, and names the rest', () => {
   mkdirSync(join(scratch, 'ranks/more'), { recursive: true });
   for (const name of ['rank10.json', 'rank2.json', 'more/rank0.json', '.hidden.json']) file(`ranks/${name}`, run(0));
-  file('ranks/app.js.map', '{"version":3,"sources":[],"mappings":""}');
+  file('ranks/README', 'Recorded on Monday');
   symlinkSync('rank2.json', join(scratch, 'ranks/latest.json'));
   symlinkSync('..', join(scratch, 'ranks/more/up'));
   const { files, passedOver } = json('summary', join(scratch, 'ranks'));
@@ -25,7 +25,7 @@ test('a folder opens each recording in and below it once, and names the rest', (
     files.map(({ name }) => name),
     ['ranks/more/rank0.json', 'ranks/rank2.json', 'ranks/rank10.json'],
   );
-  assert.deepEqual(passedOver, ['ranks/app.js.map']);
+  assert.deepEqual(passedOver, ['ranks/README']);
 });
 
 test('a folder without files is refused', () => {

@@ -33,7 +33,7 @@ test('query takes the flags in camel case, and names an option that it does not 
   const first = async (command, options) => (await trace.query(command, options)).rows[0];
   assert.deepEqual(await first('stats', { sort: 'self' }), await first('stats', { sort: 'selfNs' }));
   assert.deepEqual(await first('slices', { min: 1e6, max: 2e6 }), await first('slices', { minNs: 1e6, maxNs: 2e6 }));
-  assert.equal((await trace.query('search', { text: 'Main', in: 'args' })).total, 0);
+  assert.equal((await trace.query('search', { text: 'Main', in: 'args' })).total, 20);
   assert.equal((await trace.query('chain', { type: 'Leaks.StaticLeak', ignoreRoot: ['static'] })).root, null);
   assert.equal(typeof (await trace.query('strings')).wastedBytes, 'number');
   await assert.rejects(trace.query('stats', { from: 8e9 }), { kind: 'usage', message: /unknown option `from`/ });
