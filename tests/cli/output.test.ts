@@ -99,7 +99,7 @@ test('a closed pipe on either stream does not change the exit status', onUnix, (
   file('stray.json', [slice('Frame'), { ph: 'E', pid: 1, tid: 2, ts: 5 }, { ph: 'X', name: 'no time' }]);
   assert.match(shell('tideroot summary stray.json').stderr, /warning/);
   for (const [line, status] of [
-    ['check stray.json --max-duration Frame=1s', 0],
+    ['check stray.json --allow-partial --max-duration Frame=1s', 0],
     ['check stray.json --max-duration Frame=1ns', 1],
     ['stats missing.json', 2],
     ['export big.json', 0],

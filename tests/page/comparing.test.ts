@@ -5,6 +5,8 @@ import { drop, expect, expectAccessible, inline, query, test, untilState } from 
 import { fact, pointOn, thread, track } from './timeline-support.ts';
 
 const HOUR_MS = 3_600_000;
+/** How long the machine has been up: clocks that start near zero are each file's own. */
+const UPTIME_MS = 1000 * HOUR_MS;
 const later = (events, byMs) => events.map((event) => ({ ...event, ts: event.ts + byMs * 1000 }));
 const picked = (page, side) => page.getByRole('combobox', { name: new RegExp(`^${side}`) }).locator('option:checked');
 const alignment = (page) => page.getByLabel('How the files are aligned');
@@ -13,8 +15,8 @@ const durationMs = async (page) => (await query(page, 'summary')).timeline.durat
 test('the older run is Before, the change in self time leads, and a row leads on', async ({ page }) => {
   const markup = '<img src=x onerror=alert(1)>';
   await drop(page, [
-    inline('new.json', later([...game(12), slice(markup, 50, 1)], HOUR_MS)),
-    inline('old.json', game()),
+    inline('new.json', later([...game(12), slice(markup, 50, 1)], UPTIME_MS + HOUR_MS)),
+    inline('old.json', later(game(), UPTIME_MS)),
   ]);
   await tab(page, 'Compare').click();
   await expect(picked(page, 'Before')).toHaveText('old.json');
@@ -69,7 +71,7 @@ test('the page says that files are aligned at their starts, and switches', async
 });
 
 test('a link of version 1 has its files aligned as they were then', async ({ page }) => {
-  const files = [inline('a.json', [slice('a', 0, 10)]), inline('b.json', [slice('b', 11, 10)])];
+  const files = [inline('a.json', [slice('a', UPTIME_MS, 10)]), inline('b.json', [slice('b', UPTIME_MS + 11, 10)])];
   await drop(page, files);
   expect(await durationMs(page)).toBe(21);
   await expect(page).toHaveURL(/b\.json/);
