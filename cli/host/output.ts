@@ -142,5 +142,3 @@ async function overwrite(chunks: AsyncIterable<Buffer>, output: string): Promise
   closeSync(descriptor);
   staged.close();
 }
-
-export const writeWhole = async (output: string, pieces: Pieces) => (await writeOutput(output, pieces)).bytes;

@@ -1,6 +1,5 @@
 // Stack profiles: measures, functions, labels, steps, comparison and export.
 import { readFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
 import { button, column, game, rows, slice, tab } from './analysis-support.ts';
 import { drop, expect, expectAccessible, fixture, inline, query, test, untilState } from './support.ts';
 import { drag, pointOnRuler } from './timeline-support.ts';
@@ -116,7 +115,8 @@ test('recursion folds, packages group, and what is shown is exported', async ({ 
     'shop.Main.run;shop.Cart.total;java.util.HashMap.get 40\n',
   );
   expect(String(await exported(page, 'SVG'))).toMatch(/<svg.*shop\.Idle\.sleep/s);
-  expect(String(gunzipSync(await exported(page, 'pprof')))).toContain('shop.Mail.send');
+  await drop(page, inline('again.pb', await exported(page, 'pprof')));
+  await expect(box(page)).toHaveText('All 100');
   await button(page, 'Reshape').click();
   await item(page, 'Group by package').click();
   await tab(page, 'Functions').click();

@@ -9,7 +9,7 @@ type Subject = Pick<Options<'profileExport'>, 'samples' | 'slices'>;
 
 const FORMATS = [
   { format: 'svg', title: 'Flame graph as SVG', ending: 'svg', type: 'image/svg+xml' },
-  { format: 'pprof', title: 'pprof', note: 'for go tool pprof', ending: 'pb.gz', type: 'application/gzip' },
+  { format: 'pprof', title: 'pprof', note: 'for go tool pprof', ending: 'pb', type: 'application/octet-stream' },
   { format: 'folded', title: 'Folded stacks', note: 'a line for each stack', ending: 'folded', type: 'text/plain' },
 ] as const;
 
