@@ -263,3 +263,43 @@ impl<'a> Builder<'a> {
         }
     }
 }
+
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn functions_are_named_as_their_authors_would() {
+        for (text, names) in [
+            ("export default async function* () {} if (a) {} f(b) \n x = y => y", "default, x"),
+            (
+                "Shop.prototype.open = function () {}; o = { 'a-b'() {}, c: (d) => d, [k]() {} }",
+                "Shop.open, a-b, c, [k]",
+            ),
+            ("class A extends mixin(B) { constructor() {} static set b(c) {} #d = () => {} }", "A, A, set b, #d"),
+            ("const f: Map<A, B> = <T,>(a: T): Promise<{ b: 1 }> => a", "f"),
+            ("<a onClick={() => 1}>it's</a>; s = `${'}'} function x() {}`; r = /[(]/; t = () => {}", "onClick, t"),
+        ] {
+            let found: Vec<_> = Outline::new(text, true).functions.into_iter().map(|function| function.name).collect();
+            assert_eq!(found.join(", "), names, "{text}");
+        }
+    }
+
+    const PIECES: &str = "( ) { } [ ] ` ${ ' / \\ => = : , ; . < > * é \n a class function async get var let for catch";
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn scopes_nest_in_any_text(pieces in prop::collection::vec(prop::sample::select(PIECES.split(' ').collect::<Vec<_>>()), 0..24)) {
+            for text in [pieces.join(" "), pieces.concat()] {
+                let outline = Outline::new(&text, true);
+                prop_assert!(outline.scopes.iter().enumerate().skip(1).all(|(index, scope)| scope.parent < index));
+                prop_assert!(outline.functions.is_sorted_by_key(|function| function.head.start));
+            }
+        }
+    }
+}

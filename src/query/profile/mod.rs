@@ -8,6 +8,7 @@ mod functions;
 mod graph;
 mod labels;
 mod sides;
+mod source;
 mod steps;
 mod summary;
 mod view;
@@ -19,6 +20,7 @@ pub use functions::{FunctionRow, TopQuery, WeightedRows};
 pub use graph::{BoxPlace, FlameLook, Graph, Keys};
 use labels::{SampleLabels, SampleLabelsQuery};
 pub use sides::Sides;
+use source::{SourceQuery, SourceText};
 pub use summary::ProfileSummary;
 pub use view::{Amount, ProfileSide, ProfileView};
 
@@ -26,6 +28,7 @@ commands! { ProfileCommands:
     "top": TopQuery => WeightedRows<FunctionRow>,
     "calls": CallsQuery => WeightedRows<FunctionRow>,
     "lines": LinesQuery => WeightedRows<LineRow>,
+    "source": SourceQuery => Option<SourceText>,
     "sampleLabels": SampleLabelsQuery => SampleLabels,
     "profileFlame": ProfileFlameQuery => ProfileFlame,
     "profileExport": ProfileExportQuery => ProfilePiece,

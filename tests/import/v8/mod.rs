@@ -2,5 +2,6 @@
 
 mod budget;
 mod profiles;
+mod snapshot_habits;
 mod snapshot_writer;
-mod snapshots;
+pub mod snapshots;

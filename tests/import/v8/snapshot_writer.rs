@@ -11,6 +11,11 @@ const EDGE_TYPES: [&str; 7] = ["context", "element", "property", "internal", "hi
 pub type Node<'a> = (&'a str, &'a str, u64, &'a [(&'a str, &'a str, u64)]);
 
 pub fn snapshot(graph: &[Node]) -> String {
+    located(graph, &[])
+}
+
+/// `places` are of functions and of objects' classes: node, script, line and column.
+pub fn located(graph: &[Node], places: &[[u64; 4]]) -> String {
     let (mut nodes, mut edges, mut strings) = (Vec::new(), Vec::new(), Vec::new());
     let place = |list: &[&str], name: &str| list.iter().position(|listed| *listed == name).unwrap() as u64;
     let mut string = |text| {
@@ -29,7 +34,11 @@ pub fn snapshot(graph: &[Node]) -> String {
     let meta = json!({
         "node_fields": ["type", "name", "id", "self_size", "edge_count", "detachedness"], "node_types": [NODE_TYPES],
         "edge_fields": ["type", "name_or_index", "to_node"], "edge_types": [EDGE_TYPES],
+        "location_fields": ["object_index", "script_id", "line", "column"],
     });
     let header = json!({"meta": meta, "node_count": graph.len(), "edge_count": edges.len() / 3});
-    format!(r#"{{"snapshot":{header},"nodes":{},"edges":{},"strings":{}}}"#, json!(nodes), json!(edges), json!(strings))
+    let places: Vec<_> =
+        places.iter().flat_map(|&[node, script, line, column]| [6 * node, script, line, column]).collect();
+    let [nodes, edges, places, strings] = [json!(nodes), json!(edges), json!(places), json!(strings)];
+    format!(r#"{{"snapshot":{header},"nodes":{nodes},"edges":{edges},"locations":{places},"strings":{strings}}}"#)
 }

@@ -9,7 +9,7 @@ use super::snapshot_writer::{Node, snapshot};
 use crate::slices_as_text::{open, warnings};
 use crate::support::{self, fixture, try_open_with};
 
-const ROOT: Node = ("synthetic", "", 0, &[("shortcut", "1", 1)]);
+pub const ROOT: Node = ("synthetic", "", 0, &[("shortcut", "1", 1)]);
 
 fn unpacked(path: &str) -> String {
     let mut text = String::new();
@@ -18,7 +18,7 @@ fn unpacked(path: &str) -> String {
 }
 
 /// The folded chain, as `root → field: type → ...`.
-fn chain(heap: &Heap, object: ObjectId) -> String {
+pub fn chain(heap: &Heap, object: ObjectId) -> String {
     let links = heap.paths().unwrap().chain(heap, object).unwrap();
     let chain = Chain { heap, links: &links };
     let lines = chain
@@ -29,7 +29,7 @@ fn chain(heap: &Heap, object: ObjectId) -> String {
     std::iter::once(root).chain(lines.skip(1)).collect::<Vec<_>>().join(" → ")
 }
 
-fn first_of(heap: &Heap, type_name: &str) -> ObjectId {
+pub fn first_of(heap: &Heap, type_name: &str) -> ObjectId {
     heap.nodes().find(|&node| heap.type_name(node) == type_name).unwrap()
 }
 
@@ -164,7 +164,7 @@ fn a_concatenated_string_reads_as_its_pieces_even_in_a_cycle() {
 #[test]
 fn a_snapshot_cut_in_its_edges_opens_and_says_what_is_missing() {
     let file = snapshot(&[ROOT, ("object", "global", 8, &[("property", "a", 2)]), ("string", "text", 16, &[])]);
-    let trace = open(&file[..file.find(r#"],"strings""#).unwrap() - 2]);
+    let trace = open(&file[..file.find(r#"],"locations""#).unwrap() - 2]);
     let heap = &trace.heaps.all()[0];
     assert_eq!([1, 2].map(|node| heap.type_name(ObjectId(node))), ["(object)", "(string)"]);
     assert!(heap.info.incomplete.as_ref().unwrap().starts_with("The snapshot has 1 references instead of 2"));

@@ -150,14 +150,15 @@ impl Classes<'_> {
         let is_generator = key.kind == Kind::Object && roles::is_generator(name.as_bytes());
         let definition = key.place.filter(|_| !is_classless && !is_generator);
         let built_in = roles::of_built_in(self.findings.engine, key.kind, name).filter(|_| definition.is_none());
+        let own = key.is_own_scope || definition.is_some_and(|place| self.findings.own_places.contains(place as usize));
         let role = match built_in {
             Some(role) => role,
+            None if !own && roles::is_bounded_record(name) => Role::Code,
             None if is_generator && key.place.is_some() => Role::Closure,
             None if roles::is_binary_data(name) => Role::Array,
             None if !is_classless && example.is_some_and(|node| self.extends_collection(node)) => Role::Collection,
             None => Role::Plain,
         };
-        let own = key.is_own_scope || definition.is_some_and(|place| self.findings.own_places.contains(place as usize));
         // An element is named by its start tag, attributes and all.
         let tag = name.split_once(' ').filter(|_| name.starts_with('<')).map(|(tag, _)| format!("{tag}>"));
         let id = match key.kind.is_classed_by_name() && !name.is_empty() {

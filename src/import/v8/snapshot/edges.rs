@@ -127,6 +127,9 @@ fn convert(
         *name = match of_type {
             EdgeType::Element if has_elements && *name > i32::MAX as u32 => vias.large_index(*name, builder),
             EdgeType::Element if has_elements => Via::Element(*name).pack(),
+            EdgeType::Element if vias.strings.bytes(graph.names[target]) == b"blink::EventTargetData" => {
+                Via::Internal(builder.field("", "<listeners>")).pack()
+            }
             EdgeType::Element | EdgeType::Hidden | EdgeType::Dangling => Via::None.pack(),
             EdgeType::Property => vias.get(*name, false, builder),
             EdgeType::Context => {

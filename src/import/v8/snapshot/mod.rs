@@ -11,6 +11,7 @@
 
 mod budget;
 mod classes;
+mod contents;
 mod edges;
 mod engine;
 mod graph;
@@ -36,9 +37,9 @@ use crate::heap::{HeapBuilder, HeapInfo, IdStyle, ObjectId};
 use crate::import::codec::json::root_keys;
 use crate::import::{Format, Recording};
 use crate::source::Input;
+use contents::Contents;
 use engine::Engine;
 use scripts::Scripts;
-use values::Contents;
 
 pub(super) const FORMAT: Format =
     Format { name: "heapsnapshot", recognise, read: |input, out| Box::pin(read(input, out)), revisits: false };
@@ -80,7 +81,7 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     let scripts = Scripts::of(&graph, &pages, &pace.part(0.48, 0.5)).await;
     let own_places = (0..graph.places.len()).filter(|&place| scripts.is_own(graph.places[place].script)).collect();
     let mut own_nodes = scopes::own(&graph, engine, &own_places, &pace.part(0.5, 0.53)).await;
-    scopes::name_cells(&mut graph, &mut own_nodes, &pace.part(0.53, 0.55)).await;
+    scopes::name_variables(&mut graph, &mut own_nodes, &pace.part(0.53, 0.55)).await;
     let built_ins = scopes::built_ins(&graph, &pace.part(0.55, 0.56)).await;
     let findings = classes::Findings { built_ins, engine, detached, grouping, shapes, own_places, own_nodes };
     let (definitions, has_all) = classes::add_objects(&graph, &findings, &mut builder, &pace.part(0.56, 0.7)).await;

@@ -2,43 +2,17 @@
 
 use hashbrown::HashMap;
 
+use super::contents::{Contents, Defined, link};
 use super::graph::Place;
 use super::roles::is_generator;
-use super::values::{Contents, link};
-use super::variables;
+use super::variables::{self, Matches};
 use crate::heap::{Definition, Heap, ObjectId, Restoration, Role, TypeId};
 use crate::profile::source_map::origin::{Origin, file_name, package};
-use crate::profile::source_map::{Built, Match, Opened, Position, Script};
+use crate::profile::source_map::{Built, Opened, Position, Script};
 
 const BUILT_IN: &str = "built-in";
 
-/// A function or class as its author knows it.
-pub(super) struct Defined {
-    /// `None` where no map names it.
-    pub name: Option<String>,
-    pub path: String,
-    pub position: Position,
-    pub own: bool,
-}
-
-/// The scripts that have a map, by their ids.
-pub(super) type Matches<'a> = HashMap<u32, Match<'a>>;
-
 impl Contents {
-    /// `place` is an index into `places`.
-    pub(super) fn defined(&self, place: u32) -> Defined {
-        let Place { script, line, column } = self.places[place as usize];
-        match self.mapped.get().and_then(|mapped| mapped.get(&place)) {
-            Some(it) => Defined { name: it.name.clone(), path: it.path.clone(), ..*it },
-            None => Defined {
-                name: None,
-                path: self.scripts.name(script).to_owned(),
-                position: Position { line, column },
-                own: self.scripts.is_own(script),
-            },
-        }
-    }
-
     pub(super) fn restoration(&self, heap: &Heap) -> Restoration {
         let mut restoration = self.source_maps.opened().map(|maps| self.apply_maps(heap, &maps)).unwrap_or_default();
         let names: Vec<&str> = heap.type_names().collect();

@@ -9,8 +9,9 @@ pub(super) const NATIVE_CONTEXT: &str = "system / NativeContext";
 /// A hash table's slots are in no order that means anything to the program.
 pub(super) const TABLE: Role = Role::Entry { key: "" };
 
-/// Native nodes with these names are parts of V8, Blink or Node that a script never sees.
-const MACHINERY: &[&str] = &["system / ", "blink::", "cppgc::", "std::", "Node / ", "InternalNode", "internal"];
+/// Native nodes with these names are parts of V8, Blink or Node that a script never sees. Blink wraps each callback
+/// in a `V8EventListener` or the like.
+const MACHINERY: &[&str] = &["system / ", "blink::", "cppgc::", "std::", "Node / ", "InternalNode", "internal", "V8"];
 
 /// Parts of the names of what V8 makes when it compiles a function, learns an object's layout or binds a native class,
 /// where the kind of the node does not say so.
@@ -63,10 +64,17 @@ pub(super) fn of_built_in(engine: Engine, kind: Kind, name: &str) -> Option<Role
         (Engine::Bun, _) if BUN_CODE.contains(&name) => Role::Code,
         _ if kind == Kind::Hidden => Role::Internal,
         _ if kind == Kind::Native && MACHINERY.iter().any(|prefix| name.starts_with(prefix)) => Role::Internal,
-        (_, "EventListener") => Role::Internal,
+        (_, "EventListener" | "JSEventListener" | "ScheduledAction") => Role::Internal,
         (_, "Array" | "Map" | "Set" | "WeakMap" | "WeakSet") => Role::Collection,
         _ => return None,
     })
+}
+
+/// The browser and Node record these by themselves, in buffers of a fixed length, so that they grow for a while in any
+/// program. Marks and measures have no such limit.
+pub(super) fn is_bounded_record(name: &str) -> bool {
+    name.starts_with("Performance") && name.ends_with("Timing")
+        || matches!(name, "TaskAttributionTiming" | "LayoutShift" | "LayoutShiftAttribution" | "LargestContentfulPaint")
 }
 
 /// A call that is suspended at a `yield` or an `await`. Its place is that of its function, not of a class.

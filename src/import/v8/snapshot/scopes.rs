@@ -51,14 +51,16 @@ pub(super) async fn built_ins(graph: &Graph, pace: &Pace) -> FixedBitSet {
     built_ins
 }
 
-/// Makes the edge from a cell to its value a variable, and the cell as much the program's own as its scope.
-pub(super) async fn name_cells(graph: &mut Graph, own: &mut FixedBitSet, pace: &Pace) {
+/// Names the variables that V8 does not: those of blocks, and those that lie in cells. A cell is as much the program's
+/// own as its scope.
+pub(super) async fn name_variables(graph: &mut Graph, own: &mut FixedBitSet, pace: &Pace) {
     let has_variable_cells = graph.strings.contains(VARIABLE_CELL);
     in_chunks(graph.node_count(), pace, &mut |nodes| {
         for scope in nodes {
             if graph.kinds[scope] != Kind::Object || !graph.name_starts(scope, "system / Context") {
                 continue;
             }
+            name_block_variables(graph, scope);
             let mut cells = Vec::new();
             for edge in graph.edge_range(scope) {
                 let ((of_type, target), name) = (EdgeType::unpack(graph.edges[edge]), graph.edge_names[edge]);
@@ -81,6 +83,26 @@ pub(super) async fn name_cells(graph: &mut Graph, own: &mut FixedBitSet, pace: &
         }
     })
     .await;
+}
+
+/// The variables of a block or a loop are merely numbered, passing over any that holds a small integer. If none was
+/// passed over, the numbers are places in the list of names in the scope's layout.
+fn name_block_variables(graph: &mut Graph, scope: usize) {
+    let of_type = |edge: usize| EdgeType::unpack(graph.edges[edge]).0;
+    let last = graph.edge_range(scope).next_back().filter(|&edge| of_type(edge) == EdgeType::Hidden);
+    let Some(last) = last.filter(|_| graph.edge_range(scope).all(|edge| of_type(edge) != EdgeType::Context)) else {
+        return;
+    };
+    let listed = graph.follow(scope, "scope_info").into_iter().flat_map(|layout| graph.strong_edges(layout));
+    let listed = listed.filter(|edge| edge.0 == EdgeType::Hidden && graph.kinds[edge.1] == Kind::String);
+    let count = graph.edge_names[last] as usize;
+    let names: Vec<u32> = listed.map(|edge| graph.names[edge.1]).take(count.saturating_add(2)).collect();
+    for edge in graph.edge_range(scope).filter(|_| names.len().checked_sub(1) == Some(count)) {
+        let (of_type, target) = EdgeType::unpack(graph.edges[edge]);
+        if let Some(&name) = names.get(graph.edge_names[edge] as usize).filter(|_| of_type == EdgeType::Hidden) {
+            (graph.edges[edge], graph.edge_names[edge]) = (EdgeType::Context.pack(target as u32), name);
+        }
+    }
 }
 
 /// The cells of the variables that a module exports, with their names. Its first array is a table of names and cells,

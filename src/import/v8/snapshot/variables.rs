@@ -2,12 +2,11 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::contents::{Contents, link};
 use super::graph::Kind;
-use super::restore::Matches;
 use super::roles::NATIVE_CONTEXT;
-use super::values::{Contents, link};
 use crate::heap::{Heap, ObjectId, Role, Via};
-use crate::profile::source_map::{Built, Slot, Slots, Variables};
+use crate::profile::source_map::{Built, Match, Slot, Slots, Variables};
 
 /// Deeper than people nest functions.
 const MAX_SCOPES: usize = 64;
@@ -17,6 +16,9 @@ const SCOPE_HEADER_WORDS: u64 = 4;
 
 /// A function takes up to eight words.
 const MAX_COMPRESSED_FUNCTION_BYTES: u64 = 8 * 4;
+
+/// The scripts that have a map, by their ids.
+pub(super) type Matches<'a> = HashMap<u32, Match<'a>>;
 
 impl Contents {
     /// The scopes that a function holds, innermost first.
