@@ -2,18 +2,17 @@
 
 use super::aliases::Aliases;
 use super::names::{Reference, Style};
-use super::shapes::{is_of_thread, method, weak_key};
+use super::shapes::weak_key;
 use crate::heap::{Chain, ChainGroups, Heap, Link, ObjectId, Role, RootKind, Via};
 
 /// A name with more objects than this between it and a pile says less than a function in the pile does.
-const NEAR: usize = 4;
+pub(super) const NEAR: usize = 4;
 
 /// Only so many steps are looked at between an item and what it holds.
 const MAX_STEPS: usize = 512;
 
 /// A blame is one place, not a chain.
 const MAX_CHARS: usize = 160;
-const MAX_NAME_CHARS: usize = 48;
 
 #[derive(Clone, Debug, Default)]
 pub struct Blame {
@@ -21,7 +20,7 @@ pub struct Blame {
     pub step: usize,
     /// `Cache.items`; `requestDuration, then Histogram.hashMap`; a root's label.
     pub text: String,
-    /// The same as the subject of a sentence: `Histogram requestDuration`.
+    /// The same as the start of a sentence: `Map inFlight holds`.
     pub phrase: String,
     /// The program's function through which the objects are held, as it reads in a sentence.
     pub listener: Option<String>,
@@ -29,6 +28,8 @@ pub struct Blame {
     pub key: String,
     /// The program's name for its handle on each item, where it has none for the pile.
     pub handle: Option<String>,
+    /// The program's nearest name, if it is near.
+    pub lead: Option<String>,
     /// Whether it names something of the program's.
     pub is_own: bool,
 }
@@ -46,9 +47,9 @@ pub(super) struct Clues<'a> {
 
 /// The program's name for an object on the chain, or for one that leads there.
 #[derive(Clone, Copy)]
-struct Lead {
-    name: Reference,
-    step: usize,
+pub(super) struct Lead {
+    pub name: Reference,
+    pub step: usize,
     /// The objects between the named one and the item.
     distance: usize,
 }
@@ -72,7 +73,7 @@ impl Chain<'_> {
     }
 
     /// The steps from the last up to the static field or the root.
-    fn upward(self) -> impl Iterator<Item = usize> + Clone {
+    pub(super) fn upward(self) -> impl Iterator<Item = usize> + Clone {
         let is_static =
             |&step: &usize| step > 0 && self.role(step - 1) == Role::Class && matches!(self.via(step), Via::Field(_));
         ((0..self.links.len()).rfind(is_static).unwrap_or(0)..self.links.len()).rev()
@@ -85,7 +86,7 @@ impl Chain<'_> {
     }
 
     /// The steps whose names can tell where the last object is: neither its own key nor a link from one of its kind.
-    fn named_steps(self) -> impl Iterator<Item = (usize, Reference)> + Clone {
+    pub(super) fn named_steps(self) -> impl Iterator<Item = (usize, Reference)> + Clone {
         let (heap, last) = (self.heap, self.links.len() - 1);
         let is_link = move |name: &Reference| {
             let is_alike = |object| heap.type_id(object) == heap.type_id(self.object(last));
@@ -139,41 +140,83 @@ impl Chain<'_> {
             .min_by_key(|lead| (lead.distance, lead.name.object != self.object(lead.step)))
     }
 
-    /// The chain of the key for whose sake a weak table holds an object at or below the lead, down to the key's item.
-    fn chain_of_weak_key(self, clues: Clues, from: usize) -> Option<Vec<Link>> {
-        let (heap, paths) = (self.heap, self.heap.paths()?);
-        let links = clues.below.iter().rev().chain(self.links[from..].iter().rev().take(MAX_STEPS));
-        let (holder, key) =
-            links.filter_map(|&link| Some((link, heap.link_source(link)?))).find_map(|(link, holder)| {
-                let key = match heap.link_via(link) {
-                    Via::Pair(_) => heap.dominator(heap.link_target(link)).filter(|&key| key != holder),
-                    _ => weak_key(heap, holder)
-                        .filter(|_| heap.habit(heap.link_target(link)).role != heap.habit(holder).role),
-                };
-                Some((holder, key?))
-            })?;
-        let mut links = paths.chain(heap, key)?;
+    /// The chain of the key for whose sake a weak table holds the object of one of these links, down to the key's item.
+    fn chain_of_weak_key(self, links: impl Iterator<Item = Link>, groups: Option<&ChainGroups>) -> Option<Vec<Link>> {
+        let heap = self.heap;
+        let key_of = |link: Link| {
+            let (holder, value) = (heap.link_source(link)?, heap.link_target(link));
+            let is_pair =
+                |&key: &ObjectId| key != holder && heap.edges_of(key).any(|edge| heap.via(edge) == heap.link_via(link));
+            match heap.link_via(link) {
+                Via::Pair(_) => heap.dominator(value).filter(is_pair),
+                _ => weak_key(heap, holder).filter(|_| heap.habit(value).role != heap.habit(holder).role),
+            }
+        };
+        let (value, key) = links.take(MAX_STEPS).find_map(|link| Some((heap.link_target(link), key_of(link)?)))?;
+        let mut links = heap.paths()?.chain(heap, key)?;
         // A value that holds its own key is the table's fault.
-        if links.iter().any(|&link| heap.type_id(heap.link_target(link)) == heap.type_id(holder)) {
+        if links.iter().any(|&link| heap.link_target(link) == value) {
             return None;
         }
-        if let Some((groups, group)) = clues.groups.and_then(|groups| Some((groups, groups.member_of(key)?))) {
-            let is_item = |&link: &Link| groups.member_of(heap.link_target(link)) == Some(groups.items_above(group));
-            // A key in a field stands for that field, however many objects have one.
-            let is_in_field = self.heap.link_via(links[links.len() - 1])
-                == groups.list[groups.around(self.object(self.links.len() - 1))?].via;
-            links
-                .truncate(links.iter().position(is_item).filter(|_| !is_in_field).map_or(links.len(), |step| step + 1));
-        }
+        // A key in a field stands for that field, however many objects have one; another, for the item that it is part of.
+        let item = groups.and_then(|groups| {
+            let is_in_field = groups.list[groups.around(value)?].via == heap.link_via(*links.last()?);
+            let items = groups.items_above(groups.member_of(key).filter(|_| !is_in_field)?);
+            links.iter().position(|&link| groups.member_of(heap.link_target(link)) == Some(items))
+        });
+        links.truncate(item.map_or(links.len(), |step| step + 1));
         Some(links)
+    }
+
+    /// The variable or static field through which the program knows the holder of the lead. It tells one use of a class
+    /// from another, and is the only name that is surely the program's where libraries are bundled with it.
+    fn variable_above(self, lead: Lead, groups: Option<&ChainGroups>) -> Option<Reference> {
+        let heap = self.heap;
+        let is_single =
+            |object| groups.and_then(|groups| Some(groups.list[groups.member_of(object)?].count)) == Some(1);
+        if lead.name.is_standalone(heap)
+            || lead.name.holder != self.object(lead.step - 1)
+            || !is_single(lead.name.holder)
+        {
+            return None;
+        }
+        let variable = |chain: Chain| {
+            let near = chain.upward().filter(|&step| !chain.is_inner(step)).take(NEAR).last()?;
+            let mut names = chain.named_steps().take_while(|&(step, _)| step >= near);
+            names.find(|(_, name)| name.is_standalone(heap) && name.is_own(heap))
+        };
+        let above = Chain { links: &self.links[..lead.step], heap };
+        let found = variable(above);
+        let between = above.upward().take_while(|&step| found.is_none_or(|found| step > found.0)).take(2 * NEAR);
+        let of_key = self.chain_of_weak_key(between.map(|step| self.links[step]), groups);
+        of_key.and_then(|links| variable(Chain { links: &links, heap })).or(found).map(|(_, name)| name)
+    }
+
+    /// Whether a global variable leads to the item through nothing but literals and collections, which no library has
+    /// had a hand in.
+    fn is_in_global(self) -> bool {
+        let is_bare = |step| {
+            self.is_inner(step)
+                || self.role(step) == Role::Collection
+                || self.heap.type_of(self.object(step)).is_classless
+        };
+        let is_global =
+            self.heap.link_hold(self.links[0]).is_some_and(|hold| self.heap.root(hold.root).kind == RootKind::Global);
+        let is_public =
+            |name: Reference| name.is_named(self.heap) && name.name(self.heap).starts_with(char::is_alphabetic);
+        is_global
+            && self.links.len() > 2
+            && self.reference(1).is_some_and(is_public)
+            && (1..self.links.len() - 1).all(is_bare)
     }
 
     /// The chain ends at an item of the pile.
     pub(super) fn blame_with(self, clues: Clues) -> Blame {
         let lead = self.lead(clues.aliases);
-        if let Some(links) = self.chain_of_weak_key(clues, lead.map_or(0, |lead| lead.step + 1)) {
+        let links = clues.below.iter().rev().chain(self.links[lead.map_or(0, |lead| lead.step + 1)..].iter().rev());
+        if let Some(links) = self.chain_of_weak_key(links.copied(), clues.groups) {
             let of_key = Chain { links: &links, ..self };
-            let blame = of_key.put_in_words(of_key.lead(None), Clues::default());
+            let blame = of_key.put_in_words(of_key.lead(None), Clues { groups: clues.groups, ..Clues::default() });
             if blame.is_own || lead.is_none() {
                 return Blame { step: self.links.len() - 1, ..blame };
             }
@@ -181,140 +224,62 @@ impl Chain<'_> {
         self.put_in_words(lead, clues)
     }
 
-    fn put_in_words(self, lead: Option<Lead>, clues: Clues) -> Blame {
+    fn put_in_words(self, mut lead: Option<Lead>, clues: Clues) -> Blame {
         let heap = self.heap;
         let end = heap.link_target(*clues.below.last().unwrap_or(&self.links[self.links.len() - 1]));
-        let is_function = heap.habit(end).role == Role::Closure;
-        let mut lead = lead;
-        lead.take_if(|lead| lead.distance > NEAR && heap.habit(end).own && is_function);
-        let own_end =
-            Some(end).filter(|&end| heap.habit(end).own && clues.groups.is_some() && (is_function || lead.is_none()));
+        let end = Some(end).filter(|&end| heap.habit(end).own && clues.groups.is_some());
+        let function = end.filter(|&end| heap.habit(end).role == Role::Closure);
+        lead.take_if(|lead| lead.distance > NEAR && function.is_some());
+        let near_lead = lead.filter(|lead| lead.distance <= NEAR);
+        let mut handles = self.handles(clues.below).filter(|_| near_lead.is_none());
         let handle =
-            self.handles(clues.below).find_map(|object| clues.aliases?.nearest(object).filter(|found| found.1 <= 1));
-        let handle = handle.filter(|_| lead.is_none_or(|lead| lead.distance > NEAR)).map(|(name, _)| name);
+            handles.find_map(|object| clues.aliases?.nearest(object).filter(|found| found.1 <= 1)).map(|found| found.0);
+        let (variable, inner) =
+            (lead.and_then(|lead| self.variable_above(lead, clues.groups)), clues.inner.filter(|_| function.is_none()));
 
+        let then = |rest: Option<String>| rest.map(|rest| format!(", then {rest}")).unwrap_or_default();
+        let of =
+            |style| variable.map(|variable| format!(" of {}", variable.qualified(heap, style))).unwrap_or_default();
         let text = |style: Style| {
-            let mut text = self.place(lead, style);
-            text.extend(clues.inner.map(|inner| format!(", then {}", inner.qualified(heap, style))));
-            let mut text = match (own_end, lead) {
-                (Some(end), Some(_)) => format!("{text}, through {}", style.function(heap, end)),
-                (Some(end), None) if is_function => format!("{} in {text}", style.function(heap, end)),
-                (Some(end), None) => format!("{} in {text}", style.type_name(heap, end)),
-                (None, _) => text,
+            let (function, inner) =
+                (function.map(|end| style.function(heap, end)), inner.map(|inner| inner.qualified(heap, style)));
+            let mut text = match lead.map(|lead| self.named_place(lead, style)) {
+                Some((own, rest)) => {
+                    let of = if rest.is_none() { of(style) } else { String::new() };
+                    let through = function.map(|function| format!(", through {function}")).unwrap_or_default();
+                    own + &of + &then(rest) + &then(inner) + &through
+                }
+                None => {
+                    let own = function.or(inner).or(end.map(|end| style.type_name(heap, end).to_owned()));
+                    own.map(|own| own + " in ").unwrap_or_default() + &self.foreign_place(style).0
+                }
             };
             text.extend(handle.map(|handle| format!(", kept as {}", handle.qualified(heap, style))));
             text
         };
-        let fitting = Some(text(Style::Full)).filter(|text| text.len() <= MAX_CHARS);
-        let place = self.place(lead, Style::Short);
-        let listener = own_end.filter(|_| is_function).map(|end| Style::Short.function(heap, end));
+        let phrase = |lead: Lead| {
+            let (own, rest) = self.named_place(lead, Style::Short);
+            let kind = lead.name.kind(heap).map(|kind| format!("{kind} ")).unwrap_or_default();
+            format!("{kind}{own}{} holds", rest.map_or_else(|| of(Style::Short), |rest| format!(" ({rest})")))
+        };
+        let listener = function.map(|end| Style::Short.function(heap, end));
         Blame {
             step: lead.map(|lead| lead.step).or(self.named_steps().next().map(|(step, _)| step)).unwrap_or(0),
-            text: fitting.unwrap_or_else(|| text(Style::Short).chars().take(MAX_CHARS).collect()),
-            phrase: match lead {
-                Some(Lead { name, .. }) => {
-                    let place =
-                        place.split_once(", then ").map_or(place.clone(), |(own, rest)| format!("{own} ({rest})"));
-                    format!("{} {place}", Style::Short.type_name(heap, name.object))
-                }
-                None => place,
-            },
+            text: Some(text(Style::Full))
+                .filter(|text| text.len() <= MAX_CHARS)
+                .unwrap_or_else(|| text(Style::Short).chars().take(MAX_CHARS).collect()),
+            phrase: lead.map_or_else(|| self.foreign_place(Style::Short).1, phrase),
             key: match lead {
                 Some(lead) if lead.distance <= NEAR / 2 => self.expression(lead, Style::Full).0,
-                _ => {
-                    own_end.map(|end| Style::Full.function(heap, end)).unwrap_or_default()
-                        + &self.place(lead, Style::Full)
-                }
+                Some(lead) => self.expression(lead, Style::Full).0 + &then(self.named_place(lead, Style::Full).1),
+                None => listener.clone().unwrap_or_default() + &self.foreign_place(Style::Full).0,
             },
             listener,
             handle: handle.map(|handle| handle.qualified(heap, Style::Full)),
-            is_own: lead.is_some_and(|lead| lead.distance <= NEAR) || own_end.is_some(),
+            lead: near_lead.map(|lead| lead.name.qualified(heap, Style::Full)),
+            is_own: near_lead.is_some() || function.is_some() || end.is_some() && lead.is_none() || self.is_in_global(),
         }
     }
-
-    /// The lead with the properties of object literals that follow it, and the step at which those end.
-    fn expression(self, lead: Lead, style: Style) -> (String, usize) {
-        let (heap, mut text, mut step) = (self.heap, lead.name.qualified(self.heap, style), lead.step);
-        let named: Vec<_> = self.named_steps().take_while(|&(step, _)| step > lead.step).collect();
-        for &(next, name) in named.iter().rev().filter(|_| lead.name.object == self.object(lead.step)).take(NEAR) {
-            if next != step + 1 || !name.is_property(heap) {
-                break;
-            }
-            (text, step) = (format!("{text}.{}", clipped(name.name(heap))), next);
-        }
-        (text, step)
-    }
-
-    fn place(self, lead: Option<Lead>, style: Style) -> String {
-        let heap = self.heap;
-        let Some(lead) = lead else { return self.library_field(0, style).unwrap_or_else(|| self.unnamed_place(style)) };
-        let (mut text, step) = self.expression(lead, style);
-        if let Some(rest) = self.library_field(step, style).or_else(|| self.unnamed_event(step + 1, style)) {
-            return format!("{text}, then {rest}");
-        }
-        // A field of a class that many use, or of a library that is bundled with the program, is known by its variable.
-        let is_path = |from: usize| {
-            (from + 1..lead.step).all(|step| self.reference(step).is_some_and(|name| name.is_named(heap)))
-        };
-        let above =
-            self.named_steps().filter(|&(step, _)| step < lead.step && step + NEAR > lead.step && is_path(step));
-        let variable = above.map(|(_, name)| name).find(|name| name.is_standalone(heap) && name.is_own(heap));
-        let variable =
-            variable.filter(|_| !lead.name.is_standalone(heap) && lead.name.holder == self.object(lead.step - 1));
-        text.extend(variable.map(|variable| format!(" of {}", variable.qualified(heap, style))));
-        text
-    }
-
-    /// The last name after step `after`, led by those above it as long as it is the property of an object literal.
-    fn library_field(self, after: usize, style: Style) -> Option<String> {
-        let (heap, mut properties) = (self.heap, String::new());
-        let mut named = self.named_steps().take_while(|&(step, _)| step > after).take(NEAR).peekable();
-        loop {
-            let (step, name) = named.next()?;
-            if !name.is_property(heap) || named.peek().is_none_or(|above| above.0 + 1 != step) {
-                return Some(format!("{}{properties}", name.qualified(heap, style)));
-            }
-            properties = format!(".{}{properties}", clipped(name.name(heap)));
-        }
-    }
-
-    /// Where a file names no fields, the last delegate from step `first` on and its holder.
-    fn unnamed_event(self, first: usize, style: Style) -> Option<String> {
-        let steps = || self.upward().take_while(|&step| step >= first.max(1));
-        let delegate = steps().find(|&step| self.role(step) == Role::Closure)?;
-        let step = steps().find(|&step| step <= delegate && self.role(step - 1) == Role::Plain)?;
-        let [event, holder] = [delegate, step - 1].map(|step| style.type_name(self.heap, self.object(step)));
-        let is_unnamed =
-            (step..self.links.len()).all(|step| matches!(self.via(step), Via::None | Via::Offset(_) | Via::Element(_)));
-        (is_unnamed && self.heap.text(self.object(delegate), 1).is_none()).then(|| format!("{event} in {holder}"))
-    }
-
-    /// For a chain without names: the nearest holder that can be told from others, and the root.
-    fn unnamed_place(self, style: Style) -> String {
-        let heap = self.heap;
-        let root = heap.link_hold(self.links[0]).map_or(String::new(), |hold| match heap.root(hold.root) {
-            root if !is_of_thread(root.kind) => root.label.clone(),
-            root => match method(heap, hold.root, hold.via) {
-                Some(method) => format!("a local variable of {method}"),
-                None if root.kind == RootKind::Thread => {
-                    format!("threads such as {}", root.label.trim_start_matches("thread "))
-                }
-                None => root.label.clone(),
-            },
-        });
-        let is_telling =
-            |&object: &ObjectId| heap.habit(object).role == Role::Plain && !heap.type_of(object).is_classless;
-        let holder = self.upward().skip(1).map(|step| self.object(step)).find(is_telling);
-        let holder = holder.map(|holder| match heap.type_name(holder).starts_with('<') {
-            true => heap.text(holder, MAX_NAME_CHARS).unwrap_or_else(|| heap.type_name(holder).to_owned()),
-            false => style.type_name(heap, holder).to_owned(),
-        });
-        self.unnamed_event(0, style).or(holder.map(|holder| format!("{holder} ({root})"))).unwrap_or(root)
-    }
-}
-
-fn clipped(name: &str) -> &str {
-    name.char_indices().nth(MAX_NAME_CHARS).map_or(name, |(end, _)| &name[..end])
 }
 
 impl Heap {

@@ -272,6 +272,7 @@ impl Grouper<'_> {
             habit,
             count,
             bytes,
+            references: 0,
             example,
             is_run: false,
             widest,
@@ -287,7 +288,9 @@ impl Grouper<'_> {
         self.work += 1;
         self.groups.group_of.set(object, group);
         if !is_code && heap.habit(object).role != Role::Code {
-            self.groups.list[(group & !INNER) as usize].bytes += heap.own_bytes(object);
+            let joined = &mut self.groups.list[(group & !INNER) as usize];
+            joined.bytes += heap.own_bytes(object);
+            joined.references += heap.edges_of(object).len() as u32;
         }
         if let Some(edges) = self.rest_on_chains(heap.edges_of(object)) {
             let (dictionary_values, is_code) =

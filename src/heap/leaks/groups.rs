@@ -36,6 +36,8 @@ pub struct ChainGroup {
     pub count: u64,
     /// Of the members and their machinery, compiled code aside.
     pub bytes: u64,
+    /// Those that they and their machinery make, whether on a chain or not.
+    pub references: u32,
     /// A member from the later half of those that one holder has most of; of a run, its head.
     pub example: ObjectId,
     /// Some members are held through others.

@@ -73,6 +73,7 @@ impl Judge<'_> {
                 heap.paths().and_then(|paths| paths.chain(heap, groups.list[groups.items_above(group)].example));
             leak.blame = links.map(|links| Chain { heap, links: &links }.blame());
             let evidence = Evidence { bytes: leak.now().bytes as i64, ..Evidence::default() };
+            rows.retain(|(other, _)| other.members != leak.members || other.kind.is_leak());
             rows.push((leak, evidence));
         }
         rows
@@ -82,7 +83,8 @@ impl Judge<'_> {
         let Grouped { heap, groups } = self.last;
         let is_under_subject = |&group: &usize| groups.upward(group).any(|above| above == pile.subject);
         let is_own_subject = groups.list[pile.subject].habit.own;
-        let listener = pile.listener.filter(|group| !is_own_subject || !is_under_subject(group));
+        let listener =
+            pile.bundled_listener.or(pile.listener.filter(|group| !is_own_subject || !is_under_subject(group)));
         let end = self.ledger.example(self.last, listener.unwrap_or(pile.subject));
         let end = pile.flagged.first().copied().filter(|_| listener.is_none()).unwrap_or(end);
         let top_of = |object| groups.member_of(object).filter(|group| pile.tops.contains(group));

@@ -22,6 +22,16 @@ pub(super) struct Entry {
     pub bytes: i64,
     /// Of `bytes`, the room that a buffer has left.
     pub spare_bytes: i64,
+    pub references: i64,
+}
+
+impl Entry {
+    pub fn add(&mut self, other: Self) {
+        self.count += other.count;
+        self.bytes += other.bytes;
+        self.spare_bytes += other.spare_bytes;
+        self.references += other.references;
+    }
 }
 
 pub(super) struct Ledger {
@@ -42,7 +52,12 @@ fn entry(heap: &Heap, group: &ChainGroup) -> Entry {
         Some((heap.shallow_bytes(group.example).checked_div(length)? * length.checked_sub(fill)?) as i64)
     };
     let count = heap.scaled(heap.type_id(group.example), group.count) as i64;
-    Entry { count, bytes: group.bytes as i64, spare_bytes: is_buffer.then(spare_bytes).flatten().unwrap_or(0) }
+    Entry {
+        count,
+        bytes: group.bytes as i64,
+        references: group.references.into(),
+        spare_bytes: is_buffer.then(spare_bytes).flatten().unwrap_or(0),
+    }
 }
 
 impl Ledger {
@@ -84,12 +99,7 @@ impl Ledger {
             let mut column = vec![Entry::default(); list.len()];
             for (at, group) in other.groups.list.iter().enumerate() {
                 if let Some(now) = matches.groups[at].map(|now| &mut column[now]) {
-                    let Entry { count, bytes, spare_bytes } = entry(other.heap, group);
-                    *now = Entry {
-                        count: now.count + count,
-                        bytes: now.bytes + bytes,
-                        spare_bytes: now.spare_bytes + spare_bytes,
-                    };
+                    now.add(entry(other.heap, group));
                 }
                 if let Some(shape) =
                     matches.shapes[at].filter(|_| index == 0 && !ids_last && is_live(other.heap, group))

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::row::{Leak, LeakMembers};
-use super::weigh::{Evidence, trend};
+use super::weigh::{Evidence, LeakKind, trend};
 use crate::heap::{Heap, Tally, by_weight};
 
 /// Rows that blame the same field or listener become the heaviest of them, unless they hold different things and grew in
@@ -21,8 +21,16 @@ pub(super) fn merged(heap: &Heap, rows: &[(Leak, Evidence)]) -> Vec<(Leak, Evide
             is_alike(other)
                 || is_named && (total.trend == evidence.trend && total.is_flagged >= evidence.is_flagged || is_table)
         };
-        let names =
-            leak.blame.iter().flat_map(|blame| [Some(&blame.key), blame.listener.as_ref(), blame.handle.as_ref()]);
+        // All that keeps growing under one name has one cause.
+        let lead = leak
+            .blame
+            .as_ref()
+            .and_then(|blame| blame.lead.as_ref())
+            .filter(|_| evidence.trend == Some(LeakKind::Leak));
+        let names = leak
+            .blame
+            .iter()
+            .flat_map(|blame| [Some(&blame.key), blame.listener.as_ref(), blame.handle.as_ref(), lead]);
         let place = names.clone().flat_map(|name| places.get(name?)).flatten().copied().find(takes);
         names.flatten().for_each(|name| places.entry(name.clone()).or_default().push(place.unwrap_or(merged.len())));
         match place {

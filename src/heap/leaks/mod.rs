@@ -17,6 +17,7 @@ pub(super) mod matching;
 mod merge;
 pub(super) mod names;
 mod piles;
+mod place;
 pub(super) mod row;
 mod shapes;
 mod soft;

@@ -53,6 +53,16 @@ impl Reference {
             && (heap.type_of(self.holder).is_classless || heap.habit(self.holder).role == Role::Closure)
     }
 
+    /// The type of its object as a sentence leads with it. `ThreadLocal$SuppliedThreadLocal` is a `ThreadLocal`.
+    pub fn kind(self, heap: &Heap) -> Option<&str> {
+        let (full, name) = (heap.type_name(self.object), Style::Short.type_name(heap, self.object));
+        let outer = full
+            .rsplit_once('$')
+            .map(|(outer, _)| short_type_name(outer))
+            .filter(|outer| !outer.is_empty() && name.ends_with(outer));
+        (!heap.type_of(self.object).is_classless && !name.starts_with('(')).then_some(outer.unwrap_or(name))
+    }
+
     pub fn name(self, heap: &Heap) -> &str {
         self.via.field().map_or("", |field| heap.field(field).1)
     }
@@ -75,7 +85,8 @@ pub(super) enum Style {
 
 impl Style {
     pub fn type_name(self, heap: &Heap, object: ObjectId) -> &str {
-        let name = heap.type_name(object);
+        // A global object has its address after its name.
+        let name = heap.type_name(object).split(" / http").next().unwrap_or_default();
         match name.strip_prefix("class ").unwrap_or(name) {
             _ if heap.type_of(object).is_classless => "Object",
             name if self == Self::Short => short_type_name(name),

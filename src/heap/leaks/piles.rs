@@ -11,7 +11,7 @@ use super::weigh::{CROWD, LeakKind, trend};
 use crate::heap::model::column::NONE;
 use crate::heap::{Above, ObjectId, Role, RootKind, Via, by_weight};
 
-/// A collection with less than this for each item grows by its items; one with more holds plain values.
+/// A collection with less than this for each reference is measured by its references, as its table grows in leaps.
 const SLOT_BYTES: i64 = 256;
 
 /// The members of a crowd that is no more numerous have to gain one part in this many. Less is what longer numbers in
@@ -24,6 +24,13 @@ const MAX_CLIMB: usize = 16;
 /// A function that lies deeper in an item, and holds little of it, is not what the item is there for.
 const LISTENER_STEPS: usize = 4;
 
+/// Code that lies so many lines further on in one script is not from the same source file.
+const BUNDLED_LINES: u32 = 1000;
+
+fn is_of_references(entry: Entry) -> bool {
+    entry.references * SLOT_BYTES > entry.bytes
+}
+
 #[derive(Default)]
 pub(super) struct Pile {
     /// Its items, heaviest first. A map has keys and values, and a list may have several types.
@@ -32,6 +39,8 @@ pub(super) struct Pile {
     pub subject: usize,
     /// The heaviest functions of the program among the items or below them.
     pub listener: Option<usize>,
+    /// Functions that are likelier the program's than the subject and the listener are.
+    pub bundled_listener: Option<usize>,
     /// A group below the subject that may be the real pile: one heap cannot tell.
     pub inner: Option<usize>,
     /// The flagged members of the subject, heaviest first.
@@ -60,7 +69,7 @@ impl Finder<'_> {
     /// The `limit` heaviest.
     pub fn piles(&self, limit: usize) -> Vec<Pile> {
         let (list, mut flagged) = (&self.last.groups.list, self.flagged());
-        let top_of = self.tops(&flagged);
+        let mut top_of = self.tops(&flagged);
         // By group, what it and the groups folded into it have gained.
         let gain = |group: usize| self.ledger.now(group).bytes - self.ledger.first(group).bytes;
         let mut below: Vec<i64> =
@@ -70,17 +79,19 @@ impl Finder<'_> {
         }
 
         // The items of one container are one pile, and the container belongs to it.
-        let is_top = |group: usize| top_of[group] == group as u32;
         let mut head_of: Vec<u32> = top_of.clone();
-        for group in (0..list.len()).filter(|&group| is_top(group) && self.is_item(group)) {
+        for group in (0..list.len()).filter(|&group| self.is_item(group)) {
             let container = list[group].parent().unwrap_or(group);
-            if self.by_growth || list[group].count > 1 {
+            if top_of[group] == group as u32 && (self.by_growth || list[group].count > 1) {
                 head_of[group] = container as u32 | CONTAINER;
-                if is_top(container) && !self.is_crowd(container) && !flagged.contains_key(&container) {
-                    head_of[container] = container as u32 | CONTAINER;
+                let is_free =
+                    top_of[container] == NONE || top_of[container] == container as u32 && !self.is_crowd(container);
+                if is_free && !flagged.contains_key(&container) {
+                    (top_of[container], head_of[container]) = (container as u32, container as u32 | CONTAINER);
                 }
             }
         }
+        let is_top = |group: usize| top_of[group] == group as u32;
         let slot = |group: usize| {
             let head = head_of[top_of[group] as usize];
             2 * (head & !CONTAINER) as usize + usize::from(head & CONTAINER != 0)
@@ -113,13 +124,18 @@ impl Finder<'_> {
     /// By group, the top of the pile that it is in.
     fn tops(&self, flagged: &HashMap<usize, Vec<ObjectId>>) -> Vec<u32> {
         let Grouped { heap, groups } = self.last;
-        let mut items = vec![0; groups.list.len()];
-        for group in (0..items.len()).filter(|&group| self.is_item(group)) {
-            groups.list[group].parent().inspect(|&container| items[container] += self.ledger.now(group).count);
-        }
+        let mut is_leaving = vec![false; groups.list.len()];
         // By group: whether it or one above it in its pile is the program's own, and whether one is flagged.
-        let (mut top_of, mut marks) = (vec![NONE; items.len()], vec![(false, false); items.len()]);
+        let (mut top_of, mut marks) = (vec![NONE; groups.list.len()], vec![(false, false); groups.list.len()]);
         for (index, group) in groups.list.iter().enumerate().filter(|(_, group)| is_live(heap, group)) {
+            // What awaits its finalizer is on its way out, unless a backlog has built up.
+            let is_dying = |root| heap.root(root).kind == RootKind::Finalizer && group.count < CROWD;
+            is_leaving[index] = group
+                .parent()
+                .map_or(matches!(group.above, Above::Root(root) if is_dying(root)), |parent| is_leaving[parent]);
+            if is_leaving[index] {
+                continue;
+            }
             let is_flagged = !flagged.is_empty() && flagged.contains_key(&index);
             let folds = |&parent: &usize| {
                 let (under_own, under_flagged) = marks[parent];
@@ -137,11 +153,7 @@ impl Finder<'_> {
             };
             let parent = group.parent().filter(folds);
             let starts = || match self.by_growth {
-                true => {
-                    self.ledger.more(index) > 0
-                        || self.swells(index, items[index])
-                        || is_flagged && !heap.info.reuses_flagged
-                }
+                true => self.ledger.more(index) > 0 || self.swells(index) || is_flagged && !heap.info.reuses_flagged,
                 false => true,
             };
             top_of[index] = parent.map_or_else(|| if starts() { index as u32 } else { NONE }, |parent| top_of[parent]);
@@ -196,19 +208,22 @@ impl Finder<'_> {
     }
 
     /// Whether, in one heap, a group is what each of its holders has. Holders give way to a crowd that each of them
-    /// holds if they are few; and if they are not the program's, whenever they are fewer than that crowd.
+    /// holds if they are few; and if they are not the program's, whenever they are fewer than a list that each holds.
     fn is_shared_out(&self, group: usize, parent: usize, under_own: bool) -> bool {
         let list = &self.last.groups.list;
         let (holders, crowd) = (list[parent].count, list[group].count / u64::from(list[group].holders.max(1)));
-        let gives_way = crowd >= CROWD && if under_own { holders < CROWD } else { holders < crowd };
+        let is_listed = matches!(list[parent].habit.role, Role::Collection | Role::Array);
+        let gives_way = crowd >= CROWD && (holders < CROWD || !under_own && is_listed && holders < crowd);
         self.is_spread(group) && holders > 1 && !gives_way
     }
 
     /// Whether members that are no more numerous have grown, as a string or an array of numbers does.
-    fn swells(&self, group: usize, items: i64) -> bool {
+    fn swells(&self, group: usize) -> bool {
         let (first, now) = (self.ledger.first(group), self.ledger.now(group));
         let is_notable = now.count < CROWD as i64 || (now.bytes - first.bytes) * SWELLING_PART >= now.bytes;
-        now.bytes > first.bytes && is_notable && (first.count == 0 || now.bytes > items * SLOT_BYTES)
+        now.bytes > first.bytes
+            && is_notable
+            && (!is_of_references(now) || now.references > first.references || first.count == 0)
     }
 
     /// A field holds one object, so while its holders get no more numerous it can only fill up.
@@ -260,12 +275,16 @@ impl Finder<'_> {
         let gain = |amounts: &[i64]| amounts[amounts.len() - 1] - amounts[0];
         let (bytes, counts) =
             (total(&mut members.iter(), |entry| entry.bytes), total(&mut tops.iter(), |entry| entry.count));
-        let used_bytes = total(&mut members.iter(), |entry| entry.bytes - entry.spare_bytes);
+        let is_table = is_of_references(ledger.now(top));
+        let fill = total(
+            &mut tops.iter(),
+            if is_table { |entry| entry.references } else { |entry| entry.bytes - entry.spare_bytes },
+        );
         let gained_count = Some(gain(&counts)).filter(|&count| count > 0);
         let counted = if heap.info.sampled { members } else { &tops };
         let survivors = counted.iter().map(|&group| u64::from(ledger.survivors[group])).sum();
         let mut pile = Pile { gained_bytes: gain(&bytes), gained_count, survivors, ..Pile::default() };
-        pile.trend = trend(if gained_count.is_some() { &counts } else { &used_bytes }.iter().copied());
+        pile.trend = trend(if gained_count.is_some() { &counts } else { &fill }.iter().copied());
         if pile.trend == Some(LeakKind::Leak) && gained_count.is_some() && self.is_bounded(top) {
             pile.trend = Some(LeakKind::Once);
         } else if pile.trend == Some(LeakKind::Leak) && gained_count.is_some() {
@@ -301,12 +320,23 @@ impl Finder<'_> {
         let is_near = |group: usize| groups.upward(group).take(LISTENER_STEPS).any(|above| tops.contains(&above));
         let is_function = |group: usize| list[group].habit.own && list[group].habit.role == Role::Closure;
         pile.listener = topmost(&|group| is_function(group) && (is_near(group) || 4 * below[group] >= below[top]));
+        // Where a program and its libraries are one script, the bundler has put the program last.
+        let place = |group: usize| heap.defined_at(list[group].example);
+        if let Some((script, line)) =
+            pile.listener.into_iter().chain([pile.subject]).filter_map(place).min_by_key(|place| place.1)
+        {
+            let is_late = |group: usize| {
+                place(group).is_some_and(|late| late.0 == script && late.1 >= line.saturating_add(BUNDLED_LINES))
+            };
+            pile.bundled_listener = topmost(&|group| is_function(group) && is_late(group));
+        }
         if let Some(objects) = flagged.remove(&pile.subject) {
             pile.flagged =
                 by_weight(&by_weight(&objects, |object| -i64::from(object.0)), |&object| heap.weight(object) as i64);
         }
         let is_deeper = |&group: &usize| {
-            let is_crowd = list[group].count >= CROWD * list[pile.subject].count && 2 * below[group] >= below[top];
+            let is_crowd = list[group].count >= CROWD * list[pile.subject].count
+                && list[group].parent().is_some_and(|container| 2 * below[container] >= below[top]);
             is_crowd && groups.upward(group).any(|above| above == pile.subject)
         };
         pile.inner = match pile.subject < top && !members.contains(&pile.subject) {

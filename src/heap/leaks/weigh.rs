@@ -28,7 +28,7 @@ pub(super) const OWN_WEIGHT: i64 = 4;
 
 /// Objects that a program may keep on purpose after their use are a leak from this size and this part of the heap on.
 const IDLE_BYTES: i64 = 64 << 10;
-const IDLE_PART: i64 = 100;
+const IDLE_PART: i64 = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Tsify)]
 #[serde(rename_all = "lowercase", rename = "LeakVerdict")]

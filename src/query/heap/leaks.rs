@@ -236,7 +236,8 @@ fn leak_row(heap: &Heap, leak: &Leak, chain: ChainAnswer, heaps: &[usize], live_
         count,
         retained_bytes: leak.retained_bytes,
         bytes,
-        share: (bytes as f64 / live_bytes.max(1) as f64).min(1.0),
+        share: (bytes as f64 / (live_bytes + if leak.kind == LeakKind::Soft { bytes } else { 0 }).max(1) as f64)
+            .min(1.0),
         count_delta,
         bytes_delta,
         history: history.map(|(&heap, &Tally { count, bytes })| LeakInHeap { heap, count, bytes }).collect(),

@@ -39,12 +39,15 @@ pub fn sentence(row: &LeakRow, leak: &Leak, sampled: bool, has_range: bool) -> S
         percent => format!("{} ({percent:.0}%)", byte_size(row.bytes)),
     };
     let mut text = match (&leak.blame, &row.blame) {
-        (Some(blame), _) => format!("{} holds {what}, {size}", blame.phrase),
+        (Some(blame), _) => format!("{} {what}, {size}", blame.phrase),
         (None, Some(blame)) => format!("{what}, {size}, the largest held by {blame}"),
         (None, None) => format!("{what}, {size}, with no chain to show"),
     };
     text.extend(leak.blame.iter().flat_map(|blame| &blame.listener).map(|listener| format!(", through {listener}")));
-    text.extend((leak.threads > 1).then(|| format!(", across {} threads", grouped(leak.threads))));
+    text.extend(
+        (leak.threads > 1 && !text.starts_with("Threads "))
+            .then(|| format!(", across {} threads", grouped(leak.threads))),
+    );
     text.push('.');
     text.extend(course(row));
     text.extend(row.known_leak.map(|known| format!(" Known leak of the platform: {}.", known.trim_end_matches('.'))));
