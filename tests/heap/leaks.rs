@@ -299,6 +299,29 @@ fn garbage_in_the_first_heap_hides_no_new_chain_of_the_second() {
 }
 
 #[test]
+fn a_heap_taken_on_the_way_out_shows_no_levelling() {
+    let mut heaps = [20, 40, 60, 60].map(|count| Sketch::new(&items(count)).builder);
+    heaps[3].info().is_at_exit = true;
+    assert_eq!(judged(&index(Trace::default(), heaps, AMPLE_BYTES)), ["leak", "leak 60 Item Main.ITEMS"]);
+}
+
+#[test]
+fn a_table_of_references_is_measured_by_them_and_not_by_its_leaps() {
+    let verdict = |slots: [usize; 3]| {
+        let heaps = [0, 1, 2].map(|heap| {
+            let table = format!(
+                "<class> --> class:Main -ONE-> Item \n class:Main -ALL-> List -array-> Object[]={}",
+                20_000 << heap
+            );
+            table + &repeat(slots[heap], "Object[] -%-> Item")
+        });
+        judged(&drawn(&heaps.each_ref().map(String::as_str))).join(", ")
+    };
+    assert_eq!(verdict([500, 1000, 1000]), "none, levelled 1 List Main.ALL");
+    assert_eq!(verdict([500, 1000, 1500]), "leak, leak 1 List Main.ALL");
+}
+
+#[test]
 fn heaps_are_ordered_by_age() {
     let heaps = [(60, 3), (20, 1), (40, 2)].map(|(count, time_ns)| {
         let mut sketch = Sketch::new(&items(count));

@@ -53,7 +53,7 @@ fn a_chain_leads_to_its_allocation_and_to_its_roots_span() {
 fn a_range_lists_the_objects_made_in_it_that_are_still_alive() {
     let trace = recording();
     let rows = &ask(&trace, "leaks", json!({ "fromNs": 200, "toNs": 500 }))["rows"];
-    assert_eq!(listed(rows, &["sentence"]), ["a static root holds 4 Item made in this range, 64 B (33%)."]);
+    assert_eq!(listed(rows, &["sentence"]), ["The root “a static root” holds 4 Item made in this range, 64 B (33%)."]);
     let objects = ask(
         &trace,
         "objects",

@@ -32,6 +32,8 @@ const ONWARD: u32 = 1 << 30;
 /// Stands for either end of a doubly linked list. No edge has a frame as its via.
 pub(super) const EITHER_END: Via = Via::Frame(0);
 
+const TABLE_SLOTS: usize = 64;
+
 const ITEM: Via = Via::Element(0);
 
 /// Groups the `targets` of a search with the objects on their chains, or without targets the whole heap.
@@ -84,6 +86,14 @@ pub(super) async fn group_objects(
     })
     .await;
     grouper.groups
+}
+
+/// The empty slots of a weak table are weak references too. Only tables are worth looking through.
+#[inline]
+fn references(heap: &Heap, object: ObjectId) -> u32 {
+    let edges = heap.edges_of(object);
+    let is_held = |&edge: &u32| heap.edge(edge).kind().weakness().is_none();
+    (if edges.len() < TABLE_SLOTS { edges.len() } else { edges.filter(is_held).count() }) as u32
 }
 
 /// An object whose edges are being gone through.
@@ -290,7 +300,7 @@ impl Grouper<'_> {
         if !is_code && heap.habit(object).role != Role::Code {
             let joined = &mut self.groups.list[(group & !INNER) as usize];
             joined.bytes += heap.own_bytes(object);
-            joined.references += heap.edges_of(object).len() as u32;
+            joined.references += references(heap, object);
         }
         if let Some(edges) = self.rest_on_chains(heap.edges_of(object)) {
             let (dictionary_values, is_code) =

@@ -59,7 +59,7 @@ impl Judge<'_> {
             rows.extend(self.row(pile, witness.as_ref(), &aliases));
             pace.pause(0.6).await;
         }
-        let mut rows = merged(heap, &rows);
+        let mut rows = merged(self.last, &rows);
         rows.iter_mut().for_each(|(leak, evidence)| leak.kind = self.kind(*evidence));
         self.add_retained(&mut rows, &pace.part(0.6, 0.9)).await;
 

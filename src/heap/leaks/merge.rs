@@ -2,13 +2,14 @@
 
 use hashbrown::HashMap;
 
+use super::matching::Grouped;
 use super::row::{Leak, LeakMembers};
 use super::weigh::{Evidence, LeakKind, trend};
-use crate::heap::{Heap, Tally, by_weight};
+use crate::heap::{ChainGroups, Tally, by_weight};
 
 /// Rows that blame the same field or listener become the heaviest of them, unless they hold different things and grew in
 /// different ways. What only got bigger follows what got more numerous, as a cache's table follows its entries.
-pub(super) fn merged(heap: &Heap, rows: &[(Leak, Evidence)]) -> Vec<(Leak, Evidence)> {
+pub(super) fn merged(Grouped { heap, groups }: Grouped, rows: &[(Leak, Evidence)]) -> Vec<(Leak, Evidence)> {
     let rows = by_weight(rows, |(_, evidence)| evidence.weight());
     let (mut merged, mut places) = (Vec::<(Leak, Evidence)>::new(), HashMap::<String, Vec<usize>>::new());
     for (leak, evidence) in by_weight(&rows, |(_, evidence)| evidence.count.is_some().into()) {
@@ -34,18 +35,20 @@ pub(super) fn merged(heap: &Heap, rows: &[(Leak, Evidence)]) -> Vec<(Leak, Evide
         let place = names.clone().flat_map(|name| places.get(name?)).flatten().copied().find(takes);
         names.flatten().for_each(|name| places.entry(name.clone()).or_default().push(place.unwrap_or(merged.len())));
         match place {
-            Some(place) => add(is_alike(&merged[place].0), &mut merged[place], &leak, evidence),
+            Some(place) => add(groups, is_alike(&merged[place].0), &mut merged[place], &leak, evidence),
             None => merged.push((leak, evidence)),
         }
     }
     merged
 }
 
-fn add(is_alike: bool, (into, total): &mut (Leak, Evidence), leak: &Leak, evidence: Evidence) {
+fn add(groups: &ChainGroups, is_alike: bool, (into, total): &mut (Leak, Evidence), leak: &Leak, evidence: Evidence) {
+    // What the members hold is not counted with them, even if it has their type.
+    let is_within = |inner: usize, outer: usize| groups.upward(inner).any(|above| above == outer);
     let is_counted = match (&mut into.members, &leak.members) {
         (LeakMembers::Groups(all), LeakMembers::Groups(more))
         | (LeakMembers::Flagged(all), LeakMembers::Flagged(more))
-            if is_alike && !all.contains(&more[0]) =>
+            if is_alike && !all.iter().any(|&group| is_within(more[0], group) || is_within(group, more[0])) =>
         {
             all.extend(more);
             true

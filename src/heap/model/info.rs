@@ -35,6 +35,8 @@ pub struct HeapInfo {
     pub dominator_root: Option<ObjectId>,
     /// Puts the heaps of several files in order.
     pub age: Option<Age>,
+    /// The runtime took it of its own accord as the program ended, so no round of work need lie before it.
+    pub is_at_exit: bool,
     /// A program may keep flagged objects on purpose, as a page keeps detached elements: with several heaps, only their
     /// growth makes them a leak.
     pub reuses_flagged: bool,

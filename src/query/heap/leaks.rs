@@ -187,7 +187,11 @@ impl Subject<'_> {
         }
         let between = Self::all(self.trace).take(self.index).skip(base.map_or(0, |base| base.index));
         let alike = between.filter(|other| other.heap.info.sampled == self.heap.info.sampled);
-        let (earlier, left_out): (_, Vec<_>) = alike.partition(|other| other.heap.is_counted_like(self.heap));
+        let (mut earlier, left_out): (Vec<_>, Vec<_>) = alike.partition(|other| other.heap.is_counted_like(self.heap));
+        // That nothing grew on the way out is no sign of levelling off, so the last two intervals count as one.
+        if self.heap.info.is_at_exit && earlier.len() > 1 {
+            earlier.pop();
+        }
         Ok((earlier, !left_out.is_empty()))
     }
 }
