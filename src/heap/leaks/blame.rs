@@ -105,6 +105,11 @@ impl Chain<'_> {
         let named = self.named_steps().find(|(_, name)| name.is_own(self.heap)).map_or(0, |(step, _)| step);
         let steps =
             self.upward().skip(1).take_while(move |&step| step > named).filter(move |&step| !self.is_inner(step));
+        // Any script may have a variable for the global object, and it says nothing.
+        let is_global = self.is_from_global();
+        let steps = steps.filter(move |&step| {
+            !(is_global && step == 1 && self.reference(1).is_some_and(|name| !name.is_named(self.heap)))
+        });
         steps.take(NEAR).map(move |step| (step, self.object(step)))
     }
 
@@ -192,6 +197,10 @@ impl Chain<'_> {
         of_key.and_then(|links| variable(Chain { links: &links, heap })).or(found).map(|(_, name)| name)
     }
 
+    fn is_from_global(self) -> bool {
+        self.heap.link_hold(self.links[0]).is_some_and(|hold| self.heap.root(hold.root).kind == RootKind::Global)
+    }
+
     /// Whether a global variable leads to the item through nothing but literals and collections, which no library has
     /// had a hand in.
     fn is_in_global(self) -> bool {
@@ -200,11 +209,9 @@ impl Chain<'_> {
                 || self.role(step) == Role::Collection
                 || self.heap.type_of(self.object(step)).is_classless
         };
-        let is_global =
-            self.heap.link_hold(self.links[0]).is_some_and(|hold| self.heap.root(hold.root).kind == RootKind::Global);
         let is_public =
             |name: Reference| name.is_named(self.heap) && name.name(self.heap).starts_with(char::is_alphabetic);
-        is_global
+        self.is_from_global()
             && self.links.len() > 2
             && self.reference(1).is_some_and(is_public)
             && (1..self.links.len() - 1).all(is_bare)

@@ -88,11 +88,11 @@ pub(super) async fn group_objects(
     grouper.groups
 }
 
-/// The empty slots of a weak table are weak references too. Only tables are worth looking through.
+/// The empty slots of a table may refer to a marker of the runtime's. Only tables are worth looking through.
 #[inline]
 fn references(heap: &Heap, object: ObjectId) -> u32 {
     let edges = heap.edges_of(object);
-    let is_held = |&edge: &u32| heap.edge(edge).kind().weakness().is_none();
+    let is_held = |&edge: &u32| !matches!(heap.habit(heap.edge(edge).target()).role, Role::Internal | Role::Code);
     (if edges.len() < TABLE_SLOTS { edges.len() } else { edges.filter(is_held).count() }) as u32
 }
 

@@ -86,7 +86,8 @@ pub(super) enum Style {
 impl Style {
     pub fn type_name(self, heap: &Heap, object: ObjectId) -> &str {
         // A global object has its address after its name.
-        let name = heap.type_name(object).split(" / http").next().unwrap_or_default();
+        let name =
+            heap.type_name(object).split(" / http").next().unwrap_or_default().trim_end_matches(" [JSGlobalObject]");
         match name.strip_prefix("class ").unwrap_or(name) {
             _ if heap.type_of(object).is_classless => "Object",
             name if self == Self::Short => short_type_name(name),
