@@ -53,7 +53,7 @@ test('holders are printed with their chains', () => {
   const { stdout } = tideroot('holders', JVM, '--type', 'Leaks$TwoPaths');
   assert.match(
     stdout,
-    /It has 2 holders.*\n\n1\. Leaks\.SHORT_WAY\n {2}static field\n.*\n\n2\. .*\n.*\n +Leaks\.LONG_WAY/,
+    /It has 2 holders.*\n\n1\. Leaks\$Hop\.to\n {2}static field\n +Leaks\.SHORT_WAY.*\n.*\n\n2\. .*\n.*\n +Leaks\.LONG_WAY/,
   );
 });
 

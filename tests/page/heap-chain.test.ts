@@ -46,10 +46,13 @@ test('all holders are shown at once, and stay through a visit to another tab', a
   await chooseType(page, 'Leaks$TwoPaths');
   await button(page, 'What else holds it?').click();
   await expect(objectPane(page)).toContainText('It has 2 holders');
-  await expect(holders(page)).toContainText([/1\. Leaks\.SHORT_WAY/, /2\. Leaks\$Hop\.to.*Leaks\.LONG_WAY/]);
+  await expect(holders(page)).toContainText([
+    /1\. Leaks\$Hop\.to.*Leaks\.SHORT_WAY/,
+    /2\. Leaks\$Hop\.to.*Leaks\.LONG_WAY/,
+  ]);
   await expectAccessible(page);
   expect(await copiedBy(page, 'Copy as text')).toMatch(
-    /^Leaks\$TwoPaths 0x.*\n\n1\. Leaks\.SHORT_WAY\n {2}static field/s,
+    /^Leaks\$TwoPaths 0x.*\n\n1\. Leaks\$Hop\.to\n {2}static field/s,
   );
   await openTab(page, 'Roots');
   await openTab(page, 'Types');

@@ -61,7 +61,7 @@ test('types are grouped by package and by loader, and narrowed by how they are h
 test('a thread leads to its frames, their locals and why each is alive', async ({ page }) => {
   await openTab(page, 'Threads');
   await page.getByLabel('Filter threads').fill('stack-holder');
-  await expect(rows(page, 'Threads')).toContainText([/stack-holder.*Leaks\.holdOnStack/]);
+  await expect(rows(page, 'Threads')).toContainText([/stack-holder.*Leaks\.park/]);
   await expect(row(page, 'Stack', 'Leaks$OnStack')).toHaveAttribute('aria-selected', 'true');
   await expect(chain(page).first()).toContainText('stack of thread stack-holder');
   await expectAccessible(page);

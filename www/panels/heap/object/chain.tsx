@@ -8,7 +8,7 @@ import { hasChains, useHeap, useHeapSummary } from '../choice.ts';
 import { Note } from '../notes.tsx';
 import { Holders } from './holders.tsx';
 import { ChainLines } from './lines.tsx';
-import { Allocation } from './origins.tsx';
+import { Allocation, Definition } from './origins.tsx';
 import './chain.css';
 
 /** What was asked about one object. It outlasts a visit to another view, and does not apply to the next object. */
@@ -62,6 +62,7 @@ export function Chain({ object }: { object: string }) {
             )}
           </div>
           {chain.allocation && <Allocation key={chain.object.id} allocation={chain.allocation} />}
+          <Definition heap={heap} object={object} />
         </>
       )}
     </div>

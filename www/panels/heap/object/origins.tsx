@@ -1,13 +1,15 @@
-// From a heap to the timeline: where an object was made, and when its root's range was registered.
+// Where an object comes from: its source, its allocation, and when its root's range was registered.
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatBytes, formatDuration, plural } from '../../../../client/format.ts';
 import type { AllocationRow, RootSpanRow } from '../../../../pkg/tideroot.js';
+import { useQuery } from '../../../state/queries.ts';
 import { openTrace, snapshot, state } from '../../../state/state.ts';
 import { type TimelineRequests, withTimeline } from '../../../state/timeline.ts';
 import { shortType } from '../shorten.ts';
 
 const FIRST_FRAMES = 4;
+const SOURCE_CONTEXT_LINES = 3;
 
 function TimelineLink({ show, children }: { show(timeline: TimelineRequests): unknown; children: ComponentChildren }) {
   if (!state.hasTimeline) return <>{children}</>;
@@ -92,6 +94,26 @@ export function Allocation({ allocation: { timeNs, track, trackName, stack, of }
         )}
       </h3>
       <Stack label="Allocation stack" frames={stack} />
+    </div>
+  );
+}
+
+/** The lines that define a function or an object's class, if a source map holds them. */
+export function Definition({ heap, object }: { heap: number; object: string }) {
+  const { answer: source, pending } = useQuery('source', { heap, object, context: SOURCE_CONTEXT_LINES });
+  if (!source || pending) return null;
+  return (
+    <div class="allocation">
+      <h3>
+        Defined in {source.file}:{source.line}
+      </h3>
+      <ol class="definition" aria-label="Source">
+        {source.lines.map((line, place) => (
+          <li key={place} class={source.firstLine + place === source.line ? 'mono' : 'mono muted'}>
+            {line.replaceAll('\t', '  ') || ' '}
+          </li>
+        ))}
+      </ol>
     </div>
   );
 }
