@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::strings::Strings;
+use super::strings::{Sought, Strings};
 use crate::heap::{MAX_OBJECTS, Tally};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -230,6 +230,13 @@ impl Graph {
     /// The target of the engine's link with this name.
     pub fn follow(&self, node: usize, link: &str) -> Option<usize> {
         self.edge_named(node, EdgeType::Internal, link)
+    }
+
+    /// As [`Self::follow`], for a link that is followed from many nodes.
+    #[inline(always)]
+    pub fn follow_sought(&self, node: usize, link: &Sought) -> Option<usize> {
+        let is_link = |edge: &(EdgeType, usize, u32)| edge.0 == EdgeType::Internal && link.is(&self.strings, edge.2);
+        self.strong_edges(node).take(SEARCHED_LINKS).find(is_link).map(|(_, target, _)| target)
     }
 
     pub fn edge_named(&self, node: usize, of_type: EdgeType, name: &str) -> Option<usize> {

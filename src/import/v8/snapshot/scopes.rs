@@ -5,6 +5,7 @@ use fixedbitset::FixedBitSet;
 use super::engine::Engine;
 use super::graph::{EdgeType, Graph, Kind};
 use super::roles::{NATIVE_CONTEXT, is_generator};
+use super::strings::Sought;
 use crate::base::steps::{Pace, in_chunks};
 
 const MODULE: &str = "system / SourceTextModule";
@@ -14,7 +15,8 @@ const VARIABLE_CELL: &str = "system / ContextCell";
 
 /// The program's own functions, and the scopes around them. `own_places` is by [`Graph::places`].
 pub(super) async fn own(graph: &Graph, engine: Engine, own_places: &FixedBitSet, pace: &Pace) -> FixedBitSet {
-    let (mut own, [inner, outer]) = (FixedBitSet::with_capacity(graph.node_count()), engine.scope_links());
+    let (mut own, [inner, outer]) =
+        (FixedBitSet::with_capacity(graph.node_count()), engine.scope_links().map(Sought::new));
     let is_own = |node| graph.place_of(node).is_some_and(|place| own_places.contains(place as usize));
     in_chunks(if own_places.is_clear() { 0 } else { graph.node_count() }, pace, &mut |nodes| {
         for node in nodes {
@@ -23,10 +25,10 @@ pub(super) async fn own(graph: &Graph, engine: Engine, own_places: &FixedBitSet,
                 own.set(node, graph.follow(node, "bound_function").is_some_and(is_own));
             } else if is_own(node) && (is_function || is_generator(graph.strings.bytes(graph.names[node]))) {
                 own.insert(node);
-                let mut scope = graph.follow(node, inner);
+                let mut scope = graph.follow_sought(node, &inner);
                 while let Some(at) = scope.filter(|&at| !own.contains(at) && !graph.name_starts(at, NATIVE_CONTEXT)) {
                     own.insert(at);
-                    scope = graph.follow(at, outer);
+                    scope = graph.follow_sought(at, &outer);
                 }
             }
         }
@@ -55,9 +57,11 @@ pub(super) async fn built_ins(graph: &Graph, pace: &Pace) -> FixedBitSet {
 /// own as its scope.
 pub(super) async fn name_variables(graph: &mut Graph, own: &mut FixedBitSet, pace: &Pace) {
     let has_variable_cells = graph.strings.contains(VARIABLE_CELL);
+    let extension = Sought::new("extension");
     in_chunks(graph.node_count(), pace, &mut |nodes| {
         for scope in nodes {
-            if graph.kinds[scope] != Kind::Object || !graph.name_starts(scope, "system / Context") {
+            let is_instance = graph.kinds[scope] != Kind::Object || graph.place_of(scope).is_some();
+            if is_instance || !graph.name_starts(scope, "system / Context") {
                 continue;
             }
             name_block_variables(graph, scope);
@@ -68,9 +72,7 @@ pub(super) async fn name_variables(graph: &mut Graph, own: &mut FixedBitSet, pac
                     EdgeType::Context if has_variable_cells && graph.is_named(target, VARIABLE_CELL) => {
                         cells.push((target, name));
                     }
-                    EdgeType::Internal
-                        if graph.strings.bytes(name) == b"extension" && graph.name_starts(target, MODULE) =>
-                    {
+                    EdgeType::Internal if extension.is(&graph.strings, name) && graph.name_starts(target, MODULE) => {
                         cells.extend(exports(graph, target));
                     }
                     _ => {}

@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::engine::Engine;
 use super::graph::{EdgeType, Graph, Kind};
+use super::strings::Sought;
 use crate::base::names::Names;
 use crate::base::steps::{Pace, in_chunks};
 
@@ -34,14 +35,16 @@ struct Candidate<'a> {
 pub(super) async fn name_plain_objects(graph: &Graph, engine: Engine, pace: &Pace) -> Shapes {
     let (mut index_by_list, mut counts) = (HashMap::<Vec<u32>, u32>::new(), Vec::new());
     let (mut objects, mut plain_count, mut listed, mut list) = (Vec::new(), 0usize, 0, Vec::new());
-    let is_plain =
-        |node| graph.is_named(node, "Object") || engine == Engine::Hermes && graph.name_starts(node, "Object(");
+    let [object, prototype] = ["Object", "__proto__"].map(Sought::new);
+    let is_plain = |node: usize| {
+        object.is(&graph.strings, graph.names[node]) || engine == Engine::Hermes && graph.name_starts(node, "Object(")
+    };
     in_chunks(graph.node_count(), &pace.part(0.0, 0.8), &mut |nodes| {
         for node in nodes.filter(|&node| graph.kinds[node] == Kind::Object && is_plain(node)) {
             plain_count += 1;
             let properties = graph.strong_edges(node).filter(|edge| edge.0 == EdgeType::Property).map(|edge| edge.2);
             list.clear();
-            list.extend(properties.filter(|&name| graph.strings.bytes(name) != b"__proto__"));
+            list.extend(properties.filter(|&name| !prototype.is(&graph.strings, name)));
             let index = match index_by_list.get(&list) {
                 Some(&index) => index,
                 None if list.is_empty() || listed + list.len() > MAX_LISTED_PROPERTIES => continue,

@@ -1,6 +1,7 @@
 //! A snapshot's strings: the names of its nodes and edges, and the contents of the program's strings.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use super::link_names::weak_map_pair;
 use crate::import::codec::json::Value;
@@ -99,6 +100,26 @@ impl Strings {
 
     pub fn get(&self, index: u32) -> Cow<'_, str> {
         String::from_utf8_lossy(self.bytes(index))
+    }
+}
+
+/// A text that many nodes or edges are asked for. A file lists no string twice, so once met it is known by its index.
+pub(super) struct Sought<'a> {
+    text: &'a str,
+    index: Cell<Option<u32>>,
+}
+
+impl<'a> Sought<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, index: Cell::new(None) }
+    }
+
+    #[inline(always)]
+    pub fn is(&self, strings: &Strings, index: u32) -> bool {
+        if self.index.get().is_none() && strings.bytes(index) == self.text.as_bytes() {
+            self.index.set(Some(index));
+        }
+        self.index.get() == Some(index)
     }
 }
 
