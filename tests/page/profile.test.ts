@@ -268,9 +268,29 @@ test('two ranges of slices are compared, also as a graph', async ({ page }) => {
 });
 
 test('a mapping that is dropped on a profile joins it', async ({ page }) => {
-  await drop(page, folded('app.folded', { 'a.b.c': 5 }));
+  await drop(page, folded('app.folded', { 'main;a.b.c': 5 }));
   await tab(page, 'Functions').click();
   await drop(page, inline('mapping.txt', 'shop.Cart -> a.b:\n    int total() -> c\n'));
   await expect(page).toHaveTitle('app.folded, mapping.txt – Tideroot');
-  await expect(names(page, 'Functions')).toHaveText(['shop.Cart.total']);
+  await expect(names(page, 'Functions')).toHaveText(['shop.Cart.total', 'main']);
+});
+
+test('a source map that is dropped on a profile gives names and source', async ({ page }) => {
+  await drop(page, cpuProfile());
+  await tab(page, 'Functions').click();
+  const sourcesContent = ['function loadOrders() {\n  return "<b>";\n}\nfunction drawOrders() {}\n'];
+  const map = {
+    version: 3,
+    file: 'app.js',
+    sources: ['orders.js'],
+    sourcesContent,
+    names: ['loadOrders', 'drawOrders'],
+    mappings: ';;AAASA;AAGAC',
+  };
+  await drop(page, inline('app.js.map', JSON.stringify(map)));
+  await rows(page, 'Functions').filter({ hasText: 'loadOrders' }).click();
+  await button(page, 'Source').click();
+  const source = page.getByRole('region', { name: /^Source of/ });
+  await expect(source.locator('[aria-current=true]')).toHaveText('1function loadOrders() {');
+  await expect(source).toContainText('return "<b>";');
 });

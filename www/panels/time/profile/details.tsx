@@ -2,7 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { FunctionRow, LineRow, ProfileView, Unit } from '../../../../pkg/tideroot.js';
-import { queryRows } from '../../../state/queries.ts';
+import { queryRows, useQuery } from '../../../state/queries.ts';
 import { Choice } from '../../../ui/controls.tsx';
 import { MenuButton } from '../../../ui/menu.tsx';
 import { Split } from '../../../ui/split.tsx';
@@ -10,11 +10,15 @@ import type { Column } from '../../../ui/table/columns.ts';
 import { Table } from '../../../ui/table/table.tsx';
 import { useSize } from '../../../ui/use-size.ts';
 import { changeColumn, FunctionName, functionColumns, shareColumn, weightColumn } from './columns.tsx';
+import { SourceText } from './source.tsx';
 import { functionItems } from './steps.tsx';
-import { choices, choose } from './view.ts';
+import { choices, choose, type Detail } from './view.ts';
 
 /** From this height on, callers and callees are shown together. */
 const TALL = 380;
+
+/** Lines of source to either side of a function's first. */
+const SOURCE_CONTEXT = 60;
 
 const RELATIONS = {
   callers: { title: 'Caller', empty: 'Nothing calls it.', hint: 'Its weight under this caller' },
@@ -82,13 +86,15 @@ export function FunctionDetails(props: Props) {
   const isTall = useSize(frame).height >= TALL;
   // A package has no lines, and is in no package itself.
   const hasLines = row.package !== null;
-  const details: ['callers' | 'callees' | 'lines', string][] = isTall
+  const source = useQuery('source', row.source ? { file: row.source, context: SOURCE_CONTEXT } : null).answer;
+  const details: [Detail, string][] = isTall
     ? [['callers', 'Calls']]
     : [
         ['callers', 'Callers'],
         ['callees', 'Callees'],
       ];
   if (hasLines) details.push(['lines', 'Lines']);
+  if (source) details.push(['source', 'Source']);
   const detail = details.find(([offered]) => offered === choices().detail)?.[0] ?? 'callers';
   const choice = <Choice label="Details" options={details} value={detail} onChange={(detail) => choose({ detail })} />;
   const name = (
@@ -107,9 +113,10 @@ export function FunctionDetails(props: Props) {
           {menu}
         </div>
       )}
-      {detail === 'lines' ? (
-        <SourceLines {...props}>{heading(row.source ?? '')}</SourceLines>
-      ) : (
+      {detail === 'source' && <div class="toolbar">{heading(row.source ?? '')}</div>}
+      {detail === 'source' && source && <SourceText source={source} />}
+      {detail === 'lines' && <SourceLines {...props}>{heading(row.source ?? '')}</SourceLines>}
+      {(detail === 'callers' || detail === 'callees') && (
         <Split direction="column">
           <Calls {...props} relation={detail}>
             {heading('Called by')}
