@@ -80,7 +80,8 @@ impl<'a> Tokens<'a> {
             [b'/', ..] if self.expects_value() => {
                 pattern(rest).map_or((Some(Kind::Sign), 1), |n| (Some(Kind::Literal), n))
             }
-            // An apostrophe that is never closed is in the text of JSX.
+            // An apostrophe within a word, or one that is never closed, is in the text of JSX.
+            [b'\'', ..] if self.is_within_word(self.text.len() - rest.len()) => (Some(Kind::Sign), 1),
             [quote @ (b'"' | b'\''), ..] => match to_quote(*quote) {
                 end if rest.get(end) == Some(quote) => (Some(Kind::Literal), end + 1),
                 _ => (Some(Kind::Sign), 1),
@@ -98,6 +99,14 @@ impl<'a> Tokens<'a> {
             [b'+', b'+', ..] | [b'-', b'-', ..] => (Some(Kind::Sign), 2),
             _ => (Some(Kind::Sign), 1),
         }
+    }
+
+    /// Minified code has no space between a keyword and a string.
+    fn is_within_word(&self, at: usize) -> bool {
+        let last = self.count().wrapping_sub(1);
+        self.list.last().is_some_and(|token| token.kind == Kind::Name && token.end as usize == at)
+            && self.ends_value(last)
+            && !matches!(self.text(last), "import" | "from" | "as" | "get" | "set" | "static" | "async")
     }
 
     /// After a `<`, a `/` closes a tag.
