@@ -1,13 +1,17 @@
 // What is under the pointer. It needs no question to the core and no new painting.
+import { untracked } from '@preact/signals';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { formatCount, formatDuration, plural } from '../../client/format.ts';
-import { formatMoment } from '../state/files.ts';
+import { formatMoment as followMoment } from '../state/files.ts';
 import { boxOf, type Hit, hitAt, stripAt } from './hit.ts';
 import { formatValue } from './paint/counters.ts';
 import { cursorAt } from './pointer.ts';
 import type { Stage } from './stage.ts';
 
 const OFFSET = 14;
+
+/** A component that follows a signal no longer renders along with its parent, as this one must. */
+const formatMoment: typeof followMoment = (...moment) => untracked(() => followMoment(...moment));
 
 type Text = [figure: string, name: string, ...notes: (string | false | undefined)[]];
 
