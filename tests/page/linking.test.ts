@@ -27,7 +27,7 @@ async function pointOnObjects(page, share): Promise<[number, number]> {
 test('in the example, a heap marker leads to a type, an object and its chain', async ({ page }) => {
   await page.locator('.examples button').first().click();
   await untilState(page, 'ready');
-  await expect(selectedSuspect(page)).toContainText(/Leaks\.Registry holds 300 .*StaticLeak.*200 more/);
+  await expect(selectedSuspect(page)).toContainText(/Leaks\.Registry”? holds 300 .*StaticLeak.*200 more/);
   await marker(page, 1).click();
   await expect(page.getByLabel('Heap', { exact: true })).toHaveValue('1');
   await expect(page.getByRole('tab', { selected: true })).toHaveText('Leaks');
@@ -79,7 +79,7 @@ test('a dragged range leads to the objects made in it that survive, and their ro
   const { heaps } = await query(page, 'summary');
   await show(page, heaps[0].timeNs, heaps[1].timeNs);
   await drag(page, await pointOnObjects(page, 0.01), await pointOnObjects(page, 0.9));
-  await expect(selectedSuspect(page)).toContainText(/Leaks\.Registry holds 100 .*StaticLeak made in this range/);
+  await expect(selectedSuspect(page)).toContainText(/Leaks\.Registry”? holds 100 .*StaticLeak made in this range/);
   await expect(chain(page).first()).toContainText('static of Leaks.Registry');
   await expect(objectPane(page).getByRole('heading', { name: /^Allocated/ })).toContainText('on plant-2');
   await expect(allocationStack(page)).toContainText('PlantRound');
@@ -119,7 +119,8 @@ test('a selected thread narrows the survivors to those that it made', async ({ p
   await drop(page, example('mono-leaks-alloc-sample.mlpd.gz'));
   const allocated = objectPane(page).getByRole('heading', { name: /^Allocated/ });
   await expect(allocated).toContainText(/on plant-[23]/);
-  await track(page, 'Main').first().click();
+  await page.getByLabel('Filter tracks').fill('Main');
+  await page.locator('.track-name').filter({ hasText: /^Main/ }).first().click();
   await expect(page.getByText(/^made from .* on the selected threads/)).toBeVisible();
   await expect(allocated).toContainText('on Main');
   await expect(suspects(page).filter({ hasText: /holds \d+ .*StaticLeak / })).toHaveCount(0);
@@ -131,7 +132,7 @@ test('two markers of a .NET trace lead to the chain that grew between them', asy
   await marker(page, 1).click();
   await marker(page, 2).click({ modifiers: ['Shift'] });
   await expect(page.getByRole('heading', { name: 'Growth since heap 1' })).toBeVisible();
-  await expect(selectedSuspect(page)).toContainText(/Items holds 300 .*StaticLeak.*100 more/);
+  await expect(selectedSuspect(page)).toContainText(/Items”? holds 300 .*StaticLeak.*100 more/);
   await expect(chain(page)).toContainText(['Items', 'Leaks.StaticLeak']);
   await expect(historyBars(page)).toHaveText(['100', '200', '300']);
   await expectAccessible(page);
