@@ -147,7 +147,7 @@ test('each step down at the memory limit is said, and leaves no dead tab', async
   const dump = fixture('dotnet/coreclr-heap-round3.gcdump.gz');
   const tabs = page.getByRole('tab');
   /** Lowers the limit until a tab is gone. */
-  let memoryBytes = 1_600_000;
+  let memoryBytes = 2_400_000;
   const openWithout = async (tab) => {
     do {
       memoryBytes = Math.round(memoryBytes * 0.97);
