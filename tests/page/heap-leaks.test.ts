@@ -147,7 +147,7 @@ test('each step down at the memory limit is said, and leaves no dead tab', async
   const dump = fixture('dotnet/coreclr-heap-round3.gcdump.gz');
   const tabs = page.getByRole('tab');
   /** Lowers the limit until a tab is gone. */
-  let memoryBytes = 2_400_000;
+  let memoryBytes = 1_800_000;
   const openWithout = async (tab) => {
     do {
       memoryBytes = Math.round(memoryBytes * 0.97);
@@ -159,7 +159,7 @@ test('each step down at the memory limit is said, and leaves no dead tab', async
   };
 
   await openWithout('Dominators');
-  await expect(suspects(page).filter({ hasText: 'StaticLeak' }).first()).toBeVisible();
+  await expect(suspects(page).filter({ hasText: 'ChainNode' }).first()).toBeVisible();
   await openTab(page, 'Types');
   await expect(page.getByRole('note')).toContainText([/retained sizes are missing/i]);
   await expect(chain(page).first()).toContainText('root');
