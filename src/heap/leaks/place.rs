@@ -1,7 +1,7 @@
 //! A place on a chain, in words.
 
 use super::blame::{Lead, NEAR};
-use super::names::{Reference, Style};
+use super::names::Style;
 use super::shapes::{is_of_thread, method};
 use crate::heap::{Chain, Role, RootKind, Via};
 
@@ -73,7 +73,7 @@ impl Chain<'_> {
             return None;
         }
         loop {
-            let (step, name): (_, Reference) = named.next()?;
+            let (step, name) = named.next()?;
             match named.peek().filter(|_| name.is_property(heap)) {
                 None => return Some(name.qualified(heap, style) + &properties),
                 Some(above) if above.0 + 1 == step => properties = property(name.name(heap)) + &properties,

@@ -215,10 +215,6 @@ impl Heap {
         Via::unpack(self.vias.get(edge as usize).copied().unwrap_or(0))
     }
 
-    pub fn label(&self, edge: u32) -> Via {
-        self.via(edge)
-    }
-
     pub fn source(&self, edge: u32) -> ObjectId {
         ObjectId(self.first_edge.partition_point(|&first| first <= edge) as u32 - 1)
     }
