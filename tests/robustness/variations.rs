@@ -21,7 +21,8 @@ fn text_of(path: &str) -> String {
     String::from_utf8(fixture(path)).unwrap()
 }
 
-/// Warnings give offsets, exports and searches quote arguments as written, and labels are numbered as they come.
+/// Warnings give offsets, exports and searches quote arguments as written, and labels and functions are numbered as they
+/// come.
 fn assert_read_alike(clean: &str, varied: &[u8]) {
     // A mapping shows only in the names of a dump.
     let dump = fixture("jvm/synthetic.hprof");
@@ -31,7 +32,11 @@ fn assert_read_alike(clean: &str, varied: &[u8]) {
         for warning in answers[0].value.as_mut().unwrap()["warnings"].as_array_mut().unwrap() {
             warning["message"].take();
         }
-        answers.retain(|answer| !matches!(answer.command, "export" | "search" | "view" | "labels"));
+        let numbered = ["export", "search", "view", "labels", "calls", "lines", "profileFlame", "profileExport"];
+        answers.retain(|answer| !numbered.contains(&answer.command));
+        for top in answers.iter_mut().filter(|answer| answer.command == "top").flat_map(|top| &mut top.value) {
+            top["rows"].as_array_mut().unwrap().iter_mut().for_each(|row| _ = row["key"].take());
+        }
         Ok(answers)
     };
     assert_same(&read(clean.as_bytes()), &read(varied));

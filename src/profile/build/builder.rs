@@ -151,6 +151,11 @@ impl ProfileBuilder {
         if !is_timed {
             (series.times_ns, series.sampling) = (Vec::new(), None);
         }
+        // Files without times merge equal samples, and say in this measure how many there were.
+        let counting = series.measures.iter().position(|id| self.measures[id.0 as usize].name == "samples");
+        if let Some(weights) = counting.and_then(|at| series.weights.get(at)).filter(|_| !series.has_times()) {
+            series.counts = weights.map(|weight| weight.abs().ceil() as u32);
+        }
         self.timed_samples += series.sampling.map_or(0, |_| series.len() as u64);
         self.series.push(Series { file: self.file, ..series });
     }

@@ -79,6 +79,10 @@ impl<T: Copy + Default + PartialEq> Column<T> {
         self.0.get(index).or(self.0.first()).copied().unwrap_or_default()
     }
 
+    pub fn map<U>(&self, map: impl Fn(T) -> U) -> Column<U> {
+        Column(self.0.iter().copied().map(map).collect())
+    }
+
     /// Each value that occurs, perhaps many times.
     pub fn values(&self) -> &[T] {
         &self.0

@@ -28,6 +28,11 @@ fn how_a_method_was_compiled_does_not_split_its_row() {
 }
 
 #[test]
+fn a_line_stands_for_as_many_samples_as_it_counts() {
+    assert_eq!(ask(&open("main;read 12\nmain;write 3\n"), "top", json!({}))["rows"][0]["samples"], 12);
+}
+
+#[test]
 fn a_difference_has_both_counts() {
     let trace = open("m;a 1 5\nm;b 4 2\nm;c 1 1\nm;d 0 0\n");
     assert_eq!(top(&trace, json!({}))[..2], ["samples 8 count", "a 5 5"]);
