@@ -240,6 +240,7 @@ impl Load {
         self.warnings.set_file(Some(file));
         self.timeline.begin_file(self.options.keep_from_ns);
         self.profile.begin_file(file);
+        self.profile.keep_from_ns = self.options.keep_from_ns;
         let revisits = member.is_archived() || format.revisits && !input.is_spooled();
         let mut out = Recording {
             file,

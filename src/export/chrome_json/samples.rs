@@ -29,7 +29,9 @@ pub(super) fn part(profile: &Profile, series_index: usize, part: usize, range: T
     for index in first..series.len().min(first + SAMPLES_PER_PART) {
         let start_ns = series.times_ns.get(index).copied();
         let end_ns = start_ns.unwrap_or(0) + series.durations_ns.get(index).unwrap_or(&0);
-        let time = start_ns.map(|start_ns| start_ns.max(range.from)).map(|from| [from, end_ns.min(range.to).saturating_sub(from)]);
+        let time = start_ns
+            .map(|start_ns| start_ns.max(range.from))
+            .map(|from| [from, end_ns.min(range.to).saturating_sub(from)]);
         let is_inside = start_ns.is_none_or(|start_ns| (range.from..range.to).contains(&start_ns));
         if !is_inside && time.is_none_or(|[_, length]| length <= 0) {
             continue;

@@ -56,6 +56,8 @@ pub struct ProfileBuilder {
     pub(super) series: Vec<Series>,
     timed_samples: u64,
     file: usize,
+    /// Samples before this time on their file's clock are dropped.
+    pub keep_from_ns: Option<i64>,
 }
 
 impl ProfileBuilder {
@@ -145,6 +147,9 @@ impl ProfileBuilder {
 
     /// Its times become part of the file's extent. If one of them is impossible, it keeps its weights and has no times.
     pub fn add_series(&mut self, mut series: Series, timeline: &mut TimelineBuilder) {
+        if let Some(keep_from_ns) = self.keep_from_ns {
+            series.drop_before(keep_from_ns);
+        }
         let (first, last) = (series.times_ns.iter().min(), series.times_ns.iter().max());
         let is_timed =
             series.times_ns.len() == series.len() && first.into_iter().chain(last).all(|&ns| timeline.extend_to(ns));

@@ -79,6 +79,12 @@ impl<T: Copy + Default + PartialEq> Column<T> {
         self.0.get(index).or(self.0.first()).copied().unwrap_or_default()
     }
 
+    fn keep(&mut self, indexes: &[usize]) {
+        if self.0.len() > 1 {
+            keep(&mut self.0, indexes);
+        }
+    }
+
     pub fn map<U>(&self, map: impl Fn(T) -> U) -> Column<U> {
         Column(self.0.iter().copied().map(map).collect())
     }
@@ -87,6 +93,10 @@ impl<T: Copy + Default + PartialEq> Column<T> {
     pub fn values(&self) -> &[T] {
         &self.0
     }
+}
+
+fn keep<T: Copy>(values: &mut Vec<T>, indexes: &[usize]) {
+    *values = indexes.iter().filter_map(|&index| values.get(index).copied()).collect();
 }
 
 /// Samples of one kind, such as one thread's CPU samples or a whole file's allocations. They may come in any order.
@@ -162,6 +172,17 @@ impl Series {
     /// The same for stacks.
     pub fn map_stacks(&mut self, mut map: impl FnMut(StackId) -> StackId) {
         self.stacks.iter_mut().for_each(|stack| *stack = map(*stack));
+    }
+
+    pub(crate) fn drop_before(&mut self, time_ns: i64) {
+        let kept: Vec<_> =
+            (0..self.len()).filter(|&at| self.times_ns.get(at).is_none_or(|&ns| ns >= time_ns)).collect();
+        keep(&mut self.stacks, &kept);
+        keep(&mut self.times_ns, &kept);
+        keep(&mut self.durations_ns, &kept);
+        self.sample_tags.keep(&kept);
+        self.counts.keep(&kept);
+        self.weights.iter_mut().for_each(|column| column.keep(&kept));
     }
 
     /// For times that count from a start which comes later in the file.

@@ -1,7 +1,8 @@
 use serde_json::json;
+use tideroot::import::LoadOptions;
 
 use super::top;
-use crate::support::{ask, column, open, warnings};
+use crate::support::{ask, column, open, try_open_with, warnings};
 
 const TWO_EVENTS: &str = "# captured on a laptop
 shop 7/7 [001]   10.000100:         50 page-faults/period=50/: 
@@ -47,6 +48,14 @@ fn a_cut_line_is_reported_and_names_no_function() {
     let trace = open(&TWO_EVENTS[..TWO_EVENTS.len() - 28]);
     assert_eq!((top(&trace, json!({})).len(), warnings(&trace, "truncated").len()), (4, 1));
     assert_eq!(warnings(&open(TWO_EVENTS.trim_end()), "truncated").len(), 0);
+}
+
+#[test]
+fn a_load_that_resumes_leaves_out_earlier_samples() {
+    let options = LoadOptions { keep_from_ns: Some(10_500_000_000), ..LoadOptions::default() };
+    let trace = try_open_with(&[TWO_EVENTS.as_bytes()], options).unwrap();
+    assert_eq!(top(&trace, json!({})), ["cpu 1000000 nanoseconds", "[unknown] libc.so.6 1000000 1000000"]);
+    assert_eq!(ask(&trace, "summary", json!({}))["timeline"]["durationNs"], 1_000_000);
 }
 
 #[test]
