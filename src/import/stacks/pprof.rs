@@ -127,7 +127,9 @@ impl Reader {
 
     fn add_sample(&mut self, sample: Field, profile: &mut ProfileBuilder) {
         let Self { locations, values, label_bytes, previous, .. } = self;
-        (locations.clear(), values.clear(), label_bytes.clear());
+        locations.clear();
+        values.clear();
+        label_bytes.clear();
         let mut fields = sample.fields();
         while let (rest, Some(field)) = (fields.rest(), fields.next_inlined()) {
             match field.number {
