@@ -169,7 +169,11 @@ impl Log {
                 at.thread = threads.current(thread_id, timeline);
             }
             (THREAD, _) => threads.end(id, at.time_ns),
-            (CONTEXT, _) => buffer.skip(1)?,
+            (CONTEXT, _) => {
+                // The default context is number 0, and lives as long as the runtime.
+                self.mono.shots.has_shut_down |= tag == UNLOAD && id == 0;
+                buffer.skip(1)?;
+            }
             (VTABLE, _) => {
                 let (_domain, class) = (buffer.pointer()?, buffer.pointer()?);
                 self.mono.symbols.add_vtable(id, class);

@@ -35,6 +35,8 @@ struct Shot {
 pub struct Shots {
     open: HashMap<ThreadIndex, Shot>,
     closed: Vec<Shot>,
+    /// The runtime collects once more as it shuts down, which makes the last shot.
+    pub has_shut_down: bool,
 }
 
 impl Shots {
@@ -123,7 +125,10 @@ impl Shots {
         advice: &Advice,
         out: &mut Recording<'_>,
     ) {
+        let last_ns = self.closed.iter().filter_map(|shot| shot.dump.builder.heap().info.time_ns).max();
         for mut shot in self.closed {
+            let info = shot.dump.builder.info();
+            info.is_at_exit = self.has_shut_down && info.time_ns == last_ns;
             if shot.dump.name_types(&|vtable| symbols.type_of(vtable)) > 0 {
                 let cause = format!("A heap shot lacks the names of some types. To record them: {}", advice.for_roots);
                 out.warnings.note(WarningKind::NotRecorded, &cause, None);
