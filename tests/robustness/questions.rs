@@ -151,6 +151,7 @@ impl Interview {
             let objects = self.try_ask("objects", json!({ "heap": heap, "type": row["name"], "limit": 1 }));
             let Some(object) = objects["rows"][0].get("id") else { continue };
             self.try_ask("object", json!({ "heap": heap, "object": object }));
+            self.try_ask("source", json!({ "heap": heap, "object": object }));
             for command in ["chain", "holders", "referents", "referrers", "elements", "dominators"] {
                 self.try_ask(command, json!({ "heap": heap, "object": object, "limit": 5 }));
             }

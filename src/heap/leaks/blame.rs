@@ -114,7 +114,7 @@ impl Chain<'_> {
     }
 
     /// The library's objects from the item down, for which the program may keep a handle.
-    fn handles<'a>(self, below: &'a [Link]) -> impl Iterator<Item = ObjectId> {
+    fn handles(self, below: &[Link]) -> impl Iterator<Item = ObjectId> {
         let (heap, item) = (self.heap, self.object(self.links.len() - 1));
         let objects = [item].into_iter().chain(below.iter().map(move |&link| heap.link_target(link)));
         let foreign = objects.take_while(move |&object| !heap.habit(object).own);

@@ -86,13 +86,14 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
 async fn read_script(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     whole(input, out).await?;
     let (text, path) = (String::from_utf8_lossy(input.window()), unpacked_name(&out.info.name).to_owned());
-    let comment = text.lines().rev().take(4).find_map(|line| line.rsplit_once(&format!("//# {MAP_COMMENT}")));
+    let opening = format!("//# {MAP_COMMENT}");
+    let comment = text.lines().rev().take(4).find_map(|line| line.rsplit_once(&opening));
     let (_, address) = comment.ok_or_else(super::unknown_format)?;
     if let Some((_, letters)) = address.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
         add_map(&from_base64(letters), Some(path.clone()), out).await?;
     }
-    let code = text.len() - address.len().min(text.len());
-    out.source_maps.add_script(path, text[..text.floor_char_boundary(code)].to_owned());
+    let code = text.rsplit_once(&opening).map_or(&*text, |(code, _)| code);
+    out.source_maps.add_script(path, code.to_owned());
     Ok(())
 }
 

@@ -66,7 +66,7 @@ impl<'a> Variables<'a> {
     fn look_up(&self, outline: &'a Outline, function: Built, scopes: &[&Slots]) -> Option<Vec<Vec<Option<&'a str>>>> {
         let (map, mut outward) = (self.found.map, outline.outward(outline.function_at(function.position)?.outer));
         let mut names = Vec::new();
-        for Slots { slots, .. } in scopes.iter().copied() {
+        for Slots { slots, .. } in scopes {
             // Short names repeat from scope to scope, but only those that inner functions use are in a slot.
             let captured = |scope: usize| {
                 let variables = outline.scopes[scope].variables.iter();
