@@ -49,7 +49,8 @@ export function loadInDevTools(file: string): Promise<PeerCost> {
 export function loadInSpeedscope(file: string): Promise<PeerCost> {
   const [version, folder] = ['1.25.0', join(CACHE, 'speedscope')];
   const site = join(folder, 'node_modules', 'speedscope', 'dist', 'release');
-  if (!existsSync(site)) run('npm', 'install', '--silent', '--ignore-scripts', '--prefix', folder, `speedscope@${version}`);
+  if (!existsSync(site))
+    run('npm', 'install', '--silent', '--ignore-scripts', '--prefix', folder, `speedscope@${version}`);
   return inTab(site, '', async (page) => ({
     version: `speedscope ${version}`,
     ...(await metered(async () => {

@@ -44,3 +44,12 @@ fn a_flight_recording_shows_what_was_planted() {
     assert_eq!(ring["allocation"]["stack"], json!(["Leaks.plant", "Leaks.main"]));
     assert_eq!(trace.warnings.iter().count(), 0);
 }
+
+#[test]
+fn a_flight_recording_numbers_its_tracks_as_stored_links_do() {
+    let trace = open(fixture("jvm/jdk17-leaks.jfr.gz"));
+    let numbers: Vec<_> = trace.timeline.display_order().into_iter().map(|track| track.0).collect();
+    // 17 and 30 were the samples in native code.
+    let threads = [22, 16, 33, 32, 31, 1, 20, 21, 15, 14, 13, 9, 18, 8, 19, 29];
+    assert_eq!(numbers[5..5 + threads.len()], threads);
+}

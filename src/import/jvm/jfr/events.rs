@@ -155,7 +155,7 @@ impl Events {
         let time_ns = self.time_ns(event.chunk, event.integer_at("allocationTime")?);
         timeline.extend_to(time_ns).then_some(())?;
         let track = event.get("eventThread").map(|thread| {
-            let is_shown = self.tracks.has_row(thread, Row::Program);
+            let is_shown = self.tracks.existing(thread.thread_id(), Row::Program).is_some();
             let track = self.tracks.of_thread(Some(thread), Row::Program, timeline);
             // An empty track is hidden, and the object would have no place.
             if !is_shown {
@@ -177,7 +177,7 @@ impl Events {
 
     /// Also says what the recording lacks for finding leaks.
     pub fn end_file(self, out: &mut Recording) {
-        self.samples.finish(out);
+        self.samples.finish(&self.tracks, out);
         let lack = match (self.heaps, self.has_chains) {
             (0, _) => "This recording has events but no old-object samples, so it cannot show leaks",
             (_, false) => "This recording has old-object samples, but not the chains that keep them alive",

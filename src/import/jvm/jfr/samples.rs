@@ -128,7 +128,11 @@ impl Samples {
         let thread = event.get("sampledThread").or_else(|| event.get("eventThread"));
         let index = *self.index_by_thread.entry((kind, thread.map_or(0, Value::thread_id))).or_insert_with(|| {
             let mut series = Series::default();
-            let row = if kind.is_event() { Row::Program } else { Row::Samples };
+            let row = match kind {
+                Sampled::Native => Row::NativeSamples,
+                _ if kind.is_event() => Row::Program,
+                _ => Row::Samples,
+            };
             series.track = Some(tracks.of_thread(thread, row, out.timeline));
             let wait = [(Sampled::Monitor, "monitor"), (Sampled::Lock, "park")].into_iter().find(|wait| wait.0 == kind);
             for (key, value) in wait.map(|wait| ("wait", wait.1)).into_iter().chain([("process", &*out.info.name)]) {
@@ -142,7 +146,12 @@ impl Samples {
     }
 
     /// Which events count, and as what, depends on which others the file has.
-    pub fn finish(mut self, out: &mut Recording) {
+    pub fn finish(mut self, tracks: &Tracks, out: &mut Recording) {
+        // Selecting a thread's flame chart selects its samples in native code too.
+        for (&(_, thread), &index) in self.index_by_thread.iter().filter(|((kind, _), _)| *kind == Sampled::Native) {
+            let track = &mut self.series[index].1.track;
+            *track = tracks.existing(thread, Row::Samples).or(*track);
+        }
         let has = |kind| self.series.iter().any(|entry| entry.0 == kind);
         let counted = [Sampled::Execution, Sampled::CpuTime, Sampled::Wall].into_iter().find(|&kind| has(kind));
         // Each of the two kinds describes all allocation.

@@ -12,6 +12,8 @@ pub enum Row {
     Program,
     Runtime,
     Samples,
+    /// Never drawn. It takes a number all the same, since links name tracks by their numbers.
+    NativeSamples,
 }
 
 #[derive(Default)]
@@ -43,8 +45,8 @@ impl Tracks {
         *self.by_name.entry(name).or_insert_with(|| timeline.add_track(group, name, kind))
     }
 
-    pub fn has_row(&self, thread: Value, row: Row) -> bool {
-        self.by_thread.contains_key(&(thread.thread_id(), row))
+    pub fn existing(&self, thread_id: i64, row: Row) -> Option<TrackId> {
+        self.by_thread.get(&(thread_id, row)).copied()
     }
 
     /// Events whose thread is missing from the recording share one.
@@ -55,13 +57,13 @@ impl Tracks {
             }
             thread => thread.map_or(0, Value::thread_id),
         };
-        if let Some(&track) = self.by_thread.get(&(id, row)) {
+        if let Some(track) = self.existing(id, row) {
             return track;
         }
         let (section, kind) = match row {
             Row::Program => (Section::Threads, TrackKind::Thread),
             Row::Runtime => (Section::Jvm, TrackKind::Runtime),
-            Row::Samples => (Section::Threads, TrackKind::Samples),
+            Row::Samples | Row::NativeSamples => (Section::Threads, TrackKind::Samples),
         };
         let group = self.group(section, timeline);
         let track =
