@@ -11,7 +11,9 @@
 //! builder.add_object(0x2000, node, 24);
 //! let statics = builder.add_root(Root::new(RootKind::Static, "static of app.Main"));
 //! builder.hold(statics, Address(0x1000), Via::None);
-//! Heaps::default().add(builder);
+//! # let _ = async move |heaps: &mut Heaps, pace: &tideroot::base::steps::Pace| {
+//! heaps.add(builder.finish(pace).await);
+//! # };
 //! ```
 //!
 //! A format that is read once names targets by [`Address`], and they are resolved at the end. One that is read twice

@@ -30,6 +30,8 @@ pub struct Blame {
     pub handle: Option<String>,
     /// The program's nearest name, if it is near.
     pub lead: Option<String>,
+    /// The root's object, where only the root's label names the place. Different roots can have one label.
+    pub start: Option<ObjectId>,
     /// Whether it names something of the program's.
     pub is_own: bool,
 }
@@ -284,6 +286,7 @@ impl Chain<'_> {
             listener,
             handle: handle.map(|handle| handle.qualified(heap, Style::Full)),
             lead: near_lead.map(|lead| lead.name.qualified(heap, Style::Full)),
+            start: (lead.is_none() && function.is_none()).then(|| self.object(0)),
             is_own: near_lead.is_some() || function.is_some() || end.is_some() && lead.is_none() || self.is_in_global(),
         }
     }

@@ -12,13 +12,14 @@ use crate::heap::{ChainGroups, Tally, by_weight};
 pub(super) fn merged(Grouped { heap, groups }: Grouped, rows: &[(Leak, Evidence)]) -> Vec<(Leak, Evidence)> {
     let rows = by_weight(rows, |(_, evidence)| evidence.weight());
     let (mut merged, mut places) = (Vec::<(Leak, Evidence)>::new(), HashMap::<String, Vec<usize>>::new());
+    let start = |leak: &Leak| leak.blame.as_ref().and_then(|blame| blame.start);
     for (leak, evidence) in by_weight(&rows, |(_, evidence)| evidence.count.is_some().into()) {
         let is_alike = |other: &Leak| heap.row_of(other.example) == heap.row_of(leak.example);
         let takes = |&place: &usize| {
             let (other, total) = &merged[place];
             let is_table = evidence.count.is_none() && total.count.is_some() && !evidence.is_flagged;
             // Without a name of the program's, a place such as a table of handles may hold unrelated things.
-            let is_named = leak.blame.as_ref().is_some_and(|blame| blame.is_own);
+            let is_named = leak.blame.as_ref().is_some_and(|blame| blame.is_own) && start(&leak) == start(other);
             is_alike(other)
                 || is_named && (total.trend == evidence.trend && total.is_flagged >= evidence.is_flagged || is_table)
         };

@@ -56,7 +56,10 @@ impl Chain<'_> {
                 return (format!("threads such as {name}"), format!("Threads such as {name} hold"));
             }
             (.., Some(holder)) if root.kind == RootKind::Global || is_of_thread(root.kind) => (holder.clone(), holder),
-            (.., Some(holder)) => (format!("{holder} ({})", root.label), holder),
+            (.., Some(holder)) => {
+                let place = format!("{holder} ({})", root.label);
+                (place.clone(), if root.kind == RootKind::Static { place } else { holder })
+            }
             _ => (root.label.clone(), format!("The root “{}”", root.label)),
         };
         (place, subject + " holds")

@@ -74,6 +74,8 @@ fn coreclr_gcdump() {
     let heap = &ask(&trace, "summary", json!({}))["heaps"][0];
     assert_eq!([&heap["objects"], &heap["bytes"], &heap["unreachable"]["count"]], [24_481, 1_220_035, 270]);
     assert_eq!(chain(&trace, 0, "Leaks.StaticLeak"), format!("static field Items → {LIST}"));
+    // Two classes have a field of that name, and the dump does not say which.
+    assert_eq!(column(&ask(&trace, "leaks", json!({})), "type")[..2], ["Leaks.WideItem", "Leaks.StaticLeak"]);
 }
 
 #[test]
