@@ -5,10 +5,11 @@ import { EXAMPLE, json, tideroot } from './support.ts';
 const BEFORE = 'tests/fixtures/jvm/jdk17-before.hprof.gz';
 const AFTER = 'tests/fixtures/jvm/jdk17-after.hprof.gz';
 
-test('leaks of two dumps start with the chain that grew', () => {
+test('leaks of two dumps start with the verdict, then the chain that grew', () => {
   const lines = tideroot('leaks', BEFORE, AFTER).stdout.split('\n');
-  assert.match(lines[0], /^20 more Leaks\$InList under Leaks\.LIST/);
-  assert.match(lines[2], /Leaks\.LIST\[\d+\] → Leaks\$InList 0x/);
+  assert.match(lines[0], /^Memory grew in 2 places/);
+  assert.match(lines[2], /^ArrayList Leaks\.LIST holds 30 InList.* 20 more/);
+  assert.match(lines[5], /Leaks\.LIST\[\d+\] → Leaks\$InList 0x/);
 });
 
 test('leaks of a range of time are the objects made in it that survive', () => {
