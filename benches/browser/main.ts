@@ -131,11 +131,16 @@ const PARTS: Record<string, () => Promise<void>> = {
 
   async profiles() {
     const top = (file: string) => secondsOf(process.execPath, 'lib/tideroot.js', 'top', file);
-    const [pprof, folded] = [await input('pprof', 1e6), await input('folded', 1e6)];
+    const pprof = await input('pprof', 1e6);
     const [ours, theirs] = [top(pprof), topInPprof(pprof)];
     const beside = `${ours.toFixed(2)} s against ${theirs.seconds.toFixed(2)} s, ${(theirs.seconds / ours).toFixed(1)}x`;
     row(`\`top\` of a million samples of pprof, beside ${theirs.version}`, beside, '3x', theirs.seconds >= 3 * ours);
-    versus('A million samples of folded stacks', await medianLoad(folded), await loadInSpeedscope(folded), 3, 1);
+    for (const samples of [1e5, 1e6]) {
+      const [folded, work] = [await input('folded', samples), `${formatCount(samples)} samples of folded stacks`];
+      const [load, peer] = [await medianLoad(folded), await loadInSpeedscope(folded)];
+      if (peer) versus(work, load, peer, 3, 1);
+      else row(`${work} (${formatCount(load.megabytes)} MB)`, `${rate(load)}; speedscope's tab crashes`);
+    }
     for (const extension of ['pprof', 'folded'] as const) {
       const time = top(await input(extension, 1e6)) / top(await input(extension, 1e5));
       row(`\`top\` of ten times the .${extension}`, `${time.toFixed(1)}x the time`, '12x', time <= 12);

@@ -46,7 +46,8 @@ export function loadInDevTools(file: string): Promise<PeerCost> {
   }));
 }
 
-export function loadInSpeedscope(file: string): Promise<PeerCost> {
+/** `null` if its tab crashes. */
+export function loadInSpeedscope(file: string): Promise<PeerCost | null> {
   const [version, folder] = ['1.25.0', join(CACHE, 'speedscope')];
   const site = join(folder, 'node_modules', 'speedscope', 'dist', 'release');
   if (!existsSync(site))
@@ -58,7 +59,7 @@ export function loadInSpeedscope(file: string): Promise<PeerCost> {
       await page.getByText('Left Heavy').waitFor();
       await painted(page);
     })),
-  }));
+  })).catch((error: Error) => (error.message.includes('Target crashed') ? null : Promise.reject(error)));
 }
 
 /** The median of three runs of a command, from its start to its end. */

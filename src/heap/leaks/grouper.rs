@@ -1,5 +1,6 @@
 //! The walk down the tree of chains that puts each object into its [`ChainGroup`].
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
@@ -116,6 +117,23 @@ struct Streak {
     length: u32,
 }
 
+/// From a group or a root, by a packed via, to a shape.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Step(Above, u32, NameId);
+
+/// As one number, since a step is looked up for each object.
+impl Hash for Step {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let above = match self.0 {
+            Above::Group(group) => group,
+            Above::Root(root) => !root.0,
+            Above::Anything | Above::Nothing => NONE,
+        };
+        state.write_u64((u64::from(above) << 40) ^ ((self.2.index() as u64) << 20) ^ u64::from(self.1));
+    }
+}
+
 struct Grouper<'a> {
     heap: &'a Heap,
     paths: &'a Paths,
@@ -123,7 +141,7 @@ struct Grouper<'a> {
     on_chains: FixedBitSet,
     groups: ChainGroups,
     streaks: Vec<Streak>,
-    by_step: HashMap<(Above, u32, NameId), u32>,
+    by_step: HashMap<Step, u32>,
     stack: Vec<Frame>,
     max_groups: usize,
     /// Objects met.
@@ -198,7 +216,7 @@ impl Grouper<'_> {
     /// `holder` is any number that tells one holder from the next.
     #[inline(always)]
     fn place(&mut self, object: ObjectId, above: Above, via: Via, holder: u32) {
-        let step = (above, via.pack(), self.shape(object));
+        let step = Step(above, via.pack(), self.shape(object));
         let found = self.by_step.get(&step).copied().unwrap_or_else(|| self.take_new_step(object, above, via));
         if found & INNER != 0 {
             return self.join(object, found, ObjectId(holder), false);
@@ -233,7 +251,7 @@ impl Grouper<'_> {
         }
         if is_full {
             // What has no holder to be counted with shares one last group.
-            let rest = (Above::Nothing, Via::Frame(0).pack(), NameId::EMPTY);
+            let rest = Step(Above::Nothing, Via::Frame(0).pack(), NameId::EMPTY);
             let group = self.by_step.get(&rest).copied().unwrap_or_else(|| self.add(object, Above::Nothing, Via::None));
             return *self.by_step.entry(rest).or_insert(group);
         }
@@ -242,13 +260,13 @@ impl Grouper<'_> {
             self.groups.list[run].is_run = true;
             run as u32 | ONWARD
         } else if is_two_way && parent.is_some() && heap.habit(object).role == Role::Plain {
-            let either = (above, EITHER_END.pack(), shape);
+            let either = Step(above, EITHER_END.pack(), shape);
             let group = self.by_step.get(&either).copied().unwrap_or_else(|| self.add(object, above, via));
             *self.by_step.entry(either).or_insert(group)
         } else {
             self.add(object, above, via)
         };
-        self.by_step.insert((above, via.pack(), shape), group);
+        self.by_step.insert(Step(above, via.pack(), shape), group);
         group
     }
 
