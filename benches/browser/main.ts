@@ -146,7 +146,6 @@ const PARTS: Record<string, () => Promise<void>> = {
       row(`\`top\` of ten times the .${extension}`, `${time.toFixed(1)}x the time`, '12x', time <= 12);
     }
     await withLoaded(pprof, async (_, page) => {
-      await panelsAnswered(page);
       const views = [
         { measure: 'samples' },
         { labels: [['route', '/route/3']] },
