@@ -37,7 +37,8 @@ fn session_with(bytes: &[u8]) -> Session {
     let spools = js_sys::Object::new();
     Reflect::set(&spools, &"create".into(), &new_file).unwrap();
     let mut session = Session::new(to_js(&json!({})), spools.unchecked_into()).unwrap();
-    session.add("file".into(), new_file.call1(&JsValue::NULL, &Uint8Array::from(bytes)).unwrap().unchecked_into());
+    let file = new_file.call1(&JsValue::NULL, &Uint8Array::from(bytes)).unwrap();
+    session.add("file".into(), file.unchecked_into(), None, None);
     session
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A group becomes a process and each lane a thread, since other viewers drop slices that overlap on one thread.
 //! Slices are cut at the range's edges, and times stay those of the trace. What the format cannot say is in members
-//! of our own, which [`SavedTrack`]'s module lists.
+//! of our own, which `import/chrome_json/saved.rs` lists.
 
 mod samples;
 
