@@ -98,6 +98,7 @@ fn slices_can_be_seen_before_loading_ends() {
 #[wasm_bindgen_test]
 fn errors_cross_with_their_kind() {
     assert_eq!(from_js(&load(b"a shopping list").err().unwrap())["kind"], "unknown-format");
-    let refusal = load(GAME).unwrap().start("stats", to_js(&json!({ "limit": "many" }))).err().unwrap();
+    let mut job = load(GAME).unwrap().start("stats", to_js(&json!({ "limit": "many" }))).unwrap();
+    let refusal = job.run(1.0).err().unwrap();
     assert_eq!(from_js(&refusal.into())["kind"], "usage");
 }
