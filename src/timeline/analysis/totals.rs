@@ -147,6 +147,8 @@ impl SliceSet<'_> {
     pub async fn totals(&self, pace: &Pace) -> Result<Totals> {
         Tally::need(self.timeline)?;
         let (mut all, mut part) = (Tally::new(self.timeline), Tally::new(self.timeline));
+        // Taken before the first pause, or a question that runs beside this one would count on the same room.
+        all.totals.try_reserve_exact(self.timeline.names.count()).map_err(|_| memory::refusal())?;
         let mut recursion = Recursion::new(self.timeline.names.count());
         self.scan(pace, &mut |lane, task| {
             let key = task.own_pages().filter(|pages| pages.len() > 1).map(|pages| (lane, pages));
@@ -165,6 +167,7 @@ impl SliceSet<'_> {
             part.clear();
         })
         .await;
+        all.totals.shrink_to_fit();
         Ok(all.finish())
     }
 
