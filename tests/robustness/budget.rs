@@ -4,6 +4,7 @@ use std::io::Read;
 
 use serde_json::{Value, json};
 use tideroot::base::memory::peak_bytes;
+use tideroot::base::steps::Progress;
 use tideroot::error::ErrorKind;
 use tideroot::import::LoadOptions;
 use tideroot::query::OpenTrace;
@@ -119,4 +120,27 @@ fn a_question_that_does_not_fit_is_refused_and_the_trace_stays_open() {
         assert!(refusal.kind == ErrorKind::Limit && peak < 32 << 20, "{refusal}, at {peak} bytes");
         assert_eq!(slices(20_000).unwrap()["rows"][19_999]["startNs"], 19_999_000);
     }
+}
+
+#[test]
+fn questions_that_run_side_by_side_do_not_count_on_the_same_room() {
+    let slice = |at: u32| format!(r#"{{"ph":"X","pid":1,"tid":1,"ts":{at},"dur":1,"name":"n{at}"}}"#);
+    let file = format!("[{}]", (0..200_000).map(slice).collect::<Vec<_>>().join(","));
+    let options = LoadOptions { memory_bytes: 64 << 20, ..LoadOptions::default() };
+    let trace = OpenTrace::new(try_open_with(&[file.as_bytes()], options).unwrap());
+    let (answered, peak) = peak_bytes(|| {
+        let start = |from_ns| trace.start::<Value>("stats", &json!({ "fromNs": from_ns, "limit": 1 })).unwrap();
+        let (mut jobs, mut answered) = ((0..12).map(start).collect::<Vec<_>>(), 0);
+        while !jobs.is_empty() {
+            jobs.retain_mut(|job| match job.step() {
+                Progress::Working(_) => true,
+                Progress::Done(answer) => {
+                    answered += usize::from(answer.is_ok());
+                    false
+                }
+            });
+        }
+        answered
+    });
+    assert!(answered > 0 && peak < 64 << 20, "{answered} {peak}");
 }
