@@ -123,7 +123,7 @@ fn a_question_that_does_not_fit_is_refused_and_the_trace_stays_open() {
 }
 
 #[test]
-fn questions_that_run_side_by_side_do_not_count_on_the_same_room() {
+fn questions_that_run_side_by_side_share_one_budget() {
     let slice = |at: u32| format!(r#"{{"ph":"X","pid":1,"tid":1,"ts":{at},"dur":1,"name":"n{at}"}}"#);
     let file = format!("[{}]", (0..200_000).map(slice).collect::<Vec<_>>().join(","));
     let options = LoadOptions { memory_bytes: 64 << 20, ..LoadOptions::default() };

@@ -147,7 +147,7 @@ impl SliceSet<'_> {
     pub async fn totals(&self, pace: &Pace) -> Result<Totals> {
         Tally::need(self.timeline)?;
         let (mut all, mut part) = (Tally::new(self.timeline), Tally::new(self.timeline));
-        // Taken before the first pause, or a question that runs beside this one would count on the same room.
+        // At once: growing by copies can outrun wasm's address space, and other questions run between the steps.
         all.totals.try_reserve_exact(self.timeline.names.count()).map_err(|_| memory::refusal())?;
         let mut recursion = Recursion::new(self.timeline.names.count());
         self.scan(pace, &mut |lane, task| {
