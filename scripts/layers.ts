@@ -7,7 +7,7 @@ import { fail } from './shell.ts';
 
 /** By folder, its parts: each uses only those before it. */
 const LAYERS: Record<ModulePath, string[]> = {
-  '': ['base', 'source', 'timeline', 'profile', 'heap', 'trace', 'import', 'export', 'query', 'web'],
+  '': ['base', 'source', 'timeline', 'profile', 'heap', 'study', 'trace', 'import', 'export', 'query', 'web'],
   timeline: ['model', 'pages', 'build', 'analysis'],
   profile: ['model', 'build', 'analysis', 'source_map'],
   heap: ['model', 'build', 'roots', 'chains', 'dominators', 'holders', 'leaks'],

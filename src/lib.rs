@@ -22,6 +22,7 @@ pub mod import;
 pub mod profile;
 pub mod query;
 pub mod source;
+pub mod study;
 pub mod timeline;
 pub mod trace;
 #[cfg(target_arch = "wasm32")]

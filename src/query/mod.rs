@@ -10,11 +10,15 @@ pub mod canvas;
 mod gate;
 pub mod heap;
 mod job;
+pub mod page;
 pub mod profile;
 mod summary;
+pub mod system;
 pub mod table;
+pub mod tables;
 pub mod timeline;
 mod values;
+pub mod why;
 
 /// What every question is written with.
 mod prelude {
@@ -92,9 +96,18 @@ impl OpenTrace {
 
     /// Starts to answer `command`.
     pub fn start<E: Encoding>(self: &Rc<Self>, command: &str, options: &Value) -> Result<Job<E>> {
-        let asker = [asker, timeline::asker, profile::asker, heap::asker, canvas::asker]
-            .into_iter()
-            .find_map(|table| table(command));
+        let tables = [
+            asker,
+            timeline::asker,
+            why::asker,
+            system::asker,
+            page::asker,
+            profile::asker,
+            heap::asker,
+            tables::asker,
+            canvas::asker,
+        ];
+        let asker = tables.into_iter().find_map(|table| table(command));
         Ok(Job::new(self, asker.ok_or_else(|| Error::usage(format!("there is no command \"{command}\"")))?, options))
     }
 }

@@ -26,6 +26,15 @@ const HEAP_COMMANDS: &str = query::heap::DECLARATION;
 #[wasm_bindgen(typescript_custom_section)]
 const CANVAS_COMMANDS: &str = query::canvas::DECLARATION;
 #[wasm_bindgen(typescript_custom_section)]
+const WHY_COMMANDS: &str = query::why::DECLARATION;
+#[wasm_bindgen(typescript_custom_section)]
+const SYSTEM_COMMANDS: &str = query::system::DECLARATION;
+#[wasm_bindgen(typescript_custom_section)]
+const PAGE_COMMANDS: &str = query::page::DECLARATION;
+#[wasm_bindgen(typescript_custom_section)]
+const TABLE_COMMANDS: &str = query::tables::DECLARATION;
+#[wasm_bindgen(typescript_custom_section)]
 const COMMANDS: &str = "type Option<T> = T | null;
 type Vec<T> = T[];
-export interface Commands extends GeneralCommands, TimelineCommands, ProfileCommands, HeapCommands, CanvasCommands {}";
+export interface Commands extends GeneralCommands, TimelineCommands, ProfileCommands, HeapCommands, CanvasCommands,
+    WhyCommands, SystemCommands, PageCommands, TableCommands {}";

@@ -1,0 +1,4 @@
+//! What a web page went through.
+
+commands! { PageCommands:
+}

@@ -1,0 +1,4 @@
+//! What the operating system did with threads, and what was logged.
+
+commands! { SystemCommands:
+}

@@ -1,0 +1,4 @@
+//! A trace as tables, for SQL and Parquet.
+
+commands! { TableCommands:
+}

@@ -1,0 +1,4 @@
+//! Why a slice was slow, and what stands out in a recording.
+
+commands! { WhyCommands:
+}

@@ -1,0 +1,1 @@
+//! What importers know about the program under study.
