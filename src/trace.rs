@@ -8,6 +8,7 @@ use crate::base::warnings::{Warning, WarningKind, Warnings};
 use crate::heap::Heaps;
 use crate::profile::Profile;
 use crate::profile::source_map::SourceMaps;
+use crate::study::Study;
 use crate::timeline::{TimeRange, Timeline};
 
 #[derive(Default)]
@@ -23,6 +24,7 @@ pub struct Trace {
     pub profile: Profile,
     pub source_maps: SourceMaps,
     pub heaps: Heaps,
+    pub study: Study,
     pub warnings: Warnings,
     /// It holds the trace, and questions are charged to it.
     pub budget: Budget,
@@ -82,6 +84,8 @@ impl TimeUnit {
 #[derive(Clone, Debug, Default)]
 pub struct FileInfo {
     pub name: String,
+    /// The index of the input that it came from, in the order of adding. The files of an archive share one.
+    pub source: usize,
     pub format: &'static str,
     /// What the file says about itself, and what was inferred about it, as names and values.
     pub facts: Vec<(String, String)>,

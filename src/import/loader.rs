@@ -13,6 +13,7 @@ use crate::heap::Heaps;
 use crate::profile::ProfileBuilder;
 use crate::profile::source_map::SourceMaps;
 use crate::source::{self, Archive, Input, Member, Memory, NewSpool, ReadAt};
+use crate::study::Study;
 use crate::timeline::{Layout, TimelineBuilder};
 use crate::trace::{Align, FileInfo, TimeUnit, Trace};
 
@@ -132,6 +133,7 @@ struct Load {
     profile: ProfileBuilder,
     source_maps: SourceMaps,
     heaps: Heaps,
+    study: Study,
     warnings: Warnings,
     has_read_any: bool,
     passed_over: Vec<String>,
@@ -233,6 +235,7 @@ impl Load {
         let file = self.files.len();
         self.files.push(FileInfo {
             name: member.name.clone(),
+            source,
             format: format.name,
             modified_ms: member.modified_ms,
             ..FileInfo::default()
@@ -249,6 +252,7 @@ impl Load {
             profile: &mut self.profile,
             source_maps: &self.source_maps,
             heaps: &mut self.heaps,
+            study: &mut self.study,
             warnings: &mut self.warnings,
             time_unit: self.options.time_unit,
             pace,
@@ -326,6 +330,7 @@ impl Load {
     async fn index(mut self, pace: &Pace) -> Trace {
         let source_maps = std::mem::take(&mut self.source_maps);
         source_maps.rename_frames(&mut self.profile);
+        let mut study = std::mem::take(&mut self.study);
         let Self { mut files, passed_over, mut timeline, profile, heaps, mut warnings, budget, options, .. } = self;
         let profile_share = if profile.bytes_to_finish() == 0 { 0.0 } else { PROFILE_SHARE };
         let mut profile = profile.finish(&mut timeline, &mut warnings, &pace.part(0.0, profile_share)).await;
@@ -335,10 +340,24 @@ impl Load {
         profile.rebase(&origins);
         let share = if heaps.all().is_empty() { 1.0 } else { TIMELINE_SHARE };
         let timeline = timeline.finish(&origins, &mut warnings, &pace.part(0.0, share)).await;
+        study.rebase(&timeline, &origins);
+        study.sort();
         let share = if timeline.is_empty() { 0.0 } else { share };
         let heaps = heaps.index(&mut warnings, &pace.part(share, 1.0)).await;
         source_maps.report(&mut warnings);
-        Trace { source_maps, files, files_by_age, passed_over, alignment, timeline, profile, heaps, warnings, budget }
+        Trace {
+            source_maps,
+            files,
+            files_by_age,
+            passed_over,
+            alignment,
+            timeline,
+            profile,
+            heaps,
+            study,
+            warnings,
+            budget,
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use crate::heap::Heaps;
 use crate::profile::ProfileBuilder;
 use crate::profile::source_map::SourceMaps;
 use crate::source::{Input, ReadAt};
+use crate::study::Study;
 use crate::timeline::TimelineBuilder;
 use crate::trace::{FileInfo, TimeUnit};
 
@@ -69,6 +70,7 @@ pub struct Recording<'a> {
     pub profile: &'a mut ProfileBuilder,
     pub source_maps: &'a SourceMaps,
     pub heaps: &'a mut Heaps,
+    pub study: &'a mut Study,
     pub warnings: &'a mut Warnings,
     /// What the user says that the file's times count.
     pub time_unit: Option<TimeUnit>,

@@ -48,6 +48,19 @@ pub struct TimelineSummary {
     pub files_by_age: Vec<usize>,
     /// Null with one such file.
     pub alignment: Option<Alignment>,
+    /// What to open on, where the recording tells which process is the user's or has frames.
+    pub subject: Option<SubjectRow>,
+    /// False for a plain profile and for a recording of heaps, which have answers of their own.
+    pub opens_on_findings: bool,
+}
+
+#[derive(Debug, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct SubjectRow {
+    pub name: String,
+    pub group: u32,
+    pub main_track: Option<u32>,
+    pub frames_track: Option<u32>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -62,6 +75,8 @@ pub struct WarningRow {
 #[serde(rename_all = "camelCase")]
 pub struct FileRow {
     pub name: String,
+    /// The index of the input that it came from. The files of an archive share one.
+    pub source: usize,
     pub format: &'static str,
     pub facts: Vec<(String, String)>,
     /// The time on the file's own clock at which the trace starts, in nanoseconds: text, since it can pass 2^53.
@@ -113,6 +128,8 @@ fn timeline_summary(Trace { timeline, profile, files_by_age, alignment, .. }: &T
         files_by_age: files_by_age.iter().copied().filter(|file| files.contains(file)).collect(),
         files,
         alignment: *alignment,
+        subject: None,
+        opens_on_findings: counts.thread_slices > 0,
     }
 }
 
@@ -136,6 +153,7 @@ fn passed_over_row(names: &[String]) -> Option<WarningRow> {
 fn file_row(file: &FileInfo, partial: bool) -> FileRow {
     FileRow {
         name: file.name.clone(),
+        source: file.source,
         format: file.format,
         facts: file.facts.clone(),
         origin: file.origin_ns.map(|ns| ns.to_string()),

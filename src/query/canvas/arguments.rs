@@ -12,13 +12,13 @@ const MAX_TEXT_BYTES: usize = 16 << 10;
 #[derive(Debug, Default, Serialize, Tsify)]
 pub struct Arguments {
     /// Paths and values.
-    rows: Vec<(String, String)>,
+    pub rows: Vec<(String, String)>,
     /// Whether there were too many to list.
     cut: bool,
 }
 
 /// A later text wins where two have the same path. One that is not JSON is given as it is.
-pub(super) fn flatten(texts: &[String]) -> Arguments {
+pub fn flatten(texts: &[String]) -> Arguments {
     let mut arguments = Arguments::default();
     for text in texts {
         let earlier = std::mem::take(&mut arguments.rows);

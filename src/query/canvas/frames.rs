@@ -2,6 +2,7 @@
 
 use super::{MAX_PIXELS, PAGES_PER_PAUSE, find_track};
 use crate::query::prelude::*;
+use crate::study::Fault;
 use crate::timeline::{Slice, SliceRef, TimeRange, TrackId};
 
 const WORST_LISTED: usize = 20;
@@ -20,6 +21,12 @@ pub struct FramesQuery {
 pub struct Frames {
     count: u64,
     mean_ns: Ns,
+    /// The median.
+    typical_ns: Ns,
+    /// How many are `slow`.
+    slow: u64,
+    /// Frames that were never shown. They are in none of the other figures.
+    dropped: u64,
     /// For each pixel in which frames start, the longest.
     bars: Vec<Frame>,
     /// Longest first.
@@ -34,6 +41,9 @@ pub struct Frame {
     duration_ns: Ns,
     /// It had lasted so long when its file ended.
     unfinished: bool,
+    /// The recorder calls it janky or, where that passes no verdicts, it is far longer than the others.
+    slow: bool,
+    fault: Option<Fault>,
 }
 
 impl Query for FramesQuery {
@@ -67,6 +77,8 @@ impl Query for FramesQuery {
                         start_ns: Ns(slice.start_ns),
                         duration_ns: Ns(slice.duration_ns()),
                         unfinished: slice.unfinished,
+                        slow: false,
+                        fault: None,
                     };
                     frames.count += 1;
                     total_ns += slice.duration_ns() as f64;

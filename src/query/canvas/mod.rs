@@ -3,7 +3,7 @@
 //! `tracks`, `view`, `labels` and `overview` also answer while a file loads. The others name single slices, which have
 //! their ids only once it has loaded.
 
-mod arguments;
+pub(super) mod arguments;
 mod children;
 mod details;
 mod frames;
