@@ -22,6 +22,9 @@ const PATHS = {
   swap: 'M2.5 5h11l-3-3m3 9h-11l3 3',
   clock: 'M8 1.5a6.5 6.5 0 1 0 .01 0zM8 4.5V8l2.5 1.5',
   pin: 'M5 2h6M6 2v4.5L3.5 10h9L10 6.5V2m-2 8v4.5',
+  more: 'M3 7.5a.5.5 0 1 0 .01 0zM8 7.5a.5.5 0 1 0 .01 0zM13 7.5a.5.5 0 1 0 .01 0z',
+  note: 'M2.5 2.5h11v8H8l-3 3v-3H2.5z',
+  edit: 'm2.5 13.5.7-3L11 2.7 13.3 5l-7.8 7.8z',
 };
 
 export type IconName = keyof typeof PATHS;

@@ -1,7 +1,6 @@
 // Handing text and files to the user.
-import { messageOf } from '../../client/commands.ts';
 import { printable, printableLines } from '../../client/printable.ts';
-import { toast } from './toast.tsx';
+import { toast, toastFailure } from './toast.tsx';
 
 export function saveFile(name: string, parts: BlobPart[], type: string): void {
   const link = Object.assign(document.createElement('a'), { download: name });
@@ -10,14 +9,27 @@ export function saveFile(name: string, parts: BlobPart[], type: string): void {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-/** Says whether it worked. `what` completes "Copied …". Of a list of lines, none can break in two. */
-export async function copyText(text: string | string[], what: string): Promise<void> {
+type Text = string | string[];
+
+const escaped = (text: Text) => (typeof text === 'string' ? printableLines(text) : text.map(printable).join('\n'));
+
+async function writeToClipboard(text: Text | Promise<Text>): Promise<void> {
+  if (!(text instanceof Promise) || !globalThis.ClipboardItem)
+    return navigator.clipboard.writeText(escaped(await text));
+  // WebKit takes a write only during the click, but waits for its content.
+  const content = text.then((text) => new Blob([escaped(text)], { type: 'text/plain' }));
+  content.catch(() => undefined);
+  return navigator.clipboard.write([new ClipboardItem({ 'text/plain': content })]);
+}
+
+/** Says, and answers, whether it worked. `what` completes "Copied …". Of a list of lines, none can break in two. */
+export async function copyText(text: Text | Promise<Text>, what: string): Promise<boolean> {
   try {
-    await navigator.clipboard.writeText(
-      typeof text === 'string' ? printableLines(text) : text.map(printable).join('\n'),
-    );
+    await writeToClipboard(text);
     toast(`Copied ${what}`);
-  } catch (thrown) {
-    toast(`The browser does not allow copying here (${messageOf(thrown)})`);
+    return true;
+  } catch {
+    await Promise.resolve(text).then(() => toast('The browser does not allow copying here'), toastFailure);
+    return false;
   }
 }
