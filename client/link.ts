@@ -2,6 +2,7 @@
 import type { LoadSettings } from '../pkg/tideroot.js';
 import { TiderootError } from './commands.ts';
 import { type Analysis, analysisFields, parseAnalysis, SLICES } from './link-analysis.ts';
+import { type KeptEntries, keptFields, parseKept } from './link-kept.ts';
 
 const LINK_VERSION = 2;
 
@@ -33,6 +34,7 @@ export interface LinkPlace {
   retainer?: string;
   compared?: { before: number; after: number };
   clock?: (typeof CLOCKS)[number];
+  kept?: KeptEntries;
   /** From Perfetto's links: a view on the first file's own clock. */
   absoluteView?: { from: bigint; to: bigint };
 }
@@ -112,6 +114,7 @@ export function parseLink(fragment: string): Link {
       retainer: field('retainer'),
       compared: isIndex(before) && isIndex(after) && before !== after ? { before, after } : undefined,
       clock: choice('times', CLOCKS),
+      kept: parseKept(fields),
       absoluteView:
         isInteger(visStart) && isInteger(visEnd) ? { from: BigInt(visStart), to: BigInt(visEnd) } : undefined,
     },
@@ -159,9 +162,12 @@ export function formatLink({
     ['search', search?.text],
     ['regex', search?.text && search.regex ? 1 : undefined],
     ['in', search?.text && search.field],
+    ...keptFields(place.kept),
   ];
   const escaped = (value: unknown) =>
     encodeURIComponent(String(value).toWellFormed()).replace(/%(2C|2F|3A|40)/g, decodeURIComponent);
   const given = fields.filter(([, value]) => value !== undefined && value !== '');
-  return `#${given.map(([name, value]) => `${name}=${escaped(value)}`).join('&')}`;
+  const text = given.map(([name, value]) => `${escaped(name)}=${escaped(value)}`).join('&');
+  // Chats and editors take a closing mark for the end of the sentence, and leave it out of the link.
+  return `#${text.replace(/[.,:!~*')_]$/, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`)}`;
 }

@@ -3,7 +3,7 @@ import { signal } from '@preact/signals';
 import { TiderootError, unreadable } from '../../client/commands.ts';
 import { formatLink, type Link, parseLink } from '../../client/link.ts';
 import { close, fail, open } from '../state/opening.ts';
-import { START, type State, snapshot, update, wholeState } from '../state/state.ts';
+import { type Place, START, type State, snapshot, update, wholeState } from '../state/state.ts';
 import type { Input, Trace } from '../worker/trace.ts';
 import { linkPlaceOf, placeOf } from './place.ts';
 import type { Report } from './report.ts';
@@ -11,6 +11,8 @@ import type { Report } from './report.ts';
 /** Browsers limit how often the address may change. */
 const WRITE_AFTER_MS = 300;
 const PLACE_KEYS = Object.keys(START) as (keyof typeof START)[];
+/** Marks the entries of the history that the page has shown, as against an address that was just typed or pasted. */
+const SEEN = 'tideroot';
 
 /** What a link says about the inputs, as it was written. */
 const sourcesOf = new WeakMap<Input[], Pick<Link, 'urls' | 'title'>>();
@@ -60,7 +62,7 @@ function write(state: State, asStep: boolean): void {
       // A frame shares its history with the page around it.
       const method = asStep && window.parent === window ? 'pushState' : 'replaceState';
       history[method](
-        null,
+        SEEN,
         '',
         location.href.replace(/#.*|$/, () => fragment),
       );
@@ -93,8 +95,14 @@ function silently<T>(change: () => T): T {
   }
 }
 
-const openAt = (inputs: Input[], link: Link) =>
-  silently(() => open(inputs, { ...link.settings, place: (trace) => placeOf(link.place, trace) }));
+function openAt(inputs: Input[], link: Link): Promise<Trace | TiderootError> {
+  async function place(trace: Trace): Promise<Place> {
+    const linked = await placeOf(link.place, trace);
+    // The user may have pinned a track while the file loaded.
+    return { ...linked, kept: { ...snapshot().kept, ...linked.kept } };
+  }
+  return silently(() => open(inputs, { ...link.settings, place }));
+}
 
 function downloads({ urls, title, modifiedMs }: Pick<Link, 'urls' | 'title' | 'modifiedMs'>): Input[] {
   const inputs = urls.map((address, index) => {
@@ -135,13 +143,22 @@ async function visit(): Promise<void> {
   const thisVisit = ++visits;
   clearTimeout(timer);
   [timer, awaited.value] = [undefined, undefined];
+  const isReturn = history.state === SEEN;
+  try {
+    history.replaceState(SEEN, '');
+  } catch {
+    // Browsers refuse it when the address changes too often.
+  }
   try {
     const link = parseLink(location.hash || (report?.fragment ?? ''));
     const { trace } = snapshot();
     const known = recentFiles.map((files) => matching(link, files, false)).find(Boolean);
     if (trace && isOpen(link, snapshot())) {
       const place = await placeOf(link.place, trace).catch(() => undefined);
-      if (place && thisVisit === visits && snapshot().trace === trace) silently(() => update(place));
+      if (!place || thisVisit !== visits || snapshot().trace !== trace) return;
+      // Back undoes steps. It does not take away a note or a pin that was made since.
+      silently(() => update(isReturn ? { ...place, kept: undefined } : place));
+      if (isReturn) write(snapshot(), false);
     } else if (link.urls.length > 0 && !report) await openAt(downloads(link), link);
     else if (known) await openAt(datedAsIn(link, known), link);
     else if (report && link.files.length === 0) await openAt(report.files, link);
@@ -184,8 +201,8 @@ function joined(files: File[]): Promise<Trace | TiderootError> | undefined {
   if (sources) sourcesOf.set(all, sources);
   remember(filesIn(all));
   // Names are about to change, so what was chosen by name is let go.
-  const { view, area, tab, heap, base, clock, compared, analysis } = state;
-  const place = { view, area, tab, heap, base, clock, compared, analysis: { ...analysis, steps: undefined } };
+  const { view, area, tab, heap, base, clock, compared, analysis, kept } = state;
+  const place = { view, area, tab, heap, base, clock, compared, kept, analysis: { ...analysis, steps: undefined } };
   return open(all, { ...settings, place: async () => place });
 }
 

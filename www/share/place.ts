@@ -36,6 +36,7 @@ export async function placeOf(link: LinkPlace, trace: Trace): Promise<Place> {
     retainer: link.retainer ?? null,
     compared: compared && Object.values(compared).every((file) => file < files.length) ? compared : null,
     clock: link.clock ?? null,
+    kept: link.kept ?? START.kept,
   };
 }
 
@@ -56,5 +57,6 @@ export async function linkPlaceOf(place: Place, trace: Trace): Promise<LinkPlace
     retainer: place.retainer ?? undefined,
     compared: place.compared ?? undefined,
     clock: place.clock ?? undefined,
+    kept: place.kept,
   };
 }

@@ -9,6 +9,7 @@ import {
   TiderootError,
 } from '../../client/commands.ts';
 import type { Rows } from '../../pkg/tideroot.js';
+import { canonicalJson } from '../ui/kept.ts';
 import type { Outcome } from '../ui/status.tsx';
 import type { RowSource } from '../ui/table/rows.ts';
 import { snapshot, state } from './state.ts';
@@ -44,7 +45,7 @@ export type RowOf<C extends Command> = Answer<C> extends { rows: (infer Row)[] }
 /** The rows of a command that takes `offset` and `limit`, and for sortable columns `sort` and `ascending`. */
 export function queryRows<C extends Command, O>(command: C, options: Exact<C, O>): RowSource<RowOf<C>> {
   return {
-    key: JSON.stringify([command, options]),
+    key: canonicalJson([command, options]),
     async fetch(page, control) {
       const answer = snapshot().trace?.query(command, { ...options, ...page }, control) ?? Promise.reject(cancelled());
       return (await answer) as Rows<RowOf<C>>;

@@ -1,8 +1,10 @@
 // What the page shows. Panels and the timeline read and change it, and never talk to each other.
-import { computed, effect, type ReadonlySignal, signal } from '@preact/signals';
+import { batch, computed, effect, type ReadonlySignal, signal } from '@preact/signals';
 import { type LoadProgress, type TiderootError, usageError } from '../../client/commands.ts';
 import type { Analysis } from '../../client/link-analysis.ts';
+import type { KeptEntries } from '../../client/link-kept.ts';
 import type { LoadSettings, PatternField, SliceRef, Summary } from '../../pkg/tideroot.js';
+import { allKept } from '../ui/kept.ts';
 import type { Input, Trace } from '../worker/trace.ts';
 
 export interface TimeRange {
@@ -35,6 +37,8 @@ export interface Place {
   compared: { before: number; after: number } | null;
   /** What moments are shown on, in place of the time from the trace's start. */
   clock: 'absolute' | 'wall' | null;
+  /** All else that the user chose. Panels read and change it through `kept`. */
+  kept: KeptEntries;
 }
 
 export interface State extends Place {
@@ -67,6 +71,7 @@ export const START: Place = {
   retainer: null,
   compared: null,
   clock: null,
+  kept: {},
 };
 
 export const NOTHING_OPEN: State = {
@@ -82,7 +87,8 @@ export const NOTHING_OPEN: State = {
   steps: 0,
 };
 
-const whole = signal(NOTHING_OPEN);
+const own = signal<Omit<State, 'kept'>>(NOTHING_OPEN);
+const whole = computed<State>(() => ({ ...own.value, kept: allKept.value }));
 
 /** For an effect that follows every change. */
 export const wholeState: ReadonlySignal<State> = whole;
@@ -97,9 +103,19 @@ for (const key of Object.keys(NOTHING_OPEN) as (keyof State)[]) {
 /** The state as it is now. Reading it subscribes to nothing. */
 export const snapshot = () => whole.peek();
 
+/** As a link writes it, so that its reader asks the very same questions. */
+function inWholeNs(area: Area): Area {
+  const [fromNs, toNs] = [Math.floor(area.fromNs), Math.ceil(area.toNs)];
+  return fromNs === area.fromNs && toNs === area.toNs ? area : { ...area, fromNs, toNs };
+}
+
 /** For continuous and automatic changes: panning, typing, a default selection. */
-export function update(changes: Partial<State>): void {
-  whole.value = { ...snapshot(), ...changes };
+export function update({ kept, ...changes }: Partial<State>): void {
+  if (changes.area) changes.area = inWholeNs(changes.area);
+  batch(() => {
+    own.value = { ...own.peek(), ...changes };
+    if (kept) allKept.value = kept;
+  });
 }
 
 /** For a step that the user took, which the browser's Back button undoes. */

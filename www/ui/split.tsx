@@ -1,7 +1,10 @@
 import type { ComponentChildren } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useRef } from 'preact/hooks';
+import { is, kept, useKept } from './kept.ts';
 
 interface SplitProps {
+  /** Links keep the user's choice under it. */
+  name?: string;
   direction: 'row' | 'column';
   /** What the first child takes at the start, from 0 to 1. */
   share?: number;
@@ -11,11 +14,20 @@ interface SplitProps {
 
 const KEY_STEPS: Record<string, number> = { ArrowLeft: -0.05, ArrowUp: -0.05, ArrowRight: 0.05, ArrowDown: 0.05 };
 
-export function Split({ direction, share: initial = 0.5, children: [first, second] }: SplitProps) {
-  const [chosen, setShare] = useState<number>();
+const [LEAST, MOST] = [0.08, 0.92];
+
+const shares = kept('split.share', undefined, is.optional(is.between(LEAST, MOST)));
+
+export function Split({
+  direction,
+  share: initial = 0.5,
+  name = `${direction}-${initial}`,
+  children: [first, second],
+}: SplitProps) {
+  const [chosen, setShare] = useKept(shares, name);
   const share = chosen ?? initial;
   const whole = useRef<HTMLDivElement>(null);
-  const resize = (to: number) => setShare(Math.min(0.92, Math.max(0.08, to)));
+  const resize = (to: number) => setShare(Math.min(MOST, Math.max(LEAST, Number(to.toFixed(3)))));
   const drag = (event: PointerEvent & { currentTarget: Element }) => {
     const box = whole.current?.getBoundingClientRect();
     if (!box || !event.currentTarget.hasPointerCapture(event.pointerId)) return;

@@ -1,3 +1,4 @@
+import { useRef } from 'preact/hooks';
 import { printable } from '../../../client/printable.ts';
 import { Icon } from '../icon.tsx';
 import type { Column } from './columns.ts';
@@ -13,13 +14,39 @@ export interface Tree<Row> {
 
 const DEEPEST_INDENT = 24;
 
-interface HeadingProps<Row> {
+interface GripProps {
+  /** The one that moves: that which faces the column that takes the rest of the room. */
+  edge: 'left' | 'right';
+  onWidth(width?: number): void;
+}
+
+function Grip({ width, edge, onWidth }: GripProps & { width: number }) {
+  const start = useRef({ x: 0, width });
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: a width shows nothing that the cell's title does not
+    <span
+      class={`column-grip ${edge}`}
+      title="Drag to resize, double-click to undo"
+      onPointerDown={({ currentTarget, pointerId, clientX }) => {
+        currentTarget.setPointerCapture(pointerId);
+        start.current = { x: clientX, width };
+      }}
+      onPointerMove={({ currentTarget, pointerId, clientX }) => {
+        if (!currentTarget.hasPointerCapture(pointerId)) return;
+        onWidth(start.current.width + (clientX - start.current.x) * (edge === 'left' ? -1 : 1));
+      }}
+      onDblClick={() => onWidth()}
+    />
+  );
+}
+
+interface HeadingProps<Row> extends GripProps {
   column: Column<Row>;
   order: Order | undefined;
   onOrder(order: Order): void;
 }
 
-export function Heading<Row>({ column, order, onOrder }: HeadingProps<Row>) {
+export function Heading<Row>({ column, order, onOrder, ...grip }: HeadingProps<Row>) {
   const { sort, title } = column;
   const ascending = sort && sort === order?.sort ? order.ascending : undefined;
   return (
@@ -38,6 +65,7 @@ export function Heading<Row>({ column, order, onOrder }: HeadingProps<Row>) {
       ) : (
         title
       )}
+      {column.width && <Grip width={column.width} {...grip} />}
     </th>
   );
 }

@@ -1,11 +1,12 @@
 // A table of any length: only the rows in view are fetched and rendered.
 import type { ComponentChildren } from 'preact';
-import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { plural } from '../../../client/format.ts';
 import { type MenuItem, openMenu } from '../menu.tsx';
 import { markFirstPaint } from '../paint.ts';
 import { Status } from '../status.tsx';
 import { Cell, Heading, type Tree } from './cells.tsx';
+import { useCursor, useFirstRow, useOrder, useWidths } from './choices.ts';
 import type { Column } from './columns.ts';
 import { CsvButtons } from './csv-buttons.tsx';
 import { type Order, type RowSource, useRows } from './rows.ts';
@@ -16,7 +17,7 @@ import './table.css';
 const FAR = 2 ** 40;
 
 interface TableProps<Row> {
-  /** Names it for screen readers and its CSV file. */
+  /** Names it for screen readers, its CSV file, and links, which keep its order, widths, scroll and cursor. */
   label: string;
   columns: Column<Row>[];
   source: RowSource<Row>;
@@ -32,7 +33,7 @@ interface TableProps<Row> {
   menuOf?(row: NoInfer<Row>): MenuItem[];
   /** Unless given, the row under the cursor is shown as selected. */
   isSelected?(row: Row): boolean;
-  /** Selects the first row of each new list. */
+  /** Selects the first row of each new list, or the row that was selected when that list was last shown. */
   selectFirst?: boolean;
   /** The scroll position lasts as long as this does; by default, as long as the source's key. For trees. */
   scrollKey?: string;
@@ -47,35 +48,36 @@ interface TableProps<Row> {
 
 export function Table<Row>(props: TableProps<Row>) {
   const { label, source, tree, onSelect, onActivate } = props;
-  const columns = props.columns.filter((column) => !column.isCsvOnly);
+  const [columns, resize] = useWidths(label, props.columns);
   const id = useId();
-  const ownSorting = useState<Order>();
+  const ownSorting = useOrder(label, props.columns);
   const [chosenOrder, setOrder] = props.sorting ?? ownSorting;
   const { current, shown } = useRows(source, chosenOrder);
   const total = shown.total ?? 0;
-  const scroll = useRowScroll(total);
-  const [cursor, setCursor] = useState(-1);
+  const list = JSON.stringify([props.scrollKey ?? source.key, chosenOrder?.sort, chosenOrder?.ascending]);
+  const scroll = useRowScroll(total, useFirstRow(label, list));
+  const [chosenCursor, setCursor] = useCursor(label, list);
+  const cursor = chosenCursor ?? (props.selectFirst ? 0 : -1);
   /** Set while the cursor's row is to be selected as soon as it has been fetched. */
   const awaited = useRef<{ byUser: boolean }>(undefined);
   const cursorRow = current.row(cursor);
 
   useLayoutEffect(() => {
-    scroll.scrollTo(0);
-    setCursor(props.selectFirst ? 0 : -1);
     awaited.current = props.selectFirst ? { byUser: false } : undefined;
-  }, [props.scrollKey ?? source.key, chosenOrder]);
+  }, [list]);
 
   useLayoutEffect(() => {
-    if (props.cursorAt === undefined || chosenOrder) return;
+    if (props.cursorAt === undefined || chosenOrder || total === 0) return;
     setCursor(props.cursorAt);
     scroll.reveal(props.cursorAt);
   }, [props.cursorAt, total]);
 
   useLayoutEffect(() => {
-    current.want(
-      scroll.first,
-      Math.max(scroll.first, Math.min((current.total ?? Infinity) - 1, scroll.first + scroll.wholeRows)),
-    );
+    // Panels count on the first page, wherever the list was left; and a kept cursor can be out of view.
+    if (current.total === undefined) current.want(0, 0);
+    else if (awaited.current && cursorRow === undefined && cursor < current.total) current.want(cursor, cursor);
+    else
+      current.want(scroll.first, Math.max(scroll.first, Math.min(current.total - 1, scroll.first + scroll.wholeRows)));
     if (total > 0) markFirstPaint();
     const selection = awaited.current;
     if (selection?.byUser && current.total && cursor >= current.total) moveTo(cursor);
@@ -99,7 +101,7 @@ export function Table<Row>(props: TableProps<Row>) {
     if (current === shown) moveTo(index, false);
     else {
       // A tree's next list is the same one, folded otherwise.
-      setCursor(tree ? index : -1);
+      setCursor(tree ? index : null);
       awaited.current = undefined;
       onSelect?.(row, true, false);
     }
@@ -170,8 +172,15 @@ export function Table<Row>(props: TableProps<Row>) {
             >
               <thead>
                 <tr aria-rowindex={1}>
-                  {columns.map((column) => (
-                    <Heading key={column.title} column={column} order={chosenOrder ?? props.order} onOrder={setOrder} />
+                  {columns.map((column, place) => (
+                    <Heading
+                      key={column.title}
+                      column={column}
+                      order={chosenOrder ?? props.order}
+                      onOrder={setOrder}
+                      edge={columns.slice(0, place).some(({ width }) => !width) ? 'left' : 'right'}
+                      onWidth={(width) => resize(column.title, width)}
+                    />
                   ))}
                 </tr>
               </thead>
