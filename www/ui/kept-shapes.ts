@@ -28,6 +28,8 @@ export const is = {
   between: (least: number, most: number) =>
     where<number>((value) => typeof value === 'number' && least <= value && value <= most),
   oneOf: <const T extends string | number>(...options: T[]) => where<T>((value) => options.includes(value as T)),
+  keyOf: <T extends string>(table: Record<T, unknown>) =>
+    where<T>((value) => typeof value === 'string' && Object.hasOwn(table, value)),
   /** A name that a recording has even without its values, such as a type's, or a note that is meant for the reader. */
   name,
   /** What the user typed, or a value of the program's. A report without values leaves out whatever holds one. */

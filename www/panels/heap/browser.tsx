@@ -3,8 +3,8 @@ import type { ComponentChildren } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { sentence } from '../../../client/format.ts';
 import type { Detail, HeapSummary } from '../../../pkg/tideroot.js';
-import { useKept } from '../../state/kept.ts';
 import { state } from '../../state/state.ts';
+import { useKept } from '../../ui/kept.ts';
 import { Split } from '../../ui/split.tsx';
 import { useSize } from '../../ui/use-size.ts';
 import { useHeapSummary } from './choice.ts';
@@ -48,12 +48,14 @@ export function Browser({ children: list, members, detail, firstObject, note }: 
   const [view] = useKept(membersView);
   const object = state.object ?? firstObject ?? (members && firstMember);
   const hasColumns = !isTall && !!list && !!(members || detail);
+  const layout = hasColumns ? 'wide' : isTall ? 'tall' : 'short';
   const notes = note ? sentence(note) : heap && limitsOf(heap);
   return (
     <div class="pane heap" ref={frame}>
       {notes && <Note>{notes}</Note>}
-      <Split direction="row" share={hasColumns ? 0.63 : 0.52}>
+      <Split name={`heap-${layout}`} direction="row" share={hasColumns ? 0.63 : 0.52}>
         <Split
+          name={`heap-list-${layout}`}
           direction={isTall ? 'column' : 'row'}
           share={detail ? 0.36 : hasColumns && view === 'merged' ? 0.45 : 0.56}
         >

@@ -1,10 +1,10 @@
 // The dominator tree: each object under the one that alone keeps it alive.
 import type { ComponentChildren } from 'preact';
 import type { ObjectRow } from '../../../pkg/tideroot.js';
-import { useKept } from '../../state/kept.ts';
 import { useQuery } from '../../state/queries.ts';
 import { navigate, openTrace, state } from '../../state/state.ts';
 import { Chip, Choice } from '../../ui/controls.tsx';
+import { useKept } from '../../ui/kept.ts';
 import { Status } from '../../ui/status.tsx';
 import { type Column, countColumn } from '../../ui/table/columns.ts';
 import type { RowSource } from '../../ui/table/rows.ts';
@@ -13,7 +13,7 @@ import { toastFailure } from '../../ui/toast.tsx';
 import { Browser } from './browser.tsx';
 import { inspect, useHeap, useHeapSummary } from './choice.ts';
 import { objectColumn, retainedColumns, SIZE_WIDTH, shallowColumn } from './columns.tsx';
-import { chosenView, opened } from './dominators-view.ts';
+import { chosenView, keepRuns, openedRuns } from './dominators-view.ts';
 import { Icicle } from './icicle.tsx';
 import { ObjectName, objectText, Traits } from './names.tsx';
 import { fold, isUnfolded, type Run, rowCount, runsOfPage, type Spot, unfold } from './unfolding.ts';
@@ -51,8 +51,8 @@ function treeRows(heap: number, runs: Run[]): RowSource<TreeRow> {
 export function DominatorsPanel() {
   const heap = useHeap();
   const [view, setView] = useKept(chosenView);
-  const [[unfolded], parent] = [useKept(opened, heap), state.retainer];
-  const runs = unfolded?.top === parent ? unfolded.runs : undefined;
+  const parent = state.retainer;
+  const runs = openedRuns(heap, parent);
   const asked = useQuery('dominators', { heap, object: parent, limit: 1 });
   const first = asked.answer?.rows[0]?.id;
   const controls = (
@@ -93,14 +93,12 @@ interface TreeTableProps {
 function TreeTable({ top, runs, first, children }: TreeTableProps) {
   const [heap, summary] = [useHeap(), useHeapSummary()];
   const shown = state.object ?? first;
-  const [, setOpened] = useKept(opened, heap);
   const retainer = useQuery('object', top === null ? null : { heap, object: top }).answer?.object;
   async function toggle(row: TreeRow): Promise<void> {
-    if (isUnfolded(runs, row.id)) return setOpened({ top, runs: fold(runs, row.id) });
+    if (isUnfolded(runs, row.id)) return keepRuns(heap, top, fold(runs, row.id));
     try {
       const { total } = await openTrace().query('dominators', { heap, object: row.id, limit: 1 });
-      const now = opened(heap).value;
-      setOpened({ top, runs: unfold(now?.top === top ? now.runs : runs, row, row.id, total) });
+      keepRuns(heap, top, unfold(openedRuns(heap, top) ?? runs, row, row.id, total));
     } catch (thrown) {
       toastFailure(thrown);
     }
@@ -120,7 +118,7 @@ function TreeTable({ top, runs, first, children }: TreeTableProps) {
       label="Dominators"
       columns={columns}
       source={treeRows(heap, runs)}
-      scrollKey={top ?? ''}
+      scrollKey={`${heap} ${top}`}
       tree={{
         depth: (row) => row.depth,
         isExpanded: (row) => (row.dominated ? isUnfolded(runs, row.id) : undefined),

@@ -1,13 +1,13 @@
 // Narrows the types and the objects to those that are held in one way, such as only by soft references.
 import type { Held } from '../../../pkg/tideroot.js';
-import { kept, useKept } from '../../state/kept.ts';
 import { useQuery } from '../../state/queries.ts';
 import { navigate, update } from '../../state/state.ts';
+import { is, kept, useKept } from '../../ui/kept.ts';
 import { useHeap, useHeapSummary } from './choice.ts';
 import { HELD } from './names.tsx';
 import { chosenGroup, chosenView, nameFilter } from './types-view.ts';
 
-const chosenHeld = kept<Held | undefined>(undefined);
+const chosenHeld = kept('heap.held', undefined, is.optional(is.keyOf(HELD)));
 
 export const useHeld = () => useKept(chosenHeld, useHeap())[0];
 

@@ -1,11 +1,12 @@
 // The dominator tree as a picture: each block is as wide as what it retains, and lies under what retains it.
 import type { ComponentChildren } from 'preact';
-import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { formatBytes, formatCount } from '../../../client/format.ts';
 import type { IcicleBlock } from '../../../pkg/tideroot.js';
-import { kept, useKept } from '../../state/kept.ts';
 import { useQuery } from '../../state/queries.ts';
 import { colorOfName } from '../../ui/colors.ts';
+import { is, kept, useKept } from '../../ui/kept.ts';
+import { useKeptScroll } from '../../ui/kept-scroll.ts';
 import { Status } from '../../ui/status.tsx';
 import { useSize } from '../../ui/use-size.ts';
 import { inspect, useHeap } from './choice.ts';
@@ -19,7 +20,8 @@ const NARROWEST_LABELLED = 34;
 const DEEPEST = 40;
 const SHOWN_ANCESTORS = 3;
 
-const widestNode = kept(0);
+const widestNode = kept('icicle.zoom', 0, is.index);
+const chosenNode = kept('icicle.block', undefined, is.optional(is.index));
 
 const nameOf = ({ type, count }: IcicleBlock) =>
   (type ?? 'Whole heap') + (type && count > 1 ? ` × ${formatCount(count)}` : '');
@@ -38,7 +40,8 @@ export function Icicle({ children }: { children: ComponentChildren }) {
   const frame = useRef<HTMLDivElement>(null);
   const { width } = useSize(frame);
   const [node, zoom] = useKept(widestNode, heap);
-  const [cursorNode, setCursor] = useState<number>();
+  const [cursorNode, setCursor] = useKept(chosenNode, heap);
+  useKeptScroll(frame, 'icicle', [heap, node]);
   const asked = useQuery('icicle', width > 0 ? { heap, node, width: Math.ceil(width / NARROWEST) } : null);
   const { above = [], blocks: all = [] } = asked.answer ?? {};
   const ancestors = above.filter((_, place) => place === 0 || place >= above.length - SHOWN_ANCESTORS + 1);

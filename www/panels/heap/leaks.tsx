@@ -1,11 +1,13 @@
 // What leaks and which field holds it: in one heap, since another, or among the objects made in a range of time.
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { formatBytes, plural } from '../../../client/format.ts';
 import { leakLines } from '../../../client/heap-text.ts';
 import type { LeakRow, Leaks, LeaksQuery } from '../../../pkg/tideroot.js';
-import { kept, useKept } from '../../state/kept.ts';
+import { chosenHeap } from '../../state/heaps.ts';
 import { queryRows, useQuery } from '../../state/queries.ts';
 import { navigate, snapshot, state, type TimeRange } from '../../state/state.ts';
+import { is, kept, useKept } from '../../ui/kept.ts';
+import { useKeptScroll } from '../../ui/kept-scroll.ts';
 import { copyText } from '../../ui/output.ts';
 import { Status } from '../../ui/status.tsx';
 import { bytesColumn, countColumn, textColumn } from '../../ui/table/columns.ts';
@@ -21,10 +23,11 @@ import { Verdict } from './verdict.tsx';
 const FIRST_ROWS = 40;
 const REPORTED_ROWS = 10;
 
-const listsMembers = kept(false);
-const showsTrivial = kept(false);
+const listsMembers = kept('leaks.objects', false, is.flag);
+const showsTrivial = kept('leaks.trivial', false, is.flag);
+const shownRowCount = kept('leaks.rows', FIRST_ROWS, is.index);
 /** The row that was selected last. It stays selected while its objects are explored, and in other heaps. */
-const chosenRow = kept<Pick<LeakRow, 'key' | 'type' | 'history'> | null>(null);
+const chosenRow = kept('leaks.row', null, is.nullable(is.tuple(is.name, is.name)));
 
 const CSV_COLUMNS = [
   textColumn<LeakRow>('Type', 'type'),
@@ -40,11 +43,20 @@ export function LeaksControls() {
   return <HeapPicker compares={allocationRange(state) === null} />;
 }
 
+/** A row as the last heap has it, so that its course stays in sight while an early one, which knows less, is shown. */
+function useWholeCourse({ heap }: LeaksQuery, key: string | undefined): LeakRow | undefined {
+  const unchosen = { ...snapshot(), heap: null, base: null, area: null };
+  const [last, base] = [chosenHeap(unchosen), chosenBase(unchosen)];
+  const knowsMore = key !== undefined && base !== null && heap !== last;
+  const { answer } = useQuery('leaks', knowsMore ? { heap: last, base, brief: true, key } : null);
+  return answer?.rows.find((row) => row.key === key);
+}
+
 /** The rows, with the chosen one even if it is too small here to be listed, and the one to show as selected. */
 function useSelection(options: LeaksQuery, answer: Leaks | undefined) {
   const { type, object } = state;
   const [latest, setChosen] = useKept(chosenRow);
-  const chosen = latest && (object !== null || type === latest.type) ? latest : null;
+  const chosen = latest && (object !== null || type === latest[1]) ? { key: latest[0], type: latest[1] } : null;
   const listed = answer?.rows ?? [];
   const isMissing = !!answer && !!chosen && chosen.type === type && !listed.some(({ key }) => key === chosen.key);
   const extra = useQuery('leaks', isMissing ? { ...options, key: chosen.key } : null);
@@ -52,13 +64,13 @@ function useSelection(options: LeaksQuery, answer: Leaks | undefined) {
   const selected =
     rows.find((row) => row.example.id === object) ??
     rows.find((row) => row.key === chosen?.key) ??
-    (extra.pending
-      ? undefined
-      : (rows.find((row) => row.type === type) ?? (object || isMissing ? undefined : rows[0])));
-  // Its course over all heaps stays in sight while an early one, which knows less of it, is shown.
-  const knowsMore = latest && selected?.key === latest.key && latest.history.length > selected.history.length;
-  const charted = knowsMore ? latest : (selected ?? (isMissing ? chosen : null));
-  useLayoutEffect(() => void (charted && setChosen(charted)), [charted]);
+    (extra.pending ? undefined : (rows.find((row) => row.type === type) ?? (chosen ? undefined : rows[0])));
+  const isDefault = type === null && object === null;
+  useLayoutEffect(() => {
+    if (selected) setChosen(isDefault ? null : [selected.key, selected.type]);
+  }, [selected, isDefault]);
+  const whole = useWholeCourse(options, (selected ?? chosen)?.key);
+  const charted = whole && whole.history.length > (selected?.history.length ?? 0) ? whole : selected;
   return { rows, selected, charted, isGone: isMissing && !selected && !extra.pending };
 }
 
@@ -75,11 +87,13 @@ export function LeaksPanel() {
   const [heap, base, area] = [useHeap(), chosenBase(state), allocationRange(state)];
   const [showsMembers, setShowsMembers] = useKept(listsMembers);
   const [all, setAll] = useKept(showsTrivial);
-  const [limit, setLimit] = useState(FIRST_ROWS);
+  const [limit, setLimit] = useKept(shownRowCount);
   const range = area && wholeNs(area);
   const options: LeaksQuery = { heap, brief: true, all, ...(range ?? { base: base ?? heap }) };
   const asked = useQuery('leaks', { ...options, limit });
   const leaks = asked.answer;
+  const list = useRef<HTMLDivElement>(null);
+  useKeptScroll(list, 'leaks', { ...options, all: undefined });
   const ways = useQuery('held', leaks && !range ? { heap } : null).answer?.rows ?? [];
   const { rows, selected, charted, isGone } = useSelection(options, asked.pending ? undefined : leaks);
   const shownRows = asked.pending ? (leaks?.rows ?? []) : rows;
@@ -126,7 +140,7 @@ export function LeaksPanel() {
         />
       </div>
       <Status of={asked} />
-      <div class="scrolls">
+      <div class="scrolls" ref={list}>
         {shownRows.length > 0 && (
           <Suspects rows={shownRows} selected={selected} onSelect={choose} onActivate={() => setShowsMembers(true)} />
         )}

@@ -2,8 +2,8 @@
 import { useState } from 'preact/hooks';
 import type { Answer, Command, Exact } from '../../../client/commands.ts';
 import type { ObjectsQuery, Rows } from '../../../pkg/tideroot.js';
-import { type Kept, useKept } from '../../state/kept.ts';
 import { queryRows, type RowOf } from '../../state/queries.ts';
+import { canonicalJson, type Kept, useKept } from '../../ui/kept.ts';
 import type { RowSource } from '../../ui/table/rows.ts';
 import { select, useHeap } from './choice.ts';
 
@@ -21,16 +21,21 @@ export function useFirstPage<Row>(source: RowSource<Row>): [RowSource<Row>, Rows
 export const useListed = <C extends Command, O>(command: C, options: Exact<C, O>) =>
   useFirstPage(queryRows(command, options)) as [RowSource<RowOf<C>>, Answer<C>?];
 
-/** For a table whose rows stand for objects: the chosen row, else `first`, and the table's props that choose one. */
-export function useChosenRow<Row extends Pick<ObjectsQuery, 'select'>>(kept: Kept<Row | null>, first: Row | undefined) {
+type Selecting = Pick<ObjectsQuery, 'select'>;
+
+/** For a table whose rows stand for objects: those of the chosen row, else of `first`, and the props that choose one. */
+export function useChosenRow<Chosen extends Selecting['select']>(
+  kept: Kept<Chosen | null>,
+  first: Selecting | undefined,
+) {
   const [chosen, setChosen] = useKept(kept, useHeap());
-  const row = chosen ?? first;
+  const selection = chosen ?? first?.select ?? undefined;
   const choosing = {
-    isSelected: (other: Row) => JSON.stringify(other.select) === JSON.stringify(row?.select),
-    onSelect(other: Row, _: boolean, byKey: boolean) {
-      setChosen(other);
+    isSelected: (row: Selecting) => canonicalJson(row.select) === canonicalJson(selection),
+    onSelect(row: Selecting, _: boolean, byKey: boolean) {
+      setChosen(row.select as Chosen);
       select({ object: null }, byKey);
     },
   };
-  return [row, choosing] as const;
+  return [selection, choosing] as const;
 }

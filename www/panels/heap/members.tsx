@@ -1,10 +1,10 @@
 // The objects behind a row: one by one, or with their chains merged into a tree.
 import type { ComponentChildren } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
 import { formatCount, plural } from '../../../client/format.ts';
 import type { ChainTreeRow, ObjectRow, ObjectsQuery } from '../../../pkg/tideroot.js';
-import { kept, useKept } from '../../state/kept.ts';
 import { Chip, Choice } from '../../ui/controls.tsx';
+import { canonicalJson, is, kept, useKept, useKeptAbout } from '../../ui/kept.ts';
 import { type Column, countColumn, durationColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
 import { hasChains, inspect, select, useHeap, useHeapSummary } from './choice.ts';
@@ -14,7 +14,10 @@ import { ROOT_KINDS, TypeName } from './names.tsx';
 import { Note } from './notes.tsx';
 import { shortType } from './shorten.ts';
 
-export const membersView = kept<'objects' | 'merged'>('objects');
+export const membersView = kept('members.view', 'objects', is.oneOf('objects', 'merged'));
+/** The node of the merged chains that the objects are held through. */
+const chosenNode = kept('members.through', null, is.nullable(is.record({ node: is.index, label: is.text })));
+const collapsedNodes = kept('members.folded', [], is.list(is.index));
 
 export interface Membership {
   of: ObjectsQuery;
@@ -35,10 +38,8 @@ interface MembersProps extends Membership {
 export function Members(props: MembersProps) {
   const [heap, summary] = [useHeap(), useHeapSummary()];
   const [view, setView] = useKept(membersView);
-  const [narrowed, setNarrowed] = useState<{ key: string; row: ChainTreeRow }>();
   const of = { ...props.of, heap };
-  const key = JSON.stringify(of);
-  const under = narrowed?.key === key ? narrowed.row : undefined;
+  const [under, setUnder] = useKeptAbout(chosenNode, of);
   const controls = (
     <>
       {props.controls}
@@ -56,14 +57,14 @@ export function Members(props: MembersProps) {
     </>
   );
   const listUnder = (row: ChainTreeRow) => {
-    setNarrowed({ key, row });
+    setUnder(row);
     setView('objects');
     select({ object: null });
   };
   if (view === 'merged' && hasChains(summary))
     return <MergedChains {...props} of={of} controls={controls} onList={listUnder} />;
   const chip = under && (
-    <Chip text={`through ${under.label}`} action="List all again" onRemove={() => setNarrowed(undefined)} />
+    <Chip text={`through ${under.label}`} action="List all again" onRemove={() => setUnder(null)} />
   );
   return <ObjectList {...props} of={{ ...of, under: under?.node }} controls={[controls, chip]} />;
 }
@@ -108,9 +109,7 @@ const STEP_COLUMN: Column<ChainTreeRow> = {
 
 function MergedChains({ of, controls, empty, onFirst, onList }: MembersProps & { onList(row: ChainTreeRow): void }) {
   const heap = useHeapSummary();
-  const key = JSON.stringify(of);
-  const [folding, setFolding] = useState({ key, collapsed: [] as number[] });
-  const collapsed = folding.key === key ? folding.collapsed : [];
+  const [collapsed, setCollapsed] = useKeptAbout(collapsedNodes, of);
   const [source, tree] = useListed('chainTree', { of, collapsed });
   useLayoutEffect(() => tree && onFirst(tree.rows[0]?.example), [tree]);
   const isSample = !!tree && tree.merged < tree.selected;
@@ -129,17 +128,14 @@ function MergedChains({ of, controls, empty, onFirst, onList }: MembersProps & {
   });
   const sizes = retainedColumns<ChainTreeRow>(heap, (row) => row.retainedBytes);
   const toggle = ({ node }: ChainTreeRow) =>
-    setFolding({
-      key,
-      collapsed: collapsed.includes(node) ? collapsed.filter((n) => n !== node) : [...collapsed, node],
-    });
+    setCollapsed(collapsed.includes(node) ? collapsed.filter((other) => other !== node) : [...collapsed, node]);
   return (
     <>
       <Table
         label="Merged chains"
         columns={[STEP_COLUMN, count, ...(sizes.length > 0 ? sizes : [shallowColumn<ChainTreeRow>()])]}
         source={source}
-        scrollKey={key}
+        scrollKey={canonicalJson(of)}
         tree={{
           depth: (row) => row.depth,
           isExpanded: (row) => (row.hasChildren ? !collapsed.includes(row.node) : undefined),

@@ -1,8 +1,8 @@
 // Every object of a heap, narrowed by a search, by how it is held, or by when it was made.
 import type { HeapSummary } from '../../../pkg/tideroot.js';
-import { kept, useKept } from '../../state/kept.ts';
 import { navigate, snapshot, state, update } from '../../state/state.ts';
 import { Filter } from '../../ui/controls.tsx';
+import { is, kept, useKept } from '../../ui/kept.ts';
 import { usePageKeys } from '../../ui/keys.ts';
 import { Browser } from './browser.tsx';
 import { allocationRange, useHeapSummary, wholeNs } from './choice.ts';
@@ -10,7 +10,7 @@ import { HeldMenu, useHeld } from './held.tsx';
 import { RangeChip } from './notes.tsx';
 
 /** Beside a timeline the header and the state search for slices, so this tab has a search of its own. */
-const ownSearch = kept('');
+const ownSearch = kept('objects.search', '', is.text);
 
 const searchLabel = (heap: HeapSummary | undefined) => (heap?.hasStrings ? 'type, id or string content' : 'type or id');
 

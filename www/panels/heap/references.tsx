@@ -1,10 +1,10 @@
 // The reference tables of native code, from logs and from a heap's roots.
 import { formatCount } from '../../../client/format.ts';
 import type { ReferenceGroupRow, ReferenceTableRow, ReferenceTypeRow } from '../../../pkg/tideroot.js';
-import { kept, useKept } from '../../state/kept.ts';
 import { useQuery } from '../../state/queries.ts';
 import { update } from '../../state/state.ts';
 import { Choice } from '../../ui/controls.tsx';
+import { is, kept, useKept } from '../../ui/kept.ts';
 import { Split } from '../../ui/split.tsx';
 import { Status } from '../../ui/status.tsx';
 import { type Column, countColumn } from '../../ui/table/columns.ts';
@@ -15,9 +15,9 @@ import { useHeap } from './choice.ts';
 import { useChosenRow } from './listed.ts';
 import { TypeName } from './names.tsx';
 
-const chosenTable = kept<number | null>(null);
-const chosenRow = kept<ReferenceGroupRow | null>(null);
-const grouping = kept<'rows' | 'types'>('rows');
+const chosenTable = kept('references.table', null, is.nullable(is.index));
+const chosenRow = kept('references.row', null, is.nullable(is.record({ referenceRow: is.tuple(is.index, is.index) })));
+const grouping = kept('references.view', 'rows', is.oneOf('rows', 'types'));
 
 const GROUPINGS: ['rows' | 'types', string][] = [
   ['rows', 'Ranked'],
@@ -55,9 +55,11 @@ export function ReferencesPanel() {
   const [view, setView] = useKept(grouping);
   const overflowed = tables.findIndex(({ overflowedAt }) => overflowedAt !== null);
   const mostEntries = tables.reduce((most, { entries }) => Math.max(most, entries), 0);
-  const index = chosen ?? (overflowed >= 0 ? overflowed : tables.findIndex(({ entries }) => entries === mostEntries));
+  const worst = overflowed >= 0 ? overflowed : tables.findIndex(({ entries }) => entries === mostEntries);
+  const index = chosen !== null && chosen < tables.length ? chosen : worst;
   const table = tables[index];
-  const [row, choosing] = useChosenRow(chosenRow, table?.rows[0]);
+  const [, choosing] = useChosenRow(chosenRow, table?.rows[0]);
+  const row = table?.rows.find(choosing.isSelected);
   if (!table) return <Status of={asked} />;
 
   const choose = (index: number) => {
@@ -107,7 +109,7 @@ export function ReferencesPanel() {
     <div class="pane heap">
       <Verdict table={table} />
       {isLogged ? (
-        <Split direction="row" share={0.56}>
+        <Split name="references" direction="row" share={0.56}>
           {list}
           {table.newest.length > 0 && (
             <Table label="Newest entries" columns={NEWEST_COLUMNS} source={listRows(key, table.newest)}>

@@ -1,7 +1,7 @@
 // Strings that are in the heap more than once.
 import { formatBytes } from '../../../client/format.ts';
 import type { DuplicateStringRow } from '../../../pkg/tideroot.js';
-import { kept } from '../../state/kept.ts';
+import { is, kept } from '../../ui/kept.ts';
 import { bytesColumn, countColumn, textColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
 import { Browser } from './browser.tsx';
@@ -9,11 +9,11 @@ import { useHeap } from './choice.ts';
 import { SIZE_WIDTH } from './columns.tsx';
 import { useChosenRow, useListed } from './listed.ts';
 
-const chosenString = kept<DuplicateStringRow | null>(null);
+const chosenString = kept('strings.row', null, is.nullable(is.record({ copiesOf: is.name })));
 
 export function StringsPanel() {
   const [source, first] = useListed('strings', { heap: useHeap() });
-  const [row, choosing] = useChosenRow(chosenString, first?.rows[0]);
+  const [select, choosing] = useChosenRow(chosenString, first?.rows[0]);
   const columns = [
     textColumn<DuplicateStringRow>('String', 'text', {
       sort: undefined,
@@ -26,7 +26,7 @@ export function StringsPanel() {
     }),
   ];
   return (
-    <Browser members={row && { of: { select: row.select } }} note={first?.note}>
+    <Browser members={select && { of: { select } }} note={first?.note}>
       <Table
         label="Duplicate strings"
         columns={columns}

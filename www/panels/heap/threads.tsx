@@ -1,11 +1,10 @@
 // The threads of a dump: a thread's stack, the locals of each frame, and what they retain.
-import { useState } from 'preact/hooks';
 import { formatCount } from '../../../client/format.ts';
 import type { ObjectRow, ThreadFrame, ThreadRow } from '../../../pkg/tideroot.js';
-import { kept, useKept } from '../../state/kept.ts';
 import { useQuery } from '../../state/queries.ts';
 import { navigate, state, update } from '../../state/state.ts';
 import { Filter } from '../../ui/controls.tsx';
+import { is, kept, useKept, useKeptAbout } from '../../ui/kept.ts';
 import { Status } from '../../ui/status.tsx';
 import { type Column, countColumn } from '../../ui/table/columns.ts';
 import { listRows } from '../../ui/table/rows.ts';
@@ -19,9 +18,10 @@ import { shortFrame } from './shorten.ts';
 
 const NO_FRAME = 'Frame not recorded';
 
-const nameFilter = kept('');
+const nameFilter = kept('threads.filter', '', is.text);
 /** Unless one is chosen, the first row is shown: the thread that ran out of memory, or the one that retains most. */
-const chosenThread = kept<number | null>(null);
+const chosenThread = kept('threads.row', null, is.nullable(is.index));
+const unfoldedFrames = kept('threads.frames', null, is.nullable(is.list(is.index)));
 
 export function showFirstThread(heap: number): void {
   nameFilter().value = '';
@@ -137,13 +137,13 @@ function Stack({ thread, shown }: { thread: ThreadRow; shown: string | undefined
   const summary = useHeapSummary();
   const { frames, object, name, state: doing, outOfMemory } = thread;
   // It opens with the locals of the innermost frame of the program's own, and of the one that holds most.
-  const [unfolded, setUnfolded] = useState(() => {
-    const heaviest = heaviestLocal(thread);
-    return [
-      frames.findIndex(({ own }) => own),
-      frames.findIndex(({ locals }) => locals.some((one) => one === heaviest)),
-    ];
-  });
+  const heaviest = heaviestLocal(thread);
+  const telling = [
+    frames.findIndex(({ own }) => own),
+    frames.findIndex(({ locals }) => locals.some((one) => one === heaviest)),
+  ];
+  const [chosen, setUnfolded] = useKeptAbout(unfoldedFrames, thread.thread, useHeap());
+  const unfolded = chosen ?? telling.filter((place) => place >= 0);
   const rows: StackRow[] = [
     ...(object ? [{ place: null, object }] : []),
     ...frames.flatMap((frame, place) => [

@@ -1,6 +1,6 @@
 // What the Types tab shows, which links in other tabs can set too.
 import type { GroupBy } from '../../../pkg/tideroot.js';
-import { kept } from '../../state/kept.ts';
+import { is, kept } from '../../ui/kept.ts';
 
 export type TypesView = 'all' | 'own' | 'growth';
 
@@ -11,7 +11,14 @@ export interface TypeGroup {
   name: string;
 }
 
-export const nameFilter = kept('');
-export const chosenView = kept<TypesView | null>(null);
+export const nameFilter = kept('types.filter', '', is.text);
+export const chosenView = kept<TypesView | null>('types.view', null, is.nullable(is.oneOf('all', 'own', 'growth')));
 /** Among groups, `group` is the selected row. Among types, it is the group that they are narrowed to. */
-export const chosenGroup = kept<{ by: GroupBy; group?: TypeGroup }>({ by: 'type' });
+export const chosenGroup = kept<{ by: GroupBy; group?: TypeGroup }>(
+  'types.group',
+  { by: 'type' },
+  is.record({
+    by: is.oneOf('type', 'package', 'loader'),
+    group: is.optional(is.record({ by: is.oneOf('package', 'loader'), key: is.name, name: is.name })),
+  }),
+);

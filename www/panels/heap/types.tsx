@@ -2,9 +2,9 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { formatBytes, formatCount, signed } from '../../../client/format.ts';
 import type { GroupBy, HeapSummary, TypeChange, TypeRow } from '../../../pkg/tideroot.js';
-import { useKept } from '../../state/kept.ts';
 import { state, update } from '../../state/state.ts';
 import { Chip, Choice, Filter } from '../../ui/controls.tsx';
+import { useKept } from '../../ui/kept.ts';
 import { bytesColumn, type Column, countColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
 import { useSize } from '../../ui/use-size.ts';

@@ -1,35 +1,57 @@
 // Why an object is alive: from a named root down to it, a line for each step.
-import { kept, useKept } from '../../../state/kept.ts';
+import { useRef } from 'preact/hooks';
 import { useQuery } from '../../../state/queries.ts';
 import { Icon } from '../../../ui/icon.tsx';
+import { is, kept, useKeptAbout } from '../../../ui/kept.ts';
+import { useKeptScroll } from '../../../ui/kept-scroll.ts';
 import { copyText } from '../../../ui/output.ts';
 import { Status } from '../../../ui/status.tsx';
 import { hasChains, useHeap, useHeapSummary } from '../choice.ts';
 import { Note } from '../notes.tsx';
 import { Holders } from './holders.tsx';
 import { ChainLines } from './lines.tsx';
+import { ShownObject } from './opened.ts';
 import { Allocation, Definition } from './origins.tsx';
 import './chain.css';
 
 /** What was asked about one object. It outlasts a visit to another view, and does not apply to the next object. */
-const asking = kept<{ object: string; question: 'holders' | 'weak' } | null>(null);
+const asking = kept('object.question', null, is.nullable(is.oneOf('holders', 'weak')));
 
 export function Chain({ object }: { object: string }) {
+  const [question, setAsking] = useKeptAbout(asking, object, useHeap());
+  return (
+    <ShownObject.Provider value={object}>
+      {question === 'holders' ? (
+        <Holders key={object} object={object} onClose={() => setAsking(null)} />
+      ) : (
+        <ShortestChain object={object} />
+      )}
+    </ShownObject.Provider>
+  );
+}
+
+function ShortestChain({ object }: { object: string }) {
   const [heap, summary] = [useHeap(), useHeapSummary()];
-  const [latest, setAsking] = useKept(asking, heap);
-  const question = latest?.object === object ? latest.question : null;
+  const [question, setAsking] = useKeptAbout(asking, object, heap);
+  const frame = useRef<HTMLDivElement>(null);
+  useKeptScroll(frame, 'chain', [heap, object]);
   const query = { heap, object, followWeak: question === 'weak' };
   const asked = useQuery('chain', { ...query, limit: 0 });
   const chain = asked.answer;
-  if (question === 'holders') return <Holders key={object} object={object} onClose={() => setAsking(null)} />;
   const canSearch = !summary?.sampled && hasChains(summary);
   return (
-    <div class="chain scrolls" aria-busy={asked.pending}>
+    <div class="chain scrolls" ref={frame} aria-busy={asked.pending}>
       <Status of={asked} />
       {chain && (
         <>
           {chain.root ? (
-            <ChainLines key={chain.object.id} label="Chain" chain={chain} query={asked.pending ? null : query} />
+            <ChainLines
+              key={chain.object.id}
+              name="chain"
+              label="Chain"
+              chain={chain}
+              query={asked.pending ? null : query}
+            />
           ) : (
             <p class="no-chain" role="note" aria-label="Why there is no chain">
               {chain.explanation}
@@ -41,7 +63,7 @@ export function Chain({ object }: { object: string }) {
               <button
                 type="button"
                 title="All that must let go before it is freed"
-                onClick={() => setAsking({ object, question: 'holders' })}
+                onClick={() => setAsking('holders')}
               >
                 What else holds it?
               </button>
@@ -55,7 +77,7 @@ export function Chain({ object }: { object: string }) {
                 <input
                   type="checkbox"
                   checked={question === 'weak'}
-                  onChange={() => setAsking(question === 'weak' ? null : { object, question: 'weak' })}
+                  onChange={() => setAsking(question === 'weak' ? null : 'weak')}
                 />
                 Follow weak references
               </label>

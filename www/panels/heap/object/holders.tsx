@@ -1,28 +1,35 @@
 // All that holds an object, each holder with its chain.
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { formatCount, plural } from '../../../../client/format.ts';
 import { holderLines } from '../../../../client/heap-text.ts';
 import { useQuery } from '../../../state/queries.ts';
 import { Icon } from '../../../ui/icon.tsx';
+import { useKeptScroll } from '../../../ui/kept-scroll.ts';
 import { copyText } from '../../../ui/output.ts';
 import { Status } from '../../../ui/status.tsx';
 import { useHeap } from '../choice.ts';
 import { Via } from '../names.tsx';
 import { Note } from '../notes.tsx';
 import { ChainLines } from './lines.tsx';
+import { useOpened } from './opened.ts';
 
 const FIRST_HOLDERS = 20;
 
 export function Holders({ object, onClose }: { object: string; onClose(): void }) {
   const heap = useHeap();
-  const [limit, setLimit] = useState(FIRST_HOLDERS);
+  const [limit = FIRST_HOLDERS, setLimit] = useOpened('holders');
+  const frame = useRef<HTMLDivElement>(null);
+  useKeptScroll(frame, 'holders', [heap, object]);
   const asked = useQuery('holders', { heap, object, brief: true, limit });
   const holders = asked.answer;
   const back = useRef<HTMLButtonElement>(null);
   // The button that led here is gone.
-  useLayoutEffect(() => void (document.activeElement === document.body && back.current?.focus()), []);
+  useLayoutEffect(
+    () => void (document.activeElement === document.body && back.current?.focus({ preventScroll: true })),
+    [],
+  );
   return (
-    <div class="chain scrolls" aria-busy={asked.pending}>
+    <div class="chain scrolls" ref={frame} aria-busy={asked.pending}>
       <div class="chain-actions">
         <button type="button" ref={back} onClick={onClose}>
           <Icon name="left" />
@@ -51,7 +58,12 @@ export function Holders({ object, onClose }: { object: string; onClose(): void }
                   {holders.total > 1 && `${formatCount(holder + 1)}. `}
                   <Via path={name} /> {references > 1 && <span class="tag">{plural(references, 'reference')}</span>}
                 </h3>
-                <ChainLines label={`Chain of holder ${holder + 1}`} chain={chain} query={{ heap, object, holder }} />
+                <ChainLines
+                  name={`holder${holder}`}
+                  label={`Chain of holder ${holder + 1}`}
+                  chain={chain}
+                  query={{ heap, object, holder }}
+                />
               </li>
             ))}
           </ol>

@@ -1,6 +1,5 @@
 // The lines of a chain. One that stands for several steps unfolds into them.
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
 import { formatBytes, formatCount, plural } from '../../../../client/format.ts';
 import type { ChainAnswer, ChainLine, ChainQuery, ChainRoot } from '../../../../pkg/tideroot.js';
 import { useQuery } from '../../../state/queries.ts';
@@ -8,6 +7,7 @@ import { Icon } from '../../../ui/icon.tsx';
 import { useHeapSummary } from '../choice.ts';
 import { KnownLeak, ObjectLink, ROOT_KINDS, Traits, Via, Weakness } from '../names.tsx';
 import { shortType } from '../shorten.ts';
+import { useOpened } from './opened.ts';
 import { Span, Stack } from './origins.tsx';
 
 const STEPS_PER_PAGE = 50;
@@ -35,24 +35,26 @@ const Skipped = ({ count }: { count?: number }) =>
   count ? <span class="tag">{plural(count, 'step')} not recorded</span> : null;
 
 interface LinesProps {
+  /** Tells it from the object's other chains. */
+  name: string;
   label: string;
   chain: ChainAnswer;
   /** The question that gives the chain's steps; null while another is under way. */
   query: ChainQuery | null;
 }
 
-export function ChainLines({ label, chain: { root, staticField, lines }, query }: LinesProps) {
+export function ChainLines({ name, label, chain: { root, staticField, lines }, query }: LinesProps) {
   return (
     <ol class="steps" aria-label={label}>
-      {root && <RootLine root={root} isStaticField={staticField !== null} />}
+      {root && <RootLine name={name} root={root} isStaticField={staticField !== null} />}
       {lines.map((line) => (
-        <Line key={line.link} line={line} query={query} />
+        <Line key={line.link} name={name} line={line} query={query} />
       ))}
     </ol>
   );
 }
 
-function RootLine({ root, isStaticField }: { root: ChainRoot; isStaticField: boolean }) {
+function RootLine({ name, root, isStaticField }: { name: string; root: ChainRoot; isStaticField: boolean }) {
   const kind = ROOT_KINDS[root.kind];
   // The next line names a static field, and the loader that holds its class is beside the point.
   const isImplied = isStaticField && root.kind !== 'static';
@@ -68,7 +70,7 @@ function RootLine({ root, isStaticField }: { root: ChainRoot; isStaticField: boo
             <Span span={root.span} label={root.label} />
           </div>
         )}
-        <Stack label="Stack of the thread" frames={root.frames} marked={root.frame} first={1} />
+        <Stack name={name} label="Stack of the thread" frames={root.frames} marked={root.frame} first={1} />
       </Row>
     </li>
   );
@@ -76,9 +78,10 @@ function RootLine({ root, isStaticField }: { root: ChainRoot; isStaticField: boo
 
 type LineProps = { line: ChainLine; query: ChainQuery | null };
 
-function Line({ line, query }: LineProps) {
+function Line({ name, line, query }: LineProps & { name: string }) {
   const { via, repeats, object, collection, stepCount } = line;
-  const [isUnfolded, setUnfolded] = useState(false);
+  const [skip, setSkip] = useOpened(`${name}.${line.firstStep}`);
+  const isUnfolded = skip !== undefined && skip < stepCount;
   const label = `${via}${repeats > 1 ? ` × ${formatCount(repeats)}` : ''}`.trim();
   return (
     <li class={line.weakness || line.skipped > 0 ? 'broken' : undefined}>
@@ -97,24 +100,28 @@ function Line({ line, query }: LineProps) {
             class="unfold"
             title={collection ?? undefined}
             aria-expanded={isUnfolded}
-            onClick={() => setUnfolded(!isUnfolded)}
+            onClick={() => setSkip(isUnfolded ? undefined : 0)}
           >
             <Icon name={isUnfolded ? 'down' : 'right'} />
             <span>{collection ? `in ${shortType(collection)}` : plural(stepCount, 'step')}</span>
           </button>
         )}
       </Row>
-      {isUnfolded && <Steps line={line} query={query} />}
+      {isUnfolded && <Steps line={line} query={query} skip={skip} onSkip={setSkip} />}
     </li>
   );
 }
 
-function Steps({ line: { firstStep, stepCount }, query }: LineProps) {
-  const [skip, setSkip] = useState(0);
+function Steps({
+  line: { firstStep, stepCount },
+  query,
+  skip,
+  onSkip,
+}: LineProps & { skip: number; onSkip(skip: number): void }) {
   const limit = Math.min(STEPS_PER_PAGE, stepCount - skip);
   const steps = useQuery('chain', query && { ...query, offset: firstStep + skip, limit }).answer?.steps ?? [];
   const turn = (text: string, to: number) => (
-    <button type="button" class="link" onClick={() => setSkip(to)}>
+    <button type="button" class="link" onClick={() => onSkip(to)}>
       {text}
     </button>
   );

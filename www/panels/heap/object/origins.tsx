@@ -1,12 +1,12 @@
 // Where an object comes from: its source, its allocation, and when its root's range was registered.
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
 import { formatBytes, formatDuration, plural } from '../../../../client/format.ts';
 import type { AllocationRow, RootSpanRow } from '../../../../pkg/tideroot.js';
 import { useQuery } from '../../../state/queries.ts';
 import { openTrace, snapshot, state } from '../../../state/state.ts';
 import { type TimelineRequests, withTimeline } from '../../../state/timeline.ts';
 import { shortType } from '../shorten.ts';
+import { useOpened } from './opened.ts';
 
 const FIRST_FRAMES = 4;
 const SOURCE_CONTEXT_LINES = 3;
@@ -47,6 +47,8 @@ export function Span({ span, label }: { span: RootSpanRow; label: string }) {
 }
 
 interface StackProps {
+  /** Tells it from the object's other stacks. */
+  name: string;
   label: string;
   /** Innermost first. */
   frames: string[];
@@ -56,8 +58,9 @@ interface StackProps {
   first?: number;
 }
 
-export function Stack({ label, frames, marked, first = FIRST_FRAMES }: StackProps) {
-  const [isWhole, setWhole] = useState(false);
+export function Stack({ name, label, frames, marked, first = FIRST_FRAMES }: StackProps) {
+  const [opened, setOpened] = useOpened(`${name}.stack`);
+  const isWhole = opened !== undefined;
   const [from, to] = isWhole ? [0, frames.length] : typeof marked === 'number' ? [marked, marked + 1] : [0, first];
   if (frames.length === 0) return null;
   return (
@@ -69,7 +72,7 @@ export function Stack({ label, frames, marked, first = FIRST_FRAMES }: StackProp
       ))}
       {(isWhole || to - from < frames.length) && (
         <li>
-          <button type="button" class="link" aria-expanded={isWhole} onClick={() => setWhole(!isWhole)}>
+          <button type="button" class="link" aria-expanded={isWhole} onClick={() => setOpened(isWhole ? undefined : 0)}>
             {isWhole ? 'Fewer frames' : `All ${plural(frames.length, 'frame')}`}
           </button>
         </li>
@@ -93,7 +96,7 @@ export function Allocation({ allocation: { timeNs, track, trackName, stack, of }
           </TimelineLink>
         )}
       </h3>
-      <Stack label="Allocation stack" frames={stack} />
+      <Stack name="allocation" label="Allocation stack" frames={stack} />
     </div>
   );
 }

@@ -1,12 +1,13 @@
 // One object: why it is alive, what it holds, and what refers to it.
+import { computed, signal } from '@preact/signals';
 import { useLayoutEffect } from 'preact/hooks';
 import { formatBytes, plural } from '../../../../client/format.ts';
 import type { ObjectDetails } from '../../../../pkg/tideroot.js';
-import { kept, useKept } from '../../../state/kept.ts';
 import { useQuery } from '../../../state/queries.ts';
-import { navigate } from '../../../state/state.ts';
+import { navigate, state } from '../../../state/state.ts';
 import { Choice } from '../../../ui/controls.tsx';
 import { IconButton } from '../../../ui/icon.tsx';
+import { is, kept, useKept } from '../../../ui/kept.ts';
 import { Status } from '../../../ui/status.tsx';
 import { select, useHeap } from '../choice.ts';
 import { showRetained } from '../dominators-view.ts';
@@ -24,12 +25,17 @@ const VIEWS: [View, string][] = [
   ['referrers', 'Referrers'],
 ];
 
-const chosenView = kept<View>('chain');
-/** The objects that were shown, for Back and Forward. */
-const visited = kept({ trail: [] as string[], at: -1 });
+const chosenView = kept<View>('object.view', 'chain', is.oneOf('chain', 'contents', 'referrers'));
+const NO_VISITS = { trail: [] as string[], at: -1 };
+/** By heap, the objects that were shown since the trace was opened. Like the browser's history, it is in no link. */
+const visited = computed(() => state.trace && signal<Record<number, typeof NO_VISITS>>({}));
 
 function Trail({ object }: { object: string }) {
-  const [{ trail, at }, setVisited] = useKept(visited, useHeap());
+  const [heap, byHeap] = [useHeap(), visited.value];
+  const { trail, at } = byHeap?.value[heap] ?? NO_VISITS;
+  const setVisited = (visits: typeof NO_VISITS) => {
+    if (byHeap) byHeap.value = { ...byHeap.value, [heap]: visits };
+  };
   useLayoutEffect(() => {
     if (trail[at] === object) return;
     const longer = [...trail.slice(0, at + 1), object].slice(-LONGEST_TRAIL);
