@@ -39,10 +39,17 @@ export interface LinkPlace {
   absoluteView?: { from: bigint; to: bigint };
 }
 
+export interface LinkedFile {
+  name: string;
+  size: number;
+  /** Of its content. */
+  sum?: string;
+}
+
 export interface Link {
   urls: string[];
   /** Local files, which the link can only name. */
-  files: { name: string; size: number }[];
+  files: LinkedFile[];
   /** When each of several inputs was written, which may decide their order by age. A copy does not keep that. */
   modifiedMs: number[];
   title?: string;
@@ -89,9 +96,10 @@ export function parseLink(fragment: string): Link {
   const analysis = { ...parseAnalysis(fields), baseRange: rangeIn(field('before')) };
   // Version 1 knows no measures: its panels show the recorded slices wherever there are any.
   if (field('v') === '1' && /^(stats|flame|compare)$/.test(field('tab') ?? '')) analysis.measure ??= SLICES;
+  const [sizes, sums] = [fields.getAll('size'), field('sum')?.split(',') ?? []];
   return {
     urls: [...fields.getAll('url'), ...fields.getAll('profileURL')].filter(Boolean),
-    files: fields.getAll('file').map((name, at) => ({ name, size: Number(fields.getAll('size')[at]) })),
+    files: fields.getAll('file').map((name, at) => ({ name, size: Number(sizes[at]), sum: sums[at] || undefined })),
     modifiedMs: numbersIn(field('modified')),
     title: field('title'),
     settings: {
@@ -140,6 +148,7 @@ export function formatLink({
       ['file', name],
       ['size', size],
     ]),
+    ['sum', files.some(({ sum }) => sum) ? files.map(({ sum }) => sum).join() : undefined],
     ['modified', modifiedMs.length > 1 ? modifiedMs.join() : undefined],
     ['title', title],
     ['resume', settings.resumeAt],

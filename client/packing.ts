@@ -2,6 +2,7 @@
 //
 // Each recording is a `<script type="text/plain" data-name>` and the `data-part` scripts after it, which hold its bytes
 // in base64. Names and the view are percent-encoded, so nothing from a file can be markup.
+import type { Summary } from '../pkg/tideroot.js';
 import { TiderootError } from './commands.ts';
 import { formatBytes } from './format.ts';
 
@@ -12,6 +13,27 @@ const PART_BYTES = 3 << 18;
 export const PACK_WARNING =
   'The report holds the whole recording, not only this view. A heap dump includes the strings that were in memory, ' +
   'such as passwords, tokens and personal data.';
+
+/** Whether a file was given but held no recording. It can be anything, so it is never passed on. */
+export const wasSkipped = (name: string, summary: Summary | null) =>
+  !!summary?.passedOver.includes(name) && !summary.files.some((file) => file.name === name);
+
+export const CORE_TAG = '<script type="text/plain" id="core">';
+
+/** The viewer in one file. Its first words show wherever its script does not run, and while a big report is read. */
+export const templateOf = (viewer: Record<'policy' | 'icon' | 'style' | 'script' | 'core', string>) => `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta data-viewer="policy" http-equiv="Content-Security-Policy" content="${viewer.policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Tideroot</title>
+<link data-viewer="icon" rel="icon" href="${viewer.icon}">
+<body>
+<div id="app"><p class="notice">Opening a Tideroot report. If this text stays, the file is cut short, or scripts may not run here, as in a preview: download the file and open it in a browser.</p></div>
+<style data-viewer="style">${viewer.style}</style>
+<script data-viewer="script" type="module">${viewer.script}</script>
+${CORE_TAG}${viewer.core}</script>
+`;
 
 export interface Packable {
   name: string;

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
+import { templateOf } from '../client/packing.ts';
 import { fail } from './shell.ts';
 
 function asset(extension: string): Buffer {
@@ -26,20 +27,7 @@ export function writeReportTemplate(): void {
     "base-uri 'none'",
     "form-action 'none'",
   ];
-  writeFileSync(
-    'dist/report.html',
-    `<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Tideroot</title>
-<link rel="icon" href="data:image/svg+xml;base64,${asset('.svg').toString('base64')}">
-<style>${style}</style>
-<script type="module">${script}</script>
-<body>
-<div id="app"></div>
-<script type="text/plain" id="core">${gzipSync(asset('.wasm'), { level: 9 }).toString('base64')}</script>
-`,
-  );
+  const icon = `data:image/svg+xml;base64,${asset('.svg').toString('base64')}`;
+  const core = gzipSync(asset('.wasm'), { level: 9 }).toString('base64');
+  writeFileSync('dist/report.html', templateOf({ policy: policy.join('; '), icon, style, script, core }));
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import launch from 'open';
 import { formatLink } from '../../client/link.ts';
+import { withPipesCopied } from '../host/pipes.ts';
 import { serveViewer } from '../host/server.ts';
 import { countFlag, JSON_FLAG, switchFlag } from '../terminal/flags.ts';
 import { printJson, printLines, printNote } from '../terminal/print.ts';
@@ -23,8 +24,8 @@ export const open = command({
     ...JSON_FLAG,
   },
   async run(paths, { noBrowser, port, json, ...view }) {
-    const files = readableFiles(paths);
     const start = startingView(view);
+    const files = readableFiles(await withPipesCopied(paths));
     const served = await serveViewer({ site: SITE, files, port, secret: randomBytes(16).toString('hex') });
     const modifiedMs = files.map((file) => file.modifiedMs);
     const url = served.url + (paths.length > 0 ? formatLink({ ...start, urls: served.fileUrls, modifiedMs }) : '');

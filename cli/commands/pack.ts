@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { formatLink } from '../../client/link.ts';
 import { PACK_WARNING, packReport } from '../../client/packing.ts';
 import { assertNotAnInput } from '../host/output.ts';
+import { withPipesCopied } from '../host/pipes.ts';
 import { JSON_FLAG, textFlag } from '../terminal/flags.ts';
 import { printNote } from '../terminal/print.ts';
 import { save } from '../terminal/save.ts';
@@ -17,12 +18,13 @@ export const pack = command({
     ...VIEW_FLAGS,
     ...JSON_FLAG,
   },
-  async run(paths, { output = 'report.html', json, ...view }) {
+  async run(given, { output = 'report.html', json, ...view }) {
     const start = startingView(view);
+    assertNotAnInput(output, given);
+    const paths = await withPipesCopied(given);
     const files = await Promise.all(
       readableFiles(paths).map(async (file) => ({ ...file, bytes: await openAsBlob(file.path) })),
     );
-    assertNotAnInput(output, paths);
     const template = readFileSync(join(SITE, 'report.html'), 'utf8');
     async function* report() {
       yield* packReport(template, files, formatLink(start));

@@ -1,9 +1,9 @@
 // Files on disk, lent to the core.
+import { randomUUID } from 'node:crypto';
 import {
   closeSync,
   createReadStream,
   fstatSync,
-  mkdtempSync,
   openSync,
   readdirSync,
   readSync,
@@ -65,7 +65,7 @@ export function filesAt(path: string): string[] {
   return files;
 }
 
-function inTemporaryFolder<T>(work: () => T): T {
+export function inTemporaryFolder<T>(work: () => T): T {
   try {
     return work();
   } catch (thrown) {
@@ -91,9 +91,10 @@ export class DiskFile implements Source, HostSpool {
   /** It has no name on disk, so it cannot be left behind. */
   static temporary(name = ''): DiskFile {
     return inTemporaryFolder(() => {
-      const folder = mkdtempSync(join(tmpdir(), 'tideroot-'));
-      const file = new DiskFile(name, openSync(join(folder, 'spool'), 'w+', 0o600));
-      rmSync(folder, { recursive: true });
+      // In no folder of its own: Windows cannot remove one while a file in it is open.
+      const path = join(tmpdir(), `tideroot-${randomUUID()}`);
+      const file = new DiskFile(name, openSync(path, 'wx+', 0o600));
+      rmSync(path);
       return file;
     });
   }

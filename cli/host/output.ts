@@ -19,7 +19,7 @@ import { TiderootError, unreadable, usageError } from '../../client/commands.ts'
 import { DiskFile, filesAt, reasonOf } from './files.ts';
 
 const [STANDARD_INPUT, STANDARD_OUTPUT] = [0, 1];
-const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const COPY_BYTES = 1 << 20;
 
 export type Pieces = AsyncIterable<string | Uint8Array>;

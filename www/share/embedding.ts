@@ -2,10 +2,10 @@
 //
 // A window hears about a trace only if it posted that trace's bytes. It cannot name a URL: we would fetch that with
 // the user's cookies.
-import { TiderootError, usageError } from '../../client/commands.ts';
+import { messageOf, TiderootError, unreadable, usageError } from '../../client/commands.ts';
 import { parseLink } from '../../client/link.ts';
 import type { PostedFile, Reply, Request } from '../../client/messages.ts';
-import { open } from '../state/opening.ts';
+import { fail, open } from '../state/opening.ts';
 import { navigate, snapshot, state, when } from '../state/state.ts';
 import type { Trace } from '../worker/trace.ts';
 import { hooks } from './hooks.ts';
@@ -70,17 +70,28 @@ async function replyTo(sender: Sender, request: Request): Promise<Reply> {
 
 async function obeyPerfetto(sender: Sender, message: PerfettoMessage): Promise<void> {
   const { timeStart, timeEnd, viewPercentage = 0.5 } = message;
-  const data = message.stream ? await new Response(message.stream).blob() : message.buffer;
+  const data = message.stream ? await drained(message.stream) : message.buffer;
   const { trace } = snapshot();
-  if (data)
-    await answer(sender, { type: 'open', files: [{ name: message.title ?? message.fileName ?? 'trace', data }] });
+  if (data) answer(sender, { type: 'open', files: [{ name: message.title ?? message.fileName ?? 'trace', data }] });
   else if (trace && timeStart !== undefined && timeEnd !== undefined) {
     const margin = ((timeEnd - timeStart) * (1 / Math.min(1, Math.max(0.01, viewPercentage)) - 1)) / 2;
-    const ns = (seconds: number) => BigInt(Math.round(seconds * 1e9));
-    const view = await fromAbsolute(trace, { from: ns(timeStart - margin), to: ns(timeEnd + margin) });
-    await when(() => state.phase !== 'loading');
-    if (snapshot().trace === trace) navigate({ view });
+    showSeconds(trace, timeStart - margin, timeEnd + margin).catch(() => undefined);
   }
+}
+
+function drained(stream: ReadableStream): Promise<Blob> {
+  return new Response(stream).blob().catch((thrown) => {
+    const failure = unreadable(`The stream that was posted to this page broke off: ${messageOf(thrown)}`);
+    fail(failure);
+    throw failure;
+  });
+}
+
+async function showSeconds(trace: Trace, start: number, end: number): Promise<void> {
+  const ns = (seconds: number) => BigInt(Math.round(seconds * 1e9));
+  await when(() => state.phase !== 'loading');
+  const view = await fromAbsolute(trace, { from: ns(start), to: ns(end) });
+  if (snapshot().trace === trace) navigate({ view });
 }
 
 async function answer(sender: Sender, request: Request): Promise<void> {
@@ -89,12 +100,14 @@ async function answer(sender: Sender, request: Request): Promise<void> {
 }
 
 export function answerEmbedders(): void {
+  // A range is meant for the trace that was posted before it, whose stream may still be arriving.
+  let obeying: Promise<unknown> = Promise.resolve();
   addEventListener('message', ({ data, source, origin }) => {
     if (!source || (source !== window.parent && source !== window.opener)) return;
     const sender = { source: source as Window, origin };
-    const perfetto = data instanceof ArrayBuffer ? { buffer: data } : !data?.perfettoIgnore && data?.perfetto;
+    const perfetto = isData(data) ? { buffer: data } : !data?.perfettoIgnore && data?.perfetto;
     if (data === 'PING') post(sender, 'PONG');
-    else if (perfetto) obeyPerfetto(sender, perfetto).catch(() => undefined);
+    else if (perfetto) obeying = obeying.then(() => obeyPerfetto(sender, perfetto)).catch(() => undefined);
     // A page that posts to itself would otherwise answer its own replies.
     else if (data?.tideroot && source !== window) answer(sender, data.tideroot);
   });

@@ -2,9 +2,13 @@
 import { signal } from '@preact/signals';
 import { TiderootError, unreadable } from '../../client/commands.ts';
 import { formatLink, type Link, parseLink } from '../../client/link.ts';
+import { wasSkipped } from '../../client/packing.ts';
 import { close, fail, open } from '../state/opening.ts';
 import { type Place, START, type State, snapshot, update, wholeState } from '../state/state.ts';
+import { toast } from '../ui/toast.tsx';
 import type { Input, Trace } from '../worker/trace.ts';
+import { mismatch } from './link-banner.tsx';
+import { datedAsIn, described, differenceOf, matching } from './linked-files.ts';
 import { linkPlaceOf, placeOf } from './place.ts';
 import type { Report } from './report.ts';
 
@@ -30,6 +34,9 @@ export const awaitedFiles = () => awaited.value?.files ?? [];
 
 const filesIn = (inputs: Input[]) => inputs.filter((input) => input instanceof File);
 
+const usedInputs = ({ inputs, summary }: State) =>
+  inputs.filter((input) => 'url' in input || !wasSkipped(input.name, summary));
+
 /** Without an alignment that is the default, or that has nothing to align. */
 function tellingSettings({ resumeAt, align, timeUnit }: Link['settings'], { summary }: State): Link['settings'] {
   const matters = align !== 'auto' && (!summary || summary.timeline?.alignment);
@@ -40,8 +47,9 @@ function tellingSettings({ resumeAt, align, timeUnit }: Link['settings'], { summ
 export async function fragmentOf(state: State): Promise<string> {
   if (state.inputs.length === 0) return '';
   const place = state.trace && state.phase === 'ready' ? await linkPlaceOf(state, state.trace) : {};
-  const files = state.inputs === report?.files ? [] : filesIn(state.inputs);
-  const modifiedMs = state.inputs === report?.files ? [] : state.inputs.flatMap((input) => input.lastModified ?? []);
+  const used = usedInputs(state);
+  const files = state.inputs === report?.files ? [] : await described(filesIn(used));
+  const modifiedMs = state.inputs === report?.files ? [] : used.flatMap((input) => input.lastModified ?? []);
   return formatLink({
     ...sourcesOf.get(state.inputs),
     files,
@@ -78,7 +86,8 @@ function onChange(state: State, before: State): void {
   if (state.trace !== before.trace) {
     awaited.value = undefined;
     write(state, true);
-  } else if (state.phase === 'ready' && PLACE_KEYS.some((key) => state[key] !== before[key])) {
+  } else if (state.summary !== before.summary && state.summary?.passedOver.length) write(state, false);
+  else if (state.phase === 'ready' && PLACE_KEYS.some((key) => state[key] !== before[key])) {
     if (isStep && timer) write(before, false);
     if (isStep) write(state, true);
     else timer ??= setTimeout(() => write(snapshot(), false), WRITE_AFTER_MS);
@@ -118,25 +127,24 @@ function downloads({ urls, title, modifiedMs }: Pick<Link, 'urls' | 'title' | 'm
   return inputs;
 }
 
-/** The files in the link's order, if they are the link's: a renamed one is known by its size. */
-function matching(link: Link, files: File[], loosely: boolean): File[] | undefined {
-  const found = link.files.flatMap(({ name, size }) => {
-    const same = files.find((file) => file.name === name && file.size === size);
-    const alike = () => files.find((file) => file.size === size) ?? files.find((file) => file.name === name);
-    return same ?? (loosely ? alike() : undefined) ?? [];
-  });
-  return new Set(found).size === files.length && found.length === link.files.length ? found : undefined;
-}
-
-const datedAsIn = ({ modifiedMs }: Link, files: File[]) =>
-  files.map((file, index) => new File([file], file.name, { lastModified: modifiedMs[index] ?? file.lastModified }));
-
 function isOpen(link: Link, state: State): boolean {
   const { inputs, settings, trace } = state;
   const [wanted, used] = [link.settings, settings].map((given) => JSON.stringify(tellingSettings(given, state)));
   if (!trace || wanted !== used) return false;
   if (link.urls.length > 0) return String(sourcesOf.get(inputs)?.urls) === String(link.urls);
-  return link.files.length > 0 ? !!matching(link, filesIn(inputs), false) : inputs === report?.files;
+  if (link.files.length === 0) return inputs === report?.files;
+  // While files load, a link names them all, since it is not known yet which will be skipped.
+  return link.files.length >= usedInputs(state).length && !!matching(link, filesIn(inputs), false);
+}
+
+/** Beside downloads, a link can name local files that gave them their names, such as source maps. */
+function openLinked(link: Link): Promise<Trace | TiderootError> {
+  const opening = openAt(downloads(link), link);
+  const { trace } = snapshot();
+  const names = link.files.map(({ name }) => name).join(', ');
+  if (trace && names)
+    mismatch.value = { trace, text: `The link was made with ${names} too. Drop that here to add it.` };
+  return opening;
 }
 
 async function visit(): Promise<void> {
@@ -159,7 +167,7 @@ async function visit(): Promise<void> {
       // Back undoes steps. It does not take away a note or a pin that was made since.
       silently(() => update(isReturn ? { ...place, kept: undefined } : place));
       if (isReturn) write(snapshot(), false);
-    } else if (link.urls.length > 0 && !report) await openAt(downloads(link), link);
+    } else if (link.urls.length > 0 && !report) await openLinked(link);
     else if (known) await openAt(datedAsIn(link, known), link);
     else if (report && link.files.length === 0) await openAt(report.files, link);
     else {
@@ -210,12 +218,19 @@ function remember(files: File[]): void {
   recentFiles = [files, ...recentFiles.slice(0, 2)];
 }
 
-export function openLocal(files: File[]): Promise<Trace | TiderootError> {
+export async function openLocal(files: File[]): Promise<Trace | TiderootError> {
   const joining = joined(files);
   if (joining) return joining;
   remember(files);
   const link = awaited.value;
-  const linked = link && matching(link, files, true);
+  if (!link) return open(files);
+  await described(files);
   awaited.value = undefined;
-  return linked ? openAt(datedAsIn(link, linked), link) : open(files);
+  const linked = matching(link, files, true);
+  const opening = linked ? openAt(datedAsIn(link, linked), link) : open(files);
+  const { trace } = snapshot();
+  const others = files.filter((file) => !linked?.includes(file)).map(({ name }) => name);
+  if (trace && !linked) mismatch.value = { trace, text: differenceOf(link, files), place: link.place };
+  else if (others.length > 0) toast(`Not opened, since the link does not name it: ${others.join(', ')}`);
+  return opening;
 }

@@ -1,7 +1,7 @@
 // Between a link's place, which outlives a release, and the state's.
 import type { LinkPlace } from '../../client/link.ts';
 import { fittedAnalysis } from '../state/analysis.ts';
-import { type Place, START, type TimeRange } from '../state/state.ts';
+import { type Area, type Place, START, type TimeRange } from '../state/state.ts';
 import type { Trace } from '../worker/trace.ts';
 
 /** A range on the first file's own clock, as times in the trace. */
@@ -11,6 +11,13 @@ export async function fromAbsolute(
 ): Promise<TimeRange | null> {
   const origin = BigInt((await trace.query('summary', {})).files[0]?.origin ?? 0);
   return from <= to ? { fromNs: Number(from - origin), toNs: Number(to - origin) } : null;
+}
+
+async function fittedArea(area: Area, trace: Trace): Promise<Area> {
+  if (!area.tracks) return area;
+  const known = new Set((await trace.preview('tracks', {})).ids);
+  const tracks = area.tracks.filter((track) => known.has(track));
+  return { ...area, tracks: tracks.length > 0 ? tracks : null };
 }
 
 /** What this trace does not have is left at its default. */
@@ -24,7 +31,7 @@ export async function placeOf(link: LinkPlace, trace: Trace): Promise<Place> {
   const at = slice && { track: slice.track, row: slice.row, fromNs: slice.startNs, toNs: slice.startNs + 1 };
   return {
     view: link.view ?? (link.absoluteView ? await fromAbsolute(trace, link.absoluteView) : null),
-    area: link.area ?? null,
+    area: link.area && summary.timeline ? await fittedArea(link.area, trace) : null,
     selection: at ? await trace.query('pick', at).catch(() => null) : null,
     search: link.search ?? START.search,
     tab: link.tab ?? null,

@@ -1,4 +1,5 @@
 // Reads what `packing.ts` appended to this page, if it is a packed report.
+import { CORE_TAG, templateOf } from '../../client/packing.ts';
 
 export interface Report {
   files: File[];
@@ -7,34 +8,57 @@ export interface Report {
 
 export const isReport = () => document.getElementById('core') !== null;
 
-export async function fetchBlob(url: string): Promise<Blob> {
-  const response = await fetch(url);
+/** Whether this page is a report whose recordings were scrubbed. */
+export const lacksValues = () => document.getElementById('view')?.dataset.values === 'no';
+
+export async function fetchBlob(url: string, signal?: AbortSignal): Promise<Blob> {
+  const response = await fetch(url, { signal });
   if (!response.ok) throw new Error(`the server answered ${response.status} for ${response.url}`);
   return response.blob();
 }
 
-const decode = (script: Element | null) => fetchBlob(`data:;base64,${script?.textContent}`);
+function assertWhole(): void {
+  if (!document.getElementById('end')) throw new Error('this report is cut short. Copy or download it again');
+}
+
+const decode = (script: Element | null) =>
+  fetchBlob(`data:;base64,${script?.textContent}`).catch(() => {
+    throw new Error('this report is damaged. Copy or download it again');
+  });
 
 export async function reportCore(): Promise<ArrayBuffer> {
+  assertWhole();
   const packed = await decode(document.getElementById('core'));
   return new Response(packed.stream().pipeThrough(new DecompressionStream('gzip'))).arrayBuffer();
 }
 
-export async function readReport(): Promise<Report | undefined> {
-  const view = document.getElementById('view');
-  if (!view) return undefined;
-  if (!document.getElementById('end')) throw new Error('this report is cut short. Copy or download it again');
+/** What a report begins with. A report has all its parts, so it can save another with no server. */
+export async function reportTemplate(signal: AbortSignal): Promise<string> {
+  if (!isReport()) {
+    const template = await (await fetchBlob('report.html', signal)).text();
+    if (!template.includes(CORE_TAG))
+      throw new Error('the server sent another page for report.html. Sign in or reload');
+    return template;
+  }
+  const part = (name: string) => document.querySelector(`[data-viewer=${name}]`);
+  return templateOf({
+    policy: part('policy')?.getAttribute('content') ?? '',
+    icon: part('icon')?.getAttribute('href') ?? '',
+    style: part('style')?.textContent ?? '',
+    script: part('script')?.textContent ?? '',
+    core: document.getElementById('core')?.textContent ?? '',
+  });
+}
+
+export async function readReport(): Promise<Report> {
+  assertWhole();
   const packed: { name: string; lastModified: number; parts: Blob[] }[] = [];
   for (const script of document.querySelectorAll<HTMLElement>('script[data-name], script[data-part]')) {
-    if (script.dataset.name === undefined) packed.at(-1)?.parts.push(await decode(script));
-    else
-      packed.push({
-        name: decodeURIComponent(script.dataset.name),
-        lastModified: Number(script.dataset.modified),
-        parts: [],
-      });
+    const { name, modified } = script.dataset;
+    if (name === undefined) packed.at(-1)?.parts.push(await decode(script));
+    else packed.push({ name: decodeURIComponent(name), lastModified: Number(modified), parts: [] });
     script.remove();
   }
   const files = packed.map(({ name, lastModified, parts }) => new File(parts, name, { lastModified }));
-  return { files, fragment: decodeURIComponent(view.dataset.fragment ?? '') };
+  return { files, fragment: decodeURIComponent(document.getElementById('view')?.dataset.fragment ?? '') };
 }

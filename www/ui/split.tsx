@@ -29,9 +29,11 @@ export function Split({
   const whole = useRef<HTMLDivElement>(null);
   const resize = (to: number) => setShare(Math.min(MOST, Math.max(LEAST, Number(to.toFixed(3)))));
   const drag = (event: PointerEvent & { currentTarget: Element }) => {
-    const box = whole.current?.getBoundingClientRect();
-    if (!box || !event.currentTarget.hasPointerCapture(event.pointerId)) return;
-    resize(direction === 'row' ? (event.clientX - box.left) / box.width : (event.clientY - box.top) / box.height);
+    if (!whole.current || !event.currentTarget.hasPointerCapture(event.pointerId)) return;
+    const box = whole.current.getBoundingClientRect();
+    // The style sheet stacks a row that is too narrow.
+    const isRow = getComputedStyle(whole.current).flexDirection === 'row';
+    resize(isRow ? (event.clientX - box.left) / box.width : (event.clientY - box.top) / box.height);
   };
   const step = (event: KeyboardEvent) => {
     const by = KEY_STEPS[event.key];

@@ -60,6 +60,7 @@ export function Table<Row>(props: TableProps<Row>) {
   const cursor = chosenCursor ?? (props.selectFirst ? 0 : -1);
   /** Set while the cursor's row is to be selected as soon as it has been fetched. */
   const awaited = useRef<{ byUser: boolean }>(undefined);
+  const isTouched = useRef(false);
   const cursorRow = current.row(cursor);
 
   useLayoutEffect(() => {
@@ -107,6 +108,13 @@ export function Table<Row>(props: TableProps<Row>) {
     }
   }
 
+  /** Stands for a double click, which not every touch screen gives. */
+  const isSecondTap = (event: MouseEvent, index: number) =>
+    !!onActivate &&
+    index === cursor &&
+    isTouched.current &&
+    !(event.target as Element).closest('.twisty, button, [role=link]');
+
   function onMenu(event: MouseEvent, row: Row | undefined): boolean {
     if (!props.menuOf || row === undefined) return false;
     event.preventDefault();
@@ -145,12 +153,16 @@ export function Table<Row>(props: TableProps<Row>) {
     event.preventDefault();
   }
 
+  const setWidths = columns.reduce((sum, { width = 0 }) => sum + width, 0);
   const indexes = Array.from(
     { length: Math.min(scroll.wholeRows + 1, total - scroll.first) },
     (_, n) => scroll.first + n,
   );
   return (
-    <div class="table">
+    <div
+      class="table"
+      style={{ '--set-widths': `${setWidths}px`, '--free-columns': columns.filter(({ width }) => !width).length }}
+    >
       <div class="toolbar">
         {props.children}
         <span class="muted count">{shown.total !== undefined && plural(total, 'row')}</span>
@@ -168,6 +180,7 @@ export function Table<Row>(props: TableProps<Row>) {
               aria-rowcount={total + 1}
               aria-activedescendant={indexes.includes(cursor) ? `${id}-${cursor}` : undefined}
               onKeyDown={onKeyDown}
+              onPointerDown={({ pointerType }) => (isTouched.current = pointerType === 'touch')}
               onContextMenu={(event) => event.target === event.currentTarget && onMenu(event, cursorRow)}
             >
               <thead>
@@ -205,9 +218,9 @@ export function Table<Row>(props: TableProps<Row>) {
                       aria-selected={props.isSelected ? props.isSelected(row) : index === cursor}
                       aria-level={tree && tree.depth(row) + 1}
                       aria-expanded={tree?.isExpanded(row)}
-                      onClick={() => onClick(row, index)}
+                      onClick={(event) => (isSecondTap(event, index) ? onActivate?.(row) : onClick(row, index))}
                       onContextMenu={(event) => onMenu(event, row) && onClick(row, index)}
-                      onDblClick={() => onActivate?.(row)}
+                      onDblClick={() => isTouched.current || onActivate?.(row)}
                     >
                       {columns.map((column, place) => (
                         <Cell key={column.title} column={column} row={row} tree={place === 0 ? tree : undefined} />
