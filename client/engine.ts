@@ -62,8 +62,11 @@ export class Engine {
     }
   }
 
-  load(sources: Source[], onProgress?: (progress: LoadProgress) => void): Promise<void> {
-    const loading = this.#load(sources, onProgress).catch((thrown) => Promise.reject(TiderootError.from(thrown)));
+  /** Nothing is read before `begins`, but questions may be asked at once. */
+  load(sources: Source[], onProgress?: (progress: LoadProgress) => void, begins = Promise.resolve()): Promise<void> {
+    const loading = begins
+      .then(() => this.#load(sources, onProgress))
+      .catch((thrown) => Promise.reject(TiderootError.from(thrown)));
     const end = () => {
       this.#isLoading = false;
       this.#resumePreviews();

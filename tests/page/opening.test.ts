@@ -67,7 +67,7 @@ test('slices are drawn while loading, which can be cancelled', async ({ page, si
   await page.goto(`${site}#url=${server.url}slow.json`);
   await page.waitForFunction(() => performance.getEntriesByName('tideroot:first-paint').length > 0);
   await untilState(page, 'loading');
-  await expect(page.locator('.loading')).toContainText(/Reading [1-4]\d%/);
+  await expect(page.locator('.loading')).toContainText(/Downloading [1-4]\d%/);
   await page.getByRole('button', { name: 'Cancel' }).click();
   await untilState(page, 'empty');
   await expect.poll(() => page.workers().length).toBe(0);

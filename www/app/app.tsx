@@ -1,5 +1,6 @@
 import { useErrorBoundary, useMemo } from 'preact/hooks';
 import { TiderootError } from '../../client/commands.ts';
+import { LinkBanner } from '../share/link-banner.tsx';
 import { fail } from '../state/opening.ts';
 import { state } from '../state/state.ts';
 import { Menus } from '../ui/menu.tsx';
@@ -25,6 +26,7 @@ export function App() {
       <Header />
       <main class="pane" key={key}>
         {summary && <LossBanner summary={summary} />}
+        <LinkBanner />
         {trace ? <Workspace /> : <Welcome />}
       </main>
       <FileInput />

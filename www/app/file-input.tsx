@@ -4,6 +4,7 @@ import { openLocal } from '../share/following.ts';
 import { snapshot } from '../state/state.ts';
 import { isTaken } from '../ui/keys.ts';
 import { toast, toastFailure } from '../ui/toast.tsx';
+import { isAddress, openAddresses } from './address.tsx';
 import { droppedFiles } from './folders.ts';
 
 export const chooseFiles = () => document.querySelector<HTMLInputElement>('input[type=file]')?.click();
@@ -26,8 +27,16 @@ function onPaste(event: ClipboardEvent): void {
   // A stray paste must not close a trace, which may have taken long to read.
   const showsLog = inputs[0]?.name === PASTED || (summary && !summary.timeline && summary.heaps.length === 0);
   if (files.length > 0 || text.trim() === '') receive([...files]);
+  else if (!trace && isAddress(text)) openAddresses(text);
   else if (!trace || showsLog) receive([new File([text], PASTED)]);
   else toast('To open pasted text, go back to the start page first');
+}
+
+/** Also in a text field, where the browser would open the file in place of this page. */
+function onKeyDown(event: KeyboardEvent): void {
+  if (event.key !== 'o' || !(event.ctrlKey || event.metaKey) || event.altKey) return;
+  event.preventDefault();
+  chooseFiles();
 }
 
 export function FileInput() {
@@ -41,6 +50,7 @@ export function FileInput() {
     };
     for (const type of ['dragover', 'dragleave', 'drop'] as const) addEventListener(type, onDrag);
     addEventListener('paste', onPaste);
+    addEventListener('keydown', onKeyDown);
   }, []);
   return (
     <>

@@ -1,10 +1,10 @@
-import { useState } from 'preact/hooks';
-import { plural } from '../../client/format.ts';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { printable } from '../../client/printable.ts';
 import type { Summary } from '../../pkg/tideroot.js';
 import { ObjectSearchBox } from '../panels/heap/objects.tsx';
 import { FunctionSearchBox } from '../panels/time/profile/search-box.tsx';
 import { SearchBox } from '../panels/time/search-box.tsx';
+import { isReport } from '../share/report.ts';
 import { ShareDialog } from '../share/share-dialog.tsx';
 import { close } from '../state/opening.ts';
 import { state } from '../state/state.ts';
@@ -27,18 +27,15 @@ export function Header() {
   const [dialog, setDialog] = useState<'help' | 'recording' | 'clocks' | 'share'>();
   const onClose = () => setDialog(undefined);
   document.title = title ? `${printable(title)} – Tideroot` : 'Tideroot';
+  // A dialog is about the files that it was opened on.
+  useLayoutEffect(onClose, [state.inputs]);
   usePageKeys((event) => {
     if (event.key === '?') setDialog('help');
-    else if (event.key === 'o' && (event.ctrlKey || event.metaKey)) chooseFiles();
-    else return false;
-    return true;
+    return event.key === '?';
   });
   return (
-    <header class="header">
-      <button type="button" class="quiet brand" title="Back to the start page" onClick={close}>
-        <Logo />
-        Tideroot
-      </button>
+    <header class={title ? 'header has-trace' : 'header'}>
+      <Brand />
       {title && (
         <>
           <h1 title={title}>{title}</h1>
@@ -53,17 +50,20 @@ export function Header() {
       {summary && summary.warnings.length > 0 && (
         <button type="button" class="warning" onClick={() => setDialog('recording')}>
           <Icon name="warning" />
-          {plural(summary.warnings.length, 'warning')}
+          <span>
+            {summary.warnings.length}
+            <span class="wordy">{summary.warnings.length === 1 ? ' warning' : ' warnings'}</span>
+          </span>
         </button>
       )}
       <button type="button" class="quiet" onClick={chooseFiles}>
         <Icon name="open" />
-        Open
+        <span class="wordy">Open</span>
       </button>
       {summary && (
         <button type="button" class="quiet" onClick={() => setDialog('share')}>
           <Icon name="share" />
-          Share
+          <span class="wordy">Share</span>
         </button>
       )}
       <IconButton icon="help" label="Keys and settings (?)" onClick={() => setDialog('help')} />
@@ -75,7 +75,20 @@ export function Header() {
   );
 }
 
-/** The page's own icon, which a packed report has inline. */
-const Logo = () => (
-  <img src={document.querySelector<HTMLLinkElement>('link[rel=icon]')?.href} alt="" width={18} height={18} />
-);
+function Brand() {
+  // The page's own icon, which a packed report has inline.
+  const icon = document.querySelector<HTMLLinkElement>('link[rel=icon]')?.href;
+  const brand = (
+    <>
+      <img src={icon} alt="" width={18} height={18} />
+      <span class="wordy">Tideroot</span>
+    </>
+  );
+  // A report's start page would offer no way back to it.
+  if (isReport()) return <span class="brand">{brand}</span>;
+  return (
+    <button type="button" class="quiet brand" title="Back to the start page" onClick={close}>
+      {brand}
+    </button>
+  );
+}

@@ -1,13 +1,28 @@
 import { formatBytes } from '../../client/format.ts';
-import { close } from '../state/opening.ts';
+import { close, downloading } from '../state/opening.ts';
 import { state } from '../state/state.ts';
 
-export function Loading() {
-  const { progress } = state;
-  const { stage, done = null, readBytes = 0 } = progress ?? {};
+/** Each stage rises from nothing. Reading goes on during a download, and is shown if it outlasts it. */
+function stage(): { doing: string; done: number | null; bytes?: string } {
+  const [{ progress }, download] = [state, downloading.value];
+  if (progress?.stage === 'indexing') return { doing: 'Indexing', done: progress.done };
+  if (download) {
+    const { arrivedBytes, totalBytes } = download;
+    const bytes = formatBytes(arrivedBytes) + (totalBytes ? ` of ${formatBytes(totalBytes)}` : '');
+    return { doing: 'Downloading', done: totalBytes ? arrivedBytes / totalBytes : null, bytes };
+  }
   // There is no progress until the core has been downloaded and compiled.
-  const doing = stage ? { reading: 'Reading', indexing: 'Indexing' }[stage] : 'Starting';
-  const figures = [done !== null && `${Math.floor(done * 100)}%`, stage === 'reading' && formatBytes(readBytes)];
+  if (!progress) return { doing: 'Starting', done: null };
+  return {
+    doing: 'Reading',
+    done: progress.done,
+    bytes: progress.readBytes > 0 ? formatBytes(progress.readBytes) : '',
+  };
+}
+
+export function Loading() {
+  const { doing, done, bytes } = stage();
+  const figures = [done !== null && `${Math.floor(done * 100)}%`, bytes];
   return (
     <div class="loading">
       <p>

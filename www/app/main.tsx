@@ -17,7 +17,7 @@ const notStarted = (thrown: unknown) => unreadable(`Tideroot could not start: ${
 escapeRenderedText();
 render(<App />, document.getElementById('app') ?? document.body);
 try {
-  warmUp((isReport() ? reportCore() : fetchCore()).catch((thrown) => Promise.reject(notStarted(thrown))));
+  warmUp(() => (isReport() ? reportCore() : fetchCore()).catch((thrown) => Promise.reject(notStarted(thrown))));
   installHooks();
   followLinks(isReport() ? await readReport() : undefined);
   answerEmbedders();

@@ -9,6 +9,7 @@ import { snapshot } from '../state/state.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Facts } from '../ui/facts.tsx';
 import { Icon, IconButton } from '../ui/icon.tsx';
+import { isNaming } from '../worker/roles.ts';
 
 export function RecordingDialog({ summary, onClose }: { summary: Summary; onClose(): void }) {
   const titles = fileTitles(summary);
@@ -37,13 +38,35 @@ export function RecordingDialog({ summary, onClose }: { summary: Summary; onClos
   );
 }
 
+/** In place of the panels, for files that were read and hold nothing to show. */
+export function NothingToShow({ summary }: { summary: Summary }) {
+  const holdsOnlyNames = summary.files.every((_, file) => isNaming(summary, file));
+  const warnings = holdsOnlyNames ? [] : summary.warnings;
+  const hint = warnings.length === 0 ? ' Check that the recorder was on while the program ran.' : '';
+  return (
+    <div class="notice nothing">
+      <p>
+        {holdsOnlyNames
+          ? 'This only gives names to a recording. Drop or open that recording, and the two are read together.'
+          : `This recording holds no events, samples or objects.${hint}`}
+      </p>
+      {warnings.map((warning) => (
+        <p key={warning}>{sentence(warningText(summary, warning))}</p>
+      ))}
+    </div>
+  );
+}
+
 const LOSSES: WarningRow['kind'][] = ['memory-limit', 'truncated', 'lost-events'];
 
 /** A loss that changes what the picture means is said in the open, not only behind the warnings button. */
 export function LossBanner({ summary }: { summary: Summary }) {
   const [isDismissed, setDismissed] = useState(false);
-  const [loss] = LOSSES.flatMap((kind) => summary.warnings.filter((warning) => warning.kind === kind));
   const { settings } = snapshot();
+  const namesLeftOutFile = ({ message }: WarningRow) =>
+    summary.passedOver.some((name) => message.includes(`${name}: `));
+  const losses = LOSSES.flatMap((kind) => summary.warnings.filter((warning) => warning.kind === kind));
+  const loss = losses[0] ?? summary.warnings.find(namesLeftOutFile);
   const stopped = summary.files.find((file) => file.resumeAt !== null);
   if (isDismissed || !(loss || settings.resumeAt)) return null;
   return (

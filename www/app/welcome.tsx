@@ -2,9 +2,11 @@
 import { sentence } from '../../client/format.ts';
 import { awaitedFiles, openUrls } from '../share/following.ts';
 import { isReport } from '../share/report.ts';
+import { retrial } from '../state/opening.ts';
 import { state } from '../state/state.ts';
 import { Icon } from '../ui/icon.tsx';
 import { titleOf } from '../worker/input.ts';
+import { AddressForm } from './address.tsx';
 import { chooseFiles, receiveFolder } from './file-input.tsx';
 import { chooseFolder } from './folders.ts';
 
@@ -37,6 +39,7 @@ const FORMATS = [
 
 export function Welcome() {
   const { failure } = state;
+  const retry = retrial(state);
   const awaited = titleOf(awaitedFiles());
   return (
     <div class="welcome">
@@ -44,6 +47,11 @@ export function Welcome() {
         {failure && (
           <p class="failure boxed" role="alert">
             {sentence(failure.message)} {failure.kind === 'crashed' && 'You can open the next file as usual.'}
+            {retry && (
+              <button type="button" onClick={retry}>
+                Try again
+              </button>
+            )}
           </p>
         )}
         <div class="drop-zone">
@@ -57,6 +65,7 @@ export function Welcome() {
             <Icon name="open" />
             Open files
           </button>
+          {!isReport() && <AddressForm />}
           <p class="muted">Nothing is uploaded: your files are read in this tab.</p>
         </div>
         {!isReport() && <Examples />}

@@ -1,9 +1,13 @@
 // Opening recordings, from the drop to the first complete picture.
+import { signal } from '@preact/signals';
 import { isCancelled, type LoadProgress, TiderootError } from '../../client/commands.ts';
 import { plural } from '../../client/format.ts';
-import type { LoadSettings } from '../../pkg/tideroot.js';
+import type { LoadSettings, Summary } from '../../pkg/tideroot.js';
 import { forgetFirstPaint, nextFrame } from '../ui/paint.ts';
 import { toast } from '../ui/toast.tsx';
+import type { DownloadProgress } from '../worker/downloads.ts';
+import { isInFolder } from '../worker/input.ts';
+import { isNaming } from '../worker/roles.ts';
 import { type Input, Trace } from '../worker/trace.ts';
 import { memoryBudget } from './settings.ts';
 import { NOTHING_OPEN, type Place, type State, snapshot, update } from './state.ts';
@@ -14,16 +18,33 @@ export interface OpenOptions extends LoadSettings {
   place?: (trace: Trace) => Promise<Partial<Place>>;
 }
 
-let wasm: Promise<ArrayBuffer>;
+/** Null unless the open trace's files are still arriving. */
+export const downloading = signal<DownloadProgress | null>(null);
+
+let fetchCore: () => Promise<ArrayBuffer>;
+let core: Promise<ArrayBuffer> | undefined;
 let compiled: Promise<void>;
 let warmedUp: Trace | undefined;
+let lastOpened: { inputs: Input[]; options: OpenOptions } | undefined;
 
 const announce = (state: State['phase']) => document.documentElement.setAttribute('data-state', state);
 
+/** A core that did not arrive, or does not start, is fetched again for the next trace. */
+export function newTrace(): Trace {
+  core ??= fetchCore();
+  const trace = new Trace(core);
+  trace.started.catch((thrown) => {
+    if (isCancelled(thrown)) return;
+    core = undefined;
+    trace.close(TiderootError.from(thrown));
+  });
+  return trace;
+}
+
 /** Compiles the core in a worker that waits for the first file. That file may come before the core has arrived. */
-export function warmUp(core: Promise<ArrayBuffer>): void {
-  wasm = core;
-  warmedUp = new Trace(wasm);
+export function warmUp(fetch: () => Promise<ArrayBuffer>): void {
+  fetchCore = fetch;
+  warmedUp = newTrace();
   compiled = warmedUp.started.catch((thrown) => {
     if (!isCancelled(thrown)) fail(TiderootError.from(thrown));
   });
@@ -44,12 +65,18 @@ export function fail(failure: TiderootError): void {
 }
 
 /** Replaces what is open. Never rejects: the outcome is shown, and returned for those who need it. */
-export async function open(inputs: Input[], { place, ...given }: OpenOptions = {}): Promise<Trace | TiderootError> {
+export async function open(inputs: Input[], options: OpenOptions = {}): Promise<Trace | TiderootError> {
+  const { place, ...given } = options;
+  lastOpened = { inputs, options };
   snapshot().trace?.close();
-  const trace = warmedUp?.isOpen ? warmedUp : new Trace(wasm);
+  const trace = warmedUp?.isOpen ? warmedUp : newTrace();
   warmedUp = undefined;
   const settings = { memoryBytes: memoryBudget(), ...given };
   trace.onCrash = fail;
+  downloading.value = null;
+  trace.onDownload = (progress) => {
+    downloading.value = progress;
+  };
   const loading = trace.load(inputs, settings, (progress) => showProgress(trace, progress));
   forgetFirstPaint();
   update({ ...NOTHING_OPEN, phase: 'loading', trace, inputs, settings });
@@ -62,11 +89,7 @@ export async function open(inputs: Input[], { place, ...given }: OpenOptions = {
     // The user may have moved while the file loaded.
     const view = start?.view ?? snapshot().view;
     update({ ...start, view, phase: 'ready', progress: null, summary, hasTimeline: summary.timeline !== null });
-    const [passed, ...more] = summary.passedOver;
-    if (passed)
-      toast(
-        `No recording was found in ${passed}${more.length > 0 ? ` or in ${plural(more.length, 'other file')}` : ''}`,
-      );
+    tellPassedOver(summary, inputs);
     await nextFrame();
     if (summary.timeline) await Promise.race([timelinePainted(), trace.closed]);
     else await panelsPainted(trace);
@@ -80,11 +103,50 @@ export async function open(inputs: Input[], { place, ...given }: OpenOptions = {
   }
 }
 
+/** Folders and archives hold all sorts. A file that was given by itself has a warning instead. */
+function tellPassedOver({ passedOver }: Summary, inputs: Input[]): void {
+  const given = inputs.filter((input) => !isInFolder(input));
+  const [first, ...more] = passedOver.filter((name) => !given.some((input) => input.name === name));
+  const others = more.length > 0 ? ` or in ${plural(more.length, 'other file')}` : '';
+  if (first) toast(`No recording was found in ${first}${others}`);
+}
+
+/** Opens once more what has just failed, if the fault may have been the network's. */
+export function retrial({ failure, inputs }: State): (() => unknown) | undefined {
+  const last = lastOpened;
+  const mayPass = failure?.kind === 'unreadable' && (!core || inputs.some((input) => 'url' in input));
+  return mayPass && last?.inputs === inputs ? () => open(last.inputs, last.options) : undefined;
+}
+
+/**
+ * Whether the files hold names for the open recording, such as a source map, and no recording of their own. It
+ * announces that loading has begun, so the caller must go on to open something.
+ */
+export async function givesNames(files: File[]): Promise<boolean> {
+  const { trace } = snapshot();
+  announce('loading');
+  let hasNames = false;
+  for (const file of files) {
+    const role = await trace?.roleOf(file).catch(() => undefined);
+    if (role !== 'names' && role !== 'none') return false;
+    hasNames ||= role === 'names';
+  }
+  return hasNames;
+}
+
+/** The open inputs that are no recording. */
+export function namingInputs({ inputs, summary }: State): Input[] {
+  if (!summary) return [];
+  const names = summary.files.filter((_, file) => isNaming(summary, file)).map(({ name }) => name);
+  const holdsOnlyNames = names.length === summary.files.length;
+  return inputs.filter(({ name }) => holdsOnlyNames || names.includes(name));
+}
+
 /** Reads the open files again in another way. Times may then mean something else, so only the rest is kept. */
 export function reopen(changes: LoadSettings): Promise<Trace | TiderootError> {
-  const { inputs, settings, tab, search, compared, clock, analysis } = snapshot();
-  const kept = { tab, search, compared, clock, analysis: { ...analysis, baseRange: undefined } };
-  return open(inputs, { ...settings, ...changes, place: async () => kept });
+  const { inputs, settings, tab, search, compared, clock, analysis, kept } = snapshot();
+  const place = { tab, search, compared, clock, kept, analysis: { ...analysis, baseRange: undefined } };
+  return open(inputs, { ...settings, ...changes, place: async () => place });
 }
 
 function showProgress(trace: Trace, progress: LoadProgress): void {

@@ -13,6 +13,15 @@ export interface Block {
   bytes: Uint8Array<ArrayBuffer>;
 }
 
+/** WebKit lets the worker of a `file:` page read no blob, not even its own. */
+export function canReadBlobs(): boolean {
+  try {
+    return new FileReaderSync().readAsArrayBuffer(new Blob(['.'])).byteLength === 1;
+  } catch {
+    return false;
+  }
+}
+
 export const endOf = (block: Block) => block.from + block.bytes.length;
 
 /** Copies what the blocks hold from `offset` on, and answers how much that was. */

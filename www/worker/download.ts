@@ -1,26 +1,46 @@
-// A recording at a URL, pulled only as fast as the core reads it.
+// A recording at a URL.
 import { unreadable } from '../../client/commands.ts';
 import type { Source } from '../../client/engine.ts';
 import { formatBytes } from '../../client/format.ts';
 import type { WantedBytes } from '../../pkg/tideroot.js';
 import { BlobSpool } from './blob-spool.ts';
 
+/** What a download shares with the others of its trace. */
+interface Keeper {
+  /** Whether bytes that have been read may stay. */
+  hasRoom(): boolean;
+  /** Also called, with 0, for the answer's headers and for its end. */
+  onArrival(bytes: number): void;
+}
+
 export class Download implements Source {
   readonly name: string;
   readonly #url: URL;
+  readonly #keeper: Keeper;
   readonly #arrived = new BlobSpool();
   #body: ReadableStreamDefaultReader<Uint8Array> | undefined;
   #announcedBytes = 0;
   #state: 'waiting' | 'running' | 'ended' | 'broken' = 'waiting';
+  #refusal: unknown;
+  #pulling: Promise<void> | undefined;
 
-  constructor(name: string, url: string) {
+  constructor(name: string, url: string, keeper: Keeper) {
     this.name = name;
     this.#url = new URL(url);
+    this.#keeper = keeper;
   }
 
-  /** With a content encoding, more arrives than was announced. */
+  get isOver(): boolean {
+    return this.#state === 'ended' || this.#state === 'broken';
+  }
+
+  get isRefused(): boolean {
+    return this.#refusal !== undefined;
+  }
+
+  /** Another origin's content encoding is hidden from us, and shows when more arrives than was announced. */
   get sized(): boolean {
-    return this.#state === 'ended' || this.#announcedBytes >= Math.max(1, this.#arrived.size());
+    return this.isOver || this.#announcedBytes >= Math.max(1, this.#arrived.size());
   }
 
   size(): number {
@@ -28,14 +48,35 @@ export class Download implements Source {
   }
 
   async prepare({ from, to, revisits }: WantedBytes): Promise<void> {
-    if (this.#state === 'waiting') await this.#request();
-    if (!revisits) this.#arrived.discardBefore(from);
-    while (this.#state === 'running' && this.#arrived.size() < to) {
-      const chunk = await this.#body?.read().catch(() => 'broken' as const);
-      if (chunk === 'broken') this.#state = chunk;
-      else if (chunk?.value) this.#arrived.append(chunk.value);
-      else this.#state = 'ended';
+    if (!revisits && !this.#keeper.hasRoom()) this.#arrived.discardBefore(from);
+    await this.pullWhile(() => this.#arrived.size() < to);
+    if (this.isRefused) throw this.#refusal;
+  }
+
+  /** Never rejects: a refusal is for `prepare` to tell. */
+  async pullWhile(isWanted: () => boolean): Promise<void> {
+    while (!this.isOver && isWanted()) {
+      this.#pulling ??= this.#pull();
+      await this.#pulling;
     }
+  }
+
+  /** What the server's one answer held, unless some of it has been let go. */
+  async whole(): Promise<Blob | undefined> {
+    await this.pullWhile(this.#keeper.hasRoom);
+    return this.isOver ? this.#arrived.whole() : undefined;
+  }
+
+  async #pull(): Promise<void> {
+    const before = this.#arrived.size();
+    try {
+      await (this.#state === 'waiting' ? this.#request() : this.#receive());
+    } catch (thrown) {
+      if (this.#state === 'waiting') this.#refusal = thrown;
+      this.#state = 'broken';
+    }
+    this.#pulling = undefined;
+    this.#keeper.onArrival(this.#arrived.size() - before);
   }
 
   async #request(): Promise<void> {
@@ -47,9 +88,16 @@ export class Download implements Source {
       const status = `${response.status} ${response.statusText}`.trim();
       throw unreadable(`${url.host} answered "${status}" for ${this.name}. ${statusAdvice(response.status)}`);
     }
-    this.#announcedBytes = Number(response.headers.get('content-length'));
+    const isEncoded = (response.headers.get('content-encoding') ?? 'identity') !== 'identity';
+    this.#announcedBytes = isEncoded ? 0 : Number(response.headers.get('content-length'));
     this.#body = response.body?.getReader();
     this.#state = 'running';
+  }
+
+  async #receive(): Promise<void> {
+    const chunk = await this.#body?.read();
+    if (chunk?.value) this.#arrived.append(chunk.value);
+    else this.#state = 'ended';
   }
 
   read(offset: number, into: Uint8Array): number {

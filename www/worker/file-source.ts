@@ -2,10 +2,20 @@
 import type { Source } from '../../client/engine.ts';
 import type { WantedBytes } from '../../pkg/tideroot.js';
 import { BlobReader, type Block, endOf, readFrom } from './blob-reader.ts';
+import { NOT_READABLE } from './input.ts';
 
 const BUFFER_BYTES = 1 << 20;
 /** A wish for more than this is a wish for the whole file, which is at hand anyway. */
 const MOST_PREPARED_BYTES = 16 << 20;
+
+/** WebKit cannot stream into a given buffer, and its plain stream reads the whole file ahead, wanted or not. */
+function canStream(): boolean {
+  try {
+    return !!new Blob().stream().getReader({ mode: 'byob' });
+  } catch {
+    return false;
+  }
+}
 
 export class FileSource implements Source {
   readonly sized = true;
@@ -14,6 +24,7 @@ export class FileSource implements Source {
   readonly #size: number;
   readonly #anywhere = new BlobReader();
   #stream: ReadableStreamBYOBReader | undefined;
+  #isStreamed: boolean | undefined;
   #streamedTo = 0;
   #blocks: Block[] = [];
   #spare: ArrayBuffer[] = [];
@@ -29,7 +40,8 @@ export class FileSource implements Source {
   }
 
   async prepare({ from, to }: WantedBytes): Promise<void> {
-    if (to - from > MOST_PREPARED_BYTES) return;
+    this.#isStreamed ??= canStream();
+    if (!this.#isStreamed || to - from > MOST_PREPARED_BYTES) return;
     try {
       if (!this.#stream || from < (this.#blocks[0]?.from ?? this.#streamedTo) || from > this.#streamedTo) {
         this.#stream = this.#restart(from);
@@ -39,7 +51,8 @@ export class FileSource implements Source {
       while (this.#streamedTo < Math.min(to, this.#size) && (await this.#streamBlock(this.#stream)));
     } catch {
       // `read` does not depend on the stream, and meets the same error if the file is at fault.
-      this.#stream = undefined;
+      this.#stream?.cancel().catch(() => undefined);
+      this.#isStreamed = false;
     }
   }
 
@@ -70,7 +83,7 @@ export class FileSource implements Source {
     try {
       return readFrom(this.#blocks, offset, into) || this.#anywhere.read(this.#file, 0, offset, into);
     } catch {
-      throw new Error('the browser cannot read it: it is a folder, or has changed or moved since it was chosen');
+      throw new Error(NOT_READABLE);
     }
   }
 }

@@ -1,5 +1,14 @@
 export type Input = File | { name: string; url: string; lastModified?: number };
 
+/** A local file for a worker that can read no blob. */
+export interface HeldFile {
+  name: string;
+  buffer: ArrayBuffer;
+  lastModified: number;
+}
+
+export const NOT_READABLE = 'the browser cannot read it: it is a folder, or has changed or moved since it was chosen';
+
 interface Named {
   name: string;
   url?: string;

@@ -9,13 +9,25 @@ import {
   type Options,
   type QueryControl,
   TiderootError,
+  unreadable,
 } from '../../client/commands.ts';
+import { formatBytes } from '../../client/format.ts';
 import type { LoadSettings } from '../../pkg/tideroot.js';
-import type { Input } from './input.ts';
+import { type DownloadProgress, MOST_KEPT_BYTES } from './downloads.ts';
+import { type HeldFile, type Input, NOT_READABLE } from './input.ts';
+import { isScript, type Role, TELLING_BYTES } from './roles.ts';
 import type { Outcome, Report, WorkerApi } from './worker.ts';
 import TraceWorker from './worker.ts?worker&inline';
 
 export type { Input };
+
+async function held(file: File, length = file.size): Promise<HeldFile> {
+  const buffer = await file
+    .slice(0, length)
+    .arrayBuffer()
+    .catch(() => Promise.reject(unreadable(`${file.name}: ${NOT_READABLE}`)));
+  return { name: file.name, buffer, lastModified: file.lastModified };
+}
 
 export class Trace {
   /** Resolves when the core has been compiled. */
@@ -23,6 +35,8 @@ export class Trace {
   readonly closed: Promise<void>;
   /** Called once if the worker dies. Every call fails from then on. */
   onCrash: (error: TiderootError) => void = () => undefined;
+  /** Called while recordings are being downloaded, and with null when they are all here. */
+  onDownload: (progress: DownloadProgress | null) => void = () => undefined;
   readonly #worker = new TraceWorker();
   readonly #remote: Remote<WorkerApi> = wrap(this.#worker);
   readonly #reports = new MessageChannel();
@@ -31,20 +45,28 @@ export class Trace {
   #onLoadProgress: (progress: LoadProgress) => void = () => undefined;
   #onClose: () => void = () => undefined;
   #nextId = 0;
+  #readsBlobs = true;
+  #inputs: Input[] = [];
+  /** Settles, never rejecting, once the worker has been told what to load. */
+  #handedOver: Promise<unknown> = Promise.resolve();
   #ended: TiderootError | undefined;
 
   constructor(wasm: Promise<ArrayBuffer>) {
     this.#worker.onerror = (event) => this.#crash(TiderootError.from(event.message ?? 'its worker did not start'));
-    this.#reports.port1.onmessage = ({ data }: MessageEvent<Report>) =>
-      'load' in data ? this.#onLoadProgress(data.load) : this.#listeners.get(data.query)?.(data.done);
+    this.#reports.port1.onmessage = ({ data }: MessageEvent<Report>) => {
+      if ('load' in data) this.#onLoadProgress(data.load);
+      else if ('download' in data) this.onDownload(data.download);
+      else this.#listeners.get(data.query)?.(data.done);
+    };
     this.closed = new Promise((resolve) => {
       this.#onClose = resolve;
     });
     const { port2 } = this.#reports;
     const lock = `tideroot-worker-${Math.random()}`;
     const start = (bytes: ArrayBuffer) => this.#call(() => this.#remote.start(bytes, transfer(port2, [port2]), lock));
-    this.started = wasm.then(start).then((locked) => {
-      if (locked) navigator.locks.request(lock, () => this.#crash(TiderootError.from('its worker was ended')));
+    this.started = wasm.then(start).then(({ isLocked, readsBlobs }) => {
+      this.#readsBlobs = readsBlobs;
+      if (isLocked) navigator.locks.request(lock, () => this.#crash(TiderootError.from('its worker was ended')));
     });
   }
 
@@ -63,7 +85,36 @@ export class Trace {
   /** Questions may be asked as soon as this has been called. */
   load(inputs: Input[], settings: LoadSettings, onProgress: (progress: LoadProgress) => void): Promise<void> {
     this.#onLoadProgress = onProgress;
-    return this.started.then(() => this.#call(() => this.#remote.load(inputs, settings)));
+    this.#inputs = inputs;
+    const readable = (input: Input) => (this.#readsBlobs || 'url' in input ? input : held(input));
+    const prepared = this.started.then(() => Promise.all(inputs.map(readable)));
+    const loading = prepared.then((sent) => {
+      const buffers = sent.flatMap((input) => ('buffer' in input ? input.buffer : []));
+      return this.#call(() => this.#remote.load(transfer(sent, buffers), settings));
+    });
+    this.#handedOver = prepared.catch(() => undefined);
+    return loading;
+  }
+
+  /** Each input as it was read. Nothing is downloaded again: the server may have other bytes by now. */
+  async inputBytes(): Promise<File[]> {
+    await this.#handedOver;
+    const bytesOf = async (input: Input, index: number) => {
+      if (!('url' in input)) return input;
+      const bytes = await this.#call(() => this.#remote.downloaded(index));
+      if (bytes) return new File([bytes], input.name, { lastModified: input.lastModified ?? 0 });
+      const message = `downloads of more than ${formatBytes(MOST_KEPT_BYTES)} are not kept once they have been read. Save ${input.name}, and open that file`;
+      throw new TiderootError({ kind: 'limit', message });
+    };
+    return Promise.all(this.#inputs.map(bytesOf));
+  }
+
+  /** Of a file that is not open, by the core's look at its start. */
+  async roleOf(file: File): Promise<Role> {
+    const isWhole = file.size <= TELLING_BYTES;
+    const [start] = await Promise.all([held(file, TELLING_BYTES), this.started]);
+    const role = await this.#call(() => this.#remote.roleOf(start, isWhole));
+    return role === 'none' && isScript(file.name) ? 'names' : role;
   }
 
   /** Answers once the whole trace is loaded. Rejects with a `cancelled` error when aborted or closed. */
@@ -94,7 +145,7 @@ export class Trace {
     options: Options<C>,
     { signal, onProgress }: QueryControl = {},
   ): Promise<Answer<C>> {
-    await this.started;
+    await Promise.all([this.started, this.#handedOver]);
     if (signal?.aborted) throw cancelled();
     const id = this.#nextId++;
     const cancel = () => this.#remote.cancel(id);

@@ -3,14 +3,22 @@ import { expose, transfer } from 'comlink';
 import { type Command, type Failure, type LoadProgress, type Options, TiderootError } from '../../client/commands.ts';
 import { Engine, type Source } from '../../client/engine.ts';
 import init, { type LoadSettings } from '../../pkg/tideroot.js';
+import { canReadBlobs } from './blob-reader.ts';
 import { BlobSpool } from './blob-spool.ts';
 import { Download } from './download.ts';
+import { type DownloadProgress, Downloads } from './downloads.ts';
 import { FileSource } from './file-source.ts';
-import { type Input, isInFolder } from './input.ts';
+import { type HeldFile, type Input, isInFolder } from './input.ts';
+import { memorySource } from './memory-source.ts';
+import { isNaming, isNamingFormat, type Role } from './roles.ts';
 
 export type Outcome<T> = { value: T } | { failure: Failure };
-export type Report = { load: LoadProgress } | { query: number; done: number };
+export type Report = { load: LoadProgress } | { download: DownloadProgress | null } | { query: number; done: number };
 export type WorkerApi = typeof api;
+
+const DOWNLOAD_REPORT_MS = 80;
+/** For telling what a file is, beside the trace that is open. */
+const GLANCE_MEMORY_BYTES = 64 << 20;
 
 // A timer would be delayed by 4 ms, and `scheduler.yield` would go before waiting messages.
 const wakeUp = new MessageChannel();
@@ -23,6 +31,9 @@ const pause = () =>
   });
 
 const running = new Map<number, AbortController>();
+const host = { pause, newSpool: () => new BlobSpool() };
+const downloads = new Downloads();
+let sources: Source[] = [];
 let engine: Engine | undefined;
 let report: (report: Report) => void = () => undefined;
 
@@ -40,9 +51,40 @@ async function outcomeOf<T>(work: () => Promise<T>): Promise<Outcome<T>> {
   }
 }
 
-function sourceOf(input: Input): Source {
-  const source: Source = 'url' in input ? new Download(input.name, input.url) : new FileSource(input);
+function sourceOf(input: Input | HeldFile): Source {
+  const source: Source =
+    'url' in input
+      ? downloads.add(input.name, input.url)
+      : 'buffer' in input
+        ? memorySource(input.name, input.buffer)
+        : new FileSource(input);
   return Object.assign(source, { modifiedMs: input.lastModified, inFolder: isInFolder(input) || undefined });
+}
+
+/** Until they are over, whatever the core is waiting for. */
+function reportDownloads(): void {
+  const download = downloads.progress;
+  report({ download });
+  if (download) setTimeout(reportDownloads, DOWNLOAD_REPORT_MS);
+}
+
+/** A file that is cut short still has its format, in the summary or in the error. */
+async function roleOf(start: HeldFile, isWhole: boolean): Promise<Role> {
+  const glance = new Engine(host, { memoryBytes: GLANCE_MEMORY_BYTES });
+  try {
+    await glance.load([sourceOf(start)]);
+    const summary = await glance.query('summary', {});
+    const onlyNames = summary.files.every(({ format }, file) =>
+      isWhole ? isNaming(summary, file) : isNamingFormat(format),
+    );
+    return onlyNames ? 'names' : 'recording';
+  } catch (thrown) {
+    const { kind, format } = TiderootError.from(thrown);
+    if (kind === 'unknown-format' || kind === 'empty') return 'none';
+    return isNamingFormat(format) ? 'names' : 'recording';
+  } finally {
+    glance.free();
+  }
 }
 
 const api = {
@@ -51,17 +93,29 @@ const api = {
     outcomeOf(async () => {
       report = (message) => reports.postMessage(message);
       await init({ module_or_path: wasm });
-      return new Promise<boolean>((locked) => {
+      const isLocked = await new Promise<boolean>((locked) => {
         const hold = () => new Promise(() => locked(true));
         (navigator.locks?.request(lifeLock, hold) ?? Promise.reject()).catch(() => locked(false));
       });
+      return { isLocked, readsBlobs: canReadBlobs() };
     }),
 
-  load: (inputs: Input[], settings: LoadSettings) =>
+  load: (inputs: (Input | HeldFile)[], settings: LoadSettings) =>
     outcomeOf(() => {
-      engine = new Engine({ pause, newSpool: () => new BlobSpool() }, settings);
-      return engine.load(inputs.map(sourceOf), (load) => report({ load }));
+      engine = new Engine(host, settings);
+      sources = inputs.map(sourceOf);
+      reportDownloads();
+      return engine.load(sources, (load) => report({ load }), downloads.start());
     }),
+
+  /** The bytes of the input at this place, if it is a download that is still whole. */
+  downloaded: (index: number) =>
+    outcomeOf(async () => {
+      const source = sources[index];
+      return source instanceof Download ? source.whole() : undefined;
+    }),
+
+  roleOf: (start: HeldFile, isWhole: boolean) => outcomeOf(() => roleOf(start, isWhole)),
 
   ask: (id: number, how: 'query' | 'preview', command: Command, options: Options<Command>) =>
     outcomeOf(async () => {
