@@ -1,4 +1,4 @@
-//! Slices, instants, counters and flows on tracks.
+//! Slices, instants, counters, thread states and flows on tracks, and the log.
 //!
 //! Importers add events to a [`TimelineBuilder`] in any order, on their file's clock. Slices are sorted in bounded runs
 //! and packed into pages as they come, so they can be drawn at once. Finishing merges the runs into a [`Timeline`],
@@ -16,10 +16,13 @@ pub use build::builder::{Layout, TimelineBuilder};
 pub use build::flow_points::{Binding, FlowRole};
 pub(crate) use build::slots::Slots;
 pub use model::args::{ArgsId, ArgsReader, ArgsStore};
+pub use model::calls::{Call, CallSide, Calls};
 pub use model::counter::{Counter, CounterBucket, CounterUnit};
 pub use model::flows::{Anchor, Flow, Flows};
 pub use model::labels::{Label, LabelId, Labels};
+pub use model::logs::{LogLevel, LogLine, Logs, NewLog};
 pub use model::slice::{Slice, TimeRange};
+pub use model::states::{StateBlock, StateInterval, StateTotals, States, StatesWriter, ThreadState, Waker};
 pub use model::track::{SliceRef, TrackGroup, TrackGroupId, TrackId, TrackInfo, TrackKind};
 pub use pages::cells::{Cell, CellGrid};
 pub use pages::drawable::{Drawable, DrawnTrack};
@@ -47,7 +50,10 @@ pub struct Timeline {
     pub labels: Labels,
     pub args: ArgsStore,
     pub flows: Flows,
+    pub calls: Calls,
+    pub logs: Logs,
     tracks: Vec<Track>,
+    first_late_track: u32,
     pub(crate) groups: Vec<TrackGroup>,
     counts: Counts,
     duration_ns: i64,
@@ -64,6 +70,37 @@ impl Timeline {
         self.tracks.get(id.index())
     }
 
+    /// The id that a track has now, from the one that the builder gave it. They differ for late tracks.
+    pub fn settled(&self, id: TrackId) -> TrackId {
+        id.settled(self.first_late_track)
+    }
+
+    /// The own track of the thread that a track belongs to. That is itself, unless it lies beside one with its tid.
+    pub fn thread_of(&self, id: TrackId) -> TrackId {
+        let is_of_thread = |track: &&Track| track.tid.is_some();
+        self.track(id).filter(is_of_thread).and_then(|track| track.beside).unwrap_or(id)
+    }
+
+    /// The states of the thread that a track belongs to.
+    pub fn states_of(&self, id: TrackId) -> Option<&States> {
+        self.track(self.thread_of(id))?.states()
+    }
+
+    /// The innermost slice of a track that is open at a moment, its end included.
+    pub fn slice_at(&self, id: TrackId, time_ns: i64) -> Option<(SliceRef, Slice)> {
+        let (track, mut found) = (self.track(id)?, None::<(SliceRef, Slice)>);
+        let around = TimeRange { from: time_ns.saturating_sub(1), to: time_ns.saturating_add(1) };
+        for (index, lane) in track.lanes().iter().enumerate().skip(track.has_instants.into()) {
+            lane.task(around).for_each(|slice, _| {
+                let is_open = (slice.start_ns..=slice.end_ns).contains(&time_ns);
+                if is_open && found.is_none_or(|(_, best)| slice.duration_ns() <= best.duration_ns()) {
+                    found = Some((SliceRef { track: id, lane: index as u32, ordinal: slice.ordinal }, *slice));
+                }
+            });
+        }
+        found
+    }
+
     pub fn group(&self, id: TrackGroupId) -> &TrackGroup {
         &self.groups[id.0 as usize]
     }
@@ -76,9 +113,9 @@ impl Timeline {
         self.duration_ns
     }
 
-    /// Whether there is nothing to draw.
+    /// Whether there is nothing to draw or list.
     pub fn is_empty(&self) -> bool {
-        self.tracks.iter().all(Track::is_empty)
+        self.tracks.iter().all(Track::is_empty) && self.logs.all().is_empty()
     }
 
     /// The files that have something to draw, in order.
@@ -116,7 +153,8 @@ impl Drawable for Timeline {
 
     fn drawn_track(&self, id: TrackId) -> Option<DrawnTrack<'_>> {
         let track = self.track(id)?;
-        Some(DrawnTrack { info: track, rows: track.rows(), has_instants: track.has_instants, counter: track.counter() })
+        let (has_instants, has_states) = (track.has_instants, track.states.is_some());
+        Some(DrawnTrack { info: track, rows: track.rows(), has_instants, has_states, counter: track.counter() })
     }
 
     fn cells(&self, id: TrackId, rows: Range<u32>, range: TimeRange, shift: u32) -> Vec<Cell> {

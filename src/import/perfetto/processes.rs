@@ -114,6 +114,7 @@ impl Processes {
         let machine = self.machine;
         ProcessId(find_or_add(&mut self.process_by_pid, (machine, pid as u64), &mut self.processes, || {
             let (group, name) = (timeline.add_group(""), NameId::EMPTY);
+            timeline.group_mut(group).pid = Some(pid);
             let process = Process { group, pid, events: 0, machine, name, labels: name, sort_index: 0 };
             process.show(timeline);
             process
@@ -160,7 +161,8 @@ impl Processes {
     fn add_thread(&mut self, tid: i64, timeline: &mut TimelineBuilder) -> ThreadId {
         let group = self.section(Section::OtherThreads, timeline);
         let track = timeline.add_track(group, &format!("Thread {tid}"), TrackKind::Thread);
-        timeline.track_mut(track).order[1] = tid;
+        let info = timeline.track_mut(track);
+        (info.tid, info.order[1]) = (Some(tid), tid);
         self.thread_by_tid.insert((self.machine, tid as u64), self.threads.len() as u32);
         self.threads.push(Thread {
             track,
@@ -341,7 +343,7 @@ impl Processes {
                 let name = timeline.track_mut(thread.track).name;
                 timeline.rename_track(extra, &format!("{} {what}", timeline.names.get(name)));
                 let track = timeline.track_mut(extra);
-                (track.group, track.beside) = (group, Some(thread.track));
+                (track.group, track.tid, track.beside) = (group, Some(thread.tid), Some(thread.track));
             }
             if let Some(label) = thread.running {
                 let category = timeline.group(group).name;
@@ -374,10 +376,10 @@ impl Thread {
 
 /// An empty track with the same name and place.
 fn twin(track: TrackId, timeline: &mut TimelineBuilder) -> TrackId {
-    let TrackInfo { group, name, kind, order, .. } = *timeline.track_mut(track);
+    let TrackInfo { group, name, kind, tid, order, .. } = *timeline.track_mut(track);
     let id = timeline.add_track(group, "", kind);
     let twin = timeline.track_mut(id);
-    (twin.name, twin.order) = (name, order);
+    (twin.name, twin.tid, twin.order) = (name, tid, order);
     id
 }
 

@@ -4,6 +4,7 @@
 //! and dropped. `args` is the text of a JSON object, or empty.
 
 use super::asyncs::AsyncEvents;
+use super::by_track::ByTrack;
 use super::draft::Draft;
 use super::flow_points::FlowPoints;
 use super::pairs::{HalfSlice, Pairing, Side};
@@ -11,8 +12,8 @@ use super::runs::Span;
 use crate::base::limits::MAX_TIME_NS;
 use crate::base::names::{NameId, Names};
 use crate::timeline::{
-    ArgsId, ArgsStore, AsyncEvent, Binding, CounterUnit, FlowRole, Label, LabelId, Labels, TimeRange, TrackGroup,
-    TrackGroupId, TrackId, TrackInfo, TrackKind,
+    ArgsId, ArgsStore, AsyncEvent, Binding, Call, CounterUnit, FlowRole, Label, LabelId, Labels, Logs, NewLog, States,
+    TimeRange, TrackGroup, TrackGroupId, TrackId, TrackInfo, TrackKind,
 };
 
 /// For each name: room for the tables of names to double once more, and later for its row of statistics.
@@ -42,6 +43,7 @@ pub(super) struct FileDraft {
     pub extent: Option<TimeRange>,
     pub asyncs: AsyncEvents,
     pub flows: FlowPoints,
+    pub calls: Vec<Call>,
     pub bad_times: u64,
     pub has_rounded_lengths: bool,
     pub starts_midway: bool,
@@ -55,9 +57,10 @@ pub struct TimelineBuilder {
     pub labels: Labels,
     pub(super) args: ArgsStore,
     pub(super) groups: Vec<TrackGroup>,
-    pub(super) tracks: Vec<TrackInfo>,
+    pub(super) tracks: ByTrack<TrackInfo>,
     /// One for each track; `None` before its first event.
-    pub(super) drafts: Vec<Option<Box<Draft>>>,
+    pub(super) drafts: ByTrack<Option<Box<Draft>>>,
+    pub(super) logs: Logs,
     pub(super) files: Vec<FileDraft>,
     pub(super) layout: Layout,
     /// The file that events are added to.
@@ -65,7 +68,7 @@ pub struct TimelineBuilder {
     keep_from_ns: Option<i64>,
     /// When the event that was added last began: roughly how far reading has come.
     pub latest_start_ns: i64,
-    /// Of the lists that double as they grow and are sorted at the end: edges and counter values.
+    /// Of the lists that double as they grow and are sorted at the end: edges, counter values and calls.
     unsorted_bytes: u64,
 }
 
@@ -100,7 +103,7 @@ impl TimelineBuilder {
     }
 
     pub fn add_group(&mut self, name: &str) -> TrackGroupId {
-        self.groups.push(TrackGroup { file: self.file, name: self.names.intern(name), order: [0; 2] });
+        self.groups.push(TrackGroup { file: self.file, name: self.names.intern(name), pid: None, order: [0; 2] });
         TrackGroupId(self.groups.len() as u32 - 1)
     }
 
@@ -110,14 +113,32 @@ impl TimelineBuilder {
 
     /// A track that stays empty is not shown.
     pub fn add_track(&mut self, group: TrackGroupId, name: &str, kind: TrackKind) -> TrackId {
-        self.tracks.push(TrackInfo::new(group, self.names.intern(name), kind));
-        self.drafts.push(None);
-        TrackId(self.tracks.len() as u32 - 1)
+        self.drafts.push(None, false);
+        self.tracks.push(TrackInfo::new(group, self.names.intern(name), kind), false)
+    }
+
+    /// A track that is numbered after those of all files, their async ones included. Links name tracks by number, so a
+    /// new sort of track in a format that opened before must be late.
+    ///
+    /// It is not drawn while loading. Whoever keeps its id past loading passes it through `Timeline::settled`.
+    pub fn add_late_track(&mut self, group: TrackGroupId, name: &str, kind: TrackKind) -> TrackId {
+        self.drafts.push(None, true);
+        self.tracks.push(TrackInfo::new(group, self.names.intern(name), kind), true)
+    }
+
+    /// The groups of the file that is being read.
+    pub fn groups_of_file(&self) -> impl Iterator<Item = (TrackGroupId, &TrackGroup)> {
+        (0..).map(TrackGroupId).zip(&self.groups).filter(|(_, group)| group.file == self.file)
+    }
+
+    /// The tracks of the file that is being read.
+    pub fn tracks_of_file(&self) -> impl Iterator<Item = (TrackId, &TrackInfo)> {
+        self.tracks.iter().filter(|(_, track)| self.group(track.group).file == self.file)
     }
 
     /// A place for slices that lie below those of `track`, and nest in none of them.
     pub fn add_lane(&mut self, track: TrackId) -> TrackId {
-        let TrackInfo { group, kind, .. } = self.tracks[track.index()];
+        let TrackInfo { group, kind, .. } = self.tracks[track];
         let lane = self.add_track(group, "", kind);
         self.file_draft().lanes.push((lane, track));
         lane
@@ -133,12 +154,16 @@ impl TimelineBuilder {
         self.file_draft().starts_midway = true;
     }
 
+    pub fn track(&self, id: TrackId) -> &TrackInfo {
+        &self.tracks[id]
+    }
+
     pub fn track_mut(&mut self, id: TrackId) -> &mut TrackInfo {
-        &mut self.tracks[id.index()]
+        &mut self.tracks[id]
     }
 
     pub fn rename_track(&mut self, id: TrackId, name: &str) {
-        self.tracks[id.index()].name = self.names.intern(name);
+        self.tracks[id].name = self.names.intern(name);
     }
 
     pub fn rename_group(&mut self, id: TrackGroupId, name: &str) {
@@ -221,8 +246,8 @@ impl TimelineBuilder {
         // An edge before the kept range still pairs, since its slice may reach into the range.
         let args = self.admit(time_ns, time_ns, args).unwrap_or(ArgsId::NONE);
         if is_valid(time_ns) {
+            let keep_from_ns = self.keep_from_ns();
             let mut pairing = Pairing { labels: &self.labels, args: &mut self.args, layout: self.layout };
-            let keep_from_ns = self.keep_from_ns.unwrap_or(i64::MIN);
             let pairs = draft(&mut self.drafts, track).pairs.get_or_insert_default();
             self.unsorted_bytes -= pairs.bytes_to_finish();
             pairs.add(HalfSlice { time_ns, side, args }, keep_from_ns, &mut pairing);
@@ -264,6 +289,33 @@ impl TimelineBuilder {
         }
     }
 
+    /// Gives a thread's own track all its states.
+    pub fn set_states(&mut self, track: TrackId, states: States) {
+        if states.extent().is_some_and(|extent| self.extend_over(extent.from, extent.to)) {
+            draft(&mut self.drafts, track).states = Some(states.into());
+        }
+    }
+
+    /// Says who answered a call. The slices of its two sides are added like any others.
+    pub fn add_call(&mut self, call: Call) {
+        if [call.caller, call.server].iter().all(|side| self.admit(side.time.from, side.time.to, &[]).is_some()) {
+            self.file_draft().calls.push(call);
+            self.unsorted_bytes += size_of::<Call>() as u64;
+        }
+    }
+
+    /// A line of the log. It is on no track, and counts as no instant.
+    pub fn add_log(&mut self, log: &NewLog) {
+        if self.admit(log.time_ns, log.time_ns, &[]).is_some() {
+            self.logs.add(log, self.names.intern(log.tag), self.file);
+        }
+    }
+
+    /// Events that end before this time are dropped.
+    pub fn keep_from_ns(&self) -> i64 {
+        self.keep_from_ns.unwrap_or(i64::MIN)
+    }
+
     /// Makes the file's extent include a moment that is on no track, such as a heap's. False for an impossible time.
     #[inline]
     pub fn extend_to(&mut self, time_ns: i64) -> bool {
@@ -303,8 +355,8 @@ impl TimelineBuilder {
     /// About how much more memory it takes to finish with what has been added, and to answer a first question.
     pub fn bytes_to_finish(&self) -> u64 {
         let files = self.files.iter().map(|file| file.asyncs.bytes_to_pair() + file.flows.bytes_to_connect());
-        let tables = self.names.count() as u64 * NAME_BYTES + self.tracks.len() as u64 * TRACK_BYTES;
-        files.sum::<u64>() + tables + self.unsorted_bytes
+        let tables = self.names.count() as u64 * NAME_BYTES + self.tracks.count() as u64 * TRACK_BYTES;
+        files.sum::<u64>() + tables + self.unsorted_bytes + self.logs.bytes_to_finish()
     }
 }
 
@@ -314,6 +366,6 @@ fn is_valid(time_ns: i64) -> bool {
 }
 
 #[inline(always)]
-fn draft(drafts: &mut [Option<Box<Draft>>], track: TrackId) -> &mut Draft {
-    drafts[track.index()].get_or_insert_default()
+fn draft(drafts: &mut ByTrack<Option<Box<Draft>>>, track: TrackId) -> &mut Draft {
+    drafts[track].get_or_insert_default()
 }

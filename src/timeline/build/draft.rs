@@ -3,7 +3,7 @@
 use super::nest::Nester;
 use super::pairs::Pairs;
 use super::runs::{self, Parent, Runs, Span};
-use crate::timeline::{CounterUnit, Lane, Layout};
+use crate::timeline::{CounterUnit, Lane, Layout, States};
 
 #[derive(Debug)]
 pub(crate) struct Draft {
@@ -14,6 +14,7 @@ pub(crate) struct Draft {
     pub endless: Vec<Span>,
     pub counter_unit: CounterUnit,
     pub counter_values: Vec<(i64, f64)>,
+    pub states: Option<Box<States>>,
     /// Shows a track that has not yet filled a page.
     sketch: Vec<Lane>,
 }
@@ -28,6 +29,7 @@ impl Default for Draft {
             endless: Vec::new(),
             counter_unit: CounterUnit::Plain,
             counter_values: Vec::new(),
+            states: None,
             sketch: Vec::new(),
         }
     }

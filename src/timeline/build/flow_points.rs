@@ -82,11 +82,12 @@ impl FlowPoints {
         tracks: &[Track],
         moved: &HashMap<TrackId, TrackId>,
         origin_ns: i64,
+        first_late_track: u32,
         flows: &mut Vec<Flow>,
     ) {
         for Point { anchor, .. } in &mut self.points {
-            (anchor.time_ns, anchor.track) =
-                (anchor.time_ns - origin_ns, *moved.get(&anchor.track).unwrap_or(&anchor.track));
+            let track = moved.get(&anchor.track).unwrap_or(&anchor.track).settled(first_late_track);
+            (anchor.time_ns, anchor.track) = (anchor.time_ns - origin_ns, track);
         }
         sort::by_numbers(&mut self.points, |point| (point.key.0.into(), point.anchor.time_ns));
         self.points.chunk_by_mut(|a, b| a.key == b.key).for_each(put_starts_first);

@@ -2,6 +2,7 @@
 
 pub(super) mod asyncs;
 pub(super) mod builder;
+mod by_track;
 mod draft;
 mod finish;
 pub(super) mod flow_points;

@@ -1,4 +1,4 @@
-//! Draws what has been read so far. Each file starts at zero, and depths are provisional.
+//! Draws what has been read so far. Each file starts at zero, and depths are provisional. Late tracks are left out.
 
 use std::ops::Range;
 
@@ -14,12 +14,12 @@ const PREVIEWED_LANES: usize = 64;
 impl TimelineBuilder {
     /// Lets tracks that are still short be drawn too. Whether there is anything to draw.
     pub fn refresh_preview(&mut self) -> bool {
-        self.drafts.iter_mut().flatten().for_each(|draft| draft.refresh_sketch(self.layout));
+        self.drafts.early.iter_mut().flatten().for_each(|draft| draft.refresh_sketch(self.layout));
         (self as &dyn Drawable).drawn_tracks().next().is_some()
     }
 
     fn lanes(&self, id: TrackId) -> impl Iterator<Item = &Lane> {
-        self.drafts[id.index()].as_deref().into_iter().flat_map(Draft::lanes)
+        self.drafts[id].as_deref().into_iter().flat_map(Draft::lanes)
     }
 }
 
@@ -33,13 +33,13 @@ impl Drawable for TimelineBuilder {
     }
 
     fn drawn_track(&self, id: TrackId) -> Option<DrawnTrack<'_>> {
-        let info = self.tracks.get(id.index())?;
+        let info = self.tracks.early.get(id.index())?;
         let rows = self.lanes(id).map(Lane::depths).max().unwrap_or(0);
-        Some(DrawnTrack { info, rows, has_instants: false, counter: None })
+        Some(DrawnTrack { info, rows, has_instants: false, has_states: false, counter: None })
     }
 
     fn cells(&self, id: TrackId, rows: Range<u32>, range: TimeRange, shift: u32) -> Vec<Cell> {
-        let file = self.group(self.tracks[id.index()].group).file;
+        let file = self.group(self.tracks[id].group).file;
         let start_ns = self.extent(file).map_or(0, |extent| extent.from);
         let range = TimeRange { from: range.from.saturating_add(start_ns), to: range.to.saturating_add(start_ns) };
         let mut cells = cells_of(self.lanes(id).take(PREVIEWED_LANES), rows, range, shift);

@@ -9,6 +9,14 @@ use crate::base::names::NameId;
 pub struct TrackId(pub u32);
 
 impl TrackId {
+    /// The id that a builder gives its first late track.
+    pub(crate) const LATE: u32 = 1 << 31;
+
+    /// A builder's id as that of the finished timeline, whose late tracks start at `first_late`.
+    pub(crate) fn settled(self, first_late: u32) -> Self {
+        self.0.checked_sub(Self::LATE).map_or(self, |late| Self(first_late + late))
+    }
+
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -61,6 +69,8 @@ impl TrackKind {
 pub struct TrackGroup {
     pub file: usize,
     pub name: NameId,
+    /// If it is a process.
+    pub pid: Option<i64>,
     /// Lower comes first; then the order of adding decides.
     pub order: [i64; 2],
 }
@@ -71,6 +81,8 @@ pub struct TrackInfo {
     pub group: TrackGroupId,
     pub name: NameId,
     pub kind: TrackKind,
+    /// If it belongs to one thread: that thread's own track, and those beside it.
+    pub tid: Option<i64>,
     /// Lower comes first among the group's tracks of this kind; then the order of adding decides.
     pub order: [i64; 2],
     /// Shows it right below this other track of its group instead.
@@ -83,6 +95,6 @@ pub struct TrackInfo {
 
 impl TrackInfo {
     pub(crate) fn new(group: TrackGroupId, name: NameId, kind: TrackKind) -> Self {
-        Self { group, name, kind, order: [0; 2], beside: None, repeats: false, flat: false }
+        Self { group, name, kind, tid: None, order: [0; 2], beside: None, repeats: false, flat: false }
     }
 }

@@ -11,6 +11,7 @@ pub struct DrawnTrack<'a> {
     pub rows: u32,
     /// They take the first row.
     pub has_instants: bool,
+    pub has_states: bool,
     pub counter: Option<&'a Counter>,
 }
 
@@ -28,7 +29,7 @@ impl dyn Drawable + '_ {
     /// The tracks that hold something.
     pub fn drawn_tracks(&self) -> impl Iterator<Item = (TrackId, DrawnTrack<'_>)> {
         let all = (0..).map_while(|id| Some((TrackId(id), self.drawn_track(TrackId(id))?)));
-        all.filter(|(_, track)| track.rows > 0 || track.counter.is_some())
+        all.filter(|(_, track)| track.rows > 0 || track.has_states || track.counter.is_some())
     }
 
     /// The tracks that hold something, top to bottom.

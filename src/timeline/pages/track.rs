@@ -1,13 +1,14 @@
-//! A finished track: its lanes of slices and instants, or its counter.
+//! A finished track: its lanes of slices and instants and its thread's states, or its counter.
 
 use std::ops::{Deref, Range};
 
-use crate::timeline::{Counter, Lane, TrackInfo};
+use crate::timeline::{Counter, Lane, States, TrackInfo};
 
 #[derive(Debug)]
 pub struct Track {
-    info: TrackInfo,
+    pub(crate) info: TrackInfo,
     pub(crate) counter: Option<Box<Counter>>,
+    pub(crate) states: Option<Box<States>>,
     /// The instants, if there are any, then the slices.
     pub(crate) lanes: Vec<Lane>,
     pub(crate) has_instants: bool,
@@ -33,7 +34,7 @@ impl Track {
             lane.first_row = first_row;
             first_row += lane.depths;
         }
-        Self { info, counter: None, lanes, has_instants }
+        Self { info, counter: None, states: None, lanes, has_instants }
     }
 
     /// Adds lanes of slices below its own.
@@ -45,7 +46,12 @@ impl Track {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.lanes.is_empty() && self.counter.is_none()
+        self.lanes.is_empty() && self.counter.is_none() && self.states.is_none()
+    }
+
+    /// What the scheduler did with its thread. Only a thread's own track has them; see `Timeline::thread_of`.
+    pub fn states(&self) -> Option<&States> {
+        self.states.as_deref()
     }
 
     pub fn counter(&self) -> Option<&Counter> {
