@@ -218,7 +218,12 @@ impl States {
         totals
     }
 
-    fn read(&self, page: usize) -> impl Iterator<Item = StateInterval> {
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
+    /// The intervals of one page.
+    pub fn read(&self, page: usize) -> impl Iterator<Item = StateInterval> {
         let (mut now_ns, mut bytes) = self.pages.get(page).map_or((0, &[][..]), |page| (page.start_ns, &page.bytes));
         std::iter::from_fn(move || {
             loop {

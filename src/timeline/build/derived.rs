@@ -1,0 +1,1 @@
+//! Tracks that are derived from a finished timeline.
