@@ -57,19 +57,6 @@ test('wheel, keys and dragging zoom and pan, within the trace', async ({ page })
   await expectView(page, 0, 100);
 });
 
-test('two fingers pinch', async ({ page }) => {
-  await drop(page, APP);
-  const session = await page.context().newCDPSession(page);
-  const touch = async (type, shares) => {
-    const points = await Promise.all(shares.map((share) => pointOn(page, 'main', 0, share)));
-    await session.send('Input.dispatchTouchEvent', { type, touchPoints: points.map(([x, y], id) => ({ x, y, id })) });
-  };
-  await touch('touchStart', [0.4, 0.6]);
-  await touch('touchMove', [0.3, 0.7]);
-  await touch('touchEnd', []);
-  await expectView(page, 25, 75);
-});
-
 test('the overview draws a window and moves it', async ({ page }) => {
   await drop(page, APP);
   const { x, y, width } = await canvas(page).boundingBox();

@@ -1,16 +1,21 @@
 // The timeline above and the tabs below.
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Summary } from '../../pkg/tideroot.js';
 import { HEAP_TABS } from '../panels/heap/index.tsx';
 import { timeTabs } from '../panels/time/index.ts';
 import { isProfile } from '../state/analysis.ts';
 import { navigate, state, update } from '../state/state.ts';
 import { activeTab, type Tab } from '../state/tabs.ts';
+import { NOTES_TAB } from '../timeline/notes.tsx';
 import { Timeline } from '../timeline/timeline.tsx';
 import { IconButton } from '../ui/icon.tsx';
+import { is, kept, useKept } from '../ui/kept.ts';
 import { usePageKeys } from '../ui/keys.ts';
 import { Split } from '../ui/split.tsx';
 import { Loading } from './loading.tsx';
+import './workspace.css';
+
+const folded = kept('workspace.folded', false, is.flag);
 
 function timelineShare(summary: Summary | null): number {
   if (summary && isProfile(summary)) return 0.34;
@@ -19,7 +24,8 @@ function timelineShare(summary: Summary | null): number {
 
 export function Workspace() {
   const { hasTimeline, summary } = state;
-  const [isFolded, setFolded] = useState(false);
+  const [wantsFolded, setFolded] = useKept(folded);
+  const isFolded = wantsFolded && hasTimeline;
   const fold = hasTimeline ? () => setFolded(!isFolded) : undefined;
   usePageKeys((event) => {
     if (event.code !== 'KeyQ' || event.ctrlKey || event.metaKey) return false;
@@ -29,7 +35,7 @@ export function Workspace() {
   const drawer = summary ? <Drawer summary={summary} isFolded={isFolded} onFold={fold} /> : <Loading />;
   return (
     <>
-      <Split direction="column" share={timelineShare(summary)}>
+      <Split name="timeline" direction="column" share={timelineShare(summary)}>
         {hasTimeline ? <Timeline /> : null}
         {isFolded ? null : drawer}
       </Split>
@@ -41,8 +47,13 @@ export function Workspace() {
 const TAB_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boolean; onFold?: () => void }) {
-  const tabs = [...timeTabs(summary), ...HEAP_TABS].filter((tab) => tab.isShown(summary, state));
+  const tabs = [...timeTabs(summary), NOTES_TAB, ...HEAP_TABS].filter((tab) => tab.isShown(summary, state));
   const active = activeTab(tabs, summary, state.tab);
+  const list = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const [strip, tab] = [list.current, list.current?.querySelector<HTMLElement>('[aria-selected=true]')];
+    if (strip && tab) strip.scrollLeft = tab.offsetLeft - (strip.clientWidth - tab.offsetWidth) / 2;
+  }, [active?.id, tabs.length]);
   if (!active) return <p class="notice">This recording holds nothing that can be shown. The warnings may say why.</p>;
 
   const choose = (tab: Tab) => {
@@ -60,7 +71,7 @@ function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boo
   return (
     <>
       <div class="tabs">
-        <div role="tablist" aria-label="Panels" onKeyDown={step}>
+        <div role="tablist" aria-label="Panels" ref={list} onKeyDown={step}>
           {tabs.map((tab, index) => (
             <button
               key={tab.id}
@@ -76,7 +87,11 @@ function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boo
             </button>
           ))}
         </div>
-        {active.Controls && <active.Controls />}
+        {active.Controls && (
+          <div class="tab-controls">
+            <active.Controls />
+          </div>
+        )}
         {onFold && (
           <IconButton icon={isFolded ? 'up' : 'down'} label="Fold or unfold the panels (Q)" onClick={onFold} />
         )}

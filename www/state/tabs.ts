@@ -7,7 +7,7 @@ export interface Tab {
   /** Stored in links, so it never changes. */
   id: string;
   title: string;
-  section: 'time' | 'heap';
+  section: 'time' | 'heap' | 'sql';
   /** No empty or dead tab is shown. */
   isShown(summary: Summary, state: State): boolean;
   Panel: ComponentType;

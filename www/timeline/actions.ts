@@ -1,12 +1,15 @@
 // What clicks, keys and panels can make the timeline do.
 import type { FlowLink, Frame, SliceRef, StepTo } from '../../pkg/tideroot.js';
+import { markOn, removeMark, setMark } from '../state/marks.ts';
 import { navigate, snapshot, type TimeRange, update } from '../state/state.ts';
 import { selectArea, TAB_IDS } from '../state/tabs.ts';
 import type { TimelineRequests } from '../state/timeline.ts';
 import { toast, toastFailure } from '../ui/toast.tsx';
 import { centred, lengthOf, padded } from './axis.ts';
+import { chosen } from './choices.ts';
 import { type BlockHit, blockAt, chosenLink } from './hit.ts';
 import { GROUP_HEIGHT, ROW_HEIGHT, rowTop } from './layout.ts';
+import { editNote } from './notes.tsx';
 import { rowsInView } from './paint/slices.ts';
 import type { Stage } from './stage.ts';
 
@@ -22,27 +25,22 @@ export const fit = (stage: Stage, range: TimeRange) =>
 
 /** Opens what hides a row, and scrolls to it if it is off screen. */
 export async function revealRow(stage: Stage, trackId: number, row: number): Promise<void> {
-  const { arrangement } = stage;
-  if (stage.filter && !stage.locate(trackId)) {
-    stage.filter = '';
+  if (chosen.filter && !stage.locate(trackId)) {
+    chosen.filter = '';
     await stage.painted();
   }
   const { tracks } = stage.sources;
   const track = tracks?.indexOf(trackId) ?? -1;
   if (!tracks || track < 0) return;
-  if (stage.locate(trackId)?.item.folded !== false) {
-    if (!stage.locate(trackId)) stage.collapsing.set(tracks.groupId(tracks.groupOf(track)), false);
-    arrangement.foldedById.set(trackId, false);
-    stage.rearrange();
-  }
+  if (!stage.locate(trackId)) stage.rearrange((arrangement) => arrangement.toggleGroup(tracks.groupOf(track)));
+  if (stage.locate(trackId)?.item.folded) stage.rearrange((arrangement) => arrangement.toggleFold(track));
   const { pane, item } = stage.locate(trackId) ?? {};
   if (!pane || !item) return;
   const [top, least, most] = [rowTop(item, row), pane.top + GROUP_HEIGHT, pane.bottom - 2 * ROW_HEIGHT];
   if (top >= least && top <= most) return;
   const isNear = top > least - 2 * ROW_HEIGHT && top < most + 2 * ROW_HEIGHT;
   const wanted = isNear ? (top < least ? least : most) : pane.top + pane.height * 0.4;
-  pane.scrollTo(pane.scroll + top - wanted);
-  stage.update();
+  stage.scrollBy(pane, top - wanted);
 }
 
 /** For what a link or the Back button has selected. What is on screen, however little of it, stays as it is. */
@@ -113,7 +111,7 @@ export async function followFlow(stage: Stage, way: 'in' | 'out'): Promise<void>
   const slice = snapshot().selection;
   if (!slice) return;
   const { flowsIn, flowsOut } = await stage.sources.trace.query('slice', { slice });
-  const link = chosenLink(stage, way === 'in' ? flowsIn : flowsOut);
+  const link = chosenLink(way === 'in' ? flowsIn : flowsOut);
   if (link) await followLink(stage, link, way);
   else toast(way === 'in' ? 'No flow leads to this slice' : 'No flow leaves this slice');
 }
@@ -143,20 +141,12 @@ export function selectTrack(stage: Stage, id: number, { toggle }: { toggle: bool
   else navigate({ area: null });
 }
 
-/** Marks what was selected last, else the moment under the pointer. Marking it again removes the mark. */
-export function mark(stage: Stage, lasting: boolean): void {
-  const timeNs = Math.round(stage.axis.timeNs(stage.pointer?.x ?? stage.width / 2));
-  const { fromNs, toNs } = stage.latestRange ?? { fromNs: timeNs, toNs: timeNs };
-  const same = stage.marks.find((mark) => mark.fromNs === fromNs && mark.toNs === toNs);
-  stage.marks = stage.marks.filter((mark) => mark !== same && (mark.lasting || lasting));
-  if (same?.lasting !== lasting) stage.marks.push({ fromNs, toNs, lasting });
-  stage.update();
-}
-
-export function toggleGroup(stage: Stage, group: number): void {
-  const id = stage.sources.tracks?.groupId(group) ?? 0;
-  stage.collapsing.set(id, !stage.isCollapsed(id));
-  stage.rearrange();
+/** Marking the same again removes the mark. One with a note is not lost so lightly. */
+export function mark({ markedRange }: Stage, lasting: boolean): void {
+  const same = markOn(markedRange);
+  if (same?.note) editNote(same);
+  else if (same?.lasting === lasting) removeMark(same);
+  else setMark(markedRange, { lasting });
 }
 
 export const requestsOf = (stage: Stage): TimelineRequests => ({
@@ -167,13 +157,12 @@ export const requestsOf = (stage: Stage): TimelineRequests => ({
   followLink: (link, way) => followLink(stage, link, way),
   async revealMoment({ timeNs, endNs, track }) {
     const range = { fromNs: timeNs, toNs: endNs ?? timeNs };
-    stage.marks = [...stage.marks.filter((mark) => mark.lasting), { ...range, lasting: false }];
+    if (!markOn(range)) setMark(range, { lasting: false });
     revealRange(stage, range);
     if (typeof track === 'number') await revealRow(stage, track, 0);
-    stage.update();
   },
   chartFrames(source) {
-    stage.sources.setFrameSource(source);
-    stage.update();
+    chosen.frames = source;
+    chosen.hidden = chosen.hidden.filter((part) => part !== 'frames');
   },
 });

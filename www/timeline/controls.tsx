@@ -1,24 +1,39 @@
 // The corner left of the strips: tools, the frames' menu and the track filter.
 import { formatCount, formatDuration, plural } from '../../client/format.ts';
 import { navigate, snapshot } from '../state/state.ts';
-import { IconButton } from '../ui/icon.tsx';
+import { Icon, IconButton } from '../ui/icon.tsx';
+import { type MenuItem, openMenu } from '../ui/menu.tsx';
 import { toastFailure } from '../ui/toast.tsx';
 import { goToWorstFrame } from './actions.ts';
+import { type Choices, chosen, isShown, type Part, togglePart } from './choices.ts';
+import { editNote } from './notes.tsx';
 import type { Stage } from './stage.ts';
 
 const MAX_FRAME_CHOICES = 30;
 
+const set = (changes: Partial<Choices>) => Object.assign(chosen, changes);
+const hasFlows = () => !!snapshot().summary?.timeline?.flows;
+const toggleFlows = () => set({ allFlows: !chosen.allFlows });
+const toggleColors = () => set({ colorBy: chosen.colorBy === 'name' ? 'category' : 'name' });
+
+/** It also has what a narrow corner has no room for. */
+function menuItems(stage: Stage): MenuItem[] {
+  const part = (part: Part, name: string, isThere: unknown) =>
+    !!isThere && { title: `${isShown(part) ? 'Hide' : 'Show'} ${name}`, run: () => togglePart(part) };
+  return [
+    { title: 'Write a note', note: 'N', run: () => editNote(stage.markedRange) },
+    { title: `Colour by ${chosen.colorBy === 'name' ? 'category' : 'name'}`, run: toggleColors },
+    hasFlows() && { title: chosen.allFlows ? 'Show fewer flows' : 'Show all flows', run: toggleFlows },
+    part('frames', 'frames', stage.frameSource),
+  ].filter((item) => item !== false);
+}
+
 export function Controls({ stage }: { stage: Stage }) {
-  const { sources, strips, collapsing, dragMode, allFlows, colorBy } = stage;
-  const set = (changes: Partial<Pick<Stage, 'dragMode' | 'allFlows' | 'colorBy' | 'filter'>>) =>
-    Object.assign(stage, changes).update();
-  const collapseAll = () => {
-    collapsing.toggleAll();
-    stage.rearrange();
-  };
-  const showFrames = () => {
-    sources.setFrameSource(sources.hiddenFrameSource);
-    stage.update();
+  const { strips, frameSource } = stage;
+  const { dragMode } = chosen;
+  const showMenu = ({ currentTarget }: { currentTarget: Element }) => {
+    const { left, bottom } = currentTarget.getBoundingClientRect();
+    openMenu('Timeline', left, bottom + 2, menuItems(stage));
   };
   const leaveFilter = (event: KeyboardEvent) => {
     if (event.key === 'Escape') set({ filter: '' });
@@ -40,18 +55,29 @@ export function Controls({ stage }: { stage: Stage }) {
           onClick={() => set({ dragMode: 'select' })}
         />
         <span class="gap" />
-        {!!snapshot().summary?.timeline?.flows && (
-          <IconButton icon="flow" label="Show all flows" isOn={allFlows} onClick={() => set({ allFlows: !allFlows })} />
-        )}
-        <IconButton
-          icon="drop"
-          label="Colour by category"
-          isOn={colorBy === 'category'}
-          onClick={() => set({ colorBy: colorBy === 'name' ? 'category' : 'name' })}
-        />
+        <span class="spare">
+          {hasFlows() && <IconButton icon="flow" label="Show all flows" isOn={chosen.allFlows} onClick={toggleFlows} />}
+          <IconButton
+            icon="drop"
+            label="Colour by category"
+            isOn={chosen.colorBy === 'category'}
+            onClick={toggleColors}
+          />
+          <IconButton icon="note" label="Write a note (N)" onClick={() => editNote(stage.markedRange)} />
+        </span>
         <IconButton icon="fit" label="Show the whole trace (0)" onClick={() => navigate({ view: null })} />
+        <button
+          type="button"
+          class="quiet"
+          title="More"
+          aria-label="More of the timeline"
+          aria-haspopup="menu"
+          onClick={showMenu}
+        >
+          <Icon name="more" />
+        </button>
       </div>
-      {sources.frameSource && <FrameControls stage={stage} />}
+      {strips.frames.height > 0 && <FrameControls stage={stage} />}
       <div class="timeline-corner" style={{ height: `${strips.ruler.height}px` }}>
         <input
           id="track-filter"
@@ -59,20 +85,32 @@ export function Controls({ stage }: { stage: Stage }) {
           placeholder="Filter tracks"
           aria-label="Filter tracks"
           spellcheck={false}
-          value={stage.filter}
+          value={chosen.filter}
           onInput={(event) => set({ filter: event.currentTarget.value })}
           onKeyDown={leaveFilter}
         />
-        {sources.hiddenFrameSource && <IconButton icon="bars" label="Show frames" onClick={showFrames} />}
-        <IconButton icon="collapse" label="Collapse all groups" isOn={collapsing.all} onClick={collapseAll} />
+        {frameSource && !isShown('frames') && (
+          <IconButton icon="bars" label="Show frames" onClick={() => togglePart('frames')} />
+        )}
+        <IconButton
+          icon="collapse"
+          label="Collapse all groups"
+          isOn={stage.arrangement?.collapsed.all ?? false}
+          onClick={() => stage.rearrange((arrangement) => arrangement.toggleAllGroups())}
+        />
       </div>
+      {strips.notes.height > 0 && (
+        <div class="timeline-corner caption" style={{ height: `${strips.notes.height}px` }}>
+          Notes
+        </div>
+      )}
       {strips.allocations.height > 0 && (
         <div
           class="timeline-corner caption"
           style={{ height: `${strips.allocations.height}px` }}
           title="Each dot is where an object was made. Click one for what holds it, or drag along them for the survivors of a range."
         >
-          Objects alive in heap {stage.allocationsHeap}
+          <span class="clipped">Objects alive in heap {stage.allocationsHeap}</span>
         </div>
       )}
     </>
@@ -80,9 +118,10 @@ export function Controls({ stage }: { stage: Stage }) {
 }
 
 function FrameControls({ stage }: { stage: Stage }) {
-  const { tracks, frames, frameSource } = stage.sources;
+  const { frameSource } = stage;
+  const { tracks, frames } = stage.sources;
   const recorded = (tracks?.ofKind('frames', MAX_FRAME_CHOICES) ?? []).map((track) => ({
-    source: { track: tracks?.id(track) ?? 0 },
+    source: { track: tracks?.id(track) ?? 0, name: undefined },
     title: `${tracks?.name(track)} · ${tracks?.groupName(tracks.groupOf(track))}`,
   }));
   const named = typeof frameSource?.name === 'string' ? [{ source: frameSource, title: frameSource.name }] : [];
@@ -96,9 +135,10 @@ function FrameControls({ stage }: { stage: Stage }) {
         title={totals}
         value={named.length > 0 ? 0 : recorded.findIndex(({ source }) => source.track === frameSource?.track)}
         onChange={(event) => {
-          stage.sources.setFrameSource(choices[Number(event.currentTarget.value)]?.source);
+          const source = choices[Number(event.currentTarget.value)]?.source;
+          if (source) set({ frames: { track: source.track, name: source.name ?? undefined } });
+          else togglePart('frames');
           stage.canvas.focus();
-          stage.update();
         }}
       >
         {choices.map(({ title }, index) => (
@@ -114,7 +154,8 @@ function FrameControls({ stage }: { stage: Stage }) {
           title={`Go to the worst of ${formatCount(frames.count)} frames; again, to the next worst (J)`}
           onClick={() => goToWorstFrame(stage).catch(toastFailure)}
         >
-          Worst {formatDuration(worst.durationNs)}
+          <span class="spare">Worst </span>
+          {formatDuration(worst.durationNs)}
         </button>
       )}
     </div>

@@ -2,6 +2,7 @@
 import type { Answer } from '../../client/commands.ts';
 import type { CounterView, FlowLinks, Frame } from '../../pkg/tideroot.js';
 import { snapshot } from '../state/state.ts';
+import { chosen } from './choices.ts';
 import { GROUP_HEIGHT, type Item, type Pane, rowTop, TRACK_PADDING } from './layout.ts';
 import { DIAMOND_RADIUS } from './paint/slices.ts';
 import type { Stage, StripName } from './stage.ts';
@@ -10,6 +11,7 @@ import { countUpTo } from './tracks.ts';
 
 /** How far from a thin thing the pointer may be. */
 export const REACH = 4;
+export const FINGER_REACH = 12;
 
 export type Allocation = Answer<'allocations'>['rows'][number];
 
@@ -37,7 +39,7 @@ export function stripAt({ strips }: Stage, y: number): StripName | undefined {
   return (Object.keys(strips) as StripName[]).find((name) => y < strips[name].top + strips[name].height);
 }
 
-export const chosenLink = ({ chosenFlow }: Stage, { rows }: FlowLinks) => rows.at(chosenFlow % rows.length);
+export const chosenLink = ({ rows }: FlowLinks) => rows.at(chosen.flow % rows.length);
 
 /** Each object is drawn on the strip, and again along the top of the thread that made it. */
 export function allocationDots(stage: Stage): { x: number; y: number; allocation: Allocation }[] {
@@ -66,29 +68,29 @@ function nearest<T>(things: T[], distance: (thing: T) => number, reach: number):
   return things[distances.lastIndexOf(least)];
 }
 
-export function hitAt(stage: Stage, x: number, y: number): Hit | undefined {
+export function hitAt(stage: Stage, x: number, y: number, reach = REACH): Hit | undefined {
   const strip = stripAt(stage, y);
-  if (strip === 'frames') return frameAt(stage, x);
+  if (strip === 'frames') return frameAt(stage, x, reach);
   const dot = nearest(
     allocationDots(stage),
     (dot) => Math.hypot(dot.x - x, dot.y - y),
-    strip === 'allocations' ? 10 : REACH,
+    strip === 'allocations' ? Math.max(10, reach) : REACH,
   );
   if (dot) return { kind: 'allocation', allocation: dot.allocation };
   const pane = stage.paneAt(y);
-  return pane && trackHit(stage, pane, x, y);
+  return pane && trackHit(stage, pane, x, y, reach);
 }
 
 /** Of the bars within reach, the tallest: that is the one that people aim at. */
-function frameAt({ sources, wholeAxis }: Stage, x: number): Hit | undefined {
-  const [fromNs, toNs] = [wholeAxis.timeNs(x - REACH), wholeAxis.timeNs(x + REACH)];
+function frameAt({ sources, wholeAxis }: Stage, x: number, reach: number): Hit | undefined {
+  const [fromNs, toNs] = [wholeAxis.timeNs(x - reach), wholeAxis.timeNs(x + reach)];
   const near =
     sources.frames?.bars.filter((bar) => bar.startNs <= toNs && bar.startNs + bar.durationNs >= fromNs) ?? [];
   const frame = nearest(near, (bar) => -bar.durationNs, 0);
   return frame && { kind: 'frame', frame };
 }
 
-function trackHit(stage: Stage, pane: Pane, x: number, y: number): Hit | undefined {
+function trackHit(stage: Stage, pane: Pane, x: number, y: number, reach: number): Hit | undefined {
   const { axis, sources } = stage;
   const item = [...pane.headers(), ...pane.items()].find(({ top, height }) => y >= top && y < top + height);
   if (!item || !sources.tracks) return undefined;
@@ -99,7 +101,7 @@ function trackHit(stage: Stage, pane: Pane, x: number, y: number): Hit | undefin
     return bucket < 0 ? undefined : { kind: 'counter', item, counter, bucket };
   }
   const row = Math.floor((y - item.top - TRACK_PADDING) / item.rowHeight);
-  return row >= 0 && row < item.rows ? blockAt(stage, item, row, x, REACH) : undefined;
+  return row >= 0 && row < item.rows ? blockAt(stage, item, row, x, reach) : undefined;
 }
 
 /** The block of a row that is nearest to `x`. A hit of the search goes before what it is drawn over. */

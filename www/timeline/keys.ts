@@ -1,10 +1,13 @@
 // The timeline's keys. W, A, S and D go by position, so that they lie together on any layout.
+import { removePassingMark } from '../state/marks.ts';
 import { navigate, snapshot } from '../state/state.ts';
 import { selectArea } from '../state/tabs.ts';
 import { isTaken, type KeyHelp } from '../ui/keys.ts';
 import { toastFailure } from '../ui/toast.tsx';
 import { fit, followFlow, goToWorstFrame, mark, selectInView, step } from './actions.ts';
 import { clamp, lengthOf, panned, zoomed } from './axis.ts';
+import { chosen } from './choices.ts';
+import { editNote } from './notes.tsx';
 import type { Stage } from './stage.ts';
 
 export const TIMELINE_KEYS: Record<string, KeyHelp[]> = {
@@ -29,6 +32,7 @@ export const TIMELINE_KEYS: Record<string, KeyHelp[]> = {
     [['Shift+drag'], 'Select an area'],
     [['R', 'Ctrl+A'], 'Area of the slice, of all'],
     [['M', 'Shift+M'], 'Mark, lasting mark'],
+    [['N'], 'Write a note'],
     [['Esc'], 'Select nothing'],
   ],
 };
@@ -53,11 +57,7 @@ const pan =
   (stage, seconds) =>
     stage.setView(panned(stage.axis.span, way * seconds * MOTION.widthsPerSecond * lengthOf(stage.axis.span)));
 
-function scrollBy(stage: Stage, pixels: number): void {
-  const pane = stage.panes.at(-1);
-  pane?.scrollTo(pane.scroll + pixels);
-  stage.update();
-}
+const scrollBy = (stage: Stage, pixels: number) => stage.scrollBy(stage.panes.at(-1), pixels);
 
 const MOTIONS: Record<string, Motion> = {
   KeyW: zoom(-1),
@@ -73,11 +73,6 @@ const MOTIONS: Record<string, Motion> = {
   ArrowDown: (stage, seconds) => scrollBy(stage, seconds * MOTION.scrollPerSecond),
 };
 
-function chooseFlow(stage: Stage, by: number): void {
-  stage.chosenFlow += by;
-  stage.update();
-}
-
 const COMMANDS: Record<string, (stage: Stage) => unknown> = {
   '0': () => navigate({ view: null }),
   f: (stage) => fit(stage, stage.latestRange ?? stage.whole),
@@ -90,21 +85,21 @@ const COMMANDS: Record<string, (stage: Stage) => unknown> = {
   c: (stage) => step(stage, 'dominantChild'),
   '[': (stage) => followFlow(stage, 'in'),
   ']': (stage) => followFlow(stage, 'out'),
-  'Ctrl+[': (stage) => chooseFlow(stage, -1),
-  'Ctrl+]': (stage) => chooseFlow(stage, 1),
+  'Ctrl+[': () => chosen.flow--,
+  'Ctrl+]': () => chosen.flow++,
   j: goToWorstFrame,
   m: (stage) => mark(stage, false),
   'Shift+m': (stage) => mark(stage, true),
+  n: (stage) => editNote(stage.markedRange),
   r: (stage) => {
     const [range, slice] = [stage.selectedRange, snapshot().selection];
     if (range && slice && lengthOf(range) > 0) selectArea({ ...range, tracks: [slice.track] });
   },
   'Ctrl+a': (stage) => selectArea({ ...stage.whole, tracks: null }),
   'Ctrl+p': () => document.getElementById('track-filter')?.focus(),
-  Escape: (stage) => {
-    stage.marks = stage.marks.filter((mark) => mark.lasting);
+  Escape: () => {
+    removePassingMark();
     navigate({ selection: null, area: null });
-    stage.update();
   },
   Enter: selectInView,
   PageUp: (stage) => scrollBy(stage, -0.7 * stage.height),

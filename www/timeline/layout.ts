@@ -1,6 +1,8 @@
 // Where each track and group header lies. Only those on screen ever become objects.
+import type { Arrangement } from './arrangement.ts';
 import { clamp } from './axis.ts';
-import { type Arrangement, countUpTo, type Tracks } from './tracks.ts';
+import type { Anchor } from './choices.ts';
+import { countUpTo, type Tracks } from './tracks.ts';
 
 export const ROW_HEIGHT = 18;
 export const GROUP_HEIGHT = 22;
@@ -42,7 +44,8 @@ export class Pane {
   readonly #slotByTrack: Int32Array;
   readonly #slotByGroup: Int32Array;
 
-  constructor(tracks: Tracks, arrangement: Arrangement, entries: Int32Array) {
+  constructor(arrangement: Arrangement, entries: Int32Array) {
+    const { tracks } = arrangement;
     this.#tracks = tracks;
     this.#arrangement = arrangement;
     this.entries = entries;
@@ -61,7 +64,7 @@ export class Pane {
   }
 
   #trackHeight(track: number): number {
-    const rows = this.#arrangement.isFolded(this.#tracks, track) ? 1 : this.#tracks.rows(track) || COUNTER_ROWS;
+    const rows = this.#arrangement.isFolded(track) ? 1 : this.#tracks.rows(track) || COUNTER_ROWS;
     return heightOf(rows);
   }
 
@@ -73,8 +76,23 @@ export class Pane {
     return this.top + this.height;
   }
 
-  scrollTo(scroll: number): void {
-    this.scroll = Math.round(clamp(scroll, 0, this.contentHeight - this.height));
+  /** What is at the top when it is scrolled so far. */
+  anchorAt(scroll: number): Anchor {
+    const within = Math.round(clamp(scroll, 0, this.contentHeight - this.height));
+    if (within === 0) return 'top';
+    const slot = this.slotAt(this.top + within - this.scroll);
+    const { group, track } = this.item(slot);
+    return [this.#tracks.groupId(group), track < 0 ? null : this.#tracks.id(track), within - (this.#tops[slot] ?? 0)];
+  }
+
+  /** For a track that is no longer listed its group stands in, and for that the top. */
+  scrollToAnchor(anchor: Anchor): void {
+    const [group, track, pixels] = anchor === 'top' ? [-1, null, 0] : anchor;
+    const header = this.ofGroup(this.#tracks.indexOfGroup(group));
+    const same = track === null ? header : this.ofTrack(this.#tracks.indexOf(track));
+    const top = (same ?? header)?.top;
+    const scroll = top === undefined ? 0 : this.scroll + top - this.top + (same && pixels < same.height ? pixels : 0);
+    this.scroll = clamp(scroll, 0, this.contentHeight - this.height);
   }
 
   /** The index in `entries` of what lies at a height of the canvas; past either end, that of the nearest. */
@@ -86,7 +104,7 @@ export class Pane {
     const entry = this.entries[slot] ?? 0;
     const top = (this.#tops[slot] ?? 0) + this.top - this.scroll;
     if (entry < 0) return { track: -1, group: ~entry, top, height: GROUP_HEIGHT, rows: 0, rowHeight: 0, folded: false };
-    const folded = this.#arrangement.isFolded(this.#tracks, entry);
+    const folded = this.#arrangement.isFolded(entry);
     const rows = Math.min(this.#tracks.rows(entry), folded ? FOLDED_ROWS : Infinity);
     const rowHeight = folded && rows > 0 ? Math.floor(ROW_HEIGHT / rows) : ROW_HEIGHT;
     const [group, height] = [this.#tracks.groupOf(entry), this.#trackHeight(entry)];
@@ -120,17 +138,13 @@ export class Pane {
   }
 }
 
-export function arrange(
-  tracks: Tracks,
-  arrangement: Arrangement,
-  isCollapsed: (groupId: number) => boolean,
-): [pinned: Pane, others: Pane] {
-  const pinned = arrangement.pinnedIds.map(tracks.indexOf).filter((track) => track >= 0);
+export function arrange(arrangement: Arrangement): [pinned: Pane, others: Pane] {
+  const { tracks, pinned } = arrangement;
   const listed = tracks.list.matches.slice();
   for (const track of pinned) listed[track] = 0;
   const entries = new Int32Array(tracks.count + tracks.groupCount);
   let count = 0;
-  for (const group of arrangement.groups(tracks)) {
+  for (const group of arrangement.groups) {
     const header = count;
     entries[count++] = ~group;
     const [order, end] = [arrangement.trackOrderByGroup.get(group), tracks.groupEnd(group)];
@@ -139,10 +153,7 @@ export function arrange(
       if (listed[track]) entries[count++] = track;
     }
     if (count === header + 1) count = header;
-    else if (isCollapsed(tracks.groupId(group))) count = header + 1;
+    else if (arrangement.isCollapsed(group)) count = header + 1;
   }
-  return [
-    new Pane(tracks, arrangement, Int32Array.from(pinned)),
-    new Pane(tracks, arrangement, entries.subarray(0, count)),
-  ];
+  return [new Pane(arrangement, Int32Array.from(pinned)), new Pane(arrangement, entries.subarray(0, count))];
 }

@@ -1,14 +1,21 @@
-// On the ruler's lower line: the heaps, and the user's marks.
+// On the ruler's lower line: the heaps, and the user's marks. Below it, their notes.
 import { formatBytes, formatDuration, formatTime, plural } from '../../client/format.ts';
 import { chosenHeap } from '../state/heaps.ts';
+import { marks as keptMarks, type Mark, removeMark } from '../state/marks.ts';
 import { snapshot } from '../state/state.ts';
 import { selectArea } from '../state/tabs.ts';
+import { IconButton } from '../ui/icon.tsx';
 import { clamp, lengthOf } from './axis.ts';
 import { selectHeap } from './heap-actions.ts';
-import type { Mark, Stage } from './stage.ts';
+import { editNote } from './notes.tsx';
+import type { Stage } from './stage.ts';
 
 const CHARACTER_WIDTH = 6.8;
 const DIAMOND_WIDTH = 16;
+/** A note stays this wide, however near the next one or the edge is. */
+const LEAST_NOTE_WIDTH = 22;
+/** At the right edge, a note moves left of its mark to have so much room. */
+const LAST_NOTE_WIDTH = 140;
 
 function heapLabel(heap: number, outsideNs: number): string {
   if (outsideNs === 0) return `heap ${heap}`;
@@ -61,18 +68,45 @@ function markText(mark: Mark, marks: Mark[]): string {
   return before.length > 0 ? `+${formatDuration(mark.fromNs - Math.max(...before))}` : formatDuration(mark.fromNs);
 }
 
-export function Markers({ stage }: { stage: Stage }) {
-  const { axis, marks, strips } = stage;
-  const remove = (mark: Mark) => Object.assign(stage, { marks: marks.filter((other) => other !== mark) }).update();
+function Notes({ stage: { axis, strips }, marks }: { stage: Stage; marks: Mark[] }) {
+  let freeFrom = 0;
+  const placed = marks.map((mark, place) => {
+    const wanted = Math.min(LAST_NOTE_WIDTH, (mark.note?.length ?? 0) * CHARACTER_WIDTH + 8);
+    const most = axis.width - wanted - (marks.length - place - 1) * LEAST_NOTE_WIDTH;
+    const x = clamp(axis.x(mark.fromNs), freeFrom, most);
+    freeFrom = x + LEAST_NOTE_WIDTH;
+    return { mark, x };
+  });
   return (
-    <div class="markers" style={{ top: `${strips.ruler.top + strips.ruler.height}px`, width: `${axis.width}px` }}>
-      {marks
-        .filter(({ fromNs, toNs }) => toNs >= axis.span.fromNs && fromNs <= axis.span.toNs)
-        .map((mark) => (
+    <div class="markers" style={{ top: `${strips.notes.top + strips.notes.height - 2}px`, width: `${axis.width}px` }}>
+      {placed.map(({ mark, x }, place) => (
+        <button
+          key={`${mark.fromNs} ${mark.toNs}`}
+          type="button"
+          class="note"
+          style={{ left: `${x}px`, maxWidth: `${(placed[place + 1]?.x ?? axis.width) - x - 1}px` }}
+          title={`${mark.note}\nClick to edit`}
+          onClick={() => editNote(mark)}
+        >
+          <span class="clipped">{mark.note?.replaceAll('\n', ' ')}</span>
+        </button>
+      ))}
+    </div>
+  );
+}
+
+export function Markers({ stage }: { stage: Stage }) {
+  const { axis, strips } = stage;
+  const marks = keptMarks().peek();
+  const shown = marks.filter(({ fromNs, toNs }) => toNs >= axis.span.fromNs && fromNs <= axis.span.toNs);
+  return (
+    <>
+      <div class="markers" style={{ top: `${strips.ruler.top + strips.ruler.height}px`, width: `${axis.width}px` }}>
+        {shown.map((mark) => (
           <span
             key={`${mark.fromNs} ${mark.toNs}`}
             class={`mark${mark.lasting ? ' lasting' : ''}`}
-            style={{ left: `${clamp(axis.x(mark.fromNs), 0, axis.width - 80)}px` }}
+            style={{ left: `${clamp(axis.x(mark.fromNs), 0, axis.width - 96)}px` }}
           >
             <button
               type="button"
@@ -81,12 +115,17 @@ export function Markers({ stage }: { stage: Stage }) {
             >
               {markText(mark, marks)}
             </button>
-            <button type="button" aria-label="Remove the mark" onClick={() => remove(mark)}>
-              ×
-            </button>
+            {!mark.note && (
+              <>
+                <IconButton icon="note" label="Write a note on the mark" onClick={() => editNote(mark)} />
+                <IconButton icon="close" label="Remove the mark" onClick={() => removeMark(mark)} />
+              </>
+            )}
           </span>
         ))}
-      <HeapMarkers stage={stage} />
-    </div>
+        <HeapMarkers stage={stage} />
+      </div>
+      <Notes stage={stage} marks={shown.filter(({ note }) => note)} />
+    </>
   );
 }

@@ -4,11 +4,11 @@ import { plural } from '../../client/format.ts';
 import { fileTitles } from '../state/files.ts';
 import { snapshot } from '../state/state.ts';
 import { Icon } from '../ui/icon.tsx';
-import { revealRow, selectTrack, toggleGroup } from './actions.ts';
+import { revealRow, selectTrack } from './actions.ts';
 import { clamp } from './axis.ts';
 import { GROUP_HEIGHT, type Item, type Pane } from './layout.ts';
 import type { Stage } from './stage.ts';
-import { reordered, type Tracks } from './tracks.ts';
+import type { Tracks } from './tracks.ts';
 
 const NAME_HEIGHTS = { oneLine: 23, twoLines: 38 };
 
@@ -22,18 +22,12 @@ interface Props {
 let dragged: { isPinned: boolean; item: Item } | undefined;
 
 /** Tracks move within their group or among the pinned ones, and groups among groups. */
-function move({ stage, tracks, isPinned }: Props, moved: Item, target: Item): void {
-  const { arrangement } = stage;
-  if (isPinned) {
-    arrangement.pinnedIds = reordered(arrangement.pinnedIds, tracks.id(moved.track), tracks.id(target.track));
-  } else if (moved.track >= 0 && moved.group === target.group) {
-    const order = arrangement.tracksIn(tracks, moved.group);
-    arrangement.trackOrderByGroup.set(
-      moved.group,
-      reordered(order, moved.track, target.track < 0 ? (order[0] ?? 0) : target.track),
-    );
-  } else if (moved.track < 0) arrangement.groupOrder = reordered(arrangement.groups(tracks), moved.group, target.group);
-  stage.rearrange();
+function move({ stage, isPinned }: Props, moved: Item, target: Item): void {
+  stage.rearrange((arrangement) => {
+    if (isPinned) arrangement.movePin(moved.track, target.track);
+    else if (moved.track < 0) arrangement.moveGroup(moved.group, target.group);
+    else if (moved.group === target.group) arrangement.moveTrack(moved.track, target.track);
+  });
 }
 
 function neighbour({ entries }: Pane, { track, group }: Item, way: number): number | undefined {
@@ -73,7 +67,7 @@ function movable(props: Props, item: Item) {
 
 function GroupName({ item, ...props }: Props & { item: Item }) {
   const { stage, tracks, pane } = props;
-  const isOpen = !stage.isCollapsed(tracks.groupId(item.group));
+  const isOpen = !stage.arrangement?.isCollapsed(item.group);
   const { summary } = snapshot();
   const files = summary ? fileTitles(summary) : [];
   const file = files.length > 1 ? files[tracks.list.groupFiles[item.group] ?? 0] : undefined;
@@ -86,7 +80,7 @@ function GroupName({ item, ...props }: Props & { item: Item }) {
       style={{ top: `${item.top - pane.top}px`, height: `${item.height}px` }}
       title={`${name}\n${count}`}
       aria-expanded={isOpen}
-      onClick={() => toggleGroup(stage, item.group)}
+      onClick={() => stage.rearrange((arrangement) => arrangement.toggleGroup(item.group))}
       {...movable(props, item)}
     >
       <Icon name={isOpen ? 'down' : 'right'} />
@@ -98,10 +92,6 @@ function GroupName({ item, ...props }: Props & { item: Item }) {
 function TrackName({ item, ...props }: Props & { item: Item }) {
   const { stage, tracks, pane, isPinned } = props;
   const [id, name, group] = [tracks.id(item.track), tracks.name(item.track), tracks.groupName(item.group)];
-  const change = (how: () => void) => () => {
-    how();
-    stage.rearrange();
-  };
   const isTall = item.height >= NAME_HEIGHTS.twoLines;
   const height = isTall ? NAME_HEIGHTS.twoLines : NAME_HEIGHTS.oneLine;
   // The name of a tall track stays in view.
@@ -129,7 +119,7 @@ function TrackName({ item, ...props }: Props & { item: Item }) {
           class="quiet fold"
           aria-label={`Rows of ${name}`}
           aria-expanded={!item.folded}
-          onClick={change(() => stage.arrangement.foldedById.set(id, !item.folded))}
+          onClick={() => stage.rearrange((arrangement) => arrangement.toggleFold(item.track))}
         >
           <Icon name={item.folded ? 'right' : 'down'} />
         </button>
@@ -153,7 +143,7 @@ function TrackName({ item, ...props }: Props & { item: Item }) {
         title={isPinned ? 'Unpin' : 'Pin to the top'}
         aria-label={`Pin ${name}`}
         aria-pressed={isPinned}
-        onClick={change(() => stage.arrangement.togglePin(id))}
+        onClick={() => stage.rearrange((arrangement) => arrangement.togglePin(item.track))}
       >
         <Icon name="pin" />
       </button>

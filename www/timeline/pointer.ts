@@ -2,11 +2,13 @@
 import { type Area, navigate, snapshot } from '../state/state.ts';
 import { selectArea } from '../state/tabs.ts';
 import { toastFailure } from '../ui/toast.tsx';
-import { fit, goToFrame, selectBlock, toggleGroup } from './actions.ts';
+import { fit, goToFrame, selectBlock } from './actions.ts';
 import { centred, clamp, lengthOf, panned, spanBetween, zoomed } from './axis.ts';
+import { chosen } from './choices.ts';
 import { selectAllocation, selectPeriod } from './heap-actions.ts';
-import { hitAt, REACH, stripAt } from './hit.ts';
+import { FINGER_REACH, hitAt, REACH, stripAt } from './hit.ts';
 import type { Stage } from './stage.ts';
+import { Fling, type Point, scrollByNames, TAP_SLOP } from './touch.ts';
 
 /** A press that moves less is a click. */
 const DRAG_THRESHOLD = 3;
@@ -14,24 +16,22 @@ const DRAG_THRESHOLD = 3;
 const MAX_ZOOM_STEP = 32;
 const ZOOM_PER_PIXEL = 0.01;
 
-interface Point {
-  x: number;
-  y: number;
-}
-
 interface Drag {
   move(to: Point): void;
   end?(): void;
+  /** Whether it goes on after a finger has flung it. */
+  glides?: boolean;
 }
 
 function pan(stage: Stage, from: Point): Drag {
-  const pane = stage.paneAt(from.y);
+  const pane = stage.paneIndexAt(from.y);
   let last = from;
   return {
+    glides: true,
     move(to) {
-      pane?.scrollTo(pane.scroll + last.y - to.y);
+      if (stage.signal.aborted) return;
+      stage.scrollBy(stage.panes[pane], Math.round(last.y) - Math.round(to.y));
       stage.setView(panned(stage.axis.span, (last.x - to.x) / stage.axis.pixelsPerNs));
-      stage.update();
       last = to;
     },
   };
@@ -47,7 +47,7 @@ function tracksBetween({ panes, sources: { tracks }, arrangement }: Stage, top: 
       const entry = pane.entries[slot] ?? 0;
       if (entry >= 0) ids.push(tracks.id(entry));
       else if ((pane.entries[slot + 1] ?? -1) < 0)
-        for (const track of arrangement.tracksIn(tracks, ~entry))
+        for (const track of arrangement?.tracksIn(~entry) ?? [])
           if (tracks.list.matches[track]) ids.push(tracks.id(track));
     }
   }
@@ -105,14 +105,14 @@ function startDrag(stage: Stage, from: Point, event: PointerEvent): Drag {
   if (event.button !== 0) return pan(stage, from);
   const [edgeNs, timeNs] = [oppositeEdge(stage, from.x, from.y), stage.axis.timeNs(from.x)];
   if (edgeNs !== undefined) return dragArea(stage, edgeNs, () => snapshot().area?.tracks ?? null, selectArea);
-  if (strip)
+  if (strip === 'ruler' || strip === 'allocations')
     return dragArea(
       stage,
       timeNs,
       () => null,
       (area) => selectPeriod(stage, area, { overObjects: strip === 'allocations' }),
     );
-  if ((stage.dragMode === 'pan') !== event.shiftKey) return pan(stage, from);
+  if ((chosen.dragMode === 'pan') !== event.shiftKey) return pan(stage, from);
   const pane = stage.paneAt(from.y);
   const scroll = pane?.scroll ?? 0;
   const tracksTo = (y: number) => {
@@ -122,12 +122,12 @@ function startDrag(stage: Stage, from: Point, event: PointerEvent): Drag {
   return dragArea(stage, timeNs, tracksTo, selectArea);
 }
 
-function click(stage: Stage, { x, y }: Point): void {
-  const [hit, strip] = [hitAt(stage, x, y), stripAt(stage, y)];
+function click(stage: Stage, { x, y }: Point, reach: number): void {
+  const [hit, strip] = [hitAt(stage, x, y, reach), stripAt(stage, y)];
   if (hit?.kind === 'block') selectBlock(stage, hit).catch(toastFailure);
   else if (hit?.kind === 'frame') goToFrame(stage, hit.frame).catch(toastFailure);
   else if (hit?.kind === 'allocation') selectAllocation(stage, hit.allocation);
-  else if (hit?.kind === 'header') toggleGroup(stage, hit.item.group);
+  else if (hit?.kind === 'header') stage.rearrange((arrangement) => arrangement.toggleGroup(hit.item.group));
   else if (strip === 'overview') stage.setView(centred(stage.axis.span, stage.wholeAxis.timeNs(x)), { isStep: true });
   else if (!hit && (snapshot().selection || snapshot().area)) navigate({ selection: null, area: null });
 }
@@ -137,7 +137,7 @@ export function cursorAt(stage: Stage, { x, y }: Point, isOnSomething: boolean):
   if (strip !== 'frames' && oppositeEdge(stage, x, y) !== undefined) return 'ew-resize';
   if (isOnSomething) return 'pointer';
   if (strip === 'overview' && isOnWindow(stage, x)) return 'grab';
-  return strip || stage.dragMode === 'select' ? 'crosshair' : 'default';
+  return (strip && strip !== 'notes') || chosen.dragMode === 'select' ? 'crosshair' : 'default';
 }
 
 function pointOf({ canvas }: Stage, { clientX, clientY }: MouseEvent): Point {
@@ -157,10 +157,8 @@ function wheel(stage: Stage, event: WheelEvent): void {
   const pane = under && [under, ...stage.panes].find((pane) => pane.contentHeight > pane.height);
   const { axis } = stage;
   if (Math.abs(right) > Math.abs(down)) stage.setView(panned(axis.span, right / axis.pixelsPerNs));
-  else if (pane && !event.ctrlKey && !event.metaKey) {
-    pane.scrollTo(pane.scroll + down);
-    stage.update();
-  } else {
+  else if (pane && !event.ctrlKey && !event.metaKey) stage.scrollBy(pane, down);
+  else {
     const isOnWhole = y < stage.strips.ruler.top;
     const aroundNs = axis.timeNs(isOnWhole ? axis.width / 2 : Math.max(0, x));
     stage.setView(zoomed(axis.span, Math.exp(clamp(down, -MAX_ZOOM_STEP, MAX_ZOOM_STEP) * ZOOM_PER_PIXEL), aroundNs));
@@ -172,6 +170,8 @@ export function listenToPointer(stage: Stage, root: HTMLElement, onHover: () => 
   const { canvas, signal } = stage;
   const down = new Map<number, Point>();
   let press: { from: Point; drag: Drag; hasMoved: boolean } | undefined;
+  const fling = new Fling();
+  const isFinger = ({ pointerType }: PointerEvent) => pointerType === 'touch';
 
   const onDown = (event: PointerEvent) => {
     if (event.button > 1) return;
@@ -181,6 +181,7 @@ export function listenToPointer(stage: Stage, root: HTMLElement, onHover: () => 
     canvas.classList.add('pressed');
     down.set(event.pointerId, from);
     press = down.size === 1 ? { from, drag: startDrag(stage, from, event), hasMoved: false } : undefined;
+    stage.draftArea = undefined;
   };
   const pinch = (from: Point, to: Point, other: Point) => {
     const { axis } = stage;
@@ -195,21 +196,37 @@ export function listenToPointer(stage: Stage, root: HTMLElement, onHover: () => 
     const other = [...down.values()].find((finger) => finger !== from);
     if (from) down.set(event.pointerId, to);
     if (from && other) pinch(from, to, other);
-    if (press) press.hasMoved ||= Math.hypot(to.x - press.from.x, to.y - press.from.y) >= DRAG_THRESHOLD;
+    const slop = isFinger(event) ? TAP_SLOP : DRAG_THRESHOLD;
+    if (press) press.hasMoved ||= Math.hypot(to.x - press.from.x, to.y - press.from.y) >= slop;
+    if (press && isFinger(event)) fling.follow(to, event.timeStamp);
     if (press?.hasMoved) press.drag.move(to);
-    stage.pointer = press?.hasMoved || event.pointerType === 'touch' ? undefined : to;
+    stage.pointer = press?.hasMoved || isFinger(event) ? undefined : to;
     onHover();
   };
   const onUp = (event: PointerEvent) => {
     down.delete(event.pointerId);
-    if (event.type === 'pointerup' && press?.hasMoved) press.drag.end?.();
-    else if (event.type === 'pointerup' && press && event.button === 0) click(stage, press.from);
-    press = stage.draftArea = undefined;
+    if (event.type === 'pointerup' && press?.hasMoved) {
+      press.drag.end?.();
+      if (press.drag.glides && isFinger(event)) fling.release(event.timeStamp, press.drag.move);
+    } else if (event.type === 'pointerup' && press && event.button === 0) {
+      const { from } = press;
+      click(stage, from, isFinger(event) ? FINGER_REACH : REACH);
+      // A finger cannot hover, so a tap shows the tooltip of what has no panel.
+      if (isFinger(event) && hitAt(stage, from.x, from.y)?.kind === 'counter') stage.pointer = from;
+    }
+    // The finger that is left of a pinch pans.
+    const [left] = down.size === 1 ? down.values() : [];
+    press = left && { from: left, drag: { move: pan(stage, left).move }, hasMoved: true };
+    stage.draftArea = undefined;
     stage.update();
   };
   const onLeave = () => {
     stage.pointer = undefined;
     onHover();
+  };
+  const onAnyPress = (event: PointerEvent) => {
+    fling.stop();
+    if (isFinger(event)) onLeave();
   };
   const onDoubleClick = (event: MouseEvent) => {
     const { x, y } = pointOf(stage, event);
@@ -221,7 +238,10 @@ export function listenToPointer(stage: Stage, root: HTMLElement, onHover: () => 
   canvas.addEventListener('pointerdown', onDown, { signal });
   canvas.addEventListener('pointermove', onMove, { signal });
   for (const type of ['pointerup', 'pointercancel'] as const) canvas.addEventListener(type, onUp, { signal });
-  canvas.addEventListener('pointerleave', onLeave, { signal });
+  canvas.addEventListener('pointerleave', (event) => isFinger(event) || onLeave(), { signal });
+  addEventListener('pointerdown', onAnyPress, { signal, capture: true });
+  const names = root.querySelector<HTMLElement>('.timeline-names');
+  if (names) scrollByNames(stage, names, fling);
   canvas.addEventListener('blur', () => document.hasFocus() && canvas.classList.remove('pressed'), { signal });
   canvas.addEventListener('dblclick', onDoubleClick, { signal });
   root.addEventListener('wheel', (event) => wheel(stage, event), { signal, passive: false });

@@ -17,8 +17,7 @@ export function Scrollbar({ stage, pane }: { stage: Stage; pane: Pane }) {
     const along = ({ clientY }: PointerEvent) => clientY - bar.getBoundingClientRect().top;
     const grip = event.target === bar ? thumb / 2 : along(event) - top;
     const follow = (event: PointerEvent) => {
-      pane.scrollTo(((along(event) - grip) / travel) * hidden);
-      stage.update();
+      stage.scrollBy(pane, ((along(event) - grip) / travel) * hidden - pane.scroll);
     };
     bar.setPointerCapture(event.pointerId);
     bar.addEventListener('pointermove', follow);

@@ -19,16 +19,12 @@ export class Sources {
   tracks: Tracks | undefined;
   /** Whether `tracks` is of the whole trace. */
   complete = false;
-  filter = '';
   overview: Overview | undefined;
   /** Of the collapsed groups on screen, by id. */
   outlines = new Map<number, Overview>();
   picture: Picture | undefined;
   allocations: Answer<'allocations'> | undefined;
   selected: SliceDetails | undefined;
-  frameSource: FrameSource | undefined;
-  /** What was charted before the frames were hidden. */
-  hiddenFrameSource: FrameSource | undefined;
   frames: Frames | undefined;
   /** The search whose hits the core has ready. */
   search: Pattern | undefined;
@@ -39,6 +35,7 @@ export class Sources {
   readonly #onChange: () => void;
   readonly #closed = new AbortController();
   #framesControl = new AbortController();
+  #wantedFrames: string | undefined;
   #renewals = 0;
   #renewal: ReturnType<typeof setTimeout> | undefined;
   /** Counts the changes of the trace behind the picture. */
@@ -59,10 +56,9 @@ export class Sources {
 
   readonly #tracks = new Latest<{ filter: string; loaded: boolean }>(async ({ filter, loaded }) => {
     const startMs = performance.now();
-    const tracks = new Tracks(await this.trace.preview('tracks', { filter }));
+    const tracks = new Tracks(await this.trace.preview('tracks', { filter }), filter);
     if (tracks.count > MANY_TRACKS) await new Promise((resume) => setTimeout(resume));
     this.tracks = tracks;
-    this.filter = filter;
     if (!this.complete) this.#edition++;
     if (!loaded) {
       // The picture is asked for first.
@@ -144,15 +140,12 @@ export class Sources {
       this.overview = overview;
       this.#answered();
     }, this.#answered);
-    const [frames] = tracks.ofKind('frames', 1);
-    if (frames !== undefined) this.setFrameSource({ track: tracks.id(frames) });
   }
 
-  setFrameSource(source: FrameSource | undefined): void {
+  wantFrames(source: FrameSource | undefined): void {
+    if (JSON.stringify(source) === this.#wantedFrames) return;
     this.#framesControl.abort();
-    this.#framesControl = new AbortController();
-    this.hiddenFrameSource = source ? undefined : this.frameSource;
-    [this.frameSource, this.frames] = [source, undefined];
+    [this.#wantedFrames, this.#framesControl, this.frames] = [JSON.stringify(source), new AbortController(), undefined];
     if (!source) return;
     this.trace.query('frames', { ...source, pixels: FRAME_PIXELS }, this.#framesControl).then((frames) => {
       this.frames = frames;

@@ -1,21 +1,23 @@
 // The timeline of one trace: what is where, what to ask the core, and when to paint.
-import { effect } from '@preact/signals';
+import { batch, effect } from '@preact/signals';
 import type { Band, HeapSummary } from '../../pkg/tideroot.js';
 import { allocationsHeap } from '../state/heaps.ts';
+import { marks } from '../state/marks.ts';
 import { type Area, navigate, snapshot, state, type TimeRange, update } from '../state/state.ts';
 import { markFirstPaint, nextFrame } from '../ui/paint.ts';
 import type { Trace } from '../worker/trace.ts';
+import { Arrangement } from './arrangement.ts';
 import { Axis, clamp, inside, lengthOf, padded } from './axis.ts';
+import { type Anchor, chosen, followChoices, isShown } from './choices.ts';
 import type { ViewRequest } from './feed.ts';
-import { arrange, type Item, type Pane } from './layout.ts';
+import { arrange, GROUP_HEIGHT, type Item, type Pane } from './layout.ts';
 import { paint } from './paint/paint.ts';
 import { readTheme, type Strip, type Theme } from './paint/scene.ts';
 import { rowsInView } from './paint/slices.ts';
-import { Sources } from './sources.ts';
-import type { ColorBy } from './texts.ts';
-import { Arrangement, type Collapsing, type Tracks } from './tracks.ts';
+import { type FrameSource, Sources } from './sources.ts';
+import type { Tracks } from './tracks.ts';
 
-const HEIGHTS = { overview: 32, frames: 30, ruler: 32, allocations: 20 };
+const HEIGHTS = { overview: 32, frames: 30, ruler: 32, notes: 20, allocations: 20 };
 const SCROLLBAR_WIDTH = 10;
 /** So much more than the screen shows is asked for, so that a pan or a scroll has something to uncover. */
 const MARGIN = { share: 0.08, pixels: 54 };
@@ -23,6 +25,8 @@ const MARGIN = { share: 0.08, pixels: 54 };
 const PIXELS_PER_BUCKET = 1.4;
 /** Beyond `few`, arrows hide the slices, so they are drawn only on request. */
 const MAX_FLOWS = { few: 24, all: 500 };
+/** A trace opens with up to so much of the tracks' room given to its main thread. */
+const MAIN_THREAD_SHARE = 0.4;
 
 const DRAWN_STATE = [
   'view',
@@ -37,30 +41,20 @@ const DRAWN_STATE = [
   'phase',
 ] as const;
 
-export interface Mark extends TimeRange {
-  /** Otherwise the next mark replaces it. */
-  lasting: boolean;
-}
-
 export type StripName = keyof typeof HEIGHTS;
 
 /** Its components read the state by `snapshot`: they render with each paint, so that they move with the canvas. */
 export class Stage {
   readonly canvas: HTMLCanvasElement;
   readonly sources: Sources;
-  readonly arrangement = new Arrangement();
+  /** Undefined until the tracks are known. */
+  arrangement: Arrangement | undefined;
   /** The pinned tracks, then the others. Empty until the tracks are known. */
   panes: Pane[] = [];
-  filter = '';
-  colorBy: ColorBy = 'name';
-  allFlows = false;
-  /** What dragging does; with Shift it does the other. */
-  dragMode: 'pan' | 'select' = 'pan';
-  marks: Mark[] = [];
   /** The area that is being dragged out. */
   draftArea: Area | undefined;
-  /** Which of the selected slice's flows `[` and `]` follow. */
-  chosenFlow = 0;
+  /** Whether the selection came with its own scroll position, as from a link, and so is not to be scrolled to. */
+  isScrollGiven = false;
   /** On the canvas; undefined while it is elsewhere. */
   pointer: { x: number; y: number } | undefined;
   width = 0;
@@ -69,9 +63,9 @@ export class Stage {
   readonly #onPaint: () => void;
   readonly #closed = new AbortController();
   #theme: Theme;
-  #arranged: Tracks | undefined;
+  /** Where the tracks are scrolled to until the user moves them. */
+  #opening: Anchor | undefined;
   #isPaintDue = false;
-  #isAreaLatest = false;
   #waiting: (() => void)[] = [];
 
   constructor(canvas: HTMLCanvasElement, trace: Trace, onPaint: () => void) {
@@ -94,12 +88,22 @@ export class Stage {
     observer.observe(frame);
     // Moving to another screen changes the pixel ratio, and no size.
     addEventListener('resize', measure, { signal });
-    let { selection, area } = snapshot();
+    let before = { ...snapshot(), scroll: null as Anchor | null };
     const unsubscribe = effect(() => {
       for (const field of DRAWN_STATE) void state[field];
-      if (state.area !== area) [area, this.#isAreaLatest] = [state.area, true];
-      if (state.selection !== selection) [selection, this.chosenFlow, this.#isAreaLatest] = [state.selection, 0, false];
-      if (state.trace === trace) this.update();
+      followChoices();
+      void marks().value;
+      if (state.trace !== trace) return;
+      const [earlier, now] = [before, { ...snapshot(), scroll: chosen.scroll }];
+      before = now;
+      const isNewSlice = now.selection !== earlier.selection;
+      if (isNewSlice || !this.arrangement)
+        this.isScrollGiven = now.scroll !== earlier.scroll || (!isNewSlice && !!now.scroll);
+      // A link brings its own choices.
+      const isByUser = now.kept === earlier.kept || now.steps !== earlier.steps;
+      if (isByUser && isNewSlice) [chosen.flow, chosen.isAreaLatest] = [0, false];
+      else if (isByUser && now.area !== earlier.area) chosen.isAreaLatest = !!now.area && !!now.selection;
+      this.update();
     });
     signal.addEventListener('abort', () => {
       unsubscribe();
@@ -142,7 +146,22 @@ export class Stage {
   /** The area or the selected slice, whichever was selected last. */
   get latestRange(): TimeRange | undefined {
     const area = this.area ?? undefined;
-    return this.#isAreaLatest || this.draftArea ? (area ?? this.selectedRange) : (this.selectedRange ?? area);
+    return chosen.isAreaLatest || this.draftArea ? (area ?? this.selectedRange) : (this.selectedRange ?? area);
+  }
+
+  /** What a mark or a note is put on: what was selected last, or else the moment under the pointer. */
+  get markedRange(): TimeRange {
+    const timeNs = Math.round(this.axis.timeNs(this.pointer?.x ?? this.width / 2));
+    return this.latestRange ?? { fromNs: timeNs, toNs: timeNs };
+  }
+
+  /** What the frame strip charts, unless it is hidden: the user's choice, or else the frames under study. */
+  get frameSource(): FrameSource | undefined {
+    const { tracks, complete } = this.sources;
+    if (!tracks || !complete) return undefined;
+    if (chosen.frames && tracks.rows(tracks.indexOf(chosen.frames.track)) > 0) return chosen.frames;
+    const track = snapshot().summary?.timeline?.subject?.framesTrack ?? tracks.ofKind('frames', 1).map(tracks.id)[0];
+    return track === undefined ? undefined : { track };
   }
 
   get allocationsHeap(): number | undefined {
@@ -167,24 +186,27 @@ export class Stage {
     };
     return {
       overview: next(HEIGHTS.overview),
-      frames: next(this.sources.frameSource ? HEIGHTS.frames : 0),
+      frames: next(isShown('frames') && this.frameSource ? HEIGHTS.frames : 0),
       ruler: next(HEIGHTS.ruler),
+      notes: next(
+        marks()
+          .peek()
+          .some(({ note }) => note)
+          ? HEIGHTS.notes
+          : 0,
+      ),
       allocations: next(this.allocationsHeap === undefined ? 0 : HEIGHTS.allocations),
     };
   }
 
-  get collapsing(): Collapsing {
-    return this.arrangement.collapsing(this.sources.filter);
-  }
-
-  isCollapsed = (groupId: number) => this.collapsing.has(groupId);
-
-  paneAt = (y: number) => this.panes.find((pane) => y >= pane.top && y < pane.bottom);
+  /** An index outlasts its pane, which every rearranging replaces. */
+  paneIndexAt = (y: number) => this.panes.findIndex((pane) => y >= pane.top && y < pane.bottom);
+  paneAt = (y: number) => this.panes[this.paneIndexAt(y)];
 
   /** Where a track lies, on screen or not; nowhere if it is collapsed or filtered out. */
   locate(trackId: number): { pane: Pane; item: Item } | undefined {
     for (const pane of this.panes) {
-      const item = pane.ofTrack(this.#arranged?.indexOf(trackId) ?? -1);
+      const item = pane.ofTrack(this.arrangement?.tracks.indexOf(trackId) ?? -1);
       if (item) return { pane, item };
     }
     return undefined;
@@ -196,37 +218,35 @@ export class Stage {
     (isStep ? navigate : update)({ view: lengthOf(kept) < lengthOf(this.whole) ? kept : null });
   }
 
-  /** Call after changing the arrangement. What is at the top of the screen stays there. */
-  rearrange(): void {
-    const { tracks } = this.sources;
-    if (!tracks) return;
-    const [before, earlier] = [this.#arranged, this.panes];
-    this.#arranged = tracks;
-    this.panes = arrange(tracks, this.arrangement, this.isCollapsed);
-    for (const [index, pane] of this.panes.entries()) {
-      const old = earlier[index];
-      const topmost = old?.scroll ? old.items()[0] : undefined;
-      if (!old || !topmost || !before) continue;
-      const track = topmost.track < 0 ? -1 : tracks.indexOf(before.id(topmost.track));
-      const same = track < 0 ? pane.ofGroup(topmost.group) : pane.ofTrack(track);
-      const place = same ?? pane.ofGroup(topmost.group);
-      if (place) pane.scroll = place.top + (same && old.top - topmost.top < same.height ? old.top - topmost.top : 0);
-    }
-    this.update();
+  scrollBy(pane: Pane | undefined, pixels: number): void {
+    const anchor = pane?.anchorAt(pane.scroll + pixels);
+    if (!anchor || this.signal.aborted) return;
+    if (pane === this.panes[0]) chosen.pinnedScroll = anchor;
+    else chosen.scroll = anchor;
   }
 
-  /** Call after any other change. Asks at once, and paints in the next frame. */
+  /** What is at the top of the screen stays there. */
+  rearrange(change: (arrangement: Arrangement) => void): void {
+    batch(() => {
+      this.scrollBy(this.panes[1], 0);
+      if (this.arrangement) change(this.arrangement);
+    });
+  }
+
+  /** Call after any change but one of the state or the choices. Asks at once, and paints in the next frame. */
   update = (): void => {
     if (this.signal.aborted) return;
     const { sources } = this;
     const { phase, selection, search } = snapshot();
-    sources.wantTracks(this.filter, phase === 'ready');
-    if (sources.tracks !== this.#arranged) {
-      this.rearrange();
-      return;
+    sources.wantTracks(chosen.filter, phase === 'ready');
+    if (sources.tracks && !this.arrangement?.isCurrent(sources.tracks)) {
+      this.arrangement = new Arrangement(sources.tracks);
+      this.panes = arrange(this.arrangement);
+      this.#opening = undefined;
     }
     this.#placePanes();
     if (sources.complete) {
+      sources.wantFrames(this.frameSource);
       sources.wantSelected(selection);
       sources.wantSearch(search?.text ? search : undefined);
     }
@@ -237,10 +257,9 @@ export class Stage {
       const coarse = { fromNs: request.fromNs, toNs: request.toNs, pixels: Math.ceil(request.pixels / 3) };
       const heap = this.allocationsHeap;
       if (heap !== undefined) sources.wantAllocations({ ...coarse, heap });
-      const groups = this.panes.flatMap((pane) => pane.headers()).map(({ group }) => tracks.groupId(group));
-      sources.wantOutlines(
-        groups.filter(this.isCollapsed).map((group) => ({ ...coarse, group, search: sources.search })),
-      );
+      const groups = this.panes.flatMap((pane) => pane.headers()).map(({ group }) => group);
+      const collapsed = groups.filter((group) => this.arrangement?.isCollapsed(group)).map(tracks.groupId);
+      sources.wantOutlines(collapsed.map((group) => ({ ...coarse, group, search: sources.search })));
     }
     if (!this.#isPaintDue) nextFrame().then(this.#paint);
     this.#isPaintDue = true;
@@ -260,7 +279,26 @@ export class Stage {
     const room = Math.max(0, this.height - pinned.top);
     pinned.height = Math.min(pinned.contentHeight, Math.max(Math.floor(room / 2), room - others.contentHeight));
     [others.top, others.height] = [pinned.bottom, room - pinned.height];
-    for (const pane of this.panes) pane.scrollTo(pane.scroll);
+    if (this.#opening === undefined && others.height > 0) this.#opening = this.#openingOf(others);
+    pinned.scrollToAnchor(chosen.pinnedScroll);
+    others.scrollToAnchor(chosen.scroll ?? this.#opening ?? 'top');
+  }
+
+  /** As high as still shows the main thread of the program under study: the top, its group's header, or the thread. */
+  #openingOf(pane: Pane): Anchor {
+    const { tracks, complete } = this.sources;
+    const subject = snapshot().summary?.timeline?.subject;
+    if (!tracks || !complete || !subject) return 'top';
+    const header = pane.ofGroup(tracks.indexOfGroup(subject.group));
+    const main = pane.ofTrack(tracks.indexOf(subject.mainTrack ?? -1)) ?? header;
+    if (!main || !header) return 'top';
+    const top = pane.top - pane.scroll;
+    const highest = main.top + Math.min(main.height, pane.height * MAIN_THREAD_SHARE) - pane.height;
+    const start = [top, header.top].find((start) => start >= highest);
+    if (start !== undefined) return pane.anchorAt(start - top);
+    // The header covers the top of the pane, and no track should be cut in two by it.
+    const below = pane.item(pane.slotAt(highest + GROUP_HEIGHT) + 1);
+    return pane.anchorAt(Math.min(below.top, main.top) - GROUP_HEIGHT - top);
   }
 
   #request(tracks: Tracks): ViewRequest {
@@ -276,7 +314,7 @@ export class Stage {
       toNs: Math.ceil(toNs),
       pixels: Math.ceil((this.width * (1 + 2 * MARGIN.share)) / PIXELS_PER_BUCKET),
       bands: this.panes.flatMap(bandsOf),
-      maxFlows: this.allFlows ? MAX_FLOWS.all : MAX_FLOWS.few,
+      maxFlows: chosen.allFlows ? MAX_FLOWS.all : MAX_FLOWS.few,
       search: this.sources.search,
     };
   }

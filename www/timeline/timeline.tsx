@@ -5,10 +5,12 @@ import { snapshot, state } from '../state/state.ts';
 import { shownTimeline } from '../state/timeline.ts';
 import { Split } from '../ui/split.tsx';
 import { requestsOf, revealIfHidden } from './actions.ts';
+import { chosen } from './choices.ts';
 import { Controls } from './controls.tsx';
 import { listenToKeys } from './keys.ts';
 import { Markers } from './markers.tsx';
 import { Names } from './names.tsx';
+import { NoteDialog } from './notes.tsx';
 import { listenToPointer } from './pointer.ts';
 import { Scrollbar } from './scrollbar.tsx';
 import { Stage } from './stage.ts';
@@ -34,19 +36,19 @@ export function Timeline() {
     };
   }, [trace]);
 
-  const { tracks, failure, filter, selected, complete } = stage?.sources ?? {};
+  const { tracks, failure, selected, complete } = stage?.sources ?? {};
   useLayoutEffect(() => {
     const linkedTrack = snapshot().area?.tracks?.[0];
-    if (stage && complete && linkedTrack !== undefined) revealIfHidden(stage, linkedTrack, 0);
+    if (stage && complete && linkedTrack !== undefined && !chosen.scroll) revealIfHidden(stage, linkedTrack, 0);
   }, [stage, complete]);
   useLayoutEffect(() => {
-    if (stage && selected) revealIfHidden(stage, selected.slice.track, selected.row);
+    if (stage && selected && !stage.isScrollGiven) revealIfHidden(stage, selected.slice.track, selected.row);
   }, [stage, selected]);
 
   const panes = (stage && tracks && stage.panes) || [];
   return (
     <section class="timeline" aria-label="Timeline" ref={root}>
-      <Split direction="row" share={0.16}>
+      <Split name="track-names" direction="row" share={0.16}>
         <div class="timeline-names">
           {stage && <Controls stage={stage} />}
           {stage &&
@@ -60,7 +62,9 @@ export function Timeline() {
           {stage && <Markers stage={stage} />}
           {stage && panes.map((pane, index) => <Scrollbar key={index} stage={stage} pane={pane} />)}
           {stage && <Hover stage={stage} />}
-          {filter && tracks && !tracks.list.matches.includes(1) && <p class="notice">No track matches “{filter}”.</p>}
+          {tracks?.filter && !tracks.list.matches.includes(1) && (
+            <p class="notice">No track matches “{tracks.filter}”.</p>
+          )}
           {failure && (
             <p class="notice" role="alert">
               The timeline cannot be drawn: {sentence(failure)}
@@ -68,6 +72,7 @@ export function Timeline() {
           )}
         </div>
       </Split>
+      <NoteDialog />
       <p class="unseen" aria-live="polite">
         {selected && `Selected ${selected.name} on ${selected.track}`}
       </p>

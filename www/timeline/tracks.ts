@@ -1,10 +1,7 @@
-// The core's list of tracks, and how the user has arranged them.
+// The core's list of tracks.
 import type { TrackKind, TrackList } from '../../pkg/tideroot.js';
 import type { TimeRange } from '../state/state.ts';
 import { textAt } from './texts.ts';
-
-/** Spans that merely overlap can take hundreds of rows, which would push the threads off screen. */
-const MAX_ROWS_OPEN_AT_FIRST = 8;
 
 /** How many values of an ascending column are at most `value`. */
 export function countUpTo(column: ArrayLike<number>, value: number): number {
@@ -20,10 +17,13 @@ export function countUpTo(column: ArrayLike<number>, value: number): number {
 /** A track or group is known to the core by its id, and here by its index in the list. */
 export class Tracks {
   readonly list: TrackList;
+  /** What the list was asked with. */
+  readonly filter: string;
   readonly #indexById: Int32Array;
 
-  constructor(list: TrackList) {
+  constructor(list: TrackList, filter: string) {
     this.list = list;
+    this.filter = filter;
     const { ids } = list;
     let greatest = 0;
     for (let index = 0; index < ids.length; index++) greatest = Math.max(greatest, ids[index] ?? 0);
@@ -45,6 +45,7 @@ export class Tracks {
 
   /** -1 for a track that is not listed. */
   indexOf = (id: number) => this.#indexById[id] ?? -1;
+  indexOfGroup = (id: number) => this.list.groupIds.indexOf(id);
   id = (track: number) => this.list.ids[track] ?? 0;
   name = (track: number) => textAt(this.list.names, track);
   kind = (track: number) => this.list.kindNames[this.list.kinds[track] ?? 0];
@@ -65,72 +66,4 @@ export class Tracks {
     }
     return found;
   }
-}
-
-function indexes(from: number, to: number): Int32Array {
-  const all = new Int32Array(to - from);
-  for (let index = from; index < to; index++) all[index - from] = index;
-  return all;
-}
-
-/** `order` with `moved` in the place of `target`. */
-export function reordered(order: ArrayLike<number>, moved: number, target: number): number[] {
-  const items = Array.from(order);
-  const [from, to] = [items.indexOf(moved), items.indexOf(target)];
-  if (from >= 0 && to >= 0) items.splice(to, 0, ...items.splice(from, 1));
-  return items;
-}
-
-/** Which groups are collapsed. */
-export class Collapsing {
-  /** Apart from the exceptions. */
-  all = false;
-  readonly #exceptions = new Set<number>();
-
-  has = (groupId: number) => this.#exceptions.has(groupId) !== this.all;
-
-  set(groupId: number, collapsed: boolean): void {
-    if (collapsed === this.all) this.#exceptions.delete(groupId);
-    else this.#exceptions.add(groupId);
-  }
-
-  toggleAll(): void {
-    this.all = !this.all;
-    this.#exceptions.clear();
-  }
-}
-
-/** Kept by id, so that it outlasts the list, which changes while a file loads. Orders are set only after that. */
-export class Arrangement {
-  pinnedIds: number[] = [];
-  readonly foldedById = new Map<number, boolean>();
-  readonly #collapsing = new Collapsing();
-  #filtered = { filter: '', collapsing: this.#collapsing };
-  groupOrder: number[] | undefined;
-  readonly trackOrderByGroup = new Map<number, number[]>();
-
-  isFolded(tracks: Tracks, track: number): boolean {
-    const chosen = this.foldedById.get(tracks.id(track));
-    if (chosen !== undefined || tracks.rows(track) <= MAX_ROWS_OPEN_AT_FIRST) return chosen ?? false;
-    return tracks.kind(track) === 'async' || tracks.kind(track) === 'runtime';
-  }
-
-  /** Each filter starts with every group open, to show what matches. */
-  collapsing(filter: string): Collapsing {
-    if (filter !== this.#filtered.filter) {
-      this.#filtered = { filter, collapsing: filter ? new Collapsing() : this.#collapsing };
-    }
-    return this.#filtered.collapsing;
-  }
-
-  togglePin(id: number): void {
-    this.pinnedIds = this.pinnedIds.includes(id)
-      ? this.pinnedIds.filter((other) => other !== id)
-      : [...this.pinnedIds, id];
-  }
-
-  groups = (tracks: Tracks): ArrayLike<number> & Iterable<number> => this.groupOrder ?? indexes(0, tracks.groupCount);
-
-  tracksIn = (tracks: Tracks, group: number): ArrayLike<number> & Iterable<number> =>
-    this.trackOrderByGroup.get(group) ?? indexes(tracks.groupStart(group), tracks.groupEnd(group));
 }

@@ -1,7 +1,9 @@
 // One whole picture, back to front.
+import { marks } from '../../state/marks.ts';
 import { snapshot } from '../../state/state.ts';
 import { colorOfName } from '../../ui/colors.ts';
 import { lengthOf } from '../axis.ts';
+import { chosen, isShown } from '../choices.ts';
 import { allocationDots, chosenLink } from '../hit.ts';
 import { type Pane, rowTop } from '../layout.ts';
 import type { Stage } from '../stage.ts';
@@ -10,10 +12,19 @@ import { paintCounters } from './counters.ts';
 import { paintFlows } from './flows.ts';
 import { clipped, fillSharp, type Scene, type Strip, type Theme } from './scene.ts';
 import { DIAMOND_RADIUS, paintSlices, traceDiamond } from './slices.ts';
-import { paintFrames, paintHits, paintLoad, paintMeasure, paintOverview, paintRuler, paintWindow } from './strips.ts';
+import {
+  paintFrames,
+  paintHits,
+  paintLoad,
+  paintMarkTicks,
+  paintMeasure,
+  paintOverview,
+  paintRuler,
+  paintWindow,
+} from './strips.ts';
 
 export function paint(stage: Stage, tracks: Tracks, theme: Theme): void {
-  const { canvas, sources, strips, axis, wholeAxis, colorBy } = stage;
+  const { canvas, sources, strips, axis, wholeAxis } = stage;
   const scale = devicePixelRatio;
   const [width, height] = [Math.round(stage.width * scale), Math.round(stage.height * scale)];
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
@@ -23,20 +34,21 @@ export function paint(stage: Stage, tracks: Tracks, theme: Theme): void {
   pen.setTransform(scale, 0, 0, scale, 0, 0);
   Object.assign(pen, { font: theme.font, textBaseline: 'middle', fillStyle: theme.background });
   pen.fillRect(0, 0, width / scale, height / scale);
-  const scene: Scene = { pen, scale, theme, axis, tracks, picture: sources.picture, colorBy };
+  const scene: Scene = { pen, scale, theme, axis, tracks, picture: sources.picture, colorBy: chosen.colorBy };
 
   paintOverview(scene, strips.overview, wholeAxis, sources.overview);
   if (sources.hitsOverview) paintHits(scene, strips.overview, wholeAxis, sources.hitsOverview);
-  if (sources.frames) paintFrames(scene, strips.frames, wholeAxis, sources.frames);
+  if (sources.frames && isShown('frames')) paintFrames(scene, strips.frames, wholeAxis, sources.frames);
   paintWindow(scene, { top: 0, height: strips.ruler.top }, wholeAxis, axis.span);
+  paintMarkTicks(scene, strips.overview, wholeAxis, marks().peek());
   paintRuler(scene, strips.ruler, stage.height);
   pen.fillStyle = theme.line;
   for (const { top, height } of Object.values(strips)) fillSharp(scene, 0, top + height - 1, axis.width, 1);
 
   for (const pane of stage.panes) if (pane.height > 0) clipped(scene, pane, () => paintPane(scene, stage, pane));
-  const below = { top: strips.allocations.top, height: stage.height - strips.allocations.top };
+  const below = { top: strips.notes.top, height: stage.height - strips.notes.top };
   clipped(scene, below, () => paintMoments(scene, stage, below));
-  const firstTop = below.top + strips.allocations.height;
+  const firstTop = strips.allocations.top + strips.allocations.height;
   clipped(scene, { top: firstTop, height: stage.height - firstTop }, () => paintAllFlows(scene, stage));
 
   const measured = stage.latestRange;
@@ -58,7 +70,7 @@ function paintPane(scene: Scene, stage: Stage, pane: Pane): void {
     fillSharp(scene, 0, top, axis.width, height);
     pen.fillStyle = theme.line;
     fillSharp(scene, 0, top + height - 1, axis.width, 1);
-    const outline = stage.isCollapsed(tracks.groupId(group)) && stage.sources.outlines.get(tracks.groupId(group));
+    const outline = stage.arrangement?.isCollapsed(group) && stage.sources.outlines.get(tracks.groupId(group));
     if (outline) paintLoad(scene, { top: top + 3, height: height - 4 }, axis, outline);
   }
   paintBaseRange(scene, pane);
@@ -99,12 +111,12 @@ function paintArea(scene: Scene, { area }: Stage, pane: Pane): void {
   if (!area) return;
   const { pen, theme, axis, tracks } = scene;
   const [left, right] = [axis.nearX(area.fromNs), axis.nearX(area.toNs)];
-  const chosen = area.tracks && (setByList.get(area.tracks) ?? new Set(area.tracks));
-  if (area.tracks && chosen) setByList.set(area.tracks, chosen);
-  const isChosen = (track: number) => chosen?.has(tracks.id(track));
+  const ids = area.tracks && (setByList.get(area.tracks) ?? new Set(area.tracks));
+  if (area.tracks && ids) setByList.set(area.tracks, ids);
+  const isChosen = (track: number) => ids?.has(tracks.id(track));
   const items = pane.items().filter((item) => isChosen(item.track < 0 ? tracks.groupStart(item.group) : item.track));
   Object.assign(pen, { fillStyle: theme.accent, globalAlpha: 0.16 });
-  for (const { top, height } of chosen ? items : [pane]) fillSharp(scene, left, top, right - left, height);
+  for (const { top, height } of ids ? items : [pane]) fillSharp(scene, left, top, right - left, height);
   pen.globalAlpha = 1;
   for (const x of [left, right - 1]) fillSharp(scene, x, pane.top, 1, pane.height);
 }
@@ -112,15 +124,21 @@ function paintArea(scene: Scene, { area }: Stage, pane: Pane): void {
 /** Heaps, marks, and the objects that were made at known moments. */
 function paintMoments(scene: Scene, stage: Stage, { top, height }: Strip): void {
   const { pen, theme, axis } = scene;
-  const { heap: chosen, base, object } = snapshot();
+  const { heap: chosenHeap, base, object } = snapshot();
   const line = (timeNs: number) => fillSharp(scene, axis.nearX(timeNs) - 0.5, top, 1, height);
   pen.fillStyle = theme.accent;
   for (const { heap, shownNs } of stage.heapMoments) {
-    pen.globalAlpha = heap === chosen || heap === base ? 0.9 : 0.3;
+    pen.globalAlpha = heap === chosenHeap || heap === base ? 0.9 : 0.3;
     line(shownNs);
   }
   Object.assign(pen, { fillStyle: theme.mark, globalAlpha: 1 });
-  for (const { fromNs, toNs } of stage.marks) for (const timeNs of [fromNs, toNs]) line(timeNs);
+  for (const { fromNs, toNs, note } of marks().peek()) {
+    for (const timeNs of [fromNs, toNs]) line(timeNs);
+    if (!note) continue;
+    pen.globalAlpha = 0.16;
+    fillSharp(scene, axis.nearX(fromNs), top, axis.nearX(toNs) - axis.nearX(fromNs), stage.strips.notes.height - 1);
+    pen.globalAlpha = 1;
+  }
 
   for (const { x, y, allocation } of allocationDots(stage)) {
     const isSelected = allocation.object === object;
@@ -139,13 +157,13 @@ function paintMoments(scene: Scene, stage: Stage, { top, height }: Strip): void 
 function paintAllFlows(scene: Scene, stage: Stage): void {
   const { pen, theme, picture } = scene;
   const { selected } = stage.sources;
-  if (picture && (stage.allFlows || !picture.view.flowsLeftOut)) {
+  if (picture && (chosen.allFlows || !picture.view.flowsLeftOut)) {
     pen.globalAlpha = picture.view.flows.length > 100 ? 0.35 : 0.6;
     paintFlows(scene, stage.panes, picture.view.flows, theme.muted, 1);
     pen.globalAlpha = 1;
   }
   for (const links of selected ? [selected.flowsIn, selected.flowsOut] : []) {
-    const chosen = chosenLink(stage, links);
+    const link = chosenLink(links);
     paintFlows(
       scene,
       stage.panes,
@@ -153,9 +171,9 @@ function paintAllFlows(scene: Scene, stage: Stage): void {
       theme.text,
       1,
     );
-    if (!chosen) continue;
+    if (!link) continue;
     // The halo parts it from slices of any colour.
-    paintFlows(scene, stage.panes, [[chosen.from, chosen.to]], theme.background, 4);
-    paintFlows(scene, stage.panes, [[chosen.from, chosen.to]], theme.text, 1.75);
+    paintFlows(scene, stage.panes, [[link.from, link.to]], theme.background, 4);
+    paintFlows(scene, stage.panes, [[link.from, link.to]], theme.text, 1.75);
   }
 }

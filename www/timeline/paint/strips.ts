@@ -46,6 +46,14 @@ export function paintHits(scene: Scene, strip: Strip, whole: Axis, { load }: Ove
   }
 }
 
+/** Marks that are out of view can still be found. */
+export function paintMarkTicks(scene: Scene, strip: Strip, whole: Axis, marks: TimeRange[]): void {
+  scene.pen.fillStyle = scene.theme.mark;
+  for (const mark of marks) {
+    fillSharp(scene, whole.x(mark.fromNs) - 1, strip.top, Math.max(3, lengthOf(mark) * whole.pixelsPerNs), 3);
+  }
+}
+
 export function paintFrames(scene: Scene, strip: Strip, whole: Axis, frames: Frames): void {
   const { pen, theme } = scene;
   // A loading screen may last a thousand frames, and would leave the others no height.
