@@ -43,7 +43,7 @@ test('pins, order, folds and scroll come back, though the selected slice is off 
   await page.locator('.group-name').nth(1).press('Alt+ArrowUp');
   await expect(trackNames(page).nth(1)).toHaveText('server');
   await page.locator('.group-name').first().click();
-  await page.getByRole('button', { name: 'Pin worker 3', exact: true }).press('Alt+ArrowDown');
+  await page.getByRole('button', { name: 'Pin worker 1', exact: true }).press('Alt+ArrowDown');
   await page.mouse.move(...(await pointOn(page, 'audio', 0, 0.5)));
   await page.mouse.wheel(0, 130);
   await expect(track(page, 'main')).toBeHidden();
@@ -56,7 +56,7 @@ test('pins, order, folds and scroll come back, though the selected slice is off 
   await canvas(reader).press('Home');
   await expect(reader.locator('.group-name').first()).toHaveAttribute('aria-expanded', 'false');
   await expect(trackNames(reader).nth(1)).toHaveText('main');
-  await expect(reader.getByText(/^worker [34]$/)).toHaveText(['worker 4', 'worker 3']);
+  await expect(reader.getByText(/^worker [12]$/)).toHaveText(['worker 2', 'worker 1']);
 });
 
 test('tracks and groups that the trace lacks are passed over', async ({ page }) => {
