@@ -1,5 +1,6 @@
 //! A slice's JSON arguments as a flat list, such as `data.frames[0].url`. Numbers keep their digits.
 
+use hashbrown::HashSet;
 use jiter::{Jiter, JiterError, Peek};
 use serde::Serialize;
 use tsify::Tsify;
@@ -17,19 +18,28 @@ pub struct Arguments {
     cut: bool,
 }
 
-/// A later text wins where two have the same path. One that is not JSON is given as it is.
+pub struct Argument {
+    pub path: String,
+    pub value: String,
+    /// Otherwise the value is a number, `true`, `false`, `null`, `[]` or `{}`.
+    pub is_string: bool,
+}
+
+/// As many as a person would read.
 pub fn flatten(texts: &[String]) -> Arguments {
-    let mut arguments = Arguments::default();
-    for text in texts {
-        let earlier = std::mem::take(&mut arguments.rows);
-        if arguments.read(text).is_err() {
-            arguments.rows = vec![("(as recorded)".to_owned(), shortened(text))];
-        }
-        let later = std::mem::take(&mut arguments.rows);
-        arguments.rows.extend(earlier.into_iter().filter(|(path, _)| later.iter().all(|row| row.0 != *path)));
-        arguments.rows.extend(later);
-    }
-    arguments
+    let Reader { rows, cut, .. } = Reader::of(texts, MAX_ROWS);
+    Arguments { rows: rows.into_iter().map(|row| (row.path, row.value)).collect(), cut }
+}
+
+pub fn all(texts: &[String]) -> Vec<Argument> {
+    Reader::of(texts, usize::MAX).rows
+}
+
+struct Reader {
+    rows: Vec<Argument>,
+    /// Of each text.
+    max_rows: usize,
+    cut: bool,
 }
 
 /// An object or array that is being read.
@@ -39,17 +49,36 @@ struct Container {
     index: Option<usize>,
 }
 
-impl Arguments {
+impl Reader {
+    /// A later text wins where two have the same path. One that is not JSON is given as it is.
+    fn of(texts: &[String], max_rows: usize) -> Self {
+        let mut reader = Self { rows: Vec::new(), max_rows, cut: false };
+        for text in texts {
+            let mut earlier = std::mem::take(&mut reader.rows);
+            if reader.read(text).is_err() {
+                reader.rows = vec![Argument { path: "(as recorded)".into(), value: shortened(text), is_string: true }];
+            }
+            if !earlier.is_empty() {
+                let later: HashSet<&str> = reader.rows.iter().map(|row| row.path.as_str()).collect();
+                earlier.retain(|row| !later.contains(row.path.as_str()));
+                drop(later);
+                reader.rows.splice(..0, earlier);
+            }
+        }
+        reader
+    }
+
     fn read(&mut self, text: &str) -> Result<(), JiterError> {
         let mut json = Jiter::new(text.as_bytes()).with_allow_inf_nan();
         let (mut path, mut open) = (String::new(), Vec::<Container>::new());
         loop {
             let path_bytes = path.len();
-            if self.rows.len() == MAX_ROWS || path_bytes > MAX_TEXT_BYTES {
+            if self.rows.len() == self.max_rows || path_bytes > MAX_TEXT_BYTES {
                 self.cut = true;
                 return Ok(());
             }
-            let value = match json.peek()? {
+            let next = json.peek()?;
+            let value = match next {
                 Peek::Object => match json.known_object()? {
                     Some(key) => {
                         push_key(&mut path, key);
@@ -72,7 +101,7 @@ impl Arguments {
                     text.get(start..json.current_index()).unwrap_or_default()
                 }
             };
-            self.rows.push((path.clone(), shortened(value)));
+            self.rows.push(Argument { path: path.clone(), value: shortened(value), is_string: next == Peek::String });
             if !advance(&mut json, &mut path, &mut open)? {
                 return Ok(());
             }
