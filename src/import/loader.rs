@@ -36,6 +36,8 @@ pub struct LoadOptions {
     pub keep_from_ns: Option<i64>,
     pub time_unit: Option<TimeUnit>,
     pub align: Align,
+    /// Of several files, one that is no recording is left out with a warning instead of failing the load.
+    pub skips_wrong_files: bool,
     /// How much is read for one step.
     pub chunk_bytes: usize,
     pub layout: Layout,
@@ -49,6 +51,7 @@ impl Default for LoadOptions {
             keep_from_ns: None,
             time_unit: None,
             align: Align::default(),
+            skips_wrong_files: false,
             chunk_bytes: 1 << 18,
             layout: Layout::default(),
             new_spool: Rc::new(|| Ok(Rc::new(Memory::default()))),
@@ -144,6 +147,7 @@ struct Load {
 
 impl Load {
     async fn run(mut self, sources: Vec<Member>, pace: Pace) -> Result<Trace> {
+        self.options.skips_wrong_files &= sources.len() > 1;
         let mut sizes: Vec<_> = sources.iter().map(Member::packed_size).collect();
         let mut done = 0.0;
         for (source, outer) in sources.into_iter().enumerate() {
@@ -299,10 +303,16 @@ impl Load {
     /// Folders and archives hold all sorts, so a file in one that cannot be read does not fail the load.
     fn leave_out(&mut self, member: &Member, error: Error) -> Result<()> {
         let error = in_file(&member.name, error);
-        if !member.is_contained || error.kind == ErrorKind::Unreadable {
+        if error.kind == ErrorKind::Unreadable || !member.is_contained && !self.options.skips_wrong_files {
             return Err(error);
         }
         match error.kind {
+            _ if !member.is_contained => {
+                let cause = error.message.strip_suffix(foreign::WHAT_OPENS).unwrap_or(&error.message);
+                let cause = format!("Left out: {}", cause.trim_end_matches([' ', '.']));
+                self.warnings.note(WarningKind::Skipped, &cause, error.offset);
+                self.passed_over.push(member.name.clone());
+            }
             ErrorKind::UnknownFormat => self.passed_over.push(member.name.clone()),
             ErrorKind::Empty => self.empty_files.push(member.name.clone()),
             _ => self.warnings.note(WarningKind::Skipped, &format!("Left out: {}", error.message), error.offset),

@@ -32,6 +32,8 @@ pub struct Study {
     pub lock_waits: Vec<LockWait>,
     pub gpus: Vec<Gpu>,
     pub remarks: Vec<Remark>,
+    /// Counters whose value moves steadily from each sample to the next, as a heap fills between collections.
+    pub sloped_counters: Vec<TrackId>,
 }
 
 impl Study {
