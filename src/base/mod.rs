@@ -1,5 +1,6 @@
 //! What every layer uses.
 
+pub mod disclosure;
 pub mod error;
 pub mod limits;
 pub mod memory;

@@ -18,6 +18,17 @@ pub fn grouped(number: u64) -> String {
     text
 }
 
+/// `17201000` as `17.2 ms`: three digits, as the page writes times.
+pub fn duration(ns: i64) -> String {
+    let ns = u128::from(ns.unsigned_abs());
+    let unit = (1..=3).rev().find(|&unit| ns * 2000 >= 1000u128.pow(unit) * 1999).unwrap_or(0);
+    let in_parts = |parts: u64| (ns * u128::from(parts) * 2 / 1000u128.pow(unit)).div_ceil(2) as u64;
+    let parts = [1000, 100, 10].into_iter().find(|&parts| in_parts(parts) < 1000).unwrap_or(1);
+    let decimals = format!(".{:01$}", in_parts(parts) % parts, parts.ilog10() as usize);
+    let name = ["ns", "µs", "ms", "s"][unit as usize];
+    format!("{}{} {name}", grouped(in_parts(parts) / parts), decimals.trim_end_matches('0').trim_end_matches('.'))
+}
+
 /// `1572864` as `1.5 MiB`: three digits, as the page writes sizes.
 pub fn byte_size(bytes: u64) -> String {
     let unit = (bytes.max(1).ilog2() / 10).min(4);

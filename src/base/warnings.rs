@@ -49,6 +49,9 @@ impl Warning {
     }
 }
 
+/// Leads the cause where the bytes of a file gave out.
+pub const READING_STOPPED: &str = "Reading stopped: ";
+
 #[derive(Debug, Default)]
 pub struct Warnings {
     list: Vec<Warning>,
@@ -89,6 +92,12 @@ impl Warnings {
 
     pub fn iter(&self) -> impl Iterator<Item = &Warning> {
         self.list.iter()
+    }
+
+    /// Those about archives and compression, which reading the unpacked files again would not give.
+    pub fn of_wrappers(mut self) -> Self {
+        self.list.retain(|warning| warning.file.is_none() || warning.cause.starts_with(READING_STOPPED));
+        self
     }
 
     /// Takes over the warnings that a separate piece of work gathered.

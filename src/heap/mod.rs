@@ -40,6 +40,7 @@ pub use model::edge::{Edge, EdgeKind, FieldId, MAX_OBJECTS, ObjectId, Via};
 pub use model::graph::{Allocation, Heap, Tally};
 pub use model::habits::{Habit, Role, TypeId};
 pub use model::info::{Age, HeapInfo, IdStyle, Thread};
+pub use model::masks::HIDDEN_KEY;
 pub use model::ranking::{by_weight, heaviest_first};
 pub use model::renames::Renames;
 pub use model::restore::{Definition, Restoration};
@@ -86,6 +87,11 @@ impl Heaps {
     /// Whether the files gave nothing for the heap views to show.
     pub fn is_empty(&self) -> bool {
         self.heaps.is_empty() && self.tables.is_empty()
+    }
+
+    /// From now on none gives any of the program's data.
+    pub fn withhold_values(&mut self) {
+        self.heaps.iter_mut().for_each(|heap| heap.info.lacks_values = true);
     }
 
     /// Called once, after the last file.

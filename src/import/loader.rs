@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::recording::{Origin, Recording, Status, Wanted};
+use super::scrubbing::{self, Privacy, Scrubber};
 use super::{Format, SNIFFED_BYTES, align, foreign};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::{DEFAULT_MEMORY_BYTES, MAX_ARCHIVE_FILES};
@@ -29,6 +30,9 @@ const PROFILE_SHARE: f64 = 0.4;
 /// The part of a compressed archive's progress that goes to unpacking it.
 const UNPACKING_SHARE: f64 = 0.3;
 
+/// The part of reading without values that goes to cleaning.
+const CLEANING_SHARE: f64 = 0.5;
+
 #[derive(Clone)]
 pub struct LoadOptions {
     pub memory_bytes: u64,
@@ -42,6 +46,7 @@ pub struct LoadOptions {
     pub chunk_bytes: usize,
     pub layout: Layout,
     pub new_spool: NewSpool,
+    pub privacy: Privacy,
 }
 
 impl Default for LoadOptions {
@@ -55,6 +60,7 @@ impl Default for LoadOptions {
             chunk_bytes: 1 << 18,
             layout: Layout::default(),
             new_spool: Rc::new(|| Ok(Rc::new(Memory::default()))),
+            privacy: Privacy::default(),
         }
     }
 }
@@ -113,9 +119,7 @@ impl Loader {
     /// Does a few milliseconds of work. Must not be called again after an error or `Done`.
     pub fn step(&mut self) -> Result<Progress<Rc<Trace>>> {
         let steps = self.steps.get_or_insert_with(|| {
-            let timeline = TimelineBuilder::with_layout(self.options.layout);
-            let (options, status) = (self.options.clone(), self.status.clone());
-            let load = Load { options, status, timeline, budget: self.budget.clone(), ..Load::default() };
+            let load = Load::new(self.options.clone(), self.status.clone(), self.budget.clone());
             Steps::new(|pace| load.run(std::mem::take(&mut self.sources), pace))
         });
         Ok(match self.budget.charge(|| steps.step()) {
@@ -138,6 +142,8 @@ struct Load {
     heaps: Heaps,
     study: Study,
     warnings: Warnings,
+    /// While it is there, files are cleaned instead of read.
+    scrubber: Option<Scrubber>,
     has_read_any: bool,
     passed_over: Vec<String>,
     empty_files: Vec<String>,
@@ -146,8 +152,36 @@ struct Load {
 }
 
 impl Load {
-    async fn run(mut self, sources: Vec<Member>, pace: Pace) -> Result<Trace> {
+    fn new(options: LoadOptions, status: Rc<Status>, budget: Budget) -> Self {
+        Self { timeline: TimelineBuilder::with_layout(options.layout), options, status, budget, ..Self::default() }
+    }
+
+    async fn run(mut self, mut sources: Vec<Member>, pace: Pace) -> Result<Trace> {
         self.options.skips_wrong_files &= sources.len() > 1;
+        let mut reading = pace.clone();
+        if !matches!(self.options.privacy, Privacy::WithValues) {
+            let only_cleans = matches!(self.options.privacy, Privacy::Scrub(_));
+            let mut cleaning = Self::new(self.options.clone(), self.status.clone(), self.budget.clone());
+            let share = if only_cleans { 1.0 } else { CLEANING_SHARE };
+            cleaning.scrubber = Some(Scrubber::default());
+            cleaning.read_all(sources, &pace.part(0.0, share)).await?;
+            let Self { files, passed_over, warnings, budget, scrubber, .. } = cleaning;
+            if only_cleans {
+                return Ok(Trace { files, passed_over, warnings, budget, ..Trace::default() });
+            }
+            (sources, self.passed_over) = (scrubber.unwrap_or_default().cleaned, passed_over);
+            (self.warnings, reading) = (warnings.of_wrappers(), pace.part(share, 1.0));
+        }
+        self.read_all(sources, &reading).await?;
+        if matches!(self.options.privacy, Privacy::WithoutValues) {
+            self.heaps.withhold_values();
+        }
+        self.status.is_indexing.set(true);
+        pace.pause(0.0).await;
+        Ok(self.index(&pace).await)
+    }
+
+    async fn read_all(&mut self, sources: Vec<Member>, pace: &Pace) -> Result<()> {
         let mut sizes: Vec<_> = sources.iter().map(Member::packed_size).collect();
         let mut done = 0.0;
         for (source, outer) in sources.into_iter().enumerate() {
@@ -181,11 +215,9 @@ impl Load {
         }
         self.report_empty_files();
         if !self.has_read_any {
-            return Err(self.refusal.unwrap_or_else(|| Error::usage("no file was given")));
+            return Err(self.refusal.take().unwrap_or_else(|| Error::usage("no file was given")));
         }
-        self.status.is_indexing.set(true);
-        pace.pause(0.0).await;
-        Ok(self.index(&pace).await)
+        Ok(())
     }
 
     /// Pauses until the host has this much of a source, and keeps it.
@@ -248,7 +280,7 @@ impl Load {
         self.timeline.begin_file(self.options.keep_from_ns);
         self.profile.begin_file(file);
         self.profile.keep_from_ns = self.options.keep_from_ns;
-        let revisits = member.is_archived() || format.revisits && !input.is_spooled();
+        let revisits = member.is_archived() || self.revisits(format) && !input.is_spooled();
         let mut out = Recording {
             file,
             info: &mut self.files[file],
@@ -265,7 +297,10 @@ impl Load {
             origin: Origin { source, bytes, revisits },
             status: &self.status,
         };
-        let outcome = (format.read)(&mut input, &mut out).await;
+        let outcome = match &mut self.scrubber {
+            Some(scrubber) => Box::pin(scrubber.clean((member, format), &self.options, &mut input, &mut out)).await,
+            None => (format.read)(&mut input, &mut out).await,
+        };
         input.check_spool()?;
         if out.out_of_memory {
             // What seems not to be recorded may be in the part that was not read.
@@ -278,6 +313,10 @@ impl Load {
         }
         outcome
             .map_err(|error| Error { format: (error.kind != ErrorKind::UnknownFormat).then_some(format.name), ..error })
+    }
+
+    fn revisits(&self, format: &Format) -> bool {
+        format.revisits || self.scrubber.is_some() && scrubbing::READ_AGAIN.contains(&format.name)
     }
 
     fn recognise(&self, name: &str, input: &mut Input) -> Result<&'static Format> {
@@ -293,7 +332,7 @@ impl Load {
             return Err(input.take_failure().unwrap_or_else(super::unknown_format));
         };
         input.deliver_sniffed_in_chunks();
-        if format.revisits {
+        if self.revisits(format) {
             input.keep(&self.options.new_spool)?;
         }
         input.consume(preamble_bytes);

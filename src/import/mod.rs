@@ -13,6 +13,7 @@ mod jvm;
 mod loader;
 mod perfetto;
 mod recording;
+mod scrubbing;
 mod source_map;
 mod speedscope;
 mod stacks;
@@ -24,6 +25,7 @@ use std::pin::Pin;
 pub(crate) use chrome_json::{SavedProcess, SavedSamples, SavedTrack};
 pub use loader::{LoadOptions, Loader, load};
 pub use recording::{Recording, Wanted};
+pub use scrubbing::{NewCopy, Privacy};
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::source::Input;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::base::memory;
 use crate::base::steps::Pace;
 use crate::base::text::byte_size;
-use crate::base::warnings::{WarningKind, Warnings};
+use crate::base::warnings::{READING_STOPPED, WarningKind, Warnings};
 use crate::heap::Heaps;
 use crate::profile::ProfileBuilder;
 use crate::profile::source_map::SourceMaps;
@@ -97,7 +97,7 @@ impl Recording<'_> {
             input.fill();
         }
         if let Some(failure) = input.take_failure() {
-            let cause = format!("Reading stopped: {}", failure.message);
+            let cause = format!("{READING_STOPPED}{}", failure.message);
             self.warnings.note(WarningKind::Truncated, &cause, failure.offset);
         }
         !input.show_end()

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use crate::base::disclosure::is_withholding;
 use crate::base::error::Result;
 use crate::base::memory;
 
@@ -33,6 +34,7 @@ impl Cache {
         key: K,
         compute: impl Future<Output = Result<T>>,
     ) -> Result<Rc<T>> {
+        let key = (key, is_withholding());
         let is_wanted = |entry: &Entry| entry.result.is::<T>() && entry.key.downcast_ref() == Some(&key);
         if let Some(Ok(result)) = self.find(&is_wanted).map(Rc::downcast) {
             return Ok(result);

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use wasm_bindgen::prelude::*;
 
+use crate::import::NewCopy;
 use crate::source::{NewSpool, ReadAt, Spool};
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -20,6 +21,8 @@ export interface HostSpool extends HostBytes {
 }
 export interface HostSpools {
     create(): HostSpool;
+    /** With it, files are not read but cleaned, each into what this gives. */
+    createCopy?(name: string, modifiedMs?: number): HostSpool;
 }"#;
 
 #[wasm_bindgen]
@@ -34,7 +37,12 @@ extern "C" {
     fn host_append(this: &HostBytes, bytes: &[u8]) -> Result<(), js_sys::Error>;
 
     #[wasm_bindgen(typescript_type = "HostSpools")]
+    #[derive(Clone)]
     pub type HostSpools;
+    #[wasm_bindgen(method, getter, js_name = createCopy)]
+    fn copier(this: &HostSpools) -> Option<js_sys::Function>;
+    #[wasm_bindgen(method, catch, js_name = createCopy)]
+    fn create_copy(this: &HostSpools, name: &str, modified_ms: Option<f64>) -> Result<HostBytes, js_sys::Error>;
     #[wasm_bindgen(method, catch)]
     fn create(this: &HostSpools) -> Result<HostBytes, js_sys::Error>;
 
@@ -64,6 +72,13 @@ impl Spool for HostBytes {
 
 pub(super) fn spools(host: HostSpools) -> NewSpool {
     Rc::new(move || Ok(Rc::new(host.create().map_err(io_error)?)))
+}
+
+pub(super) fn copies(host: HostSpools) -> Option<NewCopy> {
+    host.copier()?;
+    Some(Rc::new(move |file| {
+        Ok(Rc::new(host.create_copy(&file.name, file.modified_ms.map(|ms| ms as f64)).map_err(io_error)?))
+    }))
 }
 
 pub(super) fn now_ms() -> f64 {

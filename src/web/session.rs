@@ -11,7 +11,7 @@ use super::host::{self, HostBytes, HostSpools};
 use crate::base::error::{Error, Result};
 use crate::base::limits::DEFAULT_MEMORY_BYTES;
 use crate::base::steps::Progress;
-use crate::import::{LoadOptions, Loader};
+use crate::import::{LoadOptions, Loader, Privacy};
 use crate::query::{self, Encoding, OpenTrace};
 use crate::source::Member;
 use crate::timeline::TimelineBuilder;
@@ -31,6 +31,12 @@ struct LoadSettings {
     time_unit: Option<TimeUnit>,
     #[tsify(optional)]
     align: Option<Align>,
+    /// Reads the files as their scrubbed copies would be, so that no answer holds the program's data.
+    #[tsify(optional)]
+    without_values: Option<bool>,
+    /// Among several files, one that cannot be read is left out with a warning.
+    #[tsify(optional)]
+    skips_wrong_files: Option<bool>,
 }
 
 #[derive(Serialize, Tsify)]
@@ -68,6 +74,12 @@ impl Session {
             keep_from_ns: resume_at.map_err(|_| Error::usage("the place to resume at is not a whole number"))?,
             time_unit: settings.time_unit,
             align: settings.align.unwrap_or_default(),
+            skips_wrong_files: settings.skips_wrong_files == Some(true),
+            privacy: match host::copies(spools.clone()) {
+                Some(new_copy) => Privacy::Scrub(new_copy),
+                None if settings.without_values == Some(true) => Privacy::WithoutValues,
+                None => Privacy::WithValues,
+            },
             new_spool: host::spools(spools),
             ..LoadOptions::default()
         };

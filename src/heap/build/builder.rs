@@ -148,6 +148,17 @@ impl HeapBuilder {
         })
     }
 
+    /// Says that the field's name may be a key, and so the program's data.
+    pub fn mask_field(&mut self, field: FieldId) {
+        self.heap.masks.keys.grow_and_insert(self.heap.fields[field.0 as usize].1.index());
+    }
+
+    /// Gives a type's name without the program's data in it.
+    pub fn mask_type(&mut self, id: TypeId, mask: &str) {
+        let (name, mask) = (self.heap.types[id.index()].name, self.heap.names.intern(mask));
+        self.heap.masks.others.extend((name != mask).then_some((name, mask)));
+    }
+
     /// Makes exact room for this many more objects, or as many as fit. The count must be one that the file bears out.
     pub fn reserve_objects(&mut self, count: u64) {
         let count = count.min((MAX_OBJECTS - self.heap.node_count()) as u64);

@@ -211,8 +211,7 @@ impl Chain<'_> {
                 || self.role(step) == Role::Collection
                 || self.heap.type_of(self.object(step)).is_classless
         };
-        let is_public =
-            |name: Reference| name.is_named(self.heap) && name.name(self.heap).starts_with(char::is_alphabetic);
+        let is_public = |name: Reference| name.is_named(self.heap) && name.starts_with_letter(self.heap);
         self.is_from_global()
             && self.links.len() > 2
             && self.reference(1).is_some_and(is_public)

@@ -67,6 +67,12 @@ impl Reference {
         self.via.field().map_or("", |field| heap.field(field).1)
     }
 
+    /// The same whether or not the name is withheld.
+    pub fn starts_with_letter(self, heap: &Heap) -> bool {
+        let name = self.via.field().and_then(|field| heap.fields.get(field.0 as usize));
+        name.is_some_and(|&(_, name)| heap.name(name).starts_with(char::is_alphabetic))
+    }
+
     /// `a.b.Cache.items`, or a variable's bare name.
     pub fn qualified(self, heap: &Heap, style: Style) -> String {
         match self.via {

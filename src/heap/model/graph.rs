@@ -11,6 +11,8 @@ use tsify::Tsify;
 use super::address::Zones;
 use super::column::{Wide, sparse_value};
 use super::habits::Type;
+use super::masks::Masks;
+use crate::base::disclosure::is_withholding;
 use crate::base::names::{NameId, Names};
 use crate::heap::index::Index;
 use crate::heap::{
@@ -78,6 +80,7 @@ pub struct Heap {
     /// By object.
     pub(in crate::heap) allocations: Vec<(ObjectId, Allocation)>,
     pub(in crate::heap) values: Option<Rc<dyn Values>>,
+    pub(in crate::heap) masks: Masks,
     pub(in crate::heap) renames: Option<Rc<Renames>>,
     pub(in crate::heap) index: Index,
 }
@@ -115,6 +118,20 @@ impl Heap {
         self.names.get(name)
     }
 
+    /// As [`Heap::name`], but a stand-in if the name holds data that is being withheld.
+    pub fn shown_name(&self, name: NameId) -> &str {
+        let mask = if is_withholding() { self.masks.of(name, &self.names) } else { None };
+        mask.unwrap_or_else(|| self.name(name))
+    }
+
+    fn shows_values(&self) -> bool {
+        !self.info.lacks_values && !is_withholding()
+    }
+
+    fn shown_values(&self) -> Option<&Rc<dyn Values>> {
+        self.values.as_ref().filter(|_| self.shows_values())
+    }
+
     pub fn find_name(&self, text: &str) -> Option<NameId> {
         self.names.find(text)
     }
@@ -130,7 +147,7 @@ impl Heap {
     }
 
     pub fn type_name(&self, object: ObjectId) -> &str {
-        self.name(self.type_of(object).name)
+        self.shown_name(self.type_of(object).name)
     }
 
     /// The name under which it is counted.
@@ -222,7 +239,7 @@ impl Heap {
     /// The declaring type, which may be empty, and the name.
     pub fn field(&self, field: FieldId) -> (&str, &str) {
         let (owner, name) = self.fields.get(field.0 as usize).copied().unwrap_or_default();
-        (self.name(owner), self.name(name))
+        (self.name(owner), self.shown_name(name))
     }
 
     /// `a.B.name`, or the bare name of a field that no type declares.
@@ -254,7 +271,7 @@ impl Heap {
 
     /// Whether strings can be read.
     pub fn has_texts(&self) -> bool {
-        self.values.is_some() && self.types.iter().any(|of| of.habit.role == Role::Text)
+        self.shown_values().is_some() && self.types.iter().any(|of| of.habit.role == Role::Text)
     }
 
     /// The object in the first field of this name.
@@ -313,7 +330,8 @@ impl Heap {
     /// See [`Values::text`].
     pub fn text(&self, object: ObjectId, max_chars: usize) -> Option<String> {
         let noted = self.notes.get(&object).map(|&note| self.name(note).to_owned());
-        let mut text = noted.or_else(|| self.values.as_ref()?.text(self, object, max_chars))?;
+        let values = self.values.as_ref().filter(|values| self.shows_values() || values.is_named_by_code(object));
+        let mut text = noted.or_else(|| values?.text(self, object, max_chars))?;
         text.truncate(text.char_indices().nth(max_chars).map_or(text.len(), |(end, _)| end));
         Some(text)
     }
@@ -328,11 +346,11 @@ impl Heap {
     }
 
     pub fn elements(&self, object: ObjectId, range: Range<u64>) -> Vec<String> {
-        self.values.as_ref().map(|values| values.elements(self, object, range)).unwrap_or_default()
+        self.shown_values().map(|values| values.elements(self, object, range)).unwrap_or_default()
     }
 
     pub fn field_values(&self, object: ObjectId) -> Vec<FieldValue> {
-        let mut fields = self.values.as_ref().map(|values| values.fields(self, object)).unwrap_or_default();
+        let mut fields = self.shown_values().map(|values| values.fields(self, object)).unwrap_or_default();
         if let Some(renames) = &self.renames {
             for FieldValue { owner, name, .. } in &mut fields {
                 *name = renames.field_name(owner, name).unwrap_or(name).to_owned();

@@ -26,6 +26,8 @@ pub struct HeapInfo {
     pub sampled: bool,
     /// A sentence that says why references or roots are missing. An object without a chain is then `not-recorded`.
     pub incomplete: Option<String>,
+    /// The program's data was taken out of the file, or is not to be read from it.
+    pub lacks_values: bool,
     /// Objects without a size of their own are left out of the rows of types and objects.
     pub hides_empty_objects: bool,
     /// [`Renames`](super::renames::Renames) apply to it.

@@ -6,6 +6,7 @@ pub(super) mod edge;
 pub(super) mod graph;
 pub(super) mod habits;
 pub(super) mod info;
+pub(super) mod masks;
 pub(super) mod ranking;
 pub(super) mod renames;
 pub(super) mod restore;

@@ -30,6 +30,11 @@ pub trait Values {
     /// a function or a thread. At most `max_chars` characters are wanted.
     fn text(&self, heap: &Heap, object: ObjectId, max_chars: usize) -> Option<String>;
 
+    /// Whether its text only names code, and so holds none of the program's data.
+    fn is_named_by_code(&self, _object: ObjectId) -> bool {
+        false
+    }
+
     /// Whether the recording kept only the start of this string.
     fn is_cut(&self, _heap: &Heap, _object: ObjectId) -> bool {
         false

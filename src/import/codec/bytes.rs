@@ -26,6 +26,12 @@ impl<'a> Bytes<'a> {
         Self { rest: bytes, length: bytes.len() }
     }
 
+    /// Where `part`, which was read from `whole`, lies in it. `None` if it is empty.
+    pub fn range_in(whole: &[u8], part: &[u8]) -> Option<std::ops::Range<usize>> {
+        let start = part.as_ptr().addr().checked_sub(whole.as_ptr().addr())?;
+        (!part.is_empty() && start + part.len() <= whole.len()).then(|| start..start + part.len())
+    }
+
     /// How many bytes have been read.
     pub fn position(&self) -> usize {
         self.length - self.rest.len()

@@ -2,5 +2,7 @@
 
 pub mod arguments;
 pub mod bytes;
+pub mod copy;
 pub mod json;
+pub mod masking;
 pub mod protobuf;

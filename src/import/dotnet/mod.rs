@@ -15,8 +15,11 @@ mod pacing;
 mod process;
 mod roots;
 mod samples;
+mod scrub;
 mod threads;
 mod type_names;
+
+pub(super) use scrub::split_command_line;
 
 use super::Format;
 

@@ -7,7 +7,13 @@ mod lines;
 mod mapping;
 mod reference_log;
 
+pub(super) use hprof::scrub as scrub_dump;
+pub(super) use jfr::scrub as scrub_recording;
+pub(super) use reference_log::write_tables;
+
 use super::Format;
+
+pub(super) const REFERENCE_LOG: &str = reference_log::FORMAT.name;
 
 pub(super) const FORMATS: &[Format] = &[hprof::FORMAT, jfr::FORMAT, reference_log::STUDIO_FORMAT];
 

@@ -17,6 +17,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::grouped;
 use crate::base::warnings::WarningKind;
 use crate::heap::{ReferenceGroup, ReferenceTable, TableKind};
+use crate::import::codec::copy::CleanCopy;
 use crate::import::codec::json::{Cursor, Document, root_keys};
 use crate::import::{Format, Recording, unknown_format};
 use crate::source::Input;
@@ -107,6 +108,22 @@ async fn read_studio_export(input: &mut Input, out: &mut Recording<'_>) -> Resul
     tables
         .finish(out)
         .map_err(|error| Error { message: "this Logcat export has no JNI reference table".into(), ..error })
+}
+
+/// Prints tables as ART does, without the log around them and without the strings that entries quote.
+pub fn write_tables(tables: &[ReferenceTable], copy: &mut CleanCopy) {
+    let mut line = |text: String| copy.write((text + "\n").as_bytes());
+    for ReferenceTable { kind, entries, overflowed_at, rows, newest, .. } in tables {
+        let kind = KINDS.iter().find(|known| known.1 == *kind).map_or("global", |known| known.0);
+        overflowed_at.inspect(|limit| line(format!("{kind} reference table overflow (max={limit})")));
+        line(format!("{kind} reference table dump:\n  Last {} entries (of {entries}):", newest.len()));
+        newest.iter().for_each(|entry| line(format!("    {}", entry.split(" \"").next().unwrap_or_default())));
+        line("  Summary:".to_owned());
+        for ReferenceGroup { type_name, elements, count, unique, .. } in rows {
+            let elements = if *elements > 0 { format!(" ({elements} elements)") } else { String::new() };
+            line(format!("    {count} of {type_name}{elements} ({unique} unique instances)"));
+        }
+    }
 }
 
 impl Tables {

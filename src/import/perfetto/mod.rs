@@ -21,6 +21,7 @@ mod packets;
 mod processes;
 mod samples;
 mod schema;
+mod scrub;
 mod sequence;
 mod stacks;
 mod tracks;
@@ -38,6 +39,7 @@ use crate::source::{Input, Zstd};
 use framing::Next;
 use packets::Reader;
 use schema::trace_packet::ZSTD_COMPRESSED_PACKETS;
+pub(super) use scrub::scrub;
 
 pub(super) const FORMATS: &[Format] = &[Format {
     name: "perfetto",

@@ -13,6 +13,7 @@ mod messages;
 mod printf;
 mod schema;
 mod scopes;
+mod scrub;
 mod session;
 mod streams;
 mod threads;
@@ -22,6 +23,7 @@ use super::{Format, Recording};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::warnings::WarningKind;
 use crate::source::Input;
+pub(super) use scrub::scrub;
 use streams::Streams;
 
 pub(super) const FORMATS: &[Format] =

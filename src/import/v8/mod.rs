@@ -3,6 +3,8 @@
 mod cpuprofile;
 mod snapshot;
 
+pub(super) use snapshot::{Pseudonyms, scrub};
+
 use super::Format;
 
 pub(super) const FORMATS: &[Format] = &[snapshot::FORMAT, cpuprofile::HEAP_FORMAT, cpuprofile::FORMAT];

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::Subject;
 use super::holders::holder_name;
 use super::rows::{AllocationRow, ChainRoot, ObjectRow};
+use crate::base::disclosure::withholding_if;
 use crate::base::steps::in_chunks;
 use crate::base::text::{Needle, byte_size, grouped};
 use crate::heap::{Chain, Heap, Holder, Holders, Line, Link, ObjectId, Paths, Reach, RootKind, Rules};
@@ -36,6 +37,8 @@ pub struct ChainQuery {
     /// Which of the `steps` to give; by default all.
     pub offset: Option<usize>,
     pub limit: Option<usize>,
+    /// False leaves out the program's data, such as map keys, for an answer that is to be passed on.
+    pub with_values: Option<bool>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -178,6 +181,12 @@ impl Query for ChainQuery {
     type Answer = ChainAnswer;
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<ChainAnswer> {
+        withholding_if(self.with_values == Some(false), self.find(trace, pace)).await
+    }
+}
+
+impl ChainQuery {
+    async fn find(self, trace: &OpenTrace, pace: &Pace) -> Result<ChainAnswer> {
         let subject = Subject::new(trace, self.heap)?;
         let object = subject.target(self.object.as_deref(), self.type_name.as_deref(), pace).await?;
         let found = match self.holder {
@@ -192,9 +201,7 @@ impl Query for ChainQuery {
         let paging = Paging::new(self.offset, self.limit.or(Some(usize::MAX)));
         Ok(subject.chain_answer(&found, paging))
     }
-}
 
-impl ChainQuery {
     async fn search(&self, subject: Subject<'_>, object: ObjectId, pace: &Pace) -> Result<Rc<Found>> {
         let (heap, rules) = (subject.heap, self.rules(subject)?);
         let key = (subject.index, object, self.rules(subject)?);

@@ -5,12 +5,13 @@ use std::rc::Rc;
 use super::Subject;
 use super::chain::{ChainAnswer, Found};
 use super::rows::ObjectRow;
+use crate::base::disclosure::withholding_if;
 use crate::base::text::grouped;
 use crate::heap::{Holders, MAX_LISTED_HOLDERS, ObjectId};
 use crate::query::prelude::*;
 
 #[derive(Debug, Default, Deserialize, Tsify)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct HoldersQuery {
     pub heap: Option<usize>,
     pub object: Option<String>,
@@ -21,6 +22,8 @@ pub struct HoldersQuery {
     pub brief: Option<bool>,
     pub offset: Option<usize>,
     pub limit: Option<usize>,
+    /// As for `chain`.
+    pub with_values: Option<bool>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -49,6 +52,12 @@ impl Query for HoldersQuery {
     type Answer = HolderList;
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<HolderList> {
+        withholding_if(self.with_values == Some(false), self.find(trace, pace)).await
+    }
+}
+
+impl HoldersQuery {
+    async fn find(self, trace: &OpenTrace, pace: &Pace) -> Result<HolderList> {
         let subject = Subject::new(trace, self.heap)?;
         let object = subject.target(self.object.as_deref(), self.type_name.as_deref(), &pace.part(0.0, 0.0)).await?;
         let holders = subject.holders(object, &pace.part(0.0, 0.9)).await?;

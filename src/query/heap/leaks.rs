@@ -6,6 +6,7 @@ use super::Subject;
 use super::chain::{ChainAnswer, ChainStep, Found};
 use super::objects::Selection;
 use super::rows::{ChainRoot, ObjectRow};
+use crate::base::disclosure::withholding_if;
 use crate::heap::{Findings, Heap, Leak, LeakKind, LeakMembers, Population, Rules, Tally, Verdict, find_leaks};
 use crate::query::Paging;
 use crate::query::prelude::*;
@@ -29,6 +30,8 @@ pub struct LeaksQuery {
     pub brief: Option<bool>,
     pub offset: Option<usize>,
     pub limit: Option<usize>,
+    /// False leaves out the program's data, such as map keys, for an answer that is to be passed on.
+    pub with_values: Option<bool>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -114,6 +117,12 @@ impl Query for LeaksQuery {
     type Answer = Leaks;
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Leaks> {
+        withholding_if(self.with_values == Some(false), self.find(trace, pace)).await
+    }
+}
+
+impl LeaksQuery {
+    async fn find(self, trace: &OpenTrace, pace: &Pace) -> Result<Leaks> {
         let has_range = self.from_ns.is_some() || self.to_ns.is_some();
         let subject = Subject::choose(trace, self.heap, has_range)?;
         let heap = subject.heap;
@@ -229,7 +238,7 @@ fn leak_row(heap: &Heap, leak: &Leak, chain: ChainAnswer, heaps: &[usize], live_
         LeakMembers::Groups(groups) => Selection::Groups(groups),
         LeakMembers::Machinery(groups) => Selection::Around(groups),
         LeakMembers::Flagged(groups) => Selection::Flagged(groups),
-        LeakMembers::Type => Selection::Type(heap.name(heap.row_of(leak.example)).to_owned()),
+        LeakMembers::Type => Selection::Type(heap.shown_name(heap.row_of(leak.example)).to_owned()),
     };
     let (Tally { count, bytes }, (count_delta, bytes_delta)) = (leak.now(), growth(leak).unzip());
     let history = heaps[heaps.len() - leak.history.len()..].iter().zip(&leak.history);

@@ -18,6 +18,8 @@ pub struct HeapSummary {
     pub has_retained_sizes: bool,
     pub has_reference_tables: bool,
     pub has_strings: bool,
+    /// The program's data was left out.
+    pub lacks_values: bool,
     pub has_loaders: bool,
     /// Whether any root holds anything. Samples may come without.
     pub has_roots: bool,
@@ -50,6 +52,8 @@ fn summary(subject: Subject) -> HeapSummary {
     let why_unlisted = "objects with no size of their own, such as backing stores that count with their owners";
     let unlisted =
         (unlisted > 0).then(|| ("Not in the tables".to_owned(), format!("{} {why_unlisted}", grouped(unlisted))));
+    let left_out = "left out: strings, primitive values and map keys";
+    let values = heap.info.lacks_values.then(|| ("Values".to_owned(), left_out.to_owned()));
     HeapSummary {
         objects: census.all.count,
         bytes: census.all.bytes,
@@ -60,6 +64,7 @@ fn summary(subject: Subject) -> HeapSummary {
         has_retained_sizes: heap.dominators().is_some(),
         has_reference_tables: heap.holds().iter().any(|hold| heap.root(hold.root).table.is_some()),
         has_strings: heap.has_texts(),
+        lacks_values: heap.info.lacks_values,
         has_loaders: !heap.info.loaders.is_empty(),
         has_roots: !heap.holds().is_empty(),
         has_finalizers: heap.holds().iter().any(|hold| heap.root(hold.root).kind == RootKind::Finalizer),
@@ -78,6 +83,6 @@ fn summary(subject: Subject) -> HeapSummary {
         allocations: heap.allocations().len(),
         incomplete: heap.info.incomplete.clone(),
         spaces: census.spaces.iter().map(|&(name, tally)| (heap.name(name).to_owned(), tally)).collect(),
-        facts: heap.info.facts.iter().cloned().chain(unlisted).collect(),
+        facts: heap.info.facts.iter().cloned().chain(unlisted).chain(values).collect(),
     }
 }

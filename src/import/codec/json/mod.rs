@@ -9,6 +9,7 @@ mod embedded;
 mod integers;
 mod lanes;
 mod lenient;
+mod private;
 pub mod scan;
 mod value;
 
@@ -16,4 +17,5 @@ pub use cursor::{Cursor, Stop};
 pub use document::{Document, Ending, is_event, root_keys};
 pub use embedded::{recording_in_text, seek_trace};
 pub use integers::IntegerScanner;
+pub use private::{PrivateMembers, is_private_key};
 pub use value::Value;

@@ -14,6 +14,7 @@ mod reader;
 mod records;
 mod references;
 mod roots;
+mod scrub;
 mod settle;
 mod sizes;
 mod symbols;
@@ -26,6 +27,7 @@ use blocks::Blocks;
 use dumps::DumpStart;
 use objects::Objects;
 use records::{IdSize, Scanner};
+pub use scrub::scrub;
 use settle::settle;
 use symbols::Symbols;
 
@@ -126,8 +128,9 @@ async fn add_heap(
     out: &mut Recording<'_>,
     pace: &Pace,
 ) {
+    let is_scrubbed = scrub::is_marked(&objects.symbols);
     let (info, time_ns) = (objects.builder.info(), 1000 * i64::from(start.time_us));
-    (info.time_ns, info.renamable) = (Some(time_ns), true);
+    (info.time_ns, info.renamable, info.lacks_values) = (Some(time_ns), true, is_scrubbed);
     info.age = out.info.wall_clock_ns.map(|start_ns| Age::WallClock(start_ns.saturating_add(time_ns)));
     info.incomplete =
         is_cut.then(|| "Only the start of the dump was read, so references and roots are missing.".into());

@@ -29,6 +29,7 @@ const MAX_WHOLE_BYTES: usize = 4 << 20;
 pub const MAX_HEAD_BYTES: usize = 25;
 
 const CLASS_TAG: u8 = 0x20;
+pub const END_TAG: u8 = 0x2c;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct IdSize(pub u8);
@@ -67,11 +68,12 @@ pub enum ValueType {
 }
 
 impl ValueType {
+    pub const BOOLEAN: Self = Self::Primitive(0);
     pub const CHAR: Self = Self::Primitive(1);
     pub const INT: Self = Self::Primitive(6);
 
     #[inline]
-    fn read(bytes: &mut Bytes) -> Option<Self> {
+    pub fn read(bytes: &mut Bytes) -> Option<Self> {
         match bytes.u8()? {
             2 => Some(Self::Object),
             code @ 4..=11 => Some(Self::Primitive(code - 4)),
@@ -274,20 +276,29 @@ impl Scanner {
         let wanted = self.end.saturating_sub(input.offset()).min(window.len() as u64);
         while used < wanted {
             let (rest, offset) = (&window[used as usize..], input.offset() + used);
-            let next = if offset < self.array_end {
-                self.elements(rest, offset)
-            } else if offset < self.segment_end {
-                self.sub_record(rest, offset, damage)
-            } else {
-                self.record(rest, offset, damage)
-            };
-            let Some((record, length)) = next else { break };
+            let Some((record, length)) = self.next(rest, offset, damage) else { break };
             if record.is_some_and(|record| visit(record, offset).is_none()) {
                 damage.note(WarningKind::Skipped, "A record that is too short was skipped", offset);
             }
             used += length;
         }
         input.skip(used);
+    }
+
+    /// What starts `rest`, which lies at `offset`.
+    #[inline(always)]
+    pub fn next<'a>(&mut self, rest: &'a [u8], offset: u64, damage: &mut Warnings) -> Next<'a> {
+        if offset < self.array_end {
+            self.elements(rest, offset)
+        } else if self.is_in_segment(offset) {
+            self.sub_record(rest, offset, damage)
+        } else {
+            self.record(rest, offset, damage)
+        }
+    }
+
+    pub fn is_in_segment(&self, offset: u64) -> bool {
+        offset < self.segment_end
     }
 
     pub fn wants_more(&self, input: &Input) -> bool {
@@ -317,7 +328,7 @@ impl Scanner {
                 let follows_end = !std::mem::replace(&mut self.awaits_end_record, tag == 0x1c);
                 return Some((Some(Record::Segment(follows_end, time_us)), head));
             }
-            0x2c => {
+            END_TAG => {
                 self.awaits_end_record = false;
                 None
             }

@@ -22,7 +22,7 @@ const CAPTIONS: &[(&str, &str)] = &[
 ];
 
 /// What buffers call the number of elements that they have in use.
-const FILL_FIELDS: [&str; 5] = ["count", "size", "elementCount", "length", "position"];
+pub const FILL_FIELDS: [&str; 5] = ["count", "size", "elementCount", "length", "position"];
 
 impl Reader {
     fn string(&self, heap: &Heap, object: ObjectId, max_chars: usize) -> Option<String> {

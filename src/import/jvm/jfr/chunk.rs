@@ -198,13 +198,16 @@ impl<'a> Value<'a> {
     }
 
     pub fn text(self) -> Option<Cow<'a, str>> {
+        self.undecoded_text()?.decode(MAX_NAME_BYTES)
+    }
+
+    pub fn undecoded_text(self) -> Option<Text<'a>> {
         let string = self.unwrapped().filter(|value| value.of_type().encoding == Encoding::Text)?;
         let read = |value: Self| Text::read(&mut Bytes::new(value.bytes));
-        let text = match read(string)? {
-            Text::Constant(key) => read(self.chunk.constant(string.of_type, key)?)?,
-            text => text,
-        };
-        text.decode(MAX_NAME_BYTES)
+        match read(string)? {
+            Text::Constant(key) => read(self.chunk.constant(string.of_type, key)?),
+            text => Some(text),
+        }
     }
 
     pub fn integer_at(self, name: &str) -> Option<i64> {

@@ -10,12 +10,14 @@ mod metadata;
 mod old_objects;
 mod plan;
 mod samples;
+mod scrub;
 mod tracks;
 mod wire;
 
 use chunk::{CONSTANTS_STEP_BYTES, Chunk};
 use events::Events;
 use metadata::Metadata;
+pub use scrub::scrub;
 use wire::{CHECKPOINT, HEADER_BYTES, Header, MAGIC, METADATA};
 
 use crate::base::error::{Error, ErrorKind, Result};

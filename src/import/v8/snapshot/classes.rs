@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 use super::budget::Allowance;
 use super::engine::Engine;
 use super::graph::{EdgeType, Graph, KINDS, Kind};
+use super::keys::without_query;
 use super::roles;
 use super::shapes::Shapes;
 use crate::base::steps::{Pace, in_chunks};
@@ -70,8 +71,11 @@ pub(super) async fn add_objects(
     let by_kind = KINDS.map(|(kind, _, class)| add_type(class, roles::of_kind(kind)));
     let table = add_type(Kind::Array.class(), roles::TABLE);
     let grouping = add_type(Kind::Synthetic.class(), Role::Grouping);
-    let by_shape: Vec<_> = findings.shapes.names.iter().map(|name| add_type(name, Role::Plain)).collect();
-    by_shape.iter().for_each(|&shape| builder.mark_classless(shape));
+    let by_shape: Vec<_> = findings.shapes.names.iter().map(|(name, _)| add_type(name, Role::Plain)).collect();
+    for (&shape, (_, mask)) in by_shape.iter().zip(&findings.shapes.names) {
+        builder.mark_classless(shape);
+        builder.mask_type(shape, mask);
+    }
     let own_function = builder.add_type(Kind::Closure.class(), Habit { role: Role::Closure, own: true });
     builder.reserve_objects(graph.node_count() as u64);
     let (by_key, definitions, allowance) = (HashMap::new(), Vec::new(), Allowance::of_what_is_free());
@@ -164,7 +168,9 @@ impl Classes<'_> {
         let id = match key.kind.is_classed_by_name() && !name.is_empty() {
             true => {
                 let class_name = [if is_detached { DETACHED } else { "" }, tag.as_deref().unwrap_or(name)].concat();
-                builder.add_type(&class_name, Habit { role, own })
+                let id = builder.add_type(&class_name, Habit { role, own });
+                builder.mask_type(id, without_query(&class_name));
+                id
             }
             false => builder.add_type(key.kind.class(), Habit { role, own }),
         };

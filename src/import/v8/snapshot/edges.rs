@@ -15,6 +15,8 @@ use crate::heap::{Edge, EdgeKind, HeapBuilder, ObjectId, Via};
 struct ViaByString<'a> {
     strings: &'a Strings,
     engine: Engine,
+    /// The names of properties that may be data.
+    keys: &'a FixedBitSet,
     /// Zero until known.
     known: Vec<[u32; 2]>,
     pairs: HashMap<&'a [u8], u32>,
@@ -40,7 +42,8 @@ impl ViaByString<'_> {
     /// An index from 2³¹ on is too large for [`Via::Element`].
     #[cold]
     fn large_index(&mut self, index: u32, builder: &mut HeapBuilder) -> u32 {
-        if self.allowance.admits() { Via::Field(builder.field("", &format!("[{index}]"))).pack() } else { 0 }
+        let key = self.allowance.admits().then(|| builder.field("", &format!("[{index}]")));
+        key.inspect(|&key| builder.mask_field(key)).map_or(Via::None, Via::Field).pack()
     }
 
     #[inline(never)]
@@ -50,7 +53,9 @@ impl ViaByString<'_> {
         let mut field = |text: &str| (is_known && self.allowance.admits()).then(|| builder.field("", text));
         // These lead from an object to its class and back, whatever the program does.
         if !is_internal && !matches!(&*text, "__proto__" | "prototype" | "constructor") {
-            return field(cached_property(&text).as_deref().unwrap_or(&text)).map_or(Via::None, Via::Field);
+            let field = field(cached_property(&text).as_deref().unwrap_or(&text));
+            field.filter(|_| self.keys.contains(name as usize)).inspect(|&key| builder.mask_field(key));
+            return field.map_or(Via::None, Via::Field);
         }
         if let Some((shared, table_id)) = weak_map_pair(bytes) {
             return Via::Pair(*self.pairs.entry(shared).or_insert_with(|| {
@@ -70,6 +75,7 @@ pub(super) async fn convert_edges(
     graph: &mut Graph,
     engine: Engine,
     page_owned: &FixedBitSet,
+    keys: &FixedBitSet,
     builder: &mut HeapBuilder,
     pace: &Pace,
 ) -> bool {
@@ -79,6 +85,7 @@ pub(super) async fn convert_edges(
     let mut vias = ViaByString {
         strings: &strings,
         engine,
+        keys,
         known,
         pairs: HashMap::new(),
         table_ids: Vec::new(),

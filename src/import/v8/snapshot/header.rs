@@ -58,6 +58,7 @@ pub(super) struct Header {
     pub root: u32,
     pub extra_native_bytes: u64,
     pub has_allocation_stacks: bool,
+    pub is_scrubbed: bool,
 }
 
 impl Header {
@@ -81,6 +82,7 @@ impl Header {
             root: number("root_index") as u32 / node.width as u32,
             extra_native_bytes: number("extra_native_bytes"),
             has_allocation_stacks: number("trace_function_count") > 0,
+            is_scrubbed: snapshot.get("scrubbed").0 == b"true",
         })
     }
 }

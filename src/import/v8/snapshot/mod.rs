@@ -16,6 +16,7 @@ mod edges;
 mod engine;
 mod graph;
 mod header;
+mod keys;
 mod link_names;
 mod reader;
 mod restore;
@@ -23,6 +24,7 @@ mod roles;
 mod roots;
 mod scopes;
 mod scripts;
+mod scrub;
 mod shapes;
 mod spread;
 mod strings;
@@ -40,6 +42,7 @@ use crate::source::Input;
 use contents::Contents;
 use engine::Engine;
 use scripts::Scripts;
+pub use scrub::{Pseudonyms, scrub};
 
 pub(super) const FORMAT: Format =
     Format { name: "heapsnapshot", recognise, read: |input, out| Box::pin(read(input, out)), revisits: false };
@@ -58,7 +61,7 @@ fn recognise(start: &[u8]) -> bool {
 async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     let pace = out.pace.part(READING_SHARE, 1.0);
     out.pace = out.pace.part(0.0, READING_SHARE);
-    let (mut graph, info) = reader::read(input, out).await?;
+    let (mut graph, info, _) = reader::read(input, out).await?;
     pace.pause(0.0).await;
     let mut builder = HeapBuilder::new(out.file, out.spare_bytes());
     let engine = Engine::of(&graph);
@@ -76,7 +79,8 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     let page_owned = spread::page_owned(&graph, &pace.part(0.05, 0.25)).await;
     let mut contents = Contents::before_sizes_move(&graph, &pace.part(0.25, 0.27)).await;
     spread::move_sizes_to_owners(&mut graph, &pace.part(0.27, 0.4)).await;
-    let shapes = shapes::name_plain_objects(&graph, engine, &pace.part(0.4, 0.45)).await;
+    let keys = keys::find(&graph, &pace.part(0.4, 0.42)).await.keys;
+    let shapes = shapes::name_plain_objects(&graph, engine, &keys, &pace.part(0.42, 0.45)).await;
     let (grouping, pages) = roots::add(&graph, &mut builder, &pace.part(0.45, 0.48)).await;
     let scripts = Scripts::of(&graph, &pages, &pace.part(0.48, 0.5)).await;
     let own_places = (0..graph.places.len()).filter(|&place| scripts.is_own(graph.places[place].script)).collect();
@@ -92,7 +96,7 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     }
     (graph.sizes, graph.detachedness, graph.place_by_node) = Default::default();
     drop(findings);
-    if !edges::convert_edges(&mut graph, engine, &page_owned, &mut builder, &pace.part(0.7, 0.9)).await {
+    if !edges::convert_edges(&mut graph, engine, &page_owned, &keys, &mut builder, &pace.part(0.7, 0.9)).await {
         out.warnings.note(
             WarningKind::MemoryLimit,
             "The memory budget has no room for the name of every reference",

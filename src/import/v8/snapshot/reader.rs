@@ -41,7 +41,7 @@ struct Reader {
 const JAVASCRIPT_CORE: &str = "this is a heap snapshot in JavaScriptCore's format, which Tideroot does not read; in Bun, \
     save one with v8.writeHeapSnapshot() or Bun.generateHeapSnapshot(\"v8\")";
 
-pub(super) async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<(Graph, HeapInfo)> {
+pub(super) async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<(Graph, HeapInfo, Header)> {
     let (mut document, mut reader) = (Document::open(input, out).await, None::<Reader>);
     // Whether an array came before what it is read by.
     let mut is_reordered = false;
@@ -273,7 +273,7 @@ impl Reader {
     }
 
     /// Says what the file lacks, and what had no room.
-    fn finish(mut self, ending: Ending, out: &mut Recording) -> (Graph, HeapInfo) {
+    fn finish(mut self, ending: Ending, out: &mut Recording) -> (Graph, HeapInfo, Header) {
         ending.report(out);
         let (header, warnings, mut info) =
             (self.header, &mut *out.warnings, HeapInfo { file: out.file, ..HeapInfo::default() });
@@ -317,6 +317,7 @@ impl Reader {
         if header.extra_native_bytes > 0 {
             info.facts.push(("Native memory of no object".to_owned(), byte_size(header.extra_native_bytes)));
         }
-        (self.graph, info)
+        info.lacks_values = header.is_scrubbed;
+        (self.graph, info, header)
     }
 }

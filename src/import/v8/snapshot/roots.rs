@@ -4,6 +4,7 @@ use fixedbitset::FixedBitSet;
 use hashbrown::HashSet;
 
 use super::graph::{EdgeType, Graph, Kind};
+use super::keys::without_query;
 use super::link_names::without_number;
 use super::roles::NATIVE_CONTEXT;
 use crate::base::steps::Pace;
@@ -66,7 +67,11 @@ pub(super) async fn add(graph: &Graph, builder: &mut HeapBuilder, pace: &Pace) -
 /// `node` is a global object or its context, whose name may end in ` / ` and a page's address. Gives the address.
 fn add_global_scope(graph: &Graph, node: usize, builder: &mut HeapBuilder) -> Option<String> {
     let name = graph.name(node);
-    let address = name.strip_prefix(NATIVE_CONTEXT).unwrap_or(&name).split_once(" / ").map(|(_, rest)| rest.trim());
+    let address = name
+        .strip_prefix(NATIVE_CONTEXT)
+        .unwrap_or(&name)
+        .split_once(" / ")
+        .map(|(_, rest)| without_query(rest).trim());
     let address = address.filter(|address| !address.is_empty());
     let label = address.map_or("global scope".to_owned(), |address| format!("global scope of {address}"));
     let root = builder.add_root(Root::new(RootKind::Global, label));

@@ -80,7 +80,10 @@ pub(super) async fn name_variables(graph: &mut Graph, own: &mut FixedBitSet, pac
             }
             for (cell, name) in cells {
                 own.set(cell, own.contains(scope));
-                name_value(graph, cell, name);
+                // In a scrubbed snapshot the string is gone, and the value has its name already.
+                if !graph.strings.bytes(name).is_empty() {
+                    name_value(graph, cell, name);
+                }
             }
         }
     })

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
 use super::engine::Engine;
@@ -9,6 +10,7 @@ use super::graph::{EdgeType, Graph, Kind};
 use super::strings::Sought;
 use crate::base::names::Names;
 use crate::base::steps::{Pace, in_chunks};
+use crate::heap::HIDDEN_KEY;
 
 const NAME_CHARACTERS: usize = 120;
 
@@ -20,7 +22,8 @@ const MAX_LISTED_PROPERTIES: usize = 1 << 21;
 
 #[derive(Default)]
 pub(super) struct Shapes {
-    pub names: Vec<String>,
+    /// Each with what is left of it without keys.
+    pub names: Vec<(String, String)>,
     /// Nodes in rising order, each with an index into `names`.
     pub objects: Vec<(u32, u32)>,
 }
@@ -32,7 +35,7 @@ struct Candidate<'a> {
     count: usize,
 }
 
-pub(super) async fn name_plain_objects(graph: &Graph, engine: Engine, pace: &Pace) -> Shapes {
+pub(super) async fn name_plain_objects(graph: &Graph, engine: Engine, keys: &FixedBitSet, pace: &Pace) -> Shapes {
     let (mut index_by_list, mut counts) = (HashMap::<Vec<u32>, u32>::new(), Vec::new());
     let (mut objects, mut plain_count, mut listed, mut list) = (Vec::new(), 0usize, 0, Vec::new());
     let [object, prototype] = ["Object", "__proto__"].map(Sought::new);
@@ -96,7 +99,9 @@ pub(super) async fn name_plain_objects(graph: &Graph, engine: Engine, pace: &Pac
     })
     .await;
     objects.retain_mut(|(_, index)| chosen[*index as usize].inspect(|name| *index = *name).is_some());
-    Shapes { names: candidates.into_iter().map(|candidate| candidate.name).collect(), objects }
+    let shown = |&name: &u32| if keys.contains(name as usize) { HIDDEN_KEY.into() } else { graph.strings.get(name) };
+    let mask = |properties: &[u32]| format!("{{{}}}", properties.iter().map(shown).collect::<Vec<_>>().join(", "));
+    Shapes { names: candidates.into_iter().map(|it| (it.name, mask(it.properties))).collect(), objects }
 }
 
 /// Lists as many of the first properties as fit, and at least one.

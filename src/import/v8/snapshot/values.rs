@@ -84,6 +84,10 @@ impl Values for Contents {
         }
     }
 
+    fn is_named_by_code(&self, object: ObjectId) -> bool {
+        matches!(self.kinds.get(object.index()), Some(Kind::Closure | Kind::Object))
+    }
+
     fn is_cut(&self, heap: &Heap, object: ObjectId) -> bool {
         let name = self.names[object.index()];
         match self.kinds[object.index()] {
