@@ -10,7 +10,7 @@ import {
   TiderootError,
   usageError,
 } from '../client/commands.ts';
-import { Engine, type Source } from '../client/engine.ts';
+import { Engine, type Host, type Source } from '../client/engine.ts';
 import { initSync, type LoadSettings } from '../pkg/tideroot.js';
 import { DiskFile, filesAt } from './host/files.ts';
 
@@ -24,6 +24,8 @@ export type TraceFile = string | { name: string; bytes: Uint8Array };
 
 export interface OpenOptions extends LoadSettings {
   onProgress?: (progress: LoadProgress) => void;
+  /** @internal */
+  newCopy?: Host['newCopy'];
 }
 
 export interface Trace {
@@ -47,7 +49,7 @@ let isCompiled = false;
 /** Reads files as one trace. Rejects with a `TiderootError`. */
 export async function openTrace(
   files: TraceFile | TraceFile[],
-  { onProgress, ...settings }: OpenOptions = {},
+  { onProgress, newCopy, ...settings }: OpenOptions = {},
 ): Promise<Trace> {
   if (!isCompiled) initSync({ module: readFileSync(new URL('tideroot.wasm', import.meta.url)) });
   isCompiled = true;
@@ -57,7 +59,7 @@ export async function openTrace(
     return file;
   };
   let engine: Engine | undefined = new Engine(
-    { pause: setImmediate, newSpool: () => kept(DiskFile.temporary()) },
+    { pause: setImmediate, newSpool: () => kept(DiskFile.temporary()), newCopy },
     settings,
   );
   const close = () => {

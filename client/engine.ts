@@ -2,6 +2,7 @@
 import {
   type HostBytes,
   type HostSpool,
+  type HostSpools,
   type Job,
   type LoadSettings,
   Session,
@@ -42,6 +43,8 @@ export interface Host {
   /** Lets waiting messages in. */
   pause(): Promise<void>;
   newSpool(): HostSpool;
+  /** With it, files are not read but scrubbed, each into what this gives. */
+  newCopy?: HostSpools['createCopy'];
 }
 
 export class Engine {
@@ -56,7 +59,7 @@ export class Engine {
   constructor(host: Host, settings: LoadSettings) {
     this.#host = host;
     try {
-      this.#session = new Session(settings, { create: () => host.newSpool() });
+      this.#session = new Session(settings, { create: () => host.newSpool(), createCopy: host.newCopy });
     } catch (thrown) {
       throw TiderootError.from(thrown);
     }

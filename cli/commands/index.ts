@@ -5,6 +5,7 @@ import { MCP_COMMANDS } from './mcp.ts';
 import { open } from './open.ts';
 import { pack } from './pack.ts';
 import { PROFILE_COMMANDS } from './profile.ts';
+import { scrub } from './scrub.ts';
 import { SQL_COMMANDS } from './sql.ts';
 import { summary } from './summary.ts';
 import { SYSTEM_COMMANDS } from './system.ts';
@@ -22,6 +23,7 @@ export const COMMANDS: CliCommand[] = [
   ...HEAP_COMMANDS,
   ...SQL_COMMANDS,
   pack,
+  scrub,
   check,
   ...MCP_COMMANDS,
 ];

@@ -12,6 +12,7 @@ import {
   unreadable,
 } from '../../client/commands.ts';
 import { formatBytes } from '../../client/format.ts';
+import type { Packable } from '../../client/packing.ts';
 import type { LoadSettings } from '../../pkg/tideroot.js';
 import { type DownloadProgress, MOST_KEPT_BYTES } from './downloads.ts';
 import { type HeldFile, type Input, NOT_READABLE } from './input.ts';
@@ -86,14 +87,34 @@ export class Trace {
   load(inputs: Input[], settings: LoadSettings, onProgress: (progress: LoadProgress) => void): Promise<void> {
     this.#onLoadProgress = onProgress;
     this.#inputs = inputs;
-    const readable = (input: Input) => (this.#readsBlobs || 'url' in input ? input : held(input));
-    const prepared = this.started.then(() => Promise.all(inputs.map(readable)));
-    const loading = prepared.then((sent) => {
-      const buffers = sent.flatMap((input) => ('buffer' in input ? input.buffer : []));
-      return this.#call(() => this.#remote.load(transfer(sent, buffers), settings));
-    });
+    const prepared = this.#sendable(inputs);
+    const loading = prepared.then((sent) => this.#call(() => this.#remote.load(sent, settings)));
     this.#handedOver = prepared.catch(() => undefined);
     return loading;
+  }
+
+  /** In place of `load`: gives the files again without the program's data, and closes the trace. */
+  async scrub(files: File[], { signal, onProgress }: QueryControl = {}): Promise<Packable[]> {
+    this.#onLoadProgress = ({ stage, done }) => stage === 'reading' && onProgress?.(done ?? 0);
+    const close = () => this.close();
+    signal?.addEventListener('abort', close);
+    try {
+      const sent = await this.#sendable(files);
+      if (signal?.aborted) throw cancelled();
+      return await this.#call(() => this.#remote.scrub(sent));
+    } finally {
+      signal?.removeEventListener('abort', close);
+      close();
+    }
+  }
+
+  async #sendable(inputs: Input[]): Promise<(Input | HeldFile)[]> {
+    await this.started;
+    const sent = await Promise.all(inputs.map((input) => (this.#readsBlobs || 'url' in input ? input : held(input))));
+    return transfer(
+      sent,
+      sent.flatMap((input) => ('buffer' in input ? input.buffer : [])),
+    );
   }
 
   /** Each input as it was read. Nothing is downloaded again: the server may have other bytes by now. */

@@ -108,6 +108,19 @@ const api = {
       return engine.load(sources, (load) => report({ load }), downloads.start());
     }),
 
+  /** In place of `load`. */
+  scrub: (inputs: (Input | HeldFile)[]) =>
+    outcomeOf(async () => {
+      const copies: { name: string; modifiedMs?: number; spool: BlobSpool }[] = [];
+      const newCopy = (name: string, modifiedMs?: number) => {
+        const spool = new BlobSpool();
+        copies.push({ name, modifiedMs, spool });
+        return spool;
+      };
+      await new Engine({ ...host, newCopy }, {}).load(inputs.map(sourceOf), (load) => report({ load }));
+      return copies.map(({ spool, ...file }) => ({ ...file, bytes: spool.whole() as Blob }));
+    }),
+
   /** The bytes of the input at this place, if it is a download that is still whole. */
   downloaded: (index: number) =>
     outcomeOf(async () => {
