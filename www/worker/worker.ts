@@ -117,7 +117,9 @@ const api = {
         copies.push({ name, modifiedMs, spool });
         return spool;
       };
-      await new Engine({ ...host, newCopy }, {}).load(inputs.map(sourceOf), (load) => report({ load }));
+      await new Engine({ ...host, newCopy }, { skipsWrongFiles: true }).load(inputs.map(sourceOf), (load) =>
+        report({ load }),
+      );
       return copies.map(({ spool, ...file }) => ({ ...file, bytes: spool.whole() as Blob }));
     }),
 
