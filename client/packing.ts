@@ -18,6 +18,7 @@ export const PACK_WARNING =
 export const wasSkipped = (name: string, summary: Summary | null) =>
   !!summary?.passedOver.includes(name) && !summary.files.some((file) => file.name === name);
 
+export const VIEW_TAG = '<script type="text/plain" id="view"';
 export const CORE_TAG = '<script type="text/plain" id="core">';
 
 /** The viewer in one file. Its first words show wherever its script does not run, and while a big report is read. */
@@ -61,7 +62,7 @@ function base64(bytes: Uint8Array): string {
 
 /** The report, in pieces. Throws as soon as it is past the limit. */
 export async function* packReport(template: string, files: Packable[], fragment: string, limit = MAX_PACKED_BYTES) {
-  yield `${template}<script type="text/plain" id="view" data-fragment="${attribute(fragment)}"></script>\n`;
+  yield `${template}${VIEW_TAG} data-fragment="${attribute(fragment)}"></script>\n`;
   let packedBytes = 0;
   for (const file of files) {
     yield `<script type="text/plain" data-name="${attribute(file.name)}" data-modified="${file.modifiedMs ?? 0}"></script>\n`;

@@ -12,10 +12,15 @@ async function embed(page, site, how, ping) {
     async ([site, how, ping]) => {
       const frame = () =>
         document.body.appendChild(
-          Object.assign(document.createElement('iframe'), { src: site, width: 1200, height: 680 }),
+          Object.assign(document.createElement('iframe'), {
+            src: site,
+            width: 1200,
+            height: 680,
+            sandbox: 'allow-scripts allow-same-origin',
+          }),
         );
       const viewer = how === 'window' ? open(site) : frame().contentWindow;
-      Object.assign(window, { heard: [], post: (message) => viewer.postMessage(message, '*') });
+      Object.assign(window, { heard: [], post: (message, moved) => viewer.postMessage(message, '*', moved) });
       addEventListener('message', ({ data }) => heard.push(data));
       while (heard.length === 0) await new Promise((wait) => setTimeout(wait, 50, post(ping)));
     },
@@ -61,6 +66,15 @@ test("Perfetto's handshake opens a trace in a window and scrolls it", async ({ p
   await untilState(viewer, 'ready');
   await expect(viewer).toHaveTitle('From CI – Tideroot');
   await expect(viewer).toHaveURL(/range=1000000,5000000/);
+
+  await page.evaluate((text) => {
+    const stream = new Blob([text]).stream();
+    post({ perfetto: { stream, title: 'Streamed' } }, [stream]);
+    post({ perfetto: { timeStart: 0.008, timeEnd: 0.01 } });
+  }, GAME);
+  await expect(viewer).toHaveURL(/file=Streamed.*range=2000000,6000000/);
+  await page.evaluate((text) => post(new TextEncoder().encode(text)), GAME);
+  await expect(viewer).toHaveTitle('trace – Tideroot');
 });
 
 test('a window hears nothing of a trace that it did not supply', async ({ page, site }) => {

@@ -108,6 +108,49 @@ test('a link to a local file asks for it, then restores heap and object', async 
   expect(await sharedLink(other)).toMatch(new RegExp(`heap=1.*object=${id}`));
 });
 
+test('another file of the same name is told from the one that a link was made for', async ({ page, context }) => {
+  await drop(page, GAME);
+  await tab(page, 'Flame graph').click();
+  const other = await openTab(context, await sharedLink(page), 'empty');
+  await drop(other, inline('game.json', [slice('Frame', 5000, 17000), slice('Physics', 6000, 4000)]));
+  await expect(other.locator('.banner')).toContainText(/not the game.json .* its content differs/);
+  await expect(tab(other, 'Flame graph')).toHaveAttribute('aria-selected', 'false');
+  await other.getByRole('button', { name: 'Apply it anyway' }).click();
+  await expectTab(other, 'Flame graph');
+  await expect(other.locator('.banner')).toBeHidden();
+});
+
+test('what a link gets wrong is ignored, and Back takes no choice away', async ({ page, site }) => {
+  const url = `data:,${GAME.buffer}`.replace(/[&#]/g, encodeURIComponent);
+  const wrong = "area=0,9000000&tracks=999&table.sort:statistics=('nope','up')&table.top:statistics=-1&no.such=1";
+  await page.goto(`${site}#url=${url}&tab=stats&${wrong}`);
+  await expect(page.locator('table[aria-label=Statistics] tbody tr')).toContainText(['Frame', 'Physics']);
+  await tab(page, 'Flame graph').click();
+  await expect(page).toHaveURL(/tab=flame/);
+  const divider = page.getByRole('separator').last();
+  await divider.press('ArrowUp');
+  const share = await divider.getAttribute('aria-valuenow');
+  await page.goBack();
+  await expectTab(page, 'Statistics');
+  await expect(page.locator(`hr[aria-valuenow="${share}"]`)).toBeVisible();
+  await expect(page).toHaveURL(/tab=stats.*split\.share/);
+});
+
+test('a report and a link of release 0.1.0 open at their view', async ({ page, site, context }) => {
+  const expectView = async (page) => {
+    await expectTab(page, 'Flame graph');
+    expect(await sharedLink(page)).toMatch(/range=500000,6000000&area=1000000,5000000&tracks=0&tab=flame.*search=Phys/);
+  };
+  // As `pack` wrote it, less the lines of its own viewer.
+  await drop(page, inline('report.html', readFileSync(inProject('tests/page/sharing-0.1.0-report.txt'))));
+  await expectView(page);
+
+  const view = 'range=500000,6000000&area=1000000,5000000&tracks=0&tab=flame&search=Phys';
+  const other = await openTab(context, `${site}#v=1&file=game.json&size=${GAME.buffer.length}&${view}`, 'empty');
+  await drop(other, GAME);
+  await expectView(other);
+});
+
 test("speedscope's and Perfetto's links work", async ({ site, context }) => {
   const server = await serve((_, response) => response.writeHead(200, CORS).end(GAME.buffer));
   const speedscope = await openTab(
@@ -160,10 +203,14 @@ test('a report packed by the command opens from disk, offline, at its view', asy
   expect((await query(report, 'stats', { file: 0 })).rows[0].name).toBe(name);
   expect((await query(report, 'chain', { type: 'Leaks.StaticLeak' })).root.kind).toBe('static');
 
-  truncateSync(output, readFileSync(output).length - 1000);
-  await expect((await openTab(context, pathToFileURL(output).href, 'error')).getByRole('alert')).toContainText(
-    'cut short',
-  );
+  const whole = readFileSync(output);
+  // In the recordings, in the core, and in the viewer's own script.
+  for (const length of [whole.length - 1000, whole.indexOf('\n<script type="text/plain" id="core"') + 1000, 100_000]) {
+    truncateSync(output, length);
+    const cut = await context.newPage();
+    await cut.goto(pathToFileURL(output).href);
+    await expect(cut.locator('#app')).toContainText(length > 100_000 ? 'report is cut short' : 'file is cut short');
+  }
 });
 
 test('the page packs its own view', async ({ page, context }) => {

@@ -1,16 +1,16 @@
 // Keeps the address and the page in step, both ways.
 import { signal } from '@preact/signals';
-import { TiderootError, unreadable } from '../../client/commands.ts';
+import { messageOf, TiderootError, unreadable } from '../../client/commands.ts';
 import { formatLink, type Link, parseLink } from '../../client/link.ts';
 import { wasSkipped } from '../../client/packing.ts';
-import { close, fail, open } from '../state/opening.ts';
+import { close, fail, givesNames, namingInputs, open } from '../state/opening.ts';
 import { type Place, START, type State, snapshot, update, wholeState } from '../state/state.ts';
 import { toast } from '../ui/toast.tsx';
 import type { Input, Trace } from '../worker/trace.ts';
 import { mismatch } from './link-banner.tsx';
 import { datedAsIn, described, differenceOf, matching } from './linked-files.ts';
 import { linkPlaceOf, placeOf } from './place.ts';
-import type { Report } from './report.ts';
+import { type Report, readDroppedReport } from './report.ts';
 
 /** Browsers limit how often the address may change. */
 const WRITE_AFTER_MS = 300;
@@ -192,18 +192,14 @@ export function followLinks(packed?: Report): void {
 
 export const openUrls = (urls: string[]) => open(downloads({ urls, modifiedMs: [] }));
 
-/** Source maps and the scripts that name them, R8 mappings and symbol files, by the names that their tools give them. */
-const givesNames = ({ name }: Input) =>
-  /(\.map|\.[cm]?js|(^|[/_.-])mapping[^/]*\.txt|\.syms\.json)(\.(gz|zst))?$/i.test(name.replace(/ ?\(\d+\)/, ''));
-
-/** Such a file joins what is open, and what is dropped after one joins it. */
-function joined(files: File[]): Promise<Trace | TiderootError> | undefined {
+/** Files that give names, such as source maps, join what is open; and what is dropped after them joins them. */
+function joined(files: File[], isAdded: boolean): Promise<Trace | TiderootError> | undefined {
   const state = snapshot();
-  const { inputs, trace, settings } = state;
-  const isAdded = !!trace && files.every(givesNames);
-  const isAwaited = inputs.length > 0 && inputs.every(givesNames);
+  const { inputs, settings } = state;
+  const naming = namingInputs(state);
+  const isAwaited = inputs.length > 0 && naming.length === inputs.length;
   if (!isAdded && !isAwaited) return undefined;
-  const earlier = inputs.filter((input) => !givesNames(input) || !files.some(({ name }) => name === input.name));
+  const earlier = inputs.filter((input) => !naming.includes(input) || !files.some(({ name }) => name === input.name));
   const all = isAdded ? [...earlier, ...files] : [...files, ...earlier];
   const sources = sourcesOf.get(inputs);
   if (sources) sourcesOf.set(all, sources);
@@ -218,8 +214,25 @@ function remember(files: File[]): void {
   recentFiles = [files, ...recentFiles.slice(0, 2)];
 }
 
-export async function openLocal(files: File[]): Promise<Trace | TiderootError> {
-  const joining = joined(files);
+export async function openLocal(files: File[]): Promise<unknown> {
+  const [first] = files;
+  if (files.length > 1 || !first || !/\.html?$/i.test(first.name)) return openRecordings(files);
+  try {
+    const dropped = await readDroppedReport(first);
+    if (!dropped) return await openRecordings(files);
+    if (awaited.value) return await openRecordings(dropped.files);
+    const link = parseLink(dropped.fragment);
+    remember(dropped.files);
+    const opening = openAt(dropped.files, link);
+    write(snapshot(), true);
+    return await opening;
+  } catch (thrown) {
+    return fail(unreadable(`${first.name}: ${messageOf(thrown)}`));
+  }
+}
+
+async function openRecordings(files: File[]): Promise<Trace | TiderootError> {
+  const joining = joined(files, !!snapshot().trace && (await givesNames(files)));
   if (joining) return joining;
   remember(files);
   const link = awaited.value;

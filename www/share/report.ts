@@ -1,5 +1,8 @@
-// Reads what `packing.ts` appended to this page, if it is a packed report.
-import { CORE_TAG, templateOf } from '../../client/packing.ts';
+// Reads what `packing.ts` appended to a report: to this page, or to one that was dropped on it.
+import { CORE_TAG, templateOf, VIEW_TAG } from '../../client/packing.ts';
+
+/** Within which a report of any release has its title. */
+const HEAD_BYTES = 2048;
 
 export interface Report {
   files: File[];
@@ -17,8 +20,8 @@ export async function fetchBlob(url: string, signal?: AbortSignal): Promise<Blob
   return response.blob();
 }
 
-function assertWhole(): void {
-  if (!document.getElementById('end')) throw new Error('this report is cut short. Copy or download it again');
+function assertWhole(report: Document): void {
+  if (!report.getElementById('end')) throw new Error('this report is cut short. Copy or download it again');
 }
 
 const decode = (script: Element | null) =>
@@ -27,7 +30,7 @@ const decode = (script: Element | null) =>
   });
 
 export async function reportCore(): Promise<ArrayBuffer> {
-  assertWhole();
+  assertWhole(document);
   const packed = await decode(document.getElementById('core'));
   return new Response(packed.stream().pipeThrough(new DecompressionStream('gzip'))).arrayBuffer();
 }
@@ -50,15 +53,23 @@ export async function reportTemplate(signal: AbortSignal): Promise<string> {
   });
 }
 
-export async function readReport(): Promise<Report> {
-  assertWhole();
+export async function readReport(report = document): Promise<Report> {
+  assertWhole(report);
   const packed: { name: string; lastModified: number; parts: Blob[] }[] = [];
-  for (const script of document.querySelectorAll<HTMLElement>('script[data-name], script[data-part]')) {
+  for (const script of report.querySelectorAll<HTMLElement>('script[data-name], script[data-part]')) {
     const { name, modified } = script.dataset;
     if (name === undefined) packed.at(-1)?.parts.push(await decode(script));
     else packed.push({ name: decodeURIComponent(name), lastModified: Number(modified), parts: [] });
     script.remove();
   }
   const files = packed.map(({ name, lastModified, parts }) => new File(parts, name, { lastModified }));
-  return { files, fragment: decodeURIComponent(document.getElementById('view')?.dataset.fragment ?? '') };
+  return { files, fragment: decodeURIComponent(report.getElementById('view')?.dataset.fragment ?? '') };
+}
+
+/** Takes only the recordings and the view; the viewer in the file is never run. Undefined for any other page. */
+export async function readDroppedReport(file: File): Promise<Report | undefined> {
+  if (!(await file.slice(0, HEAD_BYTES).text()).includes('<title>Tideroot</title>')) return undefined;
+  const text = await file.text();
+  const start = text.lastIndexOf(`\n${VIEW_TAG}`);
+  return readReport(new DOMParser().parseFromString(start < 0 ? '' : text.slice(start), 'text/html'));
 }

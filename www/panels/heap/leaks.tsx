@@ -43,11 +43,11 @@ export function LeaksControls() {
   return <HeapPicker compares={allocationRange(state) === null} />;
 }
 
-/** A row as the last heap has it, so that its course stays in sight while an early one, which knows less, is shown. */
-function useWholeCourse({ heap }: LeaksQuery, key: string | undefined): LeakRow | undefined {
+/** A row as the last heap has it, so that its course stays in sight while fewer heaps are compared. */
+function useWholeCourse(shown: LeaksQuery, key: string | undefined): LeakRow | undefined {
   const unchosen = { ...snapshot(), heap: null, base: null, area: null };
   const [last, base] = [chosenHeap(unchosen), chosenBase(unchosen)];
-  const knowsMore = key !== undefined && base !== null && heap !== last;
+  const knowsMore = key !== undefined && base !== null && (shown.heap !== last || shown.base !== base);
   const { answer } = useQuery('leaks', knowsMore ? { heap: last, base, brief: true, key } : null);
   return answer?.rows.find((row) => row.key === key);
 }

@@ -22,6 +22,10 @@ export function useOrder<Row>(label: string, columns: Column<Row>[]): [Order | u
   ];
 }
 
+export function forgetOrder(label: string): void {
+  orders(scopeOf(label)).value = undefined;
+}
+
 /** The columns that are shown, as wide as the user made them. No width gives a column its own back. */
 export function useWidths<Row>(label: string, columns: Column<Row>[]) {
   const [chosen, choose] = useKept(widths, scopeOf(label));
