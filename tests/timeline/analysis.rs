@@ -18,6 +18,10 @@ pub fn scope(trace: &Trace, range: TimeRange) -> SliceSet<'_> {
     SliceSet::new(&trace.timeline, range, Vec::from_iter(trace.timeline.tracks().map(|(id, _)| id)))
 }
 
+fn is_named(trace: &Trace, name: NameId) -> impl Fn(&Slice) -> bool {
+    move |slice| trace.timeline.labels.get(slice.label).name == name
+}
+
 /// A slice in range, with what the range leaves of it.
 pub struct Seen {
     listed: Listed,
@@ -108,7 +112,7 @@ proptest! {
             without_self(rows(&seen, |path| (path.len() > 1 && path[own] == name).then(|| path[other])))
         };
         let own = without_self(rows(&seen, |path| (path[0] == name).then_some(name)));
-        let found = run(async |pace| scope(&trace, given.range).neighbours(name, pace).await.unwrap());
+        let found = run(async |pace| scope(&trace, given.range).neighbours(&is_named(&trace, name), pace).await.unwrap());
         prop_assert_eq!((found.callers, found.callees), (related(0, 1), related(1, 0)));
         prop_assert_eq!(found.own, own.first().map_or(Total::default(), |own| own.1));
     }
@@ -155,7 +159,7 @@ proptest! {
         let named = seen(&trace, given.range).into_iter().filter(|seen| seen.path[0] == name);
         let mut sorted: Vec<_> = named.map(|seen| seen.listed.slice.duration_ns()).collect();
         sorted.sort();
-        let durations = run(async |pace| scope(&trace, given.range).durations(name, pace).await);
+        let durations = run(async |pace| scope(&trace, given.range).durations(&is_named(&trace, name), pace).await);
         for percent in [0, 50, 90, 99, 100] {
             let exact = sorted.get((sorted.len() * percent).div_ceil(100).max(1) - 1);
             prop_assert_eq!(durations.percentile_ns(percent as u64), exact.copied());
@@ -231,7 +235,7 @@ fn crowded_percentiles_are_at_most_a_thousandth_too_high() {
     let slices: Vec<_> = (1..=10_000).map(|index| ("a", index << 24, (index << 24) + 1_000_000 + index * 7)).collect();
     let trace = build(|timeline| _ = add_thread(timeline, "main", &slices));
     let name = trace.timeline.names.find("a").unwrap();
-    let durations = run(async |pace| scope(&trace, TimeRange::ALL).durations(name, pace).await);
+    let durations = run(async |pace| scope(&trace, TimeRange::ALL).durations(&is_named(&trace, name), pace).await);
     assert!((1_035_000..=1_036_035).contains(&durations.percentile_ns(50).unwrap()));
     assert_eq!([0, 100].map(|percent| durations.percentile_ns(percent)), [Some(1_000_007), Some(1_070_000)]);
 }

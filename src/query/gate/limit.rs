@@ -11,12 +11,13 @@ pub enum Budget {
     MaxGrowthBytes,
     MaxDuration,
     MaxTotal,
+    MaxRegression,
     NoLeaks,
 }
 
 impl Budget {
     pub fn is_time(self) -> bool {
-        matches!(self, Self::MaxDuration | Self::MaxTotal)
+        matches!(self, Self::MaxDuration | Self::MaxTotal | Self::MaxRegression)
     }
 
     fn is_bytes(self) -> bool {
@@ -42,12 +43,16 @@ impl Budget {
 
     fn amount(self, text: &str) -> Option<f64> {
         let text = text.trim().to_lowercase();
+        if self == Self::MaxRegression {
+            return text.strip_suffix('%')?.trim_end().parse().ok();
+        }
         let (digits, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
         Some(digits.trim_end().parse::<f64>().ok()? * self.unit(unit)?)
     }
 
     fn example(self) -> &'static str {
         match self {
+            Self::MaxRegression => "NAME=10%",
             _ if self.is_time() => "NAME=16ms",
             _ if self.is_bytes() => "TYPE=10MiB",
             _ => "TYPE=100",
@@ -60,13 +65,13 @@ impl Budget {
 pub enum Limit {
     /// As on the command line: `Frame=16ms`.
     Text(String),
-    /// In nanoseconds, bytes or objects.
+    /// In nanoseconds, bytes, objects or percent.
     Exact { name: String, limit: f64 },
 }
 
 impl Limit {
     /// The name and its limit.
-    pub fn read(&self, budget: Budget) -> Result<(&str, i64)> {
+    pub fn read(&self, budget: Budget) -> Result<(&str, f64)> {
         let (read, given) = match self {
             Self::Text(text) => {
                 (text.rsplit_once('=').and_then(|(name, amount)| Some((name, budget.amount(amount)?))), text.clone())
@@ -74,7 +79,7 @@ impl Limit {
             Self::Exact { name, limit } => (Some((name.as_str(), *limit)), format!("{name}={limit}")),
         };
         match read {
-            Some((name, limit)) if !name.is_empty() && limit >= 0.0 => Ok((name, limit.round() as i64)),
+            Some((name, limit)) if !name.is_empty() && limit >= 0.0 => Ok((name, limit)),
             _ => Err(Error::usage(format!("this budget takes {} or the like, not \"{given}\"", budget.example()))),
         }
     }

@@ -3,13 +3,15 @@
 mod heaps;
 mod limit;
 mod names;
+mod regression;
 mod time;
 
 use heaps::{BlamedChain, Heaps};
 use limit::{Budget, Limit};
+use regression::Regression;
 use time::FileCheck;
 
-use super::timeline::{SliceKind, SliceRow, TimeScope};
+use super::timeline::{Runs, SliceKind, SliceRow, TimeScope};
 use crate::base::error::ErrorKind;
 use crate::query::prelude::*;
 
@@ -22,6 +24,11 @@ pub struct CheckQuery {
     max_growth_bytes: Vec<Limit>,
     max_duration: Vec<Limit>,
     max_total: Vec<Limit>,
+    /// In percent. It needs `before`.
+    max_regression: Vec<Limit>,
+    /// The files of earlier runs, from 0. Budgets are judged on `after`, or else on all others.
+    before: Option<Vec<usize>>,
+    after: Option<Vec<usize>>,
     no_leaks: Option<bool>,
     /// A name that the recording does not know counts as 0.
     allow_missing: Option<bool>,
@@ -52,7 +59,7 @@ pub struct Check {
     budget: Budget,
     name: String,
     limit: f64,
-    /// For time, that of the worst file.
+    /// For time, that of the worst file; for a regression, the rise in percent.
     actual: f64,
     /// Whether the name is known; for time, in every file.
     found: bool,
@@ -73,6 +80,8 @@ pub struct Check {
     /// For `no-leaks`, the verdict and its first leak in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     sentence: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    regression: Option<Regression>,
 }
 
 impl Check {
@@ -91,6 +100,7 @@ impl Check {
             slice: None,
             chain: None,
             sentence: None,
+            regression: None,
         }
     }
 
@@ -113,14 +123,20 @@ impl Query for CheckQuery {
         let scope = TimeScope { from_ns, to_ns, track, process, tracks: None, file, kind };
         let has_heaps = no_leaks || limits.iter().any(|limit| !limit.0.is_time());
         let heaps = has_heaps.then(|| Heaps::new(trace, self.heap, self.base)).transpose()?;
+        let has_time = limits.iter().any(|limit| limit.0.is_time());
+        let files =
+            if has_time || self.before.is_some() { self.sides(trace, &scope, has_heaps)? } else { Default::default() };
 
         let (mut checks, share) = (Vec::new(), 1.0 / (limits.len() + usize::from(no_leaks)) as f64);
         let part = |done: usize| pace.part(done as f64 * share, (done + 1) as f64 * share);
         for &(budget, name, limit) in &limits {
-            let pace = part(checks.len());
+            let (pace, whole) = (part(checks.len()), limit.round() as i64);
             checks.push(match heaps.filter(|_| !budget.is_time()) {
-                Some(heaps) => heaps.judge(budget, name, limit, &pace).await?,
-                None => time::judge(trace, &scope, budget, name, limit, &pace).await?,
+                Some(heaps) => heaps.judge(budget, name, whole, &pace).await?,
+                None if budget == Budget::MaxRegression => {
+                    regression::judge(trace, (&scope, &files), name, limit, &pace).await?
+                }
+                None => time::judge(trace, (&scope, &files[1]), budget, name, whole, &pace).await?,
             });
         }
         if let Some(heaps) = heaps.filter(|_| no_leaks) {
@@ -134,7 +150,7 @@ impl Query for CheckQuery {
 }
 
 impl CheckQuery {
-    fn limits(&self) -> Result<Vec<(Budget, &str, i64)>> {
+    fn limits(&self) -> Result<Vec<(Budget, &str, f64)>> {
         let given = [
             (Budget::MaxCount, &self.max_count),
             (Budget::MaxBytes, &self.max_bytes),
@@ -142,9 +158,27 @@ impl CheckQuery {
             (Budget::MaxGrowthBytes, &self.max_growth_bytes),
             (Budget::MaxDuration, &self.max_duration),
             (Budget::MaxTotal, &self.max_total),
+            (Budget::MaxRegression, &self.max_regression),
         ];
         let each = given.into_iter().flat_map(|(budget, limits)| limits.iter().map(move |limit| (budget, limit)));
         each.map(|(budget, limit)| limit.read(budget).map(|(name, limit)| (budget, name, limit))).collect()
+    }
+
+    /// The files of the earlier runs, and those whose time is judged.
+    fn sides(&self, trace: &OpenTrace, scope: &TimeScope, has_heaps: bool) -> Result<[Vec<usize>; 2]> {
+        let timed = time::judged_files(trace, scope)?;
+        let has_heap = |files: &[usize]| trace.heaps.all().iter().any(|heap| files.contains(&heap.info.file));
+        match (&self.before, self.max_regression.is_empty()) {
+            (None, true) => Ok([Vec::new(), timed]),
+            (None, false) => Err(Error::usage("--max-regression needs the earlier runs: name them with --before")),
+            (Some(_), true) => Err(Error::usage("--before is for --max-regression, and there is no such budget")),
+            (Some(before), _) if has_heaps && has_heap(before) => {
+                Err(Error::usage("the --before files hold heaps too: judge heaps in a check of their own"))
+            }
+            (Some(before), _) => {
+                Runs { scope: scope.clone(), before: before.clone(), after: self.after.clone() }.sides(trace, &timed)
+            }
+        }
     }
 
     /// A budget that is exceeded fails whatever was not seen. Otherwise only a whole view can pass.

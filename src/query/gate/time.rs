@@ -23,18 +23,15 @@ pub struct FileCheck {
 
 pub async fn judge(
     trace: &OpenTrace,
-    scope: &TimeScope,
+    (scope, judged): (&TimeScope, &[usize]),
     budget: Budget,
     name: &str,
     limit_ns: i64,
     pace: &Pace,
 ) -> Result<Check> {
-    if scope.kind == Some(SliceKind::All) {
-        return Err(Error::usage("a budget is judged on one kind of slices, since the kinds cover the same time"));
-    }
     let is_named = |text: &str, _| names::matches(name, text);
     let named = trace.timeline.find(&[SearchField::Name], &is_named, &pace.part(0.0, 0.0)).await;
-    let (judged, mut files, mut unseen) = (judged_files(trace, scope)?, Vec::new(), None);
+    let (mut files, mut unseen) = (Vec::new(), None);
     for (&file, done) in judged.iter().zip(0..) {
         let pace = pace.part(f64::from(done) / judged.len() as f64, f64::from(done + 1) / judged.len() as f64);
         let scope = scope.moved_to(file, 0, trace);
@@ -70,7 +67,10 @@ pub async fn judge(
 }
 
 /// A recording with nothing in it is judged too, and found wanting. One that holds only heaps is not.
-fn judged_files(trace: &OpenTrace, scope: &TimeScope) -> Result<Vec<usize>> {
+pub fn judged_files(trace: &OpenTrace, scope: &TimeScope) -> Result<Vec<usize>> {
+    if scope.kind == Some(SliceKind::All) {
+        return Err(Error::usage("a budget is judged on one kind of slices, since the kinds cover the same time"));
+    }
     if let Some(file) = scope.file {
         let missing = || Error::not_found(format!("there is no file {file}: the last is {}", trace.files.len() - 1));
         return trace.files.get(file).map(|_| vec![file]).ok_or_else(missing);
@@ -82,7 +82,7 @@ fn judged_files(trace: &OpenTrace, scope: &TimeScope) -> Result<Vec<usize>> {
 }
 
 /// On the kind that was asked for, or else the first that has the name.
-async fn measure(
+pub async fn measure(
     trace: &OpenTrace,
     scope: &TimeScope,
     named: &Matches,
@@ -99,7 +99,7 @@ async fn measure(
 }
 
 /// What a file lacks, in words.
-async fn absence(trace: &OpenTrace, scope: &TimeScope, name: &str, named: &Matches, pace: &Pace) -> Result<String> {
+pub async fn absence(trace: &OpenTrace, scope: &TimeScope, name: &str, named: &Matches, pace: &Pace) -> Result<String> {
     let whole = TimeScope { file: scope.file, kind: Some(SliceKind::All), ..TimeScope::default() };
     let chosen = whole.chosen(trace, pace).await?;
     let slices = SliceSet::new(&trace.timeline, chosen.range, chosen.any_tracks());

@@ -30,7 +30,7 @@ pub enum Field<'a> {
 }
 
 impl Field<'_> {
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         let (Self::Number(name, _) | Self::Text(name, _)) = self;
         name
     }

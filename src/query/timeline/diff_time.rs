@@ -3,13 +3,15 @@
 use hashbrown::HashSet;
 
 use super::names::NameFilter;
+use super::narrowing::Narrowing;
 use super::scope::{SliceKind, TimeScope};
+use super::totals::TimeTotals;
 use crate::base::memory;
 use crate::base::names::NameId;
 use crate::query::prelude::*;
 use crate::query::profile::{Keys, ProfileSide};
 use crate::query::table::{Field, Table};
-use crate::timeline::analysis::Total;
+use crate::timeline::analysis::{GroupKey, Total};
 use crate::timeline::{Timeline, TrackId};
 
 /// Time by name in `file` against `baseFile`. Of two files, these are the second and the first unless told.
@@ -27,6 +29,8 @@ pub struct DiffTimeQuery {
     pub base: Option<ProfileSide>,
     /// Scales the base's times to the same sum, for runs of different lengths.
     pub shares: Option<bool>,
+    /// Names count with `#` for their numbers.
+    pub fold: Option<bool>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -82,11 +86,11 @@ impl Change {
         self.later.self_ns.saturating_sub(self.base.self_ns)
     }
 
-    fn row(&self, trace: &OpenTrace, keys: Keys, key: u32) -> TimeDiffRow {
+    fn row(&self, trace: &OpenTrace, of: &TimeTotals, key: u32) -> TimeDiffRow {
         TimeDiffRow {
-            name: keys.name(trace, key).to_owned(),
-            source: keys.source(trace, key),
-            key: keys.function(key),
+            name: of.name(trace, key).to_owned(),
+            source: of.keys.source(trace, key),
+            key: of.keys.function(key),
             count_delta: self.count_delta(),
             total_ns_delta: Ns(self.total_ns_delta()),
             self_ns_delta: Ns(self.self_ns_delta()),
@@ -125,8 +129,8 @@ pub fn file_pair(files: &[usize], what: &str, base: Option<usize>, later: Option
         (&[first, second], ..) if base == Some(second) || later == Some(first) => Ok([second, first]),
         (&[first, second], ..) => Ok([first, second]),
         _ => Err(Error::usage(format!(
-            "{} files have {what}, and a comparison takes two: open only those, or choose them with --base-file N and \
-             --file N",
+            "{} files have {what}, and a comparison takes two: name the earlier runs with --before, or choose two with \
+             --base-file N and --file N",
             files.len()
         ))),
     }
@@ -154,7 +158,7 @@ impl DiffTimeQuery {
 }
 
 /// The tracks of all files that have the name of one of these.
-fn namesakes(timeline: &Timeline, tracks: &[u32]) -> Result<Vec<u32>> {
+pub(super) fn namesakes(timeline: &Timeline, tracks: &[u32]) -> Result<Vec<u32>> {
     let name = |&id: &u32| match timeline.track(TrackId(id)) {
         Some(track) => Ok(track.name),
         None => Err(Error::not_found(format!("there is no track {id}"))),
@@ -170,11 +174,15 @@ impl Query for DiffTimeQuery {
         let [before, after] = self.sides(trace, pace).await?;
         let keys = [before.chosen(trace, pace).await?.keys(trace), after.chosen(trace, pace).await?.keys(trace)];
         let keys = if keys.contains(&Keys::SliceNames) { Keys::SliceNames } else { Keys::Functions };
-        let base = before.totals(trace, keys, &pace.part(0.0, 0.5)).await?;
-        let later = after.totals(trace, keys, &pace.part(0.5, 1.0)).await?;
+        let narrowing = Narrowing { fold: self.fold, ..Narrowing::default() };
+        let totals = async |side: &TimeScope, pace: Pace| match narrowing.folds() && keys == Keys::SliceNames {
+            true => side.grouped(trace, (&narrowing, &None), &GroupKey::Name, &pace).await,
+            false => side.totals(trace, keys, &pace).await,
+        };
+        let (base, later) = (totals(&before, pace.part(0.0, 0.5)).await?, totals(&after, pace.part(0.5, 1.0)).await?);
         let factor = (self.shares == Some(true)).then(|| later.whole.self_ns as f64 / base.whole.self_ns.max(1) as f64);
         let scaled = |ns: i64| factor.map_or(ns, |factor| (ns as f64 * factor).round() as i64);
-        let (base, later) = (&base.rows, &later.rows);
+        let (named, base, later) = (&*later, &base.rows, &later.rows);
 
         memory::need((base.len() + later.len()) as u64 * size_of::<(u32, Change)>() as u64)?;
         let mut changes = Vec::with_capacity(base.len() + later.len());
@@ -186,7 +194,7 @@ impl Query for DiffTimeQuery {
             let base = Total { total_ns: scaled(base.total_ns), self_ns: scaled(base.self_ns), ..base };
             changes.push((name, Change { base, later }));
         }
-        let (name, change) = (|at: usize| keys.name(trace, changes[at].0), |at: usize| &changes[at].1);
+        let (name, change) = (|at: usize| named.name(trace, changes[at].0), |at: usize| &changes[at].1);
         let fields = [
             // Callers grow with what they call, so only self time says where the change lies.
             Field::Number("selfNsDelta", &|at| change(at).self_ns_delta()),
@@ -201,8 +209,8 @@ impl Query for DiffTimeQuery {
             Field::Number("selfNs", &|at| change(at).later.self_ns),
             Field::Number("selfChange", &|at| change(at).growth_rank(|total| total.self_ns)),
         ];
-        let row = |at| change(at).row(trace, keys, changes[at].0);
-        let Rows { total, rows } = self.names.page(self.table, (changes.len(), &name), &fields, row, pace).await?;
+        let row = |at| change(at).row(trace, named, changes[at].0);
+        let Rows { total, rows } = self.names.page(self.table, (changes.len(), &name), &fields, &[], row, pace).await?;
         Ok(TimeDiff { total, rows, before, after })
     }
 }

@@ -1,6 +1,7 @@
 //! The spread of one name's durations.
 
-use super::scope::{TimeScope, known_name};
+use super::narrowing::{Narrowing, Picked};
+use super::scope::TimeScope;
 use crate::query::prelude::*;
 
 const BUCKETS: usize = 40;
@@ -13,6 +14,8 @@ const PERCENTS: [u64; 6] = [0, 50, 90, 95, 99, 100];
 pub struct HistogramQuery {
     #[serde(flatten)]
     scope: TimeScope,
+    #[serde(flatten)]
+    narrowing: Narrowing,
     exact_name: String,
 }
 
@@ -47,7 +50,9 @@ impl Query for HistogramQuery {
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Histogram> {
         let scope = self.scope.chosen(trace, pace).await?.summed(trace);
-        let durations = scope.durations(known_name(trace, &self.exact_name)?, pace).await;
+        let named = self.narrowing.known(trace, &self.exact_name)?;
+        let Picked { set, test } = self.narrowing.pick(trace, scope, &named, pace).await?;
+        let durations = set.durations(&test, pace).await;
         let percentile = |percent| Some(Percentile { percent, duration_ns: Ns(durations.percentile_ns(percent)?) });
         let buckets = durations.histogram(BUCKETS);
         let unfinished = buckets.iter().map(|bucket| bucket.unfinished).sum();

@@ -23,20 +23,21 @@ impl NameFilter {
         }
     }
 
-    /// Names break ties, and ascend unless told.
+    /// Names break ties, and ascend unless told; then the other `texts` do.
     pub async fn page<'a, R>(
         &self,
         mut table: Table,
         (count, name): (usize, &'a dyn Fn(usize) -> &'a str),
         numbers: &[Field<'a>],
+        texts: &[Field<'a>],
         row: impl Fn(usize) -> R,
         pace: &Pace,
     ) -> Result<Rows<R>> {
         let is_wanted = self.test();
         let is_filtered = self.name.is_some() || self.filter.is_some() || self.exact_name.is_some();
         let ranking = rows_where(count, |row| !is_filtered || is_wanted(name(row)))?;
-        let by_name = [Field::Text("name", name)];
-        table.ascending.get_or_insert(table.sort.as_deref() == Some("name"));
-        table.page(&ranking, &[numbers, &by_name].concat(), &by_name, row, pace).await
+        let texts = [&[Field::Text("name", name)], texts].concat();
+        table.ascending.get_or_insert(texts.iter().any(|text| Some(text.name()) == table.sort.as_deref()));
+        table.page(&ranking, &[numbers, &texts].concat(), &texts, row, pace).await
     }
 }

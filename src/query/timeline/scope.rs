@@ -184,8 +184,3 @@ impl Chosen {
         SliceSet::new(&trace.timeline, self.range, self.any_tracks()).with_instants()
     }
 }
-
-/// The id of a slice's whole name.
-pub fn known_name(trace: &OpenTrace, name: &str) -> Result<NameId> {
-    trace.timeline.names.find(name).ok_or_else(|| Error::not_found(format!("no slice is named \"{name}\"")))
-}

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::scope::TimeScope;
-use super::slices::{self, SliceRow};
+use super::slices::{self, ArgsWanted, SliceRow};
 use crate::base::limits::MAX_HIGHLIGHT_BYTES;
 use crate::query::prelude::*;
 use crate::timeline::analysis::{Highlights, Listing, Matches, SearchField, SliceOrder, TextTest};
@@ -38,7 +38,7 @@ impl Pattern {
         }
     }
 
-    async fn matches(&self, trace: &OpenTrace, pace: &Pace) -> Result<Rc<Matches>> {
+    pub(super) async fn matches(&self, trace: &OpenTrace, pace: &Pace) -> Result<Rc<Matches>> {
         let find = async {
             let test = self.test()?;
             let fields: &[_] = match self.field.unwrap_or_default() {
@@ -72,6 +72,8 @@ pub struct SearchQuery {
     scope: TimeScope,
     #[serde(flatten)]
     pattern: Pattern,
+    /// Rows hold their arguments.
+    args: Option<bool>,
     order: Option<SliceOrder>,
     /// In place of `offset`, for hits by start: begins at the first that starts at or after this time.
     at_ns: Option<Ns>,
@@ -111,7 +113,8 @@ impl Query for SearchQuery {
         let reads_args = matches!(self.pattern.field, None | Some(PatternField::Any | PatternField::Args));
         let (paging, sought) =
             (Paging::new(Some(offset), self.limit), reads_args.then(|| self.pattern.test()).transpose()?);
-        let Rows { total, rows } = slices::page(&listing, &ranks, paging, sought, &pace).await;
+        let wanted = ArgsWanted { all: self.args == Some(true), sought };
+        let Rows { total, rows } = slices::page(&listing, &ranks, paging, wanted, &pace).await;
         Ok(SearchHits { total, offset, rows })
     }
 }

@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use crate::query::prelude::*;
 
+use super::narrowing::{Named, Narrowing, Picked};
 use super::scope::TimeScope;
+use crate::query::canvas::arguments::flatten;
 use crate::timeline::Slice;
-use crate::timeline::analysis::{Listed, Listing, Ranks, SearchField, SliceOrder, SliceSet, TextTest};
+use crate::timeline::analysis::{Listed, Listing, Ranks, SliceOrder, SliceSet, TextTest};
 
 const ROWS_PER_PAUSE: usize = 64;
 
@@ -15,6 +17,8 @@ const ROWS_PER_PAUSE: usize = 64;
 pub struct SlicesQuery {
     #[serde(flatten)]
     scope: TimeScope,
+    #[serde(flatten)]
+    narrowing: Narrowing,
     /// Part of the name.
     name: Option<String>,
     exact_name: Option<String>,
@@ -25,6 +29,8 @@ pub struct SlicesQuery {
     max_ns: Option<Ns>,
     /// Exactly the slices that `stats` counts, which are of one kind.
     counted: Option<bool>,
+    /// Rows hold their arguments.
+    args: Option<bool>,
     order: Option<SliceOrder>,
     offset: Option<usize>,
     limit: Option<usize>,
@@ -54,6 +60,28 @@ pub struct SliceRow {
     /// For a hit in the arguments, the text around it.
     #[serde(skip_serializing_if = "Option::is_none")]
     excerpt: Option<String>,
+    /// If they were asked for, the paths of its arguments and their values as text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[tsify(type = "Record<string, string>")]
+    args: Option<Pairs>,
+}
+
+/// Leaves as an object.
+#[derive(Clone, Debug)]
+struct Pairs(Vec<(String, String)>);
+
+impl Serialize for Pairs {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(path, value)| (path, value)))
+    }
+}
+
+/// What rows tell of their arguments.
+#[derive(Default)]
+pub struct ArgsWanted {
+    pub all: bool,
+    /// Where this is found.
+    pub sought: Option<TextTest>,
 }
 
 impl Query for SlicesQuery {
@@ -63,18 +91,16 @@ impl Query for SlicesQuery {
         let chosen = self.scope.chosen(trace, pace).await?;
         let counted = self.counted == Some(true);
         let scope = if counted { chosen.summed(trace) } else { chosen.listed(trace) };
-        let (part, whole) = (self.name.as_deref(), self.exact_name.as_deref());
-        let is_wanted =
-            |name: &str, _| part.is_none_or(|part| name.contains(part)) && whole.is_none_or(|whole| name == whole);
-        let find = async { Ok(trace.timeline.find(&[SearchField::Name], &is_wanted, pace).await) };
-        let named = trace.cache.get((self.name.clone(), self.exact_name.clone()), find).await?;
+        let named = Named { part: self.name, whole: self.exact_name };
+        let Picked { set, test: is_picked } = self.narrowing.pick(trace, scope, &named, pace).await?;
 
         let lengths = self.min_ns.map_or(0, |ns| ns.0)..=self.max_ns.map_or(i64::MAX, |ns| ns.0);
-        let test = |slice: &Slice| named.includes(slice) && lengths.contains(&slice.duration_ns());
-        let listing = Listing { scope: &scope, test: &test, order: self.order.unwrap_or_default() };
-        let key = (self.scope.clone(), counted, self.name.clone(), self.exact_name.clone(), self.min_ns, self.max_ns);
+        let test = |slice: &Slice| lengths.contains(&slice.duration_ns()) && is_picked(slice);
+        let listing = Listing { scope: &set, test: &test, order: self.order.unwrap_or_default() };
+        let key = (self.scope, self.narrowing, counted, named, self.min_ns, self.max_ns);
         let ranks = ranks(trace, &listing, key, &pace.part(0.0, 0.8)).await?;
-        Ok(page(&listing, &ranks, Paging::new(self.offset, self.limit), None, &pace.part(0.8, 1.0)).await)
+        let wanted = ArgsWanted { all: self.args == Some(true), sought: None };
+        Ok(page(&listing, &ranks, Paging::new(self.offset, self.limit), wanted, &pace.part(0.8, 1.0)).await)
     }
 }
 
@@ -88,19 +114,20 @@ pub async fn ranks(
     trace.cache.get((key, listing.order), async { Ok(listing.ranks(pace).await) }).await
 }
 
-/// With `sought`, rows say where it is found in their arguments.
 pub async fn page(
     listing: &Listing<'_>,
     ranks: &Ranks,
     paging: Paging,
-    sought: Option<TextTest>,
+    wanted: ArgsWanted,
     pace: &Pace,
 ) -> Rows<SliceRow> {
     let first = paging.offset as u64;
     let (mut rows, mut args) = (Vec::new(), listing.scope.timeline.args.reader());
     for listed in listing.page(ranks, first..first.saturating_add(paging.limit as u64), pace).await {
         let find = |test: &TextTest| args.texts(listed.slice.args).iter().find_map(|json| test.excerpt(json));
-        rows.extend(row(listing.scope, listed, sought.as_ref().and_then(find)));
+        let found = row(listing.scope, listed, wanted.sought.as_ref().and_then(find));
+        let all = wanted.all.then(|| Pairs(flatten(&args.texts(listed.slice.args)).rows));
+        rows.extend(found.map(|row| SliceRow { args: all, ..row }));
         if rows.len().is_multiple_of(ROWS_PER_PAUSE) {
             pace.pause(1.0).await;
         }
@@ -130,5 +157,6 @@ pub fn row(scope: &SliceSet, Listed { lane, slice }: Listed, excerpt: Option<Str
         ordinal: slice.ordinal,
         row: scope.lane(lane).first_row() + slice.depth,
         excerpt,
+        args: None,
     })
 }

@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use super::scope::{Chosen, TimeScope, known_name};
+use super::grouping::GroupFacts;
+use super::narrowing::{Naming, Narrowing, Picked};
+use super::scope::{Chosen, TimeScope};
+use crate::base::names::{NameId, Names};
 use crate::base::sort;
 use crate::profile::analysis::{SampleSet, Sums, Weighted};
 use crate::query::prelude::*;
@@ -11,10 +14,33 @@ use crate::timeline::analysis::{Total, Totals};
 
 pub struct TimeTotals {
     pub keys: Keys,
-    /// In the order of their keys.
+    /// In the order of their keys, except for grouped samples.
     pub rows: Vec<(u32, Total)>,
     /// What the rows are a part of.
     pub whole: Total,
+    pub naming: Naming,
+    /// For each row, if they are grouped.
+    pub groups: Vec<GroupFacts>,
+    pub values: Names,
+}
+
+impl TimeTotals {
+    pub fn new(keys: Keys, rows: Vec<(u32, Total)>, whole: Total) -> Self {
+        Self { keys, rows, whole, naming: Naming::default(), groups: Vec::new(), values: Names::default() }
+    }
+
+    pub fn name<'a>(&'a self, trace: &'a OpenTrace, key: u32) -> &'a str {
+        self.naming.folded(NameId(key)).unwrap_or_else(|| self.keys.name(trace, key))
+    }
+
+    pub fn value(&self, row: usize) -> Option<&str> {
+        self.groups.get(row)?.value.map(|value| self.values.get(value))
+    }
+
+    /// `which` counts among the percentiles that grouped rows have.
+    pub fn percentile_ns(&self, row: usize, which: usize) -> Option<i64> {
+        self.groups.get(row)?.percentiles_ns.map(|all| all[which])
+    }
 }
 
 fn of_names(totals: Totals) -> Vec<(u32, Total)> {
@@ -38,6 +64,11 @@ async fn weighted(trace: &OpenTrace, own: SampleSet, pace: &Pace) -> Result<Rc<W
     Sides { own, base: None, shares: false }.weighted(trace, &pace.part(0.0, 0.8)).await
 }
 
+/// For an option that only slices can meet.
+pub(super) fn no_slices() -> Error {
+    Error::usage("these are samples, which are grouped only by track, process or file; see top and labels for more")
+}
+
 impl Chosen {
     pub fn keys(&self, trace: &OpenTrace) -> Keys {
         if self.sampled(trace).is_some() { Keys::Functions } else { Keys::SliceNames }
@@ -58,7 +89,7 @@ impl TimeScope {
             };
             let mut whole = Total::default();
             rows.iter().for_each(|(_, total)| whole.add(*total));
-            Ok(TimeTotals { keys, rows, whole: Total { count: samples.map_or(whole.count, u64::from), ..whole } })
+            Ok(TimeTotals::new(keys, rows, Total { count: samples.map_or(whole.count, u64::from), ..whole }))
         };
         trace.cache.get((self.clone(), keys), add_up).await
     }
@@ -67,6 +98,7 @@ impl TimeScope {
     pub(super) async fn neighbours(
         &self,
         trace: &OpenTrace,
+        narrowing: &Narrowing,
         (name, key): (&str, Option<u32>),
         pace: &Pace,
     ) -> Result<Rc<[TimeTotals; 2]>> {
@@ -74,9 +106,12 @@ impl TimeScope {
             let chosen = self.chosen(trace, pace).await?;
             let (keys, lists, whole) = match chosen.sampled(trace) {
                 None => {
-                    let found = chosen.summed(trace).neighbours(known_name(trace, name)?, pace).await?;
+                    let named = narrowing.known(trace, name)?;
+                    let Picked { set, test } = narrowing.pick(trace, chosen.summed(trace), &named, pace).await?;
+                    let found = set.neighbours(&test, pace).await?;
                     (Keys::SliceNames, [found.callers, found.callees].map(of_names), found.own)
                 }
+                Some(_) if !narrowing.is_none() => return Err(no_slices()),
                 Some(set) => {
                     let totals = self.totals(trace, Keys::Functions, pace).await?;
                     let is_meant = |other| key.is_none_or(|key| key == other) && totals.keys.name(trace, other) == name;
@@ -84,13 +119,13 @@ impl TimeScope {
                     let (weighted, pace) = (weighted(trace, set, pace).await?, pace.part(1.0, 1.0));
                     let lists = match row {
                         Some(&(key, _)) => [weighted.callers(key, &pace).await, weighted.callees(key, &pace).await],
-                        None => known_name(trace, name).map(|_| Default::default())?,
+                        None => narrowing.known(trace, name).map(|_| Default::default())?,
                     };
                     (Keys::Functions, lists.map(of_functions), row.map_or(Total::default(), |row| row.1))
                 }
             };
-            Ok(lists.map(|rows| TimeTotals { keys, rows, whole }))
+            Ok(lists.map(|rows| TimeTotals::new(keys, rows, whole)))
         };
-        trace.cache.get((self.clone(), name.to_owned(), key), find).await
+        trace.cache.get((self.clone(), narrowing.clone(), name.to_owned(), key), find).await
     }
 }

@@ -1,8 +1,8 @@
 //! How long the slices of one name took, in constant memory. Lengths are whole: a range does not clip them.
 
 use super::SliceSet;
-use crate::base::names::NameId;
 use crate::base::steps::Pace;
+use crate::timeline::Slice;
 
 /// Durations that agree in this many bits after their highest share a bin, so a bin is at most 0.1% wide.
 const PRECISION_BITS: u32 = 10;
@@ -17,29 +17,46 @@ pub struct DurationBucket {
     pub unfinished: u64,
 }
 
+impl DurationBucket {
+    pub(super) const EMPTY: Self = Self { min_ns: i64::MAX, max_ns: 0, count: 0, unfinished: 0 };
+
+    pub(super) fn add(&mut self, duration_ns: i64, unfinished: bool) {
+        (self.min_ns, self.max_ns) = (self.min_ns.min(duration_ns), self.max_ns.max(duration_ns));
+        self.count += 1;
+        self.unfinished += u64::from(unfinished);
+    }
+}
+
 #[derive(Debug)]
 pub struct Durations {
     /// Shortest first. None is empty, and their bounds are durations that occur.
     bins: Vec<DurationBucket>,
 }
 
-fn bin_of(duration_ns: i64) -> usize {
+pub(super) fn bin_of(duration_ns: i64) -> usize {
     let dropped_bits = (duration_ns | 1).ilog2().saturating_sub(PRECISION_BITS);
     ((dropped_bits as usize) << PRECISION_BITS) + (duration_ns >> dropped_bits) as usize
 }
 
+/// `bins` hold `count` slices, shortest first.
+pub(super) fn percentile_ns(bins: &mut dyn Iterator<Item = &DurationBucket>, count: u64, percent: u64) -> Option<i64> {
+    let mut rank = (count * percent).div_ceil(100).max(1);
+    for bin in bins {
+        if rank <= bin.count {
+            return Some(if rank == 1 { bin.min_ns } else { bin.max_ns });
+        }
+        rank -= bin.count;
+    }
+    None
+}
+
 impl SliceSet<'_> {
-    pub async fn durations(&self, name: NameId, pace: &Pace) -> Durations {
-        let empty = DurationBucket { min_ns: i64::MAX, ..DurationBucket::default() };
-        let mut bins = vec![empty; bin_of(self.timeline.duration_ns()) + 1];
+    pub async fn durations(&self, test: &dyn Fn(&Slice) -> bool, pace: &Pace) -> Durations {
+        let mut bins = vec![DurationBucket::EMPTY; bin_of(self.timeline.duration_ns()) + 1];
         self.scan(pace, &mut |_, task| {
             task.for_each(|slice, _| {
-                if self.name_of(slice) == name {
-                    let duration_ns = slice.duration_ns();
-                    let bin = &mut bins[bin_of(duration_ns)];
-                    (bin.min_ns, bin.max_ns) = (bin.min_ns.min(duration_ns), bin.max_ns.max(duration_ns));
-                    bin.count += 1;
-                    bin.unfinished += u64::from(slice.unfinished);
+                if test(slice) {
+                    bins[bin_of(slice.duration_ns())].add(slice.duration_ns(), slice.unfinished);
                 }
             });
         })
@@ -55,14 +72,7 @@ impl Durations {
 
     /// A duration that occurs, and is the nearest-rank percentile or at most 0.1% above it. `None` with no slices.
     pub fn percentile_ns(&self, percent: u64) -> Option<i64> {
-        let mut rank = (self.count() * percent).div_ceil(100).max(1);
-        for bin in &self.bins {
-            if rank <= bin.count {
-                return Some(if rank == 1 { bin.min_ns } else { bin.max_ns });
-            }
-            rank -= bin.count;
-        }
-        None
+        percentile_ns(&mut self.bins.iter(), self.count(), percent)
     }
 
     /// At most `most` adjoining buckets from the shortest duration to the longest, of about equal width on a

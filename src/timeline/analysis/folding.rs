@@ -2,6 +2,11 @@
 
 use std::borrow::Cow;
 
+use crate::base::error::Result;
+use crate::base::memory;
+use crate::base::names::{NameId, Names};
+use crate::base::steps::{Pace, in_chunks};
+
 /// What stands for a number in a folded name.
 const ANY_NUMBER: &str = "#";
 
@@ -35,6 +40,31 @@ pub fn fold_numbers(name: &str) -> Cow<'_, str> {
         }
     }
     if copied == 0 { Cow::Borrowed(name) } else { Cow::Owned(folded + &name[copied..]) }
+}
+
+/// All names of a timeline, folded.
+#[derive(Debug, Default)]
+pub struct FoldedNames {
+    pub names: Names,
+    folded_by_name: Vec<NameId>,
+}
+
+impl FoldedNames {
+    pub async fn new(names: &Names, pace: &Pace) -> Result<Self> {
+        memory::need(names.count() as u64 * size_of::<NameId>() as u64)?;
+        let mut folded = Self { folded_by_name: Vec::with_capacity(names.count()), ..Self::default() };
+        in_chunks(names.count(), pace, &mut |range| {
+            let each = range.map(|name| folded.names.intern(&fold_numbers(names.get(NameId(name as u32)))));
+            folded.folded_by_name.extend(each);
+        })
+        .await;
+        Ok(folded)
+    }
+
+    /// Takes one of the timeline's names, and gives one of its own.
+    pub fn of(&self, name: NameId) -> NameId {
+        self.folded_by_name[name.index()]
+    }
 }
 
 fn is_digit(letter: char) -> bool {

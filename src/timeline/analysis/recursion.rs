@@ -16,6 +16,16 @@ impl Recursion {
         Self { open: Vec::new(), depth_by_row: vec![0; rows] }
     }
 
+    /// For rows that are found along the way.
+    pub fn make_room(&mut self, rows: usize) {
+        self.depth_by_row.resize(rows, 0);
+    }
+
+    /// The row of the slice that holds this one.
+    pub fn parent_of(&self, slice: &Slice) -> Option<NameId> {
+        *self.open.get((slice.depth as usize).checked_sub(1)?)?
+    }
+
     /// Whether the slice lies below one of its `row`. Its ancestors must have been entered, also those of no row.
     #[inline(always)]
     pub fn enter(&mut self, slice: &Slice, row: Option<NameId>) -> bool {

@@ -41,6 +41,12 @@ impl<'a> SliceSet<'a> {
         Self { has_instants: true, ..self }
     }
 
+    /// Only those of some of its tracks.
+    pub fn on_tracks(mut self, is_kept: &dyn Fn(TrackId) -> bool) -> Self {
+        self.tracks.retain(|&track| is_kept(track));
+        self
+    }
+
     fn lanes(&self) -> impl Iterator<Item = LaneId> {
         let tracks = self.tracks.iter().filter_map(|&id| Some((id, self.timeline.track(id)?)));
         tracks.flat_map(|(id, track)| {

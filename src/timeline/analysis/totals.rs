@@ -31,7 +31,7 @@ pub struct Total {
 impl Total {
     /// Without a self time.
     #[inline(always)]
-    fn of(slice: &Slice, duration_ns: i64, is_inner: bool) -> Self {
+    pub(super) fn of(slice: &Slice, duration_ns: i64, is_inner: bool) -> Self {
         let (unfinished, total_ns) = (slice.unfinished.into(), if is_inner { 0 } else { duration_ns });
         Self { count: 1, unfinished, total_ns, sum_ns: duration_ns, self_ns: 0, max_ns: duration_ns }
     }
@@ -236,20 +236,21 @@ impl SliceSet<'_> {
         longest.map(|longest| (total, longest))
     }
 
-    pub async fn neighbours(&self, name: NameId, pace: &Pace) -> Result<Neighbours> {
+    pub async fn neighbours(&self, is_named: &dyn Fn(&Slice) -> bool, pace: &Pace) -> Result<Neighbours> {
         Tally::need(self.timeline)?;
         let side = || (Tally::new(self.timeline), Recursion::new(self.timeline.names.count()));
         let (mut callers, mut callees, mut own) = (side(), side(), (Total::default(), Recursion::new(1)));
         let mut add = |slice: &Slice, ancestors: &[Slice]| {
-            let (inner, outer) = (self.name_of(slice), ancestors.last().map(|parent| self.name_of(parent)));
+            let (is_own, parent) = (is_named(slice), ancestors.last());
             let total = |is_inner| Total::of(slice, self.range.clip(slice), is_inner);
-            let (caller, callee) = (outer.filter(|_| inner == name), (outer == Some(name)).then_some(inner));
+            let caller = parent.filter(|_| is_own).map(|parent| self.name_of(parent));
+            let callee = parent.is_some_and(is_named).then(|| self.name_of(slice));
             for ((tally, recursion), row) in [(&mut callers, caller), (&mut callees, callee)] {
                 let is_inner = recursion.enter(slice, row);
                 row.inspect(|&row| tally.of(row).add(total(is_inner)));
             }
-            let is_inner = own.1.enter(slice, (inner == name).then_some(ONLY_ROW));
-            if inner == name {
+            let is_inner = own.1.enter(slice, is_own.then_some(ONLY_ROW));
+            if is_own {
                 own.0.add(total(is_inner));
             }
         };
