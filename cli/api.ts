@@ -11,12 +11,16 @@ import {
   usageError,
 } from '../client/commands.ts';
 import { Engine, type Host, type Source } from '../client/engine.ts';
+import type { Ask } from '../client/sql/batches.ts';
+import { SqlSession } from '../client/sql/session.ts';
+import type { SqlAnswer, SqlOptions, SqlValue } from '../client/sql/types.ts';
 import { initSync, type LoadSettings } from '../pkg/tideroot.js';
 import { DiskFile, filesAt } from './host/files.ts';
+import { newSqlThread } from './host/sql.ts';
 
 export type { Reply as EmbedReply, Request as EmbedRequest } from '../client/messages.ts';
 export type * from '../pkg/tideroot.js';
-export type { Answer, Command, LoadProgress, Options, QueryControl };
+export type { Answer, Command, LoadProgress, Options, QueryControl, SqlAnswer, SqlOptions, SqlValue };
 export { TiderootError };
 
 /** The path of a file or a folder, or bytes in memory. */
@@ -29,6 +33,8 @@ export interface OpenOptions extends LoadSettings {
 }
 
 export interface Trace {
+  /** One SELECT over the tables that the question `tables` lists. An error's `offset` is its place in the text. */
+  query(command: 'sql', options: SqlOptions, control?: QueryControl): Promise<SqlAnswer>;
   /** The same answer as the command line's JSON. */
   query<C extends Command>(command: C, options?: Options<C>, control?: QueryControl): Promise<Answer<C>>;
   /** Frees its memory and closes its files. */
@@ -62,7 +68,13 @@ export async function openTrace(
     { pause: setImmediate, newSpool: () => kept(DiskFile.temporary()), newCopy },
     settings,
   );
+  const ask: Ask = async (command, options, control) => {
+    if (!engine) throw usageError('the trace has been closed');
+    return engine.query(command, options, control);
+  };
+  const sql = new SqlSession(ask, () => newSqlThread(settings.memoryBytes));
   const close = () => {
+    sql.close();
     engine?.free();
     engine = undefined;
     for (const file of opened.splice(0)) file.close();
@@ -80,11 +92,9 @@ export async function openTrace(
     close();
     throw thrown;
   }
-  return {
-    async query<C extends Command>(command: C, options = {} as Options<C>, control?: QueryControl) {
-      if (!engine) throw usageError('the trace has been closed');
-      return engine.query(command, options, control);
-    },
-    close,
-  };
+  const query = (command: Command | 'sql', options: object = {}, control?: QueryControl) =>
+    command === 'sql' && engine
+      ? sql.answer(options as SqlOptions, control)
+      : ask(command as Command, options as Options<Command>, control);
+  return { query: query as Trace['query'], close };
 }

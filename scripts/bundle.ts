@@ -1,9 +1,31 @@
 // Bundles the site into dist/, and the command line and the JavaScript API into lib/.
-import { chmodSync, copyFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
+import { gzipSync } from 'node:zlib';
 import { build } from 'vite';
+import { ENGINE_FILE } from '../client/sql/engine-file.ts';
 import { writeReportTemplate } from './report-template.ts';
 import { run, say } from './shell.ts';
 import { WASM } from './wasm.ts';
+
+/** DuckDB's wasm is more than many hosts take in one file, so it is served packed. Packing it takes seconds. */
+function copySqlEngine(): void {
+  const packed = `node_modules/.cache/${ENGINE_FILE}`;
+  if (!existsSync(packed)) {
+    mkdirSync('node_modules/.cache', { recursive: true });
+    writeFileSync(`${packed}.part`, gzipSync(readFileSync('node_modules/@duckdb/duckdb-wasm/dist/duckdb-eh.wasm')));
+    renameSync(`${packed}.part`, packed);
+  }
+  cpSync(packed, `dist/sql/${ENGINE_FILE}`);
+}
 
 export async function bundleSite(): Promise<void> {
   say('Bundling the site into dist/');
@@ -12,11 +34,20 @@ export async function bundleSite(): Promise<void> {
     logLevel: 'warn',
     base: './',
     publicDir: false,
-    build: { target: 'es2023', modulePreload: false, assetsInlineLimit: 0 },
+    build: {
+      target: 'es2023',
+      modulePreload: false,
+      assetsInlineLimit: 0,
+      cssCodeSplit: false,
+      // dist/assets is the first download, and what a report holds. Only SQL is loaded later.
+      rolldownOptions: { output: { chunkFileNames: 'sql/[name]-[hash].js' } },
+      chunkSizeWarningLimit: 2000,
+    },
     // A classic script: only that kind of worker starts in a page opened from disk.
     worker: { format: 'iife' },
   });
   cpSync('www/examples', 'dist/examples', { recursive: true });
+  copySqlEngine();
   writeReportTemplate();
 }
 
@@ -31,7 +62,12 @@ export async function bundleLibrary(): Promise<void> {
       ssr: true,
       target: 'node20',
       outDir: 'lib',
-      rolldownOptions: { input: ['cli/tideroot.ts', 'cli/api.ts'], output: { chunkFileNames: '[name].js' } },
+      rolldownOptions: {
+        // DuckDB's glue has an `eval` for extensions, which are never loaded.
+        checks: { eval: false },
+        input: ['cli/tideroot.ts', 'cli/api.ts', 'cli/host/sql-worker.ts'],
+        output: { chunkFileNames: '[name].js' },
+      },
     },
   });
   copyFileSync(WASM, 'lib/tideroot.wasm');

@@ -1,3 +1,85 @@
-import type { CliCommand } from './command.ts';
+import { TiderootError, usageError } from '../../client/commands.ts';
+import { formatCount } from '../../client/format.ts';
+import { placeIn } from '../../client/sql/failure.ts';
+import { cellOf, type SqlAnswer } from '../../client/sql/types.ts';
+import type { TableSchema } from '../../pkg/tideroot.js';
+import type { Trace } from '../api.ts';
+import { warmUpSql } from '../host/sql.ts';
+import { countFlag, JSON_FLAG, LOAD_FLAGS, loadOptions, switchFlag, textFlag, type Values } from '../terminal/flags.ts';
+import { aligned, printCsv, printJson, printLines, printNote, showProgress } from '../terminal/print.ts';
+import { type CliCommand, command, load } from './command.ts';
 
-export const SQL_COMMANDS: CliCommand[] = [];
+/** More would only scroll past. */
+const ROWS_IN_A_TABLE = 1000;
+const CSV_ROWS_AT_ONCE = 100_000;
+
+const cellsOf = ({ columns, rows }: SqlAnswer) => rows.map((row) => columns.map((name) => cellOf(row[name])));
+
+function tableOf(answer: SqlAnswer): string[] {
+  const cells = cellsOf(answer);
+  const isNumber = answer.columns.map((_, column) => cells.some((row) => typeof row[column] === 'number'));
+  const texts = cells.map((row) => row.map((cell) => String(cell ?? 'NULL')));
+  return aligned([answer.columns, ...texts], (column) => !!isNumber[column]);
+}
+
+function schemaLines(tables: TableSchema[]): string[] {
+  const rows = tables.map(({ name, columns }) => [name, columns.map((column) => column.name).join(', ')]);
+  return aligned([['Table', 'Columns'], ...rows]);
+}
+
+/** Names the line and the column, and shows them where people read. */
+function withPlace(error: TiderootError, query: string, isForPeople: boolean): TiderootError {
+  if (error.kind !== 'usage' || error.offset === null) return error;
+  const { line, column, text } = placeIn(query, error.offset);
+  if (isForPeople) for (const note of [text.replaceAll('\t', ' '), '^'.padStart(column)]) printNote(note);
+  return new TiderootError({ ...error.toJSON(), message: `line ${line}, column ${column}: ${error.message}` });
+}
+
+const FLAGS = {
+  query: { ...textFlag('SQL', 'one SELECT; without it, lists the tables'), short: 'q' },
+  limit: countFlag(`rows to print (default: all, or ${formatCount(ROWS_IN_A_TABLE)} in a table)`),
+  offset: countFlag('rows to skip'),
+  ...JSON_FLAG,
+  csv: switchFlag('print CSV'),
+};
+
+async function printResult(trace: Trace, query: string, { limit, offset = 0, json, csv }: Values<typeof FLAGS>) {
+  const onProgress = (done: number) => showProgress({ stage: 'reading', done, readBytes: 0, hasTimeline: false });
+  const ask = (offset: number, limit?: number) =>
+    trace.query('sql', { query, offset, limit }, { onProgress }).finally(showProgress);
+  if (json) return printJson(await ask(offset, limit));
+  if (!csv) {
+    const answer = await ask(offset, limit ?? ROWS_IN_A_TABLE);
+    const [printed, total] = [answer.rows.length, answer.total].map(formatCount);
+    printLines(tableOf(answer));
+    if (printed !== total) printNote(`${printed} of ${total} rows; see --limit and --offset`);
+    return;
+  }
+  let [from, end] = [offset, offset + (limit ?? Infinity)];
+  do {
+    const answer = await ask(from, Math.min(CSV_ROWS_AT_ONCE, end - from));
+    printCsv(from === offset ? [answer.columns, ...cellsOf(answer)] : cellsOf(answer));
+    [from, end] = [from + CSV_ROWS_AT_ONCE, Math.min(end, answer.total)];
+  } while (from < end);
+}
+
+const sql = command({
+  name: 'sql',
+  about: 'Query slices, samples and heaps with SQL',
+  flags: { ...FLAGS, ...LOAD_FLAGS },
+  async run(paths, given) {
+    const [settings, { query, ...output }] = loadOptions(given);
+    if (output.json && output.csv) throw usageError('give --json or --csv, not both');
+    if (query !== undefined) warmUpSql(settings.memoryBytes);
+    const [trace] = await load(paths, settings);
+    if (query === undefined) {
+      const tables = (await trace.query('tables')).filter((table) => !table.isEmpty);
+      return output.json ? printJson({ tables }) : printLines(schemaLines(tables));
+    }
+    await printResult(trace, query, output).catch((thrown) =>
+      Promise.reject(withPlace(TiderootError.from(thrown), query, !output.json)),
+    );
+  },
+});
+
+export const SQL_COMMANDS: CliCommand[] = [sql];
