@@ -2,6 +2,7 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Summary } from '../../pkg/tideroot.js';
 import { HEAP_TABS } from '../panels/heap/index.tsx';
+import { SQL_TAB } from '../panels/sql/index.tsx';
 import { timeTabs } from '../panels/time/index.ts';
 import { isProfile } from '../state/analysis.ts';
 import { navigate, state, update } from '../state/state.ts';
@@ -47,7 +48,7 @@ export function Workspace() {
 const TAB_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boolean; onFold?: () => void }) {
-  const tabs = [...timeTabs(summary), NOTES_TAB, ...HEAP_TABS].filter((tab) => tab.isShown(summary, state));
+  const tabs = [...timeTabs(summary), NOTES_TAB, ...HEAP_TABS, SQL_TAB].filter((tab) => tab.isShown(summary, state));
   const active = activeTab(tabs, summary, state.tab);
   const list = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
