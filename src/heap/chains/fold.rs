@@ -223,6 +223,7 @@ impl Chain<'_> {
                 Some(text) => format!("[{text}]"),
                 None => match heap.static_holding(key) {
                     Some(field) => format!("[{field}]"),
+                    None if !heap.shows_values() => "[…]".to_owned(),
                     None => format!("[{} {}]", heap.type_name(key), heap.id_text(key)),
                 },
             },

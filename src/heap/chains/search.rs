@@ -38,7 +38,7 @@ impl Heap {
     }
 
     pub fn link_via(&self, link: Link) -> Via {
-        self.link_hold(link).map_or_else(|| self.via(link.0), |hold| hold.via)
+        self.link_hold(link).map_or_else(|| self.shown_via(link.0), |hold| hold.via)
     }
 
     /// `None` for an entry of a root.

@@ -11,7 +11,7 @@ use tsify::Tsify;
 use super::address::Zones;
 use super::column::{Wide, sparse_value};
 use super::habits::Type;
-use super::masks::Masks;
+use super::masks::{Masks, is_sparse_index};
 use crate::base::disclosure::is_withholding;
 use crate::base::names::{NameId, Names};
 use crate::heap::index::Index;
@@ -124,7 +124,7 @@ impl Heap {
         mask.unwrap_or_else(|| self.name(name))
     }
 
-    fn shows_values(&self) -> bool {
+    pub(in crate::heap) fn shows_values(&self) -> bool {
         !self.info.lacks_values && !is_withholding()
     }
 
@@ -230,6 +230,22 @@ impl Heap {
     #[inline]
     pub fn via(&self, edge: u32) -> Via {
         Via::unpack(self.vias.get(edge as usize).copied().unwrap_or(0))
+    }
+
+    /// As [`Heap::via`]. An index that may be a key, such as the id of a user, gives way to the edge's place if withheld.
+    pub(in crate::heap) fn shown_via(&self, edge: u32) -> Via {
+        match self.via(edge) {
+            Via::Element(index) if is_withholding() => {
+                let (holder, edges) = (self.source(edge), self.edges_of(self.source(edge)));
+                let is_key = match self.habit(holder).role {
+                    Role::Plain => true,
+                    Role::Collection => is_sparse_index(index, edges.len()),
+                    _ => false,
+                };
+                Via::Element(if is_key { edge - edges.start } else { index })
+            }
+            via => via,
+        }
     }
 
     pub fn source(&self, edge: u32) -> ObjectId {

@@ -22,3 +22,11 @@ impl Masks {
         self.keys.contains(name.index()).then_some(HIDDEN_KEY).or_else(other)
     }
 }
+
+/// An array whose indexes reach further than this many times its elements, and this far at least, is indexed by ids.
+const SPARSENESS: usize = 16;
+const SMALL_INDEX: usize = 1024;
+
+pub fn is_sparse_index(index: u32, elements: usize) -> bool {
+    index as usize > SMALL_INDEX.max(SPARSENESS.saturating_mul(elements))
+}

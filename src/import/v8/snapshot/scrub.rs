@@ -18,6 +18,7 @@ use crate::base::error::Result;
 use crate::base::names::{NameId, Names};
 use crate::base::steps::{Pace, in_chunks};
 use crate::base::warnings::WarningKind;
+use crate::heap::is_sparse_index;
 use crate::import::Recording;
 use crate::import::codec::copy::CleanCopy;
 use crate::source::Input;
@@ -26,10 +27,6 @@ const NODE_WIDTH: u64 = 6;
 
 /// In the order of [`EdgeType`].
 const EDGE_TYPES: &str = r#"["context","element","property","internal","hidden","shortcut","weak"]"#;
-
-/// An array whose indexes reach further than this many times its elements, and this far at least, is indexed by ids.
-const SPARSENESS: u32 = 16;
-const SMALL_INDEX: u32 = 1024;
 
 /// So short a name of a variable is no secret, though the program holds the same string.
 const MINIFIED_BYTES: usize = 2;
@@ -208,8 +205,7 @@ async fn code_strings(graph: &Graph, keys: &Keys, pace: &Pace) -> FixedBitSet {
 fn write_edges(node: usize, table: &mut Table, list: &mut List) {
     let (graph, range) = (table.graph, table.graph.edge_range(node));
     // An object's numbered properties are keys too, such as the ids of users.
-    let far = SMALL_INDEX.max(SPARSENESS.saturating_mul(range.len() as u32));
-    let is_far = |(of_type, _, index)| of_type == EdgeType::Element && index > far;
+    let is_far = |(of_type, _, index)| of_type == EdgeType::Element && is_sparse_index(index, range.len());
     let is_keyed =
         graph.kinds[node] == Kind::Object && (!graph.is_named(node, "Array") || graph.strong_edges(node).any(is_far));
     let mut elements = 0..;
