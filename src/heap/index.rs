@@ -163,6 +163,12 @@ impl Heap {
         self.info.unrecorded.as_ref().filter(|_| self.index.unrecorded.contains(object.index())).map(|why| &*why.0)
     }
 
+    /// Whether the two can be one program at two moments. Samples are never compared with a whole heap.
+    pub fn is_in_series_with(&self, other: &Self) -> bool {
+        let (one, other) = (&self.info, &other.info);
+        one.sampled == other.sampled && (one.file != other.file || one.process == other.process)
+    }
+
     /// A heap that counts backing stores with their owners cannot do so without its references.
     pub fn is_counted_like(&self, other: &Self) -> bool {
         self.has_edges() == other.has_edges() || !(self.info.hides_empty_objects || other.info.hides_empty_objects)

@@ -16,6 +16,8 @@ pub enum IdStyle {
 pub struct HeapInfo {
     /// The index of its file in the trace.
     pub file: usize,
+    /// Tells the processes of one file apart.
+    pub process: u32,
     /// When it was taken, on the file's clock.
     pub time_ns: Option<i64>,
     pub id_style: IdStyle,

@@ -67,14 +67,11 @@ impl HeapGraphs {
     /// Whether there were any.
     pub async fn finish(self, processes: &mut Processes, out: &mut Recording<'_>) -> bool {
         let (count, pace) = (self.dumps.len(), out.pace.part(1.0, 1.0));
-        if self.dumps.windows(2).any(|pair| pair[0].process != pair[1].process) {
-            let cause = "The heaps are of several processes; compare those of one, by --base and --heap";
-            out.warnings.note(WarningKind::Assumed, cause, None);
-        }
         for (done, dump) in self.dumps.into_iter().enumerate() {
             let mut builder = HeapBuilder::new(out.file, out.spare_bytes() / (count - done) as u64);
-            let title = out.timeline.names.get(out.timeline.group(processes.process(dump.process).group).name);
-            let info = builder.info();
+            let group = processes.process(dump.process).group;
+            let (title, info) = (out.timeline.names.get(out.timeline.group(group).name), builder.info());
+            info.process = group.0;
             info.facts = vec![("Process".into(), title.into()), ("Values".into(), NO_VALUES.into())];
             info.time_ns = dump.time_ns.filter(|&time_ns| out.timeline.extend_to(time_ns));
             info.age =

@@ -195,7 +195,7 @@ impl Subject<'_> {
             return Ok((vec![base], false));
         }
         let between = Self::all(self.trace).take(self.index).skip(base.map_or(0, |base| base.index));
-        let alike = between.filter(|other| other.heap.info.sampled == self.heap.info.sampled);
+        let alike = between.filter(|other| other.heap.is_in_series_with(self.heap));
         let (mut earlier, left_out): (Vec<_>, Vec<_>) = alike.partition(|other| other.heap.is_counted_like(self.heap));
         // That nothing grew on the way out is no sign of levelling off, so the last two intervals count as one.
         if self.heap.info.is_at_exit && earlier.len() > 1 {

@@ -103,13 +103,16 @@ impl<'a> Subject<'a> {
         trace.heaps.all().iter().enumerate().map(move |(index, heap)| Self { trace, index, heap })
     }
 
-    /// The heap to compare with, by default the first. Samples are never compared with a whole heap.
+    /// The heap to compare with, by default the first of its series.
     pub fn base(self, index: Option<usize>) -> Result<Self> {
-        let is_alike = |heap: &Heap| heap.info.sampled == self.heap.info.sampled;
+        let is_alike = |heap: &Heap| heap.is_in_series_with(self.heap);
         let base = Self::new(self.trace, index.or_else(|| self.trace.heaps.all().iter().position(is_alike)))?;
         match is_alike(base.heap) {
             true if base.heap.is_counted_like(self.heap) => Ok(base),
             true => Err(Error::new(ErrorKind::Limit, UNEQUAL_DETAIL)),
+            false if base.heap.info.sampled == self.heap.info.sampled => {
+                Err(Error::usage("these heaps are of different processes, so they cannot be compared"))
+            }
             false => Err(Error::usage("one of these heaps holds only samples, so they cannot be compared")),
         }
     }

@@ -12,6 +12,8 @@ pub struct HeapSummary {
     pub bytes: u64,
     pub sampled: bool,
     pub file: usize,
+    /// The first heap of the same program and kind. Only those that agree in it are compared.
+    pub series: usize,
     /// Null if it has no place on the timeline. It may lie outside the timeline's extent.
     pub time_ns: Option<Ns>,
     pub detail: Detail,
@@ -59,6 +61,7 @@ fn summary(subject: Subject) -> HeapSummary {
         bytes: census.all.bytes,
         sampled: heap.info.sampled,
         file: heap.info.file,
+        series: subject.trace.heaps.all().iter().position(|other| other.is_in_series_with(heap)).unwrap_or(0),
         time_ns: subject.taken_at(),
         detail: heap.detail(),
         has_retained_sizes: heap.dominators().is_some(),

@@ -227,9 +227,9 @@ impl Query for HeapHistoryQuery {
     async fn answer(self, trace: &OpenTrace, _: &Pace) -> Result<Self::Answer> {
         let subject = Subject::new(trace, self.heap)?;
         let mut rows = Vec::new();
-        for other in Subject::all(trace).filter(|other| {
-            other.heap.info.sampled == subject.heap.info.sampled && other.heap.is_counted_like(subject.heap)
-        }) {
+        for other in Subject::all(trace)
+            .filter(|other| other.heap.is_in_series_with(subject.heap) && other.heap.is_counted_like(subject.heap))
+        {
             let (count, bytes) = match &self.type_name {
                 Some(name) => {
                     let totals = other.heap.type_totals(name).copied().unwrap_or_default();

@@ -41,6 +41,10 @@ fn names() -> Field {
 
 /// A dump in three packets, in which `app.Bus` keeps so many carts by their listeners. The first owns native memory.
 fn dump(time: i64, carts: i64) -> [Field; 3] {
+    dump_of(7, time, carts)
+}
+
+fn dump_of(pid: i64, time: i64, carts: i64) -> [Field; 3] {
     let object = |id, kind, targets: &[i64]| msg(2, &[int(1, id), int(2, kind), packed(5, targets)]);
     let listeners: Vec<_> = [0].into_iter().chain((0..carts).map(|cart| 100 + 2 * cart)).collect();
     let first = [
@@ -59,7 +63,7 @@ fn dump(time: i64, carts: i64) -> [Field; 3] {
         [listener, msg(2, &[int(7, 1), int(2, 5), int(3, 100_000)])].concat()
     };
     let part = |index, fields: Field| {
-        packet(&[int(8, time), msg(56, &[int(1, 7), int(6, index), int(5, (index < 2).into()), fields])])
+        packet(&[int(8, time), msg(56, &[int(1, pid), int(6, index), int(5, (index < 2).into()), fields])])
     };
     [part(0, first.concat()), part(1, (0..carts).flat_map(pair).collect()), part(2, names())]
 }
@@ -91,6 +95,14 @@ fn each_dump_is_a_heap_and_growth_is_a_leak() {
     let leaks = ask(&trace, "leaks", json!({}));
     assert_eq!(leaks["verdict"], "leak");
     assert!(leaks["rows"][0]["blame"].as_str().unwrap().ends_with("LISTENERS"), "{leaks}");
+}
+
+#[test]
+fn the_heaps_of_different_processes_are_no_growth() {
+    let trace = open([dump_of(7, 1000, 10), dump_of(8, 2000, 40), dump_of(9, 3000, 70)].concat().concat());
+    assert_eq!(ask(&trace, "leaks", json!({}))["verdict"], "unknown");
+    let trace = open([dump_of(7, 1000, 10), dump_of(8, 2000, 5), dump_of(7, 3000, 70)].concat().concat());
+    assert_eq!(ask(&trace, "leaks", json!({}))["heaps"], json!([0, 2]));
 }
 
 #[test]
