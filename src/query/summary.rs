@@ -2,6 +2,7 @@
 
 use super::heap::{self, HeapSummary};
 use super::profile::ProfileSummary;
+use super::why::frames::Studied;
 use crate::base::text::grouped;
 use crate::base::warnings::{Warning, WarningKind};
 use crate::query::prelude::*;
@@ -48,6 +49,8 @@ pub struct TimelineSummary {
     pub files_by_age: Vec<usize>,
     /// Null with one such file.
     pub alignment: Option<Alignment>,
+    pub logs: u64,
+    pub thread_states: u64,
     /// What to open on, where the recording tells which process is the user's or has frames.
     pub subject: Option<SubjectRow>,
     /// False for a plain profile and for a recording of heaps, which have answers of their own.
@@ -120,7 +123,11 @@ impl Query for SummaryQuery {
     }
 }
 
-fn timeline_summary(Trace { timeline, profile, files_by_age, alignment, .. }: &Trace) -> TimelineSummary {
+fn timeline_summary(trace: &Trace) -> TimelineSummary {
+    let Trace { timeline, profile, files_by_age, alignment, study, .. } = trace;
+    let has_events = !(study.episodes.is_empty() && study.lock_waits.is_empty());
+    // Samples of old objects come with any flight recording, and say little without their chains.
+    let is_about_heaps = trace.heaps.all().iter().any(|heap| !heap.info.sampled || !heap.holds().is_empty());
     let (files, counts) = (timeline.files_with_tracks(), timeline.counts());
     TimelineSummary {
         duration_ns: Ns(timeline.duration_ns()),
@@ -128,8 +135,15 @@ fn timeline_summary(Trace { timeline, profile, files_by_age, alignment, .. }: &T
         files_by_age: files_by_age.iter().copied().filter(|file| files.contains(file)).collect(),
         files,
         alignment: *alignment,
-        subject: None,
-        opens_on_findings: counts.thread_slices > 0,
+        logs: timeline.logs.all().len() as u64,
+        thread_states: timeline.tracks().filter_map(|(_, track)| Some(track.states()?.count())).sum(),
+        subject: Studied::of(trace, None).map(|studied| SubjectRow {
+            name: timeline.names.get(timeline.group(studied.process).name).to_owned(),
+            group: studied.process.0,
+            main_track: studied.main_thread.map(|track| track.0),
+            frames_track: studied.frames.map(|track| track.0),
+        }),
+        opens_on_findings: (counts.thread_slices > 0 || has_events) && !is_about_heaps,
     }
 }
 

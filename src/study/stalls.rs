@@ -10,7 +10,7 @@ pub struct Pause {
     /// Where its slice is drawn.
     pub track: TrackId,
     pub time: TimeRange,
-    /// As in "GC pause", in [`Study::names`].
+    /// As in "Garbage collection", in [`Study::names`].
     pub name: NameId,
     pub stops: Stops,
 }
@@ -29,7 +29,7 @@ pub enum Stops {
 pub struct LockWait {
     pub thread: TrackId,
     pub time: TimeRange,
-    /// The lock's class or name, in [`Study::names`]. Waits with the same name are added up.
+    /// As it reads after "waited for", in [`Study::names`]. Waits with the same name are added up.
     pub lock: NameId,
     /// The thread that held it.
     pub owner: Option<TrackId>,
@@ -39,6 +39,11 @@ pub struct LockWait {
 }
 
 impl Study {
+    /// Adds a pause of the garbage collector.
+    pub fn add_collection(&mut self, track: TrackId, time: TimeRange, stops: Stops) {
+        self.pauses.push(Pause { track, time, name: self.names.intern("Garbage collection"), stops });
+    }
+
     /// A thread's waits that overlap a time, in order.
     pub fn lock_waits_in(&self, thread: TrackId, time: TimeRange) -> &[LockWait] {
         // A thread waits for one lock at a time, so its waits end in the order in which they begin.

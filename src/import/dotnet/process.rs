@@ -4,11 +4,13 @@ use super::code::{Code, names_of};
 use super::pacing::for_each;
 use super::samples::Samples;
 use super::threads::{ThreadIndex, Threads};
+use crate::base::names::NameId;
 use crate::base::text::grouped;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
 use crate::profile::StackId;
-use crate::timeline::{CounterUnit, LabelId, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
+use crate::study::{LockWait, Stops};
+use crate::timeline::{CounterUnit, LabelId, TimeRange, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 /// The innermost frames that an event's arguments show.
 const SHOWN_FRAMES: usize = 64;
@@ -53,6 +55,8 @@ pub struct Process {
     pub contents: Contents,
     /// Instants whose arguments will show a stack.
     instants: Vec<(At, LabelId, Arguments, StackId)>,
+    pauses: Vec<TimeRange>,
+    lock_waits: Vec<(ThreadIndex, TimeRange)>,
 }
 
 impl MemoryTracks {
@@ -86,6 +90,7 @@ impl Process {
     pub fn new(id: u64, timeline: &mut TimelineBuilder) -> Self {
         let memory = MemoryTracks::new(timeline);
         let group = timeline.add_group(&format!("Process {id}"));
+        timeline.group_mut(group).pid = id.try_into().ok();
         Self {
             id,
             group,
@@ -96,6 +101,8 @@ impl Process {
             samples: Samples::default(),
             contents: Contents::default(),
             instants: Vec::new(),
+            pauses: Vec::new(),
+            lock_waits: Vec::new(),
         }
     }
 
@@ -128,6 +135,13 @@ impl Process {
         let label = timeline.label("GC pause", "gc");
         timeline.add_slice(self.memory.pauses, label, start_ns, end_ns, args);
         self.contents.pauses += 1;
+        self.pauses.push(TimeRange { from: start_ns, to: end_ns });
+    }
+
+    /// The runtimes name neither the lock nor its holder.
+    pub fn add_lock_wait(&mut self, start_ns: i64, end: At, timeline: &mut TimelineBuilder) {
+        self.add_runtime_slice(timeline.label("Lock contention", "lock"), start_ns, end, &[], timeline);
+        self.lock_waits.push((end.thread, TimeRange { from: start_ns, to: end.time_ns }));
     }
 
     /// Takes over `args`, which are started and not finished.
@@ -170,6 +184,18 @@ impl Process {
 
     /// Names threads and frames. `shared` names the addresses of code that another process has described.
     pub async fn finish<'a>(&mut self, shared: &dyn Fn(u64) -> Option<&'a str>, out: &mut Recording<'_>) {
+        for time in self.pauses.drain(..) {
+            out.study.add_collection(self.memory.pauses, time, Stops::Process(self.group));
+        }
+        let (lock, unknown) = (out.study.names.intern("a lock"), NameId::EMPTY);
+        out.study.lock_waits.extend(self.lock_waits.drain(..).map(|(thread, time)| LockWait {
+            thread: self.threads.track(thread),
+            time,
+            lock,
+            owner: None,
+            held_in: unknown,
+            wanted_in: unknown,
+        }));
         self.threads.finish(out.timeline, &out.pace).await;
         self.code.name_frames(shared, out).await;
         self.samples.finish_samples(&mut self.threads, out).await;

@@ -29,9 +29,13 @@ pub struct Threads {
     later_names: Vec<(u64, i64, String)>,
 }
 
-/// Ids that are addresses read better in hexadecimal.
+/// Mono's log knows threads by their addresses instead.
+fn as_tid(id: u64) -> Option<i64> {
+    (id >> 24 == 0).then_some(id as i64)
+}
+
 fn id_text(id: u64) -> String {
-    if id >> 24 == 0 { id.to_string() } else { format!("{id:#x}") }
+    as_tid(id).map_or_else(|| format!("{id:#x}"), |tid| tid.to_string())
 }
 
 /// Threads are met in the order in which their buffers filled, so the main one would often come last.
@@ -122,6 +126,7 @@ impl Threads {
             let name = format!("{} ({})", timeline.names.get(name), SIDE_TRACKS[side].1);
             let track = timeline.add_track(self.group, &name, SIDE_TRACKS[side].0);
             timeline.track_mut(track).beside = Some(thread.track);
+            timeline.track_mut(track).tid = timeline.track(thread.track).tid;
             track
         })
     }
@@ -137,6 +142,7 @@ impl Threads {
 
     fn add(&mut self, id: u64, timeline: &mut TimelineBuilder) -> ThreadIndex {
         let track = timeline.add_track(self.group, &format!("Thread {}", id_text(id)), TrackKind::Thread);
+        timeline.track_mut(track).tid = as_tid(id);
         let thread = ThreadIndex(self.list.len());
         self.list.push(Thread { name: String::new(), track, side_tracks: [None; 2], ended_ns: None });
         self.by_id.entry(id).or_default().push(thread);

@@ -5,14 +5,17 @@ use std::collections::BTreeMap;
 
 use super::process::ThreadView;
 use crate::base::steps::{Pace, in_chunks};
+use crate::import::Recording;
 use crate::import::codec::json::Value;
-use crate::timeline::{LabelId, TimelineBuilder, TrackId};
+use crate::study::{Episode, EpisodeKind, Stops};
+use crate::timeline::{LabelId, LogLevel, NewLog, TimeRange, TimelineBuilder, TrackId};
 
 const INTERVAL: usize = 1;
 const START: usize = 2;
 const END: usize = 3;
 
-pub(super) async fn add(view: &ThreadView<'_>, track: TrackId, timeline: &mut TimelineBuilder, pace: &Pace) {
+pub(super) async fn add(view: &ThreadView<'_>, track: TrackId, out: &mut Recording<'_>, pace: &Pace) {
+    let (timeline, study) = (&mut *out.timeline, &mut *out.study);
     let (table, meta) = (view.table("markers"), &view.process.meta);
     let [name, start, end, moment, phase, category] =
         ["name", "startTime", "endTime", "time", "phase", "category"].map(|name| table.column(name));
@@ -32,13 +35,16 @@ pub(super) async fn add(view: &ThreadView<'_>, track: TrackId, timeline: &mut Ti
                 [start.get(row).or(moment.get(row)), end.get(row)].map(|time| time.map(|time| view.time_ns(time)));
             match (phase.index(row), start_ns, end_ns) {
                 (Some(INTERVAL), Some(start_ns), Some(end_ns)) => {
-                    timeline.add_slice(
-                        track,
-                        label,
-                        start_ns,
-                        end_ns.max(start_ns),
-                        &arguments(view, table.object(row)),
-                    );
+                    let time = TimeRange { from: start_ns, to: end_ns.max(start_ns) };
+                    timeline.add_slice(track, label, time.from, time.to, &arguments(view, table.object(row)));
+                    match &*name {
+                        // `GCMajor` spans its slices and the work between them.
+                        "GCMinor" | "GCSlice" => study.add_collection(track, time, Stops::Thread),
+                        "MainThreadLongTask" => {
+                            study.episodes.push(Episode { track, time, kind: EpisodeKind::LongTask, work: Vec::new() });
+                        }
+                        _ => {}
+                    }
                 }
                 (Some(START), Some(start_ns), _) => open.entry(name).or_default().push((label, start_ns, row)),
                 // One whose start came before the recording has no length to show.
@@ -49,7 +55,11 @@ pub(super) async fn add(view: &ThreadView<'_>, track: TrackId, timeline: &mut Ti
                     }
                 }
                 (_, Some(time_ns), _) => {
-                    timeline.add_instant(track, label, time_ns, &arguments(view, table.object(row)))
+                    let args = arguments(view, table.object(row));
+                    timeline.add_instant(track, label, time_ns, &args);
+                    if table.object(row).get("type").text() == "Log" {
+                        add_log(&name, Value(&args), time_ns, track, timeline);
+                    }
                 }
                 _ => {}
             }
@@ -59,6 +69,21 @@ pub(super) async fn add(view: &ThreadView<'_>, track: TrackId, timeline: &mut Ti
     for (label, start_ns, row) in open.into_values().flatten() {
         timeline.add_unfinished_slice(track, label, start_ns, &arguments(view, table.object(row)));
     }
+}
+
+/// A line of `MOZ_LOG`. Older profiles have its text as `name`, and no level.
+fn add_log(tag: &str, data: Value, time_ns: i64, track: TrackId, timeline: &mut TimelineBuilder) {
+    let [level, message, older_message] = data.pick(["level", "message", "name"]);
+    let level = match &*level.text() {
+        "Error" => LogLevel::Error,
+        "Warning" => LogLevel::Warn,
+        "Debug" => LogLevel::Debug,
+        "Verbose" => LogLevel::Verbose,
+        _ => LogLevel::Info,
+    };
+    let (pid, tid) = (timeline.group(timeline.track(track).group).pid, timeline.track(track).tid);
+    let message = &message.or(older_message).text();
+    timeline.add_log(&NewLog { time_ns, level, tag, message, pid, tid, track: Some(track) });
 }
 
 /// A marker's data, with strings in place of their indexes.

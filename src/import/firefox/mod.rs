@@ -64,11 +64,18 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
             done += share;
             let group = *groups.entry(thread.text("pid")).or_insert_with_key(|pid| {
                 let name = if process_name.is_empty() { "Process" } else { process_name };
-                out.timeline.add_group(&if pid.is_empty() { name.to_owned() } else { format!("{name} (pid {pid})") })
+                let group = out.timeline.add_group(&if pid.is_empty() {
+                    name.to_owned()
+                } else {
+                    format!("{name} (pid {pid})")
+                });
+                out.timeline.group_mut(group).pid = pid.parse().ok();
+                group
             });
             // Firefox gives every main thread the same name.
             let name = Some(thread.text("name")).filter(|name| *name != "GeckoMain" || process_name.is_empty());
             let track = out.timeline.add_track(group, name.unwrap_or(process_name), TrackKind::Thread);
+            out.timeline.track_mut(track).tid = thread.text("tid").parse().ok();
             let view = process.view(thread, shift_ns);
             let mut own_stacks = None;
             let stacks = if thread.table("stackTable").rows() > 0 { &mut own_stacks } else { &mut shared_stacks };
@@ -76,7 +83,7 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
                 *stacks = Some(stacks::add(&view, out.profile, &pace.part(0.0, 0.4)).await);
             }
             samples::add(&view, stacks.as_deref().unwrap_or_default(), track, out, &pace.part(0.4, 0.7)).await;
-            markers::add(&view, track, out.timeline, &pace.part(0.7, 1.0)).await;
+            markers::add(&view, track, out, &pace.part(0.7, 1.0)).await;
         }
     }
     Ok(())

@@ -40,6 +40,7 @@ pub(super) async fn add(
             let track =
                 out.timeline.add_track(group, &format!("{} samples", out.timeline.names.get(name)), TrackKind::Samples);
             out.timeline.track_mut(track).beside = Some(thread);
+            out.timeline.track_mut(track).tid = out.timeline.track(thread).tid;
             (series.track, series.sampling) =
                 (Some(track), Some(Sampling::WhileRunning { period_ns: meta.interval_ns }));
         }

@@ -10,6 +10,7 @@ mod transform;
 mod weighted;
 
 pub use flame::{Direction, FlameBox, FocusStep, Naming};
+pub use platform::is_platform_code;
 pub use selection::{Quantity, SampleSet};
 pub use slices::{OTHER_NAMES, SliceTree};
 pub use transform::{Reshaped, Transform};

@@ -17,18 +17,26 @@ const PATH_STARTS: &str = "node: <frozen [kernel [vdso";
 const LIBRARY_STARTS: &str = "libc. libc- libc++ libstdc++ libm. libm- libgcc libpthread ld- libjvm. libjava. libart. \
     libcoreclr. libpython libsystem_ ntdll.";
 
+fn starts(text: &str, starts: &str) -> bool {
+    starts.split(' ').any(|start| text.starts_with(start))
+}
+
+/// `place` is the function's file, perhaps with a line, or its library.
+pub fn is_platform_code(name: &str, place: &str) -> bool {
+    let (name, path) =
+        (name.trim_start_matches('<'), place.trim_end_matches(|at: char| at == ':' || at.is_ascii_digit()));
+    let first_part = name.split(['.', '/']).next().unwrap_or(name);
+    starts(name, NAME_STARTS)
+        || starts(place, PATH_STARTS)
+        || starts(place.rsplit(['/', '\\']).next().unwrap_or(place), LIBRARY_STARTS)
+        || (path.ends_with(".go") || path.ends_with(".s")) && GO_PACKAGES.split(' ').any(|std| std == first_part)
+        || path.contains("/lib/python") && !path.contains("-packages/")
+}
+
 impl Profile {
     pub fn is_platform(&self, key: Key) -> bool {
-        let starts = |text: &str, starts: &str| starts.split(' ').any(|start| text.starts_with(start));
-        let name = self.name_of(key).trim_start_matches('<');
-        let Key::Function(id) = key else { return starts(name, NAME_STARTS) };
-        let [file, library] = [self.function(id).file, self.function(id).library].map(|path| self.names.get(path));
-        let first_part = name.split(['.', '/']).next().unwrap_or(name);
-        starts(name, NAME_STARTS)
-            || starts(file, PATH_STARTS)
-            || starts(library, PATH_STARTS)
-            || starts(library.rsplit(['/', '\\']).next().unwrap_or(library), LIBRARY_STARTS)
-            || (file.ends_with(".go") || file.ends_with(".s")) && GO_PACKAGES.split(' ').any(|std| std == first_part)
-            || file.contains("/lib/python") && !file.contains("-packages/")
+        let Key::Function(id) = key else { return is_platform_code(self.name_of(key), "") };
+        let places = [self.function(id).file, self.function(id).library];
+        places.into_iter().any(|place| is_platform_code(self.name_of(key), self.names.get(place)))
     }
 }

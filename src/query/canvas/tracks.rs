@@ -2,9 +2,11 @@
 
 use super::Drawing;
 use super::texts::Texts;
+use crate::base::sort;
 use crate::base::text::Needle;
 use crate::query::prelude::*;
-use crate::timeline::{Drawable, TrackId, TrackKind};
+use crate::query::why::frames::Studied;
+use crate::timeline::{Drawable, DrawnTrack, TrackId, TrackKind};
 
 /// Importers gather heap sizes and collections under this name, and it is shown first.
 const MEMORY_GROUP: &str = "Memory";
@@ -31,6 +33,8 @@ pub struct TrackList {
     rows: Uint32Array,
     /// 1 where the first row holds instants.
     instants: Uint8Array,
+    /// 1 where the thread has states.
+    states: Uint8Array,
     /// 1 where the filter matches.
     matches: Uint8Array,
     group_ids: Uint32Array,
@@ -54,14 +58,21 @@ impl Query for TracksQuery {
     type Answer = TrackList;
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<TrackList> {
-        self.draw(&trace.timeline, pace).await
+        let studied = Studied::of(trace, None);
+        Ok(self.list(&trace.timeline, &ordered(&trace.timeline, studied), pace).await)
     }
 }
 
 impl Drawing for TracksQuery {
     async fn draw(self, timeline: &dyn Drawable, pace: &Pace) -> Result<TrackList> {
+        Ok(self.list(timeline, &ordered(timeline, None), pace).await)
+    }
+}
+
+impl TracksQuery {
+    async fn list(self, timeline: &dyn Drawable, order: &[TrackId], pace: &Pace) -> TrackList {
         let words: Vec<_> = self.filter.unwrap_or_default().split_whitespace().map(Needle::new).collect();
-        let ((names, _, groups), order) = (timeline.tables(), memory_first(timeline));
+        let (names, _, groups) = timeline.tables();
         let mut list = TrackList { duration_ns: Ns(timeline.duration_ns()), ..TrackList::default() };
         for (index, &id) in order.iter().enumerate() {
             let Some(drawn) = timeline.drawn_track(id) else { continue };
@@ -81,21 +92,31 @@ impl Drawing for TracksQuery {
             list.push_kind(track.kind);
             list.rows.0.push(drawn.rows);
             list.instants.0.push(drawn.has_instants.into());
+            list.states.0.push(drawn.has_states.into());
             list.matches.0.push(words.iter().all(|word| word.is_in(name) || word.is_in(group_name)).into());
             if (index + 1).is_multiple_of(TRACKS_PER_PAUSE) {
                 pace.pause(index as f64 / order.len() as f64).await;
             }
         }
-        Ok(list)
+        list
     }
 }
 
-fn memory_first(timeline: &dyn Drawable) -> Vec<TrackId> {
+/// Memory comes first, and then the process under study, with its main thread above its other threads.
+fn ordered(timeline: &dyn Drawable, studied: Option<Studied>) -> Vec<TrackId> {
     let (names, _, groups) = timeline.tables();
-    let memory = names.find(MEMORY_GROUP);
-    let in_memory =
-        |id: &TrackId| timeline.drawn_track(*id).map(|track| groups[track.info.group.0 as usize].name) == memory;
-    let (mut order, others): (Vec<_>, Vec<_>) = timeline.display_order().into_iter().partition(in_memory);
-    order.extend(others);
+    let (memory, mut order) = (names.find(MEMORY_GROUP), timeline.display_order());
+    sort::by_numbers(&mut order, |&id| {
+        let Some(DrawnTrack { info, .. }) = timeline.drawn_track(id) else { return (2, 0) };
+        match studied.filter(|studied| studied.process == info.group) {
+            _ if Some(groups[info.group.0 as usize].name) == memory => (0, 0),
+            Some(Studied { main_thread, .. }) => {
+                let anchor = info.beside.unwrap_or(id);
+                let kind = timeline.drawn_track(anchor).map_or(info.kind, |anchor| anchor.info.kind);
+                (1, 2 * i64::from(kind.section()) + i64::from(Some(anchor) != main_thread))
+            }
+            None => (2, 0),
+        }
+    });
     order
 }

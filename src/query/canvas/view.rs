@@ -76,6 +76,9 @@ pub struct CounterView {
     min: Float64Array,
     max: Float64Array,
     last: Float64Array,
+    /// Only for a value that moves steadily, from each bucket's `last` to the next one's `first`. Such a view ends with
+    /// the first sample beyond its right edge.
+    first: Float64Array,
 }
 
 impl Band {
@@ -144,6 +147,12 @@ impl Query for ViewQuery {
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<View> {
         let timeline = &trace.timeline;
         let (mut view, (range, shift)) = (self.slices_and_counters(timeline)?, self.range_and_shift(timeline));
+        for sloped in view.counters.iter_mut().filter(|it| trace.study.sloped_counters.contains(&TrackId(it.track))) {
+            timeline
+                .track(TrackId(sloped.track))
+                .and_then(|track| track.counter())
+                .inspect(|it| sloped.slope(it, range));
+        }
         if let Some(pattern) = &self.search
             && let Some(highlights) = &*highlights(trace, pattern, pace).await?
         {
@@ -162,6 +171,18 @@ impl Query for ViewQuery {
         let chosen = (0..kept).map(|index| flows[(index as u64 * flows.len() as u64 / kept as u64) as usize]);
         let chosen = chosen.map(|flow| (flow.from.into(), flow.to.into())).collect();
         Ok(View { flows: chosen, flows_left_out: kept < flows.len(), ..view })
+    }
+}
+
+impl CounterView {
+    fn slope(&mut self, counter: &Counter, range: TimeRange) {
+        let from = |from| counter.samples(TimeRange { from, ..TimeRange::ALL }).first().copied();
+        let last_ns = self.time_ns.0.last().map_or(i64::MIN, |&ns| ns as i64);
+        if let Some((time_ns, value)) = from(range.to).filter(|next| next.0 > last_ns) {
+            self.time_ns.0.push(time_ns as f64);
+            [&mut self.min, &mut self.max, &mut self.last].into_iter().for_each(|column| column.0.push(value));
+        }
+        self.first.0.extend(self.time_ns.0.iter().map(|&ns| from(ns as i64).map_or(0.0, |first| first.1)));
     }
 }
 

@@ -9,6 +9,9 @@ use crate::query::prelude::*;
 use crate::query::table::{Field, Table, rows_where};
 use crate::query::timeline::{NameFilter, Relation};
 
+/// What V8 samples while a thread has nothing to do. It ranks below all work, however long it lasts.
+const IDLE: &str = "(idle)";
+
 #[derive(Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct WeightedRows<T> {
@@ -105,9 +108,10 @@ impl ProfileView {
         pace: &Pace,
     ) -> Result<Rows<FunctionRow>> {
         let (profile, name, of) = (&trace.profile, |at: usize| shown_name(trace, sums[at].0), |at: usize| sums[at].1);
+        let busy = |at: usize, weight: Weight| if name(at) == IDLE { i64::MIN + 1 } else { rank(weight.value) };
         let fields = [
-            Field::Number("self", &|at| rank(of(at).own.value)),
-            Field::Number("cumulative", &|at| rank(of(at).cumulative.value)),
+            Field::Number("self", &|at| busy(at, of(at).own)),
+            Field::Number("cumulative", &|at| busy(at, of(at).cumulative)),
             Field::Text("name", &name),
             Field::Number("selfDelta", &|at| rank(of(at).own.value - of(at).own.base)),
             Field::Number("cumulativeDelta", &|at| rank(of(at).cumulative.value - of(at).cumulative.base)),

@@ -172,7 +172,7 @@ pub struct GpuTimes {
     pub idle_ns: Ns,
 }
 
-#[derive(Debug, Serialize, Tsify)]
+#[derive(Clone, Debug, Serialize, Tsify)]
 pub struct Findings {
     pub total: u64,
     /// Most time lost first.

@@ -131,11 +131,12 @@ impl Mono {
 
     pub fn end(&mut self, at: At, activity: Activity, process: &mut Process, timeline: &mut TimelineBuilder) {
         if let Some(start_ns) = self.state(at.thread).activity_starts_ns[activity as usize].take() {
-            let label = match activity {
-                Activity::Finalizers => timeline.label("Finalizers", "gc"),
-                Activity::Contention => timeline.label("Lock contention", "lock"),
-            };
-            process.add_runtime_slice(label, start_ns, at, &[], timeline);
+            match activity {
+                Activity::Finalizers => {
+                    process.add_runtime_slice(timeline.label("Finalizers", "gc"), start_ns, at, &[], timeline)
+                }
+                Activity::Contention => process.add_lock_wait(start_ns, at, timeline),
+            }
         }
     }
 

@@ -50,7 +50,12 @@ impl Clr {
                 args.key("objects").unsigned(event.payload.u32_le()?.into());
                 self.end(&event, (FINALIZERS_BEGIN, 0), ["Finalizers", "gc"], process, timeline);
             }
-            CONTENTION_END => self.end(&event, (CONTENTION_BEGIN, 0), ["Lock contention", "lock"], process, timeline),
+            CONTENTION_END => {
+                if let Some(start_ns) = self.begun_ns.remove(&(event.thread_id, CONTENTION_BEGIN, 0)) {
+                    let at = event.at(process, timeline);
+                    process.add_lock_wait(start_ns, at, timeline);
+                }
+            }
             METHOD_LOADED => {
                 let (method, name) = Self::read_method(&mut event, process)?;
                 args.key("signature").text(&event.payload.utf16()?);

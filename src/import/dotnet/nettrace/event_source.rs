@@ -7,10 +7,15 @@ use super::metadata::{OPCODE_START, OPCODE_STOP};
 use super::payload::Payload;
 use crate::base::names::NameId;
 use crate::import::dotnet::process::Process;
-use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, TimelineBuilder, TrackId};
+use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, LogLevel, NewLog, TimelineBuilder, TrackId};
 
 /// Passes on the events and activities of other sources, whose names are in the payload.
 const BRIDGE: &str = "Microsoft-Diagnostics-DiagnosticSource";
+
+/// Passes on what a program logs through `ILogger`, whose levels these are, from 0.
+const LOGGING: &str = "Microsoft-Extensions-Logging";
+const LEVELS: [LogLevel; 6] =
+    [LogLevel::Verbose, LogLevel::Debug, LogLevel::Info, LogLevel::Warn, LogLevel::Error, LogLevel::Fatal];
 
 #[derive(Default)]
 pub struct EventSources {
@@ -36,6 +41,9 @@ impl EventSources {
         let name = bridged("ActivityName").or(event_name).unwrap_or(name).to_owned();
         let label = timeline.label(&name, bridged("SourceName").unwrap_or(provider));
         let span = payload.value_of("SpanId").filter(|_| provider == BRIDGE).map(str::to_owned);
+        if provider == LOGGING && name == "FormattedMessage" {
+            add_log(&event, &payload, process, timeline);
+        }
         let args = payload.args.finish();
         if phase == AsyncPhase::Instant {
             let thread = event.at(process, timeline).thread;
@@ -72,4 +80,18 @@ impl EventSources {
         timeline.add_counter_value(track, event.time_ns, value * scale);
         Some(())
     }
+}
+
+fn add_log(event: &Event, payload: &Payload, process: &mut Process, timeline: &mut TimelineBuilder) {
+    let thread = event.at(process, timeline).thread;
+    let track = process.threads.track(thread);
+    timeline.add_log(&NewLog {
+        time_ns: event.time_ns,
+        level: payload.float("Level").and_then(|level| LEVELS.get(level as usize).copied()).unwrap_or(LogLevel::Info),
+        tag: payload.text("LoggerName").unwrap_or_default(),
+        message: payload.text("FormattedMessage").unwrap_or_default(),
+        pid: timeline.group(process.group).pid,
+        tid: timeline.track(track).tid,
+        track: Some(track),
+    });
 }

@@ -2,14 +2,16 @@
 
 use super::chunk::{Chunk, Value};
 use super::describe::Describer;
+use super::locks::Locks;
 use super::old_objects::OldObjects;
-use super::plan::{COUNTERS, Plan, Section};
+use super::plan::{COUNTERS, HEAP_USED, Plan, Section};
 use super::samples::Samples;
 use super::tracks::{Row, Tracks};
 use crate::base::warnings::WarningKind;
 use crate::heap::{Allocation, HeapBuilder};
 use crate::import::Recording;
-use crate::timeline::{CounterUnit, LabelId, TimelineBuilder, TrackKind};
+use crate::study::Stops;
+use crate::timeline::{CounterUnit, LabelId, TimeRange, TrackKind};
 
 /// Each dump of a recording adds a heap; later ones are left out.
 const MAX_HEAPS: u32 = 1000;
@@ -21,6 +23,8 @@ const HOW_TO_RECORD: &str = "Record with `java -XX:StartFlightRecording=settings
 pub struct Events {
     tracks: Tracks,
     samples: Samples,
+    locks: Locks,
+    pid: Option<i64>,
     /// By the current chunk's types.
     plans: Vec<Option<(Plan, LabelId)>>,
     describer: Describer,
@@ -40,6 +44,7 @@ impl Events {
         (self.describer, self.chunk_ns) = (Describer::default(), chunk_ns);
         self.tracks.begin_chunk();
         self.samples.begin_chunk();
+        self.locks.begin_chunk();
     }
 
     /// `None` for an event that is not as its chunk describes it, or lacks what its type is read for.
@@ -61,7 +66,7 @@ impl Events {
             }
             Plan::Setting => drop(self.samples.read_setting(event)),
             Plan::Counters(first, count) => {
-                (first..first + count).for_each(|index| self.add_counter_value(index, event, start_ns, out.timeline));
+                (first..first + count).for_each(|index| self.add_counter_value(index, event, start_ns, out));
                 return Some(());
             }
             Plan::OldObject | Plan::LiveObject => return self.add_old_object(event, plan, start_ns, out),
@@ -73,12 +78,12 @@ impl Events {
                 for (name, field) in [("JVM", "jvmVersion"), ("Program", "javaArguments")] {
                     out.info.facts.extend(event.text_at(field).map(|text| (name.to_owned(), text.into_owned())));
                 }
-                self.has_jvm_facts = true;
+                (self.pid, self.has_jvm_facts) = (event.integer_at("pid"), true);
             }
             _ => {}
         }
         let end_ns = event.integer_at("duration").map(|ticks| self.time_ns(chunk, start_ticks.saturating_add(ticks)));
-        self.draw(event, plan, label, (start_ns, end_ns), out.timeline);
+        self.draw(event, plan, label, (start_ns, end_ns), out);
         Some(())
     }
 
@@ -86,15 +91,8 @@ impl Events {
         self.chunk_ns.saturating_add(chunk.header.time_ns(ticks))
     }
 
-    fn draw(
-        &mut self,
-        event: Value,
-        plan: Plan,
-        label: LabelId,
-        times_ns: (i64, Option<i64>),
-        timeline: &mut TimelineBuilder,
-    ) {
-        let (start_ns, mut end_ns) = times_ns;
+    fn draw(&mut self, event: Value, plan: Plan, label: LabelId, times_ns: (i64, Option<i64>), out: &mut Recording) {
+        let ((start_ns, mut end_ns), timeline) = (times_ns, &mut *out.timeline);
         let track = match (plan, event.get("eventThread")) {
             (Plan::Collector(name), _) => self.tracks.named(Section::Memory, name, TrackKind::Runtime, timeline),
             (Plan::Program | Plan::Call | Plan::Sample(_), thread @ Some(_)) => {
@@ -120,16 +118,28 @@ impl Events {
             Some(end_ns) => timeline.add_closed_slice(track, label, start_ns, end_ns, arguments),
             None => timeline.add_instant(track, label, start_ns, arguments),
         }
+        let Some(time) = end_ns.map(|to| TimeRange { from: start_ns, to }) else { return };
+        match plan {
+            // Its levels are the steps within it.
+            Plan::Collector(_) if event.of_type().name.ends_with("GCPhasePause") => {
+                out.study.add_collection(track, time, Stops::All);
+            }
+            Plan::Program | Plan::Sample(_) => self.locks.add(event, track, time, &mut out.study.names),
+            _ => {}
+        }
     }
 
-    fn add_counter_value(&mut self, index: usize, event: Value, time_ns: i64, timeline: &mut TimelineBuilder) {
-        let counter = &COUNTERS[index];
+    fn add_counter_value(&mut self, index: usize, event: Value, time_ns: i64, out: &mut Recording) {
+        let (counter, timeline) = (&COUNTERS[index], &mut *out.timeline);
         let value = counter.path.iter().try_fold(event, |value, name| value.get(name)).and_then(Value::float);
         let Some(value) = value else { return };
         let track = self.tracks.named(counter.section, counter.track, TrackKind::Counter, timeline);
         timeline.track_mut(track).order = [index as i64, 0];
         if counter.section == Section::Memory {
             timeline.set_counter_unit(track, CounterUnit::Bytes);
+        }
+        if counter.track == HEAP_USED && !out.study.sloped_counters.contains(&track) {
+            out.study.sloped_counters.push(track);
         }
         timeline.add_counter_value(track, time_ns, value * counter.scale);
     }
@@ -176,9 +186,15 @@ impl Events {
     }
 
     /// Also says what the recording lacks for finding leaks.
-    pub fn end_file(self, out: &mut Recording) {
+    pub fn end_file(mut self, out: &mut Recording) {
+        let is_about_time = self.samples.has_running_stacks();
+        self.locks.finish(&mut self.tracks, &self.samples, out);
+        self.tracks.finish(self.pid, out.timeline);
         self.samples.finish(&self.tracks, out);
         let lack = match (self.heaps, self.has_chains) {
+            (0, _) if is_about_time => {
+                return out.info.facts.push(("Leaks".to_owned(), format!("No old-object samples. {HOW_TO_RECORD}")));
+            }
             (0, _) => "This recording has events but no old-object samples, so it cannot show leaks",
             (_, false) => "This recording has old-object samples, but not the chains that keep them alive",
             (_, true) => return,

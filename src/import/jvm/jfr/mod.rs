@@ -6,6 +6,7 @@
 mod chunk;
 mod describe;
 mod events;
+mod locks;
 mod metadata;
 mod old_objects;
 mod plan;

@@ -28,11 +28,14 @@ const fn percentage(path: &'static [&'static str], track: &'static str) -> Count
     Counter { scale: 100.0, ..counter("CPULoad", path, Section::Jvm, track) }
 }
 
+/// It is read only before and after each collection.
+pub const HEAP_USED: &str = "Heap used";
+
 /// Those of one event are adjacent. Their tracks are shown in this order.
 pub const COUNTERS: &[Counter] = &[
-    counter("GCHeapSummary", &["heapUsed"], Section::Memory, "Heap used"),
+    counter("GCHeapSummary", &["heapUsed"], Section::Memory, HEAP_USED),
     counter("GCHeapSummary", &["heapSpace", "committedSize"], Section::Memory, "Heap committed"),
-    counter("GCHeapMemoryUsage", &["used"], Section::Memory, "Heap used"),
+    counter("GCHeapMemoryUsage", &["used"], Section::Memory, HEAP_USED),
     counter("GCHeapMemoryUsage", &["committed"], Section::Memory, "Heap committed"),
     counter("MetaspaceSummary", &["metaspace", "used"], Section::Memory, "Metaspace used"),
     counter("DirectBufferStatistics", &["memoryUsed"], Section::Memory, "Direct buffers"),

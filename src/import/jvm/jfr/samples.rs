@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::chunk::{Key, Value};
 use super::plan::{Plan, Sampled};
 use super::tracks::{Row, Tracks};
+use crate::base::sort;
 use crate::import::Recording;
 use crate::profile::{Code, Frame, FrameId, ProfileBuilder, Sample, Sampling, Series, StackId, TagsId, Unit};
 
@@ -143,6 +144,20 @@ impl Samples {
         });
         self.series[index].1.push(sample, &[weight as f64, count.into()]);
         Some(())
+    }
+
+    pub fn has_running_stacks(&self) -> bool {
+        self.series.iter().any(|(kind, _)| *kind <= Sampled::Wall)
+    }
+
+    /// A thread's CPU samples, by time.
+    pub fn running_stacks(&self, thread_id: i64) -> Vec<(i64, StackId)> {
+        let kinds = [Sampled::Execution, Sampled::CpuTime, Sampled::Wall].into_iter();
+        let all = kinds.filter_map(|kind| Some(&self.series[*self.index_by_thread.get(&(kind, thread_id))?].1));
+        let mut samples: Vec<_> =
+            all.flat_map(|it| it.times_ns.iter().copied().zip(it.stacks.iter().copied())).collect();
+        sort::by_numbers(&mut samples, |sample| (sample.0, 0));
+        samples
     }
 
     /// Which events count, and as what, depends on which others the file has.

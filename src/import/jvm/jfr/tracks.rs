@@ -70,8 +70,19 @@ impl Tracks {
             timeline.add_track(group, &thread.map_or_else(|| "Unknown thread".to_owned(), Value::thread_name), kind);
         // Java threads in the order of their creation, then the JVM's own.
         timeline.track_mut(track).order = [if id > 0 { id } else { i64::MAX / 2 - id / 2 }, row as i64];
+        if row != Row::Runtime {
+            timeline.track_mut(track).tid = thread.and_then(|it| it.integer_at("osThreadId")).filter(|&tid| tid > 0);
+        }
         self.by_thread.insert((id, row), track);
         track
+    }
+
+    /// Ties each thread's samples to its slices.
+    pub fn finish(&self, pid: Option<i64>, timeline: &mut TimelineBuilder) {
+        for (&(id, _), &samples) in self.by_thread.iter().filter(|((_, row), _)| *row == Row::Samples) {
+            timeline.track_mut(samples).beside = self.existing(id, Row::Program);
+        }
+        self.groups[Section::Threads as usize].inspect(|&threads| timeline.group_mut(threads).pid = pid);
     }
 
     pub fn begin_chunk(&mut self) {

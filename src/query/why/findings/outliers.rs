@@ -1,0 +1,146 @@
+//! Slices that took far longer than the others of their name in their process, found in one pass.
+
+use super::Field;
+use crate::base::memory;
+use crate::base::sort;
+use crate::query::prelude::*;
+use crate::query::why::keys::{Key, Keys};
+use crate::query::why::peers::Peer;
+use crate::query::why::spread::{LEAST_EXCESS_NS, LEAST_REPEATS, Spread};
+use crate::query::why::waiting;
+use crate::timeline::analysis::{LaneId, Listed, SliceSet};
+use crate::timeline::{PageTask, TimeRange, TrackId, TrackKind};
+
+/// Of each name. Quartiles of so many, chosen by chance, are good enough to draw a fence.
+const KEPT_LENGTHS: usize = 255;
+
+/// With more slices that are long enough to be outliers, only the longer ones are kept.
+const MAX_LONG_SLICES: usize = 1 << 18;
+
+/// The slices of one name in one process.
+pub struct Kind {
+    pub key: Key,
+    pub tracks: Vec<TrackId>,
+    /// All of them, or [`KEPT_LENGTHS`].
+    pub some: Vec<Peer>,
+    pub is_whole: bool,
+    /// Each with its excess.
+    pub outliers: Vec<(Listed, i64)>,
+}
+
+#[derive(Default)]
+struct Lengths {
+    count: u32,
+    some: Vec<Peer>,
+}
+
+/// The kinds that have outliers, and whether any name was repeated often enough to have them.
+pub async fn find(field: &Field<'_>, keys: &Keys, from_ns: i64, pace: &Pace) -> Result<(Vec<Kind>, bool)> {
+    let timeline = &field.trace.timeline;
+    // A recorder that knows of frames fills its async tracks with their stages and with lifetimes.
+    let has_frames = field.studied.is_some_and(|studied| studied.frames.is_some());
+    let is_work = |kind| kind == TrackKind::Thread || kind == TrackKind::Async && !has_frames && !field.is_system_wide;
+    let tracks =
+        timeline.tracks().filter(|(_, track)| is_work(track.kind) && !track.repeats && field.has_group(track.group));
+    let mut tracks: Vec<_> = tracks.map(|(id, track)| ((i64::from(track.group.0), track.kind as i64), id)).collect();
+    sort::by_numbers(&mut tracks, |track| track.0);
+
+    memory::need(keys.count() as u64 * size_of::<(u32, Key, Lengths, [Peer; 4])>() as u64)?;
+    let (mut places, mut kinds, mut has_compared, mut done) = (vec![0; keys.count()], Vec::new(), false, 0);
+    for process in tracks.chunk_by(|a, b| a.0 == b.0) {
+        let pace = pace.part(done as f64 / tracks.len() as f64, (done + process.len()) as f64 / tracks.len() as f64);
+        done += process.len();
+        let process: Vec<_> = process.iter().map(|track| track.1).collect();
+        let mut survey =
+            Survey { keys, places: &mut places, names: Vec::new(), long: Vec::new(), least_ns: LEAST_EXCESS_NS };
+        let slices = SliceSet::new(timeline, TimeRange::ALL, process.clone());
+        slices.scan(&pace, &mut |lane, task| survey.add(lane, task)).await;
+        has_compared |= survey.names.iter().any(|(_, lengths)| lengths.count as usize >= LEAST_REPEATS);
+        kinds.extend(survey.finish(field, &process, from_ns));
+    }
+    Ok((kinds, has_compared))
+}
+
+struct Survey<'a> {
+    keys: &'a Keys,
+    /// By key: zero, or one more than its index in `names`.
+    places: &'a mut [u32],
+    names: Vec<(Key, Lengths)>,
+    /// Those of at least `least_ns`, lane by lane, parents first.
+    long: Vec<Listed>,
+    least_ns: i64,
+}
+
+impl Survey<'_> {
+    fn add(&mut self, lane: LaneId, task: &PageTask) {
+        task.for_each_noting(
+            |_| (),
+            |slice, _, _| {
+                if slice.unfinished {
+                    return;
+                }
+                let key = self.keys.of_slice(slice.label, false);
+                let place = &mut self.places[key as usize];
+                if *place == 0 {
+                    self.names.push((key, Lengths::default()));
+                    *place = self.names.len() as u32;
+                }
+                let lengths = &mut self.names[*place as usize - 1].1;
+                lengths.count = lengths.count.saturating_add(1);
+                if lengths.some.len() < KEPT_LENGTHS {
+                    lengths.some.push(Peer::of(lane, slice));
+                } else if let Some(kept) = lengths.some.get_mut(below(lengths.count)) {
+                    *kept = Peer::of(lane, slice);
+                }
+                if slice.duration_ns() >= self.least_ns {
+                    self.long.push(Listed { lane, slice: *slice });
+                }
+            },
+        );
+        while self.long.len() > MAX_LONG_SLICES {
+            self.least_ns *= 2;
+            self.long.retain(|long| long.slice.duration_ns() >= self.least_ns);
+        }
+    }
+
+    fn finish(mut self, field: &Field, tracks: &[TrackId], from_ns: i64) -> Vec<Kind> {
+        // By index in `names`: its spread once that is known, and its outliers.
+        let mut judged = vec![(None, Vec::new()); self.names.len()];
+        // The outliers around the slice at hand, each with its excess.
+        let mut around: Vec<(Listed, i64)> = Vec::new();
+        for &long in self.long.iter().filter(|long| long.slice.end_ns > from_ns) {
+            let index = self.places[self.keys.of_slice(long.slice.label, false) as usize] as usize - 1;
+            let ((key, lengths), (spread, outliers)) = (&self.names[index], &mut judged[index]);
+            let spread: &Option<Spread> = spread.get_or_insert_with(|| {
+                let spread = Spread::of(&mut Vec::from_iter(lengths.some.iter().map(|peer| peer.duration_ns)));
+                spread.filter(|_| !waiting::is_wait(&self.keys.name(field.trace, *key)))
+            });
+            let Some(spread) = spread.filter(|spread| long.slice.duration_ns() > spread.fence_ns) else { continue };
+            let excess_ns = long.slice.duration_ns() - spread.median_ns;
+            around.retain(|(outer, _)| outer.lane == long.lane && long.slice.start_ns < outer.slice.end_ns);
+            // An outlier that made its ancestor one is that one's cause, and no finding of its own.
+            if around.iter().all(|&(_, outer_ns)| outer_ns < excess_ns / 2) {
+                outliers.push((long, excess_ns));
+                around.push((long, excess_ns));
+            }
+        }
+        self.names.iter().for_each(|(key, _)| self.places[*key as usize] = 0);
+        let named = self.names.drain(..).zip(judged).filter(|(_, (_, outliers))| !outliers.is_empty());
+        let kind = |((key, Lengths { count, some }), (_, outliers)): ((Key, Lengths), (_, Vec<_>))| Kind {
+            key,
+            tracks: tracks.to_vec(),
+            is_whole: count as usize == some.len(),
+            some,
+            outliers,
+        };
+        named.map(kind).collect()
+    }
+}
+
+/// A number below `count` that looks like chance, and is the same in every run.
+#[inline]
+fn below(count: u32) -> usize {
+    let mixed = u64::from(count).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mixed = (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32;
+    ((mixed * u64::from(count)) >> 32) as usize
+}

@@ -1,0 +1,225 @@
+//! Slow interactions, frames, tasks and outliers, gathered by their cause.
+
+use super::{Field, outliers};
+use crate::base::sort;
+use crate::base::text::duration;
+use crate::query::prelude::*;
+use crate::query::why::answer::{Evidence, Finding, FindingKind};
+use crate::query::why::choice::{self, QUICK_INTERACTION_NS};
+use crate::query::why::comparison::Comparison;
+use crate::query::why::frames::{FrameList, REFRESH_NS};
+use crate::query::why::keys::{Key, Keys};
+use crate::query::why::occurrence::Occurrence;
+use crate::query::why::peers::{self, Baseline, Peer};
+use crate::query::why::place::{self, length, reference, shared};
+use crate::query::why::threads::Threads;
+use crate::query::why::weigh::Scale;
+use crate::query::why::{waiting, words};
+use crate::study::{Episode, EpisodeKind, Fault};
+use crate::timeline::analysis::{Listed, SliceSet};
+use crate::timeline::{TimeRange, TrackId, TrackKind};
+
+/// Of a long task, the time beyond this keeps the user waiting, by the web's own measure.
+const QUICK_TASK_NS: i64 = 50_000_000;
+
+/// Of the names with outliers, those that lost most are looked into.
+const MAX_KINDS: usize = 16;
+
+/// Of one kind, the worst are explained; and what that and reading their peers may each cost, in slices passed over.
+const MAX_EXPLAINED: usize = 400;
+const BUDGET: u64 = 1_000_000;
+
+/// An outlier stands out if it alone lost this much, about half a refresh, or its kind lost one part in so many of the
+/// recording. Anything less is what a busy machine does to any program.
+const NOTICED_NS: i64 = 10_000_000;
+const NOTICED_PART: i64 = 200;
+
+/// Slices that are alike, of which some were slow.
+struct Series {
+    kind: FindingKind,
+    /// Each with the time that it lost.
+    slow: Vec<(Listed, i64)>,
+    peers: Vec<Peer>,
+    /// Where `peers` are only some: their key and their tracks.
+    sampled_from: Option<(Key, Vec<TrackId>)>,
+}
+
+/// The slow ones of a series that have one cause.
+struct Group {
+    cause: Option<String>,
+    series: usize,
+    worst: (Listed, i64),
+    count: u64,
+    lost_ns: i64,
+}
+
+/// Also tells whether there was anything to compare.
+pub async fn find(field: &Field<'_>, pace: &Pace) -> Result<(Vec<Finding>, bool)> {
+    let trace = field.trace;
+    let (keys, threads) = (Keys::of(trace, &pace.part(0.0, 0.2)).await?, Threads::of(trace, pace).await?);
+    // In the order in which they claim a stall: the user knows it as the interaction, not as its frame or its task.
+    let mut all = episodes(field, FindingKind::Interaction);
+    let first_frame_ns = frames(field, &mut all, &pace.part(0.2, 0.2)).await?;
+    all.extend(episodes(field, FindingKind::Task));
+    // Before its first frame a program loads, and does most things for the first time.
+    let from_ns = first_frame_ns.filter(|_| !field.is_system_wide).unwrap_or(i64::MIN);
+    let (mut kinds, has_compared) = outliers::find(field, &keys, from_ns, &pace.part(0.2, 0.5)).await?;
+    let is_aside = |kind: &outliers::Kind| !field.is_studied(place::track(&trace.timeline, kind.tracks[0]).group);
+    sort::by_numbers(&mut kinds, |kind| (is_aside(kind).into(), -kind.outliers.iter().map(|it| it.1).sum::<i64>()));
+    all.extend(kinds.into_iter().take(MAX_KINDS).map(|kind| Series {
+        kind: FindingKind::Outlier,
+        slow: kind.outliers,
+        peers: kind.some,
+        sampled_from: (!kind.is_whole).then_some((kind.key, kind.tracks)),
+    }));
+
+    let (mut groups, mut claimed, pace) = (Vec::new(), Vec::new(), &pace.part(0.5, 1.0));
+    for (index, series) in all.iter_mut().enumerate() {
+        sort::by_numbers(&mut series.slow, |&(slow, lost_ns)| (-lost_ns, slow.slice.start_ns));
+        let mut scale = Scale::new(trace, &keys, &threads)?;
+        gather(series, index, &mut scale, &mut claimed, &mut groups, &pace.part(0.0, 0.0)).await?;
+    }
+    groups.retain(|group: &Group| {
+        let is_noticed = group.worst.1 >= NOTICED_NS || group.lost_ns >= length(field.extent) / NOTICED_PART;
+        is_noticed || all[group.series].kind != FindingKind::Outlier
+    });
+    let is_aside = |group: &Group| !field.is_studied(place::track(&trace.timeline, group.worst.0.lane.track).group);
+    sort::by_numbers(&mut groups, |group| (is_aside(group).into(), -group.lost_ns));
+
+    let mut findings = Vec::new();
+    for group in groups.into_iter().take(super::MAX_FINDINGS) {
+        findings.push(finding(group, &mut all, &mut Scale::new(trace, &keys, &threads)?, pace).await?);
+    }
+    Ok((findings, has_compared || first_frame_ns.is_some()))
+}
+
+/// The slow interactions or the long tasks, track by track.
+fn episodes(field: &Field, kind: FindingKind) -> Vec<Series> {
+    let trace = field.trace;
+    let of_track = |episodes: &[Episode]| {
+        let lost = episodes.iter().filter_map(|episode| match (episode.kind, kind) {
+            (EpisodeKind::Interaction { .. }, FindingKind::Interaction) => Some((episode, QUICK_INTERACTION_NS)),
+            (EpisodeKind::LongTask, FindingKind::Task) => Some((episode, QUICK_TASK_NS)),
+            _ => None,
+        });
+        let mut lost: Vec<_> = lost.map(|(episode, quick_ns)| (episode, length(episode.time) - quick_ns)).collect();
+        sort::by_numbers(&mut lost, |&(_, ns)| (-ns, 0));
+        let slow = lost.into_iter().filter(|&(_, ns)| ns > 0).take(MAX_EXPLAINED);
+        let slow = slow.filter_map(|(it, ns)| Some((place::slice_with(&trace.timeline, it.track, it.time)?, ns)));
+        let peers = choice::quick_interactions(trace, episodes[0].track);
+        Series { kind, slow: slow.collect(), peers, sampled_from: None }
+    };
+    let by_track = trace.study.episodes.chunk_by(|a, b| a.track == b.track);
+    by_track.filter(|episodes| field.has(episodes[0].track)).map(of_track).filter(|it| !it.slow.is_empty()).collect()
+}
+
+/// Adds a series for each track of frames, the studied one first, and gives the start of the first frame.
+async fn frames(field: &Field<'_>, all: &mut Vec<Series>, pace: &Pace) -> Result<Option<i64>> {
+    let (timeline, studied) = (&field.trace.timeline, field.studied.and_then(|studied| studied.frames));
+    let tracks = timeline.tracks().filter(|&(id, track)| track.kind == TrackKind::Frames && field.has(id));
+    let mut first_ns = None::<i64>;
+    for id in studied.into_iter().chain(tracks.map(|(id, _)| id).filter(|&id| Some(id) != studied)) {
+        let list = FrameList::of(field.trace, id, None, pace).await?;
+        first_ns = list.frames.iter().map(|frame| frame.start_ns).chain(first_ns).min();
+        let lost = list.finished().filter(|frame| frame.is_slow).map(|frame| {
+            let duration_ns = frame.peer.duration_ns;
+            let usual_ns = if frame.jank.is_some() { list.typical_ns.min(REFRESH_NS) } else { list.typical_ns };
+            // A late frame that is no longer than the others kept the last one on the screen for another refresh.
+            (frame.peer, if duration_ns > usual_ns { duration_ns - usual_ns } else { duration_ns.min(REFRESH_NS) })
+        });
+        let mut lost: Vec<_> = lost.collect();
+        sort::by_numbers(&mut lost, |&(_, ns)| (-ns, 0));
+        let slow = lost.into_iter().take(MAX_EXPLAINED).filter_map(|(peer, ns)| Some((peer.listed(timeline)?, ns)));
+        let peers = list.finished().map(|frame| frame.peer).collect();
+        all.push(Series { kind: FindingKind::Frame, slow: slow.collect(), peers, sampled_from: None });
+    }
+    Ok(first_ns)
+}
+
+/// Adds each slow one to the group of its cause, unless its time is `claimed` by one before it.
+async fn gather(
+    series: &Series,
+    index: usize,
+    scale: &mut Scale<'_>,
+    claimed: &mut Vec<(TrackId, TimeRange)>,
+    groups: &mut Vec<Group>,
+    pace: &Pace,
+) -> Result<()> {
+    let (mut baseline, mut until) = (None, u64::MAX);
+    for &(slow, lost_ns) in series.slow.iter().take(MAX_EXPLAINED) {
+        let occurrence = &Occurrence::new(scale.trace, slow.into());
+        let parts = || occurrence.parts().iter().chain([&occurrence.whole]);
+        let overlap = |&(track, time): &(TrackId, TimeRange)| {
+            parts().filter(|part| part.track == track).map(|part| length(shared(part.time, time))).max().unwrap_or(0)
+        };
+        if scale.cost >= until || claimed.iter().map(overlap).sum::<i64>() > lost_ns / 2 {
+            continue;
+        }
+        let weights = &scale.weigh(occurrence, pace).await?;
+        if baseline.is_none() {
+            baseline = Some(baseline_without(slow, &series.peers, scale, pace).await?);
+            until = scale.cost + 2 * BUDGET;
+        }
+        let Some(baseline) = &baseline else { continue };
+        let Some(cause) = cause_of(&Comparison { scale, occurrence, weights, baseline }, series.kind) else { continue };
+        // Frames overlap on their own track without sharing any work.
+        let own = if occurrence.work.is_empty() { std::slice::from_ref(&occurrence.whole) } else { &occurrence.work };
+        claimed.extend(own.iter().map(|part| (part.track, part.time)));
+        match groups.iter_mut().find(|group| group.cause == cause && (cause.is_some() || group.series == index)) {
+            Some(group) => {
+                (group.count, group.lost_ns) = (group.count + 1, group.lost_ns + lost_ns);
+                if lost_ns > group.worst.1 {
+                    (group.series, group.worst) = (index, (slow, lost_ns));
+                }
+            }
+            None => groups.push(Group { cause, series: index, worst: (slow, lost_ns), count: 1, lost_ns }),
+        }
+    }
+    Ok(())
+}
+
+async fn baseline_without(own: Listed, alike: &[Peer], scale: &mut Scale<'_>, pace: &Pace) -> Result<Baseline> {
+    let peers: Vec<_> = alike.iter().copied().filter(|peer| peer.slice != reference(own.lane, &own.slice)).collect();
+    Baseline::new(scale, &peers, BUDGET, pace).await
+}
+
+/// `None` for an outlier that only had nothing to do. Within that, `None` if no one thing is to blame.
+fn cause_of(comparison: &Comparison, kind: FindingKind) -> Option<Option<String>> {
+    let (Comparison { scale, occurrence, .. }, &Scale { trace, keys, .. }) = (comparison, comparison.scale);
+    if let Some(EpisodeKind::Frame { jank: Some(jank), .. }) = occurrence.kind()
+        && jank.fault == Fault::Other
+    {
+        return Some(Some(trace.study.names.get(jank.reason).to_owned()).filter(|reason| !reason.is_empty()));
+    }
+    for part in occurrence.parts() {
+        let mut waits = trace.study.lock_waits_in(part.track, part.time).iter();
+        if let Some(wait) = waits.find(|wait| length(shared(wait.time, part.time)) > comparison.explained_ns() / 2) {
+            return Some(Some(super::stalls::lock_cause(trace, wait)));
+        }
+    }
+    let Some(first) = comparison.blame().shares.into_iter().next() else { return Some(None) };
+    let is_idle = scale.upwards(first.node).any(|node| waiting::is_idle(&keys.name(trace, scale.key(node))));
+    let cause = (keys.evidence(first.key) != Evidence::Gap).then(|| keys.name(trace, first.key).into_owned());
+    (!is_idle || kind != FindingKind::Outlier).then_some(cause)
+}
+
+async fn finding(group: Group, all: &mut [Series], scale: &mut Scale<'_>, pace: &Pace) -> Result<Finding> {
+    let (series, (worst, worst_ns)) = (&mut all[group.series], group.worst);
+    if let Some((key, tracks)) = series.sampled_from.take() {
+        // What the sentence calls usual is what `why` says of the same slice.
+        let slices = SliceSet::new(&scale.trace.timeline, TimeRange::ALL, tracks);
+        series.peers = peers::find(&slices, scale.keys, key, pace, &mut |_, _| {}).await?;
+    }
+    let occurrence = &Occurrence::new(scale.trace, worst.into());
+    let weights = &scale.weigh(occurrence, pace).await?;
+    let baseline = &baseline_without(worst, &series.peers, scale, pace).await?;
+    let why = Comparison { scale, occurrence, weights, baseline }.explain(0, pace).await;
+    let mut sentence = why.sentence;
+    if group.count > 1 {
+        let (others, lost) = (words::counted(group.count - 1, "more time"), duration(group.lost_ns - worst_ns));
+        let what = if group.cause.is_some() { "The same cause struck" } else { "That happened" };
+        sentence += &format!(" {what} {others}, for another {lost}.");
+    }
+    let Group { cause, count, lost_ns, .. } = group;
+    Ok(Finding { kind: series.kind, sentence, lost_ns: Ns(lost_ns), count, place: why.slice, cause, measure: None })
+}

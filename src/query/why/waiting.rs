@@ -1,0 +1,70 @@
+//! Telling from a name that a slice only waits, which few recordings say.
+
+/// A thread that is in one of these has nothing to do.
+const IDLE_WORDS: [&str; 6] = ["idle", "epoll", "kevent", "park", "vsync", "accept"];
+
+/// Pairs of the same kind.
+const IDLE_PAIRS: [[&str; 2]; 6] = [
+    ["selector", "select"],
+    ["queue", "get"],
+    ["queue", "take"],
+    ["select", "select"],
+    ["poll", "once"],
+    ["get", "message"],
+];
+
+/// These may be idle too, or may hold up the slice above them.
+const WAIT_WORDS: [&str; 11] =
+    ["wait", "waiting", "waits", "await", "sleep", "nanosleep", "usleep", "futex", "poll", "recv", "contention"];
+
+const WAIT_PAIRS: [[&str; 2]; 4] = [["thread", "join"], ["socket", "read"], ["monitor", "enter"], ["lock", "acquire"]];
+
+pub fn is_idle(name: &str) -> bool {
+    has_any(name, &IDLE_WORDS, &IDLE_PAIRS)
+}
+
+pub fn is_wait(name: &str) -> bool {
+    has_any(name, &WAIT_WORDS, &WAIT_PAIRS) || is_idle(name)
+}
+
+fn has_any(name: &str, singles: &[&str], pairs: &[[&str; 2]]) -> bool {
+    let mut last = "";
+    words(name).any(|word| {
+        let before = std::mem::replace(&mut last, word);
+        singles.iter().any(|single| word.eq_ignore_ascii_case(single))
+            || pairs.iter().any(|pair| before.eq_ignore_ascii_case(pair[0]) && word.eq_ignore_ascii_case(pair[1]))
+    })
+}
+
+/// `Queue.getNext (queue.py:9)` as `Queue`, `get` and `Next`: a place or a signature is left out.
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    let mut rest = name.trim_start_matches('(').split('(').next().unwrap_or_default();
+    std::iter::from_fn(move || {
+        rest = &rest[rest.find(|letter: char| letter.is_ascii_alphabetic())?..];
+        let ends = |pair: &[u8]| {
+            !pair[1].is_ascii_alphabetic() || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
+        };
+        let word;
+        (word, rest) = rest.split_at(rest.as_bytes().windows(2).position(ends).map_or(rest.len(), |at| at + 1));
+        Some(word)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{is_idle, is_wait};
+
+    #[test]
+    fn waits_are_told_by_whole_words() {
+        for name in ["(idle)", "jdk.ThreadPark", "EpollSelector.select (selectors.py:451)", "Queue.get", "EPoll.wait"] {
+            assert!(is_idle(name), "{name}");
+        }
+        for name in ["WaitForTasks", "time.sleep", "jdk.SocketRead", "wait_for_crtc_flip"] {
+            assert!(is_wait(name) && !is_idle(name), "{name}");
+        }
+        for name in ["", "Waiter::serve", "db.select", "run (wait/idle.py:3)", "größe", "SparkJob", "querySelectorAll"]
+        {
+            assert!(!is_wait(name), "{name}");
+        }
+    }
+}
