@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 
 use super::limit::Budget;
 use super::{Check, names};
+use crate::base::disclosure::withholding_if;
 use crate::base::memory;
 use crate::base::steps::in_chunks;
 use crate::heap::{Heap, ObjectId, Reach, Tally, TypeId, Verdict};
@@ -30,6 +31,7 @@ pub struct Heaps<'a> {
     trace: &'a OpenTrace,
     subject: Subject<'a>,
     base: Option<usize>,
+    with_values: bool,
 }
 
 /// The live objects of some types.
@@ -42,8 +44,8 @@ struct Live {
 }
 
 impl<'a> Heaps<'a> {
-    pub fn new(trace: &'a OpenTrace, heap: Option<usize>, base: Option<usize>) -> Result<Self> {
-        Ok(Self { trace, subject: Subject::new(trace, heap)?, base })
+    pub fn new(trace: &'a OpenTrace, heap: Option<usize>, base: Option<usize>, with_values: bool) -> Result<Self> {
+        Ok(Self { trace, subject: Subject::new(trace, heap)?, base, with_values })
     }
 
     /// Why the judged heap does not show all objects, where no warning says so.
@@ -69,9 +71,12 @@ impl<'a> Heaps<'a> {
         };
         let mut check = Check::new(budget, name, limit, actual, heap.info.file, self.trace);
         if !check.passed {
-            check.chain = self.blame(name, now.largest, base, &pace.part(0.6, 1.0)).await?;
+            check.chain =
+                withholding_if(!self.with_values, self.blame(name, now.largest, base, &pace.part(0.6, 1.0))).await?;
         } else if now.tally.count == 0 && !self.known_types().any(|known| names::matches(name, &known)) {
-            let suggestion = names::suggestion(name, self.known_types(), pace).await;
+            let suggestion =
+                withholding_if(!self.with_values, async { names::suggestion(name, self.known_types(), pace).await })
+                    .await;
             return Ok(check.missing(format!("no heap has a type named \"{name}\"{suggestion}")));
         } else if budget == Budget::MaxBytes && heap.dominators().is_none() {
             check.unseen = Some("this heap has no retained sizes, so only counts can be checked".to_owned());
@@ -110,7 +115,8 @@ impl<'a> Heaps<'a> {
 
     pub async fn judge_leaks(self, pace: &Pace) -> Result<Check> {
         let (heap, base) = (Some(self.subject.index), self.base);
-        let query = LeaksQuery { heap, base, limit: Some(1), ..Default::default() };
+        let query =
+            LeaksQuery { heap, base, limit: Some(1), with_values: Some(self.with_values), ..Default::default() };
         let Leaks { verdict, headline, heaps, rows, .. } = query.answer(self.trace, pace).await?;
         let leaks = verdict == Verdict::Leak;
         let mut check = Check::new(Budget::NoLeaks, "", 0, leaks.into(), self.subject.heap.info.file, self.trace);

@@ -34,6 +34,8 @@ pub struct CheckQuery {
     allow_missing: Option<bool>,
     /// A recording that lost something is judged on the rest.
     allow_partial: Option<bool>,
+    /// What is blamed may quote the program's data, such as the keys of maps.
+    with_values: Option<bool>,
     heap: Option<usize>,
     base: Option<usize>,
     /// From each file's own start.
@@ -122,7 +124,8 @@ impl Query for CheckQuery {
         let (track, process) = (self.track.clone(), self.process.clone());
         let scope = TimeScope { from_ns, to_ns, track, process, tracks: None, file, kind };
         let has_heaps = no_leaks || limits.iter().any(|limit| !limit.0.is_time());
-        let heaps = has_heaps.then(|| Heaps::new(trace, self.heap, self.base)).transpose()?;
+        let heaps =
+            has_heaps.then(|| Heaps::new(trace, self.heap, self.base, self.with_values == Some(true))).transpose()?;
         let has_time = limits.iter().any(|limit| limit.0.is_time());
         let files =
             if has_time || self.before.is_some() { self.sides(trace, &scope, has_heaps)? } else { Default::default() };

@@ -102,10 +102,13 @@ pub struct ArgumentPathsQuery {
     pub name: Option<String>,
 }
 
-impl Query for ArgumentPathsQuery {
-    type Answer = Vec<String>;
+#[derive(Debug, Serialize, Tsify)]
+pub struct ArgumentPath(pub String);
 
-    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Vec<String>> {
+impl Query for ArgumentPathsQuery {
+    type Answer = Vec<ArgumentPath>;
+
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         let set = self.scope.chosen(trace, pace).await?.summed(trace);
         let Picked { set, test } =
             Narrowing::default().pick(trace, set, &Named { part: self.name, whole: None }, pace).await?;
@@ -132,6 +135,6 @@ impl Query for ArgumentPathsQuery {
         .await;
         let mut paths = Vec::from_iter(slices_by_path);
         sort::by(&mut paths, |a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
-        Ok(paths.into_iter().map(|path| path.0).filter(|path| !path.is_empty()).collect())
+        Ok(paths.into_iter().map(|path| path.0).filter(|path| !path.is_empty()).map(ArgumentPath).collect())
     }
 }

@@ -22,7 +22,7 @@ use diff_time::{DiffTimeQuery, TimeDiff};
 use export::{ExportPiece, ExportQuery};
 use flame::Flame;
 pub use flame::FlameQuery;
-use grouping::ArgumentPathsQuery;
+use grouping::{ArgumentPath, ArgumentPathsQuery};
 use histogram::{Histogram, HistogramQuery};
 pub use names::NameFilter;
 pub use narrowing::Picked;
@@ -42,7 +42,7 @@ commands! { TimelineCommands:
     "slices": SlicesQuery => Rows<SliceRow>,
     "sliceKinds": TimeScope => Vec<SliceKind>,
     "stats": StatsQuery => Stats,
-    "argumentPaths": ArgumentPathsQuery => Vec<String>,
+    "argumentPaths": ArgumentPathsQuery => Vec<ArgumentPath>,
     "neighbours": NeighboursQuery => Rows<NeighbourRow>,
     "histogram": HistogramQuery => Histogram,
     "flame": FlameQuery => Flame,

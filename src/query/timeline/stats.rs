@@ -138,7 +138,8 @@ impl StatsQuery {
 
     async fn absence(self, trace: &OpenTrace, path: &str, pace: &Pace) -> Result<String> {
         let paths = ArgumentPathsQuery { scope: self.scope, name: self.names.name }.answer(trace, pace).await?;
-        let offered: Vec<_> = paths.iter().filter(|other| *other != path).take(OFFERED_PATHS).cloned().collect();
+        let offered: Vec<_> =
+            paths.into_iter().map(|other| other.0).filter(|other| other != path).take(OFFERED_PATHS).collect();
         let offer = if offered.is_empty() { String::new() } else { format!("; there are {}", offered.join(", ")) };
         Ok(format!("none of these slices has the argument \"{path}\"{offer}"))
     }

@@ -19,14 +19,16 @@ const HASH_DIGITS: usize = 8;
 const UUID_PARTS: [usize; 5] = [8, 4, 4, 4, 12];
 
 /// The name with `#` for each number, address, hash and UUID. Numbers that tell one piece of code from another stay:
-/// those within a word (`conv2d`), of a generated class (`Main$1`), and a place in a source file (`app.py:12`).
+/// those within a word (`conv2d`, `python3.11`), of a generated class (`Main$1`), and a place in a source
+/// file (`app.py:12`).
 pub fn fold_numbers(name: &str) -> Cow<'_, str> {
     let (mut folded, mut copied, mut at) = (String::new(), 0, 0);
     while let Some(start) = name[at..].find(char::is_alphanumeric).map(|offset| at + offset) {
         let (before, rest) = name.split_at(start);
         let word = &rest[..rest.find(|letter: char| !letter.is_alphanumeric()).unwrap_or(rest.len())];
         at = start + word.len();
-        let number = if before.ends_with(['$', '`']) || ends_with_source_file(before) {
+        let is_version = name[copied..start].strip_suffix('.').is_some_and(|kept| kept.ends_with(is_digit));
+        let number = if is_version || before.ends_with(['$', '`']) || ends_with_source_file(before) {
             None
         } else if let Some(length) = uuid_length(rest).or_else(|| number_length(rest, word)) {
             Some(start..start + length)
@@ -125,7 +127,17 @@ mod tests {
 
     #[test]
     fn numbers_that_name_code_stay() {
-        for name in ["", "aten::conv2d", "sha256", "draw 3D", "Main$1.run", "List`1", "f (app.js:12:40)", "deadbeef"] {
+        for name in [
+            "",
+            "aten::conv2d",
+            "sha256",
+            "python3.11",
+            "draw 3D",
+            "Main$1.run",
+            "List`1",
+            "f (app.js:12:40)",
+            "deadbeef",
+        ] {
             assert_eq!(fold_numbers(name), name);
         }
     }
