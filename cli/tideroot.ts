@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { messageOf, TiderootError, usageError } from '../client/commands.ts';
+import { blocks, codeBlock } from '../client/markdown.ts';
 import { version } from '../package.json';
 import type { CliCommand } from './commands/command.ts';
 import { COMMANDS } from './commands/index.ts';
@@ -72,5 +73,7 @@ await main(args).catch((thrown) => {
   const error = TiderootError.from(thrown);
   if (args.includes('--json')) printJson({ error });
   else printNote(`tideroot: ${error.message}`);
+  if (args.includes('--markdown') && !args.includes('--json'))
+    printLines(blocks('### Tideroot could not tell', codeBlock([error.message])));
   process.exitCode = 2;
 });

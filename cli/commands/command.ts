@@ -2,6 +2,7 @@
 import { usageError } from '../../client/commands.ts';
 import type { CsvValue } from '../../client/csv.ts';
 import { formatCount } from '../../client/format.ts';
+import { blocks, code, codeBlock, table } from '../../client/markdown.ts';
 import { momentText, warningText } from '../../client/summary.ts';
 import type { Rows, Summary } from '../../pkg/tideroot.js';
 import { openTrace, type Trace } from '../api.ts';
@@ -39,11 +40,43 @@ export async function load(paths: string[], options: Values<typeof LOAD_FLAGS>):
   return [trace, summary];
 }
 
+/** What an answer came from. */
+interface Asked<O> {
+  trace: Trace;
+  options: O;
+  summary: Summary;
+  /** The files that were named without a flag. */
+  paths: string[];
+}
+
 interface Question<F extends Flags, A> {
   name: string;
   about: string;
   flags: F;
-  ask(trace: Trace, options: Values<F>, summary: Summary): Promise<A>;
+  ask(trace: Trace, options: Values<F>, summary: Summary, paths: string[]): Promise<A>;
+  /** With it the command takes `--markdown`. */
+  markdown?(answer: A, asked: Asked<Values<F>>): string[] | Promise<string[]>;
+}
+
+const MARKDOWN_FLAG = { markdown: switchFlag('print a summary for a pull request') };
+const markdownFlag = (isOffered: unknown) => (isOffered ? MARKDOWN_FLAG : ({} as typeof MARKDOWN_FLAG));
+
+function assertOneForm(...forms: (boolean | undefined)[]): void {
+  if (forms.filter(Boolean).length > 1) throw usageError('choose one of --json, --csv and --markdown');
+}
+
+/** The earlier runs of `--before` are read first. */
+async function ask<F extends Flags, A>(spec: Question<F, A>, paths: string[], given: Values<typeof LOAD_FLAGS>) {
+  const [settings, rest] = loadOptions(given);
+  const [options, { before = [] }] = [rest as Values<F>, rest as { before?: string[] }];
+  const [trace, summary] = await load(paths.length > 0 ? [...before, ...paths] : [], settings);
+  return [await spec.ask(trace, options, summary, paths), { trace, options, summary, paths }] as const;
+}
+
+/** A summary travels without standard error, so it holds the warnings itself. */
+function printMarkdown(lines: string[], summary: Summary): void {
+  const warnings = summary.warnings.map((warning) => `warning: ${warningText(summary, warning)}`);
+  printLines(blocks(lines, warnings.length > 0 && codeBlock(warnings)));
 }
 
 /** Prints an answer as JSON, or as the lines that `describe` makes of it. */
@@ -52,12 +85,12 @@ export function answerCommand<F extends Flags, A>(
 ): CliCommand {
   return command({
     ...spec,
-    flags: { ...(spec.flags as object), ...JSON_FLAG, ...LOAD_FLAGS },
-    async run(paths, { json, ...given }) {
-      const [settings, options] = loadOptions(given);
-      const [trace, summary] = await load(paths, settings);
-      const answer = await spec.ask(trace, options, summary);
+    flags: { ...(spec.flags as object), ...JSON_FLAG, ...markdownFlag(spec.markdown), ...LOAD_FLAGS },
+    async run(paths, { json, markdown, ...given }) {
+      assertOneForm(json, markdown);
+      const [answer, asked] = await ask(spec, paths, given);
       if (json) printJson(answer);
+      else if (markdown && spec.markdown) printMarkdown(await spec.markdown(answer, asked), asked.summary);
       else printLines(spec.describe(answer));
     },
   });
@@ -72,11 +105,18 @@ export interface ListColumn<Row> {
   moment?: boolean;
 }
 
+function cell<Row>({ value, format }: ListColumn<Row>, row: Row): string {
+  const raw = value(row);
+  return typeof raw === 'number' && format ? format(raw) : String(raw ?? '-');
+}
+
+export const markdownTable = <Row>(columns: ListColumn<Row>[], rows: Row[]) =>
+  table(
+    columns.map(({ title, format }) => (format ? `${title}:` : title)),
+    rows.map((row) => columns.map((column) => (column.format ? cell(column, row) : code(cell(column, row))))),
+  );
+
 export function tableLines<Row>(columns: ListColumn<Row>[], rows: Row[]): string[] {
-  const cell = ({ value, format }: ListColumn<Row>, row: Row) => {
-    const raw = value(row);
-    return typeof raw === 'number' && format ? format(raw) : String(raw ?? '-');
-  };
   const cells = rows.map((row) => columns.map((column) => cell(column, row)));
   return aligned([columns.map(({ title }) => title), ...cells], (index) => !!columns[index]?.format);
 }
@@ -86,10 +126,7 @@ interface List<F extends Flags, Row, A> extends Question<F & typeof PAGING_FLAGS
   /** Readable output other than the table. */
   describe?(answer: Rows<Row>): string[];
   /** Readable output in place of the table, even where there are no rows. */
-  report?(
-    answer: A,
-    asked: { trace: Trace; options: Values<F & typeof PAGING_FLAGS>; summary: Summary },
-  ): string[] | Promise<string[]>;
+  report?(answer: A, asked: Asked<Values<F & typeof PAGING_FLAGS>>): string[] | Promise<string[]>;
   /** The index of the file whose clock a row's moments are on. With it the command takes `--times`. */
   fileOf?(row: Row): number;
 }
@@ -117,6 +154,9 @@ function rowWithMoments<Row>(row: Row, momentOf: MomentOf<Row>) {
   return { ...row, start: momentOf(row, startNs), end: momentOf(row, endNs) };
 }
 
+/** A summary is read at a glance. */
+const SUMMARY_ROWS = 10;
+
 /** A list: paged, and printed as a table, JSON or CSV. */
 export function listCommand<F extends Flags, Row, A>(spec: Omit<List<F, Row, A>, 'flags'> & { flags: F }): CliCommand {
   return command({
@@ -127,14 +167,15 @@ export function listCommand<F extends Flags, Row, A>(spec: Omit<List<F, Row, A>,
       ...(spec.fileOf ? TIMES_FLAG : ({} as typeof TIMES_FLAG)),
       ...JSON_FLAG,
       csv: switchFlag('print CSV'),
+      ...markdownFlag(spec.markdown),
       ...LOAD_FLAGS,
     },
-    async run(paths, { json, csv, times = 'relative', ...given }) {
-      const [settings, rest] = loadOptions(given);
-      const options = rest as Values<F & typeof PAGING_FLAGS>;
-      const [trace, summary] = await load(paths, settings);
-      const answer = await spec.ask(trace, options, summary);
-      const { total, rows } = answer;
+    async run(paths, { json, csv, markdown, times = 'relative', ...given }) {
+      assertOneForm(json || csv, markdown);
+      const paged = markdown ? { limit: SUMMARY_ROWS, ...given } : given;
+      const [answer, asked] = await ask(spec as List<F, Row, A>, paths, paged);
+      const [{ total, rows }, { summary }] = [answer, asked];
+      if (markdown && spec.markdown) return printMarkdown(await spec.markdown(answer, asked), summary);
       const momentOf = spec.fileOf && times !== 'relative' && momentsOn(times, summary, spec.fileOf);
       if (json)
         return printJson(momentOf ? { ...answer, rows: rows.map((row) => rowWithMoments(row, momentOf)) } : answer);
@@ -142,7 +183,7 @@ export function listCommand<F extends Flags, Row, A>(spec: Omit<List<F, Row, A>,
       const columns = momentOf ? withMoments(plain, momentOf) : plain;
       if (csv)
         printCsv([columns.map(({ title }) => title), ...rows.map((row) => columns.map(({ value }) => value(row)))]);
-      else if (spec.report) printLines(await spec.report(answer, { trace, options, summary }));
+      else if (spec.report) printLines(await spec.report(answer, asked));
       else printLines(total === 0 ? ['Nothing to list.'] : (spec.describe?.(answer) ?? tableLines(columns, rows)));
       if (rows.length < total)
         printNote(`${formatCount(rows.length)} of ${formatCount(total)} rows; see --limit and --offset`);

@@ -2,10 +2,15 @@
 import { TiderootError, usageError } from '../../client/commands.ts';
 import { exportPieces } from '../../client/export.ts';
 import { formatBytes, formatCount, formatDuration, formatTime, signed } from '../../client/format.ts';
+import { blocks } from '../../client/markdown.ts';
 import type {
   FunctionRow,
+  GroupValue,
+  Pattern,
   PatternField,
   Rows,
+  RunsDiff,
+  RunsDiffRow,
   SliceKind,
   SliceOrder,
   SliceRow,
@@ -22,6 +27,7 @@ import {
   BASE_FLAG,
   choiceFlag,
   countFlag,
+  type Flag,
   type Flags,
   flagName,
   HEAP_FLAG,
@@ -34,8 +40,9 @@ import {
   timeFlag,
   type Values,
 } from '../terminal/flags.ts';
+import { printNote } from '../terminal/print.ts';
 import { save } from '../terminal/save.ts';
-import { command, type ListColumn, listCommand, load, tableLines } from './command.ts';
+import { command, type ListColumn, listCommand, load, markdownTable, tableLines } from './command.ts';
 import {
   BASE_SIDE_FLAGS,
   formatPercentage,
@@ -47,6 +54,8 @@ import {
   withBase,
   withSteps,
 } from './profile.ts';
+import { BEFORE_FLAG, RUN_COLUMNS, runFiles, runLines, runsMarkdown } from './runs.ts';
+import { exportParquet } from './sql.ts';
 
 const KINDS = allOf<SliceKind>()('thread', 'async', 'samples', 'runtime', 'frames', 'cpu', 'summary', 'all');
 const ORDERS = allOf<SliceOrder>()('start', 'end', 'latest', 'longest', 'shortest');
@@ -57,6 +66,31 @@ const TRACK_FLAG = { track: textFlag('TEXT', 'only tracks whose name holds this'
 const NAME_FLAG = { name: textFlag('TEXT', 'only names that hold this') };
 const ORDER_FLAG = { order: choiceFlag(ORDERS, 'default: start') };
 const ASCENDING_FLAG = { ascending: switchFlag('smallest first') };
+
+const FOLD_FLAG = { fold: switchFlag('count names with # for their numbers: doFrame 191058 as doFrame #') };
+const ARGS_FLAG = { args: switchFlag('with their arguments') };
+
+const GROUP_KEYS = 'args.PATH, track, process, category or file';
+const isGroupKey = (text: string) => /^(args\..+|track|process|category|file)$/s.test(text);
+
+const NARROWING_FLAGS = {
+  ...FOLD_FLAG,
+  search: {
+    short: 'e',
+    value: 'TEXT',
+    help: 'only slices whose name, category or arguments hold this, in any case',
+    parse: (text) => ({ text, regex: null }),
+  } as Flag<Pattern>,
+  where: {
+    value: 'KEY=VALUE',
+    help: 'only the slices of one group, such as args.route=/docs',
+    expects: `KEY=VALUE, where KEY is ${GROUP_KEYS}`,
+    parse(text) {
+      const [, key = '', value = ''] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+      return isGroupKey(key) ? { key, value } : undefined;
+    },
+  } as Flag<GroupValue>,
+};
 
 export const sliceFilterFlags = (kindHelp: string) => ({
   ...RANGE_FLAGS,
@@ -77,6 +111,9 @@ const SLICE_COLUMNS: ListColumn<SliceRow>[] = [
   { title: 'Name', value: (row) => row.name },
 ];
 
+const argsColumn = (rows: SliceRow[]) =>
+  ifAny(rows, { title: 'Arguments', value: (row) => (row.args ? JSON.stringify(row.args) : '') });
+
 const slices = listCommand({
   name: 'slices',
   about: 'List slices',
@@ -85,12 +122,18 @@ const slices = listCommand({
     ...NAME_FLAG,
     minNs: timeFlag('min', 'only slices at least this long'),
     maxNs: timeFlag('max', 'only slices at most this long'),
+    ...NARROWING_FLAGS,
     ...ORDER_FLAG,
+    ...ARGS_FLAG,
   },
   ask: (trace, options) => trace.query('slices', options),
-  columns: SLICE_COLUMNS,
+  columns: ({ rows }) => [...SLICE_COLUMNS, ...argsColumn(rows)],
   fileOf: (row) => row.file,
 });
+
+const PERCENTILE_COLUMNS = (['p50', 'p95', 'p99'] as const).map(
+  (title): ListColumn<StatsRow> => ({ title, value: (row) => row[`${title}Ns`], format: formatDuration }),
+);
 
 const statsColumns = ({ rows }: Rows<StatsRow>): ListColumn<StatsRow>[] => [
   { title: 'Count', value: (row) => row.count, format: formatCount },
@@ -99,10 +142,32 @@ const statsColumns = ({ rows }: Rows<StatsRow>): ListColumn<StatsRow>[] => [
   { title: 'Self', value: (row) => row.selfNs, format: formatDuration },
   percentColumn('Self %', (row) => row.selfShare),
   { title: 'Mean', value: (row) => row.meanNs, format: formatDuration },
+  ...(rows[0]?.p50Ns === undefined ? [] : PERCENTILE_COLUMNS),
   { title: 'Max', value: (row) => row.maxNs, format: formatDuration },
   { title: 'Name', value: (row) => row.name },
+  ...(rows[0]?.group === undefined ? [] : [{ title: 'Group', value: (row: StatsRow) => row.group }]),
   ...ifAny(rows, { title: 'Source', value: (row) => row.source ?? '' }),
 ];
+
+const STATS_SORTS = [
+  'total',
+  'sum',
+  'self',
+  'mean',
+  'p50',
+  'p95',
+  'p99',
+  'max',
+  'count',
+  'unfinished',
+  'name',
+  'group',
+];
+
+function noted<A extends object>(answer: A): A {
+  if ('note' in answer && answer.note) printNote(`note: ${answer.note}`);
+  return answer;
+}
 
 const stats = listCommand({
   name: 'stats',
@@ -110,10 +175,16 @@ const stats = listCommand({
   flags: {
     ...sliceFilterFlags(SUMMED_KIND),
     ...NAME_FLAG,
-    sort: choiceFlag(['total', 'sum', 'self', 'mean', 'max', 'count', 'unfinished', 'name'], 'default: total'),
+    by: {
+      ...textFlag('KEY', `a row, with percentiles, for each name and each value of ${GROUP_KEYS}`),
+      expects: `${GROUP_KEYS}, or name for the percentiles alone`,
+      parse: (text: string) => (text === 'name' || isGroupKey(text) ? text : undefined),
+    },
+    ...NARROWING_FLAGS,
+    sort: { ...choiceFlag(STATS_SORTS, `${STATS_SORTS.join(', ')} (default: total)`), value: 'FIELD' },
     ...ASCENDING_FLAG,
   },
-  ask: (trace, options) => trace.query('stats', options),
+  ask: async (trace, options) => noted(await trace.query('stats', options)),
   columns: statsColumns,
 });
 
@@ -126,12 +197,16 @@ const search = listCommand({
     field: { ...choiceFlag(FIELDS, 'where to look (default: any)'), name: 'in' },
     ...sliceFilterFlags('the tracks to search (default: all)'),
     ...ORDER_FLAG,
+    ...ARGS_FLAG,
   },
   async ask(trace, { text, ...options }) {
     if (text === undefined) throw usageError('say what to find with --text');
     return trace.query('search', { ...options, text });
   },
-  columns: [...SLICE_COLUMNS, { title: 'Arguments', value: (row) => row.excerpt ?? '' }],
+  columns: [
+    ...SLICE_COLUMNS,
+    { title: 'Arguments', value: (row) => (row.args ? JSON.stringify(row.args) : (row.excerpt ?? '')) },
+  ],
   fileOf: (row) => row.file,
 });
 
@@ -154,18 +229,22 @@ const HEAP_CHANGE_COLUMNS: ListColumn<TypeChange>[] = [
   { title: 'Type', value: (row) => row.name },
 ];
 
-type Change = TimeDiffRow | FunctionRow | TypeChange;
+type Change = TimeDiffRow | RunsDiffRow | FunctionRow | TypeChange;
+
+const isOfRuns = (answer: Rows<Change>): answer is RunsDiff => 'beforeFiles' in answer;
 
 function changeColumns(answer: Rows<Change>): ListColumn<Change>[] {
+  if (isOfRuns(answer)) return RUN_COLUMNS;
   if ('measure' in answer) return functionColumns(answer as WeightedRows<FunctionRow>);
   return 'before' in answer ? timeChangeColumns(answer.rows as TimeDiffRow[]) : HEAP_CHANGE_COLUMNS;
 }
 
 const diff = listCommand({
   name: 'diff',
-  about: 'What grew: by type between two heaps, or by name between two traces, profiles or ranges',
+  about: 'What grew: by type between two heaps, or by name between two traces, profiles, ranges or sets of runs',
   flags: {
     kind: choiceFlag(['heap', 'time', 'profile'], 'what to compare (default: the first of these that the files hold)'),
+    ...BEFORE_FLAG,
     ...HEAP_FLAG,
     ...BASE_FLAG,
     ...RANGE_FLAGS,
@@ -174,16 +253,25 @@ const diff = listCommand({
     ...BASE_SIDE_FLAGS,
     measure: SHAPE_FLAGS.measure,
     slices: choiceFlag(KINDS, SUMMED_KIND),
+    ...FOLD_FLAG,
     ...NAME_FLAG,
     sort: textFlag('FIELD', 'a field of the JSON rows, such as totalNsDelta (default for time: selfNsDelta)'),
     ...ASCENDING_FLAG,
   },
-  ask: async (trace, options): Promise<Rows<Change>> => trace.query('diff', options),
+  ask: async (trace, { before, ...options }, summary, paths): Promise<Rows<Change>> =>
+    noted(await trace.query('diff', { ...options, ...runFiles(before, paths, summary) })),
   columns: changeColumns,
-  describe: (answer) =>
-    'measure' in answer
-      ? weighted(functionColumns).describe(answer as Rows<FunctionRow>)
-      : tableLines(changeColumns(answer), answer.rows),
+  describe(answer) {
+    if (isOfRuns(answer)) return runLines(answer);
+    if ('measure' in answer) return weighted(functionColumns).describe(answer as Rows<FunctionRow>);
+    return tableLines(changeColumns(answer), answer.rows);
+  },
+  markdown(answer, { trace, options: { before, ...options } }) {
+    if (isOfRuns(answer)) return runsMarkdown(trace, options, answer);
+    const { total, rows } = answer;
+    const count = `${formatCount(rows.length)} of ${formatCount(total)} rows. One pair cannot tell a change from noise.`;
+    return blocks('### Tideroot: what grew', total > 0 && markdownTable(changeColumns(answer), rows), count);
+  },
 });
 
 const FILTER_FLAGS = sliceFilterFlags('the tracks to save (default: all; for stacks, the samples or else as in stats)');
@@ -209,16 +297,17 @@ function refuseFlags(flags: Flags, given: object, why: string): void {
 
 const exportRange = command({
   name: 'export',
-  about: 'Save a range as Chrome JSON, or its stacks as pprof, folded text or a flame graph',
+  about: 'Save a range as Chrome JSON, its stacks as pprof, folded text or a flame graph, or the tables as Parquet',
   flags: {
-    output: { ...textFlag('FILE', 'where to write (default: standard output)'), short: 'o' },
-    format: choiceFlag(['json', 'pprof', 'folded', 'svg'], 'default: json, which Perfetto opens too'),
+    output: { ...textFlag('FILE', 'where to write (default: standard output); for Parquet, a folder'), short: 'o' },
+    format: choiceFlag(['json', 'pprof', 'folded', 'svg', 'parquet'], 'default: json, which Perfetto opens too'),
     ...FILTER_FLAGS,
     ...STACK_FLAGS,
     ...JSON_FLAG,
     ...LOAD_FLAGS,
   },
   async run(paths, { output = '-', format = 'json', json, ...given }) {
+    if (format === 'parquet') return exportParquet(paths, { output, json, ...given });
     const [settings, flags] = loadOptions(given);
     if (format === 'json') refuseFlags(STACK_FLAGS, flags, 'needs --format pprof, folded or svg');
     assertNotAnInput(output, paths);
