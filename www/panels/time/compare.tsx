@@ -9,18 +9,21 @@ import { state } from '../../state/state.ts';
 import { Choice, Filter } from '../../ui/controls.tsx';
 import { Split } from '../../ui/split.tsx';
 import { Status } from '../../ui/status.tsx';
+import { useOrder } from '../../ui/table/choices.ts';
 import { type Column, countColumn, durationColumn, percentColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
 import { choices, choose } from './choices.ts';
 import { Change, changeText, SIDES, type Sides } from './comparing.tsx';
 import { SliceFlame } from './flame.tsx';
+import { FoldButton } from './grouping.tsx';
 import { NameDetails } from './name-details.tsx';
-import { useShownName } from './shown-name.ts';
+import { useShownRow } from './shown-row.ts';
 import { useSliceFilter } from './slice-filter.tsx';
 import { atLeast, nameColumn } from './unfinished.tsx';
 
 const signedDuration = signed(formatDuration);
 const isCsvOnly = true;
+const LABEL = 'Comparison';
 
 const COLUMNS: Column<TimeDiffRow>[] = [
   nameColumn('Name', (row) => row.baseUnfinished + row.unfinished),
@@ -70,7 +73,7 @@ function ChangeDetails({ options, name }: { options: Options<'diffTime'>; name: 
           {figures}
         </span>
       </div>
-      <NameDetails sliceFilter={answer[side]} name={row.name} />
+      <NameDetails sliceFilter={{ ...answer[side], fold: options.fold }} name={row.name} />
     </>
   );
 }
@@ -97,24 +100,29 @@ function ChangeGraph({ scope, children }: { scope: Options<'diffTime'>; children
 }
 
 function ChangeTable({ scope, children }: { scope: Options<'diffTime'>; children: ComponentChildren }) {
-  const { filter, comparisonOrder } = choices();
-  const options = { ...scope, filter };
-  const name = useShownName('diffTime', { ...options, ...comparisonOrder });
+  const { filter, fold } = choices();
+  const options = { ...scope, filter, fold };
+  const [order] = useOrder(LABEL, COLUMNS);
+  const name = useShownRow('diffTime', { ...options, ...order })?.name;
   return (
-    <Split direction="row" share={0.63}>
+    <Split name="comparison" direction="row" share={0.63}>
       <Table
-        label="Comparison"
+        label={LABEL}
         columns={COLUMNS}
         source={queryRows('diffTime', options)}
         order={{ sort: 'selfNsDelta', ascending: false }}
-        sorting={[comparisonOrder, (comparisonOrder) => choose({ comparisonOrder })]}
         isSelected={(row) => row.name === name}
-        onSelect={(row) => choose({ name: row.name })}
-        onActivate={(row) => choose({ name: row.name, detail: 'slices' })}
+        onSelect={(row) => choose({ name: row.name, group: undefined })}
+        onActivate={(row) => choose({ name: row.name, group: undefined, detail: 'slices' })}
         empty={filter ? 'No name here holds that text.' : 'Neither side has such slices here.'}
       >
         {children}
-        <Filter label="Filter by name" value={filter ?? ''} onChange={(filter) => choose({ filter })} />
+        <FoldButton />
+        <Filter
+          label="Filter by name"
+          value={filter ?? ''}
+          onChange={(filter) => choose({ filter: filter || undefined })}
+        />
       </Table>
       {name === undefined ? null : <ChangeDetails options={options} name={name} />}
     </Split>

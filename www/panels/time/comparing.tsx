@@ -1,4 +1,4 @@
-// What is compared, of slices or of samples: two files, or the selected area and an earlier one.
+// What is compared, of slices or of samples: two files, two sets of runs, or the selected area and an earlier one.
 import type { ComponentChildren } from 'preact';
 import { formatDuration, formatPercent, plural, signed } from '../../../client/format.ts';
 import type { MeasureSummary, Summary } from '../../../pkg/tideroot.js';
@@ -7,6 +7,7 @@ import { comparableFiles, comparedFiles, fileTitles, formatMoment } from '../../
 import { navigate, state, type TimeRange } from '../../state/state.ts';
 import { Chip, Choice } from '../../ui/controls.tsx';
 import { IconButton } from '../../ui/icon.tsx';
+import { RunPickers, type RunSides, useRunSides } from './runs/sides.tsx';
 
 export type Side = 'before' | 'after';
 
@@ -23,6 +24,11 @@ const FORMS: [boolean, string][] = [
 const SCALES: [boolean, string][] = [
   [false, 'Totals'],
   [true, 'Shares'],
+];
+
+const COUNTS: [boolean, string][] = [
+  [false, 'Two files'],
+  [true, 'Runs'],
 ];
 
 /** The options that make a question a comparison. */
@@ -107,19 +113,38 @@ interface Props {
   /** Undefined for slices. */
   measure: MeasureSummary | undefined;
   children(sides: Sides): ComponentChildren;
+  /** Left out where runs cannot be compared. */
+  ofRuns?(sides: RunSides): ComponentChildren;
 }
 
-export function Comparing({ summary, measure, children }: Props) {
+export function Comparing({ summary, measure, children, ofRuns }: Props) {
   const { area, analysis } = state;
   const { baseRange, shares, asGraph } = analysis;
   const files = comparableFiles(summary, measure);
   const { before, after } = comparedFiles(state, files);
+  const runs = useRunSides(summary, files);
   const subject = measure ? `samples of ${measure.name}` : 'slices';
   if (!baseRange && files.length < 2) {
     return (
       <p class="notice">
         Only one file has {subject}. Choose another measure, or select a range to compare with another.
       </p>
+    );
+  }
+  const offersRuns = ofRuns && !baseRange && files.length > 2;
+  const counts = offersRuns && (
+    <Choice label="Compared" options={COUNTS} value={runs.isShown} onChange={runs.setShown} />
+  );
+  if (offersRuns && runs.isShown) {
+    const hasBoth = runs.sides.before.length > 0 && runs.sides.after.length > 0;
+    return (
+      <>
+        <div class="toolbar compared-files">
+          {counts}
+          <RunPickers summary={summary} files={files} sides={runs.sides} />
+        </div>
+        {hasBoth ? ofRuns(runs.sides) : <p class="notice">Choose some runs for each side.</p>}
+      </>
     );
   }
   const sides = baseRange ? { base: baseRange, shares } : { base: { file: before }, file: after, shares };
@@ -130,6 +155,7 @@ export function Comparing({ summary, measure, children }: Props) {
   return (
     <>
       <div class="toolbar compared-files">
+        {counts}
         {baseRange ? <RangePickers before={baseRange} /> : <FilePickers summary={summary} files={files} />}
         <span class="gap" />
         <span title="Shares scale Before to the same sum as After, for runs of different lengths">

@@ -6,7 +6,7 @@ import { formatDuration, plural } from '../../../client/format.ts';
 import type { Flame } from '../../../pkg/tideroot.js';
 import { useQuery } from '../../state/queries.ts';
 import { navigate, state } from '../../state/state.ts';
-import { choose, type Detail } from './choices.ts';
+import { choose, chooseName, type Detail } from './choices.ts';
 import { exportItems } from './flame/exporting.ts';
 import type { Box } from './flame/layout.ts';
 import { FlameView, useFlameOptions } from './flame/view.tsx';
@@ -49,7 +49,8 @@ export function SliceFlame({ scope, onLead, children }: Props) {
     LEADS.map(([detail, title]) => ({
       title,
       run() {
-        choose({ name, filter: '', detail });
+        chooseName(name);
+        choose({ detail });
         onLead();
       },
     }));

@@ -1,14 +1,14 @@
 // One name: how long its slices took, which they are, and what is above and below them.
-import { useState } from 'preact/hooks';
+import type { Options } from '../../../client/commands.ts';
 import type { NeighbourRow } from '../../../pkg/tideroot.js';
 import { queryRows } from '../../state/queries.ts';
 import { colorOfName } from '../../ui/colors.ts';
 import { Chip, Choice } from '../../ui/controls.tsx';
+import { is, kept, useKeptAbout } from '../../ui/kept.ts';
 import { type Column, countColumn, durationColumn, percentColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
-import { choices, choose, type Detail } from './choices.ts';
+import { choices, choose, chooseName, type Detail } from './choices.ts';
 import { type Bounds, DurationChart, describeBounds } from './histogram.tsx';
-import type { SliceFilter } from './slice-filter.tsx';
 import { SLICE_COLUMNS, SliceTable } from './slice-table.tsx';
 import { nameColumn } from './unfinished.tsx';
 
@@ -24,26 +24,31 @@ const NEIGHBOURS = {
   callees: { title: 'Callee', empty: 'Nothing is inside it.', hint: "This callee's time inside it" },
 };
 
+const chosenBounds = kept<Bounds | undefined>(
+  'slices.lengths',
+  undefined,
+  is.optional(is.record<Bounds>({ minNs: is.number, maxNs: is.optional(is.number) })),
+);
+
 interface Props {
-  sliceFilter: SliceFilter;
+  sliceFilter: Omit<Options<'histogram'>, 'exactName'>;
   name: string;
 }
 
 export function NameDetails({ sliceFilter, name }: Props) {
   const { detail = 'durations' } = choices();
   const options = { ...sliceFilter, exactName: name };
-  const key = JSON.stringify(options);
-  const [picked, setPicked] = useState<{ key: string; bounds: Bounds }>();
-  const bounds = picked?.key === key ? picked.bounds : undefined;
+  const [bounds, setBounds] = useKeptAbout(chosenBounds, options);
+  const title = sliceFilter.where ? `${name} · ${sliceFilter.where.value ?? '(none)'}` : name;
   const heading = (
     <>
       <Choice label="Details" options={DETAILS} value={detail} onChange={(detail) => choose({ detail })} />
       {detail === 'slices' && bounds ? (
-        <Chip text={describeBounds(bounds)} action="List slices of any length" onRemove={() => setPicked(undefined)} />
+        <Chip text={describeBounds(bounds)} action="List slices of any length" onRemove={() => setBounds(undefined)} />
       ) : (
-        <h3 class="clipped" title={name}>
+        <h3 class="clipped" title={title}>
           <i class="name-swatch" style={{ background: colorOfName(name).fill }} />
-          {name}
+          {title}
         </h3>
       )}
     </>
@@ -51,7 +56,7 @@ export function NameDetails({ sliceFilter, name }: Props) {
 
   if (detail === 'durations') {
     const onBounds = (bounds: Bounds) => {
-      setPicked({ key, bounds });
+      setBounds(bounds);
       choose({ detail: 'slices' });
     };
     return (
@@ -74,9 +79,9 @@ export function NameDetails({ sliceFilter, name }: Props) {
       </SliceTable>
     );
   }
-  const { title, empty, hint } = NEIGHBOURS[detail];
+  const { title: noun, empty, hint } = NEIGHBOURS[detail];
   const columns: Column<NeighbourRow>[] = [
-    nameColumn(title, (row) => row.unfinished),
+    nameColumn(noun, (row) => row.unfinished),
     countColumn('Count', 'count'),
     durationColumn('Total', 'totalNs', { width: 74, hint }),
     percentColumn('Share', 'share', { share: (row) => row.share }),
@@ -84,11 +89,11 @@ export function NameDetails({ sliceFilter, name }: Props) {
   ];
   return (
     <Table
-      label={`${title}s`}
+      label={`${noun}s`}
       columns={columns}
       source={queryRows('neighbours', { ...options, relation: detail })}
       order={{ sort: 'totalNs', ascending: false }}
-      onActivate={(row) => choose({ name: row.name, filter: '' })}
+      onActivate={(row) => chooseName(row.name)}
       empty={empty}
     >
       {heading}

@@ -2,6 +2,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Options } from '../../../client/commands.ts';
 import { formatCount, plural } from '../../../client/format.ts';
+import type { SliceRef } from '../../../pkg/tideroot.js';
 import { isProfile } from '../../state/analysis.ts';
 import { useQuery } from '../../state/queries.ts';
 import { snapshot, state, update } from '../../state/state.ts';
@@ -9,18 +10,20 @@ import { Icon, IconButton } from '../../ui/icon.tsx';
 import { usePageKeys } from '../../ui/keys.ts';
 import { toastFailure } from '../../ui/toast.tsx';
 import type { Trace } from '../../worker/trace.ts';
-import { choices, choose, type Hit } from './choices.ts';
-import { isSlice, showSlice } from './slice-table.tsx';
+import { choose, lastHit } from './choices.ts';
+import { isSlice, refOf, showSlice } from './slice-table.tsx';
 
 const TYPING_PAUSE_MS = 150;
 
+const isSame = (a: SliceRef, b: SliceRef | null) =>
+  a.track === b?.track && a.lane === b.lane && a.ordinal === b.ordinal;
+
 /** The hit after or before the selected slice, or else the view's left edge. It wraps around. */
-async function neighbour(trace: Trace, options: Options<'search'>, by: 1 | -1): Promise<Hit | undefined> {
+async function neighbour(trace: Trace, options: Options<'search'>, by: 1 | -1) {
   const { selection, view } = snapshot();
-  const last = choices().hit;
-  const key = JSON.stringify(options);
+  const last = lastHit.about(options).peek();
   let index = (last?.index ?? 0) + by;
-  if (last?.key !== key || !isSlice(last.row, selection)) {
+  if (!last || !isSame(last.slice, selection)) {
     const [atSlice, atNs] = selection ? [selection, null] : [null, view?.fromNs ?? 0];
     const { offset, rows } = await trace.query('search', { ...options, atSlice, atNs, limit: 1 });
     index = offset + (rows.some((row) => isSlice(row, selection)) ? by : Math.min(by, 0));
@@ -29,7 +32,7 @@ async function neighbour(trace: Trace, options: Options<'search'>, by: 1 | -1): 
   if (total === 0) return undefined;
   index = (index + total) % total;
   const [row] = (await trace.query('search', { ...options, offset: index, limit: 1 })).rows;
-  return row && { key, index, row };
+  return row && { index, row };
 }
 
 /** The list of hits opens with a new search, and gives way to the earlier tab when that is cleared. */
@@ -46,7 +49,9 @@ function useSearchText(): [string, (text: string) => void, () => void] {
     const showsFlame = tab === null ? !!summary && isProfile(summary) : tab === 'flame';
     if (text && !search.text && !showsFlame) [earlierTab.current, tab] = [tab, 'search'];
     else if (!text && tab === 'search') tab = earlierTab.current;
-    if (text !== search.text) update({ search: { ...search, text }, tab });
+    if (text === search.text) return;
+    update({ search: { ...search, text }, tab });
+    choose({ unsearched: undefined });
   };
   const type = (text: string) => {
     setTyped(text);
@@ -61,7 +66,7 @@ export function SearchBox() {
   const [text, type, commit] = useSearchText();
   const options = { ...area, ...search };
   const { answer, error, pending } = useQuery('search', search.text ? { ...options, limit: 0 } : null);
-  const { hit } = choices();
+  const hit = lastHit.about(options).value;
   const input = useRef<HTMLInputElement>(null);
   /** Steps wait for each other, so that none is lost when a key repeats. */
   const steps = useRef(Promise.resolve());
@@ -79,7 +84,7 @@ export function SearchBox() {
         const { trace, area, search } = snapshot();
         const hit = trace && search.text ? await neighbour(trace, { ...area, ...search }, by) : undefined;
         if (!hit || snapshot().search !== search) return;
-        choose({ hit });
+        lastHit.about({ ...area, ...search }).value = { index: hit.index, slice: refOf(hit.row) };
         await showSlice(hit.row);
       })
       .catch(toastFailure);
@@ -93,7 +98,7 @@ export function SearchBox() {
   }
 
   const total = pending ? 0 : (answer?.total ?? 0);
-  const isOnHit = hit?.key === JSON.stringify(options) && isSlice(hit.row, selection);
+  const isOnHit = hit && isSame(hit.slice, selection);
   const count = isOnHit ? `${formatCount(hit.index + 1)} / ${formatCount(total)}` : plural(total, 'hit');
   const outcome = error ? 'Not valid' : pending ? '…' : count + (area ? ' in the area' : '');
   return (

@@ -3,7 +3,7 @@ import type { PatternField } from '../../../pkg/tideroot.js';
 import { state, update } from '../../state/state.ts';
 import { Choice } from '../../ui/controls.tsx';
 import { AreaChip } from './area-chip.tsx';
-import { choices } from './choices.ts';
+import { lastHit } from './choices.ts';
 import { SLICE_COLUMNS, SliceTable } from './slice-table.tsx';
 
 const FIELDS: [PatternField, string][] = [
@@ -15,7 +15,7 @@ const FIELDS: [PatternField, string][] = [
 
 export function SearchPanel() {
   const { area, search } = state;
-  const { hit } = choices();
+  const hit = lastHit.about({ ...area, ...search }).value;
   const { name, category, excerpt, process, track, start, duration } = SLICE_COLUMNS;
   return (
     <SliceTable
@@ -23,7 +23,7 @@ export function SearchPanel() {
       columns={[name, category, excerpt, process, { ...track, width: 160 }, start, duration]}
       command="search"
       options={{ ...area, ...search, order: 'start' }}
-      cursorAt={hit?.key === JSON.stringify({ ...area, ...search }) ? hit.index : undefined}
+      cursorAt={hit?.index}
       empty={`Nothing in ${area ? 'the selected area' : 'the trace'} matches.`}
     >
       <AreaChip area={area} />

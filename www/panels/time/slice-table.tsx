@@ -40,7 +40,7 @@ const MOMENT_COLUMN: Column<SliceRow> = {
   isCsvOnly: true,
 };
 
-const refOf = ({ trackId, lane, ordinal }: SliceRow): SliceRef => ({ track: trackId, lane, ordinal });
+export const refOf = ({ trackId, lane, ordinal }: SliceRow): SliceRef => ({ track: trackId, lane, ordinal });
 
 export const isSlice = (row: SliceRow, slice: SliceRef | null) =>
   row.trackId === slice?.track && row.lane === slice.lane && row.ordinal === slice.ordinal;

@@ -11,7 +11,9 @@ import { SampleFlame } from './profile/flame.tsx';
 import { FunctionsPanel } from './profile/functions.tsx';
 import { LabelsPanel } from './profile/labels.tsx';
 import { MeasureBar } from './profile/measures.tsx';
-import { viewOf } from './profile/view.ts';
+import { labelsOf, viewOf } from './profile/view.ts';
+import { RunsComparison } from './runs/comparison.tsx';
+import type { RunSides } from './runs/sides.tsx';
 import { useSliceKinds } from './slice-filter.tsx';
 import { StatisticsPanel } from './statistics.tsx';
 
@@ -69,6 +71,13 @@ const LABELS: Tab = {
   Panel: measured({ samples: (measure) => <LabelsPanel measure={measure} view={viewOf(measure)} /> }),
 };
 
+/** Runs of samples are compared by the time that the timeline draws for them, which no step reshapes. */
+const isPlainTime = (measure: MeasureSummary) =>
+  measure.hasTimes &&
+  ['cpu', 'wall'].includes(measure.name) &&
+  !state.analysis.steps?.length &&
+  !labelsOf(measure).length;
+
 const COMPARE: Tab = {
   id: 'compare',
   title: 'Compare',
@@ -77,14 +86,19 @@ const COMPARE: Tab = {
     !!analysis.baseRange || [summary.timeline, ...measuresOf(summary)].some((part) => part && part.files.length > 1),
   Panel: measured({
     slices: (summary) => (
-      <Comparing summary={summary} measure={undefined}>
+      <Comparing
+        summary={summary}
+        measure={undefined}
+        ofRuns={(sides) => <RunsComparison summary={summary} sides={sides} ofSamples={false} />}
+      >
         {(sides) => <SliceComparison sides={sides} />}
       </Comparing>
     ),
     samples(measure, summary) {
       const View = state.analysis.asGraph ? SampleFlame : FunctionsPanel;
+      const ofRuns = (sides: RunSides) => <RunsComparison summary={summary} sides={sides} ofSamples />;
       return (
-        <Comparing summary={summary} measure={measure}>
+        <Comparing summary={summary} measure={measure} ofRuns={isPlainTime(measure) ? ofRuns : undefined}>
           {(sides) => <View measure={measure} view={{ ...viewOf(measure), ...sides }} />}
         </Comparing>
       );

@@ -1,6 +1,7 @@
 // The canvas of a flame graph, with its pointer and keys.
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useKeptScroll } from '../../../ui/kept-scroll.ts';
 import { markFirstPaint } from '../../../ui/paint.ts';
 import { useSize } from '../../../ui/use-size.ts';
 import { boxAt, type Flame, paintFlame, ROW_HEIGHT, stepFrom } from './layout.ts';
@@ -45,6 +46,7 @@ export function FlameGraph({ flame, isSearched, cursor, onCursor, onZoom, onMenu
   useLayoutEffect(() => {
     scroller.current?.scrollTo({ top: (flame.focused - CONTEXT_ROWS) * ROW_HEIGHT });
   }, [flame.focused]);
+  useKeptScroll(scroller, 'flame', flame.focused);
 
   useLayoutEffect(() => {
     if (!pointer || !tipElement.current) return;

@@ -3,11 +3,11 @@ import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatPercent, signed } from '../../../../client/format.ts';
 import { analyse } from '../../../state/analysis.ts';
-import { kept } from '../../../state/kept.ts';
 import type { Asked } from '../../../state/queries.ts';
 import { state } from '../../../state/state.ts';
 import { cssColor } from '../../../ui/colors.ts';
 import { Choice } from '../../../ui/controls.tsx';
+import { is, kept, useKeptAbout } from '../../../ui/kept.ts';
 import { MenuButton, type MenuItem, openMenu } from '../../../ui/menu.tsx';
 import { Status } from '../../../ui/status.tsx';
 import { FlameGraph } from './graph.tsx';
@@ -19,17 +19,17 @@ const DIRECTIONS: [boolean, string][] = [
   [true, 'Bottom up'],
 ];
 
-const zoom = kept<{ shape: string; focus: Box['step'][] }>({ shape: '', focus: [] });
+const zoom = kept<Box['step'][]>(
+  'flame.zoom',
+  [],
+  is.list(is.either(is.name, is.either(is.index, is.tuple(is.number, is.number)))),
+);
 
 /** The options that every flame graph takes. A zoom lasts as long as `shape`, which stands for how stacks are built. */
 export function useFlameOptions(shape: unknown) {
   const { analysis, search } = state;
   const bottomUp = analysis.bottomUp ?? false;
-  const key = JSON.stringify([shape, bottomUp]);
-  const focus = zoom().value.shape === key ? zoom().value.focus : [];
-  const onFocus = (focus: Box['step'][]) => {
-    zoom().value = { shape: key, focus };
-  };
+  const [focus, onFocus] = useKeptAbout(zoom, [shape, bottomUp]);
   return [{ bottomUp, focus, search: search.text ? search : undefined }, onFocus] as const;
 }
 

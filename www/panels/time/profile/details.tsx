@@ -50,7 +50,7 @@ function Calls({ relation, children, ...props }: Part & { relation: keyof typeof
       columns={[...functionColumns(title), ...weightColumns<FunctionRow>(props, hint)]}
       source={queryRows('calls', { ...view, key: row.key, relation })}
       order={{ sort: view.base ? 'cumulativeDelta' : 'cumulative', ascending: false }}
-      onActivate={({ key }) => choose({ key, filter: '' })}
+      onActivate={({ key }) => choose({ key, filter: undefined })}
       menuOf={functionItems}
       empty={empty}
     >
@@ -117,7 +117,7 @@ export function FunctionDetails(props: Props) {
       {detail === 'source' && source && <SourceText source={source} />}
       {detail === 'lines' && <SourceLines {...props}>{heading(row.source ?? '')}</SourceLines>}
       {(detail === 'callers' || detail === 'callees') && (
-        <Split direction="column">
+        <Split name="calls" direction="column">
           <Calls {...props} relation={detail}>
             {heading('Called by')}
           </Calls>

@@ -26,7 +26,7 @@ export function SampleFlame({ measure, view }: SampleProps) {
       ];
     }
     const showDetails = () => {
-      choose({ key: box.key ?? undefined, filter: '' });
+      choose({ key: box.key ?? undefined, filter: undefined });
       analyse({ asGraph: false }, view.base ? {} : { tab: 'stats' });
     };
     return [{ title: 'Callers, callees and lines', run: showDetails }, ...functionItems(box)];

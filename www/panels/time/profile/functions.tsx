@@ -1,13 +1,12 @@
 // Weight by function, or its change, beside a closer look at the chosen one.
 import { percentOf } from '../../../../client/format.ts';
 import type { FunctionRow, Unit } from '../../../../pkg/tideroot.js';
-import { kept, useKept } from '../../../state/kept.ts';
 import { queryRows, useQuery } from '../../../state/queries.ts';
 import { Filter } from '../../../ui/controls.tsx';
 import { MenuButton } from '../../../ui/menu.tsx';
 import { Split } from '../../../ui/split.tsx';
+import { useOrder } from '../../../ui/table/choices.ts';
 import type { Column } from '../../../ui/table/columns.ts';
-import type { Order } from '../../../ui/table/rows.ts';
 import { Table } from '../../../ui/table/table.tsx';
 import { changeText } from '../comparing.tsx';
 import { exportItems } from '../flame/exporting.ts';
@@ -16,8 +15,6 @@ import { FunctionDetails } from './details.tsx';
 import { NoSamples, SampleScope } from './measures.tsx';
 import { functionItems } from './steps.tsx';
 import { choices, choose, type SampleProps } from './view.ts';
-
-const orders = { alone: kept<Order | undefined>(undefined), compared: kept<Order | undefined>(undefined) };
 
 const own = (row: FunctionRow) => row.self;
 const total = (row: FunctionRow) => row.cumulative;
@@ -46,24 +43,25 @@ const changeColumns = (unit: Unit): Column<FunctionRow>[] => [
 
 export function FunctionsPanel({ measure, view }: SampleProps) {
   const { filter, key } = choices();
-  const sorting = useKept(view.base ? orders.compared : orders.alone);
+  const label = view.base ? 'Comparison' : 'Functions';
+  const columnsOf = (unit: Unit, sum?: number) => [
+    ...functionColumns('Function'),
+    ...(view.base ? changeColumns(unit) : weightColumns(unit, sum)),
+  ];
+  const [order] = useOrder(label, columnsOf(measure.unit));
   const options = { ...view, filter };
-  const { answer } = useQuery('top', { ...options, ...sorting[0], limit: 1 });
+  const { answer } = useQuery('top', { ...options, ...order, limit: 1 });
   // The details are of the chosen function while the table has it, else of the first.
   const chosen = useQuery('top', key === undefined ? null : { ...options, key }).answer?.rows[0];
   const shown = chosen ?? answer?.rows[0];
   const unit = answer?.unit ?? measure.unit;
   return (
-    <Split direction="row" share={0.6}>
+    <Split name="functions" direction="row" share={0.6}>
       <Table
-        label={view.base ? 'Comparison' : 'Functions'}
-        columns={[
-          ...functionColumns('Function'),
-          ...(view.base ? changeColumns(unit) : weightColumns(unit, answer?.sum)),
-        ]}
+        label={label}
+        columns={columnsOf(unit, answer?.sum)}
         source={queryRows('top', options)}
         order={{ sort: view.base ? 'selfDelta' : 'self', ascending: false }}
-        sorting={sorting}
         isSelected={(row) => row.key === shown?.key}
         onSelect={(row) => choose({ key: row.key })}
         onActivate={(row) => choose({ key: row.key, detail: 'lines' })}
@@ -71,7 +69,11 @@ export function FunctionsPanel({ measure, view }: SampleProps) {
         empty={filter ? 'No function here has that text in its name.' : <NoSamples measure={measure} />}
       >
         <SampleScope measure={measure} />
-        <Filter label="Filter by name" value={filter ?? ''} onChange={(filter) => choose({ filter })} />
+        <Filter
+          label="Filter by name"
+          value={filter ?? ''}
+          onChange={(filter) => choose({ filter: filter || undefined })}
+        />
         <MenuButton label="Export" items={exportItems({ samples: view })} />
       </Table>
       {shown ? <FunctionDetails view={view} unit={unit} row={shown} /> : null}

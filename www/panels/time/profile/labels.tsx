@@ -32,7 +32,7 @@ function ValueDetails({ measure, view, label }: SampleProps & { label: [key: str
   const sum = useQuery('top', { ...options, limit: 0 }).answer?.sum;
   const own = (row: FunctionRow) => row.self;
   const showFunction = ({ key }: FunctionRow) => {
-    choose({ key, filter: '' });
+    choose({ key, filter: undefined });
     analyse({ labels: options.labels }, { tab: 'stats' });
   };
   return (
@@ -79,7 +79,7 @@ export function LabelsPanel({ measure, view: whole }: SampleProps) {
   ];
   const onLabel = (label: string) => choose({ label, value: undefined });
   return (
-    <Split direction="row" share={0.56}>
+    <Split name="labels" direction="row" share={0.56}>
       <Table
         label="Labels"
         columns={columns}

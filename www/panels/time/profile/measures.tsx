@@ -29,12 +29,12 @@ function questions(measures: MeasureSummary[]): MenuItem[] {
   );
   const whichLock = ({ name, labels }: MeasureSummary) => {
     const label = labels.find((key) => /monitor|lock/i.test(key));
-    choose({ label, value: undefined, key: undefined, filter: '' });
+    choose({ label, value: undefined, key: undefined, filter: undefined });
     // Where locks have no names, the code that takes one stands for it.
     analyse({ measure: name, steps: stepsWith(HIDE_PLATFORM) }, { tab: label ? 'labels' : 'stats' });
   };
   const whoAllocates = ({ name }: MeasureSummary) => {
-    choose({ key: undefined, filter: '' });
+    choose({ key: undefined, filter: undefined });
     analyse({ measure: name, steps: stepsWith(HIDE_PLATFORM) }, { tab: 'stats' });
   };
   return [

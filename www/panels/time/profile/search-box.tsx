@@ -15,7 +15,7 @@ export function FunctionSearchBox() {
   });
   function type(text: string): void {
     update({ search: { text, regex: false } });
-    choose({ filter: text });
+    choose({ filter: text || undefined });
   }
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key === 'Enter' && tab !== 'compare') navigate({ tab: 'stats' });

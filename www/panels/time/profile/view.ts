@@ -1,8 +1,9 @@
 // The options that all questions about samples share, and how their weights read.
 import { formatBytes, formatDuration } from '../../../../client/format.ts';
 import type { MeasureSummary, ProfileView, Unit } from '../../../../pkg/tideroot.js';
-import { kept } from '../../../state/kept.ts';
 import { state } from '../../../state/state.ts';
+import { is } from '../../../ui/kept.ts';
+import { keptChoices } from '../kept-choices.ts';
 
 export interface SampleProps {
   measure: MeasureSummary;
@@ -34,7 +35,6 @@ export function viewOf(measure: MeasureSummary): ProfileView {
 
 export type Detail = 'callers' | 'callees' | 'lines' | 'source';
 
-/** Choices that outlast a change of tab, but not the trace. */
 interface Choices {
   /** The function whose details are shown. */
   key?: number;
@@ -44,10 +44,10 @@ interface Choices {
   value?: string;
 }
 
-const chosen = kept<Choices>({});
-
-export const choices = () => chosen().value;
-
-export function choose(changes: Choices): void {
-  chosen().value = { ...choices(), ...changes };
-}
+export const { choices, choose } = keptChoices<Choices>('samples', {
+  key: is.optional(is.index),
+  filter: is.optional(is.text),
+  detail: is.optional(is.oneOf('callers', 'callees', 'lines', 'source')),
+  label: is.optional(is.name),
+  value: is.optional(is.text),
+});
