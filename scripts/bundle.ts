@@ -9,6 +9,7 @@ import {
   renameSync,
   writeFileSync,
 } from 'node:fs';
+import { resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'vite';
 import { ENGINE_FILE } from '../client/sql/engine-file.ts';
@@ -16,12 +17,17 @@ import { writeReportTemplate } from './report-template.ts';
 import { run, say } from './shell.ts';
 import { WASM } from './wasm.ts';
 
+const DUCKDB = 'node_modules/@duckdb/duckdb-wasm/dist';
+
+/** DuckDB's glue has an `eval` for extensions, which are never loaded; bundling it is slow, and no fault. */
+const CHECKS = { eval: false, pluginTimings: false };
+
 /** DuckDB's wasm is more than many hosts take in one file, so it is served packed. Packing it takes seconds. */
 function copySqlEngine(): void {
   const packed = `node_modules/.cache/${ENGINE_FILE}`;
   if (!existsSync(packed)) {
     mkdirSync('node_modules/.cache', { recursive: true });
-    writeFileSync(`${packed}.part`, gzipSync(readFileSync('node_modules/@duckdb/duckdb-wasm/dist/duckdb-eh.wasm')));
+    writeFileSync(`${packed}.part`, gzipSync(readFileSync(`${DUCKDB}/duckdb-eh.wasm`)));
     renameSync(`${packed}.part`, packed);
   }
   cpSync(packed, `dist/sql/${ENGINE_FILE}`);
@@ -33,6 +39,8 @@ export async function bundleSite(): Promise<void> {
     configFile: false,
     logLevel: 'warn',
     base: './',
+    // The package's exports lead to Node's build only.
+    resolve: { alias: { '@duckdb/duckdb-wasm/blocking': resolve(DUCKDB, 'duckdb-browser-blocking.mjs') } },
     publicDir: false,
     build: {
       target: 'es2023',
@@ -40,11 +48,16 @@ export async function bundleSite(): Promise<void> {
       assetsInlineLimit: 0,
       cssCodeSplit: false,
       // dist/assets is the first download, and what a report holds. Only SQL is loaded later.
-      rolldownOptions: { output: { chunkFileNames: 'sql/[name]-[hash].js' } },
+      rolldownOptions: {
+        output: {
+          chunkFileNames: ({ name }) => `${name === 'index' ? 'assets' : 'sql'}/[name]-[hash].js`,
+          codeSplitting: { groups: [{ name: 'index', tags: ['$initial'] }] },
+        },
+      },
       chunkSizeWarningLimit: 2000,
     },
     // A classic script: only that kind of worker starts in a page opened from disk.
-    worker: { format: 'iife' },
+    worker: { format: 'iife', rolldownOptions: { checks: CHECKS } },
   });
   cpSync('www/examples', 'dist/examples', { recursive: true });
   copySqlEngine();
@@ -63,8 +76,7 @@ export async function bundleLibrary(): Promise<void> {
       target: 'node20',
       outDir: 'lib',
       rolldownOptions: {
-        // DuckDB's glue has an `eval` for extensions, which are never loaded.
-        checks: { eval: false },
+        checks: CHECKS,
         input: ['cli/tideroot.ts', 'cli/api.ts', 'cli/host/sql-worker.ts'],
         output: { chunkFileNames: '[name].js' },
       },
