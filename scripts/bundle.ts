@@ -20,7 +20,7 @@ import { WASM } from './wasm.ts';
 const DUCKDB = 'node_modules/@duckdb/duckdb-wasm/dist';
 
 /** DuckDB's glue has an `eval` for extensions, which are never loaded; bundling it is slow, and no fault. */
-const CHECKS = { eval: false, pluginTimings: false };
+const CHECKS = { eval: false, bundlerTimings: false };
 
 /** DuckDB's wasm is more than many hosts take in one file, so it is served packed. Packing it takes seconds. */
 function copySqlEngine(): void {
@@ -49,6 +49,7 @@ export async function bundleSite(): Promise<void> {
       cssCodeSplit: false,
       // dist/assets is the first download, and what a report holds. Only SQL is loaded later.
       rolldownOptions: {
+        checks: CHECKS,
         output: {
           chunkFileNames: ({ name }) => `${name === 'index' ? 'assets' : 'sql'}/[name]-[hash].js`,
           codeSplitting: { groups: [{ name: 'index', tags: ['$initial'] }] },
