@@ -13,10 +13,11 @@ use serde::Serialize;
 use serde::de::IgnoredAny;
 
 use crate::import::{SavedProcess, SavedTrack};
-use crate::profile::Profile;
+use crate::study::page::Pages;
 use crate::timeline::{
     Anchor, ArgsId, ArgsReader, Flow, PageTask, Slice, SliceEdge, TimeRange, Timeline, Track, TrackId, TrackKind,
 };
+use crate::trace::Trace;
 
 /// A piece ends after the part that takes it past this size.
 const PIECE_BYTES: usize = 256 << 10;
@@ -27,8 +28,8 @@ const PIECE_PARTS: usize = 1024;
 /// Counter samples or flows in one part. A lane's part is a page.
 const EVENTS_PER_PART: usize = 2048;
 
-/// Where the next piece begins. A track's counter comes after its last lane. After the last track come the flows, as
-/// if they were its first lane, and then each series of samples.
+/// Where the next piece begins. A track's counter comes after its last lane. After the last track come the flows and
+/// the screenshots, as if they were its first lanes, and then each series of samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ExportCursor {
     /// An index into the exported tracks.
@@ -55,7 +56,7 @@ fn json(value: &(impl Serialize + ?Sized)) -> String {
 
 struct Writer<'a> {
     timeline: &'a Timeline,
-    profile: &'a Profile,
+    trace: &'a Trace,
     range: TimeRange,
     tracks: &'a [TrackId],
     args: ArgsReader<'a>,
@@ -64,13 +65,13 @@ struct Writer<'a> {
 
 /// The text from `cursor` on, and where to go on if there is more. `tracks` are in the order of their ids.
 pub fn export_piece(
-    timeline: &Timeline,
-    profile: &Profile,
+    trace: &Trace,
     range: TimeRange,
     tracks: &[TrackId],
     mut cursor: ExportCursor,
 ) -> (String, Option<ExportCursor>) {
-    let mut writer = Writer { timeline, profile, range, tracks, args: timeline.args.reader(), text: String::new() };
+    let timeline = &trace.timeline;
+    let mut writer = Writer { timeline, trace, range, tracks, args: timeline.args.reader(), text: String::new() };
     if cursor == ExportCursor::default() {
         // Every event can then begin with a comma.
         writer.text += r#"{"displayTimeUnit":"ns","traceEvents":[{"ph":"M","pid":0,"name":"process_sort_index","args":{"sort_index":0}}"#;
@@ -94,9 +95,10 @@ impl Writer<'_> {
         let next_part = ExportCursor { part: cursor.part.saturating_add(1), ..cursor };
         let Some(&id) = self.tracks.get(cursor.track) else {
             let next_lane = ExportCursor { lane: cursor.lane.saturating_add(1), part: 0, ..cursor };
-            let has_part = match cursor.lane.checked_sub(1) {
-                None => self.flows(cursor.part),
-                Some(series) => self.samples(series, cursor.part)?,
+            let has_part = match cursor.lane {
+                0 => self.flows(cursor.part),
+                1 => self.screenshot(cursor.part),
+                lane => self.samples(lane - 2, cursor.part)?,
             };
             return Some(if has_part { next_part } else { next_lane });
         };
@@ -120,7 +122,12 @@ impl Writer<'_> {
         let previous = index.checked_sub(1).and_then(|index| self.timeline.track(self.tracks[index]));
         if previous.is_none_or(|previous| previous.group != track.group) {
             let (pid, group) = (track.group.0 + 1, self.timeline.group(track.group));
-            let saved = SavedProcess { name: self.timeline.names.get(group.name).to_owned(), order: group.order };
+            let saved = SavedProcess {
+                name: self.timeline.names.get(group.name).to_owned(),
+                order: group.order,
+                pid: group.pid,
+                page: self.trace.study.pages.pages.iter().find(|it| it.process == track.group).map(|it| it.url.clone()),
+            };
             let name = quoted(&saved.name);
             self.event(format_args!(r#""ph":"M","pid":{pid},"name":"process_name","args":{{"name":{name}}}"#));
             self.event(format_args!(r#""ph":"M","pid":{pid},"name":"tideroot_process","args":{}"#, json(&saved)));
@@ -132,6 +139,7 @@ impl Writer<'_> {
             name: self.timeline.names.get(track.name).to_owned(),
             kind: track.kind,
             order: track.order,
+            tid: track.tid,
             beside: track.beside.map(|id| self.tid(id, 0)),
             repeats: track.repeats,
             flat: track.flat,
@@ -233,14 +241,30 @@ impl Writer<'_> {
         true
     }
 
+    /// Whether there is such a one. It is written if it shows in the range, and the main thread of its page is saved:
+    /// who saves a few other tracks does not mean to pass on what was on the screen.
+    fn screenshot(&mut self, index: usize) -> bool {
+        let Pages { screenshots, pages, .. } = &self.trace.study.pages;
+        let Some(shot) = screenshots.get(index) else { return false };
+        let next = screenshots.get(index + 1).filter(|next| next.file == shot.file);
+        let shows = shot.time_ns < self.range.to && next.is_none_or(|next| next.time_ns > self.range.from);
+        let page = pages.iter().find(|page| self.timeline.group(page.process).file == shot.file);
+        if shows && page.and_then(|page| page.main_thread).is_some_and(|id| self.tracks.binary_search(&id).is_ok()) {
+            let (time, image) = (Micros(shot.time_ns.max(self.range.from)), &shot.base64);
+            let head = r#""ph":"M","pid":0,"name":"tideroot_screenshot""#;
+            self.event(format_args!(r#"{head},"ts":{time},"args":{{"snapshot":"{image}"}}"#));
+        }
+        true
+    }
+
     /// Whether there was such a part. `None` if there is no such series.
     fn samples(&mut self, series: usize, part: usize) -> Option<bool> {
-        let thread = match self.profile.series().get(series)?.track {
+        let thread = match self.trace.profile.series().get(series)?.track {
             Some(id) if self.tracks.binary_search(&id).is_err() => return Some(false),
             Some(id) => self.thread(id, self.timeline.track(id)?, 0),
             None => r#""pid":0"#.to_owned(),
         };
-        let Some(saved) = samples::part(self.profile, series, part, self.range) else { return Some(false) };
+        let Some(saved) = samples::part(&self.trace.profile, series, part, self.range) else { return Some(false) };
         if !saved.samples.is_empty() {
             self.event(format_args!(r#""ph":"M",{thread},"name":"tideroot_samples","args":{}"#, json(&saved)));
         }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::common::{chromium, gpu};
 use super::recording::{Origin, Recording, Status, Wanted};
 use super::scrubbing::{self, Privacy, Scrubber};
 use super::{Format, SNIFFED_BYTES, align, foreign};
@@ -388,8 +389,14 @@ impl Load {
         let origins: Vec<_> = files.iter().map(|file| file.origin_ns.unwrap_or(0)).collect();
         profile.rebase(&origins);
         let share = if heaps.all().is_empty() { 1.0 } else { TIMELINE_SHARE };
-        let timeline = timeline.finish(&origins, &mut warnings, &pace.part(0.0, share)).await;
+        let mut timeline = timeline.finish(&origins, &mut warnings, &pace.part(0.0, share)).await;
         study.rebase(&timeline, &origins);
+        let deriving = pace.part(share, share);
+        let pages = chromium::derive(&mut timeline, &profile, &mut study, &files, &deriving).await;
+        if pages.and(gpu::derive(&mut timeline, &mut study, &deriving).await).is_err() {
+            let cause = "The memory budget is spent, so the tracks of web pages and GPUs were not worked out";
+            warnings.note(WarningKind::MemoryLimit, cause, None);
+        }
         study.sort();
         let share = if timeline.is_empty() { 0.0 } else { share };
         let heaps = heaps.index(&mut warnings, &pace.part(share, 1.0)).await;

@@ -4,6 +4,7 @@
 //! are moved to the trace's clock, more may be derived from it, and all is sorted.
 
 mod episode;
+pub mod page;
 mod program;
 mod stalls;
 
@@ -32,6 +33,7 @@ pub struct Study {
     pub lock_waits: Vec<LockWait>,
     pub gpus: Vec<Gpu>,
     pub remarks: Vec<Remark>,
+    pub pages: page::Pages,
     /// Counters whose value moves steadily from each sample to the next, as a heap fills between collections.
     pub sloped_counters: Vec<TrackId>,
 }
@@ -39,6 +41,7 @@ pub struct Study {
 impl Study {
     /// `origins_ns` has, for each file, the time on its clock at which the trace starts.
     pub fn rebase(&mut self, timeline: &Timeline, origins_ns: &[i64]) {
+        self.settle_tracks(timeline);
         let origin_of = |id| timeline.track(id).map_or(0, |track| origins_ns[timeline.group(track.group).file]);
         episode::rebase_all(&mut self.episodes, &origin_of);
         stalls::rebase_all(&mut self.pauses, &mut self.lock_waits, &origin_of);

@@ -13,6 +13,7 @@ use std::ops::Range;
 
 pub use build::asyncs::{AsyncEvent, AsyncPhase};
 pub use build::builder::{Layout, TimelineBuilder};
+pub use build::derived::DerivedSlice;
 pub use build::flow_points::{Binding, FlowRole};
 pub(crate) use build::slots::Slots;
 pub use model::args::{ArgsId, ArgsReader, ArgsStore};

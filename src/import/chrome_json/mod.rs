@@ -28,7 +28,7 @@ use std::borrow::Cow;
 
 use super::codec::json::{Cursor, Document, Stop, Value, is_event, root_keys, seek_trace};
 use super::{Format, Recording, SNIFFED_BYTES};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::warnings::WarningKind;
 use crate::source::Input;
 use event::Event;
@@ -86,6 +86,9 @@ pub(super) async fn read(input: &mut Input, out: &mut Recording<'_>, mut is_at_t
         None => {}
     }
     if !reader.is_trace && !reader.sink.has_events {
+        if reader.is_array && !reader.has_elements {
+            return Err(Error::new(ErrorKind::Empty, "the trace holds no events: nothing was recorded"));
+        }
         let damaged = |(offset, _)| Error::damaged("the JSON breaks off before its first trace event", offset);
         return Err(reader.foreign.or(reader.damage.map(damaged)).unwrap_or_else(super::unknown_format));
     }
@@ -103,6 +106,9 @@ struct Reader {
     times: Times,
     /// Whether there was anything that only a trace has.
     is_trace: bool,
+    /// Whether the root is an array, and whether anything was in a list of events.
+    is_array: bool,
+    has_elements: bool,
     /// The other program whose file this seems to be.
     foreign: Option<Error>,
     /// The file ended among events that need no closing bracket.
@@ -120,6 +126,8 @@ impl Reader {
             sink,
             times,
             is_trace: false,
+            is_array: false,
+            has_elements: false,
             foreign: None,
             is_left_open: false,
             has_bare_backslashes: false,
@@ -134,6 +142,7 @@ impl Reader {
             match (&*key, opening) {
                 ("" | "traceEvents", b'[') | ("", b'{') => {
                     if opening == b'[' {
+                        self.is_array |= key.is_empty();
                         document.enter();
                     }
                     let is_closed = document.scan(out, &mut |cursor, out| self.events(cursor, out)).await.is_some();
@@ -178,6 +187,7 @@ impl Reader {
     #[inline(never)]
     fn parse_event(&mut self, cursor: &mut Cursor, out: &mut Recording) -> std::result::Result<(), Stop> {
         let (start, offset, is_object) = (cursor.at, cursor.offset(), cursor.peek()? == b'{');
+        self.has_elements = true;
         let text = match if is_object { cursor.parse_value() } else { Err(Stop::Bad) } {
             Ok(text) => text,
             Err(Stop::Cut) if !cursor.at_end => return Err(Stop::Cut),

@@ -112,6 +112,7 @@ fn track_beside(thread: Thread, timeline: &mut TimelineBuilder) -> TrackId {
     let name = timeline.track_mut(thread.track).name;
     let name = format!("{} samples", timeline.names.get(name));
     let track = timeline.add_track(thread.group, &name, TrackKind::Samples);
-    timeline.track_mut(track).beside = Some(thread.track);
+    let tid = timeline.track(thread.track).tid;
+    (timeline.track_mut(track).beside, timeline.track_mut(track).tid) = (Some(thread.track), tid);
     track
 }

@@ -5,6 +5,7 @@
 //! { "ph": "M", "name": "tideroot_track", "pid", "tid", "args": SavedTrack }
 //! { "ph": "M", "name": "tideroot_lane", "pid", "tid", "args": { "of": tid } }
 //! { "ph": "M", "name": "tideroot_samples", "pid", "tid", "args": SavedSamples }
+//! { "ph": "M", "name": "tideroot_screenshot", "ts", "args": { "snapshot": base64 } }
 //! on slices: "dur" whatever their phase, "tideroot_unfinished": true, "tideroot_color": "#rrggbb"
 //! ```
 
@@ -17,6 +18,10 @@ use crate::timeline::{CounterUnit, LabelId, TimeRange, TimelineBuilder, TrackId,
 pub struct SavedProcess {
     pub name: String,
     pub order: [i64; 2],
+    /// As it was recorded.
+    pub pid: Option<i64>,
+    /// The URL of the web page that it shows.
+    pub page: Option<String>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -24,7 +29,9 @@ pub struct SavedTrack {
     pub name: String,
     pub kind: TrackKind,
     pub order: [i64; 2],
-    /// A `tid`.
+    /// As it was recorded.
+    pub tid: Option<i64>,
+    /// The `tid` of that track in this file.
     pub beside: Option<u64>,
     pub repeats: bool,
     pub flat: bool,

@@ -2,7 +2,7 @@
 
 use super::cache::PairCache;
 use super::event::Event;
-use super::frames::{self, Frames};
+use super::frames::Frames;
 use super::repeats::{Repeats, may_repeat};
 use super::samples::Samples;
 use super::saved;
@@ -10,20 +10,24 @@ use super::threads::{Thread, Threads};
 use crate::base::text::grouped;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
+use crate::import::codec::arguments::Arguments;
 use crate::import::codec::json::Value;
+use crate::import::common::chromium::{REPORTER, screenshots};
 use crate::import::common::keyed::Keyed;
 use crate::import::common::trace_event::{self, Id, Phases};
+use crate::study::page::Screenshot;
 use crate::timeline::{Label, LabelId, TimeRange, TimelineBuilder, TrackId, TrackKind};
 
-/// Set on a cached label whose slices may repeat others.
-const MAY_REPEAT: u32 = 1 << 31;
+/// The top bits of a cached label say what closer look its events need.
+const LOOK_BITS: u32 = 7 << 29;
+const MAY_REPEAT: u32 = 1 << 29;
+const IS_REPORTER: u32 = 2 << 29;
+const IS_SCREENSHOT: u32 = 3 << 29;
+const IS_PROFILE: u32 = 4 << 29;
 
 /// Events that are no loss to the timeline, by their phases.
-const NOT_SHOWN: [(&[u8], &str); 3] = [
-    (b"P", "Single P events, not shown"),
-    (b"NOD", "Object snapshots and screenshots, not shown"),
-    (b"vV", "Memory dumps, not shown"),
-];
+const NOT_SHOWN: [(&[u8], &str); 3] =
+    [(b"P", "Single P events, not shown"), (b"NOD", "Object snapshots, not shown"), (b"vV", "Memory dumps, not shown")];
 
 #[derive(Default)]
 pub(super) struct Sink {
@@ -51,7 +55,7 @@ impl Sink {
         let label = self.labels.get_or(event.name.0, event.category.0, window, || cached_label(event, timeline));
         let is_plain = event.color_name.0.is_empty() && event.bind_id.0.is_empty() && !thread.is_saved;
         match event.phase {
-            b'X' if is_plain && label < MAY_REPEAT => {
+            b'X' if is_plain && label & LOOK_BITS == 0 => {
                 add_complete(event, time_ns, thread.track, LabelId(label), timeline)
             }
             _ => self.add_other(event, time_ns, thread, label, offset, out),
@@ -69,11 +73,23 @@ impl Sink {
         out: &mut Recording,
     ) {
         let timeline = &mut *out.timeline;
-        let (label, args) =
-            (colored(LabelId(cached_label & !MAY_REPEAT), raw.color_name, timeline), kept_args(raw.args));
+        let (look, mut args, mut rest) = (cached_label & LOOK_BITS, kept_args(raw.args), None);
+        let label = colored(LabelId(cached_label & !LOOK_BITS), raw.color_name, timeline);
+        if look == IS_SCREENSHOT
+            && raw.phase != b'X'
+            && let Some(base64) = screenshots::image(raw.args)
+        {
+            out.study.pages.screenshots.push(Screenshot { file: out.file, time_ns, base64 });
+            if raw.phase == b'O' {
+                return;
+            }
+            let rest = rest.insert(Arguments::default());
+            screenshots::write_rest(raw.args, true, rest);
+            args = rest.finish();
+        }
         if thread.is_saved && saved::add(raw, time_ns, thread.track, label, args, timeline) {
             return;
-        } else if cached_label >= MAY_REPEAT && raw.phase == b'X' {
+        } else if look == MAY_REPEAT && raw.phase == b'X' {
             thread.track = self.repeats.track_of(raw, thread.track, timeline);
         }
         let (mut id, mut local) = (raw.id, false);
@@ -83,7 +99,7 @@ impl Sink {
         }
         let (id, scope) = (id.text(), raw.id_scope.text());
         // webpack writes its whole profile into one instant.
-        let is_profile = matches!(raw.phase, b'I' | b'i') && timeline.name_of(label) == "CpuProfile";
+        let is_profile = matches!(raw.phase, b'I' | b'i') && look == IS_PROFILE;
         if is_profile {
             self.samples.add_profile_event(raw, thread, &id, out.profile);
         }
@@ -107,7 +123,7 @@ impl Sink {
             if !raw.bind_id.is_absent() {
                 self.phases.bind(timeline, &event, &raw.bind_id.text(), raw.flow_in, raw.flow_out);
             }
-            if matches!(raw.phase, b'b' | b'e') && timeline.name_of(label) == frames::REPORTER {
+            if matches!(raw.phase, b'b' | b'e') && look == IS_REPORTER && !thread.is_saved {
                 self.frames.add(&event, timeline);
             }
             return;
@@ -137,12 +153,20 @@ impl Sink {
                 let thread = (!event.tid.is_absent()).then(|| self.threads.get(event.pid, event.tid, out.timeline));
                 self.samples.add_saved(event, thread.map(|thread| thread.track), offset, out);
             }
+            b'M' if event.name.text() == "tideroot_screenshot" => {
+                let shot = event.time_ns.zip(screenshots::image(event.args));
+                out.study.pages.screenshots.extend(shot.map(|(time_ns, base64)| Screenshot {
+                    file: out.file,
+                    time_ns,
+                    base64,
+                }));
+            }
             b'M' => {
                 // Chromium's recorder, which Node has too.
                 if event.category.text() == "__metadata" {
                     out.timeline.expect_missing_begins();
                 }
-                self.threads.describe(event, out.timeline);
+                self.threads.describe(event, out);
             }
             // Recorders end a list with `{}` to have no last comma.
             0 if *event == Event::default() => {}
@@ -179,7 +203,14 @@ impl Sink {
 #[inline(never)]
 fn cached_label(event: &Event, timeline: &mut TimelineBuilder) -> u32 {
     let (name, category) = (event.name.text(), event.category.text());
-    timeline.label(&name, &category).0 | if may_repeat(&name, &category) { MAY_REPEAT } else { 0 }
+    let look = match &*name {
+        _ if may_repeat(&name, &category) => MAY_REPEAT,
+        REPORTER => IS_REPORTER,
+        screenshots::NAME => IS_SCREENSHOT,
+        "CpuProfile" => IS_PROFILE,
+        _ => 0,
+    };
+    timeline.label(&name, &category).0 | look
 }
 
 #[inline(always)]

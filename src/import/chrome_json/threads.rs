@@ -4,6 +4,7 @@ use super::cache::{Head, PairCache};
 use super::event::Event;
 use super::saved::{SavedProcess, SavedTrack};
 use crate::base::names::{NameId, Names};
+use crate::import::Recording;
 use crate::import::codec::json::Value;
 use crate::import::common::keyed::Keyed;
 use crate::timeline::{TimelineBuilder, TrackGroupId, TrackId, TrackKind};
@@ -80,7 +81,8 @@ impl Threads {
     }
 
     /// Applies a metadata event.
-    pub fn describe(&mut self, event: &Event, timeline: &mut TimelineBuilder) {
+    pub fn describe(&mut self, event: &Event, out: &mut Recording) {
+        let timeline = &mut *out.timeline;
         let [name, labels, sort_index] = event.args.pick(["name", "labels", "sort_index"]);
         let (name, sort_index) = (name.text(), sort_index.integer().unwrap_or(0));
         match &*event.name.text() {
@@ -103,10 +105,11 @@ impl Threads {
                 timeline.rename_group(process.group, &process.title(pid));
             }
             "tideroot_process" => {
-                let Ok(SavedProcess { name, order }) = serde_json::from_slice(event.args.0) else { return };
+                let Ok(SavedProcess { name, order, pid, page }) = serde_json::from_slice(event.args.0) else { return };
                 let group = process(&mut self.processes, event.pid, timeline).group;
                 timeline.rename_group(group, &name);
-                timeline.group_mut(group).order = order;
+                (timeline.group_mut(group).order, timeline.group_mut(group).pid) = (order, pid);
+                out.study.pages.saved.insert(group, page);
             }
             "tideroot_track" => {
                 let Ok(saved) = serde_json::from_slice::<SavedTrack>(event.args.0) else { return };
@@ -117,7 +120,7 @@ impl Threads {
                 saved.unit.inspect(|&unit| timeline.set_counter_unit(id, unit));
                 let track = timeline.track_mut(id);
                 (track.kind, track.order, track.beside) = (saved.kind, saved.order, beside);
-                (track.repeats, track.flat) = (saved.repeats, saved.flat);
+                (track.repeats, track.flat, track.tid) = (saved.repeats, saved.flat, saved.tid);
             }
             "tideroot_lane" => {
                 let track = self.get(event.pid, event.args.get("of"), timeline).track;
@@ -163,6 +166,7 @@ fn process<'a>(processes: &'a mut Keyed<Process>, pid: Value, timeline: &mut Tim
     processes.get(&[], &[&pid.text()], || {
         let group = timeline.add_group(&default_name("Process", pid));
         timeline.group_mut(group).order = [0, pid.integer().unwrap_or(i64::MAX)];
+        timeline.group_mut(group).pid = pid.integer();
         Process { group, name: String::new(), labels: String::new() }
     })
 }
@@ -171,7 +175,7 @@ fn new_thread(group: TrackGroupId, pid: Value, tid: Value, ids: &mut Names, time
     let track = timeline.add_track(group, &default_name("Thread", tid), TrackKind::Thread);
     // On Linux the main thread has the id of its process.
     let place = if tid.text() == pid.text() { i64::MIN } else { tid.integer().unwrap_or(i64::MAX) };
-    timeline.track_mut(track).order = [0, place];
+    (timeline.track_mut(track).order, timeline.track_mut(track).tid) = ([0, place], tid.integer());
     Thread { group, track, tid: ids.intern(&tid.text()), is_saved: false }
 }
 

@@ -1,7 +1,9 @@
 //! What several families of formats carry, Chrome's trace events, V8's CPU profiles and Java's types, and what carries them.
 
 pub mod call_tree;
+pub mod chromium;
 pub mod flutter;
+pub mod gpu;
 pub mod java_types;
 pub mod keyed;
 pub mod trace_event;

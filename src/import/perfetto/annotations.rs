@@ -1,5 +1,6 @@
 //! A track event's arguments, as JSON.
 
+use super::chromium;
 use super::context::Context;
 use super::schema::debug_annotation::*;
 use super::schema::{nested_type, nested_value, task_execution, track_event};
@@ -33,8 +34,8 @@ pub fn write(field: Field, sequence: &Sequence, context: &mut Context) {
             writer.location("logged at", location(source_location_iid));
         }
         track_event::CALLSTACK | track_event::CALLSTACK_IID => context.unread.note("call stacks on events"),
-        _ if field.wire == WireType::Bytes => context.unread.note("typed arguments of events"),
-        _ => {}
+        _ if field.wire != WireType::Bytes || chromium::write_argument(field, context.args) => {}
+        _ => context.unread.note("typed arguments of events"),
     }
 }
 

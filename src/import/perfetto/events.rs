@@ -1,8 +1,8 @@
 //! Track events.
 
 use super::annotations;
+use super::chromium::Chromium;
 use super::context::Context;
-use super::frames::CompositorFrames;
 use super::legacy::{Legacy, LegacyEvent};
 use super::merged::Entry;
 use super::schema::builtin_clock::MONOTONIC;
@@ -27,14 +27,14 @@ struct Parts<'a> {
     value: f64,
     time_us: Option<i64>,
     legacy: Option<Field<'a>>,
-    frame_report: Option<&'a [u8]>,
+    frame_report: Option<Field<'a>>,
     lacks_name: bool,
 }
 
 #[derive(Default)]
 pub struct Events {
     pub legacy: Legacy,
-    pub frames: CompositorFrames,
+    pub frames: Chromium,
     /// The rest is reused from event to event.
     flows: Vec<(u64, FlowRole)>,
     /// For whole numbers, then for doubles.
@@ -70,7 +70,9 @@ impl Events {
             context.timeline.labels.intern(Label { name, category: parts.category, color: None })
         };
         let legacy = parts.legacy.map(LegacyEvent::of);
+        let is_screenshot = self.frames.take_screenshot(parts.name, time_ns, context);
         let entry = match (parts.kind, legacy) {
+            (_, Some(LegacyEvent { phase: b'O', .. })) if is_screenshot => return Some(()),
             (_, Some(legacy)) if legacy.phase != 0 => {
                 let (label, home) = (label(context), sequence.home.unwrap_or(node));
                 let (node, binding) =
@@ -95,7 +97,9 @@ impl Events {
             }
         };
         tracks.add(node, time_ns, entry, context);
-        self.frames.follow(node, time_ns, entry, parts.frame_report);
+        if let (Entry::Begin(_), Some(report)) = (entry, parts.frame_report) {
+            self.frames.note_report(node, report);
+        }
         if !self.flows.is_empty() || legacy.is_some() {
             let binding = if let Entry::Begin(label) | Entry::Instant(label) = entry {
                 Binding::Starting(label)
@@ -152,7 +156,10 @@ impl Events {
                     parts.legacy = Some(field);
                     name_id = name_id.or(field.get(legacy_event::NAME_IID).unsigned());
                 }
-                CHROME_FRAME_REPORTER | FRAME_REPORTER => parts.frame_report = Some(field.bytes),
+                CHROME_FRAME_REPORTER | FRAME_REPORTER => {
+                    parts.frame_report = Some(field);
+                    annotations::write(field, sequence, context);
+                }
                 _ => annotations::write(field, sequence, context),
             }
         }

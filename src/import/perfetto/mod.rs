@@ -4,6 +4,7 @@
 
 mod annotations;
 mod atrace;
+mod chromium;
 mod clocks;
 mod context;
 mod counters;

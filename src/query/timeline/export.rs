@@ -29,8 +29,7 @@ impl Query for ExportQuery {
         let choose = async { self.scope.chosen(trace, pace).await.map(|chosen| (chosen.range, chosen.any_tracks())) };
         let (range, tracks) = &*trace.cache.get(self.scope.clone(), choose).await?;
         let [track, lane, part] = self.cursor.unwrap_or_default();
-        let (text, next) =
-            export_piece(&trace.timeline, &trace.profile, *range, tracks, ExportCursor { track, lane, part });
+        let (text, next) = export_piece(trace, *range, tracks, ExportCursor { track, lane, part });
         let done = next.map_or(1.0, |next| next.track as f64 / tracks.len().max(1) as f64);
         Ok(ExportPiece { text, next: next.map(|next| [next.track, next.lane, next.part]), done })
     }

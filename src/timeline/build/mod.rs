@@ -3,7 +3,7 @@
 pub(super) mod asyncs;
 pub(super) mod builder;
 mod by_track;
-mod derived;
+pub(super) mod derived;
 mod draft;
 mod finish;
 pub(super) mod flow_points;
