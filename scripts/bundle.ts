@@ -15,6 +15,7 @@ import { build } from 'vite';
 import { ENGINE_FILE } from '../client/sql/engine-file.ts';
 import { writeReportTemplate } from './report-template.ts';
 import { run, say } from './shell.ts';
+import { writeToolSchemas } from './tool-schemas.ts';
 import { WASM } from './wasm.ts';
 
 const DUCKDB = 'node_modules/@duckdb/duckdb-wasm/dist';
@@ -78,11 +79,12 @@ export async function bundleLibrary(): Promise<void> {
       outDir: 'lib',
       rolldownOptions: {
         checks: CHECKS,
-        input: ['cli/tideroot.ts', 'cli/api.ts', 'cli/host/sql-worker.ts'],
+        input: ['cli/tideroot.ts', 'cli/api.ts', 'cli/host/sql-worker.ts', 'cli/mcp/recording-worker.ts'],
         output: { chunkFileNames: '[name].js' },
       },
     },
   });
+  writeToolSchemas();
   copyFileSync(WASM, 'lib/tideroot.wasm');
   // `open` looks for its script beside the file that it is bundled into.
   copyFileSync('node_modules/open/xdg-open', 'lib/xdg-open');

@@ -1,7 +1,7 @@
 import { check } from './check.ts';
 import type { CliCommand } from './command.ts';
 import { HEAP_COMMANDS } from './heap.ts';
-import { MCP_COMMANDS } from './mcp.ts';
+import { mcp } from './mcp.ts';
 import { open } from './open.ts';
 import { pack } from './pack.ts';
 import { PROFILE_COMMANDS } from './profile.ts';
@@ -13,7 +13,7 @@ import { TIME_COMMANDS } from './timeline.ts';
 import { WHY_COMMANDS } from './why.ts';
 
 /** In the order of the help. */
-export const COMMANDS: CliCommand[] = [
+const OTHERS: CliCommand[] = [
   open,
   summary,
   ...WHY_COMMANDS,
@@ -25,5 +25,6 @@ export const COMMANDS: CliCommand[] = [
   pack,
   scrub,
   check,
-  ...MCP_COMMANDS,
 ];
+
+export const COMMANDS = [...OTHERS, mcp(OTHERS)];

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { button, column, hitCount, openGame, rows, savedCsv, searchBox, slice, tab } from './analysis-support.ts';
+import { button, column, game, hitCount, openGame, rows, savedCsv, searchBox, slice, tab } from './analysis-support.ts';
 import { drop, expect, expectAccessible, fixture, inline, query, test, untilState } from './support.ts';
 
 test('finds the function with most self time in a CPU profile, and who calls it', async ({ page }) => {
@@ -206,4 +206,30 @@ test('stepping goes on from a late one of many hits with one start', async ({ pa
   await expect(hitCount(page)).toHaveText('300 hits');
   await searchBox(page).press('Enter');
   await expect(hitCount(page)).toHaveText('252 / 300');
+});
+
+test('statistics fold, group and follow the search, and a row leads to its own slices', async ({ page }) => {
+  await drop(
+    page,
+    inline(
+      'game.json',
+      game().map((event, at) => ({ ...event, name: `${event.name} ${at}` })),
+    ),
+  );
+  await tab(page, 'Statistics').click();
+  await button(page, 'Fold numbers').click();
+  await expect(column(page, 'Statistics', 1)).toHaveText(['Frame #', 'Draw #', 'Physics #']);
+  await page.getByRole('combobox', { name: 'Group by' }).selectOption('By argument');
+  const cave = rows(page, 'Statistics').nth(1);
+  await expect(cave.locator('td')).toHaveText(['Frame #', 'cave', '2', '40 ms', '10 ms', ...Array(4).fill('20 ms')]);
+  await cave.dblclick();
+  await expect(rows(page, 'Slices')).toHaveCount(2);
+  await expectAccessible(page);
+
+  await searchBox(page).fill('forest');
+  await expect(hitCount(page)).toHaveText('98 hits');
+  await tab(page, 'Statistics').click();
+  await expect(column(page, 'Statistics', 2)).toHaveText(['forest']);
+  await button(page, 'All').click();
+  await expect(column(page, 'Statistics', 2)).toHaveText(['forest', 'cave']);
 });

@@ -76,7 +76,7 @@ test('a link of version 1 has its files aligned as they were then', async ({ pag
   expect(await durationMs(page)).toBe(21);
   await expect(page).toHaveURL(/b\.json/);
   await page.evaluate(() => {
-    location.hash = `${location.hash.replace('v=2', 'v=1')}&area=0,4000000`;
+    location.hash = `${location.hash.replace(/v=\d/, 'v=1')}&area=0,4000000`;
   });
   await expect(column(page, 'Statistics', 3)).toHaveText(['4 ms', '4 ms']);
 });
@@ -124,4 +124,30 @@ test('a folder opens with its recordings, dropped or chosen', async ({ page, con
   const [chooser] = await Promise.all([page.waitForEvent('filechooser'), button(page, 'choose').click()]);
   await chooser.setFiles(folder);
   await expectRanks();
+});
+
+test('runs find their sides by name, tell a change from noise, and lead to one run', async ({ page }) => {
+  const run = (drawMs, physicsMs) => [
+    slice('Frame', 0, drawMs + 30),
+    slice('Draw', 1, drawMs),
+    slice('Physics', 100, physicsMs),
+  ];
+  await drop(page, [
+    ...[20, 21, 22, 23].map((drawMs, at) => inline(`new-${at}.json`, run(drawMs, [5, 9, 6, 8][at]))),
+    ...[10, 11, 12, 13].map((drawMs, at) => inline(`base-${at}.json`, run(drawMs, [7, 4, 8, 5][at]))),
+  ]);
+  await tab(page, 'Compare').click();
+  await expect(column(page, 'Runs', 1)).toHaveText(['Draw', 'Physics', 'Frame']);
+  await expect(column(page, 'Runs', 3).first()).toHaveText('+87%+54% to +130%');
+  await expect(column(page, 'Runs', 3).nth(1)).toHaveText('+17%noise');
+  await rows(page, 'Runs').last().click();
+  await expect(page.getByRole('region', { name: 'What grew' })).toContainText('+10 msDrawslower');
+  await expectAccessible(page);
+  await button(page, 'new-3.json: 53 ms').click();
+  await expect(button(page, '1 slice of 53 ms')).toBeVisible();
+
+  await page.getByRole('button', { name: /^Before/ }).click();
+  await page.getByRole('group', { name: 'base-0.json' }).getByRole('button', { name: 'Left out' }).click();
+  await button(page, 'Close').click();
+  await expect(page.getByText('too few runs to tell a change from noise: 3 before and 4 after')).toBeVisible();
 });
