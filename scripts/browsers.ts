@@ -17,6 +17,10 @@ export const findFirefox = () =>
   findProgram('firefox-esr', 'firefox') ??
   ifExists('/Applications/Firefox.app/Contents/MacOS/firefox');
 
+export const findWebKitDriver = () => process.env.WEBKIT_DRIVER ?? findProgram('WebKitWebDriver');
+
+export const findXvfb = () => process.env.XVFB ?? findProgram('Xvfb');
+
 /** Keeps a test browser from contacting anything but the page. Chromium refuses to start sandboxed as root. */
 export const CHROMIUM_FLAGS = [
   '--disable-background-networking',
@@ -32,10 +36,15 @@ const BROWSERS = {
   chromium: { find: findChromium, variable: 'CHROMIUM' },
   'chromium-driver': { find: findChromedriver, variable: 'CHROMEDRIVER' },
   'firefox-esr': { find: findFirefox, variable: 'FIREFOX' },
+  'webkit2gtk-driver': { find: findWebKitDriver, variable: 'WEBKIT_DRIVER' },
+  xvfb: { find: findXvfb, variable: 'XVFB' },
 };
 
-/** Takes Debian's package names. */
-export function needBrowsers(...packages: (keyof typeof BROWSERS)[]): void {
+/** As Debian names it. */
+type Package = keyof typeof BROWSERS;
+
+/** Answers those that are still missing. */
+function install(packages: Package[]): Package[] {
   const missing = () => packages.filter((name) => !BROWSERS[name].find());
   if (missing().length > 0 && isRoot && findProgram('apt-get')) {
     say(`Installing ${missing().join(', ')} with apt-get`);
@@ -43,7 +52,16 @@ export function needBrowsers(...packages: (keyof typeof BROWSERS)[]): void {
     succeeds('apt-get', 'update', '-qq');
     succeeds('apt-get', 'install', '-qq', '--yes', '--no-install-recommends', ...missing(), 'fonts-liberation');
   }
-  for (const name of missing()) {
-    fail(`${name} is missing. Install it, or set ${BROWSERS[name].variable} to its path.`);
-  }
+  return missing();
+}
+
+const advice = (name: Package) => `${name} is missing. Install it, or set ${BROWSERS[name].variable} to its path.`;
+
+export function needBrowsers(...packages: Package[]): void {
+  for (const name of install(packages)) fail(advice(name));
+}
+
+/** WebKitGTK is for Linux alone, so its tests are skipped where it cannot be had. */
+export function wantWebKit(): void {
+  for (const name of install(['webkit2gtk-driver', 'xvfb'])) say(`The tests in WebKit are skipped: ${advice(name)}`);
 }

@@ -1,6 +1,6 @@
 // Every linter and test. Each group can be run alone: `npm test -- page`.
 import { readdirSync, writeFileSync } from 'node:fs';
-import { CHROMIUM_FLAGS, findChromedriver, findChromium, needBrowsers } from './browsers.ts';
+import { CHROMIUM_FLAGS, findChromedriver, findChromium, needBrowsers, wantWebKit } from './browsers.ts';
 import { run } from './shell.ts';
 import { WASM_TARGET } from './toolchain.ts';
 
@@ -38,6 +38,7 @@ export const CHECKS: Record<string, () => void> = {
 
   page() {
     needBrowsers('chromium', 'firefox-esr');
+    wantWebKit();
     node('node_modules/@playwright/test/cli.js', 'test', '--config', 'tests/page');
   },
 };
