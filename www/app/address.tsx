@@ -40,7 +40,7 @@ export function AddressForm() {
         autocapitalize="off"
         spellcheck={false}
         aria-label="URL of a recording"
-        placeholder="or the URL of a recording: https://…"
+        placeholder="or a recording’s URL"
         value={typed.value}
         onInput={({ currentTarget }) => {
           typed.value = currentTarget.value;

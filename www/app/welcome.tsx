@@ -10,9 +10,12 @@ import { AddressForm } from './address.tsx';
 import { chooseFiles, receiveFolder } from './file-input.tsx';
 import { chooseFolder } from './folders.ts';
 
-const EXAMPLES = [
-  ['Calls and heap shots', 'A Mono program with planted leaks', 'mono-leaks-calls.mlpd.gz'],
-  ['From a moment to what leaked', 'The same, with every allocation', 'mono-leaks-alloc-sample.mlpd.gz'],
+const EXAMPLES: [title: string, about: string, ...files: string[]][] = [
+  ['A slow click', 'A web page, with its source map', 'shop.json.gz', 'shop.min.js.map.gz'],
+  ['A leaking service', 'Three heap snapshots of Node', ...[1, 2, 3].map((n) => `orders-${n}.heapsnapshot.gz`)],
+  ['A contended lock', 'A flight recording of a JVM', 'bank.jfr.gz'],
+  ['A frame spike', 'Four seconds of a game loop', 'game.json.gz'],
+  ['Time and heaps', 'A Mono program with planted leaks', 'mono-leaks-alloc-sample.mlpd.gz'],
 ];
 
 const FORMATS = [
