@@ -11,6 +11,7 @@ import { LossBanner } from './recording.tsx';
 import { Welcome } from './welcome.tsx';
 import { Workspace } from './workspace.tsx';
 import './app.css';
+import './small-windows.css';
 
 export function App() {
   const { trace, summary } = state;
