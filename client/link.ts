@@ -4,7 +4,13 @@ import { TiderootError } from './commands.ts';
 import { type Analysis, analysisFields, parseAnalysis, SLICES } from './link-analysis.ts';
 import { type KeptEntries, keptFields, parseKept } from './link-kept.ts';
 
-const LINK_VERSION = 2;
+const LINK_VERSION = 3;
+
+/** The ids of the page's panels. */
+export const TABS =
+  'findings selection stats flame labels compare search logs page sql leaks types objects dominators threads roots strings references'.split(
+    ' ',
+  );
 
 const SEARCH_FIELDS = ['name', 'category', 'args', 'any'] as const;
 const ALIGNMENTS = ['auto', 'clock', 'start', 'overlap'] as const;
@@ -30,6 +36,8 @@ export interface LinkPlace {
   type?: string;
   /** Version 1 numbers heaps in the order of their files, whatever their age. */
   heapsInFileOrder?: boolean;
+  /** Before version 3 there were no findings, so a link that names no tab means the one that came first then. */
+  predatesFindings?: boolean;
   object?: string;
   retainer?: string;
   compared?: { before: number; after: number };
@@ -118,6 +126,7 @@ export function parseLink(fragment: string): Link {
       base: index('base'),
       type: field('type'),
       heapsInFileOrder: (version === 1 && (index('heap') ?? index('base')) !== undefined) || undefined,
+      predatesFindings: (!!field('v') && version < 3) || undefined,
       object: field('object'),
       retainer: field('retainer'),
       compared: isIndex(before) && isIndex(after) && before !== after ? { before, after } : undefined,
@@ -142,7 +151,7 @@ export function formatLink({
 }: Partial<Link>): string {
   const { slice, search, compared } = place;
   const fields = [
-    ['v', place.heapsInFileOrder ? 1 : LINK_VERSION],
+    ['v', place.heapsInFileOrder ? 1 : place.predatesFindings ? 2 : LINK_VERSION],
     ...urls.map((url) => ['url', url]),
     ...files.flatMap(({ name, size }) => [
       ['file', name],

@@ -1,6 +1,7 @@
 // The messages between Tideroot and a page that embeds or opens it. Each is posted as `{ tideroot: message }`.
 import type { Summary } from '../pkg/tideroot.js';
 import type { Command, Failure, Options } from './commands.ts';
+import type { SqlOptions } from './sql/types.ts';
 
 interface Addressed {
   /** Comes back in the reply. */
@@ -19,6 +20,7 @@ export type Request = Addressed &
     | { type: 'open'; files: PostedFile[]; view?: string }
     | { type: 'show'; fromNs: number; toNs: number }
     | { [C in Command]: { type: 'query'; command: C; options?: Options<C> } }[Command]
+    | { type: 'query'; command: 'sql'; options: SqlOptions }
   );
 
 export type Reply = Addressed &

@@ -10,9 +10,9 @@ import { formatBytes } from './format.ts';
 const MAX_PACKED_BYTES = 256 * 2 ** 20;
 const PART_BYTES = 3 << 18;
 
-export const PACK_WARNING =
-  'The report holds the whole recording, not only this view. A heap dump includes the strings that were in memory, ' +
-  'such as passwords, tokens and personal data.';
+export const VALUES_WARNING =
+  'What is saved then holds the data that the program had, such as passwords, tokens and personal data: a report all ' +
+  'of it, findings the keys on their chains.';
 
 /** Whether a file was given but held no recording. It can be anything, so it is never passed on. */
 export const wasSkipped = (name: string, summary: Summary | null) =>
@@ -30,7 +30,8 @@ export const templateOf = (viewer: Record<'policy' | 'icon' | 'style' | 'script'
 <title>Tideroot</title>
 <link data-viewer="icon" rel="icon" href="${viewer.icon}">
 <body>
-<div id="app"><p class="notice">Opening a Tideroot report. If this text stays, the file is cut short, or scripts may not run here, as in a preview: download the file and open it in a browser.</p></div>
+<p id="unopened" class="notice">Opening a Tideroot report. If this text stays, the file is cut short, or scripts may not run here, as in a preview: download the file and open it in a browser.</p>
+<div id="app"></div>
 <style data-viewer="style">${viewer.style}</style>
 <script data-viewer="script" type="module">${viewer.script}</script>
 ${CORE_TAG}${viewer.core}</script>
@@ -60,9 +61,21 @@ function base64(bytes: Uint8Array): string {
   return btoa(text);
 }
 
+interface Packing {
+  /** The view to open at. */
+  fragment: string;
+  /** Says whether the files still have the program's values. */
+  withValues: boolean;
+}
+
 /** The report, in pieces. Throws as soon as it is past the limit. */
-export async function* packReport(template: string, files: Packable[], fragment: string, limit = MAX_PACKED_BYTES) {
-  yield `${template}${VIEW_TAG} data-fragment="${attribute(fragment)}"></script>\n`;
+export async function* packReport(
+  template: string,
+  files: Packable[],
+  { fragment, withValues }: Packing,
+  limit = MAX_PACKED_BYTES,
+) {
+  yield `${template}${VIEW_TAG} data-fragment="${attribute(fragment)}" data-values="${withValues ? 'yes' : 'no'}"></script>\n`;
   let packedBytes = 0;
   for (const file of files) {
     yield `<script type="text/plain" data-name="${attribute(file.name)}" data-modified="${file.modifiedMs ?? 0}"></script>\n`;

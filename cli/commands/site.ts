@@ -3,9 +3,9 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { unreadable, usageError } from '../../client/commands.ts';
-import { type Link, parseLink } from '../../client/link.ts';
+import { type Link, parseLink, TABS } from '../../client/link.ts';
 import { filesAt, reasonOf } from '../host/files.ts';
-import { BASE_FLAG, HEAP_FLAG, LOAD_FLAGS, RANGE_FLAGS, textFlag, type Values } from '../terminal/flags.ts';
+import { BASE_FLAG, choiceFlag, HEAP_FLAG, LOAD_FLAGS, RANGE_FLAGS, textFlag, type Values } from '../terminal/flags.ts';
 
 /** Seen from the bundle in lib/. */
 export const SITE = fileURLToPath(new URL('../dist', import.meta.url));
@@ -15,7 +15,7 @@ export const VIEW_FLAGS = {
   timeUnit: LOAD_FLAGS.timeUnit,
   align: LOAD_FLAGS.align,
   ...RANGE_FLAGS,
-  tab: textFlag('ID', 'the panel: stats, flame, leaks, types and so on'),
+  tab: { ...choiceFlag(TABS, 'the panel: stats, flame, leaks, types and so on'), value: 'ID' },
   search: textFlag('TEXT', 'search the timeline'),
   ...HEAP_FLAG,
   ...BASE_FLAG,

@@ -42,7 +42,7 @@ test('the stored form is short and does not change', () => {
     'table.sort:types': { value: ['count', 'up'], isPrivate: false },
     'roots.row:1': { value: { root: 7 }, isPrivate: false },
   };
-  const fragment = "#v=2&roots.row:1=!'root':7~&table.sort:types=('count','up')&_types.filter=Session";
+  const fragment = "#v=3&roots.row:1=!'root':7~&table.sort:types=('count','up')&_types.filter=Session";
   assert.equal(formatLink({ place: { kept } }), fragment);
   assert.deepEqual(parseLink(fragment).place.kept, kept);
 });

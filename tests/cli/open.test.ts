@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -77,10 +77,49 @@ test('a browser starts without xdg-open, or the user is told', {
   assert.equal(execFileSync('cat', [asked], { encoding: 'utf8', timeout: 20_000 }), String(printed));
 });
 
-test('pack warns about what is inside, and leaves nothing behind when it refuses', () => {
+test('pack says what is inside, and leaves nothing behind when it refuses', () => {
   const good = file('good.json', [{ ph: 'X', name: 'a', ts: 0, dur: 1 }]);
-  assert.match(tideroot('pack', good, '-o', `${scratch}/good.html`).stderr, /whole recording.*strings/);
+  assert.match(tideroot('pack', good, '-o', `${scratch}/good.html`).stderr, /Left out.*strings.*\nStill in it/);
+  assert.match(tideroot('pack', good, '--with-values', '-o', '-').stderr, /warning: .*passwords/);
+  assert.match(tideroot('pack', good, '--tab', 'nope', '-o', '-').stderr, /--tab takes one of .*flame/);
+  assert.match(tideroot('pack', good, '--heap', '0', '-o', '-').stderr, /no heap 0/);
   assert.equal(tideroot('pack', file('notes.txt', 'a shopping list'), '-o', `${scratch}/bad.html`).status, 2);
   assert.deepEqual([existsSync(`${scratch}/good.html`), existsSync(`${scratch}/bad.html`)], [true, false]);
   assert.match(tideroot('pack', good, '-o', good).stderr, /one of the inputs/);
+});
+
+test("pack leaves a view's searches out with the values, and keeps its notes", () => {
+  const good = file('good.json', [{ ph: 'X', name: 'a', ts: 0, dur: 1 }]);
+  const view = "#v=3&type={alice}&search=s3cret&_a.filter=s3cret&_a.row=('s3cret')&a.top@x1=5&a.note=see /home/ann/log";
+  const placeOf = (...flags) => {
+    const [, fragment] = /^<script.* data-fragment="(.*?)"/m.exec(
+      tideroot('pack', good, '--view', view, '-o', '-', ...flags)
+        .stdout.split('\n')
+        .slice(-6)
+        .join('\n'),
+    );
+    const { type, search, kept } = parseLink(decodeURIComponent(fragment)).place;
+    return [type, search?.text, ...Object.values(kept).map(({ value }) => value)];
+  };
+  assert.deepEqual(placeOf(), [undefined, undefined, 'see /home/xxx/log']);
+  assert.deepEqual(placeOf('--search', 'mine'), [undefined, 'mine', 'see /home/xxx/log']);
+  assert.deepEqual(placeOf('--with-values'), ['{alice}', 's3cret', 's3cret', 'see /home/ann/log', ['s3cret'], 5]);
+});
+
+test('pack and open read standard input, and leave no copy of it', async () => {
+  const input = JSON.stringify([{ ph: 'X', name: 'a', ts: 0, dur: 1 }]);
+  const env = { ...process.env, TMPDIR: join(scratch, 'temporary') };
+  mkdirSync(env.TMPDIR);
+  const output = join(scratch, 'findings.md');
+  spawnSync(process.execPath, [PROGRAM, 'pack', '-', '--findings-only', '-o', output], { env, input });
+  assert.match(readFileSync(output, 'utf8'), /^# Findings: standard input/);
+
+  const viewer = spawn(process.execPath, [PROGRAM, 'open', '-', '--no-browser'], { env });
+  after(() => viewer.kill());
+  viewer.stdin.end(input);
+  const address = new URL(String((await once(viewer.stdout, 'data'))[0]));
+  assert.equal(await (await fetch(new URL(parseLink(address.hash).urls[0], address))).text(), input);
+  viewer.kill('SIGINT');
+  assert.deepEqual(await once(viewer, 'exit'), [null, 'SIGINT']);
+  assert.deepEqual(readdirSync(env.TMPDIR), []);
 });

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { gzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { chain, chooseType, copiedBy } from './heap-support.ts';
 import {
   drop,
   example,
@@ -33,7 +34,7 @@ async function openTab(context, url, state = 'ready') {
 /** The link that the page itself gives for its present view. */
 async function sharedLink(page) {
   await page.getByRole('button', { name: 'Share' }).click();
-  await expect(page.getByLabel('Link', { exact: true })).toHaveValue(/#v=2/);
+  await expect(page.getByLabel('Link', { exact: true })).toHaveValue(/#v=3/);
   const link = await page.getByLabel('Link', { exact: true }).inputValue();
   await page.keyboard.press('Escape');
   return link;
@@ -149,6 +150,12 @@ test('a report and a link of release 0.1.0 open at their view', async ({ page, s
   const other = await openTab(context, `${site}#v=1&file=game.json&size=${GAME.buffer.length}&${view}`, 'empty');
   await drop(other, GAME);
   await expectView(other);
+  for (const version of [1, 2]) {
+    await other.goto(`${site}#v=${version}&file=game.json&size=${GAME.buffer.length}&slice=0,1,1000000`);
+    await expectTab(other, 'Selection');
+    await other.goto(`${site}#v=${version}&file=game.json&size=${GAME.buffer.length}&range=0,5`);
+    await expectTab(other, 'Statistics');
+  }
 });
 
 test("speedscope's and Perfetto's links work", async ({ site, context }) => {
@@ -209,19 +216,99 @@ test('a report packed by the command opens from disk, offline, at its view', asy
     truncateSync(output, length);
     const cut = await context.newPage();
     await cut.goto(pathToFileURL(output).href);
-    await expect(cut.locator('#app')).toContainText(length > 100_000 ? 'report is cut short' : 'file is cut short');
+    await expect(cut.locator('body')).toContainText(length > 100_000 ? 'report is cut short' : 'file is cut short');
   }
 });
 
-test('the page packs its own view', async ({ page, context }) => {
-  await drop(page, GAME);
-  await tab(page, 'Flame graph').click();
-  await page.getByRole('button', { name: 'Share' }).click();
-  await expect(page.getByRole('dialog')).toContainText('holds the whole recording');
-  await expectAccessible(page);
+async function saved(page, button) {
   const download = page.waitForEvent('download');
-  await page.getByRole('button', { name: 'Save report' }).click();
-  const output = test.info().outputPath('game.html');
+  await page.getByRole('button', { name: button }).click();
+  const output = test.info().outputPath(`${button}-${Date.now()}-${(await download).suggestedFilename()}`);
   await (await download).saveAs(output);
-  await expectTab(await openTab(context, pathToFileURL(output).href), 'Flame graph');
+  return output;
+}
+
+const share = (page) => page.getByRole('button', { name: 'Share' }).click();
+
+test('a report holds what is on screen, whatever the server has now, and can save another', async ({
+  page,
+  site,
+  context,
+}) => {
+  const answers = [GAME.buffer, '<h1>Sign in</h1>'];
+  const server = await serve((_, response) => response.writeHead(200, CORS).end(answers.shift()));
+  await page.goto(`${site}#url=${server.url}game.json&tab=flame`);
+  await untilState(page, 'ready');
+  await share(page);
+  await expectAccessible(page);
+
+  await page.route('**/report.html', (route) => route.fulfill({ body: '<h1>Sign in</h1>' }), { times: 1 });
+  await page.getByRole('button', { name: 'Save report' }).click();
+  await expect(page.getByRole('alert')).toContainText('Nothing was saved');
+  await expect(page.getByRole('button', { name: 'Save report' })).toBeFocused();
+  await page.evaluate(() => Object.assign(navigator.clipboard, { writeText: () => Promise.reject(new Error('raw')) }));
+  await page.getByRole('button', { name: 'Copy link' }).click();
+  await expect(page.getByLabel('Link', { exact: true })).toBeFocused();
+
+  const report = await openTab(context, pathToFileURL(await saved(page, 'Save report')).href);
+  expect(answers).toHaveLength(1);
+  await expectTab(report, 'Flame graph');
+  await tab(report, 'Statistics').click();
+  await share(report);
+  await expect(report.getByRole('dialog')).toContainText('no link leads to it');
+  const answer = await openTab(context, pathToFileURL(await saved(report, 'Save report')).href);
+  await expect(answer.locator('table[aria-label=Statistics] tbody tr')).toContainText(['Frame', 'Physics']);
+  server.close();
+});
+
+/** All that a report holds after its viewer, unpacked. */
+function contentOf(path) {
+  const tail = readFileSync(path, 'utf8').split('\n<script type="text/plain" id="view"')[1];
+  const unpacked = tail
+    .split('data-name=')
+    .slice(1)
+    .map((file) =>
+      gunzipSync(Buffer.concat([...file.matchAll(/data-part>(.*?)</g)].map(([, part]) => Buffer.from(part, 'base64')))),
+    );
+  return [decodeURIComponent(decodeURIComponent(tail)), ...unpacked].join();
+}
+
+test('reports, findings and copied chains hold no values unless asked', async ({ page, context }) => {
+  const secret = 'Bearer-hunter2';
+  const snapshot = test.info().outputPath('service.heapsnapshot');
+  const program = `class Session { data = Array(1e6).fill(0) }
+    globalThis.sessions = new Map([[process.argv[1], new Session()]]);
+    v8.writeHeapSnapshot(process.argv[2])`;
+  execFileSync(process.execPath, ['-e', program, secret, snapshot]);
+  await drop(page, [
+    { ...inline('service.heapsnapshot', ''), buffer: readFileSync(snapshot) },
+    inline('.env', `KEY=${secret}`),
+  ]);
+  await tab(page, 'Types').click();
+  await chooseType(page, 'Session');
+  await expect(chain(page)).toContainText([secret]);
+  expect(await copiedBy(page, 'Copy as text')).toMatch(/^(?!.*hunter2).*sessions.*Session/s);
+  await page.getByRole('button', { name: 'Copy the chain in another way' }).click();
+  await page.getByRole('menuitem', { name: 'Copy with values' }).click();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain(secret);
+
+  await page.getByLabel(/^Search by/).fill(secret);
+  await share(page);
+  expect(readFileSync(await saved(page, 'As Markdown'), 'utf8')).toMatch(/^(?!.*hunter2)# Findings.*sessions/s);
+  await share(page);
+  await expect(page.getByRole('dialog')).toContainText(`Keep my searches and filters: “${secret}”`);
+  const plain = await saved(page, 'Save report');
+  expect(['"Session"', 'hunter2'].map((text) => contentOf(plain).includes(text))).toEqual([true, false]);
+  await expect((await openTab(context, pathToFileURL(plain).href)).getByRole('tabpanel')).toContainText(
+    'were taken out',
+  );
+
+  await share(page);
+  await page.getByLabel("Keep the program's values").check();
+  const whole = contentOf(await saved(page, 'Save report'));
+  expect([`search=${secret}`, `"${secret}"`, 'data-name=".env'].map((text) => whole.includes(text))).toEqual([
+    true,
+    true,
+    false,
+  ]);
 });

@@ -60,7 +60,7 @@ async function replyTo(sender: Sender, request: Request): Promise<Reply> {
   if (request.type === 'query') {
     return {
       type: 'answer',
-      answer: await trace.query(String(request.command) as 'summary', (request.options ?? {}) as object),
+      answer: await hooks.query(String(request.command) as 'summary', (request.options ?? {}) as object),
     };
   }
   if (request.type !== 'show') throw usageError('the types of request are ping, open, show and query');

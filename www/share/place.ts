@@ -1,6 +1,7 @@
 // Between a link's place, which outlives a release, and the state's.
 import type { LinkPlace } from '../../client/link.ts';
-import { fittedAnalysis } from '../state/analysis.ts';
+import type { Summary } from '../../pkg/tideroot.js';
+import { fittedAnalysis, isProfile } from '../state/analysis.ts';
 import { type Area, type Place, START, type TimeRange } from '../state/state.ts';
 import type { Trace } from '../worker/trace.ts';
 
@@ -20,6 +21,12 @@ async function fittedArea(area: Area, trace: Trace): Promise<Area> {
   return { ...area, tracks: tracks.length > 0 ? tracks : null };
 }
 
+function tabBeforeFindings({ slice }: LinkPlace, summary: Summary): string {
+  const heap = summary.heaps[summary.defaultHeap ?? -1];
+  if (heap && (!heap.sampled || heap.hasRoots)) return 'leaks';
+  return slice ? 'selection' : isProfile(summary) ? 'flame' : 'stats';
+}
+
 /** What this trace does not have is left at its default. */
 export async function placeOf(link: LinkPlace, trace: Trace): Promise<Place> {
   const summary = await trace.query('summary', {});
@@ -34,7 +41,7 @@ export async function placeOf(link: LinkPlace, trace: Trace): Promise<Place> {
     area: link.area && summary.timeline ? await fittedArea(link.area, trace) : null,
     selection: at ? await trace.query('pick', at).catch(() => null) : null,
     search: link.search ?? START.search,
-    tab: link.tab ?? null,
+    tab: link.tab ?? (link.predatesFindings ? tabBeforeFindings(link, summary) : null),
     analysis: fittedAnalysis(link.analysis ?? {}, summary),
     heap: heap(link.heap),
     base: heap(link.base),

@@ -30,6 +30,7 @@ const decode = (script: Element | null) =>
   });
 
 export async function reportCore(): Promise<ArrayBuffer> {
+  document.getElementById('unopened')?.remove();
   assertWhole(document);
   const packed = await decode(document.getElementById('core'));
   return new Response(packed.stream().pipeThrough(new DecompressionStream('gzip'))).arrayBuffer();

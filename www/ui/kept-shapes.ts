@@ -32,7 +32,9 @@ export const is = {
     where<T>((value) => typeof value === 'string' && Object.hasOwn(table, value)),
   /** A name that a recording has even without its values, such as a type's, or a note that is meant for the reader. */
   name,
-  /** What the user typed, or a value of the program's. A report without values leaves out whatever holds one. */
+  /**
+   * What the user typed, or a value of the program's. A report without values leaves out whatever holds one.
+   * Where it is the whole of a kept value, the user is shown it and can send it all the same. */
   text: (value: unknown, seen: Seen): string => {
     seen.isPrivate ||= value !== '';
     return name(value, seen);

@@ -4,7 +4,7 @@ import { is, kept, useKept } from './kept.ts';
 
 interface SplitProps {
   /** Links keep the user's choice under it. */
-  name?: string;
+  name: string;
   direction: 'row' | 'column';
   /** What the first child takes at the start, from 0 to 1. */
   share?: number;
@@ -18,12 +18,7 @@ const [LEAST, MOST] = [0.08, 0.92];
 
 const shares = kept('split.share', undefined, is.optional(is.between(LEAST, MOST)));
 
-export function Split({
-  direction,
-  share: initial = 0.5,
-  name = `${direction}-${initial}`,
-  children: [first, second],
-}: SplitProps) {
+export function Split({ direction, share: initial = 0.5, name, children: [first, second] }: SplitProps) {
   const [chosen, setShare] = useKept(shares, name);
   const share = chosen ?? initial;
   const whole = useRef<HTMLDivElement>(null);

@@ -23,9 +23,13 @@ const LIMITS: Record<Detail, string | undefined> = {
   'types-only': `At the memory limit, only types were kept: there are no chains or retained sizes. ${RAISE}`,
 };
 
+const NO_VALUES = 'Strings, keys and numbers were taken out of this heap before it was passed on.';
+
 function limitsOf(heap: HeapSummary): string {
   if (heap.sampled) return 'These are samples, not a whole heap, so there are no retained sizes.';
-  return [LIMITS[heap.detail], heap.incomplete && sentence(heap.incomplete)].filter(Boolean).join(' ');
+  return [LIMITS[heap.detail], heap.incomplete && sentence(heap.incomplete), heap.lacksValues && NO_VALUES]
+    .filter(Boolean)
+    .join(' ');
 }
 
 interface BrowserProps {

@@ -9,9 +9,9 @@ export const heapsOf = ({ summary }: State) => summary?.heaps ?? NO_HEAPS;
 
 export const hasChains = (heap: HeapSummary | undefined) => heap?.detail !== 'types-only';
 
-/** Samples are never compared with a whole heap. */
+/** Samples are never compared with a whole heap, nor one process with another. */
 export const comparableHeaps = (heaps: HeapSummary[], heap: number) =>
-  heaps.flatMap(({ sampled }, index) => (index !== heap && sampled === heaps[heap]?.sampled ? [index] : []));
+  heaps.flatMap(({ series }, index) => (index !== heap && series === heaps[heap]?.series ? [index] : []));
 
 /** The first heap unless told, and for samples none. The state says "none" by a base that equals the heap. */
 export function chosenBase(state: State): number | null {

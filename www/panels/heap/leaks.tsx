@@ -5,15 +5,15 @@ import { leakLines } from '../../../client/heap-text.ts';
 import type { LeakRow, Leaks, LeaksQuery } from '../../../pkg/tideroot.js';
 import { chosenHeap } from '../../state/heaps.ts';
 import { queryRows, useQuery } from '../../state/queries.ts';
-import { navigate, snapshot, state, type TimeRange } from '../../state/state.ts';
+import { navigate, openTrace, snapshot, state, type TimeRange } from '../../state/state.ts';
 import { is, kept, useKept } from '../../ui/kept.ts';
 import { useKeptScroll } from '../../ui/kept-scroll.ts';
-import { copyText } from '../../ui/output.ts';
 import { Status } from '../../ui/status.tsx';
 import { bytesColumn, countColumn, textColumn } from '../../ui/table/columns.ts';
 import { CsvButtons } from '../../ui/table/csv-buttons.tsx';
 import { Browser } from './browser.tsx';
 import { allocationRange, chooseHeap, chosenBase, select, useHeap, wholeNs } from './choice.ts';
+import { CopyButton } from './copy-button.tsx';
 import { History } from './history.tsx';
 import { Note, RangeChip } from './notes.tsx';
 import { HeapPicker, sizeText } from './picker.tsx';
@@ -27,7 +27,7 @@ const listsMembers = kept('leaks.objects', false, is.flag);
 const showsTrivial = kept('leaks.trivial', false, is.flag);
 const shownRowCount = kept('leaks.rows', FIRST_ROWS, is.index);
 /** The row that was selected last. It stays selected while its objects are explored, and in other heaps. */
-const chosenRow = kept('leaks.row', null, is.nullable(is.tuple(is.name, is.name)));
+const chosenRow = kept('leaks.row', null, is.nullable(is.tuple(is.text, is.text)));
 
 const CSV_COLUMNS = [
   textColumn<LeakRow>('Type', 'type'),
@@ -100,11 +100,11 @@ export function LeaksPanel() {
   const total = leaks?.total ?? 0;
 
   const choose = (row: LeakRow, byKey: boolean) => select({ type: row.type, object: row.example.id }, byKey);
-  const copyReport = (leaks: Leaks) => {
-    const reported = { ...leaks, rows: leaks.rows.slice(0, REPORTED_ROWS) };
-    return copyText([...reportHeading(leaks), ...leakLines(reported, snapshot().summary, ways)], 'the report');
+  const report = async (withValues: boolean) => {
+    const reported = await openTrace().query('leaks', { ...options, limit: REPORTED_ROWS, withValues });
+    return [...reportHeading(reported), ...leakLines(reported, snapshot().summary, ways)];
   };
-  const source = queryRows('leaks', options);
+  const source = queryRows('leaks', { ...options, withValues: false });
   const members =
     showsMembers && selected ? { of: { select: selected.select, ...range }, type: selected.type } : undefined;
   return (
@@ -113,7 +113,6 @@ export function LeaksPanel() {
       <div class="toolbar">
         <h2>{range ? 'Still alive' : base === null ? 'Leak suspects' : `Growth since heap ${base}`}</h2>
         {range && <RangeChip range={range} />}
-        <span class="muted count">{leaks && !members && plural(total, 'row')}</span>
         <button
           type="button"
           aria-pressed={showsMembers}
@@ -123,21 +122,23 @@ export function LeaksPanel() {
           List objects
         </button>
         {!members && (
-          <button
-            type="button"
+          <CopyButton
+            title="Copy report"
+            what="the report"
+            hint={`The verdict and the first ${REPORTED_ROWS} rows with their chains, as text`}
             disabled={!leaks}
-            title={`The verdict and the first ${REPORTED_ROWS} rows with their chains, as text`}
-            onClick={() => leaks && copyReport(leaks)}
-          >
-            Copy report
-          </button>
+            lines={report}
+          />
         )}
-        <CsvButtons
-          label="Leak suspects"
-          columns={CSV_COLUMNS}
-          total={total}
-          fetch={(offset, limit, control) => source.fetch({ offset, limit }, control)}
-        />
+        <span class="toolbar-end">
+          <span class="muted count">{leaks && !members && plural(total, 'row')}</span>
+          <CsvButtons
+            label="Leak suspects"
+            columns={CSV_COLUMNS}
+            total={total}
+            fetch={(offset, limit, control) => source.fetch({ offset, limit }, control)}
+          />
+        </span>
       </div>
       <Status of={asked} />
       <div class="scrolls" ref={list}>

@@ -2,8 +2,8 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { useSize } from '../use-size.ts';
 
-export const ROW_HEIGHT = 22;
-const HEADER_HEIGHT = 24;
+/** A finger needs more room than a mouse. */
+export const [ROW_HEIGHT, HEADER_HEIGHT] = matchMedia('(pointer: coarse)').matches ? [32, 32] : [22, 24];
 const TALLEST = 4_000_000;
 
 /** `wanted` is the row to have at the top; the scrollbar follows it. */

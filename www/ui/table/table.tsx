@@ -10,7 +10,7 @@ import { useCursor, useFirstRow, useOrder, useWidths } from './choices.ts';
 import type { Column } from './columns.ts';
 import { CsvButtons } from './csv-buttons.tsx';
 import { type Order, type RowSource, useRows } from './rows.ts';
-import { useRowScroll } from './scroll.ts';
+import { HEADER_HEIGHT, ROW_HEIGHT, useRowScroll } from './scroll.ts';
 import './table.css';
 
 /** Past the end of any list. */
@@ -23,8 +23,6 @@ interface TableProps<Row> {
   source: RowSource<Row>;
   /** How the source orders its rows unless told. */
   order?: Order;
-  /** Where the user's choice of order is kept, if it is to outlast the table. */
-  sorting?: [Order | undefined, (order: Order) => void];
   /** A click, or the arrow keys. `byUser` is false for `selectFirst`. */
   onSelect?(row: Row, byUser: boolean, byKey: boolean): void;
   /** A double click, or Enter. */
@@ -50,8 +48,7 @@ export function Table<Row>(props: TableProps<Row>) {
   const { label, source, tree, onSelect, onActivate } = props;
   const [columns, resize] = useWidths(label, props.columns);
   const id = useId();
-  const ownSorting = useOrder(label, props.columns);
-  const [chosenOrder, setOrder] = props.sorting ?? ownSorting;
+  const [chosenOrder, setOrder] = useOrder(label, props.columns);
   const { current, shown } = useRows(source, chosenOrder);
   const total = shown.total ?? 0;
   const list = JSON.stringify([props.scrollKey ?? source.key, chosenOrder?.sort, chosenOrder?.ascending]);
@@ -161,12 +158,19 @@ export function Table<Row>(props: TableProps<Row>) {
   return (
     <div
       class="table"
-      style={{ '--set-widths': `${setWidths}px`, '--free-columns': columns.filter(({ width }) => !width).length }}
+      style={{
+        '--row-height': `${ROW_HEIGHT}px`,
+        '--heading-height': `${HEADER_HEIGHT}px`,
+        '--set-widths': `${setWidths}px`,
+        '--free-columns': columns.filter(({ width }) => !width).length,
+      }}
     >
       <div class="toolbar">
         {props.children}
-        <span class="muted count">{shown.total !== undefined && plural(total, 'row')}</span>
-        <CsvButtons label={label} columns={props.columns} total={current.total} fetch={current.fetch} />
+        <span class="toolbar-end">
+          <span class="muted count">{shown.total !== undefined && plural(total, 'row')}</span>
+          <CsvButtons label={label} columns={props.columns} total={current.total} fetch={current.fetch} />
+        </span>
       </div>
       <div class="table-scroll" ref={scroll.scroller} onScroll={scroll.onScroll} onWheel={scroll.onWheel}>
         <div style={{ height: `${scroll.contentHeight}px` }}>

@@ -1,12 +1,12 @@
 // Why an object is alive: from a named root down to it, a line for each step.
 import { useRef } from 'preact/hooks';
 import { useQuery } from '../../../state/queries.ts';
-import { Icon } from '../../../ui/icon.tsx';
+import { openTrace } from '../../../state/state.ts';
 import { is, kept, useKeptAbout } from '../../../ui/kept.ts';
 import { useKeptScroll } from '../../../ui/kept-scroll.ts';
-import { copyText } from '../../../ui/output.ts';
 import { Status } from '../../../ui/status.tsx';
 import { hasChains, useHeap, useHeapSummary } from '../choice.ts';
+import { CopyButton } from '../copy-button.tsx';
 import { Note } from '../notes.tsx';
 import { Holders } from './holders.tsx';
 import { ChainLines } from './lines.tsx';
@@ -38,6 +38,8 @@ function ShortestChain({ object }: { object: string }) {
   const query = { heap, object, followWeak: question === 'weak' };
   const asked = useQuery('chain', { ...query, limit: 0 });
   const chain = asked.answer;
+  const lines = async (withValues: boolean) =>
+    (await openTrace().query('chain', { ...query, limit: 0, withValues })).text;
   const canSearch = !summary?.sampled && hasChains(summary);
   return (
     <div class="chain scrolls" ref={frame} aria-busy={asked.pending}>
@@ -68,10 +70,7 @@ function ShortestChain({ object }: { object: string }) {
                 What else holds it?
               </button>
             )}
-            <button type="button" onClick={() => copyText(chain.text, 'the chain')}>
-              <Icon name="copy" />
-              Copy as text
-            </button>
+            <CopyButton title="Copy as text" what="the chain" lines={lines} />
             {canSearch && (
               <label>
                 <input

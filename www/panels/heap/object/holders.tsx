@@ -3,11 +3,12 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { formatCount, plural } from '../../../../client/format.ts';
 import { holderLines } from '../../../../client/heap-text.ts';
 import { useQuery } from '../../../state/queries.ts';
+import { openTrace } from '../../../state/state.ts';
 import { Icon } from '../../../ui/icon.tsx';
 import { useKeptScroll } from '../../../ui/kept-scroll.ts';
-import { copyText } from '../../../ui/output.ts';
 import { Status } from '../../../ui/status.tsx';
 import { useHeap } from '../choice.ts';
+import { CopyButton } from '../copy-button.tsx';
 import { Via } from '../names.tsx';
 import { Note } from '../notes.tsx';
 import { ChainLines } from './lines.tsx';
@@ -20,7 +21,10 @@ export function Holders({ object, onClose }: { object: string; onClose(): void }
   const [limit = FIRST_HOLDERS, setLimit] = useOpened('holders');
   const frame = useRef<HTMLDivElement>(null);
   useKeptScroll(frame, 'holders', [heap, object]);
-  const asked = useQuery('holders', { heap, object, brief: true, limit });
+  const query = { heap, object, brief: true, limit };
+  const asked = useQuery('holders', query);
+  const lines = async (withValues: boolean) =>
+    holderLines(await openTrace().query('holders', { ...query, withValues }));
   const holders = asked.answer;
   const back = useRef<HTMLButtonElement>(null);
   // The button that led here is gone.
@@ -35,14 +39,7 @@ export function Holders({ object, onClose }: { object: string; onClose(): void }
           <Icon name="left" />
           Shortest chain
         </button>
-        <button
-          type="button"
-          disabled={!holders}
-          onClick={() => holders && copyText(holderLines(holders), 'the holders')}
-        >
-          <Icon name="copy" />
-          Copy as text
-        </button>
+        <CopyButton title="Copy as text" what="the holders" disabled={!holders} lines={lines} />
       </div>
       <Status of={asked} />
       {holders && (
