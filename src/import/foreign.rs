@@ -31,7 +31,6 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     (0, b"MDMP\x93\xa7", "a Windows minidump", "for a .NET heap, record with dotnet-gcdump"),
     (0, b"\x7fELF", "a program or core dump", "record a trace or a heap dump of it instead"),
     (0, b"*version\n", "an Android method trace", "record with Perfetto instead"),
-    (0, b"# tracer:", "ftrace text", "record with Perfetto instead"),
     (
         0,
         b"\0\x12portable heap dump",
@@ -39,18 +38,15 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
         "open it in Eclipse MAT with IBM's DTFJ add-on, or dump the program on a HotSpot JVM",
     ),
     (0, b"version https://git-lfs", "a Git LFS pointer", "fetch the real file with `git lfs pull`"),
-    (0, b"<!DOCTYPE html", "a web page", "download the recording itself"),
-    (0, b"<!doctype html", "a web page", "download the recording itself"),
-    (0, b"<html", "a web page", "download the recording itself"),
     (0, b"\xfd7zXZ\0", "an xz archive", UNPACK_FIRST),
     (0, b"BZh", "a bzip2 archive", UNPACK_FIRST),
     (0, b"7z\xbc\xaf\x27\x1c", "a 7-Zip archive", UNPACK_FIRST),
     (0, b"\x04\x22\x4d\x18", "an LZ4 archive", UNPACK_FIRST),
 ];
 
-pub(super) const WHAT_OPENS: &str = "Tideroot opens Chrome JSON, Perfetto, .utrace, pprof, folded stacks, perf script, \
-    speedscope, Firefox Profiler, .cpuprofile, .heapprofile, .heapsnapshot, HPROF, JFR, .nettrace, .gcdump, .mlpd and \
-    ART reference table logs";
+pub(super) const WHAT_OPENS: &str = "Tideroot opens Chrome JSON, Perfetto, ftrace text, systrace HTML, .utrace, pprof, \
+    folded stacks, perf script, speedscope, Firefox Profiler, .cpuprofile, .heapprofile, .heapsnapshot, HPROF, JFR, \
+    .nettrace, .gcdump, .mlpd and ART reference table logs";
 
 /// The refusal of a well-known format that starts with these bytes.
 pub(super) fn refusal(start: &[u8]) -> Option<Error> {

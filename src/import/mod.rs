@@ -9,6 +9,7 @@ mod common;
 mod dotnet;
 mod firefox;
 mod foreign;
+mod ftrace;
 mod jvm;
 mod loader;
 mod perfetto;
@@ -28,7 +29,7 @@ pub use recording::{Recording, Wanted};
 pub use scrubbing::{NewCopy, Privacy};
 
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::source::Input;
+use crate::source::{Input, Member, Memory};
 
 /// How much of a file's start [`Format::recognise`] sees.
 pub const SNIFFED_BYTES: usize = 64 << 10;
@@ -60,6 +61,7 @@ fn formats() -> impl Iterator<Item = &'static Format> {
         v8::FORMATS,
         source_map::FORMATS,
         chrome_json::FORMATS,
+        ftrace::PAGE_FORMATS,
     ]
     .into_iter()
     .flatten()
@@ -70,7 +72,8 @@ fn recognise(start: &[u8]) -> Option<(&'static Format, usize)> {
     let at = |offset: usize| Some((formats().find(|format| (format.recognise)(&start[offset..]))?, offset));
     let texts = || stacks::TEXT_FORMATS.iter().chain(BEFORE_LOGS).chain([&LONG_LOG, REFERENCE_LOG]);
     let as_text = || Some((texts().find(|format| (format.recognise)(start))?, 0));
-    at(0).or_else(|| codec::json::recording_in_text(start).and_then(at)).or_else(as_text)
+    let as_kernel_text = || (ftrace::TEXT_FORMAT.recognise)(start).then_some((ftrace::TEXT_FORMAT, 0));
+    at(0).or_else(as_kernel_text).or_else(|| codec::json::recording_in_text(start).and_then(at)).or_else(as_text)
 }
 
 const BEFORE_LOGS: &[Format] = jvm::TEXT_FORMATS.split_last().unwrap().1;
@@ -96,6 +99,13 @@ async fn read_long_log(input: &mut Input, out: &mut Recording<'_>) -> Result<()>
         }
         outcome => outcome,
     }
+}
+
+/// Reads Chrome JSON that lies inside a file of another family.
+async fn read_embedded_json(json: Vec<u8>, out: &mut Recording<'_>) -> Result<()> {
+    let mut input = Input::open(&Member::new(String::new(), Memory::new(json)), LoadOptions::default().chunk_bytes)?;
+    out.pace = out.pace.part(1.0, 1.0);
+    chrome_json::read(&mut input, out, false).await
 }
 
 /// The refusal of a file that no format recognises, or that turns out not to be what it looked like.

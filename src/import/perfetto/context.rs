@@ -8,7 +8,7 @@ use crate::heap::Renames;
 use crate::import::codec::arguments::Arguments;
 use crate::import::codec::protobuf::Fields;
 use crate::profile::ProfileBuilder;
-use crate::timeline::{CounterUnit, TimelineBuilder, TrackGroupId, TrackKind};
+use crate::timeline::{CounterUnit, TimelineBuilder, TrackGroupId};
 
 pub struct Context<'a> {
     pub timeline: &'a mut TimelineBuilder,
@@ -38,9 +38,7 @@ impl Context<'_> {
 
     /// Adds a value to the counter of this name in a group.
     pub fn count(&mut self, group: TrackGroupId, name: &str, unit: CounterUnit, time_ns: i64, value: f64) {
-        let track = self.processes.named_track(group, name, TrackKind::Counter, self.timeline);
-        self.timeline.set_counter_unit(track, unit);
-        self.timeline.add_counter_value(track, time_ns, value);
+        self.processes.count(group, name, unit, (time_ns, value), self.timeline);
     }
 
     pub fn skip(&mut self, cause: &str) {

@@ -1,30 +1,32 @@
 //! The Linux kernel's events, in bundles from one processor each.
 
-use super::atrace::{Atrace, Mark};
 use super::context::Context;
 use super::counters::RESIDENT_KINDS;
 use super::index::{Index, find_or_add};
+use super::marks::{mark_in, must_wait};
 use super::processes::{Processes, Section, ThreadId};
 use super::schema::builtin_clock::{BOOTTIME, MONOTONIC_RAW};
 use super::schema::compact_sched::*;
 use super::schema::ftrace_event::*;
-use super::schema::{ftrace_clock, ftrace_event_bundle, task_state};
-use super::waiting::add_waiting;
+use super::schema::{ftrace_clock, ftrace_event_bundle, task_state, trace_flag};
+use super::sequence::{Sequence, Table};
+use super::waiting::{WAITING_EVENT_BYTES, add_waiting};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
-use crate::import::codec::protobuf::{Field, named, pick};
-use crate::timeline::{CounterUnit, LabelId, TrackId, TrackKind};
+use crate::import::codec::protobuf::{Field, message, named, pick};
+use crate::import::common::kernel::drawing::Drawing;
+use crate::import::common::kernel::events::{Event, Left, Message, Origin};
+use crate::import::common::kernel::{Kernel, Meter, Place};
+use crate::timeline::{CounterUnit, TrackKind};
 
 /// The ids that the kernel's own trace clocks get, above those that writers make up.
 const FTRACE_CLOCKS: u64 = 0xffff_ff00;
 
-const CLONE_THREAD: u64 = 0x10000;
-const LEFT_IDLE: u64 = u32::MAX as u64;
-const WAKE_UPS: &str = "thread wake-ups";
-
-struct Cpu {
-    track: TrackId,
-    running: Option<(i64, LabelId)>,
+/// A bundle's lists, each of which is in time order.
+enum List {
+    Plain,
+    Switches,
+    Wakings,
 }
 
 /// It waits for the end of the file, where the thread's process is told.
@@ -35,22 +37,49 @@ struct ResidentSize {
     kind: u8,
 }
 
+/// See [`must_wait`].
+struct WaitingMark {
+    kernel: usize,
+    place: Place,
+    tid: i64,
+    number: u32,
+    event: Box<[u8]>,
+}
+
+/// An event that is not compact.
+struct Plain<'a> {
+    data: Field<'a>,
+    place: Place,
+    tid: i64,
+    origin: Origin,
+}
+
+/// Whose bundle is being read: places in the lists of kernels and of its processors, and the processor's number.
+#[derive(Clone, Copy)]
+struct Source {
+    kernel: usize,
+    cpu: usize,
+    number: u32,
+}
+
 #[derive(Default)]
 pub struct Ftrace {
-    atrace: Atrace,
-    cpus: Vec<Cpu>,
-    cpu_by_number: Index,
-    /// By the kind of event and its processor.
-    counter_by_source: Index,
+    /// Each with its machine.
+    kernels: Vec<(u64, Kernel)>,
+    kernel_by_machine: Index,
+    /// The kernels and processors that have had a bundle.
+    begun: Index,
+    waiting_marks: Vec<WaitingMark>,
     resident_sizes: Vec<ResidentSize>,
     /// A thread of each address space, for sizes that another thread reports.
     tid_by_space: Index,
 }
 
 impl Ftrace {
-    pub fn read(&mut self, bundle: Field, context: &mut Context) {
+    pub fn read(&mut self, bundle: Field, sequence: &Sequence, context: &mut Context) {
         pick! { bundle =>
-            cpu = 1, lost_events = 3, compact_sched = 4, ftrace_clock = 5, ftrace_timestamp = 6, boot_timestamp = 7
+            cpu = 1, lost_events = 3, compact_sched = 4, ftrace_clock = 5, ftrace_timestamp = 6, boot_timestamp = 7,
+            last_read_event_timestamp = 9, previous_bundle_end_timestamp = 10
         }
         let clock = match ftrace_clock.value {
             ftrace_clock::MONO_RAW => MONOTONIC_RAW,
@@ -60,66 +89,107 @@ impl Ftrace {
         if clock > FTRACE_CLOCKS && boot_timestamp.is_present() {
             context.clocks.tie_to_boot(clock, ftrace_timestamp.value as i64, boot_timestamp.value as i64);
         }
-        let cpu = self.cpu(cpu.value, context);
+        let (machine, number) = (context.processes.machine, cpu.value);
+        let index =
+            find_or_add(&mut self.kernel_by_machine, (machine, 0), &mut self.kernels, || (machine, Kernel::default()));
+        let kernel = &mut self.kernels[index].1;
+        let source = Source {
+            kernel: index,
+            cpu: kernel.cpu(number, context.processes, context.timeline),
+            number: number as u32,
+        };
+        let complete_from = previous_bundle_end_timestamp.or(last_read_event_timestamp).value;
+        if self.begun.insert((machine, number), 0).is_none() && complete_from != 0 {
+            kernel.begin_late(context.clocks.trace_time(Some(clock), complete_from as i64));
+        }
         if lost_events.value != 0 {
             let cause = "The kernel's buffer overflowed and events were lost; record with a larger buffer_size_kb";
             context.warnings.note(WarningKind::LostEvents, cause, context.offset);
-            self.cpus[cpu].running = None;
+            kernel.lose(source.cpu, context.timeline);
         }
+        let stream = kernel.stream((number, List::Plain as u64));
         let mut fields = bundle.fields();
         for event in fields.by_ref().filter(|field| field.number == ftrace_event_bundle::EVENT) {
-            let (mut time, mut tid, mut data) = (0, 0, Field::default());
+            let (mut time, mut tid, mut flags, mut data) = (0, 0, None, Field::default());
             let mut parts = event.fields();
             for field in &mut parts {
                 match field.number {
                     TIMESTAMP => time = field.value,
                     PID => tid = field.int32(),
-                    COMMON_FLAGS => {}
+                    COMMON_FLAGS => flags = Some(field.value),
                     _ => data = field,
                 }
             }
             if context.check_whole(parts).is_some() {
-                let time_ns = context.clocks.trace_time(Some(clock), time as i64);
-                self.read_event(data, time_ns, tid, cpu, context);
+                let place = Place { stream, time_ns: context.clocks.trace_time(Some(clock), time as i64) };
+                self.read_event(Plain { data, place, tid, origin: origin(flags) }, source, sequence, context);
             }
         }
         context.check_whole(fields);
-
-        let (names, mut time): (Vec<_>, u64) = (compact_sched.each(INTERN_TABLE).collect(), 0);
-        let mut name_indexes = compact_sched.varints(SWITCH_NEXT_COMM_INDEX);
-        let [deltas, states, tids] =
-            [SWITCH_TIMESTAMP, SWITCH_PREV_STATE, SWITCH_NEXT_PID].map(|list| compact_sched.varints(list));
-        for ((delta, state), tid) in deltas.zip(states).zip(tids) {
-            time = time.wrapping_add(delta);
-            let name = name_indexes.next().and_then(|index| names.get(usize::try_from(index).ok()?));
-            let time_ns = context.clocks.trace_time(Some(clock), time as i64);
-            self.switch(cpu, time_ns, state, (tid as i32).into(), name.map_or(&[], |name| name.bytes), context);
-        }
-        if compact_sched.get(WAKING_TIMESTAMP).is_present() {
-            context.unread.note(WAKE_UPS);
-        }
-    }
-
-    fn cpu(&mut self, number: u64, context: &mut Context) -> usize {
-        find_or_add(&mut self.cpu_by_number, (context.processes.machine, number), &mut self.cpus, || {
-            let group = context.processes.section(Section::Scheduling, context.timeline);
-            let track = context.timeline.add_track(group, &format!("CPU {number}"), TrackKind::Cpu);
-            context.timeline.track_mut(track).order[0] = number as i64;
-            Cpu { track, running: None }
-        })
+        read_compact(compact_sched, clock, source, &mut self.kernels[index].1, context);
     }
 
     #[inline]
-    fn read_event(&mut self, data: Field, time_ns: i64, tid: i64, cpu: usize, context: &mut Context) {
-        if let Some(mark) = Mark::of(data) {
-            return self.atrace.add(mark, time_ns, tid, context);
+    fn read_event(&mut self, event: Plain, source: Source, sequence: &Sequence, context: &mut Context) {
+        let (Plain { data, place, tid, origin }, kernel) = (event, &mut self.kernels[source.kernel].1);
+        let (time_ns, writer) = (place.time_ns, tid as u32);
+        if must_wait(data) {
+            let (kernel, number) = (source.kernel, data.number);
+            return self.waiting_marks.push(WaitingMark { kernel, place, tid, number, event: data.bytes.into() });
         }
+        if let Some(mark) = mark_in(data) {
+            if kernel.mark(place, tid, &mark, context.processes, context.timeline).is_none() {
+                context.skip("Malformed atrace marks were skipped");
+            }
+            return;
+        }
+        let Context { processes, timeline, .. } = context;
         match data.number {
             SCHED_SWITCH => {
-                pick! { data => prev_state = 4, next_comm = 5, next_pid = 6 }
-                self.switch(cpu, time_ns, prev_state.value, next_pid.int32(), next_comm.bytes, context);
+                pick! { data => prev_comm = 1, prev_pid = 2, prev_state = 4, next_comm = 5, next_pid = 6 }
+                let previous = prev_pid.unsigned().map(|tid| tid as u32);
+                previous.inspect(|&tid| kernel.hint(tid, prev_comm.bytes, timeline));
+                let next = (next_pid.value as u32, next_comm.bytes);
+                kernel.switch(place, source.cpu, (previous, left_in(prev_state.value)), next, processes, timeline);
             }
-            CPU_FREQUENCY | CPU_IDLE | GPU_FREQUENCY => self.count_by_processor(data, time_ns, context),
+            SCHED_WAKING | SCHED_WAKEUP | SCHED_WAKEUP_NEW => {
+                pick! { data => comm = 1, pid = 2 }
+                let tid = pid.value as u32;
+                kernel.hint(tid, comm.bytes, timeline);
+                kernel.add(place, Event::Wake { cpu: source.number, tid, waker: Some(writer), origin }, timeline);
+            }
+            SCHED_BLOCKED_REASON => {
+                pick! { data => pid = 1, caller = 2, io_wait = 3 }
+                let function =
+                    sequence.name(Table::KernelSymbols, caller.value, &mut timeline.names).unwrap_or_default();
+                kernel.add(
+                    place,
+                    Event::Reason { tid: pid.value as u32, function, io_wait: io_wait.value != 0 },
+                    timeline,
+                );
+            }
+            BINDER_TRANSACTION => {
+                pick! { data => debug_id = 1, reply = 5, code = 6, flags = 7 }
+                let (id, message) = (debug_id.value as u32, Message::of(reply.value != 0, flags.value));
+                kernel.add(place, Event::Send { tid: writer, id, message, code: code.value as u32 }, timeline);
+            }
+            BINDER_TRANSACTION_RECEIVED => {
+                pick! { data => debug_id = 1 }
+                kernel.add(place, Event::Receive { tid: writer, id: debug_id.value as u32 }, timeline);
+            }
+            BINDER_RETURN => {
+                pick! { data => cmd = 1 }
+                Event::of_binder_return(writer, cmd.value).inspect(|&event| kernel.add(place, event, timeline));
+            }
+            CPU_FREQUENCY | CPU_IDLE => {
+                pick! { data => state = 1, cpu_id = 2 }
+                let meter = if data.number == CPU_IDLE { Meter::CpuIdle } else { Meter::CpuFrequency };
+                kernel.measure(meter, cpu_id.value, (time_ns, state.value), processes, timeline);
+            }
+            GPU_FREQUENCY => {
+                pick! { data => gpu_id = 1, state = 2 }
+                kernel.measure(Meter::GpuFrequency, gpu_id.value, (time_ns, state.value), processes, timeline);
+            }
             CLOCK_SET_RATE => {
                 pick! { data => name = 1, state = 2 }
                 let group = context.processes.section(Section::System, context.timeline);
@@ -143,66 +213,16 @@ impl Ftrace {
             RSS_STAT | RSS_STAT_THROTTLED => self.add_resident_size(data, time_ns, tid, context),
             TASK_NEWTASK => {
                 pick! { data => pid = 1, comm = 2, clone_flags = 3 }
-                let (new_tid, thread) = name_task(pid, comm, tid, context);
-                if clone_flags.value & CLONE_THREAD == 0 {
-                    context.processes.by_ids(new_tid, new_tid, context.timeline);
-                } else {
-                    let creator = context.processes.by_tid(tid, context.timeline);
-                    context.processes.thread(thread).creator = Some(creator);
-                }
+                kernel.start_task(place, tid, (pid.int32(), comm.bytes), clone_flags.value, processes, timeline);
             }
             TASK_RENAME => {
                 pick! { data => pid = 1, newcomm = 3 }
-                name_task(pid, newcomm, tid, context);
-            }
-            SCHED_WAKEUP | SCHED_BLOCKED_REASON | SCHED_WAKING | SCHED_WAKEUP_NEW => context.unread.note(WAKE_UPS),
-            BINDER_TRANSACTION..=BINDER_UNLOCK | BINDER_TRANSACTION_ALLOC_BUF => {
-                context.unread.note("binder transactions")
+                // Without a `pid`, it is about the thread that wrote it.
+                let thread = processes.at(if pid.is_present() { pid.int32() } else { tid }, time_ns, timeline);
+                processes.name_by_kernel(thread, newcomm.bytes, timeline);
             }
             _ => context.unread.note("other kernel events"),
         }
-    }
-
-    /// `state` is what the thread that ran is left in. Thread 0 is the idle loop.
-    #[inline]
-    fn switch(&mut self, cpu: usize, time_ns: i64, state: u64, next_tid: i64, name: &[u8], context: &mut Context) {
-        let (Context { processes, timeline, .. }, cpu) = (context, &mut self.cpus[cpu]);
-        if let Some((start_ns, label)) = cpu.running.take() {
-            let args: &[u8] = match state {
-                task_state::RUNNING | task_state::PREEMPTED => br#"{"then":"preempted"}"#,
-                task_state::INTERRUPTIBLE => br#"{"then":"sleeping"}"#,
-                task_state::UNINTERRUPTIBLE => br#"{"then":"in uninterruptible sleep"}"#,
-                _ => &[],
-            };
-            timeline.add_slice(cpu.track, label, start_ns, time_ns, args);
-        }
-        if next_tid != 0 {
-            let thread = processes.by_tid(next_tid, timeline);
-            processes.name_by_kernel(thread, name, timeline);
-            cpu.running = Some((time_ns, processes.running_label(thread, timeline)));
-        }
-    }
-
-    fn count_by_processor(&mut self, data: Field, time_ns: i64, context: &mut Context) {
-        let Context { processes, timeline, .. } = context;
-        let numbers = match data.number {
-            GPU_FREQUENCY => named! { state = 2, gpu_id = 1 },
-            _ => named! { state = 1, cpu_id = 2 },
-        };
-        let [value, number] = data.pick(numbers).map(|field| field.value);
-        let key = (processes.machine << 32 | u64::from(data.number), number);
-        let track = *self.counter_by_source.entry(key).or_insert_with(|| {
-            let (section, name) = match data.number {
-                CPU_FREQUENCY => (Section::Processors, format!("CPU {number} frequency (kHz)")),
-                CPU_IDLE => (Section::Processors, format!("CPU {number} idle state")),
-                _ => (Section::Gpu, format!("GPU {number} frequency (kHz)")),
-            };
-            let group = processes.section(section, timeline);
-            let track = timeline.add_track(group, &name, TrackKind::Counter);
-            timeline.track_mut(track).order = [data.number.into(), number as i64];
-            track.0
-        });
-        timeline.add_counter_value(TrackId(track), time_ns, if value == LEFT_IDLE { -1.0 } else { value as f64 });
     }
 
     fn add_resident_size(&mut self, data: Field, time_ns: i64, tid: i64, context: &mut Context) {
@@ -221,14 +241,30 @@ impl Ftrace {
         }
     }
 
-    pub fn waiting_count(&self) -> usize {
-        self.resident_sizes.len() + self.atrace.waiting_count()
+    pub fn bytes_to_finish(&self) -> u64 {
+        let waiting = (self.resident_sizes.len() + self.waiting_marks.len()) as u64;
+        waiting * WAITING_EVENT_BYTES + self.kernels.iter().map(|kernel| kernel.1.bytes_to_finish()).sum::<u64>()
+    }
+
+    /// See [`Kernel::replay`].
+    pub async fn replay(&mut self, processes: &mut Processes, drawing: &mut Drawing, out: &mut Recording<'_>) {
+        let (marks, machine) = (std::mem::take(&mut self.waiting_marks), processes.machine);
+        add_waiting(marks.len(), out, &mut |index, timeline| {
+            let WaitingMark { kernel, place, tid, number, ref event } = marks[index];
+            let (machine, kernel) = &mut self.kernels[kernel];
+            processes.machine = *machine;
+            let mark = mark_in(Field { number, ..message(event) });
+            mark.and_then(|mark| processes.late(|processes| kernel.mark(place, tid, &mark, processes, timeline)));
+        })
+        .await;
+        for (machine, kernel) in &mut self.kernels {
+            processes.machine = *machine;
+            kernel.replay(processes, drawing, out).await;
+        }
+        processes.machine = machine;
     }
 
     pub async fn finish(self, processes: &mut Processes, out: &mut Recording<'_>) {
-        for Cpu { track, running } in self.cpus {
-            running.inspect(|&(start_ns, label)| out.timeline.add_unfinished_slice(track, label, start_ns, &[]));
-        }
         add_waiting(self.resident_sizes.len(), out, &mut |index, timeline| {
             let size = &self.resident_sizes[index];
             let (thread, kind) = (processes.thread(size.thread), RESIDENT_KINDS[usize::from(size.kind)]);
@@ -240,14 +276,64 @@ impl Ftrace {
             timeline.add_counter_value(track, size.time_ns, size.bytes);
         })
         .await;
-        self.atrace.finish(out).await;
+        for (_, kernel) in self.kernels {
+            kernel.finish(out).await;
+        }
     }
 }
 
-/// Without a `pid`, the event is about the thread that wrote it.
-fn name_task(pid: Field, name: Field, writer_tid: i64, context: &mut Context) -> (i64, ThreadId) {
-    let tid = if pid.is_present() { pid.int32() } else { writer_tid };
-    let thread = context.processes.by_tid(tid, context.timeline);
-    context.processes.name_by_kernel(thread, name.bytes, context.timeline);
-    (tid, thread)
+/// Neither the thread that stops nor the waker is written: each is the one that is on the processor.
+fn read_compact(lists: Field, clock: u64, source: Source, kernel: &mut Kernel, context: &mut Context) {
+    let Context { processes, timeline, clocks, .. } = context;
+    let names: Vec<_> = lists.each(INTERN_TABLE).collect();
+    let name = |index: Option<u64>| {
+        index.and_then(|index| names.get(usize::try_from(index).ok()?)).map_or(&[][..], |name| name.bytes)
+    };
+    for (list, numbers) in [
+        (List::Switches, [SWITCH_TIMESTAMP, SWITCH_NEXT_PID, SWITCH_NEXT_COMM_INDEX, SWITCH_PREV_STATE]),
+        (List::Wakings, [WAKING_TIMESTAMP, WAKING_PID, WAKING_COMM_INDEX, WAKING_COMMON_FLAGS]),
+    ] {
+        let [deltas, tids, mut name_indexes, mut details] = numbers.map(|number| lists.varints(number));
+        let is_switch = matches!(list, List::Switches);
+        let (stream, mut time) = (kernel.stream((source.number.into(), list as u64)), 0u64);
+        for (delta, tid) in deltas.zip(tids) {
+            time = time.wrapping_add(delta);
+            let place = Place { stream, time_ns: clocks.trace_time(Some(clock), time as i64) };
+            let (tid, name, detail) = (tid as u32, name(name_indexes.next()), details.next());
+            if !is_switch {
+                kernel.hint(tid, name, timeline);
+                kernel.add(
+                    place,
+                    Event::Wake { cpu: source.number, tid, waker: None, origin: origin(detail) },
+                    timeline,
+                );
+            } else if let Some(state) = detail {
+                kernel.switch(place, source.cpu, (None, left_in(state)), (tid, name), processes, timeline);
+            }
+        }
+    }
+}
+
+fn origin(flags: Option<u64>) -> Origin {
+    match flags.map(|flags| flags & (trace_flag::HARDIRQ | trace_flag::SOFTIRQ)) {
+        None => Origin::Unknown,
+        Some(0) => Origin::Thread,
+        Some(_) => Origin::Interrupt,
+    }
+}
+
+/// Reads `prev_state` without the kernel's version: where two versions give one value different meanings, only one of
+/// them can be a thread's state at a switch.
+#[inline]
+fn left_in(state: u64) -> Left {
+    match state {
+        // The bit of preemption since 4.14, from 4.8, and in the two layouts before.
+        0 | 0x100 | 0x1000 | 0x800 | 0x400 => Left::Preempted,
+        // An idle kernel thread since 4.14, and before.
+        0x80 | 0x402 => Left::Sleeping,
+        _ if state & task_state::INTERRUPTIBLE != 0 => Left::Sleeping,
+        _ if state & task_state::UNINTERRUPTIBLE != 0 => Left::Blocked,
+        _ if state & (task_state::DEAD | task_state::ZOMBIE) != 0 => Left::Dead,
+        _ => Left::Other,
+    }
 }

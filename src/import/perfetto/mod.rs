@@ -3,20 +3,20 @@
 //! A packet can hold a compressed run of further packets, which are read in its place.
 
 mod annotations;
-mod atrace;
 mod chromium;
 mod clocks;
 mod context;
 mod counters;
 mod events;
-mod frames;
+mod frame_timeline;
 mod framing;
 mod ftrace;
 mod heap_graph;
 mod heap_profile;
-mod index;
 mod java_classes;
 mod legacy;
+mod log;
+mod marks;
 mod merged;
 mod packets;
 mod processes;
@@ -27,10 +27,10 @@ mod sequence;
 mod stacks;
 mod tracks;
 mod unread;
-mod waiting;
 
 use std::io::{Cursor, Read};
 
+use super::common::kernel::{index, waiting};
 use super::{Format, Recording};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{EXPANSION_GRACE_BYTES, MAX_EXPANSION};

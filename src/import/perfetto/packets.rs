@@ -4,15 +4,16 @@ use super::clocks::Clocks;
 use super::context::{Context, MALFORMED};
 use super::counters::{self, GpuCounters};
 use super::events::Events;
-use super::frames::FrameTimeline;
+use super::frame_timeline::FrameTimeline;
 use super::ftrace::Ftrace;
 use super::heap_graph::HeapGraphs;
 use super::heap_profile::HeapProfiles;
 use super::java_classes;
+use super::log;
 use super::processes::Processes;
 use super::samples::Samples;
 use super::schema::trace_packet::*;
-use super::schema::{sequence_flags, trace_stats, track_descriptor};
+use super::schema::{sequence_flags, trace_config, trace_stats, track_descriptor};
 use super::sequence::{Sequence, Sequences};
 use super::stacks;
 use super::tracks::Tracks;
@@ -22,12 +23,16 @@ use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
 use crate::import::codec::protobuf::{Field, Fields, WireType, named, pick};
+use crate::import::common::kernel::drawing::Drawing;
 
 /// What a CPU sample takes to be put in order and drawn.
 const SAMPLE_BYTES: u64 = 32;
 
 /// What it costs to read a packet of any size, in bytes of work.
 const PACKET_WORK: u64 = 8;
+
+/// A longer list says nothing of which app is under study.
+const MAX_TRACED_APPS: usize = 64;
 
 #[derive(Default)]
 struct Header<'a> {
@@ -64,6 +69,7 @@ struct DataReaders {
     ftrace: Ftrace,
     gpu: GpuCounters,
     frames: FrameTimeline,
+    drawing: Drawing,
     samples: Samples,
     heap_profiles: HeapProfiles,
     heap_graphs: HeapGraphs,
@@ -180,9 +186,11 @@ impl Reader {
 
     /// What [`Self::finish`] will need.
     pub fn bytes_to_finish(&self) -> u64 {
-        let DataReaders { tracks, events, ftrace, samples, .. } = &self.readers;
-        (tracks.waiting_count() + ftrace.waiting_count() + events.frames.waiting_count()) as u64 * WAITING_EVENT_BYTES
+        let DataReaders { tracks, events, ftrace, frames, samples, .. } = &self.readers;
+        (tracks.waiting_count() + events.frames.waiting_count()) as u64 * WAITING_EVENT_BYTES
             + samples.count() as u64 * SAMPLE_BYTES
+            + ftrace.bytes_to_finish()
+            + frames.bytes_to_finish()
     }
 
     pub async fn finish(self, out: &mut Recording<'_>) {
@@ -190,8 +198,9 @@ impl Reader {
         let DataReaders {
             mut tracks,
             events,
-            ftrace,
+            mut ftrace,
             frames,
+            mut drawing,
             samples,
             heap_profiles,
             heap_graphs,
@@ -200,7 +209,8 @@ impl Reader {
             facts,
             ..
         } = readers;
-        frames.finish(out);
+        ftrace.replay(&mut processes, &mut drawing, out).await;
+        frames.finish(&mut drawing, &mut processes, out);
         tracks.count_events(&mut processes);
         processes.settle(out.timeline);
         samples.finish(out);
@@ -214,6 +224,7 @@ impl Reader {
         ftrace.finish(&mut processes, out).await;
         events.frames.finish(&mut tracks, &mut processes, out).await;
         events.legacy.finish(out).await;
+        drawing.finish(&mut processes, out);
         let has_heaps = heap_graphs.finish(&mut processes, out).await;
         let shows_any = has_allocations || has_heaps || out.timeline.extent(out.file).is_some();
         out.info.is_helper = has_names && !shows_any;
@@ -239,7 +250,9 @@ impl DataReaders {
                 let thread = context.processes.describe_thread(data, context.timeline);
                 sequence.describe_thread(self.tracks.of_thread(thread, context), data);
             }
-            FTRACE_EVENTS => self.ftrace.read(data, context),
+            FTRACE_EVENTS => self.ftrace.read(data, sequence, context),
+            ANDROID_LOG => log::read(data, context),
+            TRACE_CONFIG => self.drawing.chosen_apps = traced_apps(data),
             PROCESS_TREE => context.processes.read_tree(data, context.timeline),
             SYS_STATS => _ = counters::read_system(data, context),
             PROCESS_STATS => _ = counters::read_processes(data, context),
@@ -267,6 +280,16 @@ impl DataReaders {
             number => context.unread.note_packet(number),
         }
     }
+}
+
+fn traced_apps(config: Field) -> Vec<String> {
+    let [source_config, ftrace_config, atrace_apps] = named! { config = 1, ftrace_config = 100, atrace_apps = 3 };
+    let sources = config.each(trace_config::DATA_SOURCES).map(|source| source.get(source_config).get(ftrace_config));
+    sources
+        .flat_map(|source| source.each(atrace_apps))
+        .take(MAX_TRACED_APPS)
+        .map(|app| app.text().into_owned())
+        .collect()
 }
 
 fn system_facts(info: Field) -> Vec<(String, String)> {

@@ -26,6 +26,7 @@ pub enum Table {
     MappingPaths = 17,
     Mappings = 19,
     LogBodies = 20,
+    KernelSymbols = 26,
     AnnotationValues = 29,
     GpuDescriptors = 47,
 }

@@ -7,7 +7,7 @@ use crate::import::codec::protobuf::named;
 
 /// Packets about the recording itself: its settings, statistics, markers and lists of what is installed.
 const BOOKKEEPING: &[u32] = &named! {
-    inode_file_map = 4, chrome_events = 5, clock_snapshot = 6, trace_config = 33, ftrace_stats = 34,
+    inode_file_map = 4, chrome_events = 5, clock_snapshot = 6, ftrace_stats = 34,
     synchronization_marker = 36, trigger = 46, packages_list = 47, chrome_benchmark_metadata = 48,
     perfetto_metatrace = 49, chrome_metadata = 51, cpu_info = 67, service_event = 69,
     initial_display_state = 70, extension_descriptor = 72, ui_state = 78, translation_table = 82,
@@ -21,7 +21,6 @@ const BOOKKEEPING: &[u32] = &named! {
 #[rustfmt::skip]
 const PACKET_KINDS: &[(&str, &[u32])] = &[
     ("streamed native allocations", &named! { streaming_allocation = 74, streaming_free = 75 }),
-    ("the Android log", &named! { android_log = 39 }),
     ("power rails and energy",
         &named! { power_rails = 40, android_energy_estimation_breakdown = 77, entity_state_residency = 91 }),
     ("GPU render stages", &named! { gpu_render_stage_event = 53 }),

@@ -39,8 +39,10 @@ impl Default for Layout {
 /// A file's events that belong to no one track.
 #[derive(Debug, Default)]
 pub(super) struct FileDraft {
-    /// Its earliest and latest time.
-    pub extent: Option<TimeRange>,
+    /// Its earliest and latest time, but for thread states and the log.
+    drawn_extent: Option<TimeRange>,
+    /// The same of those two.
+    system_extent: Option<TimeRange>,
     pub asyncs: AsyncEvents,
     pub flows: FlowPoints,
     pub calls: Vec<Call>,
@@ -49,6 +51,12 @@ pub(super) struct FileDraft {
     pub starts_midway: bool,
     /// Tracks that end as further lanes of another, each with that other.
     pub lanes: Vec<(TrackId, TrackId)>,
+}
+
+impl FileDraft {
+    pub fn extent(&self) -> Option<TimeRange> {
+        self.drawn_extent.into_iter().chain(self.system_extent).reduce(TimeRange::union)
+    }
 }
 
 #[derive(Default)]
@@ -291,7 +299,7 @@ impl TimelineBuilder {
 
     /// Gives a thread's own track all its states.
     pub fn set_states(&mut self, track: TrackId, states: States) {
-        if states.extent().is_some_and(|extent| self.extend_over(extent.from, extent.to)) {
+        if states.extent().is_some_and(|extent| self.extend_system_over(extent)) {
             draft(&mut self.drafts, track).states = Some(states.into());
         }
     }
@@ -306,7 +314,9 @@ impl TimelineBuilder {
 
     /// A line of the log. It is on no track, and counts as no instant.
     pub fn add_log(&mut self, log: &NewLog) {
-        if self.admit(log.time_ns, log.time_ns, &[]).is_some() {
+        if log.time_ns >= self.keep_from_ns()
+            && self.extend_system_over(TimeRange { from: log.time_ns, to: log.time_ns })
+        {
             self.logs.add(log, self.names.intern(log.tag), self.file);
         }
     }
@@ -329,10 +339,19 @@ impl TimelineBuilder {
             return false;
         }
         let file = self.file;
-        let extent = self.files[file].extent.get_or_insert(TimeRange { from, to });
+        let extent = self.files[file].drawn_extent.get_or_insert(TimeRange { from, to });
         *extent = TimeRange { from: extent.from.min(from), to: extent.to.max(to) };
         self.latest_start_ns = from;
         true
+    }
+
+    fn extend_system_over(&mut self, time: TimeRange) -> bool {
+        let (file, is_possible) = (self.file_draft(), is_valid(time.from) && is_valid(time.to));
+        file.bad_times += u64::from(!is_possible);
+        if is_possible {
+            file.system_extent = Some(file.system_extent.map_or(time, |extent| extent.union(time)));
+        }
+        is_possible
     }
 
     /// Packs the arguments of an event that is to be kept.
@@ -349,7 +368,12 @@ impl TimelineBuilder {
 
     /// A file's earliest and latest time, on its own clock. `None` if it has no events.
     pub fn extent(&self, file: usize) -> Option<TimeRange> {
-        self.files.get(file)?.extent
+        self.files.get(file)?.extent()
+    }
+
+    /// Links of version 1 count their times from a start that leaves out thread states and the log.
+    pub fn extent_for_old_links(&self, file: usize) -> Option<TimeRange> {
+        self.files.get(file)?.drawn_extent.or(self.extent(file))
     }
 
     /// About how much more memory it takes to finish with what has been added, and to answer a first question.

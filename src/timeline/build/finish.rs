@@ -43,7 +43,7 @@ impl TimelineBuilder {
         let mut files = std::mem::take(&mut self.files);
         let clock = |(file, &origin_ns): (&FileDraft, &i64)| Clock {
             origin_ns,
-            end_ns: file.extent.map_or(origin_ns, |extent| extent.to),
+            end_ns: file.extent().map_or(origin_ns, |extent| extent.to),
             has_rounded_lengths: file.has_rounded_lengths,
             starts_midway: file.starts_midway,
         };

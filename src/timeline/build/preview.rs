@@ -29,7 +29,7 @@ impl Drawable for TimelineBuilder {
     }
 
     fn duration_ns(&self) -> i64 {
-        self.files.iter().filter_map(|file| file.extent).map(|extent| extent.to - extent.from).max().unwrap_or(0)
+        self.files.iter().filter_map(|file| file.extent()).map(|extent| extent.to - extent.from).max().unwrap_or(0)
     }
 
     fn drawn_track(&self, id: TrackId) -> Option<DrawnTrack<'_>> {

@@ -12,6 +12,11 @@ pub struct TimeRange {
 impl TimeRange {
     pub const ALL: Self = Self { from: i64::MIN, to: i64::MAX };
 
+    /// The least range that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { from: self.from.min(other.from), to: self.to.max(other.to) }
+    }
+
     /// Whether some of the slice lies in the range. One of no length does if its moment does.
     #[inline]
     pub fn touches(self, slice: &Slice) -> bool {

@@ -8,56 +8,25 @@
 //! C|pid|name|value                                      a counter
 //! ```
 
-use super::context::Context;
-use super::schema::ftrace_event::*;
-use super::schema::{print_ftrace_event, zero_flag};
+use super::events::Event;
+use super::processes::Processes;
 use super::waiting::add_waiting;
 use crate::base::names::{NameId, Names};
 use crate::base::text::lossy;
 use crate::import::Recording;
-use crate::import::codec::protobuf::{Field, named};
-use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, LabelId, TrackGroupId};
+use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, LabelId, TimelineBuilder, TrackGroupId};
 
 pub struct Mark<'a> {
-    letter: u8,
-    pid: i64,
+    pub letter: u8,
+    pub pid: i64,
     /// All after the pid.
-    rest: &'a [u8],
+    pub rest: &'a [u8],
     /// A driver's counter value, which is then not in `rest`.
-    value: Option<f64>,
+    pub value: Option<f64>,
 }
 
 impl<'a> Mark<'a> {
-    /// `None` for a kernel event of another kind.
-    #[inline]
-    pub fn of(event: Field<'a>) -> Option<Self> {
-        let numbers = match event.number {
-            PRINT => return Some(Self::of_text(event.get(print_ftrace_event::BUF).bytes)),
-            ZERO => named! { pid = 3, name = 2, flag = 1, value = 4, _ = 0, _ = 0 },
-            SDE_TRACING_MARK_WRITE => {
-                named! { pid = 1, trace_name = 2, trace_type = 3, value = 4, _ = 0, trace_begin = 5 }
-            }
-            DPU_TRACING_MARK_WRITE => {
-                named! { pid = 1, name = 4, type = 5, value = 6, trace_name = 2, trace_begin = 3 }
-            }
-            G2D_TRACING_MARK_WRITE => named! { pid = 1, name = 4, type = 5, value = 6, _ = 0, _ = 0 },
-            MALI_TRACING_MARK_WRITE => named! { pid = 2, name = 1, type = 3, value = 4, _ = 0, _ = 0 },
-            _ => return None,
-        };
-        let [pid, name, letter, value, older_name, is_begin] = event.pick(numbers);
-        let letter = match (event.number, letter.value) {
-            (ZERO, flags) if flags & zero_flag::BEGIN != 0 => b'B',
-            (ZERO, flags) if flags & zero_flag::END != 0 => b'E',
-            (ZERO, flags) if flags & zero_flag::COUNTER != 0 => b'C',
-            (ZERO, _) => 0,
-            (_, 0) if is_begin.value != 0 => b'B',
-            (_, 0) => b'E',
-            (_, letter) => letter as u8,
-        };
-        Some(Self { letter, pid: pid.int32(), rest: name.or(older_name).bytes, value: Some(value.value as i64 as f64) })
-    }
-
-    fn of_text(mut text: &'a [u8]) -> Self {
+    pub fn of_text(mut text: &'a [u8]) -> Self {
         while let [start @ .., b'\n' | 0] = text {
             text = start;
         }
@@ -85,34 +54,50 @@ pub struct Atrace {
 }
 
 impl Atrace {
+    /// Gives a thread's begin or end as an event. `None` if the mark is malformed.
     #[inline]
-    pub fn add(&mut self, mark: Mark, time_ns: i64, tid: i64, context: &mut Context) {
+    pub fn add(
+        &mut self,
+        mark: &Mark,
+        time_ns: i64,
+        tid: i64,
+        processes: &mut Processes,
+        timeline: &mut TimelineBuilder,
+    ) -> Option<Option<Event>> {
         let rest = lossy(mark.rest);
-        let added = match mark.letter {
+        match mark.letter {
             b'B' | b'E' | b'I' => {
-                let Context { processes, timeline, .. } = context;
-                let thread = processes.by_tid(tid, timeline);
+                let thread = processes.at(tid, time_ns, timeline);
                 // A driver writes the pid of whichever program it works for.
                 processes.guess_process(thread, if mark.value.is_none() { mark.pid } else { 0 }, timeline);
                 let track = processes.marks_track(thread, timeline);
-                match (mark.letter != b'E').then(|| timeline.label(&rest, "")) {
-                    Some(label) if mark.letter == b'B' => timeline.add_begin(track, label, time_ns, &[]),
-                    Some(label) => timeline.add_instant(track, label, time_ns, &[]),
-                    None => timeline.add_end(track, NameId::EMPTY, time_ns, &[]),
+                if mark.letter == b'E' {
+                    timeline.add_end(track, NameId::EMPTY, time_ns, &[]);
+                    return Some(Some(Event::End { tid: tid as u32 }));
                 }
-                Some(())
+                let label = timeline.label(&rest, "");
+                if mark.letter == b'B' {
+                    timeline.add_begin(track, label, time_ns, &[]);
+                    return Some(Some(Event::Begin { tid: tid as u32, label }));
+                }
+                timeline.add_instant(track, label, time_ns, &[]);
             }
-            b'C' => count(&mark, &rest, time_ns, context),
-            b'S' | b'F' | b'G' | b'H' | b'N' => self.add_async(&mark, &rest, time_ns, context),
+            b'C' => count(mark, &rest, time_ns, processes, timeline)?,
+            b'S' | b'F' | b'G' | b'H' | b'N' => self.add_async(mark, &rest, time_ns, processes, timeline)?,
             // Anything may be written into the trace; clock syncs are.
-            _ => Some(()),
-        };
-        if added.is_none() {
-            context.skip("Malformed atrace marks were skipped");
+            _ => {}
         }
+        Some(None)
     }
 
-    fn add_async(&mut self, mark: &Mark, rest: &str, time_ns: i64, context: &mut Context) -> Option<()> {
+    fn add_async(
+        &mut self,
+        mark: &Mark,
+        rest: &str,
+        time_ns: i64,
+        processes: &mut Processes,
+        timeline: &mut TimelineBuilder,
+    ) -> Option<()> {
         let (track, rest) = match mark.letter {
             b'S' | b'F' => (None, rest),
             _ => rest.split_once('|').map(|(track, rest)| (Some(track), rest))?,
@@ -123,9 +108,9 @@ impl Atrace {
             b'F' => (AsyncPhase::End, rest.rsplit_once('|')?),
             _ => (AsyncPhase::End, rest.rsplit_once('|').unwrap_or(("", rest))),
         };
-        let group = context.processes.active_group(mark.pid, context.timeline);
+        let group = processes.active_group(mark.pid, timeline);
         let key = self.keys.intern(&format!("{}|{}|{cookie}|{}", group.0, track.is_some(), track.unwrap_or(name)));
-        let (label, track) = (context.timeline.label(name, ""), track.map(|name| context.timeline.names.intern(name)));
+        let (label, track) = (timeline.label(name, ""), track.map(|name| timeline.names.intern(name)));
         self.marks.push(AsyncMark { time_ns, key, phase, group, label, track });
         Some(())
     }
@@ -150,13 +135,19 @@ impl Atrace {
 }
 
 /// A counter's name may hold bars, and a category may follow its value.
-fn count(mark: &Mark, rest: &str, time_ns: i64, context: &mut Context) -> Option<()> {
+fn count(
+    mark: &Mark,
+    rest: &str,
+    time_ns: i64,
+    processes: &mut Processes,
+    timeline: &mut TimelineBuilder,
+) -> Option<()> {
     fn name_and_value(text: &str) -> Option<(&str, f64)> {
         text.rsplit_once('|').and_then(|(name, value)| Some((name, value.trim().parse().ok()?)))
     }
     let written = || name_and_value(rest).or_else(|| name_and_value(rest.rsplit_once('|')?.0));
     let (name, value) = mark.value.map(|value| (rest, value)).or_else(written)?;
-    let group = context.processes.active_group(mark.pid, context.timeline);
-    context.count(group, name, CounterUnit::Plain, time_ns, value);
+    let group = processes.active_group(mark.pid, timeline);
+    processes.count(group, name, CounterUnit::Plain, (time_ns, value), timeline);
     Some(())
 }
