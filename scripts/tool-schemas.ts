@@ -29,7 +29,7 @@ class Declarations {
       }
     }
     for (const { value, end } of comments) {
-      this.#comments.set(end + text.slice(end).search(/\S/), value.replace(/\s*(^|\n)\s*\*?\s*/g, ' ').trim());
+      this.#comments.set(end + text.slice(end).search(/\S/), value.replace(/\s*^\s*\*\s?/gm, ' ').trim());
     }
   }
 

@@ -51,7 +51,8 @@ const result = (content: object): CallToolResult => ({
 
 export function serve({ commands, paths, settings, withValues, mostOpen }: Serving): void {
   const recordings = new Recordings({ ...settings, withoutValues: !withValues }, mostOpen);
-  const tools = toolsOf(commands, paths.length > 0);
+  // Without their contents, it would find no equal strings.
+  const tools = toolsOf(commands, paths.length > 0).filter(({ name }) => withValues || name !== 'strings');
 
   function call({ question, fixed, schema }: Tool, { files = paths, before, ...given }: Given, signal: AbortSignal) {
     return recordings.use([...(before ?? []), ...files], async (recording) => {
@@ -67,7 +68,8 @@ export function serve({ commands, paths, settings, withValues, mostOpen }: Servi
       const page = (Array.isArray(answer) ? { [question]: answer } : answer) as Page;
       // There is no standard error to read them on, and an answer from half a file must say so.
       const warnings = summary.warnings.map((warning) => warningText(summary, warning));
-      return shortened({ ...(warnings.length > 0 && { warnings }), ...page }, given.offset ?? 0);
+      const valuesLeftOut = summary.heaps.some((heap) => heap.lacksValues);
+      return shortened({ ...(warnings.length > 0 && { warnings }), ...(valuesLeftOut && { valuesLeftOut }), ...page }, given.offset ?? 0);
     });
   }
 

@@ -1,6 +1,7 @@
 // The commands as tools. Their options are those of the core's questions, whose schemas the build writes.
 import { readFileSync } from 'node:fs';
 import type { CliCommand } from '../commands/command.ts';
+import type { Flag } from '../terminal/flags.ts';
 import { DEFAULT_ROWS } from './answers.ts';
 import type { Schema } from './schema.ts';
 
@@ -31,13 +32,19 @@ const HIDDEN = ['withValues', 'after', 'tracks', 'atSlice', 'counted'];
 
 const PATHS = { type: 'array', items: { type: 'string' }, minItems: 1 };
 
-/** Where a tool's option differs from the flag and from the core's. */
+/** Where the flag's help would mislead. */
 const DESCRIPTIONS: Record<string, string> = {
   fromNs: "Start of the range, in nanoseconds from the trace's start",
   toNs: 'End of the range',
   limit: `Rows to give (default: ${DEFAULT_ROWS})`,
   offset: 'Rows to skip: the nextOffset of the page before',
 };
+
+function describe(option: string, { description }: Schema, flag?: Flag): string | undefined {
+  // A budget is written as on the command line.
+  if (flag?.multiple && option.startsWith('max')) return `${flag.help}: ${flag.expects}`;
+  return description ?? DESCRIPTIONS[option] ?? flag?.help;
+}
 
 export function toolsOf(commands: CliCommand[], hasDefaultFiles: boolean): Tool[] {
   const schemas: Record<string, Schema> = JSON.parse(
@@ -51,7 +58,7 @@ export function toolsOf(commands: CliCommand[], hasDefaultFiles: boolean): Tool[
     const isOffered = (option: string) => !HIDDEN.includes(option) && !(option in fixed);
     const options = Object.entries(properties).map(([option, schema]): [string, Schema] => {
       if (option === 'before') return [option, { ...PATHS, description: 'Earlier runs, or folders of them' }];
-      return [option, { ...schema, description: DESCRIPTIONS[option] ?? schema.description ?? flags[option]?.help }];
+      return [option, { ...schema, description: describe(option, schema, flags[option]) }];
     });
     const files = `Paths of recordings or folders, read as one trace${hasDefaultFiles ? " (default: the server's own)" : ''}`;
     const schema: Schema = {

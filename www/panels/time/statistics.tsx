@@ -17,9 +17,11 @@ import { nameColumn } from './unfinished.tsx';
 
 const LABEL = 'Statistics';
 
+/** Of a column of durations. */
+const width = 74;
+
 /** Percentiles take the room of the mean and the share. */
 function columnsOf(hasPercentiles: boolean, groupTitle: string | undefined): Column<StatsRow>[] {
-  const width = hasPercentiles ? 66 : 74;
   const group = (title: string): Column<StatsRow> => ({
     title,
     sort: 'group',
@@ -64,7 +66,7 @@ export function StatisticsPanel() {
     ? 'The search finds none of these slices.'
     : by?.startsWith('args.') && 'No slice here has that argument.';
   return (
-    <Split name="statistics" direction="row" share={by ? 0.66 : 0.6}>
+    <Split name="statistics" direction="row" share={by ? 0.68 : 0.6}>
       <Table
         label={LABEL}
         columns={columns}

@@ -33,7 +33,7 @@ function changeColumns(title: string, sort: string, hint: string, of: (row: Runs
   const percent = (share?: number | null) => (typeof share === 'number' ? percentOf(share) : null);
   const render = (row: RunsDiffRow) => [of(row)].map((change) => (change ? <ChangeCell of={change} /> : '–'));
   const columns: Column<RunsDiffRow>[] = [
-    { title, sort, hint, width: 164, unit: '%', format: String, value: (row) => percent(of(row)?.change), render },
+    { title, sort, hint, width: 184, unit: '%', format: String, value: (row) => percent(of(row)?.change), render },
     { title: `${title}, low`, unit: '%', value: (row) => percent(of(row)?.interval?.[0]), isCsvOnly },
     { title: `${title}, high`, unit: '%', value: (row) => percent(of(row)?.interval?.[1]), isCsvOnly },
     { title: `${title}, verdict`, value: (row) => of(row) && verdictText(of(row) as RunChange), isCsvOnly },
@@ -88,7 +88,7 @@ export function RunsComparison({
   return (
     <>
       {answer?.note && <p class="too-few-runs">There are {answer.note}.</p>}
-      <Split name="runs" direction="row" share={0.62}>
+      <Split name="runs" direction="row" share={0.64}>
         <Table
           label={LABEL}
           columns={COLUMNS}
