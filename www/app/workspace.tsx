@@ -2,6 +2,7 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Summary } from '../../pkg/tideroot.js';
 import { HEAP_TABS } from '../panels/heap/index.tsx';
+import { logsTab } from '../panels/logs/index.tsx';
 import { SQL_TAB } from '../panels/sql/index.tsx';
 import { timeTabs } from '../panels/time/index.ts';
 import { isProfile } from '../state/analysis.ts';
@@ -14,13 +15,15 @@ import { is, kept, useKept } from '../ui/kept.ts';
 import { usePageKeys } from '../ui/keys.ts';
 import { Split } from '../ui/split.tsx';
 import { Loading } from './loading.tsx';
+import { NothingToShow } from './recording.tsx';
 import './workspace.css';
 
 const folded = kept('workspace.folded', false, is.flag);
 
 function timelineShare(summary: Summary | null): number {
+  if (summary?.timeline?.opensOnFindings) return 0.56;
   if (summary && isProfile(summary)) return 0.34;
-  return summary?.hasHeapData || summary?.profile || summary?.timeline?.alignment ? 0.48 : 0.62;
+  return summary?.hasHeapData || summary?.profile || summary?.timeline?.alignment ? 0.48 : 0.56;
 }
 
 export function Workspace() {
@@ -48,14 +51,16 @@ export function Workspace() {
 const TAB_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boolean; onFold?: () => void }) {
-  const tabs = [...timeTabs(summary), NOTES_TAB, ...HEAP_TABS, SQL_TAB].filter((tab) => tab.isShown(summary, state));
+  const tabs = [...timeTabs(summary), logsTab, NOTES_TAB, ...HEAP_TABS, SQL_TAB].filter((tab) =>
+    tab.isShown(summary, state),
+  );
   const active = activeTab(tabs, summary, state.tab);
   const list = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const [strip, tab] = [list.current, list.current?.querySelector<HTMLElement>('[aria-selected=true]')];
     if (strip && tab) strip.scrollLeft = tab.offsetLeft - (strip.clientWidth - tab.offsetWidth) / 2;
   }, [active?.id, tabs.length]);
-  if (!active) return <p class="notice">This recording holds nothing that can be shown. The warnings may say why.</p>;
+  if (!active) return <NothingToShow summary={summary} />;
 
   const choose = (tab: Tab) => {
     navigate({ tab: tab.id });

@@ -1,7 +1,7 @@
 import type { ComponentType } from 'preact';
 import type { Summary } from '../../pkg/tideroot.js';
 import type { State } from './state.ts';
-import { type Area, navigate, snapshot } from './state.ts';
+import { type Area, navigate, snapshot, state } from './state.ts';
 
 export interface Tab {
   /** Stored in links, so it never changes. */
@@ -16,19 +16,34 @@ export interface Tab {
 }
 
 /** The tabs that the timeline opens. */
-export const TAB_IDS = { selection: 'selection', statistics: 'stats', leaks: 'leaks', objects: 'types' };
+export const TAB_IDS = {
+  findings: 'findings',
+  selection: 'selection',
+  statistics: 'stats',
+  leaks: 'leaks',
+  objects: 'types',
+};
 const TABS_ON_AREA = ['flame', 'compare'];
 
+/** An area on one track stands in for a slice: a thread's state, say, or a wait. */
+export const selectedTrack = (area: Area | null) => (area?.tracks?.length === 1 ? area.tracks[0] : undefined);
+
 /** Samples without chains cannot say what leaks, so a recording that has only those opens on its time. */
-function leadsWithHeap({ heaps, defaultHeap }: Summary): boolean {
+function leadsWithHeap({ heaps, defaultHeap, timeline }: Summary): boolean {
   const heap = heaps[defaultHeap ?? -1];
-  return !heap?.sampled || heap.hasRoots;
+  return !timeline?.opensOnFindings && (!heap?.sampled || heap.hasRoots);
 }
 
 /** The tab with this id if it is among those shown, and otherwise the one that a recording opens on. */
 export function activeTab(tabs: Tab[], summary: Summary, id: string | null): Tab | undefined {
-  const leads = (tab: Tab) => tab.section === 'heap' && leadsWithHeap(summary);
-  return tabs.find((tab) => tab.id === id) ?? tabs.find(leads) ?? tabs[0];
+  const preferences: ((tab: Tab) => unknown)[] = [
+    (tab) => tab.id === id,
+    (tab) => tab.section === 'heap' && leadsWithHeap(summary),
+    (tab) => tab.id === TAB_IDS.selection && state.selection,
+    (tab) => tab.id === TAB_IDS.findings && summary.timeline?.opensOnFindings,
+    (tab) => tab.id !== TAB_IDS.findings && tab.id !== TAB_IDS.selection,
+  ];
+  return preferences.map((prefers) => tabs.find(prefers)).find(Boolean);
 }
 
 export function showsLeaks(): boolean {

@@ -1,14 +1,15 @@
 // What clicks, keys and panels can make the timeline do.
 import type { FlowLink, Frame, SliceRef, StepTo } from '../../pkg/tideroot.js';
 import { markOn, removeMark, setMark } from '../state/marks.ts';
-import { navigate, snapshot, type TimeRange, update } from '../state/state.ts';
-import { selectArea, TAB_IDS } from '../state/tabs.ts';
-import type { TimelineRequests } from '../state/timeline.ts';
+import type { ResultTrack } from '../state/result-tracks.ts';
+import { type Area, navigate, snapshot, type TimeRange, update } from '../state/state.ts';
+import { selectArea, selectedTrack, TAB_IDS } from '../state/tabs.ts';
+import type { Destination, TimelineRequests } from '../state/timeline.ts';
 import { toast, toastFailure } from '../ui/toast.tsx';
 import { centred, lengthOf, padded } from './axis.ts';
-import { chosen } from './choices.ts';
+import { chosen, isShown, togglePart } from './choices.ts';
 import { type BlockHit, blockAt, chosenLink } from './hit.ts';
-import { GROUP_HEIGHT, ROW_HEIGHT, rowTop } from './layout.ts';
+import { GROUP_HEIGHT, type Item, ROW_HEIGHT, rowTop } from './layout.ts';
 import { editNote } from './notes.tsx';
 import { rowsInView } from './paint/slices.ts';
 import type { Stage } from './stage.ts';
@@ -18,10 +19,10 @@ const FIT_MARGIN = 0.06;
 /** A slice that is revealed is made at least this wide. */
 const MIN_REVEALED_WIDTH = 12;
 
-export const fit = (stage: Stage, range: TimeRange) =>
-  stage.setView(lengthOf(range) > 0 ? padded(range, FIT_MARGIN) : centred(stage.axis.span, range.fromNs), {
-    isStep: true,
-  });
+const viewAround = (stage: Stage, range: TimeRange) =>
+  lengthOf(range) > 0 ? padded(range, FIT_MARGIN) : centred(stage.axis.span, range.fromNs);
+
+export const fit = (stage: Stage, range: TimeRange) => stage.setView(viewAround(stage, range), { isStep: true });
 
 /** Opens what hides a row, and scrolls to it if it is off screen. */
 export async function revealRow(stage: Stage, trackId: number, row: number): Promise<void> {
@@ -32,6 +33,7 @@ export async function revealRow(stage: Stage, trackId: number, row: number): Pro
   const { tracks } = stage.sources;
   const track = tracks?.indexOf(trackId) ?? -1;
   if (!tracks || track < 0) return;
+  if (tracks.hasStates(track) && tracks.rows(track) === 0 && !isShown('states')) togglePart('states');
   if (!stage.locate(trackId)) stage.rearrange((arrangement) => arrangement.toggleGroup(tracks.groupOf(track)));
   if (stage.locate(trackId)?.item.folded) stage.rearrange((arrangement) => arrangement.toggleFold(track));
   const { pane, item } = stage.locate(trackId) ?? {};
@@ -47,8 +49,17 @@ export async function revealRow(stage: Stage, trackId: number, row: number): Pro
 export function revealIfHidden(stage: Stage, trackId: number, row: number): void {
   const { pane, item } = stage.locate(trackId) ?? {};
   const top = item && rowTop(item, row);
-  const isShown = pane && top !== undefined && top + ROW_HEIGHT > pane.top && top < pane.bottom;
-  if (!isShown) revealRow(stage, trackId, row).catch(toastFailure);
+  const isOnScreen = pane && top !== undefined && top + ROW_HEIGHT > pane.top && top < pane.bottom;
+  if (!isOnScreen) revealRow(stage, trackId, row).catch(toastFailure);
+}
+
+/** The same for an area's first track. An area can be dragged over a collapsed group, so its header counts. */
+export function revealTrackIfHidden(stage: Stage, trackId: number): void {
+  const { tracks } = stage.sources;
+  const track = tracks?.indexOf(trackId) ?? -1;
+  const isIt = (item: Item) =>
+    item.track === track || (item.group === tracks?.groupOf(track) && stage.arrangement?.isCollapsed(item.group));
+  if (!stage.panes.some((pane) => pane.items().some(isIt))) revealRow(stage, trackId, 0).catch(toastFailure);
 }
 
 /** Moves no more than it must: pans to what is off screen, and zooms in on what is too thin to see. */
@@ -69,13 +80,48 @@ async function reveal(stage: Stage, slice: SliceRef, { isStep = true } = {}): Pr
   await revealRow(stage, slice.track, row);
 }
 
+/** An area that stood in for a slice goes when a slice comes. One that was chosen for the statistics stays. */
+function areaBesideSlice(): Area | null {
+  const { area, selection, tab } = snapshot();
+  return !selection && tab === TAB_IDS.selection && selectedTrack(area) !== undefined ? null : area;
+}
+
+async function explain(stage: Stage, { slice, trackId, startNs, endNs }: Destination, how: { fit?: boolean } = {}) {
+  const range = { fromNs: startNs, toNs: endNs };
+  const area = slice ? areaBesideSlice() : { ...range, tracks: [trackId] };
+  navigate({ selection: slice, area, tab: TAB_IDS.selection });
+  if (how.fit) stage.setView(viewAround(stage, range));
+  if (slice) return reveal(stage, slice, { isStep: false });
+  revealRange(stage, range);
+  await revealRow(stage, trackId, 0);
+}
+
+export async function selectState(
+  stage: Stage,
+  track: number,
+  timeNs: number,
+  { isInView = false } = {},
+): Promise<void> {
+  const found = await stage.sources.trace.query('threadState', { track, timeNs: Math.floor(timeNs) });
+  if (!found) return toast('The recording does not say what the thread did then');
+  const { startNs, endNs } = found;
+  if (!isInView) return explain(stage, { slice: null, trackId: track, startNs, endNs });
+  navigate({ selection: null, area: { fromNs: startNs, toNs: endNs, tracks: [track] }, tab: TAB_IDS.selection });
+}
+
 export async function selectBlock(stage: Stage, { item, row, startNs, endNs, longestNs }: BlockHit): Promise<void> {
   const { trace, tracks, complete } = stage.sources;
   if (!tracks || !complete) return toast('Slices can be selected once the file has loaded');
   // The longest member starts within this range, which is narrow however long that member is.
   const range = { fromNs: startNs, toNs: endNs - longestNs + 1 };
   const selection = await trace.query('pick', { track: tracks.id(item.track), row, ...range });
-  if (selection) navigate({ selection, tab: TAB_IDS.selection });
+  if (selection) navigate({ selection, area: areaBesideSlice(), tab: TAB_IDS.selection });
+}
+
+export async function selectResult(stage: Stage, { sliceIds }: ResultTrack, index: number): Promise<void> {
+  const id = sliceIds[index] ?? Number.NaN;
+  const slice = Number.isNaN(id) ? null : await stage.sources.trace.query('tableSlice', { id });
+  if (slice) await reveal(stage, slice);
 }
 
 /** For the keyboard: the slice nearest the middle, on the first row on screen that has one. */
@@ -90,13 +136,18 @@ export async function selectInView(stage: Stage): Promise<void> {
   }
 }
 
+/** A frame has no children, so its longest piece of work stands in. */
+async function dominantChild({ sources: { trace } }: Stage, slice: SliceRef): Promise<SliceRef | null | undefined> {
+  const [child] = (await trace.query('children', { slice })).rows;
+  if (child) return child.longest;
+  const { work } = await trace.query('why', { slice });
+  return work.filter((place) => place.slice).sort((a, b) => b.durationNs - a.durationNs)[0]?.slice;
+}
+
 export async function step(stage: Stage, to: StepTo | 'dominantChild'): Promise<void> {
   const [{ trace }, slice] = [stage.sources, snapshot().selection];
   if (!slice) return selectInView(stage);
-  const reached =
-    to === 'dominantChild'
-      ? (await trace.query('children', { slice })).rows[0]?.longest
-      : await trace.query('step', { slice, to });
+  const reached = to === 'dominantChild' ? await dominantChild(stage, slice) : await trace.query('step', { slice, to });
   if (reached && snapshot().selection === slice) await reveal(stage, reached, { isStep: false });
 }
 
@@ -116,11 +167,8 @@ export async function followFlow(stage: Stage, way: 'in' | 'out'): Promise<void>
   else toast(way === 'in' ? 'No flow leads to this slice' : 'No flow leaves this slice');
 }
 
-export async function goToFrame(stage: Stage, { slice, startNs, durationNs }: Frame): Promise<void> {
-  fit(stage, { fromNs: startNs, toNs: startNs + durationNs });
-  update({ tab: TAB_IDS.selection });
-  await reveal(stage, slice, { isStep: false });
-}
+export const goToFrame = (stage: Stage, { slice, startNs, durationNs }: Frame) =>
+  explain(stage, { slice, trackId: slice.track, startNs, endNs: startNs + durationNs }, { fit: true });
 
 /** The worst frame; from one of the worst, the next. */
 export async function goToWorstFrame(stage: Stage): Promise<void> {
@@ -152,6 +200,8 @@ export function mark({ markedRange }: Stage, lasting: boolean): void {
 export const requestsOf = (stage: Stage): TimelineRequests => ({
   painted: () => stage.painted(),
   reveal: (slice) => reveal(stage, slice),
+  explain: (destination, how) => explain(stage, destination, how),
+  selectState: (track, timeNs) => selectState(stage, track, timeNs),
   fit: (range) => fit(stage, range),
   step: (to) => step(stage, to),
   followLink: (link, way) => followLink(stage, link, way),
@@ -163,6 +213,6 @@ export const requestsOf = (stage: Stage): TimelineRequests => ({
   },
   chartFrames(source) {
     chosen.frames = source;
-    chosen.hidden = chosen.hidden.filter((part) => part !== 'frames');
+    if (!isShown('frames')) togglePart('frames');
   },
 });

@@ -1,5 +1,5 @@
 // The user's choices, applied to one list of tracks.
-import { type Collapsed, chosen, type Move, NONE_COLLAPSED, toggled } from './choices.ts';
+import { type Collapsed, chosen, isShown, type Move, NONE_COLLAPSED, toggled } from './choices.ts';
 import type { Tracks } from './tracks.ts';
 
 /** Spans that merely overlap can take hundreds of rows, which would push the threads off screen. */
@@ -45,6 +45,7 @@ export class Arrangement {
   readonly groups: Int32Array;
   /** Of the groups in which a track was moved. */
   readonly trackOrderByGroup = new Map<number, Int32Array>();
+  readonly showsStates = isShown('states');
   readonly #madeFrom: unknown[];
   readonly #refolded = new Set(chosen.refolded);
   readonly #excepted: Set<number>;

@@ -1,5 +1,6 @@
 // The corner left of the strips: tools, the frames' menu and the track filter.
-import { formatCount, formatDuration, plural } from '../../client/format.ts';
+import { formatCount, formatDuration } from '../../client/format.ts';
+import { removeResultTrack } from '../state/result-tracks.ts';
 import { navigate, snapshot } from '../state/state.ts';
 import { Icon, IconButton } from '../ui/icon.tsx';
 import { type MenuItem, openMenu } from '../ui/menu.tsx';
@@ -8,6 +9,7 @@ import { goToWorstFrame } from './actions.ts';
 import { type Choices, chosen, isShown, type Part, togglePart } from './choices.ts';
 import { editNote } from './notes.tsx';
 import type { Stage } from './stage.ts';
+import { framesText } from './tooltip.tsx';
 
 const MAX_FRAME_CHOICES = 30;
 
@@ -25,6 +27,8 @@ function menuItems(stage: Stage): MenuItem[] {
     { title: `Colour by ${chosen.colorBy === 'name' ? 'category' : 'name'}`, run: toggleColors },
     hasFlows() && { title: chosen.allFlows ? 'Show fewer flows' : 'Show all flows', run: toggleFlows },
     part('frames', 'frames', stage.frameSource),
+    part('screenshots', 'screenshots', stage.film),
+    part('states', 'thread states', stage.sources.tracks?.list.states.includes(1)),
   ].filter((item) => item !== false);
 }
 
@@ -104,6 +108,12 @@ export function Controls({ stage }: { stage: Stage }) {
           Notes
         </div>
       )}
+      {strips.screenshots.height > 0 && (
+        <div class="timeline-corner caption" style={{ height: `${strips.screenshots.height}px` }}>
+          <span class="gap clipped">Screenshots</span>
+          <IconButton icon="close" label="Hide screenshots" onClick={() => togglePart('screenshots')} />
+        </div>
+      )}
       {strips.allocations.height > 0 && (
         <div
           class="timeline-corner caption"
@@ -113,6 +123,12 @@ export function Controls({ stage }: { stage: Stage }) {
           <span class="clipped">Objects alive in heap {stage.allocationsHeap}</span>
         </div>
       )}
+      {stage.results.map(({ track: { sql, title }, height }) => (
+        <div key={sql} class="timeline-corner caption" style={{ height: `${height}px` }} title={sql}>
+          <span class="gap clipped">{title}</span>
+          <IconButton icon="close" label={`Remove ${title}`} onClick={() => removeResultTrack(sql)} />
+        </div>
+      ))}
     </>
   );
 }
@@ -127,12 +143,11 @@ function FrameControls({ stage }: { stage: Stage }) {
   const named = typeof frameSource?.name === 'string' ? [{ source: frameSource, title: frameSource.name }] : [];
   const choices = [...named, ...recorded, { source: undefined, title: 'Hide frames' }];
   const worst = frames?.worst[0];
-  const totals = frames && `${plural(frames.count, 'frame')}, mean ${formatDuration(frames.meanNs)}`;
   return (
     <div class="timeline-corner" style={{ height: `${stage.strips.frames.height}px` }}>
       <select
         aria-label="Frames"
-        title={totals}
+        title={frames && framesText(frames)}
         value={named.length > 0 ? 0 : recorded.findIndex(({ source }) => source.track === frameSource?.track)}
         onChange={(event) => {
           const source = choices[Number(event.currentTarget.value)]?.source;
@@ -150,7 +165,7 @@ function FrameControls({ stage }: { stage: Stage }) {
       {worst && (
         <button
           type="button"
-          class="quiet worst"
+          class={`quiet worst${worst.slow ? ' slow' : ''}`}
           title={`Go to the worst of ${formatCount(frames.count)} frames; again, to the next worst (J)`}
           onClick={() => goToWorstFrame(stage).catch(toastFailure)}
         >

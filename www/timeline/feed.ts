@@ -1,19 +1,24 @@
 // Keeps one view request in flight. Until it is answered, the picture before it is drawn at the new scale.
 import type { Options } from '../../client/commands.ts';
-import type { Band, Blocks, View } from '../../pkg/tideroot.js';
+import type { Band, Blocks, StateStrips, View } from '../../pkg/tideroot.js';
 import type { Trace } from '../worker/trace.ts';
 import { type SliceLabels, withLabels } from './texts.ts';
 
-export type ViewRequest = Options<'view'>;
+/** With the tracks whose states are wanted. */
+export type ViewRequest = Options<'view'> & { threads: number[] };
 
 export class Picture {
   readonly view: View;
   readonly labels: SliceLabels;
+  readonly states: StateStrips | undefined;
+  readonly #threads: number[];
   /** With the number of rows that come before each. */
   readonly #bands = new Map<number, { band: Band; rowsBefore: number }>();
 
-  constructor(request: ViewRequest, view: View, labels: SliceLabels) {
+  constructor(request: ViewRequest, view: View, labels: SliceLabels, states: StateStrips | undefined) {
     this.view = view;
+    this.states = states;
+    this.#threads = request.threads;
     this.labels = labels;
     let rowsBefore = 0;
     for (const band of request.bands) {
@@ -28,6 +33,12 @@ export class Picture {
     if (!band || row < band.firstRow || row >= band.firstRow + band.rows) return [0, 0];
     const index = rowsBefore + row - band.firstRow;
     return [blocks.rowEnds[index - 1] ?? 0, blocks.rowEnds[index] ?? 0];
+  }
+
+  /** The indexes in `states` of one thread's. */
+  strip(trackId: number): [first: number, end: number] {
+    const [index, ends] = [this.#threads.indexOf(trackId), this.states?.trackEnds];
+    return [ends?.[index - 1] ?? 0, ends?.[index] ?? 0];
   }
 
   counter = (trackId: number) => this.view.counters.find((counter) => counter.track === trackId);
@@ -67,7 +78,17 @@ export class Latest<T> {
 }
 
 export async function fetchPicture(trace: Trace, request: ViewRequest, known: SliceLabels): Promise<Picture> {
-  const view = await trace.preview('view', request);
+  const { threads, ...options } = request;
+  const { fromNs, toNs, pixels } = options;
+  const [view, states] = await Promise.all([
+    trace.preview('view', options),
+    threads.length > 0 ? trace.query('stateStrips', { fromNs, toNs, pixels, tracks: threads }) : undefined,
+  ]);
   const columns = view.hits ? [view.blocks.labels, view.hits.labels] : [view.blocks.labels];
-  return new Picture(request, view, await withLabels(known, columns, (ids) => trace.preview('labels', { ids })));
+  return new Picture(
+    request,
+    view,
+    await withLabels(known, columns, (ids) => trace.preview('labels', { ids })),
+    states,
+  );
 }

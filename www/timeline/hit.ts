@@ -1,10 +1,15 @@
 // What lies under a point of the canvas.
 import type { Answer } from '../../client/commands.ts';
 import type { CounterView, FlowLinks, Frame } from '../../pkg/tideroot.js';
+import type { ResultTrack } from '../state/result-tracks.ts';
 import { snapshot } from '../state/state.ts';
+import { clamp } from './axis.ts';
 import { chosen } from './choices.ts';
-import { GROUP_HEIGHT, type Item, type Pane, rowTop, TRACK_PADDING } from './layout.ts';
+import type { Film } from './film.ts';
+import { GROUP_HEIGHT, type Item, type Pane, rowsTop, rowTop, STATES_HEIGHT, statesTop } from './layout.ts';
 import { DIAMOND_RADIUS } from './paint/slices.ts';
+import { SLEEPING } from './paint/states.ts';
+import { resultAt } from './results.ts';
 import type { Stage, StripName } from './stage.ts';
 import type { SliceLabel } from './texts.ts';
 import { countUpTo } from './tracks.ts';
@@ -28,12 +33,33 @@ export interface BlockHit {
   instant: boolean;
 }
 
+export interface StateHit {
+  kind: 'state';
+  item: Item;
+  /** Within the block, and as near to the pointer as that allows. */
+  timeNs: number;
+  startNs: number;
+  endNs: number;
+  /** From 0 to 1, in the order of `THREAD_STATES`. */
+  shares: number[];
+  merged: boolean;
+}
+
 export type Hit =
   | BlockHit
+  | StateHit
+  | { kind: 'screenshot'; film: Film; shot: number }
+  | { kind: 'result'; track: ResultTrack; index: number }
   | { kind: 'counter'; item: Item; counter: CounterView; bucket: number }
   | { kind: 'frame'; frame: Frame }
   | { kind: 'allocation'; allocation: Allocation }
   | { kind: 'header'; item: Item };
+
+/** Whether a click on it does something. */
+export function leadsOn(hit: Hit | undefined): boolean {
+  if (hit?.kind === 'result') return !Number.isNaN(hit.track.sliceIds[hit.index]);
+  return hit !== undefined && hit.kind !== 'counter' && hit.kind !== 'screenshot';
+}
 
 export function stripAt({ strips }: Stage, y: number): StripName | undefined {
   return (Object.keys(strips) as StripName[]).find((name) => y < strips[name].top + strips[name].height);
@@ -71,6 +97,8 @@ function nearest<T>(things: T[], distance: (thing: T) => number, reach: number):
 export function hitAt(stage: Stage, x: number, y: number, reach = REACH): Hit | undefined {
   const strip = stripAt(stage, y);
   if (strip === 'frames') return frameAt(stage, x, reach);
+  if (strip === 'screenshots') return screenshotAt(stage, x);
+  if (strip === 'results') return resultHit(stage, x, y - stage.strips.results.top, reach);
   const dot = nearest(
     allocationDots(stage),
     (dot) => Math.hypot(dot.x - x, dot.y - y),
@@ -81,13 +109,44 @@ export function hitAt(stage: Stage, x: number, y: number, reach = REACH): Hit | 
   return pane && trackHit(stage, pane, x, y, reach);
 }
 
-/** Of the bars within reach, the tallest: that is the one that people aim at. */
+/** Of the bars within reach, a slow one and else the tallest: that is the one that people aim at. */
 function frameAt({ sources, wholeAxis }: Stage, x: number, reach: number): Hit | undefined {
   const [fromNs, toNs] = [wholeAxis.timeNs(x - reach), wholeAxis.timeNs(x + reach)];
   const near =
     sources.frames?.bars.filter((bar) => bar.startNs <= toNs && bar.startNs + bar.durationNs >= fromNs) ?? [];
-  const frame = nearest(near, (bar) => -bar.durationNs, 0);
+  const frame = nearest(
+    near.some((bar) => bar.slow) ? near.filter((bar) => bar.slow) : near,
+    (bar) => -bar.durationNs,
+    0,
+  );
   return frame && { kind: 'frame', frame };
+}
+
+function screenshotAt({ film, axis }: Stage, x: number): Hit | undefined {
+  const shot = film?.at(axis.timeNs(x)) ?? -1;
+  return film && shot >= 0 ? { kind: 'screenshot', film, shot } : undefined;
+}
+
+function resultHit({ results, axis }: Stage, x: number, y: number, reach: number): Hit | undefined {
+  const lane = results.find(({ top, height }) => y < top + height);
+  const index = lane ? resultAt(lane, axis, x, y - lane.top, reach) : -1;
+  return lane && index >= 0 ? { kind: 'result', track: lane.track, index } : undefined;
+}
+
+function stateAt({ axis, sources: { picture, tracks } }: Stage, item: Item, x: number): StateHit | undefined {
+  if (!picture?.states || !tracks) return undefined;
+  const { states } = picture;
+  const [first, end] = picture.strip(tracks.id(item.track));
+  // A state that is thinner than a pixel is drawn over the sleep that follows it.
+  const [index, before] = [x + 0.5, x - 1].map(
+    (x) => first + countUpTo(states.startNs.subarray(first, end), axis.timeNs(x)) - 1,
+  ) as [number, number];
+  const found = index - before > 1 && states.states[index] === SLEEPING && !states.merged[index] ? index - 1 : index;
+  const [startNs = 0, endNs = 0] = [states.startNs[found], states.endNs[found]];
+  if (found < first || axis.x(endNs) < x - REACH) return undefined;
+  const shares = Array.from(states.shares.subarray(4 * found, 4 * found + 4), (share) => share / 255);
+  const timeNs = clamp(axis.timeNs(x), startNs, endNs - 1);
+  return { kind: 'state', item, timeNs, startNs, endNs, shares, merged: states.merged[found] === 1 };
 }
 
 function trackHit(stage: Stage, pane: Pane, x: number, y: number, reach: number): Hit | undefined {
@@ -100,7 +159,8 @@ function trackHit(stage: Stage, pane: Pane, x: number, y: number, reach: number)
     const bucket = countUpTo(counter.timeNs, axis.timeNs(x + 1)) - 1;
     return bucket < 0 ? undefined : { kind: 'counter', item, counter, bucket };
   }
-  const row = Math.floor((y - item.top - TRACK_PADDING) / item.rowHeight);
+  if (item.hasStates && (item.rows === 0 || y < rowsTop(item))) return stateAt(stage, item, x);
+  const row = Math.floor((y - rowsTop(item)) / item.rowHeight);
   return row >= 0 && row < item.rows ? blockAt(stage, item, row, x, reach) : undefined;
 }
 
@@ -136,14 +196,15 @@ export function blockAt(
   return undefined;
 }
 
-/** Where a block is drawn. */
-export function boxOf({ axis }: Stage, { item, row, startNs, endNs, instant }: BlockHit) {
-  const grown = instant ? DIAMOND_RADIUS + 1 : 0;
+/** Where it is drawn. */
+export function boxOf({ axis }: Stage, hit: BlockHit | StateHit) {
+  const { item, startNs, endNs } = hit;
+  const grown = hit.kind === 'block' && hit.instant ? DIAMOND_RADIUS + 1 : 0;
   const left = axis.nearX(startNs) - grown;
   return {
     left,
-    top: rowTop(item, row),
+    top: hit.kind === 'block' ? rowTop(item, hit.row) : statesTop(item),
     width: Math.max(2, Math.min(axis.nearX(endNs), axis.width) + grown - left - 1),
-    height: item.rowHeight - 1,
+    height: hit.kind === 'block' ? item.rowHeight - 1 : STATES_HEIGHT,
   };
 }

@@ -8,6 +8,7 @@ export const ROW_HEIGHT = 18;
 export const GROUP_HEIGHT = 22;
 /** Above and below a track's rows. */
 export const TRACK_PADDING = 2;
+export const STATES_HEIGHT = 8;
 const COUNTER_ROWS = 1.5;
 /** A folded track squeezes its first rows into the height of one. */
 const FOLDED_ROWS = 6;
@@ -24,11 +25,21 @@ export interface Item {
   rows: number;
   rowHeight: number;
   folded: boolean;
+  /** Whether a strip of the thread's states lies above its rows. */
+  hasStates: boolean;
 }
+
+const HEADER = { track: -1, height: GROUP_HEIGHT, rows: 0, rowHeight: 0, folded: false, hasStates: false };
+
+/** The strip of a thread that has no slices is level with its name. */
+export const statesTop = (item: Item) =>
+  item.top + (item.rows > 0 ? TRACK_PADDING : (item.height - STATES_HEIGHT) >> 1);
+
+export const rowsTop = (item: Item) => item.top + TRACK_PADDING + (item.hasStates ? STATES_HEIGHT + 1 : 0);
 
 /** A row that is folded away lies on the last that is shown. */
 export const rowTop = (item: Item, row: number) =>
-  item.top + TRACK_PADDING + Math.max(0, Math.min(row, item.rows - 1)) * item.rowHeight;
+  rowsTop(item) + Math.max(0, Math.min(row, item.rows - 1)) * item.rowHeight;
 
 /** A list that scrolls by itself: the pinned tracks, or the others. */
 export class Pane {
@@ -52,20 +63,25 @@ export class Pane {
     this.#tops = new Float64Array(entries.length + 1);
     this.#slotByTrack = new Int32Array(entries.length > 0 ? tracks.count : 0).fill(-1);
     this.#slotByGroup = new Int32Array(tracks.groupCount).fill(-1);
-    const { rows } = tracks.list;
+    const { rows, states } = tracks.list;
     for (let slot = 0, top = 0; slot < entries.length; slot++) {
       const entry = entries[slot] ?? 0;
       if (entry < 0) this.#slotByGroup[~entry] = slot;
       else this.#slotByTrack[entry] = slot;
       // Where there are a million tracks, nearly all have one row.
-      top += entry < 0 ? GROUP_HEIGHT : rows[entry] === 1 ? heightOf(1) : this.#trackHeight(entry);
+      top += entry < 0 ? GROUP_HEIGHT : rows[entry] === 1 && !states[entry] ? heightOf(1) : this.#trackHeight(entry);
       this.#tops[slot + 1] = top;
     }
   }
 
   #trackHeight(track: number): number {
-    const rows = this.#arrangement.isFolded(track) ? 1 : this.#tracks.rows(track) || COUNTER_ROWS;
-    return heightOf(rows);
+    const rows = this.#arrangement.isFolded(track) ? 1 : this.#tracks.rows(track);
+    if (rows === 0) return heightOf(this.#tracks.hasStates(track) ? 1 : COUNTER_ROWS);
+    return heightOf(rows) + (this.#showsStates(track) ? STATES_HEIGHT + 1 : 0);
+  }
+
+  #showsStates(track: number): boolean {
+    return this.#arrangement.showsStates && this.#tracks.hasStates(track);
   }
 
   get contentHeight(): number {
@@ -103,12 +119,12 @@ export class Pane {
   item(slot: number): Item {
     const entry = this.entries[slot] ?? 0;
     const top = (this.#tops[slot] ?? 0) + this.top - this.scroll;
-    if (entry < 0) return { track: -1, group: ~entry, top, height: GROUP_HEIGHT, rows: 0, rowHeight: 0, folded: false };
+    if (entry < 0) return { ...HEADER, group: ~entry, top };
     const folded = this.#arrangement.isFolded(entry);
     const rows = Math.min(this.#tracks.rows(entry), folded ? FOLDED_ROWS : Infinity);
     const rowHeight = folded && rows > 0 ? Math.floor(ROW_HEIGHT / rows) : ROW_HEIGHT;
     const [group, height] = [this.#tracks.groupOf(entry), this.#trackHeight(entry)];
-    return { track: entry, group, top, height, rows, rowHeight, folded };
+    return { track: entry, group, top, height, rows, rowHeight, folded, hasStates: this.#showsStates(entry) };
   }
 
   /** What is on screen, or within `margin` of it. */
@@ -141,6 +157,11 @@ export class Pane {
 export function arrange(arrangement: Arrangement): [pinned: Pane, others: Pane] {
   const { tracks, pinned } = arrangement;
   const listed = tracks.list.matches.slice();
+  // A thread without slices has nothing else to show.
+  if (!arrangement.showsStates) {
+    for (let track = 0; track < tracks.count; track++)
+      if (tracks.hasStates(track) && !tracks.rows(track)) listed[track] = 0;
+  }
   for (const track of pinned) listed[track] = 0;
   const entries = new Int32Array(tracks.count + tracks.groupCount);
   let count = 0;

@@ -2,12 +2,12 @@
 import { type Area, navigate, snapshot } from '../state/state.ts';
 import { selectArea } from '../state/tabs.ts';
 import { toastFailure } from '../ui/toast.tsx';
-import { fit, goToFrame, selectBlock } from './actions.ts';
+import { fit, goToFrame, selectBlock, selectResult, selectState } from './actions.ts';
 import { centred, clamp, lengthOf, panned, spanBetween, zoomed } from './axis.ts';
 import { chosen } from './choices.ts';
 import { selectAllocation, selectPeriod } from './heap-actions.ts';
-import { FINGER_REACH, hitAt, REACH, stripAt } from './hit.ts';
-import type { Stage } from './stage.ts';
+import { FINGER_REACH, hitAt, leadsOn, REACH, stripAt } from './hit.ts';
+import type { Stage, StripName } from './stage.ts';
 import { Fling, type Point, scrollByNames, TAP_SLOP } from './touch.ts';
 
 /** A press that moves less is a click. */
@@ -15,6 +15,8 @@ const DRAG_THRESHOLD = 3;
 /** Of one notch of a wheel, in pixels; a trackpad's pinch comes in much smaller steps. */
 const MAX_ZOOM_STEP = 32;
 const ZOOM_PER_PIXEL = 0.01;
+/** They are dragged as the tracks are. */
+const PANNING_STRIPS: StripName[] = ['notes', 'screenshots', 'results'];
 
 interface Drag {
   move(to: Point): void;
@@ -105,7 +107,7 @@ function startDrag(stage: Stage, from: Point, event: PointerEvent): Drag {
   if (event.button !== 0) return pan(stage, from);
   const [edgeNs, timeNs] = [oppositeEdge(stage, from.x, from.y), stage.axis.timeNs(from.x)];
   if (edgeNs !== undefined) return dragArea(stage, edgeNs, () => snapshot().area?.tracks ?? null, selectArea);
-  if (strip === 'ruler' || strip === 'allocations')
+  if (strip && !PANNING_STRIPS.includes(strip))
     return dragArea(
       stage,
       timeNs,
@@ -113,6 +115,7 @@ function startDrag(stage: Stage, from: Point, event: PointerEvent): Drag {
       (area) => selectPeriod(stage, area, { overObjects: strip === 'allocations' }),
     );
   if ((chosen.dragMode === 'pan') !== event.shiftKey) return pan(stage, from);
+  if (strip) return dragArea(stage, timeNs, () => null, selectArea);
   const pane = stage.paneAt(from.y);
   const scroll = pane?.scroll ?? 0;
   const tracksTo = (y: number) => {
@@ -124,7 +127,11 @@ function startDrag(stage: Stage, from: Point, event: PointerEvent): Drag {
 
 function click(stage: Stage, { x, y }: Point, reach: number): void {
   const [hit, strip] = [hitAt(stage, x, y, reach), stripAt(stage, y)];
+  const trackId = (track: number) => stage.sources.tracks?.id(track) ?? 0;
   if (hit?.kind === 'block') selectBlock(stage, hit).catch(toastFailure);
+  else if (hit?.kind === 'state')
+    selectState(stage, trackId(hit.item.track), hit.timeNs, { isInView: true }).catch(toastFailure);
+  else if (hit?.kind === 'result') selectResult(stage, hit.track, hit.index).catch(toastFailure);
   else if (hit?.kind === 'frame') goToFrame(stage, hit.frame).catch(toastFailure);
   else if (hit?.kind === 'allocation') selectAllocation(stage, hit.allocation);
   else if (hit?.kind === 'header') stage.rearrange((arrangement) => arrangement.toggleGroup(hit.item.group));
@@ -137,7 +144,7 @@ export function cursorAt(stage: Stage, { x, y }: Point, isOnSomething: boolean):
   if (strip !== 'frames' && oppositeEdge(stage, x, y) !== undefined) return 'ew-resize';
   if (isOnSomething) return 'pointer';
   if (strip === 'overview' && isOnWindow(stage, x)) return 'grab';
-  return (strip && strip !== 'notes') || chosen.dragMode === 'select' ? 'crosshair' : 'default';
+  return (strip && !PANNING_STRIPS.includes(strip)) || chosen.dragMode === 'select' ? 'crosshair' : 'default';
 }
 
 function pointOf({ canvas }: Stage, { clientX, clientY }: MouseEvent): Point {
@@ -212,7 +219,7 @@ export function listenToPointer(stage: Stage, root: HTMLElement, onHover: () => 
       const { from } = press;
       click(stage, from, isFinger(event) ? FINGER_REACH : REACH);
       // A finger cannot hover, so a tap shows the tooltip of what has no panel.
-      if (isFinger(event) && hitAt(stage, from.x, from.y)?.kind === 'counter') stage.pointer = from;
+      if (isFinger(event) && !leadsOn(hitAt(stage, from.x, from.y, FINGER_REACH))) stage.pointer = from;
     }
     // The finger that is left of a pinch pans.
     const [left] = down.size === 1 ? down.values() : [];
@@ -231,7 +238,7 @@ export function listenToPointer(stage: Stage, root: HTMLElement, onHover: () => 
   const onDoubleClick = (event: MouseEvent) => {
     const { x, y } = pointOf(stage, event);
     const hit = hitAt(stage, x, y);
-    if (hit?.kind === 'block') fit(stage, { fromNs: hit.startNs, toNs: hit.endNs });
+    if (hit?.kind === 'block' || hit?.kind === 'state') fit(stage, { fromNs: hit.startNs, toNs: hit.endNs });
     else if (stripAt(stage, y) === 'overview') navigate({ view: null });
   };
 

@@ -3,6 +3,7 @@ import { type Answer, isCancelled, messageOf, type Options } from '../../client/
 import type { Frames, Overview, Pattern, SliceDetails, SliceRef } from '../../pkg/tideroot.js';
 import type { Trace } from '../worker/trace.ts';
 import { fetchPicture, Latest, type Picture, type ViewRequest } from './feed.ts';
+import { Film } from './film.ts';
 import { Tracks } from './tracks.ts';
 
 const OVERVIEW_PIXELS = 600;
@@ -26,6 +27,8 @@ export class Sources {
   allocations: Answer<'allocations'> | undefined;
   selected: SliceDetails | undefined;
   frames: Frames | undefined;
+  /** Of each file that has screenshots. */
+  films: Film[] = [];
   /** The search whose hits the core has ready. */
   search: Pattern | undefined;
   hitsOverview: Overview | undefined;
@@ -57,6 +60,11 @@ export class Sources {
   readonly #tracks = new Latest<{ filter: string; loaded: boolean }>(async ({ filter, loaded }) => {
     const startMs = performance.now();
     const tracks = new Tracks(await this.trace.preview('tracks', { filter }), filter);
+    // Their strip moves the tracks, so it comes with them.
+    if (loaded && !this.complete) {
+      const { strips } = await this.trace.query('filmstrip', {});
+      this.films = strips.map((strip) => new Film(strip, this.#answered));
+    }
     if (tracks.count > MANY_TRACKS) await new Promise((resume) => setTimeout(resume));
     this.tracks = tracks;
     if (!this.complete) this.#edition++;
@@ -120,7 +128,7 @@ export class Sources {
 
   /** Whether something that was asked for is still to be drawn. */
   get busy(): boolean {
-    const feeds = [this.#picture, this.#selected, this.#allocations, this.#search];
+    const feeds = [this.#picture, this.#selected, this.#allocations, this.#search, ...this.films];
     return feeds.some((feed) => feed.busy) || (this.#wantedTracks.loaded && this.#tracks.busy);
   }
 

@@ -3,21 +3,25 @@ import { batch, effect } from '@preact/signals';
 import type { Band, HeapSummary } from '../../pkg/tideroot.js';
 import { allocationsHeap } from '../state/heaps.ts';
 import { marks } from '../state/marks.ts';
-import { type Area, navigate, snapshot, state, type TimeRange, update } from '../state/state.ts';
+import { resultTracks } from '../state/result-tracks.ts';
+import { type Area, navigate, START, snapshot, state, type TimeRange, update } from '../state/state.ts';
 import { markFirstPaint, nextFrame } from '../ui/paint.ts';
 import type { Trace } from '../worker/trace.ts';
 import { Arrangement } from './arrangement.ts';
 import { Axis, clamp, inside, lengthOf, padded } from './axis.ts';
 import { type Anchor, chosen, followChoices, isShown } from './choices.ts';
 import type { ViewRequest } from './feed.ts';
-import { arrange, GROUP_HEIGHT, type Item, type Pane } from './layout.ts';
+import { type Film, THUMBNAIL_HEIGHT } from './film.ts';
+import { arrange, type Item, type Pane } from './layout.ts';
+import { openingOf } from './opening.ts';
 import { paint } from './paint/paint.ts';
 import { readTheme, type Strip, type Theme } from './paint/scene.ts';
 import { rowsInView } from './paint/slices.ts';
+import { type ResultLane, resultLanes } from './results.ts';
 import { type FrameSource, Sources } from './sources.ts';
 import type { Tracks } from './tracks.ts';
 
-const HEIGHTS = { overview: 32, frames: 30, ruler: 32, notes: 20, allocations: 20 };
+const HEIGHTS = { overview: 32, frames: 30, ruler: 32, notes: 20, screenshots: THUMBNAIL_HEIGHT + 7, allocations: 20 };
 const SCROLLBAR_WIDTH = 10;
 /** So much more than the screen shows is asked for, so that a pan or a scroll has something to uncover. */
 const MARGIN = { share: 0.08, pixels: 54 };
@@ -25,8 +29,6 @@ const MARGIN = { share: 0.08, pixels: 54 };
 const PIXELS_PER_BUCKET = 1.4;
 /** Beyond `few`, arrows hide the slices, so they are drawn only on request. */
 const MAX_FLOWS = { few: 24, all: 500 };
-/** A trace opens with up to so much of the tracks' room given to its main thread. */
-const MAIN_THREAD_SHARE = 0.4;
 
 const DRAWN_STATE = [
   'view',
@@ -41,7 +43,7 @@ const DRAWN_STATE = [
   'phase',
 ] as const;
 
-export type StripName = keyof typeof HEIGHTS;
+export type StripName = keyof typeof HEIGHTS | 'results';
 
 /** Its components read the state by `snapshot`: they render with each paint, so that they move with the canvas. */
 export class Stage {
@@ -53,7 +55,7 @@ export class Stage {
   panes: Pane[] = [];
   /** The area that is being dragged out. */
   draftArea: Area | undefined;
-  /** Whether the selection came with its own scroll position, as from a link, and so is not to be scrolled to. */
+  /** Whether what is selected came with its own scroll position, as from a link, and so is not to be scrolled to. */
   isScrollGiven = false;
   /** On the canvas; undefined while it is elsewhere. */
   pointer: { x: number; y: number } | undefined;
@@ -63,7 +65,6 @@ export class Stage {
   readonly #onPaint: () => void;
   readonly #closed = new AbortController();
   #theme: Theme;
-  /** Where the tracks are scrolled to until the user moves them. */
   #opening: Anchor | undefined;
   #isPaintDue = false;
   #waiting: (() => void)[] = [];
@@ -88,17 +89,16 @@ export class Stage {
     observer.observe(frame);
     // Moving to another screen changes the pixel ratio, and no size.
     addEventListener('resize', measure, { signal });
-    let before = { ...snapshot(), scroll: null as Anchor | null };
+    let before = { ...snapshot(), ...START, scroll: null as Anchor | null };
     const unsubscribe = effect(() => {
       for (const field of DRAWN_STATE) void state[field];
       followChoices();
-      void marks().value;
+      void [marks().value, resultTracks.value];
       if (state.trace !== trace) return;
       const [earlier, now] = [before, { ...snapshot(), scroll: chosen.scroll }];
       before = now;
       const isNewSlice = now.selection !== earlier.selection;
-      if (isNewSlice || !this.arrangement)
-        this.isScrollGiven = now.scroll !== earlier.scroll || (!isNewSlice && !!now.scroll);
+      if (isNewSlice || now.area !== earlier.area) this.isScrollGiven = now.scroll !== earlier.scroll;
       // A link brings its own choices.
       const isByUser = now.kept === earlier.kept || now.steps !== earlier.steps;
       if (isByUser && isNewSlice) [chosen.flow, chosen.isAreaLatest] = [0, false];
@@ -195,8 +195,26 @@ export class Stage {
           ? HEIGHTS.notes
           : 0,
       ),
+      screenshots: next(isShown('screenshots') && this.film ? HEIGHTS.screenshots : 0),
       allocations: next(this.allocationsHeap === undefined ? 0 : HEIGHTS.allocations),
+      results: next(this.results.reduce((sum, { height }) => sum + height, 0)),
     };
+  }
+
+  /** Below the last strip. */
+  get tracksTop(): number {
+    const { results } = this.strips;
+    return results.top + results.height;
+  }
+
+  get results(): ResultLane[] {
+    return resultLanes(this.height);
+  }
+
+  /** The screenshots of the file that the selected slice is in, or else of the first that has some. */
+  get film(): Film | undefined {
+    const { films, selected } = this.sources;
+    return films.find(({ strip }) => strip.file === selected?.file) ?? films[0];
   }
 
   /** An index outlasts its pane, which every rearranging replaces. */
@@ -274,31 +292,14 @@ export class Stage {
   #placePanes(): void {
     const [pinned, others] = this.panes;
     if (!pinned || !others) return;
-    const { allocations } = this.strips;
-    pinned.top = allocations.top + allocations.height;
+    pinned.top = this.tracksTop;
     const room = Math.max(0, this.height - pinned.top);
     pinned.height = Math.min(pinned.contentHeight, Math.max(Math.floor(room / 2), room - others.contentHeight));
     [others.top, others.height] = [pinned.bottom, room - pinned.height];
-    if (this.#opening === undefined && others.height > 0) this.#opening = this.#openingOf(others);
+    const [{ tracks, complete }, subject] = [this.sources, snapshot().summary?.timeline?.subject];
+    if (tracks && complete && subject && others.height > 0) this.#opening ??= openingOf(others, tracks, subject);
     pinned.scrollToAnchor(chosen.pinnedScroll);
     others.scrollToAnchor(chosen.scroll ?? this.#opening ?? 'top');
-  }
-
-  /** As high as still shows the main thread of the program under study: the top, its group's header, or the thread. */
-  #openingOf(pane: Pane): Anchor {
-    const { tracks, complete } = this.sources;
-    const subject = snapshot().summary?.timeline?.subject;
-    if (!tracks || !complete || !subject) return 'top';
-    const header = pane.ofGroup(tracks.indexOfGroup(subject.group));
-    const main = pane.ofTrack(tracks.indexOf(subject.mainTrack ?? -1)) ?? header;
-    if (!main || !header) return 'top';
-    const top = pane.top - pane.scroll;
-    const highest = main.top + Math.min(main.height, pane.height * MAIN_THREAD_SHARE) - pane.height;
-    const start = [top, header.top].find((start) => start >= highest);
-    if (start !== undefined) return pane.anchorAt(start - top);
-    // The header covers the top of the pane, and no track should be cut in two by it.
-    const below = pane.item(pane.slotAt(highest + GROUP_HEIGHT) + 1);
-    return pane.anchorAt(Math.min(below.top, main.top) - GROUP_HEIGHT - top);
   }
 
   #request(tracks: Tracks): ViewRequest {
@@ -314,6 +315,9 @@ export class Stage {
       toNs: Math.ceil(toNs),
       pixels: Math.ceil((this.width * (1 + 2 * MARGIN.share)) / PIXELS_PER_BUCKET),
       bands: this.panes.flatMap(bandsOf),
+      threads: this.panes
+        .flatMap((pane) => (this.sources.complete ? pane.items(MARGIN.pixels) : []))
+        .flatMap((item) => (item.hasStates ? tracks.id(item.track) : [])),
       maxFlows: chosen.allFlows ? MAX_FLOWS.all : MAX_FLOWS.few,
       search: this.sources.search,
     };

@@ -4,8 +4,7 @@ import { sentence } from '../../client/format.ts';
 import { snapshot, state } from '../state/state.ts';
 import { shownTimeline } from '../state/timeline.ts';
 import { Split } from '../ui/split.tsx';
-import { requestsOf, revealIfHidden } from './actions.ts';
-import { chosen } from './choices.ts';
+import { requestsOf, revealIfHidden, revealTrackIfHidden } from './actions.ts';
 import { Controls } from './controls.tsx';
 import { listenToKeys } from './keys.ts';
 import { Markers } from './markers.tsx';
@@ -37,10 +36,11 @@ export function Timeline() {
   }, [trace]);
 
   const { tracks, failure, selected, complete } = stage?.sources ?? {};
+  const { area, selection } = snapshot();
+  const areaTrack = selection ? undefined : area?.tracks?.[0];
   useLayoutEffect(() => {
-    const linkedTrack = snapshot().area?.tracks?.[0];
-    if (stage && complete && linkedTrack !== undefined && !chosen.scroll) revealIfHidden(stage, linkedTrack, 0);
-  }, [stage, complete]);
+    if (stage && complete && areaTrack !== undefined && !stage.isScrollGiven) revealTrackIfHidden(stage, areaTrack);
+  }, [stage, complete, areaTrack]);
   useLayoutEffect(() => {
     if (stage && selected && !stage.isScrollGiven) revealIfHidden(stage, selected.slice.track, selected.row);
   }, [stage, selected]);

@@ -51,6 +51,7 @@ export class Tracks {
   kind = (track: number) => this.list.kindNames[this.list.kinds[track] ?? 0];
   rows = (track: number) => this.list.rows[track] ?? 0;
   hasInstants = (track: number) => this.list.instants[track] === 1;
+  hasStates = (track: number) => this.list.states[track] === 1;
   groupOf = (track: number) => countUpTo(this.list.groupEnds, track);
   fileOf = (track: number) => this.list.groupFiles[this.groupOf(track)];
   groupId = (group: number) => this.list.groupIds[group] ?? 0;

@@ -1,18 +1,20 @@
 // The panels that say where the time went.
 import type { Summary } from '../../../pkg/tideroot.js';
-import type { Tab } from '../../state/tabs.ts';
+import { selectedTrack, TAB_IDS, type Tab } from '../../state/tabs.ts';
 import type { KeyHelp } from '../../ui/keys.ts';
+import { FINDINGS_TAB } from './findings.tsx';
 import { SearchPanel } from './search.tsx';
 import { SelectionPanel } from './selection.tsx';
 import { stackTabs } from './stacks.tsx';
 import './time.css';
 
 export const timeTabs = (summary: Summary): Tab[] => [
+  FINDINGS_TAB,
   {
-    id: 'selection',
+    id: TAB_IDS.selection,
     title: 'Selection',
     section: 'time',
-    isShown: (_, { selection }) => selection !== null,
+    isShown: (_, { selection, area }) => selection !== null || selectedTrack(area) !== undefined,
     Panel: SelectionPanel,
   },
   ...stackTabs(summary),

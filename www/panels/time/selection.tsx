@@ -1,66 +1,24 @@
 // The panel about the selected slice.
-import type { ComponentChildren } from 'preact';
-import { formatCount, formatDuration, formatPercent, plural } from '../../../client/format.ts';
+import { formatCount, formatDuration, formatPercent } from '../../../client/format.ts';
 import type { FlowLinks, SliceDetails, SliceRef } from '../../../pkg/tideroot.js';
 import { formatMoment } from '../../state/files.ts';
 import { useQuery } from '../../state/queries.ts';
 import { state } from '../../state/state.ts';
-import { selectArea } from '../../state/tabs.ts';
+import { selectArea, selectedTrack } from '../../state/tabs.ts';
 import { withTimeline } from '../../state/timeline.ts';
-import { colorOfName } from '../../ui/colors.ts';
 import { Facts } from '../../ui/facts.tsx';
 import { IconButton } from '../../ui/icon.tsx';
 import { Lines } from '../../ui/lines.tsx';
+import { MenuButton, type MenuItem } from '../../ui/menu.tsx';
 import { copyText } from '../../ui/output.ts';
 import { Status } from '../../ui/status.tsx';
+import { LinkRow, More, Part, Parts, Swatch } from './selection-parts.tsx';
+import { RangeSelection } from './selection-range.tsx';
 import { atLeast } from './unfinished.tsx';
+import { WhyPart } from './why/index.tsx';
 import './selection.css';
 
-function Swatch({ name, color }: { name: string; color?: number | null }) {
-  return <span class="swatch" style={{ background: colorOfName(name, color).fill }} />;
-}
-
-function Part({ title, children }: { title: string; children: ComponentChildren }) {
-  return (
-    <section aria-label={title}>
-      <h3>{title}</h3>
-      {children}
-    </section>
-  );
-}
-
-interface LinkRowProps {
-  name: string;
-  color?: number | null;
-  note?: string;
-  figure: string;
-  /** Drawn as a bar behind the row. */
-  share?: number;
-  onClick(): void;
-}
-
-function LinkRow({ name, color, note, figure, share = 0, onClick }: LinkRowProps) {
-  return (
-    <button
-      type="button"
-      class="link-row"
-      title={name}
-      style={{ backgroundSize: `${share * 100}% 100%` }}
-      onClick={onClick}
-    >
-      <Swatch name={name} color={color} />
-      <span class="name">
-        {name} <span class="muted">{note}</span>
-      </span>
-      {figure}
-    </button>
-  );
-}
-
-const goTo = (slice: SliceRef) => () => withTimeline((timeline) => timeline.reveal(slice));
-
-const More = ({ count, noun }: { count: number; noun: string }) =>
-  count > 0 ? <p class="muted">and {plural(count, noun)}</p> : null;
+const reveal = (slice: SliceRef) => () => withTimeline((timeline) => timeline.reveal(slice));
 
 function facts(slice: SliceDetails): [string, string][] {
   const durationNs = slice.endNs - slice.startNs;
@@ -85,7 +43,7 @@ function Inside({ slice }: { slice: SliceDetails }) {
   const { answer, pending } = asked;
   if (pending || !answer || answer.total === 0) return <Status of={asked} />;
   return (
-    <Part title={answer.thread === null ? 'Children' : `Meanwhile on ${answer.thread}`}>
+    <Part title="Children">
       {answer.rows.map(({ name, color, count, totalNs, unfinished, longest }) => (
         <LinkRow
           key={name}
@@ -94,7 +52,7 @@ function Inside({ slice }: { slice: SliceDetails }) {
           note={count > 1 ? `× ${formatCount(count)}` : ''}
           figure={atLeast(totalNs, unfinished)}
           share={totalNs / (slice.endNs - slice.startNs || 1)}
-          onClick={goTo(longest)}
+          onClick={reveal(longest)}
         />
       ))}
       <More count={answer.total - answer.rows.length} noun="other name" />
@@ -123,8 +81,23 @@ function Flows({ links, way }: { links: FlowLinks; way: 'in' | 'out' }) {
 function Toolbar({ slice }: { slice: SliceDetails }) {
   const range = { fromNs: slice.startNs, toNs: slice.endNs };
   const text = [slice.name, ...[...facts(slice), ...slice.arguments.rows].map((row) => row.join(': '))];
-  const useAsFrame = () =>
-    withTimeline((timeline) => timeline.chartFrames({ track: slice.slice.track, name: slice.name }));
+  const actions: (MenuItem & { hint: string })[] = [
+    {
+      title: 'Zoom to fit',
+      hint: 'Fill the timeline with this slice (F)',
+      run: () => withTimeline((timeline) => timeline.fit(range)),
+    },
+    {
+      title: 'Select its range',
+      hint: 'Add up everything that ran meanwhile, on all tracks',
+      run: () => selectArea({ ...range, tracks: null }),
+    },
+    {
+      title: 'Use as frame',
+      hint: 'Chart every slice of this name on this track as a frame',
+      run: () => withTimeline((timeline) => timeline.chartFrames({ track: slice.slice.track, name: slice.name })),
+    },
+  ];
   return (
     <div class="toolbar">
       <Swatch name={slice.name} color={slice.color} />
@@ -133,23 +106,14 @@ function Toolbar({ slice }: { slice: SliceDetails }) {
       </h2>
       {range.toNs > range.fromNs && (
         <>
-          <button
-            type="button"
-            title="Fill the timeline with this slice (F)"
-            onClick={() => withTimeline((timeline) => timeline.fit(range))}
-          >
-            Zoom to fit
-          </button>
-          <button
-            type="button"
-            title="Add up everything that ran meanwhile, on all tracks"
-            onClick={() => selectArea({ ...range, tracks: null })}
-          >
-            Select its range
-          </button>
-          <button type="button" title="Chart every slice of this name on this track as a frame" onClick={useAsFrame}>
-            Use as frame
-          </button>
+          {actions.map(({ title, hint, run }) => (
+            <button key={title} type="button" class="if-wide" title={hint} onClick={run}>
+              {title}
+            </button>
+          ))}
+          <span class="if-narrow">
+            <MenuButton label="More" items={actions} />
+          </span>
         </>
       )}
       <IconButton
@@ -170,49 +134,59 @@ function Toolbar({ slice }: { slice: SliceDetails }) {
 /** The heading holds about so many characters; a longer name is also given in full. */
 const LONG_NAME = 90;
 
-export function SelectionPanel() {
-  const { selection } = state;
-  const asked = useQuery('slice', selection && { slice: selection });
+function SliceSelection({ selection }: { selection: SliceRef }) {
+  const asked = useQuery('slice', { slice: selection });
   const slice = asked.answer;
+  const hasLength = !!slice && slice.endNs > slice.startNs;
+  const why = useQuery('why', hasLength ? { slice: slice.slice } : null);
   if (!slice) return <Status of={asked} />;
   const { rows, cut } = slice.arguments;
   return (
     <div class="pane selection">
       <Toolbar slice={slice} />
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else that takes the focus */}
-      <div class="selection-parts" tabIndex={0}>
-        <div>
-          <Facts facts={facts(slice)} />
-          <Flows links={slice.flowsIn} way="in" />
-          <Flows links={slice.flowsOut} way="out" />
+      <Parts subject={selection}>
+        {hasLength && <WhyPart asked={why} />}
+        <div class="columns">
+          <div>
+            <Facts facts={facts(slice)} />
+            <Flows links={slice.flowsIn} way="in" />
+            <Flows links={slice.flowsOut} way="out" />
+          </div>
+          {rows.length > 0 && (
+            <Part title="Arguments">
+              <Facts facts={rows.map(([name, text]) => [name, <Lines key={name} text={text} />])} />
+              {cut && <p class="muted">There are more than can be listed.</p>}
+            </Part>
+          )}
+          <Inside slice={slice} />
+          {slice.depth > 0 && !slice.flat && (
+            <Part title="Stack">
+              {slice.stack.map(({ slice, name, color, durationNs }) => (
+                <LinkRow
+                  key={slice.ordinal}
+                  name={name}
+                  color={color}
+                  figure={formatDuration(durationNs)}
+                  onClick={reveal(slice)}
+                />
+              ))}
+              <More count={slice.depth - slice.stack.length} noun="outer slice" />
+            </Part>
+          )}
+          {slice.name.length > LONG_NAME && (
+            <Part title="Name">
+              <p class="full-name">{slice.name}</p>
+            </Part>
+          )}
         </div>
-        {rows.length > 0 && (
-          <Part title="Arguments">
-            <Facts facts={rows.map(([name, text]) => [name, <Lines key={name} text={text} />])} />
-            {cut && <p class="muted">There are more than can be listed.</p>}
-          </Part>
-        )}
-        <Inside slice={slice} />
-        {slice.depth > 0 && !slice.flat && (
-          <Part title="Stack">
-            {slice.stack.map(({ slice, name, color, durationNs }) => (
-              <LinkRow
-                key={slice.ordinal}
-                name={name}
-                color={color}
-                figure={formatDuration(durationNs)}
-                onClick={goTo(slice)}
-              />
-            ))}
-            <More count={slice.depth - slice.stack.length} noun="outer slice" />
-          </Part>
-        )}
-        {slice.name.length > LONG_NAME && (
-          <Part title="Name">
-            <p class="full-name">{slice.name}</p>
-          </Part>
-        )}
-      </div>
+      </Parts>
     </div>
   );
+}
+
+export function SelectionPanel() {
+  const { selection, area } = state;
+  const track = selectedTrack(area);
+  if (selection) return <SliceSelection selection={selection} />;
+  return area && track !== undefined ? <RangeSelection track={track} range={area} /> : null;
 }

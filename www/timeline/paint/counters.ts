@@ -1,4 +1,4 @@
-// A counter as steps, with each pixel's extremes so that spikes show at any zoom.
+// A counter as steps or, if it moves steadily, as slopes, with each pixel's extremes so that spikes show at any zoom.
 import { formatBytes, formatDuration } from '../../../client/format.ts';
 import type { CounterView } from '../../../pkg/tideroot.js';
 import { clamp } from '../axis.ts';
@@ -6,19 +6,30 @@ import { type Item, type Pane, TRACK_PADDING } from '../layout.ts';
 import { pixel, pixelCanvas } from './pixels.ts';
 import type { Scene } from './scene.ts';
 
-const plain = new Intl.NumberFormat('en-US', {
+export const formatPlain = new Intl.NumberFormat('en-US', {
   maximumFractionDigits: 3,
   maximumSignificantDigits: 3,
   roundingPriority: 'morePrecision',
-});
+}).format;
 
 export const formatValue = ({ unit }: CounterView, value: number) =>
-  ({ plain: plain.format, bytes: formatBytes, nanoseconds: formatDuration })[unit](value);
+  ({ plain: formatPlain, bytes: formatBytes, nanoseconds: formatDuration })[unit](value);
 
 const AREA_ALPHA = 0x38;
 
 /** The scale always includes zero. */
 const scaleOf = ({ least, greatest }: CounterView) => [Math.min(0, least), Math.max(0, greatest)] as const;
+
+/** On the slope from a bucket's last value to the next one's first. */
+function valueAt({ timeNs, first, last }: CounterView, bucket: number, atNs: number): number {
+  const [fromNs = 0, toNs = 0, from = 0, to = 0] = [
+    timeNs[bucket],
+    timeNs[bucket + 1],
+    last[bucket],
+    first[bucket + 1],
+  ];
+  return from + (to - from) * clamp((atNs - fromNs) / (toNs - fromNs || 1), 0, 1);
+}
 
 /** `pixels` are those of the whole pane. */
 function writeCounter(scene: Scene, pane: Pane, item: Item, counter: CounterView, pixels: Int32Array): void {
@@ -41,14 +52,22 @@ function writeCounter(scene: Scene, pane: Pane, item: Item, counter: CounterView
 
   for (let bucket = 0; bucket < counter.timeNs.length; bucket++) {
     const [left, right, level] = [Math.max(0, x(bucket)), x(bucket + 1), y(counter.last[bucket])];
-    fill(left, right, Math.min(level, zero), Math.max(level, zero), area);
-    fill(left, right, level, level + thickness, line);
+    const isSloped = bucket + 1 < counter.first.length;
+    // A slope is drawn a pixel at a time, each joined to the next.
+    for (let from = left, to = 0; from < right; from = to) {
+      to = isSloped ? from + 1 : right;
+      const [here = level, next = level] = isSloped
+        ? [from, to].map((x) => y(valueAt(counter, bucket, axis.timeNs(x / scale))))
+        : [];
+      fill(from, to, Math.min(here, zero), Math.max(here, zero), area);
+      fill(from, to, Math.min(here, next), Math.max(here, next) + thickness, line);
+    }
   }
   for (let bucket = 0; bucket < counter.timeNs.length; bucket++) {
     if (axis.x(counter.timeNs[bucket] ?? 0) > axis.width) break;
     const [left, before] = [
       Math.min(x(bucket), width - thickness),
-      y(counter.last[bucket - 1] ?? counter.last[bucket]),
+      y(counter.first[bucket] ?? counter.last[bucket - 1] ?? counter.last[bucket]),
     ];
     const [high, low] = [Math.min(before, y(counter.max[bucket])), Math.max(before, y(counter.min[bucket]))];
     fill(Math.max(0, left), left + thickness, high, low + thickness, line);

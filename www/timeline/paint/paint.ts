@@ -9,9 +9,12 @@ import { type Pane, rowTop } from '../layout.ts';
 import type { Stage } from '../stage.ts';
 import type { Tracks } from '../tracks.ts';
 import { paintCounters } from './counters.ts';
+import { paintFilm } from './film.ts';
 import { paintFlows } from './flows.ts';
+import { paintResults } from './results.ts';
 import { clipped, fillSharp, type Scene, type Strip, type Theme } from './scene.ts';
 import { DIAMOND_RADIUS, paintSlices, traceDiamond } from './slices.ts';
+import { paintStates } from './states.ts';
 import {
   paintFrames,
   paintHits,
@@ -42,14 +45,16 @@ export function paint(stage: Stage, tracks: Tracks, theme: Theme): void {
   paintWindow(scene, { top: 0, height: strips.ruler.top }, wholeAxis, axis.span);
   paintMarkTicks(scene, strips.overview, wholeAxis, marks().peek());
   paintRuler(scene, strips.ruler, stage.height);
+  if (stage.film && isShown('screenshots')) paintFilm(scene, strips.screenshots, stage.film);
+  paintResults(scene, strips.results, stage.results);
   pen.fillStyle = theme.line;
   for (const { top, height } of Object.values(strips)) fillSharp(scene, 0, top + height - 1, axis.width, 1);
 
   for (const pane of stage.panes) if (pane.height > 0) clipped(scene, pane, () => paintPane(scene, stage, pane));
   const below = { top: strips.notes.top, height: stage.height - strips.notes.top };
   clipped(scene, below, () => paintMoments(scene, stage, below));
-  const firstTop = strips.allocations.top + strips.allocations.height;
-  clipped(scene, { top: firstTop, height: stage.height - firstTop }, () => paintAllFlows(scene, stage));
+  const { tracksTop } = stage;
+  clipped(scene, { top: tracksTop, height: stage.height - tracksTop }, () => paintAllFlows(scene, stage));
 
   const measured = stage.latestRange;
   const markersNs = stage.heapMoments.map(({ shownNs }) => shownNs);
@@ -63,6 +68,7 @@ function paintPane(scene: Scene, stage: Stage, pane: Pane): void {
     fillSharp(scene, 0, item.top + item.height - 1, axis.width, 1);
   }
   paintCounters(scene, pane);
+  paintStates(scene, pane);
   paintSlices(scene, pane);
   paintSelected(scene, stage, pane);
   for (const { top, height, group } of pane.headers()) {

@@ -1,4 +1,5 @@
 // What every painter is given, and the text drawing that they share.
+import { THREAD_STATES } from '../../state/timeline.ts';
 import type { Axis } from '../axis.ts';
 import type { Picture } from '../feed.ts';
 import type { ColorBy } from '../texts.ts';
@@ -13,6 +14,7 @@ const THEME_PARTS = [
   'muted',
   'accent',
   'alarm',
+  'caution',
   'mark',
   'chart',
 ] as const;
@@ -20,6 +22,8 @@ const THEME_PARTS = [
 export type Theme = Record<(typeof THEME_PARTS)[number], string> & {
   font: string;
   chartRgb: number;
+  /** In the order of `THREAD_STATES`. */
+  stateRgbs: number[];
   sliceOpacity: number;
   /** The brightness of slices too thin for a gap: a lone one stays visible, and a crowd differs from one wide slice. */
   thinShade: number;
@@ -37,10 +41,13 @@ export function readTheme(element: HTMLElement): Theme {
   const [sliceOpacity, thinShade] = ['slice-opacity', 'thin-shade'].map((name) =>
     Number(style.getPropertyValue(`--timeline-${name}`)),
   );
-  probe.style.color = 'var(--timeline-chart)';
-  const chartRgb = (style.color.match(/\d+/g) ?? []).reduce((rgb, part) => (rgb << 8) | Number(part), 0);
+  const rgbOf = (property: string) => {
+    probe.style.color = `var(--${property})`;
+    return (style.color.match(/\d+/g) ?? []).reduce((rgb, part) => (rgb << 8) | Number(part), 0);
+  };
+  const [chartRgb, stateRgbs] = [rgbOf('timeline-chart'), THREAD_STATES.map(({ state }) => rgbOf(state))];
   probe.remove();
-  return { ...Object.fromEntries(colors), font, chartRgb, sliceOpacity, thinShade };
+  return { ...Object.fromEntries(colors), font, chartRgb, stateRgbs, sliceOpacity, thinShade };
 }
 
 export interface Scene {

@@ -3,12 +3,12 @@ import { formatDuration } from '../../../client/format.ts';
 import type { Blocks } from '../../../pkg/tideroot.js';
 import { cssColor, textColorOn } from '../../ui/colors.ts';
 import type { Picture } from '../feed.ts';
-import { type Item, type Pane, ROW_HEIGHT, rowTop, TRACK_PADDING } from '../layout.ts';
+import { type Item, type Pane, ROW_HEIGHT, rowsTop, rowTop } from '../layout.ts';
 import { pixel, pixelCanvas } from './pixels.ts';
 import { fitted, type Scene } from './scene.ts';
 
-const MIN_LABELLED_WIDTH = 24;
-const LABEL_INSET = 3;
+export const MIN_LABELLED_WIDTH = 24;
+export const LABEL_INSET = 3;
 /** Narrower slices get no gap after them. */
 const MIN_PARTED_WIDTH = 3;
 /** More instants than this on a row are drawn as ticks. */
@@ -33,7 +33,7 @@ interface Row {
 
 /** The rows of a track that lie in its pane, or within `margin` of it. */
 export function rowsInView(item: Item, pane: Pane, margin = 0): [first: number, end: number] {
-  const rowAt = (y: number) => (y - item.top - TRACK_PADDING) / item.rowHeight;
+  const rowAt = (y: number) => (y - rowsTop(item)) / item.rowHeight;
   const first = Math.min(item.rows, Math.max(0, Math.floor(rowAt(pane.top - margin))));
   return [first, Math.max(first, Math.min(item.rows, Math.ceil(rowAt(pane.bottom + margin))))];
 }

@@ -6,8 +6,6 @@ import { snapshot, type TimeRange } from '../../state/state.ts';
 import { type Axis, clamp, lengthOf } from '../axis.ts';
 import { fillSharp, type Scene, type Strip } from './scene.ts';
 
-/** A frame counts as slow at this many times the mean. */
-const SLOW_FRAME = 2;
 /** What rounding may leave of a load that has ended. */
 const NO_LOAD = 1e-6;
 const TICK_HEIGHT = 16;
@@ -57,12 +55,13 @@ export function paintMarkTicks(scene: Scene, strip: Strip, whole: Axis, marks: T
 export function paintFrames(scene: Scene, strip: Strip, whole: Axis, frames: Frames): void {
   const { pen, theme } = scene;
   // A loading screen may last a thousand frames, and would leave the others no height.
-  const tallestNs = Math.min(frames.worst[0]?.durationNs ?? 0, 6 * frames.meanNs) || 1;
-  for (const { startNs, durationNs } of frames.bars) {
+  const longestNs = Math.max(...frames.bars.map(({ durationNs }) => durationNs));
+  const tallestNs = Math.min(longestNs, 6 * frames.meanNs) || 1;
+  // Frames may overlap, and the slow ones must not be covered.
+  for (const { startNs, durationNs, slow, fault } of frames.bars.toSorted((a, b) => Number(a.slow) - Number(b.slow))) {
     const height = clamp(durationNs / tallestNs, 0.05, 1) * (strip.height - 4);
     const width = durationNs * whole.pixelsPerNs;
-    const slow = durationNs >= SLOW_FRAME * frames.meanNs || durationNs === frames.worst[0]?.durationNs;
-    pen.fillStyle = slow ? theme.alarm : theme.chart;
+    pen.fillStyle = fault === 'other' ? theme.caution : slow ? theme.alarm : theme.chart;
     const drawnWidth = Math.max(width > 3 ? width - 1 : width, slow ? 2 : 1);
     fillSharp(scene, whole.x(startNs), strip.top + strip.height - 1 - height, drawnWidth, height);
   }
