@@ -78,7 +78,7 @@ fn main() {
             zone(MAIN, "AI", || {
                 if frame == 150 {
                     walls[11] = false;
-                    zone(MAIN, "RebuildRoutes", || (0..90).map(|goal| route_to(goal * 701, &walls)[1]).max());
+                    zone(MAIN, "RebuildRoutes", || (0..200).map(|goal| route_to(goal * 307, &walls)[1]).max());
                 }
                 zone(MAIN, "ChasePlayer", || route_to(frame * 13, &walls));
             });

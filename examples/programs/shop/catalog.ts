@@ -12,7 +12,7 @@ export const teas: Tea[] = Array.from({ length: 400 }, (_, id) => ({
   price: 3 + ((id * 37) % 190) / 10,
 }));
 
-export const reviews = Array.from({ length: 12_000 }, (_, n) => ({
+export const reviews = Array.from({ length: 40_000 }, (_, n) => ({
   tea: (n * 7) % teas.length,
   stars: 1 + (((n * n) % 97) % 5),
 }));
