@@ -25,6 +25,7 @@ const FORMATS = [
     'node --cpu-prof --heapsnapshot-signal=SIGUSR2 app.js',
   ],
   ['Android', 'Perfetto, HPROF, mapping.txt, logcat', 'adb shell am dumpheap PACKAGE /data/local/tmp/app.hprof'],
+  ['Android, Linux', 'atrace, ftrace, systrace', 'adb shell atrace -z -t 10 -a PACKAGE sched gfx view > trace.txt'],
   ['JVM', 'HPROF, JFR', 'jcmd PID GC.heap_dump app.hprof'],
   ['.NET', '.nettrace, .gcdump', 'dotnet-gcdump collect -p PID'],
   ['Mono', '.mlpd', 'unshare -rn mono --profile=log:calls,heapshot app.exe'],
