@@ -80,7 +80,8 @@ pub(super) fn place(
     align: Align,
 ) -> (Vec<usize>, Option<Alignment>) {
     let timed = files.iter().enumerate().filter_map(|(file, info)| {
-        let (from, to) = timeline.extent(file).map(|extent| (extent.from.into(), extent.to.into()))?;
+        let extent = if align == Align::Overlap { timeline.extent_for_old_links(file) } else { timeline.extent(file) };
+        let (from, to) = extent.map(|extent| (extent.from.into(), extent.to.into()))?;
         let own = Span { from, to, length: to - from, clock: info.clock };
         Some(Timed { file, own, wall_clock_ns: info.wall_clock_ns })
     });

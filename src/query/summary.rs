@@ -49,6 +49,9 @@ pub struct TimelineSummary {
     pub files_by_age: Vec<usize>,
     /// Null with one such file.
     pub alignment: Option<Alignment>,
+    /// Web pages, and their screenshots.
+    pub pages: usize,
+    pub screenshots: usize,
     pub logs: u64,
     pub thread_states: u64,
     /// What to open on, where the recording tells which process is the user's or has frames.
@@ -135,6 +138,8 @@ fn timeline_summary(trace: &Trace) -> TimelineSummary {
         files_by_age: files_by_age.iter().copied().filter(|file| files.contains(file)).collect(),
         files,
         alignment: *alignment,
+        pages: study.pages.pages.len(),
+        screenshots: study.pages.screenshots.len(),
         logs: timeline.logs.all().len() as u64,
         thread_states: timeline.tracks().filter_map(|(_, track)| Some(track.states()?.count())).sum(),
         subject: Studied::of(trace, None).map(|studied| SubjectRow {

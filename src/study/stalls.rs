@@ -31,7 +31,7 @@ pub struct LockWait {
     pub time: TimeRange,
     /// As it reads after "waited for", in [`Study::names`]. Waits with the same name are added up.
     pub lock: NameId,
-    /// The thread that held it.
+    /// The thread that held it, and not one that merely was ahead in the queue.
     pub owner: Option<TrackId>,
     /// The function in which the owner took it, and the one that waits, in [`Study::names`]. They may be empty.
     pub held_in: NameId,

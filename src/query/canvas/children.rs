@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::{Found, PAGES_PER_PAUSE};
 use crate::base::names::NameId;
 use crate::query::prelude::*;
-use crate::timeline::{Lane, Slice, SliceRef, TimeRange, Timeline, Track, TrackKind};
+use crate::timeline::{Slice, SliceRef, TimeRange};
 
 const MAX_NAMES: usize = 20;
 
@@ -17,8 +17,6 @@ pub struct ChildrenQuery {
 
 #[derive(Debug, Serialize, Tsify)]
 pub struct Children {
-    /// A frame on a track of frames has no children, so it is explained by this thread: its recording's first.
-    thread: Option<String>,
     /// How many names there are.
     total: u64,
     /// The names with the most time, most first.
@@ -48,23 +46,14 @@ impl Query for ChildrenQuery {
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Children> {
         let timeline = &trace.timeline;
-        let Found { track, lane, slice: parent, .. } = self.slice.find(timeline)?;
-        let is_frame = track.kind == TrackKind::Frames && parent.self_ns == parent.duration_ns();
-        let thread = is_frame.then(|| first_thread(timeline, track)).flatten();
-        let (place, lane) = thread.map_or((self.slice, lane), |(place, _, lane)| (place, lane));
-
+        let Found { lane, slice: parent, .. } = self.slice.find(timeline)?;
         let range = TimeRange { from: parent.start_ns, to: parent.end_ns };
-        let spans_frame = |slice: &Slice| slice.start_ns <= range.from && slice.end_ns >= range.to;
-        let is_child = |slice: &Slice, above: Option<&Slice>| match thread {
-            None => above.is_some_and(|above| above.ordinal == parent.ordinal),
-            Some(_) => !spans_frame(slice) && above.is_none_or(spans_frame),
-        };
         let (mut tallies, mut index_by_name) = (Vec::new(), HashMap::<NameId, u32>::new());
         let task = lane.task(range);
         let parts = task.page_count().div_ceil(PAGES_PER_PAUSE);
         for (done, part) in task.split(PAGES_PER_PAUSE).enumerate() {
             part.for_each(|slice, ancestors| {
-                if is_child(slice, ancestors.last()) {
+                if ancestors.last().is_some_and(|above| above.ordinal == parent.ordinal) {
                     let index = *index_by_name.entry(timeline.labels.get(slice.label).name).or_insert_with(|| {
                         tallies.push(Tally { count: 0, unfinished: 0, total_ns: 0, longest: *slice });
                         tallies.len() as u32 - 1
@@ -92,26 +81,8 @@ impl Query for ChildrenQuery {
             count: tally.count,
             unfinished: tally.unfinished,
             total_ns: Ns(tally.total_ns),
-            longest: place.beside(&tally.longest),
+            longest: self.slice.beside(&tally.longest),
         };
-        Ok(Children {
-            thread: thread.map(|(_, track, _)| timeline.names.get(track.name).to_owned()),
-            total: tallies.len() as u64,
-            rows: most.into_iter().map(row).collect(),
-        })
+        Ok(Children { total: tallies.len() as u64, rows: most.into_iter().map(row).collect() })
     }
-}
-
-/// The topmost thread of the file that recorded `frames`, with its first lane of slices.
-fn first_thread<'a>(timeline: &'a Timeline, frames: &Track) -> Option<(SliceRef, &'a Track, &'a Lane)> {
-    let file = timeline.group(frames.group).file;
-    let threads = timeline.tracks().filter_map(|(id, track)| {
-        let lane = usize::from(track.holds_instants(0));
-        let place = SliceRef { track: id, lane: lane as u32, ordinal: 0 };
-        let fits = track.kind == TrackKind::Thread && !track.repeats && timeline.group(track.group).file == file;
-        Some((place, track, track.lanes().get(lane).filter(|_| fits)?))
-    });
-    threads.min_by_key(|(_, track, _)| {
-        (track.group != frames.group, timeline.group(track.group).order, track.group, track.order)
-    })
 }

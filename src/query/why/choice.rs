@@ -5,6 +5,7 @@ use super::keys::Keys;
 use super::occurrence::{Occurrence, Part};
 use super::peers::{self, Peer};
 use super::place::{self, length};
+use super::threads::role;
 use crate::query::prelude::*;
 use crate::study::EpisodeKind;
 use crate::timeline::analysis::{Listed, SliceSet};
@@ -52,6 +53,7 @@ pub async fn named(
             if labels[slice.label.index()].name == name && longest.is_none_or(|it| rank(slice) > rank(&it.slice)) {
                 longest = Some(Listed { lane, slice: *slice });
             }
+            true
         };
         let mut alike = peers::find(&slices, &keys, keys.of_slice(label, false), &pace.part(0.5, 1.0), look).await?;
         let Some(longest) = longest else { continue };
@@ -70,7 +72,7 @@ fn is_interaction(trace: &OpenTrace, slice: Listed) -> bool {
 }
 
 /// The finished frames of a frame's track, the quick interactions of an interaction's, or else the finished slices of
-/// that name in its process.
+/// that name on the threads of its pool; if those have no other, in its process.
 pub async fn like(trace: &OpenTrace, listed: Listed, pace: &Pace) -> Result<Vec<Peer>> {
     let (timeline, id) = (&trace.timeline, listed.lane.track);
     let own = place::track(timeline, id);
@@ -82,16 +84,20 @@ pub async fn like(trace: &OpenTrace, listed: Listed, pace: &Pace) -> Result<Vec<
         return Ok(quick_interactions(trace, id));
     }
     let keys = Keys::of(trace, &pace.part(0.0, 0.5)).await?;
-    let slices =
-        slices_on(trace, &|track| (track.group, track.kind, track.repeats) == (own.group, own.kind, own.repeats));
-    let is_sampled = own.kind == TrackKind::Samples;
-    let mut alike = Vec::new();
-    let look = &mut |lane, slice: &Slice| {
-        // Two sampled functions may share a name.
-        alike.extend((is_sampled && slice.label == listed.slice.label).then(|| Peer::of(lane, slice)));
-    };
-    let all = peers::find(&slices, &keys, keys.of_slice(listed.slice.label, false), &pace.part(0.5, 1.0), look).await?;
-    Ok(if is_sampled { alike } else { all })
+    let (key, mut alike) = (keys.of_slice(listed.slice.label, false), Vec::new());
+    let in_process = |track: &Track| (track.group, track.kind, track.repeats) == (own.group, own.kind, own.repeats);
+    for is_wide in [false, true] {
+        let slices = slices_on(trace, &|it| in_process(it) && (is_wide || role(timeline, it) == role(timeline, own)));
+        alike = peers::find(&slices, &keys, key, &pace.part(0.5, 1.0), &mut |_, slice| {
+            // Two sampled functions may share a name.
+            own.kind != TrackKind::Samples || slice.label == listed.slice.label
+        })
+        .await?;
+        if alike.len() > 1 {
+            break;
+        }
+    }
+    Ok(alike)
 }
 
 /// Slow ones are no measure of what an interaction should take.

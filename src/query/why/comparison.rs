@@ -158,7 +158,7 @@ impl Comparison<'_> {
     /// As it reads in a sentence.
     fn spoken(&self, key: Key, sum: &Sum) -> String {
         let (name, source) = (self.name(key, sum), self.scale.keys.source(self.scale.trace, key));
-        let Some(file) = source.map(words::file_name).filter(|file| file.contains(':')) else {
+        let Some(file) = source.map(words::file_name).filter(|file| file.find(':') > Some(0)) else {
             return words::short(&name);
         };
         // The column tells apart functions without a name, and those of minified code.
@@ -206,6 +206,13 @@ impl Comparison<'_> {
         }
         blame.caller = blame.shares.first().and_then(|first| self.caller(first));
         blame
+    }
+
+    /// The function that has most of what was sampled, however little that is.
+    pub fn most_sampled(&self) -> Option<String> {
+        let sampled = self.weights.by_key.iter().filter(|(key, _)| self.scale.keys.evidence(*key) == Evidence::Samples);
+        let (key, sum) = sampled.clone().max_by_key(|(_, sum)| sum.ns)?;
+        (sum.ns > sampled.map(|(_, sum)| sum.ns).sum::<i64>() / 2).then(|| self.spoken(*key, sum))
     }
 
     /// Whether a node stands for the very slice that is explained.

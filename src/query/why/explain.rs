@@ -92,6 +92,11 @@ impl Comparison<'_> {
             _ => format!("took {}", duration(duration_ns)),
         };
         let against = match (self.excess_ns(), why.typical_ns) {
+            _ if matches!(self.occurrence.kind(), Some(EpisodeKind::LongTask)) => String::new(),
+            // The excess would read like the length again.
+            (Some(excess_ns), Some(Ns(typical_ns))) if typical_ns < excess_ns / 100 => {
+                format!(", where {} is usual", duration(typical_ns))
+            }
             (Some(excess_ns), _) if why.peers == 1 => format!(", {} more than the only other", duration(excess_ns)),
             (Some(excess_ns), _) => format!(", {} more than usual", duration(excess_ns)),
             (_, Some(Ns(typical_ns))) => format!(", where {} is usual", duration(typical_ns)),
@@ -123,6 +128,8 @@ impl Comparison<'_> {
             blame.within.iter().map(|share| format!("{} in {}", duration(share.ns), share.name)).collect();
         if !within.is_empty() {
             text += &format!(": {}", within.join(" and "));
+        } else if let Some(function) = self.most_sampled().filter(|_| is_bare && blame.shares.len() == 1) {
+            text += &format!(", and its few CPU samples are mostly in {function}");
         }
         Some(text)
     }

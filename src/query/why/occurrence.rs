@@ -59,6 +59,8 @@ impl<'a> Occurrence<'a> {
         if work.is_empty() && is_frame {
             let threads = study.frame_threads.iter().filter(|(frames, _)| *frames == whole.track);
             work.extend(threads.map(|&(_, track)| Part { track, time: whole.time, root: None }));
+            let assumed = (work.is_empty() && episode.is_none()).then(|| first_thread(trace, whole.track)).flatten();
+            work.extend(assumed.map(|track| Part { track, time: whole.time, root: None }));
         }
         Self { whole, episode, is_frame, work }
     }
@@ -87,4 +89,14 @@ impl<'a> Occurrence<'a> {
         }
         self.duration_ns() - worked_ns
     }
+}
+
+/// The topmost thread with slices of the process that has these frames.
+fn first_thread(Trace { timeline, .. }: &Trace, frames: TrackId) -> Option<TrackId> {
+    let process = place::track(timeline, frames).group;
+    let threads = timeline.tracks().filter(|&(id, track)| {
+        let is_own = (track.group, track.kind, track.repeats) == (process, TrackKind::Thread, false);
+        is_own && place::slice_lanes(timeline, id).next().is_some()
+    });
+    threads.min_by_key(|(_, track)| track.order).map(|(id, _)| id)
 }

@@ -37,13 +37,13 @@ impl Peer {
     }
 }
 
-/// The finished slices whose name has a key. `look` is shown each slice of it, finished or not.
+/// The finished slices whose name has a key. `look` is shown each, finished or not, and may refuse it.
 pub async fn find(
     slices: &SliceSet<'_>,
     keys: &Keys,
     key: Key,
     pace: &Pace,
-    look: &mut dyn FnMut(LaneId, &Slice),
+    look: &mut dyn FnMut(LaneId, &Slice) -> bool,
 ) -> Result<Vec<Peer>> {
     let (mut peers, mut room) = (Vec::new(), Ok(()));
     let scan = &mut |lane: LaneId, task: &PageTask| {
@@ -53,8 +53,7 @@ pub async fn find(
         task.for_each_noting(
             |_| (),
             |slice, _, _| {
-                if keys.of_slice(slice.label, false) == key && room.is_ok() {
-                    look(lane, slice);
+                if keys.of_slice(slice.label, false) == key && room.is_ok() && look(lane, slice) {
                     peers.extend((!slice.unfinished).then(|| Peer::of(lane, slice)));
                 }
             },

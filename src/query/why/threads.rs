@@ -1,4 +1,4 @@
-//! What else is known of a thread: its CPU samples, the pauses that stopped it, and who held the locks that it wanted.
+//! What else is known of a thread: its CPU samples, the pauses that stopped it, and its pool.
 
 use std::rc::Rc;
 
@@ -9,12 +9,9 @@ use super::keys::Keys;
 use super::occurrence::Part;
 use super::place::{self, length, shared};
 use crate::query::prelude::*;
-use crate::study::{LockWait, Pause, Stops};
-use crate::timeline::{Timeline, TrackId, TrackKind};
+use crate::study::{Pause, Stops};
+use crate::timeline::{Timeline, Track, TrackId, TrackKind};
 use crate::trace::Trace;
-
-/// More threads than this seldom queue for one lock.
-const MAX_HANDOVERS: usize = 64;
 
 /// Of the first so many slices of a woven track, one is not a function.
 const WOVEN_WITHIN: usize = 1000;
@@ -77,12 +74,7 @@ impl Threads {
     }
 }
 
-/// The wait whose owner held up `wait`. A recorder may name the thread that merely was ahead in the queue.
-pub fn first_in_queue<'a>(trace: &'a Trace, wait: &'a LockWait) -> &'a LockWait {
-    let ahead = |last: &&'a LockWait| {
-        let waits = trace.study.lock_waits_in(last.owner?, wait.time).iter();
-        let was_waiting_too = |other: &&LockWait| 2 * length(shared(other.time, wait.time)) > length(wait.time);
-        waits.filter(was_waiting_too).find(|other| other.lock == wait.lock && other.thread != wait.thread)
-    };
-    std::iter::successors(Some(wait), ahead).take(MAX_HANDOVERS).last().unwrap_or(wait)
+/// What the threads of one pool share: their name up to its first digit.
+pub fn role<'a>(timeline: &'a Timeline, track: &Track) -> &'a str {
+    timeline.names.get(track.name).split(|letter: char| letter.is_ascii_digit()).next().unwrap_or_default()
 }

@@ -27,6 +27,11 @@ pub fn is_wait(name: &str) -> bool {
     has_any(name, &WAIT_WORDS, &WAIT_PAIRS) || is_idle(name)
 }
 
+/// Node records each timer, promise and socket from its making to its end. Only its callbacks are work.
+pub fn is_lifetime(name: &str, category: &str) -> bool {
+    category.contains("async_hooks") && !name.ends_with("_CALLBACK")
+}
+
 fn has_any(name: &str, singles: &[&str], pairs: &[[&str; 2]]) -> bool {
     let mut last = "";
     words(name).any(|word| {

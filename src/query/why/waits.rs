@@ -3,7 +3,6 @@
 use super::answer::{Party, Place, ThreadTimes, Wait, WaitState};
 use super::occurrence::Occurrence;
 use super::place::{self, length, shared};
-use super::threads::first_in_queue;
 use super::words::short;
 use crate::base::names::{NameId, Names};
 use crate::base::sort;
@@ -93,12 +92,9 @@ impl Stall {
         self.whole.state != ThreadState::Runnable
     }
 
-    /// The wait of the first thread in the lock's queue.
     fn lock<'a>(&self, trace: &'a Trace) -> Option<&'a LockWait> {
         let mut waits = trace.study.lock_waits_in(self.thread, self.time).iter();
-        let wait =
-            waits.find(|wait| self.is_asleep() && 2 * length(shared(wait.time, self.time)) > length(self.time))?;
-        Some(first_in_queue(trace, wait))
+        waits.find(|wait| self.is_asleep() && 2 * length(shared(wait.time, self.time)) > length(self.time))
     }
 
     fn owner(&self, trace: &Trace) -> Option<Awaited> {

@@ -3,7 +3,7 @@
 use crate::base::text::grouped;
 
 /// Longer names are cut.
-const NAME_LETTERS: usize = 72;
+const NAME_LETTERS: usize = 100;
 
 pub fn percent(part: i64, whole: i64) -> String {
     format!("{}%", (i128::from(part) * 200 / i128::from(whole.max(1)) + 1) / 2)

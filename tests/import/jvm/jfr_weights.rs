@@ -87,3 +87,27 @@ fn a_mapping_names_frames_and_their_inlined_calls_in_either_order() {
         assert_eq!(column(&ask(&trace, "top", json!({ "limit": 1 })), "name"), ["shop.Cart.total"]);
     }
 }
+
+#[test]
+fn a_contended_monitor_is_found_with_its_holder_and_an_idle_pool_is_not() {
+    let mut chunk = chunk(2, 0);
+    chunk.declare(
+        "jdk.JavaMonitorEnter startTime:long duration:long eventThread:java.lang.Thread* stackTrace:StackTrace* \
+         monitorClass:java.lang.Class* previousOwner:java.lang.Thread*",
+    );
+    chunk.declare("jdk.ThreadSleep startTime:long duration:long eventThread:java.lang.Thread* stackTrace:StackTrace*");
+    chunk.declare(
+        "jdk.ThreadPark startTime:long duration:long eventThread:java.lang.Thread* parkedClass:java.lang.Class*",
+    );
+    chunk.constant("java.lang.Class", 2, &[S("java/util/concurrent/Semaphore$NonfairSync")]);
+    chunk.constant("java.lang.Thread", 6, &[S("painter"), N(2)]);
+    chunk.event("jdk.ThreadSleep", &[N(0), N(90_000), N(6), N(2)]);
+    chunk.event("jdk.JavaMonitorEnter", &[N(10_000), N(80_000), N(5), N(1), N(1), N(6)]);
+    // `main` was only ahead of it in the queue.
+    chunk.constant("java.lang.Thread", 7, &[S("late"), N(3)]);
+    chunk.event("jdk.JavaMonitorEnter", &[N(5000), N(86_000), N(7), N(1), N(1), N(5)]);
+    chunk.event("jdk.ThreadPark", &[N(90_000), N(900_000), N(6), N(2)]);
+    let sentence = "Threads waited 166 ms for the lock on app.Main in app.Main.main (2 times, the longest 86 ms); \
+        painter held it in app.Main.draw (jdk.ThreadSleep).";
+    assert_eq!(column(&ask(&open(chunk.bytes()), "findings", json!({})), "sentence"), [sentence]);
+}

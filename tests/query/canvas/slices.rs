@@ -70,20 +70,6 @@ fn children_are_added_up_by_name() {
 }
 
 #[test]
-fn a_frame_on_a_track_of_frames_is_explained_by_the_first_thread() {
-    let trace = loaded(|timeline| {
-        add_track(timeline, "game", "Frames", TrackKind::Frames, &[("frame", 10, 50)]);
-        let spans = [("loop", 0, 99), ("input", 5, 15), ("physics", 20, 45), ("solve", 21, 44)];
-        add_track(timeline, "game", "Game", TrackKind::Thread, &spans);
-        add_track(timeline, "game", "Worker", TrackKind::Thread, &[("wait", 11, 49)]);
-    });
-    let children = ask(&trace, "children", json!({ "slice": slice(0, 0) }));
-    assert_eq!(children["thread"], "Game");
-    assert_eq!(column(&children, "name"), ["physics", "input"]);
-    assert_eq!(column(&children, "totalNs"), [25, 5]);
-}
-
-#[test]
 fn frames_keep_the_worst_of_each_pixel_and_do_not_nest() {
     let spans = [("loop", 0, 99), ("tick", 0, 10), ("tick", 10, 40), ("tick", 11, 39), ("tick", 60, 80), ("x", 80, 99)];
     let trace = one_thread(&spans);

@@ -19,10 +19,17 @@ const LEAST_HOLD_NS: i64 = 1_000_000;
 /// What threads park on while another holds it. Pools keep idle threads on semaphores, so those are not among them.
 const PARKING_LOCKS: [&str; 3] = ["ReentrantLock", "ReentrantReadWriteLock", "StampedLock"];
 
+struct Wait {
+    known: LockWait,
+    /// Its address, or else the number of its name.
+    monitor: i64,
+    /// The id of the thread that passed the monitor on.
+    last_holder: Option<i64>,
+}
+
 #[derive(Default)]
 pub struct Locks {
-    /// Each with its holder's id.
-    waits: Vec<(LockWait, Option<i64>)>,
+    waits: Vec<Wait>,
     holder_names: HashMap<i64, String>,
     /// When each thread, by its id, slept or waited for input, and in which of the program's functions.
     halts: Vec<(i64, TimeRange, NameId)>,
@@ -62,7 +69,8 @@ impl Locks {
             holder.thread_id()
         });
         let wait = LockWait { thread, time, lock: names.intern(&lock), owner: None, held_in: NameId::EMPTY, wanted_in };
-        self.waits.push((wait, holder));
+        let monitor = event.integer_at("address").unwrap_or(wait.lock.0.into());
+        self.waits.push(Wait { known: wait, monitor, last_holder: holder });
     }
 
     /// The innermost of an event's stack that is not the platform's.
@@ -81,8 +89,14 @@ impl Locks {
     pub fn finish(mut self, tracks: &mut Tracks, samples: &Samples, out: &mut Recording) {
         sort::by_numbers(&mut self.halts, |(thread, time, _)| (*thread, time.from));
         let (mut unseen, mut stacks_by_thread) = (HashMap::new(), HashMap::new());
-        for (mut wait, holder) in self.waits {
-            if let Some(id) = holder {
+        sort::by_numbers(&mut self.waits, |wait| (wait.monitor, wait.known.time.to));
+        for &Wait { known: mut wait, monitor, last_holder } in &self.waits {
+            // The thread that passed it on may only have been ahead in the queue. Whoever had it in the middle of this
+            // wait passed it to the next thread that got it.
+            let middle_ns = wait.time.from.midpoint(wait.time.to);
+            let next = self.waits.partition_point(|other| (other.monitor, other.known.time.to) < (monitor, middle_ns));
+            let next = self.waits.get(next).filter(|next| next.monitor == monitor && next.known.time.from <= middle_ns);
+            if let Some(id) = next.and_then(|next| next.last_holder).or(last_holder) {
                 let shown = tracks.existing(id, Row::Program).or_else(|| tracks.existing(id, Row::Samples));
                 wait.owner = Some(shown.unwrap_or_else(|| {
                     *unseen.entry(id).or_insert_with(|| {
@@ -90,7 +104,6 @@ impl Locks {
                         out.timeline.add_late_track(group, &self.holder_names[&id], TrackKind::Thread)
                     })
                 }));
-                let middle_ns = wait.time.from.midpoint(wait.time.to);
                 let begun = self.halts.partition_point(|(thread, time, _)| (*thread, time.from) <= (id, middle_ns));
                 let halt = self.halts[..begun].last().filter(|(thread, time, _)| *thread == id && middle_ns < time.to);
                 wait.held_in = halt.map(|halt| halt.2).unwrap_or_else(|| {
@@ -98,10 +111,16 @@ impl Locks {
                     let during = &stacks[stacks.partition_point(|sample| sample.0 < wait.time.from)..];
                     let during = &during[..during.partition_point(|sample| sample.0 < wait.time.to)];
                     let frames = during.get(during.len() / 2).into_iter().flat_map(|it| out.profile.frames_of(it.1));
-                    let mut functions = frames.map(|(_, frame)| out.profile.names.get(frame.name));
-                    functions
-                        .find(|name| !is_platform_code(name, ""))
-                        .map_or(NameId::EMPTY, |it| out.study.names.intern(it))
+                    let mut own: Vec<_> = frames.map(|(_, frame)| out.profile.names.get(frame.name)).collect();
+                    own.retain(|name| !is_platform_code(name, ""));
+                    // A monitor is mostly taken by the outermost method of its own class.
+                    let lock = out.study.names.get(wait.lock);
+                    let is_of_lock =
+                        |name: &&&str| name.rsplit_once('.').is_some_and(|(class, _)| lock.ends_with(class));
+                    own.iter()
+                        .rfind(is_of_lock)
+                        .or(own.first())
+                        .map_or(NameId::EMPTY, |name| out.study.names.intern(name))
                 });
             }
             out.study.lock_waits.push(wait);

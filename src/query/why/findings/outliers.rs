@@ -1,12 +1,15 @@
-//! Slices that took far longer than the others of their name in their process, found in one pass.
+//! Slices that took far longer than the others of their name on their pool of threads, found in one pass.
 
 use super::Field;
 use crate::base::memory;
 use crate::base::sort;
 use crate::query::prelude::*;
+use crate::query::why::frames::REFRESH_NS;
 use crate::query::why::keys::{Key, Keys};
 use crate::query::why::peers::Peer;
+use crate::query::why::place::length;
 use crate::query::why::spread::{LEAST_EXCESS_NS, LEAST_REPEATS, Spread};
+use crate::query::why::threads::role;
 use crate::query::why::waiting;
 use crate::timeline::analysis::{LaneId, Listed, SliceSet};
 use crate::timeline::{PageTask, TimeRange, TrackId, TrackKind};
@@ -17,7 +20,12 @@ const KEPT_LENGTHS: usize = 255;
 /// With more slices that are long enough to be outliers, only the longer ones are kept.
 const MAX_LONG_SLICES: usize = 1 << 18;
 
-/// The slices of one name in one process.
+/// A slice this many times the usual length is other work under the same name, as the tasks of a loop are. It counts
+/// only if it could cost a frame, or took one part in so many of the recording.
+const OTHER_SORT: i64 = 50;
+const LARGE_PART: i64 = 20;
+
+/// The slices of one name on one pool of threads.
 pub struct Kind {
     pub key: Key,
     pub tracks: Vec<TrackId>,
@@ -40,23 +48,24 @@ pub async fn find(field: &Field<'_>, keys: &Keys, from_ns: i64, pace: &Pace) -> 
     // A recorder that knows of frames fills its async tracks with their stages and with lifetimes.
     let has_frames = field.studied.is_some_and(|studied| studied.frames.is_some());
     let is_work = |kind| kind == TrackKind::Thread || kind == TrackKind::Async && !has_frames && !field.is_system_wide;
-    let tracks =
-        timeline.tracks().filter(|(_, track)| is_work(track.kind) && !track.repeats && field.has_group(track.group));
-    let mut tracks: Vec<_> = tracks.map(|(id, track)| ((i64::from(track.group.0), track.kind as i64), id)).collect();
-    sort::by_numbers(&mut tracks, |track| track.0);
+    let tracks = timeline
+        .tracks()
+        .filter(|(_, track)| is_work(track.kind) && !track.repeats && !track.flat && field.has_group(track.group));
+    let mut tracks: Vec<_> = tracks.map(|(id, it)| ((it.group, it.kind as u8, role(timeline, it)), id)).collect();
+    sort::by(&mut tracks, |a, b| a.0.cmp(&b.0));
 
     memory::need(keys.count() as u64 * size_of::<(u32, Key, Lengths, [Peer; 4])>() as u64)?;
     let (mut places, mut kinds, mut has_compared, mut done) = (vec![0; keys.count()], Vec::new(), false, 0);
-    for process in tracks.chunk_by(|a, b| a.0 == b.0) {
-        let pace = pace.part(done as f64 / tracks.len() as f64, (done + process.len()) as f64 / tracks.len() as f64);
-        done += process.len();
-        let process: Vec<_> = process.iter().map(|track| track.1).collect();
+    for pool in tracks.chunk_by(|a, b| a.0 == b.0) {
+        let pace = pace.part(done as f64 / tracks.len() as f64, (done + pool.len()) as f64 / tracks.len() as f64);
+        done += pool.len();
+        let pool: Vec<_> = pool.iter().map(|track| track.1).collect();
         let mut survey =
             Survey { keys, places: &mut places, names: Vec::new(), long: Vec::new(), least_ns: LEAST_EXCESS_NS };
-        let slices = SliceSet::new(timeline, TimeRange::ALL, process.clone());
+        let slices = SliceSet::new(timeline, TimeRange::ALL, pool.clone());
         slices.scan(&pace, &mut |lane, task| survey.add(lane, task)).await;
         has_compared |= survey.names.iter().any(|(_, lengths)| lengths.count as usize >= LEAST_REPEATS);
-        kinds.extend(survey.finish(field, &process, from_ns));
+        kinds.extend(survey.finish(field, &pool, from_ns));
     }
     Ok((kinds, has_compared))
 }
@@ -113,10 +122,16 @@ impl Survey<'_> {
             let ((key, lengths), (spread, outliers)) = (&self.names[index], &mut judged[index]);
             let spread: &Option<Spread> = spread.get_or_insert_with(|| {
                 let spread = Spread::of(&mut Vec::from_iter(lengths.some.iter().map(|peer| peer.duration_ns)));
-                spread.filter(|_| !waiting::is_wait(&self.keys.name(field.trace, *key)))
+                let (timeline, name) = (&field.trace.timeline, self.keys.name(field.trace, *key));
+                let category = timeline.names.get(timeline.labels.get(long.slice.label).category);
+                spread.filter(|_| !waiting::is_wait(&name) && !waiting::is_lifetime(&name, category))
             });
             let Some(spread) = spread.filter(|spread| long.slice.duration_ns() > spread.fence_ns) else { continue };
             let excess_ns = long.slice.duration_ns() - spread.median_ns;
+            let is_of_another_sort = spread.median_ns < excess_ns / OTHER_SORT;
+            if is_of_another_sort && excess_ns < REFRESH_NS.min(length(field.extent) / LARGE_PART) {
+                continue;
+            }
             around.retain(|(outer, _)| outer.lane == long.lane && long.slice.start_ns < outer.slice.end_ns);
             // An outlier that made its ancestor one is that one's cause, and no finding of its own.
             if around.iter().all(|&(_, outer_ns)| outer_ns < excess_ns / 2) {

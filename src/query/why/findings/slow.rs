@@ -1,23 +1,25 @@
 //! Slow interactions, frames, tasks and outliers, gathered by their cause.
 
 use super::{Field, outliers};
+use crate::base::names::NameId;
 use crate::base::sort;
-use crate::base::text::duration;
+use crate::base::text::{duration, grouped};
 use crate::query::prelude::*;
 use crate::query::why::answer::{Evidence, Finding, FindingKind};
 use crate::query::why::choice::{self, QUICK_INTERACTION_NS};
 use crate::query::why::comparison::Comparison;
 use crate::query::why::frames::{FrameList, REFRESH_NS};
 use crate::query::why::keys::{Key, Keys};
-use crate::query::why::occurrence::Occurrence;
+use crate::query::why::occurrence::{Occurrence, Part};
 use crate::query::why::peers::{self, Baseline, Peer};
 use crate::query::why::place::{self, length, reference, shared};
 use crate::query::why::threads::Threads;
+use crate::query::why::waiting;
 use crate::query::why::weigh::Scale;
-use crate::query::why::{waiting, words};
-use crate::study::{Episode, EpisodeKind, Fault};
+use crate::study::{Episode, EpisodeKind, Fault, Jank};
 use crate::timeline::analysis::{Listed, SliceSet};
 use crate::timeline::{TimeRange, TrackId, TrackKind};
+use crate::trace::Trace;
 
 /// Of a long task, the time beyond this keeps the user waiting, by the web's own measure.
 const QUICK_TASK_NS: i64 = 50_000_000;
@@ -34,6 +36,10 @@ const BUDGET: u64 = 1_000_000;
 const NOTICED_NS: i64 = 10_000_000;
 const NOTICED_PART: i64 = 200;
 
+/// A scheduler takes a processor away for up to a few of its time slices. So many causes that lost less show that it did.
+const JITTER_NS: i64 = 20_000_000;
+const JITTERY_CAUSES: usize = 3;
+
 /// Slices that are alike, of which some were slow.
 struct Series {
     kind: FindingKind,
@@ -49,8 +55,26 @@ struct Group {
     cause: Option<String>,
     series: usize,
     worst: (Listed, i64),
-    count: u64,
-    lost_ns: i64,
+    /// What each of them lost.
+    losses: Vec<i64>,
+    /// The recorder itself calls them slow.
+    is_judged: bool,
+    is_unusual: bool,
+}
+
+impl Group {
+    fn lost_ns(&self) -> i64 {
+        self.losses.iter().sum()
+    }
+}
+
+/// What is to blame for one slow slice.
+#[derive(Default)]
+struct Culprit {
+    /// `None` if no one thing is.
+    name: Option<String>,
+    /// Its peers do without it.
+    is_unusual: bool,
 }
 
 /// Also tells whether there was anything to compare.
@@ -79,18 +103,30 @@ pub async fn find(field: &Field<'_>, pace: &Pace) -> Result<(Vec<Finding>, bool)
         let mut scale = Scale::new(trace, &keys, &threads)?;
         gather(series, index, &mut scale, &mut claimed, &mut groups, &pace.part(0.0, 0.0)).await?;
     }
+    drop_jitter(&mut groups);
     groups.retain(|group: &Group| {
-        let is_noticed = group.worst.1 >= NOTICED_NS || group.lost_ns >= length(field.extent) / NOTICED_PART;
+        let is_noticed = group.worst.1 >= NOTICED_NS || group.lost_ns() >= length(field.extent) / NOTICED_PART;
         is_noticed || all[group.series].kind != FindingKind::Outlier
     });
     let is_aside = |group: &Group| !field.is_studied(place::track(&trace.timeline, group.worst.0.lane.track).group);
-    sort::by_numbers(&mut groups, |group| (is_aside(group).into(), -group.lost_ns));
+    sort::by_numbers(&mut groups, |group| (is_aside(group).into(), -group.lost_ns()));
 
     let mut findings = Vec::new();
     for group in groups.into_iter().take(super::MAX_FINDINGS) {
         findings.push(finding(group, &mut all, &mut Scale::new(trace, &keys, &threads)?, pace).await?);
     }
     Ok((findings, has_compared || first_frame_ns.is_some()))
+}
+
+/// A busy machine delays whatever happens to run. So where several causes each lost a little, as little is chance.
+fn drop_jitter(groups: &mut Vec<Group>) {
+    let is_chance = |group: &Group| !(group.is_judged || group.is_unusual && group.losses.len() >= JITTERY_CAUSES);
+    let mut small: Vec<_> = groups.iter().filter(|it| is_chance(it)).map(|it| it.worst.1).collect();
+    small.retain(|&ns| ns < JITTER_NS);
+    sort::by_numbers(&mut small, |&ns| (-ns, 0));
+    let Some(jitter_ns) = small.get(JITTERY_CAUSES - 1).map(|ns| JITTER_NS.min(2 * ns)) else { return };
+    groups.iter_mut().filter(|it| is_chance(it)).for_each(|group| group.losses.retain(|&ns| ns > jitter_ns));
+    groups.retain(|group| !group.losses.is_empty());
 }
 
 /// The slow interactions or the long tasks, track by track.
@@ -150,7 +186,8 @@ async fn gather(
         let occurrence = &Occurrence::new(scale.trace, slow.into());
         let parts = || occurrence.parts().iter().chain([&occurrence.whole]);
         let overlap = |&(track, time): &(TrackId, TimeRange)| {
-            parts().filter(|part| part.track == track).map(|part| length(shared(part.time, time))).max().unwrap_or(0)
+            let same = parts().filter(|part| part.track == track || is_one_span(scale.trace, part, track, time));
+            same.map(|part| length(shared(part.time, time))).max().unwrap_or(0)
         };
         if scale.cost >= until || claimed.iter().map(overlap).sum::<i64>() > lost_ns / 2 {
             continue;
@@ -161,21 +198,41 @@ async fn gather(
             until = scale.cost + 2 * BUDGET;
         }
         let Some(baseline) = &baseline else { continue };
-        let Some(cause) = cause_of(&Comparison { scale, occurrence, weights, baseline }, series.kind) else { continue };
+        let Some(Culprit { name: cause, is_unusual }) =
+            culprit(&Comparison { scale, occurrence, weights, baseline }, series.kind)
+        else {
+            continue;
+        };
+        let is_judged = occurrence.kind().is_some_and(|kind| !matches!(kind, EpisodeKind::Frame { jank: None, .. }));
         // Frames overlap on their own track without sharing any work.
         let own = if occurrence.work.is_empty() { std::slice::from_ref(&occurrence.whole) } else { &occurrence.work };
         claimed.extend(own.iter().map(|part| (part.track, part.time)));
         match groups.iter_mut().find(|group| group.cause == cause && (cause.is_some() || group.series == index)) {
             Some(group) => {
-                (group.count, group.lost_ns) = (group.count + 1, group.lost_ns + lost_ns);
+                group.losses.push(lost_ns);
+                (group.is_judged, group.is_unusual) = (group.is_judged || is_judged, group.is_unusual && is_unusual);
                 if lost_ns > group.worst.1 {
                     (group.series, group.worst) = (index, (slow, lost_ns));
                 }
             }
-            None => groups.push(Group { cause, series: index, worst: (slow, lost_ns), count: 1, lost_ns }),
+            None => groups.push(Group {
+                cause,
+                series: index,
+                worst: (slow, lost_ns),
+                losses: vec![lost_ns],
+                is_judged,
+                is_unusual,
+            }),
         }
     }
     Ok(())
+}
+
+/// An async slice is on no thread, so it is the same work as a slice of its process that has nearly the same time.
+fn is_one_span(trace: &Trace, part: &Part, track: TrackId, time: TimeRange) -> bool {
+    let [a, b] = [part.track, track].map(|id| place::track(&trace.timeline, id));
+    let is_same_time = length(shared(part.time, time)) > length(part.time).max(length(time)) / 5 * 4;
+    is_same_time && a.group == b.group && [a.kind, b.kind].contains(&TrackKind::Async)
 }
 
 async fn baseline_without(own: Listed, alike: &[Peer], scale: &mut Scale<'_>, pace: &Pace) -> Result<Baseline> {
@@ -183,24 +240,24 @@ async fn baseline_without(own: Listed, alike: &[Peer], scale: &mut Scale<'_>, pa
     Baseline::new(scale, &peers, BUDGET, pace).await
 }
 
-/// `None` for an outlier that only had nothing to do. Within that, `None` if no one thing is to blame.
-fn cause_of(comparison: &Comparison, kind: FindingKind) -> Option<Option<String>> {
-    let (Comparison { scale, occurrence, .. }, &Scale { trace, keys, .. }) = (comparison, comparison.scale);
-    if let Some(EpisodeKind::Frame { jank: Some(jank), .. }) = occurrence.kind()
-        && jank.fault == Fault::Other
-    {
-        return Some(Some(trace.study.names.get(jank.reason).to_owned()).filter(|reason| !reason.is_empty()));
+/// `None` for an outlier that only had nothing to do.
+fn culprit(comparison: &Comparison, kind: FindingKind) -> Option<Culprit> {
+    let (Comparison { scale, occurrence, baseline, .. }, &Scale { trace, keys, .. }) = (comparison, comparison.scale);
+    let named = |name: NameId| Some(trace.study.names.get(name).to_owned()).filter(|name| !name.is_empty());
+    if let Some(EpisodeKind::Frame { jank: Some(Jank { fault: Fault::Other, reason }), .. }) = occurrence.kind() {
+        return Some(Culprit { name: named(reason), is_unusual: true });
     }
     for part in occurrence.parts() {
         let mut waits = trace.study.lock_waits_in(part.track, part.time).iter();
         if let Some(wait) = waits.find(|wait| length(shared(wait.time, part.time)) > comparison.explained_ns() / 2) {
-            return Some(Some(super::stalls::lock_cause(trace, wait)));
+            return Some(Culprit { name: named(wait.lock), is_unusual: true });
         }
     }
-    let Some(first) = comparison.blame().shares.into_iter().next() else { return Some(None) };
+    let Some(first) = comparison.blame().shares.into_iter().next() else { return Some(Culprit::default()) };
     let is_idle = scale.upwards(first.node).any(|node| waiting::is_idle(&keys.name(trace, scale.key(node))));
-    let cause = (keys.evidence(first.key) != Evidence::Gap).then(|| keys.name(trace, first.key).into_owned());
-    (!is_idle || kind != FindingKind::Outlier).then_some(cause)
+    let name = (keys.evidence(first.key) != Evidence::Gap).then(|| keys.name(trace, first.key).into_owned());
+    let is_unusual = name.is_some() && baseline.of_node(first.node).ns == 0;
+    (!is_idle || kind != FindingKind::Outlier).then_some(Culprit { name, is_unusual })
 }
 
 async fn finding(group: Group, all: &mut [Series], scale: &mut Scale<'_>, pace: &Pace) -> Result<Finding> {
@@ -208,18 +265,22 @@ async fn finding(group: Group, all: &mut [Series], scale: &mut Scale<'_>, pace: 
     if let Some((key, tracks)) = series.sampled_from.take() {
         // What the sentence calls usual is what `why` says of the same slice.
         let slices = SliceSet::new(&scale.trace.timeline, TimeRange::ALL, tracks);
-        series.peers = peers::find(&slices, scale.keys, key, pace, &mut |_, _| {}).await?;
+        series.peers = peers::find(&slices, scale.keys, key, pace, &mut |_, _| true).await?;
     }
     let occurrence = &Occurrence::new(scale.trace, worst.into());
     let weights = &scale.weigh(occurrence, pace).await?;
     let baseline = &baseline_without(worst, &series.peers, scale, pace).await?;
     let why = Comparison { scale, occurrence, weights, baseline }.explain(0, pace).await;
-    let mut sentence = why.sentence;
-    if group.count > 1 {
-        let (others, lost) = (words::counted(group.count - 1, "more time"), duration(group.lost_ns - worst_ns));
-        let what = if group.cause.is_some() { "The same cause struck" } else { "That happened" };
-        sentence += &format!(" {what} {others}, for another {lost}.");
+    let (mut sentence, count, lost_ns) = (why.sentence, group.losses.len() as u64, group.lost_ns());
+    if count > 1 {
+        let what = if group.cause.as_ref().is_some_and(|cause| *cause != why.slice.name) {
+            "The same cause struck"
+        } else {
+            "That happened"
+        };
+        let again = if count == 2 { "once more".to_owned() } else { format!("{} more times", grouped(count - 1)) };
+        sentence += &format!(" {what} {again}, for another {}.", duration(lost_ns - worst_ns));
     }
-    let Group { cause, count, lost_ns, .. } = group;
-    Ok(Finding { kind: series.kind, sentence, lost_ns: Ns(lost_ns), count, place: why.slice, cause, measure: None })
+    let (kind, cause) = (series.kind, group.cause);
+    Ok(Finding { kind, sentence, lost_ns: Ns(lost_ns), count, place: why.slice, cause, measure: None })
 }

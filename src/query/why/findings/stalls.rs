@@ -11,20 +11,18 @@ use crate::profile::{Key, ROOT};
 use crate::query::prelude::*;
 use crate::query::why::answer::{Finding, FindingKind, Place};
 use crate::query::why::place::{self, length};
-use crate::query::why::threads::first_in_queue;
 use crate::query::why::words::{counted, percent, short};
-use crate::study::{LockWait, Pause};
+use crate::study::Pause;
 use crate::timeline::{TimeRange, TrackId};
-use crate::trace::Trace;
 
 /// One wait or pause stands out if it is long enough to be felt.
 const FELT_NS: i64 = 50_000_000;
 
 /// So do shorter ones that add up to this much, and to one part in so many of the recording. Every program with a
-/// collector pays it a few per cent.
+/// collector pays it one or two per cent.
 const LEAST_SUM_NS: i64 = 10_000_000;
 const LOCKED_PART: i64 = 100;
-const PAUSED_PART: i64 = 20;
+const PAUSED_PART: i64 = 50;
 
 /// A function is named as what fills the heap if it allocates one part in this many.
 const ALLOCATED_PART: f64 = 4.0;
@@ -79,10 +77,6 @@ impl Sum {
     }
 }
 
-pub fn lock_cause(trace: &Trace, wait: &LockWait) -> String {
-    trace.study.names.get(wait.lock).to_owned()
-}
-
 pub async fn locks(field: &Field<'_>, pace: &Pace) -> Vec<Finding> {
     let (trace, waits) = (field.trace, &field.trace.study.lock_waits);
     // For each lock, its waits by their holder.
@@ -91,7 +85,7 @@ pub async fn locks(field: &Field<'_>, pace: &Pace) -> Vec<Finding> {
         for (index, wait) in indexes.map(|index| (index, &waits[index])).filter(|(_, wait)| field.has(wait.thread)) {
             let lock = locks.add((place::track(&trace.timeline, wait.thread).group.0, wait.lock.0), index, wait.time);
             holders.resize_with(locks.all.len(), Sums::default);
-            if let Some(TrackId(owner)) = first_in_queue(trace, wait).owner {
+            if let Some(TrackId(owner)) = wait.owner {
                 holders[lock].add((owner, 0), index, wait.time);
             }
         }
@@ -102,20 +96,21 @@ pub async fn locks(field: &Field<'_>, pace: &Pace) -> Vec<Finding> {
         name => format!("{words} {}", short(trace.study.names.get(name))),
     };
     let finding = |(sum, holders): (&Sum, &Sums)| {
-        let (wait, lock) = (&waits[sum.longest.0], lock_cause(trace, &waits[sum.longest.0]));
+        let wait = &waits[sum.longest.0];
+        let lock = trace.study.names.get(wait.lock).to_owned();
         let thread_name = |id| trace.timeline.names.get(place::track(&trace.timeline, id).name);
         let who = if sum.count == 1 { thread_name(wait.thread) } else { "Threads" };
         let (time, wanted_in) = (duration(sum.ns), named(" in", wait.wanted_in));
         let mut sentence = format!("{who} waited {time} for {}{wanted_in}{}", short(&lock), sum.times());
         if let Some(held) = holders.largest().filter(|held| held.ns > sum.ns / 2) {
-            let first = first_in_queue(trace, &waits[held.longest.0]);
+            let first = &waits[held.longest.0];
             let owner = first.owner.unwrap_or(first.thread);
             let share =
-                if held.ns < sum.ns { format!(" for {} of that", percent(held.ns, sum.ns)) } else { String::new() };
+                if held.ns < sum.ns { format!(" for {} of that,", percent(held.ns, sum.ns)) } else { String::new() };
             let doing = place::slices_over(&trace.timeline, owner, first.time).pop();
-            let doing = doing.map(|doing| format!(", during {}", short(trace.timeline.name_of(doing.slice.label))));
-            let (held_in, doing) = (named(", in", first.held_in), doing.unwrap_or_default());
-            sentence += &format!("; {} held it{share}{held_in}{doing}", thread_name(owner));
+            let doing = doing.map(|doing| format!(" ({})", short(trace.timeline.name_of(doing.slice.label))));
+            let (held_in, doing) = (named(" in", first.held_in), doing.unwrap_or_default());
+            sentence += format!("; {} held it{share}{held_in}{doing}", thread_name(owner)).trim_end_matches(',');
         }
         Finding {
             kind: FindingKind::Lock,
@@ -186,7 +181,8 @@ async fn allocator(field: &Field<'_>, pace: &Pace) -> Option<String> {
     let (function, bytes) = by_function.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
     let name = short(profile.names.get(profile.functions[function].name));
     let (share, all) = (percent(bytes as i64, total as i64), byte_size(total as u64));
-    (bytes > total / ALLOCATED_PART).then(|| format!("{name} made {share} of the {all} that were allocated"))
+    (bytes > total / ALLOCATED_PART && !name.starts_with("0x"))
+        .then(|| format!("{name} made {share} of the {all} that were allocated"))
 }
 
 pub fn remarks<'a>(field: &'a Field) -> impl Iterator<Item = Finding> + 'a {
