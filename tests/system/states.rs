@@ -66,6 +66,8 @@ fn nothing_is_made_up_across_lost_events() {
     assert_eq!(after("", 8), "8: running 2-9, preempted 9-11");
     assert_eq!(after("CPU:0 [LOST 3 EVENTS]", 8), "8: preempted 9-11");
     assert!(after("", 0).starts_with("7:"), "thread 8 was not seen to stop");
+    let gap = open(kernel_text(&[switch(0, 0, 0, "R", 7), switch(2, 0, 7, "R", 8), switch(9, 0, 5, "R", 7)]));
+    assert_eq!(tracks(&gap)[0], "CPU scheduling | CPU 0: t7 7 0-2, t7 7 9-");
 }
 
 #[test]

@@ -26,15 +26,6 @@ pub struct LogsQuery {
 
 #[derive(Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
-pub struct LogRows {
-    total: u64,
-    rows: Vec<LogRow>,
-    /// The lines that pass the filters, at any time.
-    total_at_any_time: u64,
-}
-
-#[derive(Debug, Serialize, Tsify)]
-#[serde(rename_all = "camelCase")]
 pub struct LogRow {
     /// Its place among all lines of the trace.
     index: u32,
@@ -51,9 +42,9 @@ pub struct LogRow {
 }
 
 impl Query for LogsQuery {
-    type Answer = LogRows;
+    type Answer = Rows<LogRow>;
 
-    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<LogRows> {
+    async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
         let (from, to) = (self.from_ns.map_or(i64::MIN, |ns| ns.0), self.to_ns.map_or(i64::MAX, |ns| ns.0));
         if from > to {
             return Err(Error::usage(format!("the range ends at {to} ns, before its start at {from} ns")));
@@ -71,7 +62,7 @@ impl Query for LogsQuery {
         let mut rows = Vec::with_capacity(page.len());
         in_chunks(page.len(), pace, &mut |some| rows.extend(page[some].iter().map(|&index| row(timeline, index))))
             .await;
-        Ok(LogRows { total: listed.len() as u64, rows, total_at_any_time: passing.len() as u64 })
+        Ok(Rows { total: listed.len() as u64, rows })
     }
 }
 

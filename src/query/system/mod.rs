@@ -6,7 +6,7 @@ mod states;
 mod strips;
 
 use interval::{ThreadStateDetails, ThreadStateQuery};
-use logs::{LogRows, LogsQuery};
+use logs::{LogRow, LogsQuery};
 use states::{StateRow, StatesQuery};
 use strips::{StateStrips, StateStripsQuery};
 
@@ -16,5 +16,5 @@ commands! { SystemCommands:
     "states": StatesQuery => Rows<StateRow>,
     "stateStrips": StateStripsQuery => StateStrips,
     "threadState": ThreadStateQuery => Option<ThreadStateDetails>,
-    "logs": LogsQuery => LogRows,
+    "logs": LogsQuery => Rows<LogRow>,
 }

@@ -67,9 +67,14 @@ fn scheduling() -> Field {
 #[test]
 fn each_processor_shows_who_ran_on_it_from_plain_and_compact_switches() {
     let trace = open([scheduling(), process_tree()].concat());
-    let expected = ["CPU scheduling | CPU 0: render 11 0-4", "CPU scheduling | CPU 1: kworker 50 1-3, kworker 50 8-"];
+    let expected = [
+        "CPU scheduling | CPU 0: render 11 0-4",
+        "CPU scheduling | CPU 1: kworker 50 1-3, kworker 50 8-",
+        "app (pid 10) | render: ",
+        "Other threads | kworker: ",
+    ];
     assert_eq!(tracks(&trace), expected);
-    assert_eq!(kinds(&trace), [TrackKind::Cpu; 2]);
+    assert_eq!(kinds(&trace), [TrackKind::Cpu, TrackKind::Cpu, TrackKind::Thread, TrackKind::Thread]);
     assert_eq!(details(&trace, "render 11"), ("app (pid 10)".into(), json!({ "then": "in uninterruptible sleep" })));
 }
 

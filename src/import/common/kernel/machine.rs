@@ -123,7 +123,9 @@ impl Kernel {
         timeline: &mut TimelineBuilder,
     ) {
         let (time_ns, cpu) = (place.time_ns, &mut self.cpus[cpu]);
-        if let Some((start_ns, thread, label)) = cpu.running.take() {
+        // If another thread stops than the one that was seen to start, switches between are missing.
+        let mut stops = |thread| previous.is_none_or(|tid| processes.thread(thread).tid as u32 == tid);
+        if let Some((start_ns, thread, label)) = cpu.running.take().filter(|running| stops(running.1)) {
             let args: &[u8] = match left {
                 Left::Preempted => br#"{"then":"preempted"}"#,
                 Left::Sleeping => br#"{"then":"sleeping"}"#,
@@ -131,7 +133,7 @@ impl Kernel {
                 Left::Other | Left::Dead => &[],
             };
             timeline.add_slice(cpu.track, label, start_ns, time_ns, args);
-            if left == Left::Dead && previous.is_none_or(|tid| processes.thread(thread).tid == i64::from(tid)) {
+            if left == Left::Dead {
                 processes.end_thread(thread, time_ns);
             }
         }

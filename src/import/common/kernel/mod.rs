@@ -17,7 +17,6 @@ pub mod processes;
 mod replay;
 mod scheduler;
 pub mod text;
-mod threads;
 pub mod waiting;
 
 pub use machine::{Kernel, Meter, Place};

@@ -59,7 +59,7 @@ impl<'a> Replay<'a> {
             }
             self.step(&mut merged, out);
             done += EVENTS_PER_STEP as u64;
-            out.pause(done as f64 / total as f64).await;
+            out.pause(1.0).await;
         }
         drop(merged);
         for (task, states) in self.tasks.iter().zip(self.scheduler.finish()) {

@@ -6,6 +6,7 @@ use super::events::{Event, Message};
 use super::line::{Line, nanoseconds};
 use super::processes::Processes;
 use super::{Kernel, Meter, Place};
+use crate::base::memory;
 use crate::base::text::lossy;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
@@ -279,8 +280,11 @@ impl Embedded {
             out.timeline.expect_missing_begins();
         }
         for block in self.blocks {
+            let held_bytes = memory::held_bytes();
             reader.push(&{ block }, out);
-            if out.spare_bytes() <= reader.bytes_to_finish() {
+            // The text alone may have spent the budget, and reading it mostly frees more than it takes.
+            let has_grown = memory::held_bytes() > held_bytes || reader.bytes_to_finish() > memory::free_bytes() / 2;
+            if has_grown && out.spare_bytes() <= reader.bytes_to_finish() {
                 let cause = "The memory budget is spent, so the rest of the kernel's events were left out";
                 out.warnings.note(WarningKind::MemoryLimit, cause, None);
                 reader.partial_line.clear();

@@ -1,9 +1,16 @@
 //! Processes and threads, whose names and families are learnt piecemeal and often only at the end of the file.
 
+mod adopt;
+mod holders;
+mod lookup;
+mod settle;
+
+use holders::Life;
+
 use super::index::{Index, find_or_add};
-use crate::base::names::{NameId, Names};
+use crate::base::names::NameId;
 use crate::base::text::lossy;
-use crate::timeline::{CounterUnit, Label, LabelId, TimelineBuilder, TrackGroupId, TrackId, TrackInfo, TrackKind};
+use crate::timeline::{CounterUnit, LabelId, TimelineBuilder, TrackGroupId, TrackId, TrackInfo, TrackKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ProcessId(u32);
@@ -28,17 +35,6 @@ impl ThreadId {
     }
 }
 
-/// The time in which a thread had its tid.
-#[derive(Clone, Copy)]
-pub(super) struct Life {
-    /// The thread that had the tid before.
-    pub previous: Option<ThreadId>,
-    /// Known only if the kernel's events showed the tid being handed on.
-    pub born_ns: Option<i64>,
-    pub first_seen_ns: i64,
-    pub gone_ns: i64,
-}
-
 /// Groups that are no process.
 #[derive(Clone, Copy)]
 pub enum Section {
@@ -52,10 +48,6 @@ pub enum Section {
 
 /// Processes of which there are only counters come after everything else.
 const IDLE_ORDER: i64 = i64::MAX;
-
-/// Processes that recorded nothing themselves but were seen running, and before them those that join another recording.
-const RUNNING_ORDER: i64 = IDLE_ORDER - 6;
-const JOINING_ORDER: i64 = IDLE_ORDER - 7;
 
 /// The kernel keeps this much of a thread's name.
 const KERNEL_NAME_BYTES: usize = 15;
@@ -83,7 +75,7 @@ pub struct Thread {
     /// The thread of the same process that started it.
     pub creator: Option<ThreadId>,
     pub tid: i64,
-    pub(super) life: Life,
+    life: Life,
     pub(super) running_ns: i64,
     name: NameId,
     is_adopted: bool,
@@ -112,47 +104,12 @@ pub struct Processes {
     thread_by_tid: Index,
     group_by_section: Index,
     track_by_key: Index,
-    /// By process and name, of the first `indexed_threads`; [`AMBIGUOUS`] where several share one.
+    /// By process and name, of the first `indexed_threads`.
     thread_by_name: Index,
     indexed_threads: usize,
 }
 
-const AMBIGUOUS: u32 = u32::MAX;
-
 impl Processes {
-    /// Starts from the processes and threads that another importer has found in this file.
-    pub fn adopting(timeline: &TimelineBuilder) -> Self {
-        let (mut all, mut process_by_group) = (Self { adds_late_tracks: true, ..Self::default() }, Index::new());
-        for (id, group) in timeline.groups_of_file() {
-            let Some(pid) = group.pid else { continue };
-            let adopted = || Process { is_adopted: true, ..Process::new(id, pid, 0) };
-            let process = find_or_add(&mut all.process_by_pid, (0, pid as u64), &mut all.processes, adopted);
-            process_by_group.insert((id.0.into(), 0), process as u32);
-        }
-        for (track, info) in timeline.tracks_of_file() {
-            let Some(tid) = info.tid.filter(|_| info.kind == TrackKind::Thread && info.beside.is_none()) else {
-                continue;
-            };
-            let process = process_by_group.get(&(info.group.0.into(), 0)).copied();
-            let thread = Thread::new(track, tid, None);
-            let adopted = || Thread {
-                process: process.map(ProcessId),
-                name: info.name,
-                is_adopted: true,
-                is_process_guessed: false,
-                keeps_marks_apart: true,
-                ..thread
-            };
-            let thread = find_or_add(&mut all.thread_by_tid, (0, tid as u64), &mut all.threads, adopted);
-            all.thread_by_ids.extend(process.map(|process| ((process.into(), tid as u64), thread as u32)));
-        }
-        all
-    }
-
-    pub fn has_adopted(&self) -> bool {
-        self.processes.first().is_some_and(|process| process.is_adopted)
-    }
-
     /// Does `work` with late tracks.
     pub fn late<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let before = std::mem::replace(&mut self.adds_late_tracks, true);
@@ -286,43 +243,6 @@ impl Processes {
         ThreadId(self.threads.len() as u32 - 1)
     }
 
-    /// A new thread with the tid of one that has ended.
-    pub(super) fn replace_thread(&mut self, id: ThreadId, timeline: &mut TimelineBuilder) -> ThreadId {
-        let Thread { process, tid, .. } = *self.thread(id);
-        process.inspect(|process| _ = self.thread_by_ids.remove(&(process.0.into(), tid as u64)));
-        self.add_thread(tid, timeline)
-    }
-
-    pub(super) fn main_thread(&self, id: ProcessId) -> Option<ThreadId> {
-        let is_main = |thread: &Thread| thread.process == Some(id) && thread.tid == self.processes[id.index()].pid;
-        self.threads.iter().position(is_main).map(|index| ThreadId(index as u32))
-    }
-
-    /// The only thread with a name in the process of another.
-    pub(super) fn sibling_named(&mut self, id: ThreadId, name: &str, names: &Names) -> Option<ThreadId> {
-        for (index, thread) in self.threads.iter().enumerate().skip(self.indexed_threads) {
-            let key = (thread.process.map_or(u64::MAX, |id| id.0.into()), thread.name.0.into());
-            self.thread_by_name.entry(key).and_modify(|other| *other = AMBIGUOUS).or_insert(index as u32);
-        }
-        self.indexed_threads = self.threads.len();
-        let process = self.thread(id).process.filter(|_| !name.is_empty())?;
-        let named = |name| self.thread_by_name.get(&(process.0.into(), names.find(name)?.0.into()));
-        let found = named(name).or_else(|| named(name.get(..KERNEL_NAME_BYTES)?));
-        found.filter(|&&thread| thread != AMBIGUOUS).map(|&thread| ThreadId(thread))
-    }
-
-    pub(super) fn name_of(&self, id: ProcessId) -> NameId {
-        self.processes[id.index()].name
-    }
-
-    /// Of the processes with these names, the one that recorded most, if any recorded something.
-    pub(super) fn busiest_of(&self, wanted: &[String], names: &Names) -> Option<ProcessId> {
-        let is_wanted =
-            |process: &Process| process.events > 0 && wanted.iter().any(|name| name == names.get(process.name));
-        let candidates = self.processes.iter().zip(0..).filter(|(process, _)| is_wanted(process));
-        candidates.max_by_key(|(process, _)| process.events).map(|(_, index)| ProcessId(index))
-    }
-
     /// On Linux the main thread has the id of its process; it comes first.
     fn move_thread(&mut self, id: ThreadId, process: ProcessId, timeline: &mut TimelineBuilder) {
         let Process { group, pid, .. } = *self.process(process);
@@ -430,54 +350,6 @@ impl Processes {
             *thread.running.insert(timeline.labels.reserve(label))
         })
     }
-
-    /// Gives everything its final name and place.
-    pub fn settle(&mut self, timeline: &mut TimelineBuilder) {
-        for id in (0..self.threads.len() as u32).map(ThreadId) {
-            let creator = self.thread(id).creator.filter(|_| self.thread(id).process.is_none());
-            creator
-                .and_then(|creator| self.thread(creator).process)
-                .inspect(|&process| self.move_thread(id, process, timeline));
-        }
-        for thread in &self.threads {
-            let Some(process) = thread.process.map(|id| &mut self.processes[id.0 as usize]) else { continue };
-            process.events += thread.events;
-            process.running_ns = process.running_ns.saturating_add(thread.running_ns);
-            if process.name == NameId::EMPTY && process.pid == thread.tid {
-                process.name = thread.name;
-            }
-        }
-        for process in self.processes.iter().filter(|process| !process.is_adopted) {
-            process.show(timeline);
-            timeline.group_mut(process.group).order = match (process.events as i64, process.running_ns) {
-                (0, 0) => [IDLE_ORDER, process.pid],
-                (0, running_ns) => [RUNNING_ORDER, -running_ns],
-                (events, _) => [if self.has_adopted() { JOINING_ORDER } else { process.sort_index }, -events],
-            };
-        }
-        let mut namesakes = Index::new();
-        let key = |thread: &Thread| (thread.process.map_or(u64::MAX, |id| id.0.into()), thread.name.0.into());
-        self.threads.iter().for_each(|thread| *namesakes.entry(key(thread)).or_default() += 1);
-        for thread in &self.threads {
-            let (title, group) = (thread.title(timeline), timeline.track_mut(thread.track).group);
-            if namesakes[&key(thread)] > 1 && !thread.is_adopted {
-                timeline.rename_track(thread.track, &title);
-            }
-            let marks = thread.marks.filter(|marks| *marks != thread.track);
-            for (extra, what) in [(marks, "atrace"), (thread.samples, "CPU samples"), (thread.calls, "binder")] {
-                let Some(extra) = extra else { continue };
-                let name = timeline.track_mut(thread.track).name;
-                timeline.rename_track(extra, &format!("{} {what}", timeline.names.get(name)));
-                let track = timeline.track_mut(extra);
-                (track.group, track.tid, track.beside) = (group, Some(thread.tid), Some(thread.track));
-            }
-            if let Some(label) = thread.running {
-                let category = timeline.group(group).name;
-                let running = Label { category, ..timeline.plain_label(&title, "") };
-                timeline.labels.define(label, running);
-            }
-        }
-    }
 }
 
 impl Process {
@@ -510,7 +382,7 @@ impl Thread {
             is_claimed: false,
             creator: None,
             tid,
-            life: Life { previous, born_ns: None, first_seen_ns: i64::MAX, gone_ns: i64::MAX },
+            life: Life::after(previous),
             running_ns: 0,
             name: NameId::EMPTY,
             is_adopted: false,
