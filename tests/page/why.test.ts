@@ -33,7 +33,7 @@ test('a spike opens on its finding, which leads to its cause and back', async ({
   await expect(selectedName(page)).toHaveText('Frame');
   const margin = 0.06 * first.place.durationNs;
   await expectView(page, (first.place.startNs - margin) / MS, (first.place.endNs + margin) / MS);
-  await expect(part(page, 'Length')).toContainText(/This one\s*75.7 ms\s*Median of 239 others/);
+  await expect(part(page, 'Length')).toContainText(/This one\s*75.7 ms\s*Median of 239 peers/);
   await expect(part(page, 'Causes').getByRole('row').nth(1)).toHaveText(/^RebuildRoutes\s*70.4 ms–\+70.4 ms$/);
   const inTrees = part(page, 'Call tree').getByRole('row', { name: /RebuildRoutes/ });
   await expect(inTrees.getByRole('cell')).toHaveText([/RebuildRoutes\s*70.4 ms/, '–', '+70.4 ms']);

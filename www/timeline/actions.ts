@@ -38,7 +38,11 @@ export async function revealRow(stage: Stage, trackId: number, row: number): Pro
   if (stage.locate(trackId)?.item.folded) stage.rearrange((arrangement) => arrangement.toggleFold(track));
   const { pane, item } = stage.locate(trackId) ?? {};
   if (!pane || !item) return;
-  const [top, least, most] = [rowTop(item, row), pane.top + GROUP_HEIGHT, pane.bottom - 2 * ROW_HEIGHT];
+  const [top, least, most] = [
+    row === 0 ? item.top : rowTop(item, row),
+    pane.top + GROUP_HEIGHT,
+    pane.bottom - 2 * ROW_HEIGHT,
+  ];
   if (top >= least && top <= most) return;
   const isNear = top > least - 2 * ROW_HEIGHT && top < most + 2 * ROW_HEIGHT;
   const wanted = isNear ? (top < least ? least : most) : pane.top + pane.height * 0.4;

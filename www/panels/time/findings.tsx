@@ -1,6 +1,7 @@
 // What stands out in a recording's time, in a few sentences that each lead to their place.
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatDuration } from '../../../client/format.ts';
+import { withoutAccounts } from '../../../client/scrub.ts';
 import type { Finding, FindingKind } from '../../../pkg/tideroot.js';
 import { analyse } from '../../state/analysis.ts';
 import { fileTitles } from '../../state/files.ts';
@@ -85,7 +86,7 @@ function FindingsControls() {
     const { rows, sentence } = await openTrace().query('findings', { file });
     const names = (file === undefined ? files : [file]).map((file) => titles[file]).join(', ');
     const lines = sentence ? [sentence] : rows.map((row, index) => `${index + 1}. ${row.sentence}`);
-    await copyText([`Findings in ${names}`, '', ...lines], 'the findings');
+    await copyText([`Findings in ${names}`, '', ...lines].map(withoutAccounts), 'the findings');
   };
   return (
     <>

@@ -27,7 +27,7 @@ function Name({ row, note, isLink = true }: { row: Cause | Branch; note: string;
   const content = [
     <Swatch key="swatch" name={name} color={color} />,
     <span key="name" class="clipped">
-      {name} <span class="muted">{[note, kind, source].filter(Boolean).join(' · ')}</span>
+      {name} <span class="muted">{[note, kind, source?.replace(/^.*[/\\]/, '')].filter(Boolean).join(' · ')}</span>
     </span>,
   ];
   if (!place || !isLink) return <span {...props}>{content}</span>;
@@ -96,7 +96,7 @@ export function Trees({ why: { tree, peers, peersRead } }: { why: Why }) {
       </div>
     </td>
   );
-  const typicalTitle = `Medians of ${formatCount(peersRead)}${peersRead < peers ? ` of the ${formatCount(peers)}` : ''} others`;
+  const typicalTitle = `Medians of ${formatCount(peersRead)}${peersRead < peers ? ` of the ${formatCount(peers)}` : ''} peers`;
   return (
     <section aria-label="Call tree">
       <table class="why-table trees">

@@ -1,5 +1,6 @@
 // Why a slice, or a stretch of one thread, took as long as it did.
 import { formatCount, formatDuration } from '../../../../client/format.ts';
+import { withoutAccounts } from '../../../../client/scrub.ts';
 import type { Place, Why } from '../../../../pkg/tideroot.js';
 import type { Asked } from '../../../state/queries.ts';
 import { goTo } from '../../../state/timeline.ts';
@@ -15,7 +16,7 @@ import './why.css';
 function Length({ why: { slice, peers, typical, typicalNs } }: { why: Why }) {
   if (typicalNs === null) return null;
   const longestNs = Math.max(slice.durationNs, typicalNs);
-  const title = peers === 1 ? 'The only other' : `Median of ${formatCount(peers)} others`;
+  const title = peers === 1 ? 'Its one peer' : `Median of ${formatCount(peers)} peers`;
   return (
     <Part title="Length">
       <div class="bar-row" style={barOf(slice.durationNs / longestNs)}>
@@ -104,7 +105,7 @@ export function WhyPart({ asked }: { asked: Asked<Why> }) {
             <IconButton
               icon="copy"
               label="Copy the sentence"
-              onClick={() => copyText([why.sentence], 'the sentence')}
+              onClick={() => copyText([withoutAccounts(why.sentence)], 'the sentence')}
             />
           </div>
           <div class="columns">

@@ -53,11 +53,13 @@ export function PartyLine({ part, party: { thread, process, doing }, onClick }: 
 }
 
 function WaitRow({ wait, wholeNs }: { wait: Wait; wholeNs: number }) {
+  const { owner, server, waker, chain } = wait;
+  const alsoWoke = (party: Party | null) => !!party && party.tid === waker?.tid && party.thread === waker.thread;
   const parties: [string, Party | null][] = [
-    ['held by', wait.owner],
-    ['served by', wait.server],
-    ['woken by', wait.waker],
-    ...wait.chain.map((party): [string, Party] => ['↳ waiting for', party]),
+    [alsoWoke(owner) ? 'held and woken by' : 'held by', owner],
+    [alsoWoke(server) ? 'served and woken by' : 'served by', server],
+    ['woken by', alsoWoke(owner) || alsoWoke(server) ? null : waker],
+    ...chain.map((party): [string, Party] => ['↳ waiting for', party]),
   ];
   const where = wait.lock ?? wait.reason ?? wait.place.name;
   return (
