@@ -148,10 +148,13 @@ const withMoments = <Row>(columns: ListColumn<Row>[], momentOf: MomentOf<Row>): 
     column.moment ? { title: column.title, value: (row) => momentOf(row, Number(column.value(row))) } : column,
   );
 
-/** Adds `start` and `end` as text, since such times pass what a JSON number holds exactly. */
+/** Adds `start` and `end`, or `time`, as text, since such times pass what a JSON number holds exactly. */
 function rowWithMoments<Row>(row: Row, momentOf: MomentOf<Row>) {
-  const { startNs, endNs } = row as { startNs: number; endNs: number };
-  return { ...row, start: momentOf(row, startNs), end: momentOf(row, endNs) };
+  const moments = ['start', 'end', 'time'].flatMap((moment) => {
+    const ns = (row as Record<string, unknown>)[`${moment}Ns`];
+    return typeof ns === 'number' ? [[moment, momentOf(row, ns)]] : [];
+  });
+  return { ...row, ...Object.fromEntries(moments) };
 }
 
 /** A summary is read at a glance. */

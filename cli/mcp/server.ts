@@ -69,7 +69,10 @@ export function serve({ commands, paths, settings, withValues, mostOpen }: Servi
       // There is no standard error to read them on, and an answer from half a file must say so.
       const warnings = summary.warnings.map((warning) => warningText(summary, warning));
       const valuesLeftOut = summary.heaps.some((heap) => heap.lacksValues);
-      return shortened({ ...(warnings.length > 0 && { warnings }), ...(valuesLeftOut && { valuesLeftOut }), ...page }, given.offset ?? 0);
+      return shortened(
+        { ...(warnings.length > 0 && { warnings }), ...(valuesLeftOut && { valuesLeftOut }), ...page },
+        given.offset ?? 0,
+      );
     });
   }
 

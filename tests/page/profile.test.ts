@@ -37,7 +37,7 @@ async function exported(page, title) {
 test('a profile opens on its flame graph, which leads to callers and callees', async ({ page }) => {
   await drop(page, folded('shop.folded', SHOP));
   await expect(page.getByRole('region', { name: 'Timeline' })).toBeHidden();
-  await expect(page.getByRole('tab')).toHaveText(['Flame graph', 'Functions']);
+  await expect(page.getByRole('tab')).toHaveText(['Flame graph', 'Functions', 'SQL']);
   await expect(measure(page, 'samples')).toHaveText('samples 100');
   await graph(page).hover({ position: { x: 50, y: 45 } });
   await expect(page.getByRole('tooltip')).toHaveText('shop.Cart.total50 (50.0%) · self 10');
