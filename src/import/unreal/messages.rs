@@ -7,7 +7,7 @@ use super::schema::{Event, Meaning};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
-use crate::timeline::{Label, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
+use crate::timeline::{Label, LogLevel, NewLog, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 const VERBOSITIES: [&str; 8] = ["", "Fatal", "Error", "Warning", "Display", "Log", "Verbose", "VeryVerbose"];
 const ERROR_COLOR: u32 = 0xb4_0000;
@@ -28,6 +28,7 @@ struct MessageSpec {
 struct Message {
     site: CallSite,
     time_ns: i64,
+    tid: Option<i64>,
     values: Vec<u8>,
 }
 
@@ -44,6 +45,18 @@ pub struct Messages {
 fn site(event: Event) -> Option<CallSite> {
     let is_log = matches!(event.kind.meaning, Meaning::Log | Meaning::LogSpec);
     Some((is_log, event.integer(if is_log { "LogPoint" } else { "BookmarkPoint" })?))
+}
+
+/// By the places in [`VERBOSITIES`].
+fn level(verbosity: u64) -> LogLevel {
+    match verbosity {
+        1 => LogLevel::Fatal,
+        2 => LogLevel::Error,
+        3 => LogLevel::Warn,
+        6 => LogLevel::Debug,
+        7 => LogLevel::Verbose,
+        _ => LogLevel::Info,
+    }
 }
 
 impl Messages {
@@ -70,8 +83,8 @@ impl Messages {
         Some(())
     }
 
-    pub fn add(&mut self, event: Event, time_ns: i64, timeline: &mut TimelineBuilder) -> Option<()> {
-        let message = Message { site: site(event)?, time_ns, values: event.bytes("FormatArgs").into_owned() };
+    pub fn add(&mut self, event: Event, time_ns: i64, tid: Option<i64>, timeline: &mut TimelineBuilder) -> Option<()> {
+        let message = Message { site: site(event)?, time_ns, tid, values: event.bytes("FormatArgs").into_owned() };
         let has_category =
             |spec: &MessageSpec| spec.category.is_none_or(|at| self.category_by_address.contains_key(&at));
         if self.spec_by_site.get(&message.site).is_some_and(has_category) {
@@ -102,6 +115,18 @@ impl Messages {
         }
         let track = if message.site.0 { self.log } else { self.bookmarks };
         timeline.add_instant(track, label, message.time_ns, self.args.finish());
+        if message.site.0 {
+            let (time_ns, tid, level) = (message.time_ns, message.tid, level(spec.verbosity));
+            timeline.add_log(&NewLog {
+                time_ns,
+                level,
+                tag: category,
+                message: &text,
+                pid: None,
+                tid,
+                track: Some(track),
+            });
+        }
         Some(())
     }
 

@@ -8,6 +8,7 @@
 //!
 //! Payloads join into streams (`streams.rs`) of events, whose layout the file itself declares (`schema.rs`).
 
+mod channels;
 mod clock;
 mod messages;
 mod printf;

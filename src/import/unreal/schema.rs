@@ -32,6 +32,9 @@ const RECORD_AUX_END: u8 = 3;
 pub enum Meaning {
     NewTrace,
     Session,
+    /// A channel's name, or that it is switched on or off.
+    Channel,
+    RecorderMemory,
     ThreadInfo,
     ThreadTiming,
     ThreadGroupBegin,
@@ -67,6 +70,8 @@ fn meaning(logger: &str, name: &str, flags: u8) -> Meaning {
         ("$Trace", "ThreadTiming") => Meaning::ThreadTiming,
         ("$Trace", "ThreadGroupBegin") => Meaning::ThreadGroupBegin,
         ("$Trace", "ThreadGroupEnd") => Meaning::ThreadGroupEnd,
+        ("$Trace", "MemoryStats") => Meaning::RecorderMemory,
+        ("Trace", "ChannelAnnounce" | "ChannelToggle") => Meaning::Channel,
         ("Diagnostics", "Session2") => Meaning::Session,
         ("CpuProfiler", "EventSpec" | "MetadataSpec") => Meaning::TimerSpec,
         ("CpuProfiler", "Metadata") => Meaning::Metadata,

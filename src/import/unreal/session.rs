@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::channels::Channels;
 use super::clock::{Clock, Stamp};
 use super::messages::Messages;
 use super::schema::{Event, Meaning, slot};
@@ -11,6 +12,7 @@ use crate::base::names::NameId;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
+use crate::study::Subject;
 use crate::timeline::{AsyncEvent, AsyncPhase, CounterUnit, TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 pub const MALFORMED: &str = "Malformed events were skipped";
@@ -35,10 +37,11 @@ pub struct Session {
     threads: Threads,
     scopes: CpuScopes,
     messages: Messages,
-    /// By frame type: the track and the number of frames begun.
-    frames: Vec<Option<(TrackId, u64)>>,
+    /// By frame type: the track, the number of frames begun, and the stream of the thread that began the last.
+    frames: Vec<Option<(TrackId, u64, u16)>>,
     counter_group: TrackGroupId,
     counter_by_id: HashMap<u64, TrackId>,
+    channels: Channels,
     unread_loggers: Vec<String>,
     args: Arguments,
 }
@@ -57,6 +60,7 @@ impl Session {
             frames: Vec::new(),
             counter_group,
             counter_by_id: HashMap::new(),
+            channels: Channels::default(),
             unread_loggers: Vec::new(),
             args: Arguments::default(),
         }
@@ -99,9 +103,14 @@ impl Session {
             Meaning::ThreadTiming => self.threads.get(stream, timeline).last_stamp = event.integer("BaseTimestamp")?,
             Meaning::ThreadGroupBegin => self.threads.begin_group(stream, &event.text("Name"), timeline),
             Meaning::ThreadGroupEnd => self.threads.end_group(stream, timeline),
-            Meaning::BeginFrame | Meaning::EndFrame => self.frame(event, time_ns()?, timeline)?,
+            Meaning::BeginFrame | Meaning::EndFrame => self.frame(stream, event, time_ns()?, timeline)?,
             Meaning::BookmarkSpec | Meaning::LogSpec | Meaning::LogCategory => self.messages.define(event)?,
-            Meaning::Bookmark | Meaning::Log => self.messages.add(event, time_ns()?, timeline)?,
+            Meaning::Bookmark | Meaning::Log => {
+                let tid = self.threads.track_of(stream).and_then(|thread| timeline.track(thread).tid);
+                self.messages.add(event, time_ns()?, tid, timeline)?;
+            }
+            Meaning::Channel => self.channels.describe(event),
+            Meaning::RecorderMemory => self.channels.note_memory(event),
             Meaning::CounterSpec => {
                 let track = self.counter(event.integer("Id")?, timeline);
                 timeline.rename_track(track, &event.text("Name"));
@@ -121,18 +130,18 @@ impl Session {
         Some(())
     }
 
-    fn frame(&mut self, event: Event, time_ns: i64, timeline: &mut TimelineBuilder) -> Option<()> {
+    fn frame(&mut self, stream: u16, event: Event, time_ns: i64, timeline: &mut TimelineBuilder) -> Option<()> {
         let kind = u8::try_from(event.integer("FrameType")?).ok()?;
         let name = ["Game frame", "Rendering frame"].get(usize::from(kind)).unwrap_or(&"Other frame");
-        let (track, begun) = slot(&mut self.frames, kind.into()).get_or_insert_with(|| {
+        let (track, begun, thread) = slot(&mut self.frames, kind.into()).get_or_insert_with(|| {
             let track = timeline.add_track(self.main_group, &format!("{name}s"), TrackKind::Frames);
             timeline.track_mut(track).order = [kind.into(), 0];
-            (track, 0)
+            (track, 0, stream)
         });
         if event.kind.meaning == Meaning::BeginFrame {
             let label = timeline.label(name, "");
             timeline.add_begin(*track, label, time_ns, self.args.start().key("frame").unsigned(*begun).finish());
-            *begun += 1;
+            (*begun, *thread) = (*begun + 1, stream);
         } else {
             timeline.add_end(*track, NameId::EMPTY, time_ns, &[]);
         }
@@ -177,6 +186,13 @@ impl Session {
     pub async fn finish(mut self, out: &mut Recording<'_>) {
         self.scopes.finish(self.threads.all(), out);
         self.messages.finish(out).await;
+        self.channels.add_facts(out.info);
+        let thread_of = |frames: &Option<(TrackId, u64, u16)>| {
+            Some((frames.as_ref()?.0, self.threads.track_of(frames.as_ref()?.2)?))
+        };
+        out.study.frame_threads.extend(self.frames.iter().filter_map(thread_of));
+        let game_thread = self.frames.first().and_then(thread_of).map(|(_, thread)| thread);
+        out.study.subjects.push(Subject { process: self.main_group, main_thread: game_thread });
         let loggers: Vec<_> = self.unread_loggers.iter().map(|logger| in_plain_words(logger)).collect();
         // Nearly every trace holds some, so it is a warning only where it explains an empty timeline.
         if !loggers.is_empty() && out.timeline.extent(out.file).is_none() {

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::schema::{Event, slot};
 use super::scopes::OpenCpuScopes;
-use crate::timeline::{TimelineBuilder, TrackGroupId, TrackKind};
+use crate::timeline::{TimelineBuilder, TrackGroupId, TrackId, TrackKind};
 
 struct Thread {
     scopes: OpenCpuScopes,
@@ -35,6 +35,11 @@ impl Threads {
 
     pub fn get(&mut self, id: u16, timeline: &mut TimelineBuilder) -> &mut OpenCpuScopes {
         &mut self.thread(id, timeline).scopes
+    }
+
+    /// `None` for a stream that has shown no sign of being a thread.
+    pub fn track_of(&self, id: u16) -> Option<TrackId> {
+        Some(self.threads.get(usize::from(id))?.as_ref()?.scopes.track)
     }
 
     pub fn all(&mut self) -> impl Iterator<Item = &mut OpenCpuScopes> {
@@ -69,6 +74,7 @@ impl Threads {
         let track = timeline.track_mut(track);
         track.group = group.or((hint < 0 || name == "GameThread").then_some(self.main_group)).unwrap_or(track.group);
         track.order = [hint, id.into()];
+        track.tid = info.integer("SystemId").filter(|&tid| tid != 0).map(|tid| tid as i64).or(track.tid);
         Some(())
     }
 }
