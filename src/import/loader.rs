@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::common::{chromium, gpu};
 use super::recording::{Origin, Recording, Status, Wanted};
 use super::scrubbing::{self, Privacy, Scrubber};
-use super::{Format, SNIFFED_BYTES, align, foreign};
+use super::{Format, SNIFFED_BYTES, align, chrome_json, foreign};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::{DEFAULT_MEMORY_BYTES, MAX_ARCHIVE_FILES};
 use crate::base::memory::Budget;
@@ -397,6 +397,7 @@ impl Load {
             let cause = "The memory budget is spent, so the tracks of web pages and GPUs were not worked out";
             warnings.note(WarningKind::MemoryLimit, cause, None);
         }
+        chrome_json::find_frame_loops(&timeline, &mut study, &deriving).await;
         study.sort();
         let share = if timeline.is_empty() { 0.0 } else { share };
         let heaps = heaps.index(&mut warnings, &pace.part(share, 1.0)).await;

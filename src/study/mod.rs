@@ -13,7 +13,7 @@ pub use program::{Gpu, Remark, Subject};
 pub use stalls::{LockWait, Pause, Stops};
 
 use crate::base::limits::MAX_TIME_NS;
-use crate::base::names::Names;
+use crate::base::names::{NameId, Names};
 use crate::base::sort;
 use crate::timeline::{TimeRange, Timeline, TrackId};
 
@@ -25,6 +25,8 @@ pub struct Study {
     pub subjects: Vec<Subject>,
     /// A track of frames, and the thread whose slices do the work of those frames that name none.
     pub frame_threads: Vec<(TrackId, TrackId)>,
+    /// A thread, and the name on the timeline of its slices that are frames. For files that have no track of frames.
+    pub frame_loops: Vec<(TrackId, NameId)>,
     /// Once loaded, by track and then by start.
     pub episodes: Vec<Episode>,
     /// Once loaded, by start.

@@ -3,13 +3,13 @@
 use super::context::Context;
 use super::processes::Processes;
 use super::schema::track_event::{CHROME_FRAME_REPORTER, FRAME_REPORTER};
-use super::tracks::{NodeId, Tracks};
+use super::tracks::{NodeId, Owner, Tracks};
 use crate::base::names::NameId;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
 use crate::import::codec::json::Value;
 use crate::import::codec::protobuf::Field;
-use crate::import::common::chromium::{FRAMES_TRACK, opens_frames_track, screenshots};
+use crate::import::common::chromium::{EVENT_TIMING, FRAMES_TRACK, opens_frames_track, screenshots};
 use crate::study::page::Screenshot;
 use crate::timeline::TrackKind;
 
@@ -96,12 +96,21 @@ impl Chromium {
         }
     }
 
-    /// Takes the image out of the arguments, if the event is a screenshot.
-    #[inline]
-    pub fn take_screenshot(&mut self, name: NameId, time_ns: i64, context: &mut Context) -> bool {
-        context.args.written_bytes() > screenshots::LEAST_BYTES
-            && context.timeline.names.get(name) == screenshots::NAME
-            && self.take_image(time_ns, context.args)
+    /// True for a screenshot, whose image is taken out of the arguments.
+    pub fn mend(&mut self, name: NameId, time_ns: i64, writer: Option<Owner>, context: &mut Context) -> bool {
+        match context.timeline.names.get(name) {
+            screenshots::NAME => self.take_image(time_ns, context.args),
+            // It is on a track of no process.
+            EVENT_TIMING => {
+                let process = writer.and_then(|writer| match writer {
+                    Owner::Thread(thread) => context.processes.thread(thread).process,
+                    Owner::Process(process) => Some(process),
+                });
+                process.inspect(|&id| _ = context.args.key("pid").signed(context.processes.process(id).pid));
+                false
+            }
+            _ => false,
+        }
     }
 
     #[cold]

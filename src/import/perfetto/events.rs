@@ -12,6 +12,7 @@ use super::sequence::{Sequence, Table};
 use super::tracks::{NodeId, Tracks};
 use crate::base::names::NameId;
 use crate::import::codec::protobuf::{Field, WireType};
+use crate::import::common::chromium::screenshots;
 use crate::timeline::{Binding, FlowRole, Label};
 
 /// More of one event are left out of its joined category.
@@ -70,7 +71,8 @@ impl Events {
             context.timeline.labels.intern(Label { name, category: parts.category, color: None })
         };
         let legacy = parts.legacy.map(LegacyEvent::of);
-        let is_screenshot = self.frames.take_screenshot(parts.name, time_ns, context);
+        let is_screenshot = context.args.written_bytes() > screenshots::LEAST_BYTES
+            && self.frames.mend(parts.name, time_ns, sequence.home.and_then(|home| tracks.owner(home)), context);
         let entry = match (parts.kind, legacy) {
             (_, Some(LegacyEvent { phase: b'O', .. })) if is_screenshot => return Some(()),
             (_, Some(legacy)) if legacy.phase != 0 => {

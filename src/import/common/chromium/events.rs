@@ -77,7 +77,7 @@ fn kind_of(name: &str, category: &str) -> Option<Kind> {
         | "V8.Execute" => Kind::Script,
         "Layout" | "UpdateLayoutTree" | "RecalculateStyles" => Kind::Layout,
         "MinorGC" | "MajorGC" => Kind::Collection,
-        "EventTiming" => Kind::EventTiming,
+        super::interactions::EVENT_TIMING => Kind::EventTiming,
         "ResourceWillSendRequest" | "ResourceSendRequest" | "ResourceReceiveResponse" | "ResourceFinish" => {
             Kind::Request
         }

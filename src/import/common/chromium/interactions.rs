@@ -9,6 +9,8 @@ use crate::study::page::{INP_LIMITS_NS, Interaction};
 use crate::study::{Episode, EpisodeKind, Study, Work};
 use crate::timeline::TimeRange;
 
+pub const EVENT_TIMING: &str = "EventTiming";
+
 const CATEGORY: &str = "page.interaction";
 const PHASES: [&str; 3] = ["input delay (ms)", "processing (ms)", "presentation (ms)"];
 
@@ -23,8 +25,16 @@ struct Input {
 
 pub async fn draw(process: &Process<'_>, navigations: &[Navigation]) -> Sheet {
     let mut interactions = Keyed::<Vec<Input>>::default();
-    for event in process.events(Kind::EventTiming) {
+    let pid_of = |group| process.timeline.group(group).pid;
+    for event in process.all_events.iter().filter(|event| event.kind == Kind::EventTiming) {
+        if event.group != process.group && pid_of(event.group).is_some() {
+            continue;
+        }
+        // In protobuf they lie in no process, and name theirs.
         let args = process.args.read(event.slice.args).await;
+        if event.group != process.group && args.all().get("pid").integer() != pid_of(process.group) {
+            continue;
+        }
         let [id, frame, name, duration, stamp, start, end] = (args.data()).pick([
             "interactionId",
             "frame",

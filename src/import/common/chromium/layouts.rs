@@ -19,6 +19,9 @@ const KEYS: [&str; 4] = ["source", "layouts", "style recalculations", "total (ms
 /// This much in one task is worth a finding, as it is worth a warning to Chromium's own tools.
 const NOTABLE_NS: i64 = 30_000_000;
 
+/// How many layouts away a neighbour may be: at a sample a millisecond, that reaches one for layouts of 20 µs.
+const NEIGHBOURS: usize = 64;
+
 /// A place in the code as the events name it, and the functions that were sampled in its layouts. Those have been
 /// through the source maps, and are known even where the recording has no stacks.
 struct Site {
@@ -96,9 +99,6 @@ pub async fn draw(process: &Process<'_>, samples: &Samples<'_>) -> Sheet {
     }
     sheet
 }
-
-/// How many layouts away a neighbour may be: at a sample a millisecond, that reaches one for layouts of 20 µs.
-const NEIGHBOURS: usize = 64;
 
 /// With a study, each caller that was notable in some task gets a remark, which leads to its worst task.
 pub fn list(listing: &Listing, study: Option<&mut Study>) -> Vec<ForcedLayouts> {

@@ -21,6 +21,7 @@ mod timings;
 
 use events::{Event, Kind};
 pub use frames::{FRAMES_TRACK, REPORTER, opens_frames_track};
+pub use interactions::EVENT_TIMING;
 use process::Process;
 use sheet::Listing;
 

@@ -13,6 +13,9 @@ use crate::timeline::LabelId;
 const CATEGORY: &str = "page.task";
 const KEYS: [&str; 4] = ["blocking (ms)", "CPU time (ms)", "mostly in", "source"];
 
+/// Such a task is the cost of recording, and no finding about the page.
+const STARTING_PROFILER: &str = "CpuProfiler::StartProfiling";
+
 pub async fn draw(process: &Process<'_>, samples: &Samples<'_>) -> Sheet {
     let (mut sheet, kinds) = (Sheet::new("Long tasks", CATEGORY, Shape::Flat), events::kinds(process.timeline));
     let Some(thread) = process.main_thread.and_then(|thread| process.timeline.track(thread)) else { return sheet };
@@ -60,12 +63,14 @@ pub fn list(listing: &Listing, study: &mut Study) -> Vec<LongTask> {
     for listed in listing.of_category(CATEGORY) {
         let [blocking, cpu, name, source] = listed.args.all().pick(KEYS);
         let work = listing.main_thread.map(|thread| Work::Span { thread, time: listed.time }).into_iter().collect();
-        study.episodes.push(Episode {
-            track: listed.slice.track,
-            time: listed.time,
-            kind: EpisodeKind::LongTask,
-            work,
-        });
+        if name.text() != STARTING_PROFILER {
+            study.episodes.push(Episode {
+                track: listed.slice.track,
+                time: listed.time,
+                kind: EpisodeKind::LongTask,
+                work,
+            });
+        }
         let blocking_ns = millis(blocking).unwrap_or(0);
         rows.push(LongTask {
             slice: listed.slice,
