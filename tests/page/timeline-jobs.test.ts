@@ -32,9 +32,9 @@ test('finds the worst frame of a game and what took its time', async ({ page }) 
   await drop(page, fixture('unreal/synthetic-game.utrace'));
   await page.getByRole('button', { name: /^Worst/ }).click();
   await expect(fact(page, 'frame')).toHaveText('187');
-  const dominant = page.getByRole('region', { name: 'Meanwhile on GameThread' }).getByRole('button').first();
-  await expect(dominant).toHaveText(/CollectGarbage\s*70 ms/);
-  await page.keyboard.press('c');
+  const cause = page.getByRole('region', { name: 'Causes' }).getByRole('row').nth(1);
+  await expect(cause).toHaveText(/^CollectGarbage\s*70 ms/);
+  await cause.getByRole('button').click();
   await expect(selectedName(page)).toHaveText('CollectGarbage');
   await expectAccessible(page);
 });

@@ -14,6 +14,7 @@ import { IconButton } from '../ui/icon.tsx';
 import { is, kept, useKept } from '../ui/kept.ts';
 import { usePageKeys } from '../ui/keys.ts';
 import { Split } from '../ui/split.tsx';
+import { useSize } from '../ui/use-size.ts';
 import { Loading } from './loading.tsx';
 import { NothingToShow } from './recording.tsx';
 import './workspace.css';
@@ -56,10 +57,11 @@ function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boo
   );
   const active = activeTab(tabs, summary, state.tab);
   const list = useRef<HTMLDivElement>(null);
+  const { width } = useSize(list);
   useLayoutEffect(() => {
     const [strip, tab] = [list.current, list.current?.querySelector<HTMLElement>('[aria-selected=true]')];
     if (strip && tab) strip.scrollLeft = tab.offsetLeft - (strip.clientWidth - tab.offsetWidth) / 2;
-  }, [active?.id, tabs.length]);
+  }, [active?.id, tabs.length, width]);
   if (!active) return <NothingToShow summary={summary} />;
 
   const choose = (tab: Tab) => {

@@ -16,6 +16,7 @@ import { copyText } from '../../ui/output.ts';
 import { Status } from '../../ui/status.tsx';
 import { toastFailure } from '../../ui/toast.tsx';
 import { barOf } from './selection-parts.tsx';
+import { Sentence } from './why/sentence.tsx';
 import './findings.css';
 
 const KINDS: Record<FindingKind, string> = {
@@ -42,7 +43,9 @@ function Row({ finding: { kind, sentence, lostNs, place, measure }, mostNs }: { 
         <span class="lost" style={barOf(lostNs / mostNs)} title="The time lost, over all the times that it happened">
           {lostNs > 0 && formatDuration(lostNs)}
         </span>
-        <span class="text">{sentence}</span>
+        <span class="text">
+          <Sentence text={sentence} />
+        </span>
       </button>
       {measure !== null && (
         <button type="button" class="link" onClick={() => analyse({ measure }, { tab: 'flame', area: null })}>

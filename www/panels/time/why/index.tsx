@@ -9,6 +9,7 @@ import { copyText } from '../../../ui/output.ts';
 import { Status } from '../../../ui/status.tsx';
 import { barOf, LinkRow, Part } from '../selection-parts.tsx';
 import { Causes, Trees } from './causes.tsx';
+import { Sentence } from './sentence.tsx';
 import { Shares } from './shares.tsx';
 import { ThreadTime, Waits } from './waits.tsx';
 import './why.css';
@@ -101,7 +102,9 @@ export function WhyPart({ asked }: { asked: Asked<Why> }) {
       {why && (
         <>
           <div class="why-sentence">
-            <p>{why.sentence}</p>
+            <p>
+              <Sentence text={why.sentence} />
+            </p>
             <IconButton
               icon="copy"
               label="Copy the sentence"
