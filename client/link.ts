@@ -98,7 +98,8 @@ export function parseLink(fragment: string): Link {
   }
   const area = rangeIn(field('area'));
   const [track, row, startNs] = numbersIn(field('slice'));
-  const [text, resumeAt, visStart, visEnd] = ['search', 'resume', 'visStart', 'visEnd'].map(field);
+  const search = { text: field('search') ?? '', regex: field('regex') === '1', field: choice('in', SEARCH_FIELDS) };
+  const [resumeAt, visStart, visEnd] = ['resume', 'visStart', 'visEnd'].map(field);
   const [before, after] = numbersIn(field('compare'));
   const isFirstVersionWith = (...names: string[]) => version === 1 && names.some(field);
   const analysis = { ...parseAnalysis(fields), baseRange: rangeIn(field('before')) };
@@ -119,7 +120,7 @@ export function parseLink(fragment: string): Link {
       view: rangeIn(field('range')),
       area: area && { ...area, tracks: field('tracks') ? numbersIn(field('tracks')).filter(isIndex) : null },
       slice: isIndex(track) && isIndex(row) && startNs !== undefined ? { track, row, startNs } : undefined,
-      search: text ? { text, regex: field('regex') === '1', field: choice('in', SEARCH_FIELDS) } : undefined,
+      search: Object.values(search).some(Boolean) ? search : undefined,
       tab: field('tab') ?? SPEEDSCOPE_TABS.get(field('view') ?? ''),
       analysis: Object.values(analysis).some(Boolean) ? analysis : undefined,
       heap: index('heap'),
@@ -178,8 +179,8 @@ export function formatLink({
     ['object', place.object],
     ['retainer', place.retainer],
     ['search', search?.text],
-    ['regex', search?.text && search.regex ? 1 : undefined],
-    ['in', search?.text && search.field],
+    ['regex', search?.regex ? 1 : undefined],
+    ['in', search?.field],
     ...keptFields(place.kept),
   ];
   const escaped = (value: unknown) =>

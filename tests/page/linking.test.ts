@@ -12,7 +12,7 @@ import {
   suspects,
   table,
 } from './heap-support.ts';
-import { drop, example, expect, expectAccessible, fixture, query, test, untilState } from './support.ts';
+import { drop, example, expect, expectAccessible, fixture, query, test } from './support.ts';
 import { canvas, drag, selectedName, show, track } from './timeline-support.ts';
 
 const marker = (page, heap) => button(page, `Heap ${heap}`);
@@ -25,8 +25,7 @@ async function pointOnObjects(page, share): Promise<[number, number]> {
 }
 
 test('in the example, a heap marker leads to a type, an object and its chain', async ({ page }) => {
-  await page.locator('.examples button').first().click();
-  await untilState(page, 'ready');
+  await drop(page, example('mono-leaks-calls.mlpd.gz'));
   await expect(selectedSuspect(page)).toContainText(/Leaks\.Registry”? holds 300 .*StaticLeak.*200 more/);
   await marker(page, 1).click();
   await expect(page.getByLabel('Heap', { exact: true })).toHaveValue('1');
