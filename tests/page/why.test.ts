@@ -21,22 +21,40 @@ const findings = (page) => page.getByRole('tabpanel', { name: 'Findings' }).getB
 const part = (page, name) => page.getByRole('region', { name, exact: true });
 const copied = (page) => page.evaluate(() => navigator.clipboard.readText());
 
+/** Frames of 6 ms, and one in which the AI takes 70 ms more. */
+function game() {
+  const frames = Array.from({ length: 40 }, (_, n) => {
+    const [start, spike] = [100 * n, n === 25 ? 70 : 0];
+    const usual = [
+      slice(1, 'Frame', start, 6 + spike),
+      slice(1, 'Draw', start + 1, 2),
+      slice(1, 'AI', start + 3, 2 + spike),
+    ];
+    return spike ? [...usual, slice(1, 'RebuildRoutes', start + 4, spike)] : usual;
+  });
+  return inline('game.json', [thread(1, 'main'), ...frames.flat()]);
+}
+
 test('a spike opens on its finding, which leads to its cause and back', async ({ page }) => {
-  await drop(page, example('game.json.gz'));
-  await expect(findings(page).first()).toContainText(/75.7 ms.*RebuildRoutes/);
+  await drop(page, game());
+  await expect(findings(page).first()).toContainText(/76 ms.*RebuildRoutes/);
   await expectAccessible(page);
   const [first] = (await query(page, 'findings')).rows;
   await page.getByRole('button', { name: 'Copy the findings' }).click();
-  await expect.poll(() => copied(page)).toContain(`Findings in game.json.gz\n\n1. ${first.sentence}`);
+  await expect.poll(() => copied(page)).toContain(`Findings in game.json\n\n1. ${first.sentence}`);
 
   await findings(page).first().click();
   await expect(selectedName(page)).toHaveText('Frame');
-  const margin = 0.06 * first.place.durationNs;
-  await expectView(page, (first.place.startNs - margin) / MS, (first.place.endNs + margin) / MS);
-  await expect(part(page, 'Length')).toContainText(/This one\s*75.7 ms\s*Median of 239 peers/);
-  await expect(part(page, 'Causes').getByRole('row').nth(1)).toHaveText(/^RebuildRoutes\s*70.4 ms–\+70.4 ms$/);
+  await expectView(page, 2495.4, 2580.6);
+  await expect(part(page, 'Length')).toContainText(/This one\s*76 ms\s*Median of 39 peers/);
+  await expect(part(page, 'Causes').getByRole('row').nth(1)).toHaveText(/^RebuildRoutes\s*70 ms–\+70 ms$/);
   const inTrees = part(page, 'Call tree').getByRole('row', { name: /RebuildRoutes/ });
-  await expect(inTrees.getByRole('cell')).toHaveText([/RebuildRoutes\s*70.4 ms/, '–', '+70.4 ms']);
+  await expect(inTrees.getByRole('cell')).toHaveText([/RebuildRoutes\s*70 ms/, '–', '+70 ms']);
+  await expect(part(page, 'Call tree').getByRole('row', { name: /AI/ }).getByRole('cell')).toHaveText([
+    /72 ms/,
+    /AI\s*2 ms/,
+    '+70 ms',
+  ]);
   await page.getByRole('button', { name: 'Copy the sentence' }).click();
   await expect.poll(() => copied(page)).toBe((await query(page, 'why', { slice: first.place.slice })).sentence);
   await page.emulateMedia({ colorScheme: 'dark' });
@@ -116,7 +134,7 @@ test('a wait leads from waker to waker, and a strip shows each state', async ({ 
   await expect(selectedName(page)).toHaveText('Sleeping: ui');
   await expect(part(page, 'Threads involved')).toContainText(/woken by decoder, in decode/);
   await expectAccessible(page);
-  await page.getByRole('button', { name: 'The state after' }).click();
+  await page.keyboard.press('.');
   await expect(fact(page, 'State')).toHaveText('Awake, and waiting for a CPU');
   await part(page, 'Threads involved').getByRole('button', { name: 'decoder, in decode' }).click();
   await expect(selectedName(page)).toHaveText('decode');

@@ -34,7 +34,9 @@ export async function revealRow(stage: Stage, trackId: number, row: number): Pro
   const track = tracks?.indexOf(trackId) ?? -1;
   if (!tracks || track < 0) return;
   if (tracks.hasStates(track) && tracks.rows(track) === 0 && !isShown('states')) togglePart('states');
-  if (!stage.locate(trackId)) stage.rearrange((arrangement) => arrangement.toggleGroup(tracks.groupOf(track)));
+  const group = tracks.groupOf(track);
+  if (!stage.locate(trackId) && stage.arrangement?.isCollapsed(group))
+    stage.rearrange((arrangement) => arrangement.toggleGroup(group));
   if (stage.locate(trackId)?.item.folded) stage.rearrange((arrangement) => arrangement.toggleFold(track));
   const { pane, item } = stage.locate(trackId) ?? {};
   if (!pane || !item) return;
@@ -150,6 +152,11 @@ async function dominantChild({ sources: { trace } }: Stage, slice: SliceRef): Pr
 
 export async function step(stage: Stage, to: StepTo | 'dominantChild'): Promise<void> {
   const [{ trace }, slice] = [stage.sources, snapshot().selection];
+  const [{ area }, { tracks }] = [stage, stage.sources];
+  const thread = selectedTrack(area) ?? -1;
+  if (!slice && area && tracks?.hasStates(tracks.indexOf(thread)) && (to === 'next' || to === 'previous')) {
+    return selectState(stage, thread, to === 'next' ? area.toNs : area.fromNs - 1);
+  }
   if (!slice) return selectInView(stage);
   const reached = to === 'dominantChild' ? await dominantChild(stage, slice) : await trace.query('step', { slice, to });
   if (reached && snapshot().selection === slice) await reveal(stage, reached, { isStep: false });

@@ -1,6 +1,6 @@
 // A stretch of one track in place of a slice: a state of its thread, or any other.
 import { formatDuration } from '../../../client/format.ts';
-import type { ThreadMoment, ThreadStateDetails } from '../../../pkg/tideroot.js';
+import type { StepTo, ThreadMoment, ThreadStateDetails } from '../../../pkg/tideroot.js';
 import { formatMoment } from '../../state/files.ts';
 import { useQuery } from '../../state/queries.ts';
 import type { TimeRange } from '../../state/state.ts';
@@ -65,10 +65,9 @@ function StateDetails({ details }: { details: ThreadStateDetails }) {
 export function RangeSelection({ track, range: { fromNs, toNs } }: { track: number; range: TimeRange }) {
   const state = useQuery('threadState', { track, timeNs: fromNs });
   const details = state.answer?.startNs === fromNs && state.answer.endNs === toNs ? state.answer : undefined;
-  const isOneState = !!details;
-  const why = useQuery('why', state.pending || isOneState ? null : { trackId: track, fromNs, toNs });
+  const why = useQuery('why', state.pending || details ? null : { trackId: track, fromNs, toNs });
   const place = why.answer?.slice;
-  const stepTo = (timeNs: number) => () => withTimeline((timeline) => timeline.selectState(track, timeNs));
+  const step = (to: StepTo) => () => withTimeline((timeline) => timeline.step(to));
   const title = details
     ? `${THREAD_STATES.find(({ state }) => state === details.state)?.title}: ${details.thread.name}`
     : place && `${formatDuration(toNs - fromNs)} of ${place.track}`;
@@ -86,8 +85,8 @@ export function RangeSelection({ track, range: { fromNs, toNs } }: { track: numb
         >
           Zoom to fit
         </button>
-        {details && <IconButton icon="left" label="The state before" onClick={stepTo(fromNs - 1)} />}
-        {details && <IconButton icon="right" label="The state after" onClick={stepTo(toNs)} />}
+        {details && <IconButton icon="left" label="The state before (,)" onClick={step('previous')} />}
+        {details && <IconButton icon="right" label="The state after (.)" onClick={step('next')} />}
       </div>
       <Parts subject={[track, fromNs, toNs]}>
         {details ? <StateDetails details={details} /> : <WhyPart asked={why} />}
