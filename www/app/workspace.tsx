@@ -5,9 +5,10 @@ import { HEAP_TABS } from '../panels/heap/index.tsx';
 import { logsTab } from '../panels/logs/index.tsx';
 import { SQL_TAB } from '../panels/sql/index.tsx';
 import { timeTabs } from '../panels/time/index.ts';
+import { PAGE_TAB } from '../panels/web/index.ts';
 import { isProfile } from '../state/analysis.ts';
 import { navigate, state, update } from '../state/state.ts';
-import { activeTab, type Tab } from '../state/tabs.ts';
+import { activeTab, TAB_IDS, type Tab } from '../state/tabs.ts';
 import { NOTES_TAB } from '../timeline/notes.tsx';
 import { Timeline } from '../timeline/timeline.tsx';
 import { IconButton } from '../ui/icon.tsx';
@@ -49,12 +50,18 @@ export function Workspace() {
   );
 }
 
+const allTabs = (summary: Summary): Tab[] => [
+  ...timeTabs(summary).flatMap((tab) => (tab.id === TAB_IDS.selection ? [tab, PAGE_TAB] : [tab])),
+  logsTab,
+  NOTES_TAB,
+  ...HEAP_TABS,
+  SQL_TAB,
+];
+
 const TAB_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 function Drawer({ summary, isFolded, onFold }: { summary: Summary; isFolded: boolean; onFold?: () => void }) {
-  const tabs = [...timeTabs(summary), logsTab, NOTES_TAB, ...HEAP_TABS, SQL_TAB].filter((tab) =>
-    tab.isShown(summary, state),
-  );
+  const tabs = allTabs(summary).filter((tab) => tab.isShown(summary, state));
   const active = activeTab(tabs, summary, state.tab);
   const list = useRef<HTMLDivElement>(null);
   const { width } = useSize(list);
