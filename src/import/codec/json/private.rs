@@ -1,17 +1,22 @@
-//! Blots out the members of JSON text that describe who ran a program, and how.
+//! Blots out the members of JSON text that describe who ran a program and how, or that hold credentials.
 
 /// In lower case, and without `_`, `-` and spaces.
-const PRIVATE_KEYS: [&str; 12] = [
+const PRIVATE_KEYS: [&str; 17] = [
     "arguments",
     "argv",
+    "authorization",
     "cmdline",
     "commandline",
+    "cookie",
     "env",
     "environ",
     "environment",
     "environmentvariables",
     "envvars",
+    "headers",
     "login",
+    "password",
+    "secret",
     "user",
     "username",
 ];
