@@ -7,6 +7,7 @@ import { run, say } from '../../scripts/shell.ts';
 import { needRust } from '../../scripts/toolchain.ts';
 import { writeChromeJson, writeRepeated } from '../inputs/chrome-json.ts';
 import { writeCpuProfile } from '../inputs/cpu-profile.ts';
+import { writeSchedulerTrace } from '../inputs/scheduler.ts';
 import { writeFolded, writePprof } from '../inputs/stacks.ts';
 
 const FOLDER = process.env.BENCH_INPUTS ?? 'target/bench-inputs';
@@ -60,6 +61,9 @@ export const EXTENSIONS = Object.keys(WRITERS) as Extension[];
 
 export const input = (extension: Extension, count: number) =>
   cached(`${count}.${extension}`, (path) => WRITERS[extension](path, count));
+
+export const schedulerTrace = (switches: number) =>
+  cached(`${switches}-switches.pftrace`, (path) => writeSchedulerTrace(path, switches));
 
 export const gzipped = (original: string) =>
   cached(`${basename(original)}.gz`, (path) =>

@@ -9,22 +9,23 @@ import type { Band } from '../../pkg/tideroot.js';
 import { needBrowsers } from '../../scripts/browsers.ts';
 import { fail } from '../../scripts/shell.ts';
 import { benchmarkLeaks } from '../leaks/main.ts';
-import { EXTENSIONS, gzipped, input, repeated } from './inputs.ts';
+import { EXTENSIONS, gzipped, input, repeated, schedulerTrace } from './inputs.ts';
 import type { Cost } from './meter.ts';
 import { loadInDevTools, loadInPerfetto, loadInSpeedscope, secondsOf, topInPprof } from './peers.ts';
 import {
   ask,
+  findingsShown,
   type Load,
   longTasks,
   medianLoad,
   paintsDuringStatistics,
-  panelsAnswered,
   quantile,
   readSpeed,
   seededRanges,
   timeCalls,
   withLoaded,
 } from './probes.ts';
+import { benchmarkSql } from './sql.ts';
 
 function row(work: string, measured: string, target = '', isMet = true): void {
   console.log(`| ${work} | ${measured} | ${target}${isMet ? '' : ' **missed**'} |`);
@@ -64,7 +65,7 @@ function firstRows(bands: Band[], count: number): Band[] {
 
 async function views(page: Page, what: string, durationNs: number): Promise<void> {
   const ranges = seededRanges(durationNs, 300);
-  await panelsAnswered(page);
+  await findingsShown(page);
   const { ids, rows } = await ask<Answer<'tracks'>>(page, 'tracks', {});
   const bands = Array.from(ids, (track, index) => ({ track, firstRow: 0, rows: rows[index] ?? 0 }));
   const paints = await timeCalls(
@@ -115,6 +116,36 @@ const PARTS: Record<string, () => Promise<void>> = {
       await views(page, '5 million', durationNs);
     });
   },
+
+  async why() {
+    await withLoaded(await input('json', 5e6), async (_, page) => {
+      const findingsMs = await findingsShown(page);
+      row('Findings of 5 million slices, after `ready`', ms(findingsMs), 'under 1 s', findingsMs < 1000);
+      const names = async (sort: string) =>
+        (await ask<Answer<'stats'>>(page, 'stats', { sort, limit: 5 })).rows.map(({ name }) => ['why', { name }]);
+      const worst = Math.max(
+        ...(await timeCalls(page, 'query', [...(await names('total')), ...(await names('count'))])),
+      );
+      row('`why` in it, worst of the 5 largest and the 5 commonest names', ms(worst), 'under 300 ms', worst < 300);
+    });
+  },
+
+  async scheduler() {
+    await withLoaded(await schedulerTrace(1e7), async (load, page) => {
+      row(`10 million scheduler switches (${formatCount(load.megabytes)} MB)`, rate(load));
+      const findingsMs = await findingsShown(page);
+      const [states = 0, why = 0] = await timeCalls(page, 'query', [
+        ['states', {}],
+        ['why', { name: 'Frame' }],
+      ]);
+      row(
+        'In it: findings after `ready`, `states` of all threads, `why`',
+        [findingsMs, states, why].map(ms).join(', '),
+      );
+    });
+  },
+
+  sql: () => benchmarkSql(row),
 
   async perfetto() {
     const load = await medianLoad(await input('pftrace', 5e6));

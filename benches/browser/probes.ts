@@ -9,7 +9,7 @@ import { type Cost, metered } from './meter.ts';
 import { inTab, POLLING, painted } from './tab.ts';
 
 declare const tideroot: typeof hooks;
-declare const watched: { droppedAt: number; longTasks: number[] };
+declare const watched: { droppedAt: number; readyAt: number; findingsAt: number; longTasks: number[] };
 
 export interface Load extends Cost {
   megabytes: number;
@@ -21,13 +21,19 @@ export const quantile = (values: number[], share: number) =>
   values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))] ?? Number.NaN;
 
 function watch(): void {
-  const watched = { droppedAt: 0, longTasks: [] as number[] };
+  const watched = { droppedAt: 0, readyAt: 0, findingsAt: 0, longTasks: [] as number[] };
   Object.assign(window, { watched });
   addEventListener('change', () => Object.assign(watched, { droppedAt: performance.now() }), true);
   const observer = new PerformanceObserver((list) =>
     watched.longTasks.push(...list.getEntries().map((task) => task.duration)),
   );
   observer.observe({ type: 'longtask' });
+  const changes = new MutationObserver(() => {
+    if (document.documentElement.dataset.state === 'ready') watched.readyAt ||= performance.now();
+    if (document.querySelector('.findings > :is(ol, .notice)')) watched.findingsAt ||= performance.now();
+    if (watched.readyAt && watched.findingsAt) changes.disconnect();
+  });
+  changes.observe(document, { subtree: true, childList: true, attributeFilter: ['data-state'] });
 }
 
 /** The main thread's tasks of over 50 ms so far. */
@@ -112,9 +118,10 @@ export const timeCalls = (page: Page, method: keyof typeof hooks, calls: unknown
 export const ask = <T>(page: Page, command: string, options: object) =>
   page.evaluate((args) => Reflect.apply(tideroot.query, tideroot, args) as Promise<T>, [command, options]);
 
-/** The page starts on the statistics of the whole trace, which take seconds for a huge one. */
-export async function panelsAnswered(page: Page): Promise<void> {
-  await page.locator('.durations[aria-busy=false] .percentiles').waitFor();
+/** The page starts on its findings, which take seconds for a huge trace. Gives the milliseconds since `ready`. */
+export async function findingsShown(page: Page): Promise<number> {
+  await page.locator('.findings > :is(ol, .notice)').waitFor();
+  return page.evaluate(() => Math.max(0, watched.findingsAt - watched.readyAt));
 }
 
 /** Milliseconds to show each of `views`, while the core sums one of `summed` after another. */

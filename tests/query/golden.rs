@@ -38,6 +38,9 @@ fn describe(trace: &Rc<Trace>) -> String {
         table(&mut text, "timeline", &json!([summary["timeline"]]), counts);
         let first = rows("slices", json!({ "kind": "all" }));
         table(&mut text, "first slices", &first, "startNs endNs depth unfinished process track name");
+        table(&mut text, "findings", &rows("findings", json!({})), "sentence");
+        table(&mut text, "states", &rows("states", json!({})), "runningNs runnableNs sleepingNs blockedNs track");
+        table(&mut text, "logs", &rows("logs", json!({})), "timeNs level tag message");
         table(&mut text, "statistics", &rows("stats", json!({})), "count totalNs selfNs name");
     }
     table(&mut text, "measures", &summary["profile"]["measures"], "name unit sum samples");

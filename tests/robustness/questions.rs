@@ -35,12 +35,15 @@ pub fn ask_everything(trace: &Rc<Trace>) -> Vec<Answer> {
     if let Some(end) = summary["timeline"]["durationNs"].as_f64() {
         interview.canvas(end + 1.0);
         interview.analysis();
+        interview.causes(end + 1.0);
+        interview.page();
     }
     if summary["profile"].is_object() {
         interview.profile();
     }
     let heaps = summary["heaps"].as_array().map_or(0, Vec::len);
     (heaps.saturating_sub(2)..heaps).for_each(|heap| interview.heap(heap));
+    interview.tables();
     interview.try_ask("references", json!({}));
     interview.try_ask("diff", json!({}));
     interview.try_ask("check", json!({ "maxTotal": ["*=1ms"], "allowPartial": true }));
@@ -83,7 +86,10 @@ impl Interview {
         let search = json!({ "text": "a" });
         self.ask("view", json!({ "fromNs": end / 2.0, "toNs": end, "pixels": 4, "bands": bands, "search": search }));
         self.ask("overview", json!({ "fromNs": 0, "toNs": end, "pixels": 8 }));
+        self.ask("stateStrips", json!({ "tracks": ids[..ids.len().min(40)], "fromNs": 0, "toNs": end, "pixels": 8 }));
         for track in some(&tracks["ids"]) {
+            self.try_ask("threadState", json!({ "track": track, "timeNs": (end / 2.0).floor() }));
+            self.try_ask("why", json!({ "trackId": track }));
             self.try_ask("frames", json!({ "track": track, "pixels": 8 }));
             self.ask("pick", json!({ "track": track, "row": 0, "fromNs": 0, "toNs": end }));
         }
@@ -96,6 +102,7 @@ impl Interview {
         for row in some(&longest["rows"]) {
             let slice = json!({ "track": row["trackId"], "lane": row["lane"], "ordinal": row["ordinal"] });
             self.ask("slice", json!({ "slice": slice }));
+            self.ask("why", json!({ "slice": slice }));
             self.ask("children", json!({ "slice": slice }));
             for to in ["parent", "child", "next", "previous"] {
                 self.ask("step", json!({ "slice": slice, "to": to }));
@@ -106,11 +113,41 @@ impl Interview {
             self.ask("neighbours", json!({ "kind": "all", "exactName": name, "relation": "callees" }));
         }
         self.ask("stats", json!({ "kind": "all" }));
+        let paths = self.ask("argumentPaths", json!({ "kind": "all" }));
+        let by = paths[0].as_str().map_or("track".to_owned(), |path| format!("args.{path}"));
+        self.ask("stats", json!({ "kind": "all", "by": by, "fold": true, "search": { "text": "a" } }));
+        self.ask("slices", json!({ "args": true, "where": { "key": "category", "value": null }, "limit": 5 }));
+        self.try_ask("diffRuns", json!({ "before": [0] }));
         self.ask("flame", json!({ "kind": "all" }));
         self.ask("flame", json!({ "bottomUp": true }));
         self.ask("search", json!({ "text": "1", "limit": 5 }));
         self.try_ask("diffTime", json!({}));
         self.ask("export", json!({}));
+    }
+
+    fn causes(&mut self, end: f64) {
+        self.ask("findings", json!({}));
+        self.try_ask("why", json!({}));
+        self.try_ask("states", json!({ "toNs": (end / 2.0).floor(), "limit": 5 }));
+        self.try_ask("logs", json!({ "level": "debug", "limit": 5 }));
+    }
+
+    fn page(&mut self) {
+        if self.try_ask("page", json!({})).is_object() {
+            for list in ["interactions", "longTasks", "forcedLayouts", "layoutShifts", "requests", "userTimings"] {
+                self.try_ask("pageList", json!({ "list": list, "limit": 5 }));
+            }
+        }
+        self.ask("filmstrip", json!({}));
+        self.try_ask("screenshot", json!({ "index": 0 }));
+    }
+
+    /// The first batch of each.
+    fn tables(&mut self) {
+        for table in self.ask("tables", json!({})).as_array().unwrap().iter().filter(|it| it["isEmpty"] == false) {
+            self.try_ask("tableBatch", json!({ "table": table["name"] }));
+        }
+        self.try_ask("tableSlice", json!({ "id": 1 }));
     }
 
     fn profile(&mut self) {
