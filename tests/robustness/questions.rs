@@ -10,6 +10,9 @@ use tideroot::trace::Trace;
 /// How many items of a list are followed.
 const FOLLOWED: usize = 3;
 
+/// The tables of a larger heap would take most of the time.
+const TABLED_OBJECTS: u64 = 2000;
+
 #[derive(Debug, PartialEq)]
 pub struct Answer {
     pub command: &'static str,
@@ -43,7 +46,9 @@ pub fn ask_everything(trace: &Rc<Trace>) -> Vec<Answer> {
     }
     let heaps = summary["heaps"].as_array().map_or(0, Vec::len);
     (heaps.saturating_sub(2)..heaps).for_each(|heap| interview.heap(heap));
-    interview.tables();
+    if summary["heaps"].as_array().into_iter().flatten().all(|heap| heap["objects"].as_u64() < Some(TABLED_OBJECTS)) {
+        interview.tables();
+    }
     interview.try_ask("references", json!({}));
     interview.try_ask("diff", json!({}));
     interview.try_ask("check", json!({ "maxTotal": ["*=1ms"], "allowPartial": true }));
