@@ -55,7 +55,7 @@ function StateDetails({ details }: { details: ThreadStateDetails }) {
         <Part title="Threads involved">
           <Moment part="on" moment={thread.slice && thread} />
           <Moment part="served by" moment={server} />
-          <Moment part={details.mayBeBystander ? 'woken during' : 'woken by'} moment={waker} />
+          <Moment part={details.mayBeBystander ? 'woken while this ran:' : 'woken by'} moment={waker} />
         </Part>
       )}
     </div>

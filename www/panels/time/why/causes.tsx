@@ -27,7 +27,7 @@ function Name({ row, note, isLink = true }: { row: Cause | Branch; note: string;
   const content = [
     <Swatch key="swatch" name={name} color={color} />,
     <span key="name" class="clipped">
-      {name} <span class="muted">{[note, kind, source?.replace(/^.*[/\\]/, '')].filter(Boolean).join(' · ')}</span>
+      {name} <span class="muted">{[note, kind, source?.replace(/^.*[/\\](?!:)/, '')].filter(Boolean).join(' · ')}</span>
     </span>,
   ];
   if (!place || !isLink) return <span {...props}>{content}</span>;
@@ -57,7 +57,12 @@ export function Causes({ why: { causes, peers, slice } }: { why: Why }) {
           <tr>
             <th>{peers > 0 ? 'Causes' : 'Where the time went'}</th>
             <th title="Without the time of what it called">Self</th>
-            {peers > 0 && [<th key="typical">Typical</th>, <th key="excess">Excess</th>]}
+            {peers > 0 && [
+              <th key="typical" class="spare">
+                Typical
+              </th>,
+              <th key="excess">Excess</th>,
+            ]}
           </tr>
         </thead>
         <tbody>
@@ -68,7 +73,7 @@ export function Causes({ why: { causes, peers, slice } }: { why: Why }) {
               </td>
               <td>{formatTime(cause.selfNs, cause.from)}</td>
               {peers > 0 && [
-                <td key="typical" class="muted">
+                <td key="typical" class="muted spare">
                   {formatTime(cause.typicalSelfNs, cause.from)}
                 </td>,
                 <td key="excess">{formatExcess(cause.excessNs)}</td>,

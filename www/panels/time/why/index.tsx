@@ -49,7 +49,7 @@ function Places({ title, places, wholeNs }: { title: string; places: Place[]; wh
         <LinkRow
           key={`${place.trackId} ${place.startNs}`}
           name={place.name}
-          note={`on ${place.track}`}
+          note={place.name === place.track ? '' : `on ${place.track}`}
           figure={formatDuration(place.durationNs)}
           share={place.durationNs / wholeNs}
           onClick={() => goTo(place)}
