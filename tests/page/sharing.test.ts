@@ -135,6 +135,12 @@ test('what a link gets wrong is ignored, and Back takes no choice away', async (
   await expectTab(page, 'Statistics');
   await expect(page.locator(`hr[aria-valuenow="${share}"]`)).toBeVisible();
   await expect(page).toHaveURL(/tab=stats.*split\.share/);
+
+  // A pasted link brings its own choices, and Back from it gives one's own again.
+  await page.goto(`${site}#url=${url}&tab=stats`);
+  await expect(page.locator(`hr[aria-valuenow="${share}"]`)).toBeHidden();
+  await page.goBack();
+  await expect(page.locator(`hr[aria-valuenow="${share}"]`)).toBeVisible();
 });
 
 test('a report and a link of release 0.1.0 open at their view', async ({ page, site, context }) => {

@@ -15,8 +15,6 @@ import { type Report, readDroppedReport } from './report.ts';
 /** Browsers limit how often the address may change. */
 const WRITE_AFTER_MS = 300;
 const PLACE_KEYS = Object.keys(START) as (keyof typeof START)[];
-/** Marks the entries of the history that the page has shown, as against an address that was just typed or pasted. */
-const SEEN = 'tideroot';
 
 /** What a link says about the inputs, as it was written. */
 const sourcesOf = new WeakMap<Input[], Pick<Link, 'urls' | 'title'>>();
@@ -28,6 +26,8 @@ let timer: ReturnType<typeof setTimeout> | undefined;
 let writing: Promise<unknown> = Promise.resolve();
 /** Counts the times that the address was changed from outside; a write from before one is dropped. */
 let visits = 0;
+/** The state of the history's entries that share their choices. An address that is typed or pasted begins another. */
+let lineage = Math.random();
 
 /** The files that the link in the address asks for. */
 export const awaitedFiles = () => awaited.value?.files ?? [];
@@ -70,7 +70,7 @@ function write(state: State, asStep: boolean): void {
       // A frame shares its history with the page around it.
       const method = asStep && window.parent === window ? 'pushState' : 'replaceState';
       history[method](
-        SEEN,
+        lineage,
         '',
         location.href.replace(/#.*|$/, () => fragment),
       );
@@ -151,9 +151,10 @@ async function visit(): Promise<void> {
   const thisVisit = ++visits;
   clearTimeout(timer);
   [timer, awaited.value] = [undefined, undefined];
-  const isReturn = history.state === SEEN;
+  const isReturn = history.state === lineage;
+  lineage = typeof history.state === 'number' ? history.state : Math.random();
   try {
-    history.replaceState(SEEN, '');
+    history.replaceState(lineage, '');
   } catch {
     // Browsers refuse it when the address changes too often.
   }

@@ -103,15 +103,20 @@ for (const key of Object.keys(NOTHING_OPEN) as (keyof State)[]) {
 /** The state as it is now. Reading it subscribes to nothing. */
 export const snapshot = () => whole.peek();
 
-/** As a link writes it, so that its reader asks the very same questions. */
+// These two put a value as a link has it, so that its reader asks the very same questions, and kept rows apply.
+
 function inWholeNs(area: Area): Area {
   const [fromNs, toNs] = [Math.floor(area.fromNs), Math.ceil(area.toNs)];
   return fromNs === area.fromNs && toNs === area.toNs ? area : { ...area, fromNs, toNs };
 }
 
+const withoutDefaults = (analysis: Analysis): Analysis =>
+  Object.fromEntries(Object.entries(analysis).filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value)));
+
 /** For continuous and automatic changes: panning, typing, a default selection. */
 export function update({ kept, ...changes }: Partial<State>): void {
   if (changes.area) changes.area = inWholeNs(changes.area);
+  if (changes.analysis) changes.analysis = withoutDefaults(changes.analysis);
   batch(() => {
     own.value = { ...own.peek(), ...changes };
     if (kept) allKept.value = kept;
