@@ -8,7 +8,7 @@ const LINK_VERSION = 3;
 
 /** The ids of the page's panels. */
 export const TABS =
-  'findings selection stats flame labels compare search logs page sql leaks types objects dominators threads roots strings references'.split(
+  'findings selection stats flame labels compare search notes logs page sql leaks types objects dominators threads roots strings references'.split(
     ' ',
   );
 
