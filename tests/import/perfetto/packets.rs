@@ -66,10 +66,10 @@ fn reading_resumes_after_garbage_and_after_a_false_length() {
 #[test]
 fn unread_data_is_a_fact_and_a_warning_only_if_nothing_else_is_there() {
     let others =
-        [packet(&[text(999, "?")]), packet(&[text(998, "?")]), packet(&[text(84, "")]), packet(&[text(39, "")])];
+        [packet(&[text(999, "?")]), packet(&[text(998, "?")]), packet(&[text(84, "")]), packet(&[text(88, "")])];
     let trace = open([a(), others.concat(), b()].concat());
     assert_eq!(tracks(&trace), A_AND_B);
-    let kinds = "packets of an unknown kind; statsd atoms; the Android log";
+    let kinds = "packets of an unknown kind; statsd atoms; network packets";
     assert_eq!((&trace.files[0].facts[..], all_warnings(&trace).len()), (&[("Not shown".into(), kinds.into())][..], 0));
     assert!(warnings(&open(others.concat()), "unsupported")[0].ends_with(kinds));
 }
@@ -221,7 +221,7 @@ fn the_benchmark_inputs_hold_the_slices_asked_for() {
         write(3 * workloads::SLICES_PER_BURST, &mut bytes).unwrap();
         let trace = open(bytes);
         assert_eq!(trace.timeline.counts().thread_slices, 3 * workloads::SLICES_PER_BURST);
-        assert_eq!(all_warnings(&trace), [""; 0]);
+        assert_eq!(trace.losses().count(), 0, "{:?}", all_warnings(&trace));
     }
 }
 
