@@ -20,7 +20,7 @@ test('the log follows the view, filters, and shows a chosen line whole', async (
   await page.getByLabel('Least level').selectOption('verbose');
   await expect(tags.last()).toHaveText('Net');
 
-  await page.getByRole('button', { name: 'Whole trace' }).click();
+  await page.getByRole('button', { name: 'Whole trace', exact: true }).click();
   await tags.first().click({ button: 'right' });
   await page.getByRole('menuitem', { name: 'Only the tag Cache' }).click();
   await expect(tags).toHaveText(['Cache', 'Cache']);

@@ -84,8 +84,8 @@ fn a_wait_for_a_monitor_is_one_wait_with_its_owner() {
         )
     });
     let expected = [
-        "1-4 a lock in a.Store|a.Store.save|a.Store.has|Some(2)",
-        "5-6 a lock in a.Store|a.Store.save|a.Store.has|Some(3)",
+        "1-4 a lock of Store|a.Store.save|a.Store.has|Some(2)",
+        "5-6 a lock of Store|a.Store.save|a.Store.has|Some(3)",
         "7-9 the thread list lock|||None",
     ];
     assert_eq!(waits.collect::<Vec<_>>(), expected);

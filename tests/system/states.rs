@@ -1,6 +1,9 @@
 //! What the scheduler's events mean at their edges, and the questions about states.
 
 use serde_json::json;
+use tideroot::base::memory;
+use tideroot::import::{LoadOptions, load};
+use tideroot::source::Memory;
 
 use crate::pftrace_writer::*;
 use crate::script::{kernel_text, marked, states, switch, waking};
@@ -115,6 +118,21 @@ fn tracks_that_links_may_name_keep_their_numbers() {
     let before = names(&[bundle(0, &old), later.clone()].concat());
     let after = names(&[bundle(0, &[new.concat(), old.concat()]), later].concat());
     assert_eq!((&after[..before.len()], after.len() - before.len()), (&before[..], 4));
+}
+
+#[test]
+fn a_long_recording_keeps_to_the_budget_and_to_the_states_that_were_read() {
+    let round = |round: i64| {
+        let (mut deltas, tids) = (vec![70_000; 1000], (0..1000).map(|index| 1 + index % 50).collect::<Vec<_>>());
+        deltas[0] = round * 70_000_000;
+        bundle(0, &[msg(4, &[packed(1, &deltas), packed(2, &[0; 1000]), packed(3, &tids)])])
+    };
+    let (file, memory_bytes) = (Memory::new((0..300).flat_map(round).collect::<Vec<_>>()), 6 << 20);
+    let options = LoadOptions { memory_bytes, chunk_bytes: 1 << 15, ..LoadOptions::default() };
+    let (trace, peak_bytes) = memory::peak_bytes(|| load([("long".into(), file as _)], options).unwrap());
+    assert!(peak_bytes <= memory_bytes && warnings(&trace, "memory-limit").len() == 1, "{peak_bytes} bytes");
+    let running = column(&ask(&trace, "states", json!({})), "runningNs");
+    assert_eq!(running.iter().filter_map(|ns| ns.as_i64()).sum::<i64>(), trace.timeline.duration_ns());
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! The forms in which the kernel's text is written, saved and wrapped.
 
+use proptest::prelude::*;
 use serde_json::json;
 use tideroot::import::LoadOptions;
 
 use crate::pftrace_writer::zlib;
 use crate::script::{kernel_text, marked, states, switch, waking};
-use crate::support::{fixture, open, try_open, try_open_with, warnings};
-use crate::tracks_as_text::{all_warnings, assert_fixture, tracks};
+use crate::support::{fixture, open, seeded, try_open, try_open_with, warnings};
+use crate::tracks_as_text::{all_warnings, assert_fixture, damaged, tracks};
 
 const SECTION: &str = "  <script class=\"trace-data\" type=\"application/text\">\n";
 
@@ -152,5 +153,19 @@ fn text_beside_chrome_json_joins_its_threads_on_its_clock() {
         assert_eq!(states(&trace), ["7: sleeping 1000-3000 by 8, runnable 3000-4000", "8: running 1000-4000"]);
         assert!(tracks(&trace)[1].ends_with("| CrRendererMain: task 0-5000"), "{:?}", tracks(&trace));
         assert_eq!(trace.timeline.tracks().filter(|(_, track)| track.tid == Some(7)).count(), 1);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn damaged_text_gives_the_same_in_chunks_of_any_size(
+        form in 0..3usize,
+        cut in 0..10_000usize,
+        changes in prop::collection::vec((0..10_000usize, prop::sample::select(&b"09 -:=|[(\n\xc3"[..])), 0..12),
+    ) {
+        let bytes = damaged(&[sample().into(), compressed(), page(&[&events()]).into()][form], cut, &changes);
+        prop_assert_eq!(crate::tracks_as_text::outcome(&bytes, 13), crate::tracks_as_text::outcome(&bytes, 1 << 20));
     }
 }

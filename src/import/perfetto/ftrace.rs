@@ -5,29 +5,22 @@ use super::counters::RESIDENT_KINDS;
 use super::index::{Index, find_or_add};
 use super::marks::{mark_in, must_wait};
 use super::processes::{Processes, Section, ThreadId};
+use super::sched::{List, Source, left_in, origin, read_compact};
 use super::schema::builtin_clock::{BOOTTIME, MONOTONIC_RAW};
-use super::schema::compact_sched::*;
 use super::schema::ftrace_event::*;
-use super::schema::{ftrace_clock, ftrace_event_bundle, task_state, trace_flag};
+use super::schema::{ftrace_clock, ftrace_event_bundle};
 use super::sequence::{Sequence, Table};
 use super::waiting::{WAITING_EVENT_BYTES, add_waiting};
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::protobuf::{Field, message, named, pick};
 use crate::import::common::kernel::drawing::Drawing;
-use crate::import::common::kernel::events::{Event, Left, Message, Origin};
+use crate::import::common::kernel::events::{Event, Message, Origin};
 use crate::import::common::kernel::{Kernel, Meter, Place};
 use crate::timeline::{CounterUnit, TrackKind};
 
 /// The ids that the kernel's own trace clocks get, above those that writers make up.
 const FTRACE_CLOCKS: u64 = 0xffff_ff00;
-
-/// A bundle's lists, each of which is in time order.
-enum List {
-    Plain,
-    Switches,
-    Wakings,
-}
 
 /// It waits for the end of the file, where the thread's process is told.
 struct ResidentSize {
@@ -52,14 +45,6 @@ struct Plain<'a> {
     place: Place,
     tid: i64,
     origin: Origin,
-}
-
-/// Whose bundle is being read: places in the lists of kernels and of its processors, and the processor's number.
-#[derive(Clone, Copy)]
-struct Source {
-    kernel: usize,
-    cpu: usize,
-    number: u32,
 }
 
 #[derive(Default)]
@@ -279,61 +264,5 @@ impl Ftrace {
         for (_, kernel) in self.kernels {
             kernel.finish(out).await;
         }
-    }
-}
-
-/// Neither the thread that stops nor the waker is written: each is the one that is on the processor.
-fn read_compact(lists: Field, clock: u64, source: Source, kernel: &mut Kernel, context: &mut Context) {
-    let Context { processes, timeline, clocks, .. } = context;
-    let names: Vec<_> = lists.each(INTERN_TABLE).collect();
-    let name = |index: Option<u64>| {
-        index.and_then(|index| names.get(usize::try_from(index).ok()?)).map_or(&[][..], |name| name.bytes)
-    };
-    for (list, numbers) in [
-        (List::Switches, [SWITCH_TIMESTAMP, SWITCH_NEXT_PID, SWITCH_NEXT_COMM_INDEX, SWITCH_PREV_STATE]),
-        (List::Wakings, [WAKING_TIMESTAMP, WAKING_PID, WAKING_COMM_INDEX, WAKING_COMMON_FLAGS]),
-    ] {
-        let [deltas, tids, mut name_indexes, mut details] = numbers.map(|number| lists.varints(number));
-        let is_switch = matches!(list, List::Switches);
-        let (stream, mut time) = (kernel.stream((source.number.into(), list as u64)), 0u64);
-        for (delta, tid) in deltas.zip(tids) {
-            time = time.wrapping_add(delta);
-            let place = Place { stream, time_ns: clocks.trace_time(Some(clock), time as i64) };
-            let (tid, name, detail) = (tid as u32, name(name_indexes.next()), details.next());
-            if !is_switch {
-                kernel.hint(tid, name, timeline);
-                kernel.add(
-                    place,
-                    Event::Wake { cpu: source.number, tid, waker: None, origin: origin(detail) },
-                    timeline,
-                );
-            } else if let Some(state) = detail {
-                kernel.switch(place, source.cpu, (None, left_in(state)), (tid, name), processes, timeline);
-            }
-        }
-    }
-}
-
-fn origin(flags: Option<u64>) -> Origin {
-    match flags.map(|flags| flags & (trace_flag::HARDIRQ | trace_flag::SOFTIRQ)) {
-        None => Origin::Unknown,
-        Some(0) => Origin::Thread,
-        Some(_) => Origin::Interrupt,
-    }
-}
-
-/// Reads `prev_state` without the kernel's version: where two versions give one value different meanings, only one of
-/// them can be a thread's state at a switch.
-#[inline]
-fn left_in(state: u64) -> Left {
-    match state {
-        // The bit of preemption since 4.14, from 4.8, and in the two layouts before.
-        0 | 0x100 | 0x1000 | 0x800 | 0x400 => Left::Preempted,
-        // An idle kernel thread since 4.14, and before.
-        0x80 | 0x402 => Left::Sleeping,
-        _ if state & task_state::INTERRUPTIBLE != 0 => Left::Sleeping,
-        _ if state & task_state::UNINTERRUPTIBLE != 0 => Left::Blocked,
-        _ if state & (task_state::DEAD | task_state::ZOMBIE) != 0 => Left::Dead,
-        _ => Left::Other,
     }
 }

@@ -21,6 +21,7 @@ mod merged;
 mod packets;
 mod processes;
 mod samples;
+mod sched;
 mod schema;
 mod scrub;
 mod sequence;

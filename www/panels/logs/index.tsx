@@ -1,5 +1,6 @@
 // The lines of the log within the visible range. Choosing one marks its moment on the timeline.
 
+import { useRef } from 'preact/hooks';
 import { formatCount } from '../../../client/format.ts';
 import type { LogLevel, LogRow } from '../../../pkg/tideroot.js';
 import { formatMoment } from '../../state/files.ts';
@@ -14,6 +15,7 @@ import { Lines } from '../../ui/lines.tsx';
 import { copyText } from '../../ui/output.ts';
 import { type Column, durationColumn, textColumn } from '../../ui/table/columns.ts';
 import { Table } from '../../ui/table/table.tsx';
+import { useSize } from '../../ui/use-size.ts';
 import './logs.css';
 
 const LEVELS: Record<LogLevel, string> = {
@@ -26,6 +28,9 @@ const LEVELS: Record<LogLevel, string> = {
 };
 
 const TIME_WIDTHS = { relative: 124, absolute: 190, wall: 246 };
+
+/** Below this width all five columns would leave the message no room. */
+const NARROW_PIXELS = 680;
 
 const RANGES: [boolean, string][] = [
   [true, 'In view'],
@@ -41,24 +46,30 @@ const chosenLines = kept('logs.line', null, is.nullable(is.index));
 
 const unsorted = { sort: undefined };
 
+const taggedText = ({ tag, message }: LogRow) => (tag ? `${tag}: ${message}` : message);
+
 const threadOf = ({ track, tid }: LogRow) => track ?? (tid ? `Thread ${tid}` : '');
 
-const columns = (): Column<LogRow>[] => [
+/** In a narrow panel the colour tells the level, and the tag comes before the message. */
+const columns = (isNarrow: boolean): Column<LogRow>[] => [
   durationColumn<LogRow>('Time', 'timeNs', {
     ...unsorted,
-    width: TIME_WIDTHS[state.clock ?? 'relative'],
-    render: (row) => formatMoment(row.timeNs, row.file),
+    width: isNarrow ? 72 : TIME_WIDTHS[state.clock ?? 'relative'],
+    render: isNarrow ? undefined : (row) => formatMoment(row.timeNs, row.file),
   }),
   textColumn<LogRow>('Level', 'level', {
     ...unsorted,
-    width: 64,
+    width: 76,
+    isCsvOnly: isNarrow,
     render: ({ level }) => <span class={`log-${level}`}>{level}</span>,
   }),
-  { title: 'Thread', value: threadOf, width: 130 },
-  textColumn<LogRow>('Tag', 'tag', { ...unsorted, width: 150 }),
+  { title: 'Thread', value: threadOf, width: 130, isCsvOnly: isNarrow },
+  textColumn<LogRow>('Tag', 'tag', { ...unsorted, width: 150, isCsvOnly: isNarrow }),
   textColumn<LogRow>('Message', 'message', {
     ...unsorted,
-    render: ({ level, message }) => <span class={`log-${level}`}>{message.replace(/\s*\n\s*/g, ' ⏎ ')}</span>,
+    render: (row) => (
+      <span class={`log-${row.level}`}>{(isNarrow ? taggedText(row) : row.message).replaceAll(/[\r\n\t]+/g, ' ')}</span>
+    ),
   }),
 ];
 
@@ -70,7 +81,7 @@ function WholeLine({ index, onClose }: { index: number; onClose(): void }) {
     <section class="log-line" aria-label="Chosen line">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <div class="log-text" tabIndex={0}>
-        <Lines text={row.tag ? `${row.tag}: ${row.message}` : row.message} />
+        <Lines text={taggedText(row)} />
       </div>
       <IconButton icon="copy" label="Copy the message" onClick={() => copyText(row.message, 'the message')} />
       <IconButton icon="close" label="Close the line" onClick={onClose} />
@@ -85,6 +96,8 @@ function LogsPanel() {
   const [tid, setTid] = useKept(tids);
   const [follows, setFollows] = useKept(following);
   const [chosen, choose] = useKept(chosenLines);
+  const panel = useRef<HTMLDivElement>(null);
+  const { width } = useSize(panel);
   const filters = { level, text, tag, tid };
   const view = follows ? state.view : null;
   const range = view && { fromNs: Math.floor(view.fromNs), toNs: Math.floor(view.toNs) + 1 };
@@ -109,10 +122,10 @@ function LogsPanel() {
     withTimeline((timeline) => timeline.revealMoment({ timeNs, track: trackId }));
   }
   return (
-    <div class="logs">
+    <div class="logs" ref={panel}>
       <Table
         label="Log"
-        columns={columns()}
+        columns={columns(width > 0 && width < NARROW_PIXELS)}
         source={queryRows('logs', { ...filters, ...range })}
         isSelected={(row) => row.index === chosen}
         onSelect={show}

@@ -37,7 +37,7 @@ impl<'a> Contention<'a> {
     /// As it reads after "waited for". A monitor has no name, so the class that holds it stands for it.
     pub fn lock_name(&self) -> String {
         match self.held_in.rsplit_once('.') {
-            Some((class, _)) => format!("a lock in {class}"),
+            Some((class, _)) => format!("a lock of {}", class.rsplit('.').next().unwrap_or(class)),
             None if self.lock.starts_with("a ") => self.lock.to_owned(),
             None => format!("the {}", self.lock),
         }
