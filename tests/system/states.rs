@@ -130,7 +130,8 @@ fn a_long_recording_keeps_to_the_budget_and_to_the_states_that_were_read() {
     let (file, memory_bytes) = (Memory::new((0..300).flat_map(round).collect::<Vec<_>>()), 6 << 20);
     let options = LoadOptions { memory_bytes, chunk_bytes: 1 << 15, ..LoadOptions::default() };
     let (trace, peak_bytes) = memory::peak_bytes(|| load([("long".into(), file as _)], options).unwrap());
-    assert!(peak_bytes <= memory_bytes && warnings(&trace, "memory-limit").len() == 1, "{peak_bytes} bytes");
+    let told = warnings(&trace, "memory-limit");
+    assert!(peak_bytes <= memory_bytes && told.len() == 1, "{peak_bytes} bytes, {told:?}");
     let running = column(&ask(&trace, "states", json!({})), "runningNs");
     assert_eq!(running.iter().filter_map(|ns| ns.as_i64()).sum::<i64>(), trace.timeline.duration_ns());
 }

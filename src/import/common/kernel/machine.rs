@@ -16,8 +16,8 @@ use crate::timeline::{LabelId, TimelineBuilder, TrackId, TrackKind};
 const CLONE_THREAD: u64 = 0x10000;
 const LEFT_IDLE: u64 = u32::MAX as u64;
 
-/// What an event's states take beyond the packed event, which is freed meanwhile.
-const STATE_BYTES: u64 = 6;
+/// What an event's states take beyond the packed event, which is freed meanwhile. A switch ends two.
+const STATE_BYTES: u64 = 10;
 
 /// A binder message's slice, its two ends of an arrow and its share of a call.
 const MESSAGE_BYTES: u64 = 640;

@@ -7,6 +7,7 @@ use super::index::Index;
 use super::marks::Marks;
 use super::processes::{Processes, ThreadId};
 use super::scheduler::{Cpu, Occupant, Scheduler};
+use crate::base::memory;
 use crate::base::names::NameId;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
@@ -14,6 +15,12 @@ use crate::timeline::{ThreadState, TimeRange, TimelineBuilder, TrackId, Waker};
 
 /// About two milliseconds of work.
 const EVENTS_PER_STEP: usize = 1 << 14;
+
+/// Reading stops a little past the point at which nothing is spare, so replaying may take half of the budget's reserve.
+fn is_short_of_memory(out: &Recording) -> bool {
+    const KEPT_PART: u64 = 16;
+    memory::free_bytes() < out.budget_bytes / KEPT_PART + out.timeline.bytes_to_finish() + out.profile.bytes_to_finish()
+}
 
 /// A thread that the events name. Its place in the list is its number in the [`Scheduler`].
 #[derive(Clone, Copy)]
@@ -52,7 +59,7 @@ impl<'a> Replay<'a> {
     pub async fn run(mut self, events: Events, out: &mut Recording<'_>) {
         let (total, mut done, mut merged) = (events.count(), 0, events.merged());
         while done < total {
-            if done > 0 && out.spare_bytes() == 0 {
+            if done > 0 && is_short_of_memory(out) {
                 let cause = "The memory budget is spent, so the last of the kernel's events were left out";
                 out.warnings.count(WarningKind::MemoryLimit, cause, total - done, None);
                 break;
