@@ -67,6 +67,8 @@ pub struct SubjectRow {
     pub group: u32,
     pub main_track: Option<u32>,
     pub frames_track: Option<u32>,
+    /// Where the frames are those slices of that track which have this name.
+    pub frames_name: Option<String>,
 }
 
 #[derive(Debug, Serialize, Tsify)]
@@ -113,7 +115,7 @@ impl Query for SummaryQuery {
             default_heap_in_range: heap::default_heap(trace.heaps.all(), true),
             has_heap_data: !trace.heaps.is_empty(),
             logged_tables: trace.heaps.tables().len(),
-            warnings: trace.warnings.iter().map(warning_row).chain(passed_over_row(&trace.passed_over)).collect(),
+            warnings: trace.warnings.iter().map(warning_row).chain(passed_over_row(trace)).collect(),
             files: trace
                 .files
                 .iter()
@@ -146,6 +148,7 @@ fn timeline_summary(trace: &Trace) -> TimelineSummary {
             name: timeline.names.get(timeline.group(studied.process).name).to_owned(),
             group: studied.process.0,
             main_track: studied.main_thread.map(|track| track.0),
+            frames_name: studied.frame_name.map(|name| timeline.names.get(name).to_owned()),
             frames_track: studied.frames.map(|track| track.0),
         }),
         opens_on_findings: (counts.thread_slices > 0 || has_events) && !is_about_heaps,
@@ -157,7 +160,12 @@ fn warning_row(warning: &Warning) -> WarningRow {
     WarningRow { kind: warning.kind, count, message: warning.message(), file: warning.file }
 }
 
-fn passed_over_row(names: &[String]) -> Option<WarningRow> {
+/// Without the files that have a warning of their own.
+fn passed_over_row(trace: &Trace) -> Option<WarningRow> {
+    let told: Vec<_> = trace.warnings.iter().filter(|warning| warning.file.is_none()).map(Warning::message).collect();
+    let is_told =
+        |name: &str| told.iter().any(|told| told.strip_prefix("Left out: ").is_some_and(|it| it.starts_with(name)));
+    let names: Vec<_> = trace.passed_over.iter().map(String::as_str).filter(|name| !is_told(name)).collect();
     let (named, others) = names.split_at(names.len().min(NAMED_FILES));
     let more = if others.is_empty() { String::new() } else { format!(" and {} more", grouped(others.len() as u64)) };
     let message = format!("Files in no format that Tideroot reads were passed over: {}{more}", named.join(", "));

@@ -1,7 +1,7 @@
 //! What stands out, and what does not.
 
 use serde_json::json;
-use tideroot::study::{EpisodeKind, Fault, Jank, Stops};
+use tideroot::study::{EpisodeKind, Fault, Jank, Stops, Subject};
 use tideroot::timeline::{TrackId, TrackKind};
 
 use crate::scene::{MS, Scene, sentences};
@@ -110,4 +110,20 @@ fn the_worst_frame_is_the_janky_one_and_drops_are_no_peers() {
     assert_eq!([&strip["count"], &strip["slow"], &strip["dropped"]], [5, 1, 1]);
     assert_eq!(column(&json!({ "rows": strip["worst"] }), "slow")[..2], [true, false]);
     assert_eq!(ask(&trace, "summary", json!({}))["timeline"]["subject"]["framesTrack"], frames.0);
+}
+
+#[test]
+fn a_frame_that_is_slower_but_in_time_loses_nothing() {
+    let game = |slow_ms: i64| {
+        let mut scene = Scene::new(MS);
+        let main = scene.thread("main", 1);
+        for frame in 0..40 {
+            scene.add(main, &[("Frame", frame * 20, frame * 20 + if frame == 39 { slow_ms } else { 3 })]);
+        }
+        scene.study.subjects.push(Subject { process: scene.process, main_thread: Some(main) });
+        scene.study.frame_loops.push((main, scene.timeline.names.intern("Frame")));
+        sentences(&scene.finish())
+    };
+    assert!(game(18).is_empty());
+    assert_eq!(game(22), ["Frame at 780 ms took 22 ms, 19 ms more than usual."]);
 }

@@ -112,6 +112,6 @@ pub fn quick_interactions(trace: &OpenTrace, track: TrackId) -> Vec<Peer> {
 
 /// `None` if the program under study has no frames.
 pub async fn worst_frame(trace: &OpenTrace, file: Option<usize>, pace: &Pace) -> Result<Option<Listed>> {
-    let Some(track) = Studied::of(trace, file).and_then(|studied| studied.frames) else { return Ok(None) };
-    Ok(FrameList::of(trace, track, None, pace).await?.worst().and_then(|frame| frame.peer.listed(&trace.timeline)))
+    let Some(studied) = Studied::of(trace, file) else { return Ok(None) };
+    Ok(studied.frame_list(trace, pace).await?.and_then(|list| list.worst()?.peer.listed(&trace.timeline)))
 }

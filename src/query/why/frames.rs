@@ -6,8 +6,8 @@ use super::keys::Keys;
 use super::peers::{self, Peer};
 use super::place::{self, time_of};
 use super::spread::Spread;
-use crate::base::memory;
 use crate::base::names::NameId;
+use crate::base::{memory, sort};
 use crate::query::prelude::*;
 use crate::study::{EpisodeKind, Fault, Jank};
 use crate::timeline::analysis::SliceSet;
@@ -17,12 +17,17 @@ use crate::trace::Trace;
 /// Of a display at 60 Hz.
 pub const REFRESH_NS: i64 = 16_666_667;
 
+/// A little over that of 30 Hz.
+const SLOWEST_PERIOD_NS: i64 = 35_000_000;
+
 /// What a recording was made for.
 #[derive(Clone, Copy)]
 pub struct Studied {
     pub process: TrackGroupId,
     pub main_thread: Option<TrackId>,
     pub frames: Option<TrackId>,
+    /// Where the frames are those slices of a thread that have this name.
+    pub frame_name: Option<NameId>,
 }
 
 impl Studied {
@@ -42,7 +47,19 @@ impl Studied {
         })?;
         let own = frame_tracks().filter(|(_, track)| track.group == process);
         let frames = own.min_by_key(|(_, track)| track.order).map(|(id, _)| id);
-        Some(Self { process, main_thread: subject.and_then(|subject| subject.main_thread), frames })
+        let mut loops = trace.study.frame_loops.iter();
+        let named = loops.find(|(thread, _)| frames.is_none() && place::track(timeline, *thread).group == process);
+        Some(Self {
+            process,
+            main_thread: subject.and_then(|subject| subject.main_thread),
+            frames: frames.or(named.map(|named| named.0)),
+            frame_name: named.map(|named| named.1),
+        })
+    }
+
+    pub async fn frame_list(&self, trace: &OpenTrace, pace: &Pace) -> Result<Option<Rc<FrameList>>> {
+        let Some(track) = self.frames else { return Ok(None) };
+        FrameList::of(trace, track, self.frame_name, pace).await.map(Some)
     }
 }
 
@@ -67,6 +84,8 @@ pub struct FrameList {
     pub frames: Vec<JudgedFrame>,
     pub dropped: u64,
     pub typical_ns: i64,
+    /// From one frame's start to the next, as a rule. Work that takes no longer delays nothing.
+    pub period_ns: i64,
 }
 
 impl FrameList {
@@ -110,14 +129,19 @@ impl FrameList {
         SliceSet::new(timeline, TimeRange::ALL, vec![id]).scan(pace, scan).await;
         room?;
 
+        let mut starts: Vec<_> = frames.iter().map(|frame| frame.start_ns).collect();
+        sort::by_numbers(&mut starts, |&ns| (ns, 0));
+        let mut gaps: Vec<_> = starts.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        // A program that draws only now and then has no more time than one at 60 Hz.
+        let period_ns = Some(peers::median(&mut gaps, 0)).filter(|&ns| ns <= SLOWEST_PERIOD_NS).unwrap_or(REFRESH_NS);
         let mut lengths: Vec<_> =
             frames.iter().filter(|frame| !frame.unfinished).map(|frame| frame.peer.duration_ns).collect();
         if let Some(spread) = Spread::of(&mut lengths).filter(|_| frames.iter().all(|frame| frame.jank.is_none())) {
             // A recorder that could have called it janky did not, so it takes a missed refresh.
-            let fence_ns = spread.fence_ns.max(if is_judged { REFRESH_NS } else { 0 });
+            let fence_ns = spread.fence_ns.max(if is_judged { REFRESH_NS } else { period_ns });
             frames.iter_mut().for_each(|frame| frame.is_slow = frame.peer.duration_ns > fence_ns);
         }
-        Ok(Self { frames, dropped, typical_ns: peers::median(&mut lengths, 0) })
+        Ok(Self { frames, dropped, period_ns, typical_ns: peers::median(&mut lengths, 0) })
     }
 
     pub fn finished(&self) -> impl Iterator<Item = &JudgedFrame> {

@@ -4,7 +4,7 @@ use super::Field;
 use crate::base::memory;
 use crate::base::sort;
 use crate::query::prelude::*;
-use crate::query::why::frames::REFRESH_NS;
+use crate::query::why::frames::{FrameList, REFRESH_NS};
 use crate::query::why::keys::{Key, Keys};
 use crate::query::why::peers::Peer;
 use crate::query::why::place::length;
@@ -43,10 +43,15 @@ struct Lengths {
 }
 
 /// The kinds that have outliers, and whether any name was repeated often enough to have them.
-pub async fn find(field: &Field<'_>, keys: &Keys, from_ns: i64, pace: &Pace) -> Result<(Vec<Kind>, bool)> {
+pub async fn find(field: &Field<'_>, keys: &Keys, pace: &Pace) -> Result<(Vec<Kind>, bool)> {
     let timeline = &field.trace.timeline;
+    let frames = match field.studied {
+        Some(studied) => studied.frame_list(field.trace, &pace.part(0.0, 0.0)).await?,
+        None => None,
+    };
+    let pacing = frames.as_deref().filter(|_| !field.is_system_wide);
     // A recorder that knows of frames fills its async tracks with their stages and with lifetimes.
-    let has_frames = field.studied.is_some_and(|studied| studied.frames.is_some());
+    let has_frames = frames.is_some();
     let is_work = |kind| kind == TrackKind::Thread || kind == TrackKind::Async && !has_frames && !field.is_system_wide;
     let tracks = timeline
         .tracks()
@@ -65,7 +70,7 @@ pub async fn find(field: &Field<'_>, keys: &Keys, from_ns: i64, pace: &Pace) -> 
         let slices = SliceSet::new(timeline, TimeRange::ALL, pool.clone());
         slices.scan(&pace, &mut |lane, task| survey.add(lane, task)).await;
         has_compared |= survey.names.iter().any(|(_, lengths)| lengths.count as usize >= LEAST_REPEATS);
-        kinds.extend(survey.finish(field, &pool, from_ns));
+        kinds.extend(survey.finish(field, &pool, pacing));
     }
     Ok((kinds, has_compared))
 }
@@ -112,12 +117,16 @@ impl Survey<'_> {
         }
     }
 
-    fn finish(mut self, field: &Field, tracks: &[TrackId], from_ns: i64) -> Vec<Kind> {
+    fn finish(mut self, field: &Field, tracks: &[TrackId], frames: Option<&FrameList>) -> Vec<Kind> {
+        // Before its first frame a program loads, and does most things for the first time.
+        let from_ns = frames.and_then(|list| list.frames.first()).map_or(i64::MIN, |first| first.start_ns);
+        let period_ns = frames.map_or(0, |list| list.period_ns);
         // By index in `names`: its spread once that is known, and its outliers.
         let mut judged = vec![(None, Vec::new()); self.names.len()];
         // The outliers around the slice at hand, each with its excess.
         let mut around: Vec<(Listed, i64)> = Vec::new();
-        for &long in self.long.iter().filter(|long| long.slice.end_ns > from_ns) {
+        for &long in self.long.iter().filter(|long| long.slice.end_ns > from_ns && long.slice.duration_ns() > period_ns)
+        {
             let index = self.places[self.keys.of_slice(long.slice.label, false) as usize] as usize - 1;
             let ((key, lengths), (spread, outliers)) = (&self.names[index], &mut judged[index]);
             let spread: &Option<Spread> = spread.get_or_insert_with(|| {

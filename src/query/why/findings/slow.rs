@@ -39,6 +39,7 @@ const NOTICED_PART: i64 = 200;
 /// A scheduler takes a processor away for up to a few of its time slices. So many causes that lost less show that it did.
 const JITTER_NS: i64 = 20_000_000;
 const JITTERY_CAUSES: usize = 3;
+const DWARFED_PART: i64 = 4;
 
 /// Slices that are alike, of which some were slow.
 struct Series {
@@ -83,11 +84,9 @@ pub async fn find(field: &Field<'_>, pace: &Pace) -> Result<(Vec<Finding>, bool)
     let (keys, threads) = (Keys::of(trace, &pace.part(0.0, 0.2)).await?, Threads::of(trace, pace).await?);
     // In the order in which they claim a stall: the user knows it as the interaction, not as its frame or its task.
     let mut all = episodes(field, FindingKind::Interaction);
-    let first_frame_ns = frames(field, &mut all, &pace.part(0.2, 0.2)).await?;
+    all.extend(frames(field, &pace.part(0.2, 0.2)).await?);
     all.extend(episodes(field, FindingKind::Task));
-    // Before its first frame a program loads, and does most things for the first time.
-    let from_ns = first_frame_ns.filter(|_| !field.is_system_wide).unwrap_or(i64::MIN);
-    let (mut kinds, has_compared) = outliers::find(field, &keys, from_ns, &pace.part(0.2, 0.5)).await?;
+    let (mut kinds, has_compared) = outliers::find(field, &keys, &pace.part(0.2, 0.5)).await?;
     let is_aside = |kind: &outliers::Kind| !field.is_studied(place::track(&trace.timeline, kind.tracks[0]).group);
     sort::by_numbers(&mut kinds, |kind| (is_aside(kind).into(), -kind.outliers.iter().map(|it| it.1).sum::<i64>()));
     all.extend(kinds.into_iter().take(MAX_KINDS).map(|kind| Series {
@@ -115,16 +114,19 @@ pub async fn find(field: &Field<'_>, pace: &Pace) -> Result<(Vec<Finding>, bool)
     for group in groups.into_iter().take(super::MAX_FINDINGS) {
         findings.push(finding(group, &mut all, &mut Scale::new(trace, &keys, &threads)?, pace).await?);
     }
-    Ok((findings, has_compared || first_frame_ns.is_some()))
+    Ok((findings, has_compared || field.studied.is_some_and(|studied| studied.frames.is_some())))
 }
 
-/// A busy machine delays whatever happens to run. So where several causes each lost a little, as little is chance.
+/// A busy machine delays whatever happens to run. So where several causes each lost a little, as little is chance; and
+/// many small delays must not add up to hide one stall.
 fn drop_jitter(groups: &mut Vec<Group>) {
     let is_chance = |group: &Group| !(group.is_judged || group.is_unusual && group.losses.len() >= JITTERY_CAUSES);
     let mut small: Vec<_> = groups.iter().filter(|it| is_chance(it)).map(|it| it.worst.1).collect();
     small.retain(|&ns| ns < JITTER_NS);
     sort::by_numbers(&mut small, |&ns| (-ns, 0));
-    let Some(jitter_ns) = small.get(JITTERY_CAUSES - 1).map(|ns| JITTER_NS.min(2 * ns)) else { return };
+    let common_ns = small.get(JITTERY_CAUSES - 1).map_or(0, |ns| 2 * ns);
+    let dwarfed_ns = groups.iter().map(|group| group.worst.1 / DWARFED_PART).max().unwrap_or(0);
+    let jitter_ns = JITTER_NS.min(common_ns.max(dwarfed_ns));
     groups.iter_mut().filter(|it| is_chance(it)).for_each(|group| group.losses.retain(|&ns| ns > jitter_ns));
     groups.retain(|group| !group.losses.is_empty());
 }
@@ -149,14 +151,14 @@ fn episodes(field: &Field, kind: FindingKind) -> Vec<Series> {
     by_track.filter(|episodes| field.has(episodes[0].track)).map(of_track).filter(|it| !it.slow.is_empty()).collect()
 }
 
-/// Adds a series for each track of frames, the studied one first, and gives the start of the first frame.
-async fn frames(field: &Field<'_>, all: &mut Vec<Series>, pace: &Pace) -> Result<Option<i64>> {
-    let (timeline, studied) = (&field.trace.timeline, field.studied.and_then(|studied| studied.frames));
+/// A series for each track of frames, the studied one first.
+async fn frames(field: &Field<'_>, pace: &Pace) -> Result<Vec<Series>> {
+    let timeline = &field.trace.timeline;
+    let studied = field.studied.and_then(|studied| Some((studied.frames?, studied.frame_name)));
     let tracks = timeline.tracks().filter(|&(id, track)| track.kind == TrackKind::Frames && field.has(id));
-    let mut first_ns = None::<i64>;
-    for id in studied.into_iter().chain(tracks.map(|(id, _)| id).filter(|&id| Some(id) != studied)) {
-        let list = FrameList::of(field.trace, id, None, pace).await?;
-        first_ns = list.frames.iter().map(|frame| frame.start_ns).chain(first_ns).min();
+    let mut all = Vec::new();
+    for (id, name) in studied.into_iter().chain(tracks.map(|(id, _)| (id, None)).filter(|&it| Some(it) != studied)) {
+        let list = FrameList::of(field.trace, id, name, pace).await?;
         let lost = list.finished().filter(|frame| frame.is_slow).map(|frame| {
             let duration_ns = frame.peer.duration_ns;
             let usual_ns = if frame.jank.is_some() { list.typical_ns.min(REFRESH_NS) } else { list.typical_ns };
@@ -169,7 +171,7 @@ async fn frames(field: &Field<'_>, all: &mut Vec<Series>, pace: &Pace) -> Result
         let peers = list.finished().map(|frame| frame.peer).collect();
         all.push(Series { kind: FindingKind::Frame, slow: slow.collect(), peers, sampled_from: None });
     }
-    Ok(first_ns)
+    Ok(all)
 }
 
 /// Adds each slow one to the group of its cause, unless its time is `claimed` by one before it.
