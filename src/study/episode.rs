@@ -56,6 +56,12 @@ pub enum Work {
     Span { thread: TrackId, time: TimeRange },
 }
 
+impl Episode {
+    pub fn is_own_jank(&self) -> bool {
+        matches!(self.kind, EpisodeKind::Frame { jank: Some(Jank { fault: Fault::Own, .. }), is_dropped: false, .. })
+    }
+}
+
 impl Study {
     /// What is known of the slice with this time.
     pub fn episode_at(&self, track: TrackId, time: TimeRange) -> Option<&Episode> {

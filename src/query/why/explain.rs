@@ -97,7 +97,10 @@ impl Comparison<'_> {
             (Some(excess_ns), Some(Ns(typical_ns))) if typical_ns < excess_ns / 100 => {
                 format!(", where {} is usual", duration(typical_ns))
             }
-            (Some(excess_ns), _) if why.peers == 1 => format!(", {} more than the only other", duration(excess_ns)),
+            (Some(excess_ns), _) if why.peers == 1 => {
+                let other = if why.phases.is_empty() { "other" } else { "quick one" };
+                format!(", {} more than the only {other}", duration(excess_ns))
+            }
             (Some(excess_ns), _) => format!(", {} more than usual", duration(excess_ns)),
             (_, Some(Ns(typical_ns))) => format!(", where {} is usual", duration(typical_ns)),
             _ => String::new(),
@@ -149,7 +152,12 @@ impl Comparison<'_> {
 
     fn waiting(&self, why: &Why) -> Option<String> {
         let is_told = |ns: i64| ns > 0 && ns >= self.explained_ns() / TOLD_PART;
-        if let Some(Wait { text, place, .. }) = why.waits.first().filter(|wait| is_told(wait.duration_ns.0)) {
+        let for_lock = waits::longest_for_lock(self.scale.trace, self.occurrence);
+        // A wait that has most of that for the lock says more: it knows its waker.
+        let is_part =
+            |wait: &&Wait| for_lock.as_ref().is_some_and(|lock| wait.duration_ns.0 < lock.duration_ns.0 / 10 * 9);
+        let mut longest = why.waits.first().filter(|wait| !is_part(wait)).into_iter().chain(&for_lock);
+        if let Some(Wait { text, place, .. }) = longest.find(|wait| is_told(wait.duration_ns.0)) {
             let thread = if place.track_id == why.slice.track_id { "Its thread" } else { &place.track };
             return Some(format!("{thread} {text}"));
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::keys::Keys;
 use super::peers::{self, Peer};
-use super::place::{self, time_of};
+use super::place::{self, length, time_of};
 use super::spread::Spread;
 use crate::base::names::NameId;
 use crate::base::{memory, sort};
@@ -25,6 +25,7 @@ const SLOWEST_PERIOD_NS: i64 = 35_000_000;
 pub struct Studied {
     pub process: TrackGroupId,
     pub main_thread: Option<TrackId>,
+    /// Its own, unless only another process has janky frames.
     pub frames: Option<TrackId>,
     /// Where the frames are those slices of a thread that have this name.
     pub frame_name: Option<NameId>,
@@ -47,6 +48,10 @@ impl Studied {
         })?;
         let own = frame_tracks().filter(|(_, track)| track.group == process);
         let frames = own.min_by_key(|(_, track)| track.order).map(|(id, _)| id);
+        // The frame that a user saw stutter matters more than whose it was.
+        let in_file = |id| place::file_of(timeline, id) == timeline.group(process).file;
+        let janky = trace.study.episodes.iter().filter(|episode| episode.is_own_jank() && in_file(episode.track));
+        let frames = janky.max_by_key(|it| (Some(it.track) == frames, length(it.time))).map(|it| it.track).or(frames);
         let mut loops = trace.study.frame_loops.iter();
         let named = loops.find(|(thread, _)| frames.is_none() && place::track(timeline, *thread).group == process);
         Some(Self {

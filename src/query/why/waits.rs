@@ -1,7 +1,7 @@
 //! When an occurrence's threads were not running, and who kept them waiting.
 
 use super::answer::{Party, Place, ThreadTimes, Wait, WaitState};
-use super::occurrence::Occurrence;
+use super::occurrence::{Occurrence, Part};
 use super::place::{self, length, shared};
 use super::words::short;
 use crate::base::names::{NameId, Names};
@@ -56,6 +56,19 @@ pub async fn longest(trace: &Trace, occurrence: &Occurrence<'_>, limit: usize, p
     waits
 }
 
+/// The longest wait for a lock, whole: the scheduler may show it as several, and as running while the thread spins.
+pub fn longest_for_lock(trace: &Trace, occurrence: &Occurrence) -> Option<Wait> {
+    let of_part = |part: &Part| {
+        let (thread, time) = (trace.timeline.thread_of(part.track), part.time);
+        trace.study.lock_waits_in(thread, time).iter().map(move |wait| Stall::new(thread, time, blocked(wait)))
+    };
+    Some(occurrence.parts().iter().flat_map(of_part).max_by_key(|stall| length(stall.time))?.describe(trace))
+}
+
+fn blocked(wait: &LockWait) -> StateInterval {
+    StateInterval::new(ThreadState::Blocked, wait.time.from, wait.time.to)
+}
+
 /// A time in which a thread did not run.
 #[derive(Clone, Copy)]
 struct Stall {
@@ -68,13 +81,8 @@ struct Stall {
 fn stalls_of(trace: &Trace, thread: TrackId, time: TimeRange) -> impl Iterator<Item = Stall> {
     let states = trace.timeline.states_of(thread);
     let locks = if states.is_none() { trace.study.lock_waits_in(thread, time) } else { &[] };
-    let locks = locks.iter().map(|wait| StateInterval::new(ThreadState::Blocked, wait.time.from, wait.time.to));
-    let all = states.into_iter().flat_map(move |states| states.intervals(time)).chain(locks);
-    let stall = move |whole: StateInterval| Stall {
-        thread,
-        time: shared(time, TimeRange { from: whole.start_ns, to: whole.end_ns }),
-        whole,
-    };
+    let all = states.into_iter().flat_map(move |states| states.intervals(time)).chain(locks.iter().map(blocked));
+    let stall = move |whole| Stall::new(thread, time, whole);
     all.filter(|interval| interval.state != ThreadState::Running).map(stall).filter(|stall| length(stall.time) > 0)
 }
 
@@ -88,6 +96,10 @@ struct Awaited {
 }
 
 impl Stall {
+    fn new(thread: TrackId, within: TimeRange, whole: StateInterval) -> Self {
+        Self { thread, time: shared(within, TimeRange { from: whole.start_ns, to: whole.end_ns }), whole }
+    }
+
     fn is_asleep(&self) -> bool {
         self.whole.state != ThreadState::Runnable
     }

@@ -107,7 +107,7 @@ fn a_contended_monitor_is_found_with_its_holder_and_an_idle_pool_is_not() {
     chunk.constant("java.lang.Thread", 7, &[S("late"), N(3)]);
     chunk.event("jdk.JavaMonitorEnter", &[N(5000), N(86_000), N(7), N(1), N(1), N(5)]);
     chunk.event("jdk.ThreadPark", &[N(90_000), N(900_000), N(6), N(2)]);
-    let sentence = "Threads waited 166 ms for the lock on app.Main in app.Main.main (2 times, the longest 86 ms); \
+    let sentence = "Threads waited 166 ms in app.Main.main for the lock on app.Main (2 times, the longest 86 ms); \
         painter held it in app.Main.draw (jdk.ThreadSleep).";
     assert_eq!(column(&ask(&open(chunk.bytes()), "findings", json!({})), "sentence"), [sentence]);
 }

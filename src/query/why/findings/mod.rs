@@ -9,7 +9,7 @@ mod stalls;
 
 use std::rc::Rc;
 
-use super::answer::{Finding, Findings};
+use super::answer::{Finding, FindingKind, Findings};
 use super::frames::Studied;
 use super::place;
 use super::spread::LEAST_REPEATS;
@@ -20,7 +20,7 @@ use crate::timeline::{TimeRange, TrackGroupId, TrackId};
 /// More would not be read.
 const MAX_FINDINGS: usize = 7;
 
-/// A finding that lost less than one part in this many of what the first did is left out.
+/// A finding that lost less than one part in this many of what the first did is left out, unless it is a frame.
 const KEPT_PART: i64 = 50;
 
 #[derive(Debug, Deserialize, Tsify)]
@@ -67,6 +67,12 @@ impl<'a> Field<'a> {
         self.studied.is_none_or(|studied| studied.process == id) || self.trace.timeline.group(id).pid.is_none()
     }
 
+    /// Whether what happens on a track ranks after all that is about the program under study.
+    fn is_aside(&self, id: TrackId) -> bool {
+        let is_watched = self.studied.is_some_and(|studied| studied.frames == Some(id));
+        !is_watched && !self.is_studied(place::track(&self.trace.timeline, id).group)
+    }
+
     pub fn has_group(&self, id: TrackGroupId) -> bool {
         self.trace.timeline.group(id).file == self.file && (self.is_system_wide || self.is_studied(id))
     }
@@ -95,10 +101,9 @@ async fn find(trace: &OpenTrace, only: Option<usize>, pace: &Pace) -> Result<Fin
         found.extend(stalls::remarks(&field));
         for mut finding in found {
             let group = place::track(timeline, TrackId(finding.place.track_id)).group;
-            let is_aside = !field.is_studied(group);
+            let is_aside = field.is_aside(TrackId(finding.place.track_id));
             if field.is_system_wide && timeline.group(group).pid.is_some() {
-                finding.sentence =
-                    format!("In {}: {}", timeline.names.get(timeline.group(group).name), finding.sentence);
+                finding.sentence = format!("{}: {}", timeline.names.get(timeline.group(group).name), finding.sentence);
             }
             if files.len() > 1 {
                 finding.sentence = format!("{}: {}", trace.files[field.file].name, finding.sentence);
@@ -109,7 +114,8 @@ async fn find(trace: &OpenTrace, only: Option<usize>, pace: &Pace) -> Result<Fin
     sort::by_numbers(&mut all, |(is_aside, finding)| ((*is_aside).into(), -finding.lost_ns.0));
     let mut rows: Vec<Finding> = Vec::new();
     for (_, finding) in all {
-        let is_minor = rows.first().is_some_and(|first| finding.lost_ns.0 < first.lost_ns.0 / KEPT_PART);
+        let is_minor = finding.kind != FindingKind::Frame
+            && rows.first().is_some_and(|first| finding.lost_ns.0 < first.lost_ns.0 / KEPT_PART);
         let is_told = finding.cause.is_some() && rows.iter().any(|earlier| earlier.cause == finding.cause);
         if rows.len() < MAX_FINDINGS && !is_minor && !is_told {
             rows.push(finding);

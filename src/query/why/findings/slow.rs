@@ -18,7 +18,7 @@ use crate::query::why::waiting;
 use crate::query::why::weigh::Scale;
 use crate::study::{Episode, EpisodeKind, Fault, Jank};
 use crate::timeline::analysis::{Listed, SliceSet};
-use crate::timeline::{TimeRange, TrackId, TrackKind};
+use crate::timeline::{PageTask, TimeRange, TrackId, TrackKind};
 use crate::trace::Trace;
 
 /// Of a long task, the time beyond this keeps the user waiting, by the web's own measure.
@@ -86,8 +86,9 @@ pub async fn find(field: &Field<'_>, pace: &Pace) -> Result<(Vec<Finding>, bool)
     let mut all = episodes(field, FindingKind::Interaction);
     all.extend(frames(field, &pace.part(0.2, 0.2)).await?);
     all.extend(episodes(field, FindingKind::Task));
+    all.extend(main_thread_tasks(field, &pace.part(0.2, 0.2)).await);
     let (mut kinds, has_compared) = outliers::find(field, &keys, &pace.part(0.2, 0.5)).await?;
-    let is_aside = |kind: &outliers::Kind| !field.is_studied(place::track(&trace.timeline, kind.tracks[0]).group);
+    let is_aside = |kind: &outliers::Kind| field.is_aside(kind.tracks[0]);
     sort::by_numbers(&mut kinds, |kind| (is_aside(kind).into(), -kind.outliers.iter().map(|it| it.1).sum::<i64>()));
     all.extend(kinds.into_iter().take(MAX_KINDS).map(|kind| Series {
         kind: FindingKind::Outlier,
@@ -107,7 +108,7 @@ pub async fn find(field: &Field<'_>, pace: &Pace) -> Result<(Vec<Finding>, bool)
         let is_noticed = group.worst.1 >= NOTICED_NS || group.lost_ns() >= length(field.extent) / NOTICED_PART;
         is_noticed || all[group.series].kind != FindingKind::Outlier
     });
-    let is_aside = |group: &Group| !field.is_studied(place::track(&trace.timeline, group.worst.0.lane.track).group);
+    let is_aside = |group: &Group| field.is_aside(group.worst.0.lane.track);
     sort::by_numbers(&mut groups, |group| (is_aside(group).into(), -group.lost_ns()));
 
     let mut findings = Vec::new();
@@ -149,6 +150,20 @@ fn episodes(field: &Field, kind: FindingKind) -> Vec<Series> {
     };
     let by_track = trace.study.episodes.chunk_by(|a, b| a.track == b.track);
     by_track.filter(|episodes| field.has(episodes[0].track)).map(of_track).filter(|it| !it.slow.is_empty()).collect()
+}
+
+/// In a trace of the whole system, each outermost slice on the main thread of a program that draws keeps it from drawing.
+async fn main_thread_tasks(field: &Field<'_>, pace: &Pace) -> Option<Series> {
+    let thread = field.studied.filter(|studied| field.is_system_wide && studied.frames.is_some())?.main_thread?;
+    let mut slow = Vec::new();
+    let scan = &mut |lane, task: &PageTask| {
+        task.for_each(|&slice, _| {
+            let is_long = slice.depth == 0 && !slice.unfinished && slice.duration_ns() > QUICK_TASK_NS;
+            slow.extend(is_long.then_some((Listed { lane, slice }, slice.duration_ns() - QUICK_TASK_NS)));
+        });
+    };
+    SliceSet::new(&field.trace.timeline, TimeRange::ALL, vec![thread]).scan(pace, scan).await;
+    Some(Series { kind: FindingKind::Task, slow, peers: Vec::new(), sampled_from: None })
 }
 
 /// A series for each track of frames, the studied one first.
@@ -205,7 +220,8 @@ async fn gather(
         else {
             continue;
         };
-        let is_judged = occurrence.kind().is_some_and(|kind| !matches!(kind, EpisodeKind::Frame { jank: None, .. }));
+        let is_judged = series.kind == FindingKind::Task
+            || occurrence.kind().is_some_and(|kind| !matches!(kind, EpisodeKind::Frame { jank: None, .. }));
         // Frames overlap on their own track without sharing any work.
         let own = if occurrence.work.is_empty() { std::slice::from_ref(&occurrence.whole) } else { &occurrence.work };
         claimed.extend(own.iter().map(|part| (part.track, part.time)));

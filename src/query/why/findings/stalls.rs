@@ -101,7 +101,7 @@ pub async fn locks(field: &Field<'_>, pace: &Pace) -> Vec<Finding> {
         let thread_name = |id| trace.timeline.names.get(place::track(&trace.timeline, id).name);
         let who = if sum.count == 1 { thread_name(wait.thread) } else { "Threads" };
         let (time, wanted_in) = (duration(sum.ns), named(" in", wait.wanted_in));
-        let mut sentence = format!("{who} waited {time} for {}{wanted_in}{}", short(&lock), sum.times());
+        let mut sentence = format!("{who} waited {time}{wanted_in} for {}{}", short(&lock), sum.times());
         if let Some(held) = holders.largest().filter(|held| held.ns > sum.ns / 2) {
             let first = &waits[held.longest.0];
             let owner = first.owner.unwrap_or(first.thread);
