@@ -71,6 +71,35 @@ fn samples_go_on_below_a_slice_but_a_caller_takes_none_of_its_time() {
 }
 
 #[test]
+fn copies_of_slices_among_the_samples_tell_a_caller_that_began_with_its_callee() {
+    let event = |name, ts, dur| json!({ "ph": "X", "name": name, "cat": "devtools.timeline", "pid": 1, "tid": 1, "ts": ts, "dur": dur });
+    let frame = |name| json!({ "functionName": name, "url": "app.js", "lineNumber": 0, "columnNumber": 0 });
+    let nodes = json!([{ "id": 1, "callFrame": { "functionName": "(root)" } }, { "id": 2, "parent": 1, "callFrame": frame("onKey") }, { "id": 3, "parent": 2, "callFrame": frame("measure") }]);
+    let chunk = json!({ "cpuProfile": { "nodes": nodes, "samples": [2, 3, 3, 2, 1] }, "timeDeltas": [1000, 20_000, 30_000, 29_000, 10_000] });
+    let profile = |name, data| json!({ "ph": "P", "name": name, "id": "0x1", "pid": 1, "tid": 1, "ts": 0, "args": { "data": data } });
+    let page = json!({ "frames": [{ "frame": "F", "url": "https://shop.example/", "processId": 1 }] });
+    let events = json!([
+        { "ph": "I", "name": "TracingStartedInBrowser", "pid": 2, "tid": 2, "ts": 0, "args": { "data": page } },
+        { "ph": "M", "name": "thread_name", "pid": 1, "tid": 1, "args": { "name": "CrRendererMain" } },
+        event("RunTask", 0, 100_000),
+        event("FunctionCall", 1000, 89_000),
+        event("Layout", 20_000, 60_000),
+        event("Paint", 92_000, 8000),
+        profile("Profile", json!({ "startTime": 0 })),
+        profile("ProfileChunk", chunk),
+    ]);
+    let answer = why(&open(events.to_string()), "RunTask");
+    let causes = answer["causes"].as_array().unwrap().iter().take(3);
+    let causes = Vec::from_iter(causes.map(|cause| json!([cause["name"], cause["selfNs"]])));
+    assert_eq!(json!(causes), json!([["Layout", 60 * MS], ["onKey", 29 * MS], ["Paint", 8 * MS]]));
+    assert!(
+        answer["sentence"].as_str().unwrap().contains("Layout, under measure (app.js:1),"),
+        "{}",
+        answer["sentence"]
+    );
+}
+
+#[test]
 fn cpu_time_tells_of_waiting_and_peers_keep_to_the_thread_that_is_asked_for() {
     let event = |tid, ts, dur, tdur| json!({ "ph": "X", "name": "job", "pid": 1, "tid": tid, "ts": ts, "dur": dur, "tdur": tdur });
     let trace =

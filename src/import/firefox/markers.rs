@@ -40,7 +40,7 @@ pub(super) async fn add(view: &ThreadView<'_>, track: TrackId, out: &mut Recordi
                     match &*name {
                         // `GCMajor` spans its slices and the work between them.
                         "GCMinor" | "GCSlice" => study.add_collection(track, time, Stops::Thread),
-                        "MainThreadLongTask" => {
+                        "LongTask" => {
                             study.episodes.push(Episode { track, time, kind: EpisodeKind::LongTask, work: Vec::new() });
                         }
                         _ => {}

@@ -5,11 +5,10 @@ use super::keys::Key;
 use super::occurrence::Occurrence;
 use super::peers::Baseline;
 use super::weigh::{Node, Scale, Sum, TOP, Weights};
-use super::{place, waiting, words};
+use super::{waiting, words};
 use crate::base::sort;
 use crate::profile::analysis::is_platform_code;
 use crate::query::prelude::*;
-use crate::timeline::TrackKind;
 
 const MAX_BRANCHES: usize = 120;
 
@@ -80,15 +79,7 @@ impl Comparison<'_> {
         }
         let slice = sum.largest.and_then(|id| trace.timeline.slice(id));
         let color = slice.and_then(|slice| trace.timeline.labels.get(slice.label).color);
-        let place = sum.largest.and_then(|id| Place::of_ref(&trace.timeline, id));
-        // A copy among the samples leads to the recorded slice, which has the arguments.
-        let copy = sum.largest.zip(slice).filter(|_| keys.evidence(key) == Evidence::Slices);
-        let recorded = copy.and_then(|(id, copy)| {
-            let chart =
-                Some(place::track(&trace.timeline, id.track)).filter(|track| track.kind == TrackKind::Samples)?;
-            place::twin(&trace.timeline, chart.beside?, &copy)
-        });
-        (recorded.map(|recorded| Place::of(&trace.timeline, &recorded)).or(place), color)
+        (sum.largest.and_then(|id| Place::of_ref(&trace.timeline, id)), color)
     }
 
     pub fn causes(&self, limit: usize) -> Vec<Cause> {

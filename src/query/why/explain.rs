@@ -131,7 +131,9 @@ impl Comparison<'_> {
             blame.within.iter().map(|share| format!("{} in {}", duration(share.ns), share.name)).collect();
         if !within.is_empty() {
             text += &format!(": {}", within.join(" and "));
-        } else if let Some(function) = self.most_sampled().filter(|_| is_bare && blame.shares.len() == 1) {
+        } else if let Some(function) =
+            self.most_sampled().filter(|_| self.is_itself(first.node) && blame.shares.len() == 1)
+        {
             text += &format!(", and its few CPU samples are mostly in {function}");
         }
         Some(text)

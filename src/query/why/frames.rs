@@ -91,6 +91,8 @@ pub struct FrameList {
     pub typical_ns: i64,
     /// From one frame's start to the next, as a rule. Work that takes no longer delays nothing.
     pub period_ns: i64,
+    /// The recorder says of each whether it was late.
+    pub is_judged: bool,
 }
 
 impl FrameList {
@@ -146,7 +148,7 @@ impl FrameList {
             let fence_ns = spread.fence_ns.max(if is_judged { REFRESH_NS } else { period_ns });
             frames.iter_mut().for_each(|frame| frame.is_slow = frame.peer.duration_ns > fence_ns);
         }
-        Ok(Self { frames, dropped, period_ns, typical_ns: peers::median(&mut lengths, 0) })
+        Ok(Self { frames, dropped, period_ns, is_judged, typical_ns: peers::median(&mut lengths, 0) })
     }
 
     pub fn finished(&self) -> impl Iterator<Item = &JudgedFrame> {

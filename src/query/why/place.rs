@@ -60,12 +60,6 @@ pub fn slice_with(timeline: &Timeline, track: TrackId, time: TimeRange) -> Optio
     slices_at(timeline, track, time.from).into_iter().find(|found| time_of(&found.slice) == time)
 }
 
-/// The slice of another track that has the same label and time.
-pub fn twin(timeline: &Timeline, track: TrackId, slice: &Slice) -> Option<Listed> {
-    let mut open = slices_at(timeline, track, slice.start_ns).into_iter();
-    open.find(|it| it.slice.label == slice.label && time_of(&it.slice) == time_of(slice))
-}
-
 /// The slices that cover more than half of a time, outermost first.
 pub fn slices_over(timeline: &Timeline, track: TrackId, time: TimeRange) -> Vec<Listed> {
     let mut found = slices_at(timeline, track, time.from + length(time) / 2);

@@ -18,7 +18,7 @@ const WOVEN_WITHIN: usize = 1000;
 
 pub struct Threads {
     samples_by_thread: HashMap<u32, u32>,
-    /// Tracks of samples on which the importer has drawn the thread's slices too, among the functions.
+    /// Tracks of samples on which the importer has drawn copies of the thread's slices among the functions.
     woven: Vec<TrackId>,
     longest_pause_ns: i64,
 }
@@ -47,13 +47,8 @@ impl Threads {
         self.samples_by_thread.get(&thread.0).copied().map(TrackId)
     }
 
-    /// The same part on its thread's track of samples, if that holds both its slices and its functions.
-    pub fn woven(&self, timeline: &Timeline, part: &Part) -> Option<Part> {
-        let track = self.samples_of(part.track).filter(|track| self.woven.binary_search(track).is_ok())?;
-        match part.root {
-            Some(root) => place::twin(timeline, track, &root.slice).map(Part::from),
-            None => Some(Part { track, ..*part }),
-        }
+    pub fn is_woven(&self, thread: TrackId) -> bool {
+        self.samples_of(thread).is_some_and(|track| self.woven.binary_search(&track).is_ok())
     }
 
     /// The pauses that stopped a part, by start. One that it is a piece of did not.

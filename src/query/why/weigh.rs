@@ -111,8 +111,19 @@ struct Open {
     /// Its own or, if it was denied one, that of its nearest ancestor.
     node: Node,
     has_node: bool,
+    start_ns: i64,
     /// Sampled functions that begin from then on are its callees.
     callees_from_ns: i64,
+}
+
+/// A slice of a track of samples.
+#[derive(Clone, Copy)]
+struct Sampled {
+    id: SliceRef,
+    key: Key,
+    time: TimeRange,
+    self_ns: i64,
+    is_copy: bool,
 }
 
 /// A pass over one part, in time order.
@@ -123,8 +134,10 @@ struct Sweep {
     /// Apart from each other, the latest first.
     pauses: Vec<(TimeRange, Key)>,
     /// The sampled functions that are yet to begin, the latest first, and those that are running, outermost first.
-    coming: Vec<(LaneId, Slice)>,
-    running: Vec<(LaneId, Slice)>,
+    coming: Vec<Sampled>,
+    running: Vec<Sampled>,
+    /// Among them are copies of slices, which tell callers from callees better than times do.
+    is_woven: bool,
     /// The nodes of the first few running functions, as seen from the innermost open slice.
     running_nodes: Vec<Option<Node>>,
 }
@@ -177,15 +190,16 @@ impl<'a> Scale<'a> {
     }
 
     async fn sweep(&mut self, part: &Part, pace: &Pace) -> Result<()> {
-        let (timeline, pauses) = (&self.trace.timeline, self.pauses(part));
-        let part = &self.threads.woven(timeline, part).unwrap_or(*part);
+        let timeline = &self.trace.timeline;
         let track = place::track(timeline, part.track);
-        let outside = Open { key: self.keys.gap, node: TOP, has_node: true, callees_from_ns: i64::MIN };
+        let outside =
+            Open { key: self.keys.gap, node: TOP, has_node: true, start_ns: i64::MIN, callees_from_ns: i64::MIN };
         let mut sweep = Sweep {
             time: part.time,
             now_ns: part.time.from,
             open: vec![outside],
-            pauses,
+            pauses: self.pauses(part),
+            is_woven: self.threads.is_woven(part.track),
             coming: self.sampled_functions(part, pace).await?,
             running: Vec::new(),
             running_nodes: Vec::new(),
@@ -247,18 +261,20 @@ impl<'a> Scale<'a> {
         pauses
     }
 
-    async fn sampled_functions(&mut self, part: &Part, pace: &Pace) -> Result<Vec<(LaneId, Slice)>> {
+    async fn sampled_functions(&mut self, part: &Part, pace: &Pace) -> Result<Vec<Sampled>> {
         let (timeline, mut functions) = (&self.trace.timeline, Vec::new());
         let samples = self.threads.samples_of(part.track);
-        let Some((id, lane)) = samples.and_then(|track| place::slice_lanes(timeline, track).next()) else {
+        let Some((lane_id, lane)) = samples.and_then(|track| place::slice_lanes(timeline, track).next()) else {
             return Ok(functions);
         };
-        memory::need(lane.task(part.time).slices_to_read() as u64 * 2 * size_of::<(LaneId, Slice)>() as u64)?;
+        memory::need(lane.task(part.time).slices_to_read() as u64 * 2 * size_of::<Sampled>() as u64)?;
         for task in lane.task(part.time).split(PAGES_PER_PAUSE) {
             task.for_each(|slice, _| {
-                let is_function = self.keys.evidence(self.keys.of_slice(slice.label, true)) == Evidence::Samples
-                    && (slice.depth > 0 || !NO_FUNCTION.contains(&timeline.name_of(slice.label)));
-                functions.extend(is_function.then_some((id, *slice)));
+                let (id, key) = (reference(lane_id, slice), self.keys.of_slice(slice.label, true));
+                let is_copy = self.keys.evidence(key) != Evidence::Samples;
+                if slice.depth > 0 || !NO_FUNCTION.contains(&timeline.name_of(slice.label)) {
+                    functions.push(Sampled { id, key, time: time_of(slice), self_ns: slice.self_ns, is_copy });
+                }
             });
             self.pause(task.slices_to_read(), pace).await;
         }
@@ -282,6 +298,9 @@ impl<'a> Scale<'a> {
     fn enter(&mut self, sweep: &mut Sweep, lane: LaneId, slice: &Slice, is_sampled: bool) {
         let (key, id) = (self.keys.of_slice(slice.label, is_sampled), reference(lane, slice));
         let ns = length(shared(time_of(slice), sweep.time));
+        if sweep.is_woven {
+            sweep.catch_up(|next| !next.is_copy);
+        }
         let caller = if let [outside] = sweep.open[..] { outside } else { self.innermost(sweep) };
         let is_noticeable = ns > length(sweep.time) / NOTICEABLE_PART;
         let node = if caller.has_node || is_noticeable { self.child(caller.node, key, is_noticeable) } else { None };
@@ -301,7 +320,13 @@ impl<'a> Scale<'a> {
             0 => i64::MIN,
             _ => slice.start_ns,
         };
-        sweep.open.push(Open { key, node: node.unwrap_or(caller.node), has_node: node.is_some(), callees_from_ns });
+        sweep.open.push(Open {
+            key,
+            node: node.unwrap_or(caller.node),
+            has_node: node.is_some(),
+            start_ns: slice.start_ns,
+            callees_from_ns,
+        });
         sweep.running_nodes.clear();
         self.cost += WEIGHED_SLICE_COST;
     }
@@ -310,17 +335,14 @@ impl<'a> Scale<'a> {
     #[inline]
     fn innermost(&mut self, sweep: &mut Sweep) -> Open {
         let open = sweep.open[sweep.open.len() - 1];
-        let Some((_, function)) = sweep.running.last().filter(|last| last.1.start_ns >= open.callees_from_ns) else {
-            return open;
-        };
-        let key = self.keys.of_slice(function.label, true);
-        for (lane, function) in &sweep.running[sweep.running_nodes.len()..] {
+        let first = sweep.first_callee(&open);
+        let Some(&Sampled { key, .. }) = sweep.running[first..].last() else { return open };
+        for (index, function) in sweep.running.iter().enumerate().skip(sweep.running_nodes.len()) {
             let parent = sweep.running_nodes.last().copied().flatten().unwrap_or(open.node);
-            let ns = length(shared(time_of(function), sweep.time));
-            let key = self.keys.of_slice(function.label, true);
-            let is_callee = function.start_ns >= open.callees_from_ns;
-            let node = is_callee.then(|| self.child(parent, key, ns > length(sweep.time) / NOTICEABLE_PART)).flatten();
-            node.inspect(|&node| self.by_node.of(node).note(reference(*lane, function), ns));
+            let (ns, is_callee) = (length(shared(function.time, sweep.time)), index >= first);
+            let is_noticeable = ns > length(sweep.time) / NOTICEABLE_PART;
+            let node = is_callee.then(|| self.child(parent, function.key, is_noticeable)).flatten();
+            node.inspect(|&node| self.by_node.of(node).note(function.id, ns));
             sweep.running_nodes.push(node.or(is_callee.then_some(parent)));
         }
         let node = sweep.running_nodes.last().copied().flatten().unwrap_or(open.node);
@@ -333,7 +355,7 @@ impl<'a> Scale<'a> {
         let until_ns = until_ns.min(sweep.time.to);
         while sweep.now_ns < until_ns {
             let now_ns = sweep.now_ns;
-            let mut next_ns = sweep.catch_up().min(until_ns);
+            let mut next_ns = sweep.catch_up(|_| true).min(until_ns);
             let Open { key, node, .. } = self.innermost(sweep);
             match sweep.pauses.last() {
                 Some(&(pause, key)) if pause.from <= now_ns => {
@@ -351,7 +373,7 @@ impl<'a> Scale<'a> {
                         let own = self.by_key.of(key);
                         own.ns += next_ns - now_ns;
                         let function = sweep.running.last().filter(|_| key != sweep.open[sweep.open.len() - 1].key);
-                        function.inspect(|(lane, function)| own.note(reference(*lane, function), function.self_ns));
+                        function.inspect(|function| own.note(function.id, function.self_ns));
                     }
                 }
             }
@@ -371,15 +393,27 @@ impl<'a> Scale<'a> {
 impl Sweep {
     /// Ends and begins sampled functions up to now, and gives the next time at which one does.
     #[inline]
-    fn catch_up(&mut self) -> i64 {
+    fn catch_up(&mut self, may_begin: fn(&Sampled) -> bool) -> i64 {
         let now_ns = self.now_ns;
-        while self.running.pop_if(|last| last.1.end_ns <= now_ns).is_some() {}
+        while self.running.pop_if(|last| last.time.to <= now_ns).is_some() {}
         self.running_nodes.truncate(self.running.len());
-        while let Some(function) = self.coming.pop_if(|next| next.1.start_ns <= now_ns) {
-            self.running.extend((function.1.end_ns > now_ns).then_some(function));
+        while let Some(function) = self.coming.pop_if(|next| next.time.from <= now_ns && may_begin(next)) {
+            self.running.extend((function.time.to > now_ns).then_some(function));
         }
-        let next_start_ns = self.coming.last().map_or(i64::MAX, |next| next.1.start_ns);
-        self.running.last().map_or(next_start_ns, |last| last.1.end_ns.min(next_start_ns))
+        let next_start_ns = self.coming.last().map_or(i64::MAX, |next| next.time.from);
+        self.running.last().map_or(next_start_ns, |last| last.time.to.min(next_start_ns))
+    }
+
+    /// The running functions from this index on were called within `open`.
+    #[inline]
+    fn first_callee(&self, open: &Open) -> usize {
+        match self.is_woven.then(|| self.running.iter().rposition(|function| function.is_copy)).flatten() {
+            Some(at) if (self.running[at].key, self.running[at].time.from) == (open.key, open.start_ns) => at + 1,
+            None if !self.is_woven || self.open.len() == 1 => {
+                self.running.partition_point(|function| function.time.from < open.callees_from_ns)
+            }
+            _ => self.running.len(),
+        }
     }
 
     #[inline]

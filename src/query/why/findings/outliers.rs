@@ -1,6 +1,7 @@
 //! Slices that took far longer than the others of their name on their pool of threads, found in one pass.
 
 use super::Field;
+use super::slow::QUICK_TASK_NS;
 use crate::base::memory;
 use crate::base::sort;
 use crate::query::prelude::*;
@@ -120,7 +121,8 @@ impl Survey<'_> {
     fn finish(mut self, field: &Field, tracks: &[TrackId], frames: Option<&FrameList>) -> Vec<Kind> {
         // Before its first frame a program loads, and does most things for the first time.
         let from_ns = frames.and_then(|list| list.frames.first()).map_or(i64::MIN, |first| first.start_ns);
-        let period_ns = frames.map_or(0, |list| list.period_ns);
+        // Where late frames are known, what made none late matters only if it is a long task.
+        let period_ns = frames.map_or(0, |list| if list.is_judged { QUICK_TASK_NS } else { list.period_ns });
         // By index in `names`: its spread once that is known, and its outliers.
         let mut judged = vec![(None, Vec::new()); self.names.len()];
         // The outliers around the slice at hand, each with its excess.

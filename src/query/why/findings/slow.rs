@@ -21,8 +21,8 @@ use crate::timeline::analysis::{Listed, SliceSet};
 use crate::timeline::{PageTask, TimeRange, TrackId, TrackKind};
 use crate::trace::Trace;
 
-/// Of a long task, the time beyond this keeps the user waiting, by the web's own measure.
-const QUICK_TASK_NS: i64 = 50_000_000;
+/// Of a task or an interaction, the time beyond this keeps the user waiting, by the web's own measure.
+pub const QUICK_TASK_NS: i64 = 50_000_000;
 
 /// Of the names with outliers, those that lost most are looked into.
 const MAX_KINDS: usize = 16;
@@ -141,9 +141,10 @@ fn episodes(field: &Field, kind: FindingKind) -> Vec<Series> {
             (EpisodeKind::LongTask, FindingKind::Task) => Some((episode, QUICK_TASK_NS)),
             _ => None,
         });
-        let mut lost: Vec<_> = lost.map(|(episode, quick_ns)| (episode, length(episode.time) - quick_ns)).collect();
+        let lost = lost.filter(|&(episode, quick_ns)| length(episode.time) > quick_ns);
+        let mut lost: Vec<_> = lost.map(|(episode, _)| (episode, length(episode.time) - QUICK_TASK_NS)).collect();
         sort::by_numbers(&mut lost, |&(_, ns)| (-ns, 0));
-        let slow = lost.into_iter().filter(|&(_, ns)| ns > 0).take(MAX_EXPLAINED);
+        let slow = lost.into_iter().take(MAX_EXPLAINED);
         let slow = slow.filter_map(|(it, ns)| Some((place::slice_with(&trace.timeline, it.track, it.time)?, ns)));
         let peers = choice::quick_interactions(trace, episodes[0].track);
         Series { kind, slow: slow.collect(), peers, sampled_from: None }
@@ -206,7 +207,13 @@ async fn gather(
             let same = parts().filter(|part| part.track == track || is_one_span(scale.trace, part, track, time));
             same.map(|part| length(shared(part.time, time))).max().unwrap_or(0)
         };
-        if scale.cost >= until || claimed.iter().map(overlap).sum::<i64>() > lost_ns / 2 {
+        if scale.cost >= until {
+            break;
+        } else if claimed.iter().map(overlap).sum::<i64>() > lost_ns / 2 {
+            // A task that has been told must not come back as an outlier.
+            claimed.extend(
+                occurrence.work.iter().filter(|_| series.kind == FindingKind::Task).map(|it| (it.track, it.time)),
+            );
             continue;
         }
         let weights = &scale.weigh(occurrence, pace).await?;

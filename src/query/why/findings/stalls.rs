@@ -12,7 +12,7 @@ use crate::query::prelude::*;
 use crate::query::why::answer::{Finding, FindingKind, Place};
 use crate::query::why::place::{self, length};
 use crate::query::why::words::{counted, percent, short};
-use crate::study::Pause;
+use crate::study::{Pause, Stops};
 use crate::timeline::{TimeRange, TrackId};
 
 /// One wait or pause stands out if it is long enough to be felt.
@@ -135,11 +135,12 @@ pub async fn pauses(field: &Field<'_>, pace: &Pace) -> Vec<Finding> {
     let finding = |sum: &Sum| {
         let pause: &Pause = &pauses[sum.longest.0];
         let (name, share) = (trace.study.names.get(pause.name), percent(sum.ns, length(field.extent)));
+        let whom = if pause.stops == Stops::Thread { "its thread" } else { "the program" };
         let filler = allocator.as_ref().map_or(String::new(), |allocator| format!("; {allocator}"));
         Finding {
             kind: FindingKind::Pause,
             sentence: format!(
-                "{name} stopped the program for {}{}, {share} of the recording{filler}.",
+                "{name} stopped {whom} for {}{}, {share} of the recording{filler}.",
                 duration(sum.ns),
                 sum.times()
             ),
