@@ -61,7 +61,7 @@ pub enum Evidence {
     Samples,
     /// A pause of the runtime.
     Pause,
-    /// The thread was in no slice.
+    /// The thread was in no slice, or a frame's work had not begun or was done.
     Gap,
 }
 

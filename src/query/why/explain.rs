@@ -114,7 +114,8 @@ impl Comparison<'_> {
             return (self.weights.by_key.len() > 1).then(|| "no one name took much of that".to_owned());
         };
         let name = |share: &Share| match self.scale.keys.evidence(share.key) {
-            Evidence::Gap => "time outside any slice".to_owned(),
+            Evidence::Gap if share.key == self.scale.keys.gap => "time outside any slice".to_owned(),
+            Evidence::Gap => "waiting to begin and to be shown".to_owned(),
             _ if self.is_itself(share.node) && blame.within.is_empty() => "its own code".to_owned(),
             _ => share.name.clone(),
         };

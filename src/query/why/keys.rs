@@ -15,11 +15,12 @@ use crate::timeline::{LabelId, TimeRange, TrackKind};
 use crate::trace::Trace;
 
 const NO_SLICE: &str = "(no slice)";
+const NO_WORK: &str = "(before and after its work)";
 
 /// Dense, so that it can index a table.
 pub type Key = u32;
 
-/// Keys are names, then labels (which tell functions of one name apart), then the study's names, then the gap.
+/// Keys are names, then labels (which tell functions of one name apart), then the study's names, then the two gaps.
 pub struct Keys {
     /// The label's name or, if that has a serial number, the first name of its series.
     by_label: Vec<Key>,
@@ -29,6 +30,7 @@ pub struct Keys {
     is_function: Vec<bool>,
     first_function: Key,
     first_pause: Key,
+    /// A thread was in no slice.
     pub gap: Key,
 }
 
@@ -88,7 +90,12 @@ impl Keys {
     }
 
     pub fn count(&self) -> usize {
-        self.gap as usize + 1
+        self.unworked() as usize + 1
+    }
+
+    /// None of a frame's or an interaction's work was under way.
+    pub fn unworked(&self) -> Key {
+        self.gap + 1
     }
 
     #[inline]
@@ -122,7 +129,8 @@ impl Keys {
             Evidence::Slices => trace.timeline.names.get(NameId(key)).into(),
             Evidence::Samples => trace.timeline.name_of(LabelId(key - self.first_function)).into(),
             Evidence::Pause => trace.study.names.get(NameId(key - self.first_pause)).into(),
-            Evidence::Gap => NO_SLICE.into(),
+            Evidence::Gap if key == self.gap => NO_SLICE.into(),
+            Evidence::Gap => NO_WORK.into(),
         }
     }
 

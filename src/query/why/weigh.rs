@@ -172,7 +172,7 @@ impl<'a> Scale<'a> {
         for part in occurrence.parts() {
             self.sweep(part, pace).await?;
         }
-        self.add_below(TOP, self.keys.gap, occurrence.unworked_ns());
+        self.add_below(TOP, self.keys.unworked(), occurrence.unworked_ns());
         // A node is first touched after its parent, so one backward pass totals everything.
         for index in (1..self.by_node.sums.len()).rev() {
             let (node, Sum { ns, .. }) = self.by_node.sums[index];

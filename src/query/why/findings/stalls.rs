@@ -105,8 +105,11 @@ pub async fn locks(field: &Field<'_>, pace: &Pace) -> Vec<Finding> {
         if let Some(held) = holders.largest().filter(|held| held.ns > sum.ns / 2) {
             let first = &waits[held.longest.0];
             let owner = first.owner.unwrap_or(first.thread);
-            let share =
-                if held.ns < sum.ns { format!(" for {} of that,", percent(held.ns, sum.ns)) } else { String::new() };
+            let share = if held.ns < sum.ns / 100 * 99 {
+                format!(" for {} of that,", percent(held.ns, sum.ns))
+            } else {
+                String::new()
+            };
             let doing = place::slices_over(&trace.timeline, owner, first.time).pop();
             let doing = doing.map(|doing| format!(" ({})", short(trace.timeline.name_of(doing.slice.label))));
             let (held_in, doing) = (named(" in", first.held_in), doing.unwrap_or_default());
