@@ -51,10 +51,10 @@ export class Downloads {
     });
   }
 
-  /** Null once no more will come. */
+  /** Null once no more will come, or the rest comes only as fast as it is read. */
   get progress(): DownloadProgress | null {
     const all = this.#all;
-    if (all.every((download) => download.isOver)) return null;
+    if (!this.#hasRoom || all.every((download) => download.isOver)) return null;
     const isKnown = all.every((download) => download.sized);
     const totalBytes = isKnown ? all.reduce((sum, download) => sum + download.size(), 0) : null;
     return { arrivedBytes: this.#arrivedBytes, totalBytes };
