@@ -118,7 +118,7 @@ for (const [name, launch] of Object.entries({ Firefox: launchFirefox, WebKit: la
       padding.writeUInt8(0x0e, 0);
       padding.writeUInt32BE(padding.length - 9, 5);
       writeFileSync(dump, Buffer.concat([readFileSync(fixture('jvm/synthetic.hprof')), padding]));
-      const pack = ['pack', example('game.json.gz'), dump, '-o', report, '--tab', 'types'];
+      const pack = ['pack', example('game.json.gz'), dump, '-o', report, '--tab', 'types', '--with-values'];
       execFileSync(process.execPath, [inProject('lib/tideroot.js'), ...pack], { stdio: 'pipe' });
       await visit(tab, pathToFileURL(report).href, 'ready');
       await panel(tab).toContain('Retained');

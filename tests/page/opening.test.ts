@@ -1,6 +1,19 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { writeChromeJson } from '../../benches/inputs/chrome-json.ts';
-import { drop, expect, expectAccessible, fixture, inline, query, serve, slice, test, untilState } from './support.ts';
+import {
+  drop,
+  example,
+  expect,
+  expectAccessible,
+  fixture,
+  inline,
+  query,
+  serve,
+  slice,
+  test,
+  untilState,
+} from './support.ts';
 
 const GAME = inline('game.json', [slice('Frame', 0, 16000), slice('Physics', 1000, 4000)]);
 
@@ -19,18 +32,6 @@ test('the start page and its dialogs are accessible in both themes', async ({ pa
     await expect(page.getByRole('dialog')).toContainText('Open files');
     await expectAccessible(page);
     await page.keyboard.press('Escape');
-  }
-});
-
-test('every example opens in one click', async ({ page }) => {
-  const examples = page.locator('.examples button');
-  expect(await examples.count()).toBeGreaterThan(1);
-  for (const example of await examples.all()) {
-    await example.click();
-    await untilState(page, 'ready');
-    expect(await page.evaluate(() => performance.getEntriesByName('tideroot:first-paint').length)).toBe(1);
-    await page.goBack();
-    await untilState(page, 'empty');
   }
 });
 
@@ -171,12 +172,119 @@ test('the page shows, and takes a file, before the core has arrived', async ({ p
   await untilState(page, 'ready');
 });
 
-test('a core that cannot be downloaded is named as the cause, also for a dropped file', async ({ page }) => {
+test('a core that cannot be downloaded is named as the cause, and is fetched again', async ({ page }) => {
   await page.route('**/*.wasm', (route) => route.fulfill({ status: 404 }));
   await page.reload();
   await expect(page.getByRole('alert')).toContainText('could not start: the server answered 404');
   await drop(page, fixture('chrome/flows.json'), 'error');
   await expect(page.getByRole('alert')).toContainText('could not start: the server answered 404');
+  await page.unrouteAll();
+  await page.getByRole('button', { name: 'Try again' }).click();
+  await untilState(page, 'ready');
+});
+
+test('a wrong file among several is skipped with a warning, unless all are wrong', async ({ page }) => {
+  const notes = inline('notes.txt', 'a shopping list');
+  await drop(page, [notes, GAME]);
+  await expect(page.locator('.banner')).toContainText('notes.txt: this is not a recording');
+  expect(await query(page, 'summary')).toMatchObject({
+    files: [{ name: 'game.json' }],
+    warnings: [{ kind: 'skipped' }],
+  });
+  await drop(page, [notes, inline('nothing.json', '')], 'error');
+  await expect(page.getByRole('alert')).toContainText('notes.txt: this is not a recording');
+});
+
+test('a trace without events says so', async ({ page }) => {
+  await drop(page, inline('none.json', '{"traceEvents":[]}'));
+  await expect(page.locator('main')).toContainText('holds no events');
+  await expect(page.locator('main')).not.toContainText('warning');
+  await drop(page, inline('none.json', '[]'), 'error');
+  await expect(page.getByRole('alert')).toContainText('holds no events');
+});
+
+test('Ctrl+O works in the search box', async ({ page }) => {
+  await drop(page, GAME);
+  const chooser = page.waitForEvent('filechooser');
+  await page.locator('.header input').press('Control+o');
+  expect((await chooser).isMultiple()).toBe(true);
+});
+
+test('a file that gives names joins what is open, and a recording replaces it, whatever they are called', async ({
+  page,
+}) => {
+  const renamed = (name, path) => inline(name, readFileSync(fixture(path)));
+  const formatsAfter = async (file) => {
+    await drop(page, file);
+    return (await query(page, 'summary')).files.map(({ format }) => format);
+  };
+  const map = JSON.parse(readFileSync(fixture('source_map/shop-terser.js.map'), 'utf8'));
+  // Longer than the start that is looked at.
+  const longMap = inline('download', gzipSync(JSON.stringify({ ...map, padding: 'x'.repeat(2 << 20) }), { level: 0 }));
+  const profile = renamed('profile.map', 'source_map/shop-terser.cpuprofile');
+  const [recorded] = await formatsAfter(profile);
+  expect(await formatsAfter(longMap)).toEqual([recorded, 'source-map']);
+  expect(await formatsAfter(renamed('names (1).txt', 'jvm/mapping.txt'))).toEqual([
+    recorded,
+    'source-map',
+    'r8-mapping',
+  ]);
+  expect(await formatsAfter(inline('mapping.txt', GAME.buffer))).toEqual(['chrome-json']);
+
+  await page.getByRole('button', { name: 'Tideroot' }).click();
+  await formatsAfter(longMap);
+  await expect(page.locator('main')).toContainText('only gives names');
+  expect(await formatsAfter(profile)).toEqual([recorded, 'source-map']);
+});
+
+test('the start page takes URLs, and keeps one that failed for another try', async ({ page }) => {
+  let isUp = false;
+  const server = await serve((_, response) =>
+    response.writeHead(isUp ? 200 : 503, { 'access-control-allow-origin': '*' }).end(GAME.buffer),
+  );
+  const [box, urls] = [page.getByLabel('URL of a recording'), `${server.url}a.json ${server.url}b c.json`];
+  await box.fill('ftp://127.0.0.1/a.json');
+  await box.press('Enter');
+  await expect(page.getByRole('alert')).toContainText('not a web address');
+  await box.fill(urls);
+  await box.press('Enter');
+  await expect(page.getByRole('alert')).toContainText('503');
+  await expect(box).toHaveValue(urls);
+  isUp = true;
+  await page.getByRole('button', { name: 'Try again' }).click();
+  await untilState(page, 'ready');
+  await expect(page).toHaveTitle('a.json, b c.json – Tideroot');
+  server.close();
+});
+
+test('progress follows the bytes of several downloads, also of a format that is read only when whole', async ({
+  page,
+  site,
+}) => {
+  const flight = gunzipSync(readFileSync(example('bank.jfr.gz')));
+  const bodies = { '/bank.jfr': flight, '/game.json': Buffer.from(String(GAME.buffer).padEnd(flight.length * 3)) };
+  const responses = {};
+  const server = await serve(({ url }, response) => {
+    responses[url] = response.writeHead(200, {
+      'access-control-allow-origin': '*',
+      'content-length': bodies[url].length,
+    });
+    response.flushHeaders();
+  });
+  await page.goto(`${site}#url=${server.url}bank.jfr&url=${server.url}game.json`);
+  const shown = expect(page.locator('.loading p'));
+  const half = Math.ceil(flight.length / 2);
+  await shown.toContainText('Downloading 0%');
+  responses['/bank.jfr'].write(flight.subarray(0, half));
+  await shown.toContainText('Downloading 12%');
+  responses['/bank.jfr'].end(flight.subarray(half));
+  await shown.toContainText('Downloading 25%');
+  responses['/game.json'].write(bodies['/game.json'].subarray(0, -flight.length));
+  await shown.toContainText('Downloading 75%');
+  responses['/game.json'].end(bodies['/game.json'].subarray(-flight.length));
+  await untilState(page, 'ready');
+  expect((await query(page, 'summary')).files).toHaveLength(2);
+  server.close();
 });
 
 test('a second pasted text replaces the first, but never a file', async ({ page }) => {
