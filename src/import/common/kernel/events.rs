@@ -1,7 +1,7 @@
 //! The kernel's events that only make sense in time order, packed until the file has been read.
 //!
 //! Each processor has a buffer of its own, and a recorder empties them in turn, so no part of a file is known to be
-//! complete before its end. Events wait in sorted runs, at about eight bytes each, and merging frees the runs as it goes.
+//! complete before its end. Events wait in sorted runs, at a few bytes each, and merging frees the runs as it goes.
 //!
 //! An event is a head byte, the varint of its time's delta, and those of its four numbers that differ from the event's
 //! before. The head has the kind in its low four bits, and a bit for each number that follows.
