@@ -5,6 +5,7 @@
 //! of our own, which `import/chrome_json/saved.rs` lists.
 
 mod samples;
+mod system;
 
 use std::fmt::{self, Display, Write};
 use std::ops::ControlFlow;
@@ -28,8 +29,8 @@ const PIECE_PARTS: usize = 1024;
 /// Counter samples or flows in one part. A lane's part is a page.
 const EVENTS_PER_PART: usize = 2048;
 
-/// Where the next piece begins. A track's counter comes after its last lane. After the last track come the flows and
-/// the screenshots, as if they were its first lanes, and then each series of samples.
+/// Where the next piece begins. A track's counter comes after its last lane. After the last track come, as if they
+/// were its lanes, the flows, the screenshots, the log, the calls, each track's states and each series of samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ExportCursor {
     /// An index into the exported tracks.
@@ -98,7 +99,12 @@ impl Writer<'_> {
             let has_part = match cursor.lane {
                 0 => self.flows(cursor.part),
                 1 => self.screenshot(cursor.part),
-                lane => self.samples(lane - 2, cursor.part)?,
+                2 => self.log(cursor.part),
+                3 => self.calls(cursor.part),
+                lane => match self.tracks.get(lane - 4) {
+                    Some(&id) => self.states(id, cursor.part),
+                    None => self.samples(lane - 4 - self.tracks.len(), cursor.part)?,
+                },
             };
             return Some(if has_part { next_part } else { next_lane });
         };

@@ -53,7 +53,6 @@ pub struct Page {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Tsify)]
-#[serde(rename = "PageFrames")]
 pub struct FrameCounts {
     pub presented: u32,
     /// Shown without the main thread's update.
@@ -84,7 +83,7 @@ pub struct Milestone {
 }
 
 #[derive(Clone, Debug, Serialize, Tsify)]
-#[serde(rename = "PageLayoutShift", rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct LayoutShift {
     pub slice: SliceRef,
     pub start_ns: i64,
@@ -95,7 +94,7 @@ pub struct LayoutShift {
 }
 
 #[derive(Clone, Debug, Serialize, Tsify)]
-#[serde(rename = "PageInteraction", rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct Interaction {
     pub slice: SliceRef,
     /// The type of the event whose handlers took longest.
@@ -109,7 +108,7 @@ pub struct Interaction {
 }
 
 #[derive(Clone, Debug, Serialize, Tsify)]
-#[serde(rename = "PageLongTask", rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct LongTask {
     pub slice: SliceRef,
     pub start_ns: i64,
@@ -124,7 +123,7 @@ pub struct LongTask {
 
 /// The layouts and style recalculations that one caller forced in one task.
 #[derive(Clone, Debug, Serialize, Tsify)]
-#[serde(rename = "PageForcedLayouts", rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct ForcedLayouts {
     pub slice: SliceRef,
     /// The caller.
@@ -138,7 +137,7 @@ pub struct ForcedLayouts {
 }
 
 #[derive(Clone, Debug, Serialize, Tsify)]
-#[serde(rename = "PageRequest", rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct Request {
     pub slice: SliceRef,
     pub name: String,
@@ -161,7 +160,7 @@ pub struct Request {
 
 /// A mark, which has no length, or a measure.
 #[derive(Clone, Debug, Serialize, Tsify)]
-#[serde(rename = "PageUserTiming", rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct UserTiming {
     pub slice: SliceRef,
     pub name: String,

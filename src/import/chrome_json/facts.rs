@@ -14,11 +14,7 @@ pub(super) fn add(key: &str, value: Value, out: &mut Recording) {
         "baseTimeNanoseconds" => out.info.wall_clock_ns = value.integer(),
         "beginningOfTime" => out.info.wall_clock_ns = value.micros_as_ns(),
         "displayTimeUnit" => {}
-        "systemTraceEvents" if value.0 == b"\"\"" => {}
-        "systemTraceEvents" => {
-            let cause = "The kernel trace in systemTraceEvents is not read; record with Perfetto to see scheduling";
-            out.warnings.note(WarningKind::Unsupported, cause, None);
-        }
+        "systemTraceEvents" => out.warnings.note(WarningKind::Unsupported, super::kernel_text::NOT_TEXT, None),
         _ if value.0.starts_with(b"{") => {
             let prefix = if matches!(key, "metadata" | "otherData") { String::new() } else { format!("{key}.") };
             value.members().for_each(|(inner, value)| add_fact(format!("{prefix}{inner}"), value, out));

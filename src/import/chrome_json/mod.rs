@@ -2,7 +2,8 @@
 //!
 //! ```text
 //! [ event, ... ]                                        the closing bracket is often missing
-//! { "traceEvents": [ event, ... ], "stackFrames": { id: frame }, "samples": [ sample ], anything else }
+//! { "traceEvents": [ event, ... ], "stackFrames": { id: frame }, "samples": [ sample ],
+//!   "systemTraceEvents": the kernel's trace as text, anything else }
 //! event event ...                                       JSON Lines
 //! event = { "ph": phase, "name", "cat", "pid", "tid", "ts": µs, "dur": µs, "args": { ... }, ... }
 //! ```
@@ -13,12 +14,14 @@ mod event;
 mod facts;
 mod frame_loop;
 mod frames;
+mod kernel_text;
 mod paths;
 mod repeats;
 mod salvage;
 mod samples;
 mod saved;
 mod saved_samples;
+mod saved_system;
 #[cfg(test)]
 mod scanner_tests;
 mod sink;
@@ -34,6 +37,7 @@ use crate::base::warnings::WarningKind;
 use crate::source::Input;
 use event::Event;
 pub use frame_loop::find_frame_loops;
+use kernel_text::KernelText;
 pub use saved::{SavedProcess, SavedTrack};
 pub use saved_samples::SavedSamples;
 use sink::Sink;
@@ -100,12 +104,14 @@ pub(super) async fn read(input: &mut Input, out: &mut Recording<'_>, mut is_at_t
         paths::restore_backslashes(first_label, out).await;
     }
     reader.sink.finish(out).await;
+    reader.kernel_text.finish(out).await;
     Ok(())
 }
 
 struct Reader {
     sink: Sink,
     times: Times,
+    kernel_text: KernelText,
     /// Whether there was anything that only a trace has.
     is_trace: bool,
     /// Whether the root is an array, and whether anything was in a list of events.
@@ -127,6 +133,7 @@ impl Reader {
         Self {
             sink,
             times,
+            kernel_text: KernelText::default(),
             is_trace: false,
             is_array: false,
             has_elements: false,
@@ -152,6 +159,10 @@ impl Reader {
                 }
                 ("stackFrames", b'{') => {
                     document.items(out, &mut |cursor, out| samples.add_frames(cursor, out.profile)).await;
+                }
+                ("systemTraceEvents", b'"') => {
+                    document.enter();
+                    document.scan(out, &mut |cursor, _| self.kernel_text.read_string(cursor)).await;
                 }
                 ("samples", b'[') => document.elements(out, |sample, _| samples.add_sample(sample, power)).await,
                 _ => {

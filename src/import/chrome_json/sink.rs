@@ -6,6 +6,7 @@ use super::frames::Frames;
 use super::repeats::{Repeats, may_repeat};
 use super::samples::Samples;
 use super::saved;
+use super::saved_system::SavedSystem;
 use super::threads::{Thread, Threads};
 use crate::base::text::grouped;
 use crate::base::warnings::WarningKind;
@@ -38,6 +39,7 @@ pub(super) struct Sink {
     frames: Frames,
     counters: Keyed<TrackId>,
     repeats: Repeats,
+    saved_system: SavedSystem,
     not_shown: [u64; NOT_SHOWN.len()],
     pub has_events: bool,
 }
@@ -161,6 +163,15 @@ impl Sink {
                     base64,
                 }));
             }
+            b'M' if SavedSystem::NAMES.contains(&&*event.name.text()) => {
+                if self.saved_system.add(event, &mut self.threads, out.timeline).is_none() {
+                    out.warnings.note(
+                        WarningKind::Skipped,
+                        "Saved states, calls or logs that are damaged were skipped",
+                        offset,
+                    );
+                }
+            }
             b'M' => {
                 // Chromium's recorder, which Node has too.
                 if event.category.text() == "__metadata" {
@@ -194,6 +205,7 @@ impl Sink {
         out.pause(1.0).await;
         self.threads.tell_namesakes_apart(out.timeline);
         self.repeats.name_tracks(out.timeline);
+        self.saved_system.finish(out.timeline);
         let not_shown = NOT_SHOWN.iter().zip(self.not_shown).filter(|(_, count)| *count > 0);
         out.info.facts.extend(not_shown.map(|(kind, count)| (kind.1.to_owned(), grouped(count))));
         self.samples.finish(&mut self.threads, out).await;

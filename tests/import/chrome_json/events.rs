@@ -178,11 +178,11 @@ fn other_members_are_facts_and_unread_data_is_named() {
     let fact = |name: &str, value: &str| (name.to_owned(), value.to_owned());
     assert_eq!(
         trace.files[0].facts,
-        [fact("os", "Linux"), fact("device.name", "A100"), fact("Object snapshots and screenshots, not shown", "1")]
+        [fact("os", "Linux"), fact("device.name", "A100"), fact("Object snapshots, not shown", "1")]
     );
     assert_eq!(trace.files[0].wall_clock_ns, Some(1_700_000_000_000_000_001));
     let kinds: Vec<_> = warnings(&trace).iter().map(|warning| warning[..30].to_owned()).collect();
-    assert_eq!(kinds, ["Unsupported: The kernel trace ", "Skipped: Events of the unknown"]);
+    assert_eq!(kinds, ["Skipped: Events of the unknown", "Unsupported: The systemTraceEv"]);
 }
 
 #[test]

@@ -5,9 +5,8 @@
 
 use hashbrown::HashMap;
 
-use super::events::Kind;
+use super::events::{self, Kind};
 use super::process::Process;
-use super::sheet::{MIDDLING_COLOR, POOR_COLOR};
 use crate::base::sort;
 use crate::base::steps::Pace;
 use crate::base::text::grouped;
@@ -35,8 +34,8 @@ pub enum State {
 }
 
 const LOOKS: [(State, &str, Option<u32>); 3] = [
-    (State::Dropped, "Dropped frame", Some(POOR_COLOR)),
-    (State::Partial, "Partly presented frame", Some(MIDDLING_COLOR)),
+    (State::Dropped, "Dropped frame", Some(0xb4_0000)),
+    (State::Partial, "Partly presented frame", Some(0xb4_7d00)),
     (State::Presented, "Frame", None),
 ];
 
@@ -138,12 +137,23 @@ pub async fn fill(timeline: &mut Timeline, group: TrackGroupId, frames: Vec<(Sta
 
 /// By the refresh that it fed, the time in which the main thread worked on a frame.
 async fn work_by_refresh(process: &Process<'_>) -> HashMap<(i64, i64), TimeRange> {
-    let mut work = HashMap::new();
+    let (mut work, kinds) = (HashMap::new(), events::kinds(process.timeline));
+    let lanes = process.main_thread.and_then(|thread| process.timeline.track(thread)).map_or(&[][..], |it| it.lanes());
     for event in process.events(Kind::AnimationFrame) {
         let args = process.args.read(event.slice.args).await;
         let id = args.all().get("animation_frame_timing_info").get("begin_frame_id");
         let [source, sequence] = id.pick(["source_id", "sequence_number"]).map(Value::integer);
-        work.extend(sequence.map(|sequence| ((source.unwrap_or(0), sequence), event.time())));
+        // It ends with the layout, but its last task goes on to paint and commit.
+        let mut time = event.time();
+        let end = TimeRange { from: time.to - 1, to: time.to };
+        for lane in lanes {
+            lane.task(end).for_each(|slice, _| {
+                if kinds[slice.label.index()] == Some(Kind::Task) && !slice.unfinished {
+                    time.to = time.to.max(slice.end_ns);
+                }
+            });
+        }
+        work.extend(sequence.map(|sequence| ((source.unwrap_or(0), sequence), time)));
     }
     work
 }
@@ -181,7 +191,9 @@ pub async fn list(process: &Process<'_>, study: &mut Study) -> FrameCounts {
             jank: jank.map(|reason| Jank { fault: Fault::Own, reason: study.names.intern(&reason) }),
             is_dropped: state == State::Dropped,
         };
-        let span = refresh.and_then(|refresh| work.get(&refresh)).copied().unwrap_or(time);
+        // What the thread was still doing at the refresh held the frame up too.
+        let own = refresh.and_then(|refresh| work.get(&refresh));
+        let span = own.map_or(time, |own| TimeRange { from: own.from.min(time.from), to: own.to });
         let work = process.main_thread.map(|thread| Work::Span { thread, time: span }).into_iter().collect();
         study.episodes.push(Episode { track, time, kind, work });
     }

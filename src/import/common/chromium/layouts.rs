@@ -19,6 +19,10 @@ const KEYS: [&str; 4] = ["source", "layouts", "style recalculations", "total (ms
 /// This much in one task is worth a finding, as it is worth a warning to Chromium's own tools.
 const NOTABLE_NS: i64 = 30_000_000;
 
+/// Layouts that fill less than one part in this many of their span are drawn as their longest: a bar over all of it
+/// would read as one long layout.
+const LEAST_DENSITY: i64 = 10;
+
 /// How many layouts away a neighbour may be: at a sample a millisecond, that reaches one for layouts of 20 µs.
 const NEIGHBOURS: usize = 64;
 
@@ -31,7 +35,9 @@ struct Site {
 
 struct Sum {
     caller: usize,
+    /// From the first to the last, and of the longest alone.
     time: TimeRange,
+    longest: TimeRange,
     layouts: i64,
     styles: i64,
     total_ns: i64,
@@ -86,13 +92,25 @@ pub async fn draw(process: &Process<'_>, samples: &Samples<'_>) -> Sheet {
                     known.min_by_key(|it| it.0.slice.start_ns.abs_diff(event.slice.start_ns)).map_or(site, |it| it.1);
             }
             let (caller, time) = (caller_by_site[site], event.time());
-            let sum = sums.get(&[caller as u32], &[], || Sum { caller, time, layouts: 0, styles: 0, total_ns: 0 });
+            let sum = sums.get(&[caller as u32], &[], || Sum {
+                caller,
+                time,
+                longest: time,
+                layouts: 0,
+                styles: 0,
+                total_ns: 0,
+            });
             *(if process.name_of(event) == "Layout" { &mut sum.layouts } else { &mut sum.styles }) += 1;
+            if event.slice.duration_ns() > sum.longest.to - sum.longest.from {
+                sum.longest = time;
+            }
             (sum.time.to, sum.total_ns) = (time.to, sum.total_ns.saturating_add(event.slice.duration_ns()));
         }
         for sum in sums.items {
             let caller = &callers.items[sum.caller];
-            let row = sheet.add(&caller.name, sum.time).text(KEYS[0], &caller.source);
+            let is_dense = sum.total_ns >= (sum.time.to - sum.time.from) / LEAST_DENSITY;
+            let row =
+                sheet.add(&caller.name, if is_dense { sum.time } else { sum.longest }).text(KEYS[0], &caller.source);
             row.count(KEYS[1], Some(sum.layouts)).count(KEYS[2], Some(sum.styles)).millis(KEYS[3], Some(sum.total_ns));
             row.color = (sum.total_ns >= NOTABLE_NS).then_some(POOR_COLOR);
         }

@@ -128,9 +128,11 @@ impl Weaver<'_> {
         let caller = match inside.next() {
             _ if !in_script => ROOT,
             None => current,
-            // Its samples hold what it called too, so only a function that was seen before can be its caller.
-            Some(first) if runs_script => self.common_caller(current, first),
-            Some(first) => inside.fold(first, |common, node| self.common_caller(common, node)),
+            // Its callers are in all its samples. What it called may be too, so for a script they must have been seen before.
+            Some(first) => {
+                let callers = if runs_script { self.common_caller(current, first) } else { first };
+                inside.fold(callers, |common, node| self.common_caller(common, node))
+            }
         };
         self.run(caller, time.from);
         let in_script = in_script || self.kinds[event.label.index()] == Some(Kind::Script);

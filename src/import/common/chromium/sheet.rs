@@ -6,8 +6,8 @@ use crate::base::steps::{Pace, in_chunks};
 use crate::import::codec::arguments::Arguments;
 use crate::timeline::{DerivedSlice, SliceRef, TimeRange, Timeline, TrackGroupId, TrackId, TrackKind};
 
-pub const POOR_COLOR: u32 = 0xb4_0000;
-pub const MIDDLING_COLOR: u32 = 0xb4_7d00;
+pub const POOR_COLOR: u32 = 0xf0_8a7a;
+pub const MIDDLING_COLOR: u32 = 0xee_c06a;
 
 /// Every category of ours begins so.
 const PREFIX: &str = "page.";
