@@ -29,6 +29,10 @@ pub fn parser(format: &str, bytes: &[u8]) -> Corpus {
     if sum.is_multiple_of(FULL_CHECK_EVERY) {
         assert_same(&examine(&[bytes], in_chunks(1 << 16)), &examine(&[bytes], in_chunks(1 + sum % 61)));
     }
+    if sum % FULL_CHECK_EVERY == 1 {
+        let privacy = tideroot::import::Privacy::WithoutValues;
+        let _ = examine_with(&[bytes], tideroot::import::LoadOptions { privacy, ..in_chunks(1 << 16) }, ask_summary);
+    }
     Corpus::Keep
 }
 

@@ -5,8 +5,10 @@ import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { openTrace } from '../../lib/api.js';
-import { json, scratch, tideroot } from './support.ts';
+import { json, PROGRAM, scratch, tideroot } from './support.ts';
 
 /** With the numbers that the programs use as keys and in fields. */
 const SECRET = /hunter|h\0u\0n\0t\0e\0r|73737373|4111111111/;
@@ -55,6 +57,29 @@ function assertClean(text, what) {
   assert.equal(at, -1, `${what}: ${JSON.stringify(text.slice(Math.max(0, at - 60), at + 60))}`);
 }
 
+/** Every text that SQL can reach, and the first answers of an agent. */
+async function overMcp(files, type, ...flags) {
+  const client = new Client({ name: 'test', version: '1' });
+  const args = [PROGRAM, 'mcp', files.at(-1), ...flags];
+  await client.connect(new StdioClientTransport({ command: process.execPath, args }));
+  const texts = type
+    ? "SELECT type || coalesce(text, '') FROM object UNION SELECT field FROM reference UNION SELECT name || text FROM field"
+    : 'SELECT text FROM arg';
+  const query = `SELECT text FROM (${texts}) AS texts(text) WHERE text LIKE '%hunt' || 'er%'`;
+  const calls = [['summary'], ['sql', { query }], ...(type ? [['leaks'], ['chain', { type }]] : [['findings']])];
+  const answers = [];
+  try {
+    for (const [name, options = {}] of calls) {
+      const { content, isError } = await client.callTool({ name, arguments: options });
+      assert.ok(!isError, content[0].text);
+      answers.push(content[0].text);
+    }
+  } finally {
+    await client.close();
+  }
+  return answers;
+}
+
 const PROGRAMS = [
   { format: 'V8', record: recordNode, type: 'Session', blame: /^app\.sessions holds 600 Session/ },
   {
@@ -98,6 +123,11 @@ for (const { format, record, type, blame } of PROGRAMS) {
         assertClean(text, name);
         assert.ok(text.length < 8000 && text.includes(type ? 'Session' : 'service.jfr'), text);
       }
+    });
+
+    test('an agent sees it only if the user allows that', async () => {
+      assertClean((await overMcp(files, type)).join(), 'MCP');
+      assert.match((await overMcp(files, type, '--with-values'))[1], SECRET);
     });
 
     if (!type) return;

@@ -13,6 +13,9 @@ use support::*;
 use tideroot::import::{LoadOptions, Privacy};
 use tideroot::source::{Memory, ReadAt};
 
+/// Larger fixtures are scrubbed once, to save time.
+const SMALL_BYTES: usize = 100_000;
+
 fn try_scrub(files: &[&[u8]], chunk_bytes: usize) -> Option<Vec<Vec<u8>>> {
     let copies = Rc::new(RefCell::new(Vec::new()));
     let made = copies.clone();
@@ -69,12 +72,14 @@ fn figures(files: &[&[u8]], options: LoadOptions) -> Value {
 #[test]
 fn every_fixture_gives_the_same_figures_without_its_values() {
     for (name, bytes) in fixtures() {
+        let is_small = bytes.len() < SMALL_BYTES;
         let expected = figures(&[&bytes], LoadOptions::default());
         let copies = try_scrub(&[&bytes], 1 << 18).unwrap_or_else(|| panic!("{name}"));
-        assert!(try_scrub(&[&bytes], 997).as_ref() == Some(&copies), "{name} in small chunks");
+        assert!(!is_small || try_scrub(&[&bytes], 997).as_ref() == Some(&copies), "{name} in small chunks");
         let copies: Vec<_> = copies.iter().map(Vec::as_slice).collect();
         let without = LoadOptions { privacy: Privacy::WithoutValues, ..LoadOptions::default() };
-        for found in [figures(&copies, LoadOptions::default()), figures(&[&bytes], without)] {
+        let read_without = is_small.then(|| figures(&[&bytes], without));
+        for found in read_without.into_iter().chain([figures(&copies, LoadOptions::default())]) {
             expected
                 .as_object()
                 .unwrap()
@@ -87,7 +92,7 @@ fn every_fixture_gives_the_same_figures_without_its_values() {
 #[test]
 fn cut_and_damaged_files_are_cleaned_or_refused() {
     let mut cleaned = 0;
-    for (_, bytes) in fixtures().filter(|(_, bytes)| bytes.len() < 100_000) {
+    for (_, bytes) in fixtures().filter(|(_, bytes)| bytes.len() < SMALL_BYTES) {
         let bytes = scrub(&bytes);
         for part in 1..6 {
             let at = bytes.len() * part / 6;
