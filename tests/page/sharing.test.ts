@@ -81,10 +81,11 @@ test('a link restores range, selection, search and tab in a new tab', async ({ p
 test('back and forward walk the steps without loading again', async ({ page }) => {
   await drop(page, GAME);
   const [worker] = page.workers();
+  const first = await page.getByRole('tab', { selected: true }).innerText();
   await tab(page, 'Flame graph').click();
   await expect(page).toHaveURL(/tab=flame/);
   await page.goBack();
-  await expectTab(page, 'Statistics');
+  await expectTab(page, first);
   await page.goForward();
   await expectTab(page, 'Flame graph');
   expect(page.workers()).toEqual([worker]);
@@ -157,8 +158,9 @@ test('a report and a link of release 0.1.0 open at their view', async ({ page, s
   await drop(other, GAME);
   await expectView(other);
   for (const version of [1, 2]) {
-    await other.goto(`${site}#v=${version}&file=game.json&size=${GAME.buffer.length}&slice=0,1,1000000`);
+    await other.goto(`${site}#v=${version}&file=game.json&size=${GAME.buffer.length}&slice=0,${version - 1},1000000`);
     await expectTab(other, 'Selection');
+    await expect(other.getByRole('tabpanel').getByRole('heading', { level: 2 })).toContainText('Physics');
     await other.goto(`${site}#v=${version}&file=game.json&size=${GAME.buffer.length}&range=0,5`);
     await expectTab(other, 'Statistics');
   }

@@ -1,9 +1,12 @@
 // Between a link's place, which outlives a release, and the state's.
 import type { LinkPlace } from '../../client/link.ts';
-import type { Summary } from '../../pkg/tideroot.js';
+import type { SliceRef, Summary } from '../../pkg/tideroot.js';
 import { fittedAnalysis, isProfile } from '../state/analysis.ts';
 import { type Area, type Place, START, type TimeRange } from '../state/state.ts';
 import type { Trace } from '../worker/trace.ts';
+
+/** Each costs two questions, and only tracks of frames, which have few, have been laid out anew. */
+const MOST_ROWS_TRIED = 32;
 
 /** A range on the first file's own clock, as times in the trace. */
 export async function fromAbsolute(
@@ -21,6 +24,24 @@ async function fittedArea(area: Area, trace: Trace): Promise<Area> {
   return { ...area, tracks: tracks.length > 0 ? tracks : null };
 }
 
+/** A release may draw a slice on another row than its link says. Its start tells it from the one that is there now. */
+async function sliceAt(
+  { track, row, startNs }: NonNullable<LinkPlace['slice']>,
+  trace: Trace,
+): Promise<SliceRef | null> {
+  const pick = (row: number) => trace.query('pick', { track, row, fromNs: startNs, toNs: startNs + 1 });
+  const startsThere = async (slice: SliceRef | null) =>
+    !!slice && (await trace.query('slice', { slice })).startNs === startNs;
+  const named = await pick(row);
+  if (await startsThere(named)) return named;
+  const { ids, rows } = await trace.preview('tracks', {});
+  for (let other = 0; other < Math.min(MOST_ROWS_TRIED, rows[ids.indexOf(track)] ?? 0); other++) {
+    const found = await pick(other);
+    if (await startsThere(found)) return found;
+  }
+  return named;
+}
+
 function tabBeforeFindings({ slice }: LinkPlace, summary: Summary): string {
   const heap = summary.heaps[summary.defaultHeap ?? -1];
   if (heap && (!heap.sampled || heap.hasRoots)) return 'leaks';
@@ -35,11 +56,10 @@ export async function placeOf(link: LinkPlace, trace: Trace): Promise<Place> {
   if (link.heapsInFileOrder) numbered.sort((a, b) => a.file - b.file);
   const heap = (number?: number) => numbered[number ?? -1]?.index ?? null;
   const { slice, compared } = link;
-  const at = slice && { track: slice.track, row: slice.row, fromNs: slice.startNs, toNs: slice.startNs + 1 };
   return {
     view: link.view ?? (link.absoluteView ? await fromAbsolute(trace, link.absoluteView) : null),
     area: link.area && summary.timeline ? await fittedArea(link.area, trace) : null,
-    selection: at ? await trace.query('pick', at).catch(() => null) : null,
+    selection: slice ? await sliceAt(slice, trace).catch(() => null) : null,
     search: link.search ?? START.search,
     tab: link.tab ?? (link.predatesFindings ? tabBeforeFindings(link, summary) : null),
     analysis: fittedAnalysis(link.analysis ?? {}, summary),
