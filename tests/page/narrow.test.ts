@@ -65,14 +65,16 @@ test('a selected slice, its explanation and a menu fit every window', async ({ p
   expect(await page.evaluate(layoutFaults)).toEqual([]);
 });
 
-test('what is covered, cut off or too small is found', async ({ page }) => {
+test('what is covered, too wide or too small is found', async ({ page }) => {
   await page.setViewportSize(WINDOWS[0]);
   await page.evaluate(() => {
     const style = (selector, css) => Object.assign(document.querySelector(selector).style, css);
-    style('.header', { position: 'fixed', inset: '0', zIndex: 1 });
+    style('.drop-zone', { position: 'relative' });
+    style('.drop-zone h1', { position: 'absolute', inset: '0' });
     style('.examples', { width: '900px' });
     style('.brand', { height: '12px' });
   });
-  const kinds = (await page.evaluate(layoutFaults)).map((fault) => fault.split(':')[0]);
-  expect(kinds).toEqual(expect.arrayContaining(['covered', 'scrolls sideways', 'too small to touch']));
+  expect(await page.evaluate(layoutFaults)).toEqual(
+    expect.arrayContaining(['covered: Open files', 'scrolls sideways: welcome', 'too small to touch: Tideroot']),
+  );
 });
