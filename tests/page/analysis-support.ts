@@ -23,7 +23,12 @@ export const game = (drawMs = 10) =>
     ];
   }).flat();
 
-export const openGame = (page) => drop(page, inline('game.json', game()));
+export async function openStatistics(page, files) {
+  await drop(page, files);
+  await tab(page, 'Statistics').click();
+}
+
+export const openGame = (page) => openStatistics(page, inline('game.json', game()));
 export const button = (page, name) => page.getByRole('button', { name, exact: true });
 export const tab = (page, name) => page.getByRole('tab', { name });
 export const rows = (page, table) => page.getByRole('grid', { name: table }).locator('tbody tr');

@@ -1,5 +1,17 @@
 import { readFileSync } from 'node:fs';
-import { button, column, game, hitCount, openGame, rows, savedCsv, searchBox, slice, tab } from './analysis-support.ts';
+import {
+  button,
+  column,
+  game,
+  hitCount,
+  openGame,
+  openStatistics,
+  rows,
+  savedCsv,
+  searchBox,
+  slice,
+  tab,
+} from './analysis-support.ts';
 import { drop, expect, expectAccessible, fixture, inline, query, test, untilState } from './support.ts';
 
 test('finds the function with most self time in a CPU profile, and who calls it', async ({ page }) => {
@@ -50,7 +62,7 @@ test('statistics follow the area, which can be saved and opened again', async ({
   await page.getByRole('searchbox', { name: 'Filter by name' }).fill('dr');
   await expect(column(page, 'Statistics', 3)).toHaveText(['1 s']);
 
-  await drop(page, inline(download.suggestedFilename(), readFileSync(await download.path(), 'utf8')));
+  await openStatistics(page, inline(download.suggestedFilename(), readFileSync(await download.path(), 'utf8')));
   await expect(page.getByRole('heading', { name: 'game-range.json' })).toBeVisible();
   await untilState(page, 'ready');
   await expect(column(page, 'Statistics', 3)).toHaveText(['50 ms', '49 ms']);
@@ -123,7 +135,7 @@ const details = (page) => page.getByRole('tabpanel').getByRole('heading', { leve
 
 test('a row lists the slices that it counts, and all kinds can be summed', async ({ page }) => {
   const span = (ph, ts) => ({ ph, name: 'zlib', cat: 'node', id: 1, pid: 1, tid: 1, ts });
-  await drop(page, inline('node.json', [slice('zlib', 1, 2), span('b', 0), span('e', 9000)]));
+  await openStatistics(page, inline('node.json', [slice('zlib', 1, 2), span('b', 0), span('e', 9000)]));
   await rows(page, 'Statistics').dblclick();
   await expect(column(page, 'Slices', 3)).toHaveText(['2 ms']);
   await page.getByLabel('Kind of slices').selectOption('All slices');
@@ -147,7 +159,7 @@ test('the details are of a row that is shown, and the order outlasts the tab', a
 
 test('recursion counts once, unfinished slices are marked, and CSV has what is shown', async ({ page }) => {
   const hung = { ph: 'B', name: 'hung', pid: 1, tid: 2, ts: 4000 };
-  await drop(page, inline('a.json', [slice('fib', 0, 10), slice('fib', 1, 8), hung]));
+  await openStatistics(page, inline('a.json', [slice('fib', 0, 10), slice('fib', 1, 8), hung]));
   await expect(column(page, 'Statistics', 1)).toHaveText(['fib', 'hung1 unfinished']);
   await expect(column(page, 'Statistics', 3)).toHaveText(['10 ms', '6 ms']);
   expect(await savedCsv(page, 'Statistics')).toEqual([
@@ -163,7 +175,7 @@ test('recursion counts once, unfinished slices are marked, and CSV has what is s
 test("the histogram's labels keep apart in a narrow window", async ({ page }) => {
   await page.setViewportSize({ width: 1024, height: 720 });
   const spread = Array.from({ length: 200 }, (_, n) => slice('work', n * 1000, 0.0123 * 1.05 ** n));
-  await drop(page, inline('spread.json', spread));
+  await openStatistics(page, inline('spread.json', spread));
   const labels = page.locator('.bars-axis span:visible');
   await expect(labels.nth(2)).toBeVisible();
   const boxes = await labels.evaluateAll((all) => all.map((label) => label.getBoundingClientRect().toJSON()));
