@@ -4,7 +4,6 @@
 
 use flate2::{Decompress, FlushDecompress, Status};
 
-use super::stop_if_spent;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::common::kernel::text::Reader;
@@ -47,7 +46,7 @@ impl Compressed {
                     Ok(Status::StreamEnd) => return,
                     Err(_) => break 'file,
                     Ok(_) if text.len() < text.capacity() && stream.total_in() == before => break,
-                    Ok(_) => stop_if_spent(reader, input, out),
+                    Ok(_) => reader.stop_if_spent(input, out),
                 }
                 out.pause(input.progress()).await;
             }

@@ -38,7 +38,7 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
             if input.at_end() {
                 break;
             }
-            stop_if_spent(&reader, input, out);
+            reader.stop_if_spent(input, out);
             out.more(input).await;
         }
     }
@@ -50,10 +50,4 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
         return Err(Error::new(ErrorKind::Damaged, message));
     }
     Ok(())
-}
-
-fn stop_if_spent(reader: &Reader, input: &mut Input, out: &mut Recording) {
-    if !out.out_of_memory && out.spare_bytes() <= reader.bytes_to_finish() {
-        out.stop_at_budget(input);
-    }
 }

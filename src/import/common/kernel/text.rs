@@ -10,6 +10,7 @@ use crate::base::memory;
 use crate::base::text::lossy;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
+use crate::source::Input;
 use crate::timeline::TimelineBuilder;
 
 /// The kernel writes at most a page for an event. The rest of a longer line is passed over.
@@ -73,8 +74,11 @@ impl Reader {
         self.partial_line.extend_from_slice(&bytes[..bytes.len().min(MAX_LINE_BYTES - self.partial_line.len())]);
     }
 
-    pub fn bytes_to_finish(&self) -> u64 {
-        self.kernel.bytes_to_finish()
+    /// Ends the input once what is spare would not finish what has been read.
+    pub fn stop_if_spent(&self, input: &mut Input, out: &mut Recording) {
+        if !out.out_of_memory && out.spare_bytes() <= self.kernel.bytes_to_finish() {
+            out.stop_at_budget(input);
+        }
     }
 
     fn read_line(&mut self, text: &str, out: &mut Recording) {
@@ -283,8 +287,9 @@ impl Embedded {
             let held_bytes = memory::held_bytes();
             reader.push(&{ block }, out);
             // The text alone may have spent the budget, and reading it mostly frees more than it takes.
-            let has_grown = memory::held_bytes() > held_bytes || reader.bytes_to_finish() > memory::free_bytes() / 2;
-            if has_grown && out.spare_bytes() <= reader.bytes_to_finish() {
+            let has_grown =
+                memory::held_bytes() > held_bytes || reader.kernel.bytes_to_finish() > memory::free_bytes() / 2;
+            if has_grown && out.spare_bytes() <= reader.kernel.bytes_to_finish() {
                 let cause = "The memory budget is spent, so the rest of the kernel's events were left out";
                 out.warnings.note(WarningKind::MemoryLimit, cause, None);
                 reader.partial_line.clear();
