@@ -268,6 +268,7 @@ test('F fits what was selected last', async ({ page }) => {
 test('a menu that has the focus leaves the letters to the timeline', async ({ page }) => {
   const span = (ph, ts) => ({ ph, name: 'load', cat: 'c', id: 1, pid: 1, tid: 1, ts });
   await drop(page, inline('a.json', [slice(1, 'work', 0, 100), span('b', 0), span('e', 9000)]));
+  await page.getByRole('tab', { name: 'Statistics' }).click();
   const menu = page.getByLabel('Kind of slices');
   await menu.press('w');
   await expect(page).toHaveURL(/range=/);

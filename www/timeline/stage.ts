@@ -160,8 +160,9 @@ export class Stage {
     const { tracks, complete } = this.sources;
     if (!tracks || !complete) return undefined;
     if (chosen.frames && tracks.rows(tracks.indexOf(chosen.frames.track)) > 0) return chosen.frames;
-    const track = snapshot().summary?.timeline?.subject?.framesTrack ?? tracks.ofKind('frames', 1).map(tracks.id)[0];
-    return track === undefined ? undefined : { track };
+    const subject = snapshot().summary?.timeline?.subject;
+    const track = subject?.framesTrack ?? tracks.ofKind('frames', 1).map(tracks.id)[0];
+    return track === undefined ? undefined : { track, name: subject?.framesName ?? undefined };
   }
 
   get allocationsHeap(): number | undefined {

@@ -17,7 +17,8 @@ export const timeTabs = (summary: Summary): Tab[] => [
     isShown: (_, { selection, area }) => selection !== null || selectedTrack(area) !== undefined,
     Panel: SelectionPanel,
   },
-  ...stackTabs(summary),
+  // A timeline may hold nothing but a log.
+  ...(summary.profile || summary.timeline?.files.length ? stackTabs(summary) : []),
   {
     id: 'search',
     title: 'Search',
