@@ -34,6 +34,8 @@ test('finds the worst frame of a game and what took its time', async ({ page }) 
   await expect(fact(page, 'frame')).toHaveText('187');
   const cause = page.getByRole('region', { name: 'Causes' }).getByRole('row').nth(1);
   await expect(cause).toHaveText(/^CollectGarbage\s*70 ms/);
+  await page.keyboard.press('c');
+  await expect(fact(page, 'Track')).toHaveText('GameThread');
   await cause.getByRole('button').click();
   await expect(selectedName(page)).toHaveText('CollectGarbage');
   await expectAccessible(page);

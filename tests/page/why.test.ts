@@ -39,6 +39,7 @@ test('a spike opens on its finding, which leads to its cause and back', async ({
   await drop(page, game());
   await expect(findings(page).first()).toContainText(/76 ms.*RebuildRoutes/);
   await expectAccessible(page);
+  await expect(page.getByRole('button', { name: 'Worst 76 ms' })).toBeVisible();
   const [first] = (await query(page, 'findings')).rows;
   await page.getByRole('button', { name: 'Copy the findings' }).click();
   await expect.poll(() => copied(page)).toContain(`Findings in game.json\n\n1. ${first.sentence}`);

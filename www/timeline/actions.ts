@@ -146,8 +146,10 @@ export async function selectInView(stage: Stage): Promise<void> {
 async function dominantChild({ sources: { trace } }: Stage, slice: SliceRef): Promise<SliceRef | null | undefined> {
   const [child] = (await trace.query('children', { slice })).rows;
   if (child) return child.longest;
-  const { work } = await trace.query('why', { slice });
-  return work.filter((place) => place.slice).sort((a, b) => b.durationNs - a.durationNs)[0]?.slice;
+  const { work, tree } = await trace.query('why', { slice });
+  // Work that is a stretch of a thread is no slice, but the calls in it are.
+  const places = [...work, ...tree.flatMap(({ place }) => place ?? [])];
+  return places.filter((place) => place.slice).sort((a, b) => b.durationNs - a.durationNs)[0]?.slice;
 }
 
 export async function step(stage: Stage, to: StepTo | 'dominantChild'): Promise<void> {
