@@ -28,17 +28,34 @@ struct Cells {
 }
 
 impl Cells {
-    fn push_text(&mut self, text: &str) {
-        self.column.texts.0.extend_from_slice(text.as_bytes());
-        self.column.offsets.0.push(self.column.texts.0.len() as u32);
+    fn mark(&mut self, row: usize, is_valid: bool) {
+        if row.is_multiple_of(8) {
+            self.column.validity.0.push(0);
+        }
+        self.column.validity.0[row / 8] |= u8::from(is_valid) << (row % 8);
+        self.column.null_count += usize::from(!is_valid);
     }
 
-    fn push_label(&mut self, text: &str) {
-        let NameId(index) = self.labels.intern(text);
-        if index as usize + 1 == self.column.offsets.0.len() {
-            self.push_text(text);
+    #[inline(never)]
+    fn push_fixed<const WIDTH: usize>(&mut self, row: usize, bytes: Option<[u8; WIDTH]>) {
+        self.mark(row, bytes.is_some());
+        self.column.values.0.extend_from_slice(&bytes.unwrap_or([0; WIDTH]));
+    }
+
+    #[inline(never)]
+    fn push_text(&mut self, row: usize, text: Option<&str>) {
+        self.mark(row, text.is_some());
+        let (column, text) = (&mut self.column, text.unwrap_or_default());
+        if column.of_type == ColumnType::Label {
+            let NameId(index) = self.labels.intern(text);
+            column.values.0.extend_from_slice(&index.to_le_bytes());
+            let is_known = index as usize + 1 < column.offsets.0.len();
+            if is_known {
+                return;
+            }
         }
-        self.column.values.0.extend(index.to_le_bytes());
+        column.texts.0.extend_from_slice(text.as_bytes());
+        column.offsets.0.push(column.texts.0.len() as u32);
     }
 }
 
@@ -79,21 +96,19 @@ impl Writer {
         self.columns[self.at].is_some()
     }
 
-    /// Moves on by a cell, and gives its column if that is wanted.
-    #[inline]
-    fn next(&mut self, is_valid: bool) -> Option<&mut Cells> {
+    /// Moves on by a cell, and gives its column if that is wanted. Most are not, so that much is inlined.
+    #[inline(always)]
+    fn next(&mut self) -> Option<&mut Cells> {
         self.at += 1;
-        let cells = self.columns[self.at - 1].as_mut()?;
-        cells.column.validity.0.resize(self.rows / 8 + 1, 0);
-        cells.column.validity.0[self.rows / 8] |= u8::from(is_valid) << (self.rows % 8);
-        cells.column.null_count += usize::from(!is_valid);
-        Some(cells)
+        self.columns[self.at - 1].as_mut()
     }
 
+    #[inline(always)]
     fn fixed<const WIDTH: usize>(&mut self, of_type: ColumnType, bytes: Option<[u8; WIDTH]>) -> &mut Self {
-        if let Some(cells) = self.next(bytes.is_some()) {
+        let row = self.rows;
+        if let Some(cells) = self.next() {
             debug_assert_eq!(cells.column.of_type, of_type, "{}", cells.column.name);
-            cells.column.values.0.extend_from_slice(&bytes.unwrap_or([0; WIDTH]));
+            cells.push_fixed(row, bytes);
         }
         self
     }
@@ -123,11 +138,11 @@ impl Writer {
         self.optional_text(Some(text).filter(|text| !text.is_empty()))
     }
 
+    #[inline]
     pub fn optional_text(&mut self, text: Option<&str>) -> &mut Self {
-        match self.next(text.is_some()) {
-            Some(cells) if cells.column.of_type == ColumnType::Label => cells.push_label(text.unwrap_or_default()),
-            Some(cells) => cells.push_text(text.unwrap_or_default()),
-            None => {}
+        let row = self.rows;
+        if let Some(cells) = self.next() {
+            cells.push_text(row, text);
         }
         self
     }

@@ -113,15 +113,16 @@ pub const REFERENCE: Table = Table {
     write: |source, part, edges, out| {
         let (heap, file) = heap_at(source, part);
         let mut owner = heap.source(edges.start as u32);
+        let mut owner_id = None;
         for index in edges.start as u32..edges.end as u32 {
             while heap.edges_of(owner).end <= index {
-                owner.0 += 1;
+                (owner.0, owner_id) = (owner.0 + 1, None);
             }
             let edge = heap.edge(index);
             if is_grouping(heap, owner) || is_grouping(heap, edge.target()) {
                 continue;
             }
-            out.integer(part as i64).made_text(&|| Some(heap.id_text(owner)));
+            out.integer(part as i64).text(owner_id.get_or_insert_with(|| heap.id_text(owner)));
             out.made_text(&|| Some(heap.id_text(edge.target()))).made_text(&|| heap.via_text(heap.via(index)));
             out.text(edge.kind().weakness().unwrap_or("strong")).file(file);
         }

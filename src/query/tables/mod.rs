@@ -25,7 +25,7 @@ use crate::timeline::SliceRef;
 commands! { TableCommands:
     "tables": TablesQuery => Vec<TableSchema>,
     "tableBatch": TableBatchQuery => TableBatch,
-    "tableLabels": TableLabelsQuery => Option<Vec<String>>,
+    "tableLabels": TableLabelsQuery => TableLabels,
     "tableSlice": TableSliceQuery => SliceRef,
 }
 
@@ -160,18 +160,21 @@ pub struct TableLabelsQuery {
     column: String,
 }
 
+#[derive(Debug, Serialize, Tsify)]
+pub struct TableLabels(Option<Vec<String>>);
+
 impl Query for TableLabelsQuery {
-    type Answer = Option<Vec<String>>;
+    type Answer = TableLabels;
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Self::Answer> {
-        let Some(list) = find_table(&self.table)?.column(&self.column)?.labels else { return Ok(None) };
+        let Some(list) = find_table(&self.table)?.column(&self.column)?.labels else { return Ok(TableLabels(None)) };
         let mut labels = BTreeSet::new();
         list(&Source::new(trace, pace).await?, &mut |label| {
             if labels.len() <= MAX_LABELS && !labels.contains(label) {
                 labels.insert(label.to_owned());
             }
         });
-        Ok((labels.len() <= MAX_LABELS).then(|| labels.into_iter().collect()))
+        Ok(TableLabels((labels.len() <= MAX_LABELS).then(|| labels.into_iter().collect())))
     }
 }
 
