@@ -1,7 +1,7 @@
 // The tables in the database, of which only the columns that queries have read are filled.
 //
 // A query can be bound in three schemas, whose tables have the same names and columns:
-// - `probe` has three rows of extremes, so that the planner can rule nothing out and its plan shows all that is read;
+// - `probe` has views of three rows in `extremes`, so that a plan rules nothing out and shows all that is read;
 // - `fast` has views of what is loaded, which lies in `stored`. Any other column is an error when it is read;
 // - `text` has the same views with text in place of enumerations.
 import { columnFromArray, tableFromColumns, tableToIPC, utf8 } from '@uwdata/flechette';
@@ -35,11 +35,13 @@ export class Catalog {
   constructor(connection: Connection, tables: TableSchema[]) {
     this.#connection = connection;
     this.tables = tables;
-    connection.run('CREATE SCHEMA probe; CREATE SCHEMA stored; CREATE SCHEMA fast; CREATE SCHEMA text');
+    connection.run(['extremes', 'probe', 'stored', 'fast', 'text'].map((name) => `CREATE SCHEMA ${name};`).join(''));
     for (const { name, columns } of tables) {
       const extremes = ({ name, type }: ColumnSchema) =>
         `unnest([${TYPES[type].least}, ${TYPES[type].most}, NULL]::${TYPES[type].sql}[]) AS ${quoteName(name)}`;
-      connection.run(`CREATE TABLE probe.${name} AS SELECT ${columns.map(extremes)}`);
+      connection.run(`CREATE TABLE extremes.${name} AS SELECT ${columns.map(extremes)}`);
+      // In a recursive query all columns of a view are read, and the plan names them only for a view.
+      connection.run(`CREATE VIEW probe.${name} AS FROM extremes.${name}`);
       this.show(name, []);
     }
   }

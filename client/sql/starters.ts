@@ -180,6 +180,21 @@ GROUP BY ALL
 ORDER BY n DESC`,
   },
   {
+    title: 'Instances of a Java class and its subclasses',
+    needs: 'reference',
+    sql: `WITH RECURSIVE classes AS (
+  SELECT heap, id, type FROM object
+  WHERE type = 'class java.util.AbstractMap' AND heap = ${LAST_HEAP}
+  UNION
+  SELECT o.heap, o.id, o.type FROM classes c
+  JOIN reference r ON r.owned_id = c.id AND r.heap = c.heap
+  JOIN object o ON o.id = r.owner_id AND o.heap = r.heap
+  WHERE r.field = '<super>')
+SELECT heap, id, type, retained FROM object
+WHERE (heap, 'class ' || type) IN (SELECT heap, type::VARCHAR FROM classes)
+ORDER BY retained DESC`,
+  },
+  {
     title: 'Garbage by type',
     needs: 'object',
     sql: `SELECT type, count(*) AS n, sum(shallow) AS shallow_bytes

@@ -89,6 +89,12 @@ test('values reach JSON whole, and a result can be paged', async () => {
 test('every starting query runs', async () => {
   assert.ok(startersFor(await trace.query('tables')).length >= 12);
   for (const { title, sql } of STARTERS) await assert.doesNotReject(rows(sql), title);
+  const maps = await rows(
+    STARTERS.find(({ title }) => title.includes('subclasses')).sql.replace(/= \(SELECT max.*/, '>= 0'),
+  );
+  assert.ok(
+    maps.some(({ type }) => type === 'java.util.HashMap') && maps.every(({ type }) => /Map|Table|\$/.test(type)),
+  );
 });
 
 test('an error has its place in the text', async () => {
