@@ -20,6 +20,9 @@ import { WASM } from './wasm.ts';
 
 const DUCKDB = 'node_modules/@duckdb/duckdb-wasm/dist';
 
+/** Those of the packages that a bundle holds. */
+const LICENSES = 'licenses.md';
+
 /** DuckDB's glue has an `eval` for extensions, which are never loaded; bundling it is slow, and no fault. */
 const CHECKS = { eval: false, bundlerTimings: false };
 
@@ -48,6 +51,7 @@ export async function bundleSite(): Promise<void> {
       modulePreload: false,
       assetsInlineLimit: 0,
       cssCodeSplit: false,
+      license: { fileName: LICENSES },
       // dist/assets is the first download, and what a report holds. Only SQL is loaded later.
       rolldownOptions: {
         checks: CHECKS,
@@ -77,6 +81,7 @@ export async function bundleLibrary(): Promise<void> {
       ssr: true,
       target: 'node20',
       outDir: 'lib',
+      license: { fileName: LICENSES },
       rolldownOptions: {
         checks: CHECKS,
         input: ['cli/tideroot.ts', 'cli/api.ts', 'cli/host/sql-worker.ts', 'cli/mcp/recording-worker.ts'],
@@ -86,6 +91,8 @@ export async function bundleLibrary(): Promise<void> {
   });
   writeToolSchemas();
   copyFileSync(WASM, 'lib/tideroot.wasm');
+  // The site's list leaves out its workers. The SQL worker has the same packages here as there.
+  cpSync(`lib/${LICENSES}`, `dist/sql/${LICENSES}`);
   // `open` looks for its script beside the file that it is bundled into.
   copyFileSync('node_modules/open/xdg-open', 'lib/xdg-open');
   chmodSync('lib/tideroot.js', 0o755);
