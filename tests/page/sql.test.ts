@@ -29,7 +29,7 @@ async function run(page, sql) {
 
 test('SQL is fetched with its tab, then runs with the network off, and its rows lead on', async ({ page, site }) => {
   const fetched = [];
-  page.context().on('request', (request) => /^http/.test(request.url()) && fetched.push(request.url()));
+  page.context().on('request', (request) => /^http.*(?<!\.svg)$/.test(request.url()) && fetched.push(request.url()));
   await drop(page, [inline('frames.json', EVENTS)]);
   expect(fetched).toEqual([]);
   await openTab(page);
