@@ -59,7 +59,7 @@ test('SQL is fetched with its tab, then runs with the network off, and its rows 
   expect(csv).toBe('\ufeffwhich,name,ts,dur\r\n2,draw,10000,60000\r\n4,draw,210000,20000\r\n');
   await page.getByRole('button', { name: 'Show as track' }).click();
   await expect(page.locator('.timeline').getByText('Long draws')).toBeVisible();
-  await result(page).getByRole('cell', { name: '20 µs', exact: true }).dblclick();
+  await result(page).getByRole('gridcell', { name: '20 µs', exact: true }).dblclick();
   await expect(page.getByRole('tab', { name: 'Selection' })).toHaveAttribute('aria-selected', 'true');
   await expect(page.getByRole('tabpanel')).toContainText(/draw.*20 µs/s);
 
