@@ -17,6 +17,16 @@ use crate::trace::Trace;
 const NO_SLICE: &str = "(no slice)";
 const NO_WORK: &str = "(before and after its work)";
 
+/// One pass over this many slices is felt.
+const LARGE_SLICES: u64 = 1_000_000;
+
+/// In a large trace, a few numbered names such as those of workers are not worth a pass to count their slices.
+const LEAST_SERIES_IF_LARGE: u32 = 16;
+
+pub fn is_large(trace: &Trace) -> bool {
+    trace.timeline.counts().thread_slices > LARGE_SLICES
+}
+
 /// Dense, so that it can index a table.
 pub type Key = u32;
 
@@ -53,7 +63,9 @@ impl Keys {
         drop(first_by_form);
 
         let mut is_series = vec![false; names.count()];
-        if firsts.iter().zip(0..).any(|(&first, id)| first != id) {
+        let mut members = vec![0; names.count()];
+        firsts.iter().for_each(|&first| members[first as usize] += 1);
+        if members.into_iter().max() >= Some(if is_large(trace) { LEAST_SERIES_IF_LARGE } else { 2 }) {
             let recorded = trace.timeline.tracks().filter(|(_, track)| track.kind != TrackKind::Samples);
             let slices = SliceSet::new(&trace.timeline, TimeRange::ALL, recorded.map(|(id, _)| id).collect());
             let mut uses = vec![(0u64, 0u64); names.count()];

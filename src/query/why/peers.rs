@@ -99,7 +99,7 @@ impl Baseline {
     /// Reads peers from all over the list until they have cost `budget`.
     pub async fn new(scale: &mut Scale<'_>, peers: &[Peer], budget: u64, pace: &Pace) -> Result<Self> {
         let (mut by_key, mut by_node, mut read) = (Columns::new(), Columns::new(), 0);
-        let (trace, until) = (scale.trace, scale.cost + budget);
+        let (trace, until) = (scale.trace, scale.allowance(budget));
         for index in scattered(peers.len()) {
             if scale.cost >= until && read >= LEAST_READ {
                 break;

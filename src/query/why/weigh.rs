@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use hashbrown::HashMap;
 
 use super::answer::Evidence;
-use super::keys::{Key, Keys};
+use super::keys::{Key, Keys, is_large};
 use super::occurrence::{Occurrence, Part};
 use super::place::{self, length, reference, shared, time_of};
 use super::threads::Threads;
@@ -29,6 +29,8 @@ const NOTICEABLE_PART: i64 = 1000;
 
 /// Weighing a slice costs as much as passing over this many in a page.
 const WEIGHED_SLICE_COST: u64 = 6;
+
+const LARGE_TRACE_SAVING: u64 = 5;
 
 /// What V8 samples while no script runs.
 const NO_FUNCTION: [&str; 2] = ["(program)", "(idle)"];
@@ -148,6 +150,11 @@ impl<'a> Scale<'a> {
         let tally = |count| Tally { places: vec![0; count], sums: Vec::new() };
         let (steps, by_key, by_node) = (vec![(TOP, keys.gap)], tally(keys.count()), tally(1));
         Ok(Self { trace, keys, threads, steps, children: HashMap::new(), by_key, by_node, cost: 0, paused_at: 0 })
+    }
+
+    /// In a large trace most of a question's time goes to finding the peers, so less is left for weighing them.
+    pub fn allowance(&self, budget: u64) -> u64 {
+        self.cost + if is_large(self.trace) { budget / LARGE_TRACE_SAVING } else { budget }
     }
 
     pub fn node_count(&self) -> usize {

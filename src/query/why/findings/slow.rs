@@ -219,7 +219,7 @@ async fn gather(
         let weights = &scale.weigh(occurrence, pace).await?;
         if baseline.is_none() {
             baseline = Some(baseline_without(slow, &series.peers, scale, pace).await?);
-            until = scale.cost + 2 * BUDGET;
+            until = scale.allowance(2 * BUDGET);
         }
         let Some(baseline) = &baseline else { continue };
         let Some(Culprit { name: cause, is_unusual }) =
