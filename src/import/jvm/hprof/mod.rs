@@ -128,7 +128,7 @@ async fn add_heap(
     out: &mut Recording<'_>,
     pace: &Pace,
 ) {
-    let is_scrubbed = scrub::is_marked(&objects.symbols);
+    let is_scrubbed = objects.symbols.is_scrubbed();
     let (info, time_ns) = (objects.builder.info(), 1000 * i64::from(start.time_us));
     (info.time_ns, info.renamable, info.lacks_values) = (Some(time_ns), true, is_scrubbed);
     info.age = out.info.wall_clock_ns.map(|start_ns| Age::WallClock(start_ns.saturating_add(time_ns)));

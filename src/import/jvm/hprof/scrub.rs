@@ -5,7 +5,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::records::{ClassRecord, END_TAG, Head, IdSize, Record, RootTag, Scanner, Shape, ValueType};
-use super::symbols::Symbols;
+use super::symbols::{SCRUBBED, Symbols};
 use super::values::FILL_FIELDS;
 use super::{HEADER_BYTES, read_header};
 use crate::base::error::Result;
@@ -13,9 +13,6 @@ use crate::import::Recording;
 use crate::import::codec::bytes::Bytes;
 use crate::import::codec::copy::CleanCopy;
 use crate::source::Input;
-
-/// The symbol by which a scrubbed dump is known. No address is odd.
-const MARK: (u32, &str) = (u32::MAX, "values left out");
 
 /// Beside booleans and [`FILL_FIELDS`], what the importer reads for sizes, flags and threads.
 const KEPT_FIELDS: [&str; 7] =
@@ -26,10 +23,6 @@ const MAX_THREAD_NAME_BYTES: u64 = 512;
 
 /// A damaged dump can have a cycle of superclasses.
 const MAX_ANCESTORS: usize = 128;
-
-pub(super) fn is_marked(symbols: &Symbols) -> bool {
-    symbols.text(MARK.0.into()).is_some_and(|text| text == MARK.1)
-}
 
 struct Dump {
     ids: IdSize,
@@ -62,9 +55,11 @@ pub async fn scrub(input: &mut Input, out: &mut Recording<'_>, copy: &mut CleanC
     }
     out.pace = pace.part(0.6, 1.0);
     input.restart_at(HEADER_BYTES as u64);
-    let id = &u64::from(MARK.0).to_be_bytes()[8 - usize::from(ids.0)..];
-    let length = (id.len() + MARK.1.len()) as u32;
-    [&head[..], &[1, 0, 0, 0, 0], &length.to_be_bytes(), id, MARK.1.as_bytes()].iter().for_each(|it| copy.write(it));
+    let id = &u64::from(SCRUBBED.0).to_be_bytes()[8 - usize::from(ids.0)..];
+    let length = (id.len() + SCRUBBED.1.len()) as u32;
+    [&head[..], &[1, 0, 0, 0, 0], &length.to_be_bytes(), id, SCRUBBED.1.as_bytes()]
+        .iter()
+        .for_each(|it| copy.write(it));
     dump.write(input, out, copy).await;
     Ok(())
 }

@@ -9,6 +9,9 @@ use super::records::{IdSize, Record};
 use crate::import::codec::bytes::Bytes;
 use crate::import::common::java_types::source_form;
 
+/// The symbol by which a scrubbed dump is known. No address is odd.
+pub const SCRUBBED: (u32, &str) = (u32::MAX, "values left out");
+
 #[derive(Default)]
 pub struct Symbols {
     /// The bodies of all records, each without its id.
@@ -57,6 +60,10 @@ impl Symbols {
 
     pub fn text(&self, id: u64) -> Option<Cow<'_, str>> {
         self.body(Table::Text, id).map(simd_cesu8::mutf8::decode_lossy)
+    }
+
+    pub fn is_scrubbed(&self) -> bool {
+        self.text(SCRUBBED.0.into()).is_some_and(|text| text == SCRUBBED.1)
     }
 
     pub fn class_name(&self, ids: IdSize, class: u64) -> Option<String> {
