@@ -36,6 +36,14 @@ fn each_kernel_is_joined_to_its_launch_whatever_the_flows_say() {
 }
 
 #[test]
+fn the_track_of_annotations_moves_no_track_that_links_know() {
+    let annotation = with(slice("step", 0.0, 9.0), json!({ "cat": "gpu_user_annotation" }));
+    let trace = open(json!([annotation, with(slice("later", 1.0, 2.0), json!({ "tid": 2 }))]).to_string());
+    let names: Vec<_> = trace.timeline.tracks().map(|(_, track)| trace.timeline.names.get(track.name)).collect();
+    assert_eq!(names, ["Thread 30", "Thread 2", "Thread 30 annotations"]);
+}
+
+#[test]
 fn many_slices_with_the_name_of_a_frame_are_a_loop() {
     let loops = |count: u32| {
         let frames = (0..count).map(f64::from).map(|at| with(slice("Frame", at, at + 0.5), json!({ "tid": 2 })));

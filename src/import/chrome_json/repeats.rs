@@ -31,7 +31,7 @@ impl Repeats {
         let track = match &*event.category.text() {
             GPU_ANNOTATION => *self.annotations.entry(thread).or_insert_with(|| {
                 let group = timeline.track_mut(thread).group;
-                timeline.add_track(group, "", TrackKind::Thread)
+                timeline.add_late_track(group, "", TrackKind::Thread)
             }),
             // The others have threads of their own.
             CRITICAL_PATH => thread,
