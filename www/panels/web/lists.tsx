@@ -100,7 +100,7 @@ export const LISTS: Record<PageListName, List> = {
   requests: list<Request>({ title: 'Requests', order: BY_START, hasCause: false }, [
     textColumn('Name', 'name', {
       render: (row) => (
-        <span title={`${row.method} ${row.url}`}>
+        <span class={row.failed ? 'poor' : undefined} title={`${row.method} ${row.url}`}>
           {row.name} {row.blocksRendering && <span class="blocking">blocks rendering</span>}
         </span>
       ),
