@@ -94,6 +94,7 @@ test('times are read in another unit, and shown on the file’s clock or as date
   await button(page, 'ns').click();
   await expect(page).toHaveURL(/unit=ns/);
   await untilState(page, 'ready');
+  await button(page, 'Close').click();
   await tab(page, 'Statistics').click();
   await expect(column(page, 'Statistics', 3)).toHaveText(['10 µs']);
 });
