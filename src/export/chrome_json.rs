@@ -5,6 +5,7 @@
 //! of our own, which `import/chrome_json/saved.rs` lists.
 
 mod samples;
+mod study;
 mod system;
 
 use std::fmt::{self, Display, Write};
@@ -30,7 +31,7 @@ const PIECE_PARTS: usize = 1024;
 const EVENTS_PER_PART: usize = 2048;
 
 /// Where the next piece begins. A track's counter comes after its last lane. After the last track come, as if they
-/// were its lanes, the flows, the screenshots, the log, the calls, each track's states and each series of samples.
+/// were its lanes, the flows, the screenshots, the log, the calls, the study, each track's states and each series of samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ExportCursor {
     /// An index into the exported tracks.
@@ -101,9 +102,10 @@ impl Writer<'_> {
                 1 => self.screenshot(cursor.part),
                 2 => self.log(cursor.part),
                 3 => self.calls(cursor.part),
-                lane => match self.tracks.get(lane - 4) {
+                4 => self.study(cursor.part),
+                lane => match self.tracks.get(lane - 5) {
                     Some(&id) => self.states(id, cursor.part),
-                    None => self.samples(lane - 4 - self.tracks.len(), cursor.part)?,
+                    None => self.samples(lane - 5 - self.tracks.len(), cursor.part)?,
                 },
             };
             return Some(if has_part { next_part } else { next_lane });

@@ -57,6 +57,10 @@ pub enum Work {
 }
 
 impl Episode {
+    pub(super) fn number(&self) -> Option<u64> {
+        if let EpisodeKind::Frame { number, .. } = self.kind { number } else { None }
+    }
+
     pub fn is_own_jank(&self) -> bool {
         matches!(self.kind, EpisodeKind::Frame { jank: Some(Jank { fault: Fault::Own, .. }), is_dropped: false, .. })
     }

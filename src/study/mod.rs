@@ -50,10 +50,12 @@ impl Study {
         self.remarks.retain_mut(|remark| rebase(&mut remark.time, origin_of(remark.track)));
     }
 
-    /// After all has been added.
+    /// After all has been added. What a saved range says of a web page has been derived once more.
     pub fn sort(&mut self) {
         sort::by_numbers(&mut self.episodes, |episode| (episode.track.0.into(), episode.time.from));
         sort::by_numbers(&mut self.pauses, |pause| (pause.time.from, pause.time.to));
+        self.episodes.dedup_by_key(|episode| (episode.track, episode.time, episode.number()));
+        self.pauses.dedup_by_key(|pause| (pause.track, pause.time));
         sort::by_numbers(&mut self.lock_waits, |wait| (wait.thread.0.into(), wait.time.from));
     }
 }

@@ -111,3 +111,27 @@ fn the_log_of_a_game_is_saved() {
     assert!(!lines(&trace).is_empty());
     assert_eq!(lines(&saved(&trace, json!({}))), lines(&trace));
 }
+
+#[test]
+fn the_findings_of_every_fixture_are_saved() {
+    let findings = |trace: &Rc<Trace>| {
+        let rows = ask(trace, "findings", json!({}))["rows"].take();
+        let worst = tideroot::query::ask(trace, "why", json!({})).map(|why| why["slice"]["durationNs"].clone()).ok();
+        let pick = |row: &Value| [row["kind"].clone(), row["lostNs"].clone(), row["cause"].clone()];
+        (rows.as_array().unwrap().iter().map(pick).collect::<Vec<_>>(), worst)
+    };
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let paths = ["tests/fixtures/perfetto", "tests/fixtures/ftrace", "tests/fixtures/unreal", "www/examples"];
+    let mut kinds = Vec::new();
+    for path in paths.iter().flat_map(|path| crate::support::files_in(&root.join(path))) {
+        let bytes = std::fs::read(&path).unwrap();
+        let is_heap = ["heapsnapshot", "mlpd"].iter().any(|format| path.to_string_lossy().contains(format));
+        let Some(trace) = (!is_heap).then(|| crate::support::try_open(bytes).ok()).flatten() else { continue };
+        if !trace.timeline.is_empty() {
+            let expected = findings(&trace);
+            assert_eq!(findings(&saved(&trace, json!({}))), expected, "{}", path.display());
+            kinds.extend(expected.0.into_iter().map(|[kind, ..]| kind));
+        }
+    }
+    assert!(["frame", "lock", "interaction"].iter().all(|kind| kinds.contains(&json!(kind))), "{kinds:?}");
+}

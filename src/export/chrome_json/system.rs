@@ -5,16 +5,16 @@ use crate::timeline::{CallSide, TimeRange, TrackId, Waker};
 
 impl Writer<'_> {
     /// A track's `pid` and `tid` in the file, if it is saved.
-    fn ids(&self, id: TrackId) -> Option<String> {
+    pub(super) fn ids(&self, id: TrackId) -> Option<String> {
         let track = self.timeline.track(id).filter(|_| self.tracks.binary_search(&id).is_ok())?;
         Some(format!("[{},{}]", track.group.0 + 1, self.tid(id, 0)))
     }
 
-    fn clipped(&self, from: i64, to: i64) -> Option<TimeRange> {
+    pub(super) fn clipped(&self, from: i64, to: i64) -> Option<TimeRange> {
         Some(TimeRange { from: from.max(self.range.from), to: to.min(self.range.to) }).filter(|it| it.from < it.to)
     }
 
-    fn list(&mut self, name: &str, thread: &str, rows: &[String]) {
+    pub(super) fn list(&mut self, name: &str, thread: &str, rows: &[String]) {
         if !rows.is_empty() {
             self.event(format_args!(r#""ph":"M",{thread},"name":"{name}","args":{{"rows":[{}]}}"#, rows.join(",")));
         }

@@ -21,6 +21,7 @@ mod salvage;
 mod samples;
 mod saved;
 mod saved_samples;
+mod saved_study;
 mod saved_system;
 #[cfg(test)]
 mod scanner_tests;

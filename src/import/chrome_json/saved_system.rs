@@ -23,17 +23,17 @@ pub(super) struct SavedSystem {
     states: BTreeMap<TrackId, StatesWriter>,
 }
 
-fn parts<const N: usize>(array: Value<'_>) -> [Value<'_>; N] {
+pub(super) fn parts<const N: usize>(array: Value<'_>) -> [Value<'_>; N] {
     let mut elements = array.elements();
     std::array::from_fn(|_| elements.next().unwrap_or_default())
 }
 
-fn track(ids: Value, threads: &mut Threads, timeline: &mut TimelineBuilder) -> Option<TrackId> {
+pub(super) fn track(ids: Value, threads: &mut Threads, timeline: &mut TimelineBuilder) -> Option<TrackId> {
     let [pid, tid] = parts(ids);
     (!tid.is_absent()).then(|| threads.get(pid, tid, timeline).track)
 }
 
-fn time(from: Value, to: Value) -> Option<TimeRange> {
+pub(super) fn time(from: Value, to: Value) -> Option<TimeRange> {
     let time = TimeRange { from: from.integer()?, to: to.integer()? };
     (0 <= time.from && time.from <= time.to && time.to <= MAX_TIME_NS).then_some(time)
 }

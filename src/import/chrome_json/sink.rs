@@ -6,6 +6,7 @@ use super::frames::Frames;
 use super::repeats::{Repeats, may_repeat};
 use super::samples::Samples;
 use super::saved;
+use super::saved_study;
 use super::saved_system::SavedSystem;
 use super::threads::{Thread, Threads};
 use crate::base::text::grouped;
@@ -162,6 +163,12 @@ impl Sink {
                     time_ns,
                     base64,
                 }));
+            }
+            b'M' if event.name.text() == saved_study::NAME => {
+                let rows = event.args.get("rows").elements();
+                let damaged = rows.filter(|&row| saved_study::add(row, &mut self.threads, out).is_none()).count();
+                let cause = "Saved frames, pauses or locks that are damaged were skipped";
+                out.warnings.count(WarningKind::Skipped, cause, damaged as u64, offset);
             }
             b'M' if SavedSystem::NAMES.contains(&&*event.name.text()) => {
                 if self.saved_system.add(event, &mut self.threads, out.timeline).is_none() {
