@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 use tideroot::base::memory::peak_bytes;
-use tideroot::query::{canvas, heap, profile, timeline};
+use tideroot::query::{canvas, heap, page, profile, system, tables, timeline, why};
 use tideroot::trace::Trace;
 
 use crate::questions::{Answer, ask_everything};
@@ -73,13 +73,14 @@ fn refuses(trace: &Rc<Trace>, asked: &Answer, option: &str) -> bool {
 
 #[test]
 fn absurd_options_are_answered_or_refused() {
-    let files =
-        ["chrome/every-phase.json", "jvm/synthetic.hprof", "dotnet/synthetic-server.mlpd", "stacks/bakery.folded"]
-            .map(fixture);
+    let first = ["chrome/every-phase.json", "jvm/synthetic.hprof"].map(fixture);
+    let second = ["chrome/every-phase.json", "dotnet/synthetic-server.mlpd", "stacks/bakery.folded"].map(fixture);
+    let third = ["chrome/shop.json", "ftrace/atrace.txt"].map(fixture);
     let (mut commands, mut failures) = (HashSet::new(), Vec::new());
-    for trace in [open_all(&[&files[0], &files[1]]), open_all(&[&files[0], &files[2], &files[3]])] {
-        commands.clear();
-        for asked in ask_everything(&trace).into_iter().rev().filter(|asked| commands.insert(asked.command)) {
+    for files in [&first[..], &second, &third] {
+        let (trace, mut met) = (open_all(&files.iter().map(Vec::as_slice).collect::<Vec<_>>()), HashSet::new());
+        for asked in ask_everything(&trace).into_iter().rev().filter(|asked| met.insert(asked.command)) {
+            commands.insert(asked.command);
             assert!(refuses(&trace, &asked, "from"), "{} passes over an unknown option", asked.command);
             let mut has_option = HashMap::new();
             let with = |added: Value| {
@@ -105,7 +106,9 @@ fn absurd_options_are_answered_or_refused() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 
     // A new command needs a line in `questions.rs`.
-    for declaration in [canvas::DECLARATION, heap::DECLARATION, profile::DECLARATION, timeline::DECLARATION] {
+    let of_time =
+        [canvas::DECLARATION, timeline::DECLARATION, why::DECLARATION, system::DECLARATION, page::DECLARATION];
+    for declaration in of_time.into_iter().chain([heap::DECLARATION, profile::DECLARATION, tables::DECLARATION]) {
         for (name, _) in declaration.lines().filter_map(|line| line.trim().split_once(": { options")) {
             assert!(commands.remove(name), "{name} is not asked");
         }

@@ -115,6 +115,7 @@ impl Interview {
         }
         if let Some(name) = longest["rows"][0].get("name") {
             self.ask("histogram", json!({ "kind": "all", "exactName": name }));
+            self.try_ask("runDetails", json!({ "before": [0], "exactName": name }));
             self.ask("neighbours", json!({ "kind": "all", "exactName": name, "relation": "callees" }));
         }
         self.ask("stats", json!({ "kind": "all" }));
@@ -151,6 +152,7 @@ impl Interview {
     fn tables(&mut self) {
         for table in self.ask("tables", json!({})).as_array().unwrap().iter().filter(|it| it["isEmpty"] == false) {
             self.try_ask("tableBatch", json!({ "table": table["name"] }));
+            self.try_ask("tableLabels", json!({ "table": table["name"], "column": "file" }));
         }
         self.try_ask("tableSlice", json!({ "id": 1 }));
     }

@@ -47,7 +47,7 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     if !has_events && out.timeline.extent(out.file).is_none() {
         let message =
             "this ftrace text holds no events: enable some, such as sched/sched_switch, with the tracer `nop`";
-        return Err(Error::new(ErrorKind::Damaged, message));
+        return Err(Error::new(ErrorKind::Empty, message));
     }
     Ok(())
 }
