@@ -167,7 +167,7 @@ export class SqlSession {
     onProgress?.({ stage: 'loading', table, done: 0 });
     const withLabels = async (name: string) => ({
       name,
-      labels: (await this.#ask('tableLabels', { table, column: name }, { signal })) as string[] | null,
+      labels: await this.#ask('tableLabels', { table, column: name }, { signal }),
     });
     const wanted = await Promise.all(columns.map(withLabels));
     loaded.delete(table);

@@ -1,6 +1,6 @@
 // The ways in which a local file comes in: chosen, dropped or pasted.
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { openLocal } from '../share/following.ts';
+import { openLocal } from '../share/dropping.ts';
 import { snapshot } from '../state/state.ts';
 import { isTaken } from '../ui/keys.ts';
 import { toast, toastFailure } from '../ui/toast.tsx';

@@ -1,26 +1,25 @@
 // Keeps the address and the page in step, both ways.
 import { signal } from '@preact/signals';
-import { messageOf, TiderootError, unreadable } from '../../client/commands.ts';
+import { TiderootError, unreadable } from '../../client/commands.ts';
 import { formatLink, type Link, parseLink } from '../../client/link.ts';
 import { wasSkipped } from '../../client/packing.ts';
-import { close, fail, givesNames, namingInputs, open } from '../state/opening.ts';
+import { close, fail, open } from '../state/opening.ts';
 import { type Place, START, type State, snapshot, update, wholeState } from '../state/state.ts';
-import { toast } from '../ui/toast.tsx';
 import type { Input, Trace } from '../worker/trace.ts';
 import { mismatch } from './link-banner.tsx';
-import { datedAsIn, described, differenceOf, matching } from './linked-files.ts';
+import { datedAsIn, described, matching } from './linked-files.ts';
 import { linkPlaceOf, placeOf } from './place.ts';
-import { type Report, readDroppedReport } from './report.ts';
+import type { Report } from './report.ts';
 
 /** Browsers limit how often the address may change. */
 const WRITE_AFTER_MS = 300;
 const PLACE_KEYS = Object.keys(START) as (keyof typeof START)[];
 
 /** What a link says about the inputs, as it was written. */
-const sourcesOf = new WeakMap<Input[], Pick<Link, 'urls' | 'title'>>();
+export const sourcesOf = new WeakMap<Input[], Pick<Link, 'urls' | 'title'>>();
 /** Local files that Back and Forward can open again. A handle holds no data, unless it was pasted or posted. */
 let recentFiles: File[][] = [];
-const awaited = signal<Link>();
+export const awaited = signal<Link>();
 let report: Report | undefined;
 let timer: ReturnType<typeof setTimeout> | undefined;
 let writing: Promise<unknown> = Promise.resolve();
@@ -32,7 +31,7 @@ let lineage = Math.random();
 /** The files that the link in the address asks for. */
 export const awaitedFiles = () => awaited.value?.files ?? [];
 
-const filesIn = (inputs: Input[]) => inputs.filter((input) => input instanceof File);
+export const filesIn = (inputs: Input[]) => inputs.filter((input) => input instanceof File);
 
 const usedInputs = ({ inputs, summary }: State) =>
   inputs.filter((input) => 'url' in input || !wasSkipped(input.name, summary));
@@ -59,7 +58,7 @@ export async function fragmentOf(state: State): Promise<string> {
   });
 }
 
-function write(state: State, asStep: boolean): void {
+export function write(state: State, asStep: boolean): void {
   clearTimeout(timer);
   timer = undefined;
   const visit = visits;
@@ -104,7 +103,7 @@ function silently<T>(change: () => T): T {
   }
 }
 
-function openAt(inputs: Input[], link: Link): Promise<Trace | TiderootError> {
+export function openAt(inputs: Input[], link: Link): Promise<Trace | TiderootError> {
   async function place(trace: Trace): Promise<Place> {
     const linked = await placeOf(link.place, trace);
     // The user may have pinned a track while the file loaded.
@@ -193,58 +192,6 @@ export function followLinks(packed?: Report): void {
 
 export const openUrls = (urls: string[]) => open(downloads({ urls, modifiedMs: [] }));
 
-/** Files that give names, such as source maps, join what is open; and what is dropped after them joins them. */
-function joined(files: File[], isAdded: boolean): Promise<Trace | TiderootError> | undefined {
-  const state = snapshot();
-  const { inputs, settings } = state;
-  const naming = namingInputs(state);
-  const isAwaited = inputs.length > 0 && naming.length === inputs.length;
-  if (!isAdded && !isAwaited) return undefined;
-  const earlier = inputs.filter((input) => !naming.includes(input) || !files.some(({ name }) => name === input.name));
-  const all = isAdded ? [...earlier, ...files] : [...files, ...earlier];
-  const sources = sourcesOf.get(inputs);
-  if (sources) sourcesOf.set(all, sources);
-  remember(filesIn(all));
-  // Names are about to change, so what was chosen by name is let go.
-  const { view, area, tab, heap, base, clock, compared, analysis, kept } = state;
-  const place = { view, area, tab, heap, base, clock, compared, kept, analysis: { ...analysis, steps: undefined } };
-  return open(all, { ...settings, place: async () => place });
-}
-
-function remember(files: File[]): void {
+export function remember(files: File[]): void {
   recentFiles = [files, ...recentFiles.slice(0, 2)];
-}
-
-export async function openLocal(files: File[]): Promise<unknown> {
-  const [first] = files;
-  if (files.length > 1 || !first || !/\.html?$/i.test(first.name)) return openRecordings(files);
-  try {
-    const dropped = await readDroppedReport(first);
-    if (!dropped) return await openRecordings(files);
-    if (awaited.value) return await openRecordings(dropped.files);
-    const link = parseLink(dropped.fragment);
-    remember(dropped.files);
-    const opening = openAt(dropped.files, link);
-    write(snapshot(), true);
-    return await opening;
-  } catch (thrown) {
-    return fail(unreadable(`${first.name}: ${messageOf(thrown)}`));
-  }
-}
-
-async function openRecordings(files: File[]): Promise<Trace | TiderootError> {
-  const joining = joined(files, !!snapshot().trace && (await givesNames(files)));
-  if (joining) return joining;
-  remember(files);
-  const link = awaited.value;
-  if (!link) return open(files);
-  await described(files);
-  awaited.value = undefined;
-  const linked = matching(link, files, true);
-  const opening = linked ? openAt(datedAsIn(link, linked), link) : open(files);
-  const { trace } = snapshot();
-  const others = files.filter((file) => !linked?.includes(file)).map(({ name }) => name);
-  if (trace && !linked) mismatch.value = { trace, text: differenceOf(link, files), place: link.place };
-  else if (others.length > 0) toast(`Not opened, since the link does not name it: ${others.join(', ')}`);
-  return opening;
 }
