@@ -61,6 +61,7 @@ test('a link of version 1 keeps its meaning', () => {
       heap: 2,
       base: 0,
       heapsInFileOrder: true,
+      predatesFindings: true,
       type: 'a.B$C',
       object: '@7',
     },
@@ -74,11 +75,19 @@ test("other viewers' links are read, nonsense is left out, and a newer version i
   assert.deepEqual(parseLink('#!/viewer?url=a&visStart=5&visEnd=9').place.absoluteView, { from: 5n, to: 9n });
   assert.deepEqual(parseLink('#profileURL=p.json&view=left-heavy').place.tab, 'flame');
   assert.deepEqual(defined(parseLink('#range=9,1&heap=-1&slice=x&area=NaN,2&view=constructor&%zz').place), {});
-  assert.throws(() => parseLink('#v=3&url=a'), /version 3/);
+  assert.throws(() => parseLink('#v=4&url=a'), /version 4/);
 });
 
 test('a report past the limit is refused', async () => {
-  const pack = (limit) => text(packReport('', [{ name: 'noise', bytes: new Blob([randomBytes(100_000)]) }], '', limit));
+  const pack = (limit) =>
+    text(
+      packReport(
+        '',
+        [{ name: 'noise', bytes: new Blob([randomBytes(100_000)]) }],
+        { fragment: '', withValues: true },
+        limit,
+      ),
+    );
   await assert.rejects(pack(90_000), { kind: 'limit' });
   assert.ok((await pack(110_000)).length > 133_000);
 });

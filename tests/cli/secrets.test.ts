@@ -45,10 +45,12 @@ function recordJava(name) {
 
 /** The report's own text, and each recording in it as the page would read it. */
 function unpacked(report) {
-  const [page, ...recordings] = textOf(report).split('<script type="text/plain" data-name=');
+  const page = textOf(report);
+  const [view, ...recordings] = page
+    .slice(page.lastIndexOf('<script type="text/plain" id="view"'))
+    .split('<script type="text/plain" data-name=');
   const partsOf = (text) => [...text.matchAll(/data-part>([^<]*)</g)].map(([, part]) => Buffer.from(part, 'base64'));
   assert.ok(recordings.length > 0);
-  const view = page.slice(page.lastIndexOf('<script type="text/plain" id="view"'));
   return [view, ...recordings.map((text) => gunzipSync(Buffer.concat(partsOf(text))).toString('latin1'))].join('\n');
 }
 
