@@ -317,7 +317,7 @@ impl Load {
     }
 
     fn revisits(&self, format: &Format) -> bool {
-        format.revisits || self.scrubber.is_some() && scrubbing::READ_AGAIN.contains(&format.name)
+        format.revisits || self.scrubber.is_some() && !scrubbing::READ_ONCE.contains(&format.name)
     }
 
     fn recognise(&self, name: &str, input: &mut Input) -> Result<&'static Format> {

@@ -22,11 +22,11 @@ pub enum Privacy {
     Scrub(NewCopy),
 }
 
-/// Their own scrubbers read the file several times.
-pub(super) const READ_AGAIN: [&str; 2] = ["nettrace", "utrace"];
+/// Their scrubbers read the file only once.
+pub(super) const READ_ONCE: [&str; 3] = ["heapsnapshot", "jfr", "perfetto"];
 
-/// They record no values, and must not be taken for text.
-const OTHER_BINARY: [&str; 3] = ["mlpd", "gcdump", "pprof"];
+/// They record no values, and may hold bytes that look like a private member.
+const NOT_JSON: [&str; 4] = ["mlpd", "gcdump", "pprof", "script"];
 
 /// What must be alike in all files of one trace, so that they can still be compared.
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl Scrubber {
             return Ok(());
         }
         let mut copy = CleanCopy::new(&create);
-        self.scrub(format, input, out, &mut copy).await?;
+        self.scrub(format, matches!(options.privacy, Privacy::Scrub(_)), input, out, &mut copy).await?;
         let mut cleaned = Member::new(member.name.clone(), copy.finish()?);
         (cleaned.modified_ms, cleaned.is_contained) = (member.modified_ms, member.is_contained);
         self.cleaned.push(cleaned);
@@ -65,6 +65,7 @@ impl Scrubber {
     async fn scrub(
         &mut self,
         format: &Format,
+        is_passed_on: bool,
         input: &mut Input,
         out: &mut Recording<'_>,
         copy: &mut CleanCopy<'_>,
@@ -85,20 +86,20 @@ impl Scrubber {
                 copy.masker.add_text(program, arguments);
                 copy_rest(input, out, copy, None).await;
             }
-            name if OTHER_BINARY.contains(&name) => copy_rest(input, out, copy, None).await,
-            // Only reading tells whether a log holds a trace, reference tables or nothing.
-            name if name == jvm::REFERENCE_LOG || format.revisits => {
-                let start = input.offset();
-                read_first(format, input, out).await?;
-                if out.info.format == jvm::REFERENCE_LOG {
-                    jvm::write_tables(out.heaps.tables(), copy);
-                } else {
+            _ => {
+                // Only reading tells a recording from the settings beside it, or what a log holds. Another load that
+                // follows would pass over the former too.
+                if is_passed_on || format.revisits || format.name == jvm::REFERENCE_LOG {
+                    let start = input.offset();
+                    read_first(format, input, out).await?;
                     input.restart_at(start);
-                    copy_rest(input, out, copy, Some(PrivateMembers::default())).await;
+                }
+                match out.info.format {
+                    jvm::REFERENCE_LOG => jvm::write_tables(std::mem::take(out.heaps).tables(), copy),
+                    name if NOT_JSON.contains(&name) => copy_rest(input, out, copy, None).await,
+                    _ => copy_rest(input, out, copy, Some(PrivateMembers::default())).await,
                 }
             }
-            "script" => copy_rest(input, out, copy, None).await,
-            _ => copy_rest(input, out, copy, Some(PrivateMembers::default())).await,
         }
         match out.out_of_memory {
             true => {

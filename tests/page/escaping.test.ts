@@ -22,6 +22,7 @@ test('control and direction characters are escaped wherever a name goes', async 
   const events = [thread(1, 'main'), thread(2, NAME), slice(1, NAME, 0, 9, { cat: NAME, args }), slice(2, NAME, 0, 9)];
   await drop(page, inline('gnp\u202e.json', events));
   await expect(page).toHaveTitle(String.raw`gnp\u202e.json – Tideroot`);
+  await tab(page, 'Statistics').click();
   await expect(rows(page, 'Statistics')).toContainText([SHOWN]);
   expect((await savedCsv(page, 'Statistics'))[1]).toContain(SHOWN);
   await expectNoneRaw();

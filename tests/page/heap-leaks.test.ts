@@ -167,7 +167,7 @@ test('each step down at the memory limit is said, and leaves no dead tab', async
   await expectAccessible(page);
 
   await openWithout('Leaks');
-  await expect(tabs).toHaveText(['Types', 'Objects']);
+  await expect(tabs).toHaveText(['Types', 'Objects', 'SQL']);
   await expect(page.getByRole('note')).toContainText(['only types were kept']);
   await expect(rows(page, 'Types').first()).toContainText('System.Byte[]');
 });

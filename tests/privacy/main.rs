@@ -152,3 +152,19 @@ fn a_reference_table_loses_the_log_around_it_and_the_strings_that_it_quotes() {
     assert!(!holds(&copy, "hunter2"));
     assert_eq!(ask(&open(copy), "references", json!({}))["tables"][0]["rows"][0]["type"], "java.lang.String");
 }
+
+#[test]
+fn what_only_looks_like_a_recording_is_not_copied() {
+    for text in
+        [r#"{"apiKey": "hunter2"}"#, r#"[{"key": "hunter2"}]"#, "<!doctype html><p>hunter2</p></html>", "hunter2"]
+    {
+        assert_eq!(try_scrub(&[text.as_bytes()], 1 << 18), None, "{text}");
+    }
+}
+
+#[test]
+fn each_log_keeps_only_its_own_tables() {
+    let log = |of: &str| format!("global reference table dump:\n  Summary:\n    1 of {of}\n");
+    let copies = try_scrub(&[log("a.First").as_bytes(), log("a.Second").as_bytes()], 1 << 18).unwrap();
+    assert!(holds(&copies[1], "a.Second") && !holds(&copies[1], "a.First"));
+}

@@ -30,6 +30,10 @@ fn is_silent(outcome: &Result<Vec<Answer>>) -> bool {
     })
 }
 
+fn is_no_event(line: &[u8]) -> bool {
+    line.starts_with(b"#") || !line.contains(&b'-')
+}
+
 #[test]
 fn a_cut_inside_a_record_is_reported() {
     fixtures::for_each(|fixture| {
@@ -40,6 +44,8 @@ fn a_cut_inside_a_record_is_reported() {
                 let unnoticeable = || match format_of(&outcome).unwrap() {
                     // Lines of text have no end to miss.
                     "art-reference-table" | "r8-mapping" | "folded" | "perf-script" => true,
+                    // What there is of the last line is not yet known to be an event.
+                    "ftrace" if bytes[..length].rsplit(|&byte| byte == b'\n').next().is_some_and(is_no_event) => true,
                     // An array of events may be left open.
                     "chrome-json" | "cpuprofile" => {
                         bytes[..length].trim_ascii_end().last().is_some_and(|last| b"[]},".contains(last))

@@ -52,6 +52,9 @@ pub async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
         let message = "this is a web page, which Tideroot does not read; download the recording itself";
         return Err(Error::new(ErrorKind::UnknownFormat, message));
     }
+    if memmem::find(&input.window().to_ascii_lowercase(), b"</html>").is_none() && !out.out_of_memory {
+        out.warnings.note(WarningKind::Truncated, "The page ends inside its trace", input.offset());
+    }
     text.finish(out).await;
     Ok(())
 }
@@ -89,9 +92,6 @@ async fn read_section(input: &mut Input, out: &mut Recording<'_>, take: &mut dyn
         take(&window[..length]);
         input.consume(length);
         if input.at_end() {
-            if !out.out_of_memory {
-                out.warnings.note(WarningKind::Truncated, "The page ends inside its trace", input.offset());
-            }
             return;
         }
         out.more(input).await;
