@@ -90,8 +90,12 @@ impl Heaps {
     }
 
     /// From now on none gives any of the program's data.
-    pub fn withhold_values(&mut self) {
-        self.heaps.iter_mut().for_each(|heap| heap.info.lacks_values = true);
+    pub fn withhold_values(&mut self, clean_name: fn(&mut String)) {
+        for heap in &mut self.heaps {
+            heap.info.lacks_values = true;
+            heap.info.threads.iter_mut().for_each(|thread| clean_name(&mut thread.name));
+            heap.roots.iter_mut().for_each(|root| clean_name(&mut root.label));
+        }
     }
 
     /// Called once, after the last file.

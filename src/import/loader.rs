@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::codec::masking;
 use super::common::{chromium, gpu};
 use super::recording::{Origin, Recording, Status, Wanted};
 use super::scrubbing::{self, Privacy, Scrubber};
@@ -175,7 +176,7 @@ impl Load {
         }
         self.read_all(sources, &reading).await?;
         if matches!(self.options.privacy, Privacy::WithoutValues) {
-            self.heaps.withhold_values();
+            self.heaps.withhold_values(masking::mask_name);
         }
         self.status.is_indexing.set(true);
         pace.pause(0.0).await;

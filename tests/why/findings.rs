@@ -1,11 +1,11 @@
 //! What stands out, and what does not.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tideroot::study::{EpisodeKind, Fault, Jank, Stops, Subject};
 use tideroot::timeline::{TrackId, TrackKind};
 
 use crate::scene::{MS, Scene, sentences};
-use crate::support::{ask, column};
+use crate::support::{ask, column, open};
 
 /// Forty turns of `loop`, in which `inner` takes 3 to 5 ms. Some turns end with a slice of so many more.
 fn turns(scene: &mut Scene, thread: TrackId, extras: &[(i64, &str, i64)]) {
@@ -18,7 +18,7 @@ fn turns(scene: &mut Scene, thread: TrackId, extras: &[(i64, &str, i64)]) {
     }
 }
 
-fn with_extras(extras: &[(i64, &str, i64)]) -> Vec<serde_json::Value> {
+fn with_extras(extras: &[(i64, &str, i64)]) -> Vec<Value> {
     let mut scene = Scene::new(MS);
     let main = scene.thread("main", 1);
     turns(&mut scene, main, extras);
@@ -48,7 +48,44 @@ fn one_cause_is_one_finding_and_all_its_times_count() {
 #[test]
 fn having_nothing_to_do_is_no_finding_but_a_wait_within_the_work_is() {
     assert!(with_extras(&[(1, "EpollSelector.select", 150), (4, "Queue.get", 90)]).is_empty());
-    assert_eq!(with_extras(&[(1, "time.sleep", 150)]).len(), 1);
+    assert!(with_extras(&[(1, "ServerSocket.accept", 150), (4, "accept4", 90)]).is_empty());
+    for name in ["time.sleep", "Node.accept", "ConnectionQueue.get"] {
+        assert_eq!(with_extras(&[(1, name, 150)]).len(), 1, "{name}");
+    }
+}
+
+#[test]
+fn slow_ones_do_not_hide_each_other_by_being_many() {
+    for (turns, others) in [(Vec::from_iter((0..40).step_by(3)), 13), (Vec::from_iter(16..40), 23)] {
+        let found = with_extras(&Vec::from_iter(turns.iter().map(|&turn| (turn, "query", 50))));
+        let [sentence] = &found[..] else { panic!("{found:?}") };
+        let end = format!("; query took 50 ms of that. The same cause struck {others} more times");
+        assert!(sentence.as_str().unwrap().contains(&end), "{sentence}");
+    }
+}
+
+/// One `request` after another, of these lengths in ms.
+fn requests(lengths: impl Iterator<Item = i64>) -> (Scene, TrackId) {
+    let mut scene = Scene::new(MS);
+    let main = scene.thread("main", 1);
+    (0..).zip(lengths).for_each(|(turn, ms)| scene.add(main, &[("request", turn * 1000, turn * 1000 + ms)]));
+    (scene, main)
+}
+
+#[test]
+fn those_that_are_too_many_to_look_into_still_count() {
+    let (scene, _) = requests((0..5000).map(|turn| if turn % 5 == 0 { 35 } else { 5 }));
+    let first = &ask(&scene.finish(), "findings", json!({}))["rows"][0];
+    assert_eq!([&first["count"], &first["lostNs"]], [&json!(1000), &json!(30_000 * MS)]);
+    assert!(first["sentence"].as_str().unwrap().ends_with("That happened about 999 more times, for another 30 s."));
+}
+
+#[test]
+fn the_long_tail_of_many_is_chance() {
+    // The quantiles of a logistic curve stand in for those of a normal one, and it is cut where 4,000 of those end.
+    let quantile = |rank: i64| (((rank as f64 + 0.5) / (3999.5 - rank as f64)).ln() / 1.63).clamp(-3.5, 3.5);
+    let (scene, _) = requests((0..4000).map(|turn| (20.0 * (0.5 * quantile(turn * 1237 % 4000)).exp()) as i64));
+    assert!(sentences(&scene.finish()).is_empty());
 }
 
 #[test]
@@ -126,4 +163,17 @@ fn a_frame_that_is_slower_but_in_time_loses_nothing() {
     };
     assert!(game(18).is_empty());
     assert_eq!(game(22), ["Frame at 780 ms took 22 ms, 19 ms more than usual."]);
+}
+
+#[test]
+fn a_hang_stands_out_and_a_lost_end_does_not() {
+    let unended_at = |ms: i64| {
+        let turns =
+            (0..20).map(|turn| json!({ "ph": "X", "name": "request", "ts": turn * 10_000, "dur": 5000, "tid": 1 }));
+        let begin = json!({ "ph": "B", "name": "request", "ts": ms * 1000, "tid": 1 });
+        let last = json!({ "ph": "X", "name": "tick", "ts": 5_200_000, "dur": 0, "tid": 2 });
+        sentences(&open(Value::from_iter(turns.chain([begin, last])).to_string()))
+    };
+    assert_eq!(unended_at(200), ["request at 200 ms had taken 5 s when the recording ended, where 5 ms is usual."]);
+    assert!(unended_at(107).is_empty());
 }

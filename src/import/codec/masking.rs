@@ -5,7 +5,31 @@ use std::ops::Range;
 use memchr::memmem;
 
 /// What comes before the name of an account, in paths that programs record.
-const ACCOUNT_PREFIXES: [&str; 6] = ["/home/", "/Users/", "\\Users\\", "\\Users\\\\", "/hsperfdata_", "/_bazel_"];
+const ACCOUNT_PREFIXES: [&str; 11] = [
+    "/home/",
+    r"\/home\/",
+    "/Users/",
+    r"\/Users\/",
+    ":/users/",
+    r"\Users\",
+    r"\Users\\",
+    r"\users\",
+    r"\users\\",
+    "/hsperfdata_",
+    "/_bazel_",
+];
+
+/// After these, `/home/feed` is a route. Blotting would make one name of several.
+const REQUEST_METHODS: [&str; 7] = ["GET ", "POST ", "PUT ", "PATCH ", "DELETE ", "HEAD ", "OPTIONS "];
+
+/// A last part of a path that ends so is a page's file, and no `first.last`.
+const PAGE_ENDINGS: [&str; 9] = [".html", ".htm", ".js", ".css", ".json", ".php", ".png", ".jpg", ".svg"];
+
+/// Some systems keep `home` in these.
+const HOME_PARENTS: [&str; 4] = ["/var", "/usr", "/export", "/mnt"];
+
+/// py-spy names a root frame `process 12:"python app.py --flag"`.
+const PROCESS_FRAME: &[u8] = b"process ";
 
 /// Linux allows 32 bytes, Windows 20 characters.
 const MAX_ACCOUNT_BYTES: usize = 40;
@@ -82,12 +106,16 @@ impl Masker {
             for at in memmem::find_iter(bytes, &needle).filter(|&at| !(is_folder && is_within_path(bytes, at, width))) {
                 let start = at + needle.len();
                 let blot = |units| Blot { bytes: start..start + units * width, width };
-                blots.extend(account_length(&bytes[start..], width).map(blot));
+                let is_on_drive = prefix.starts_with(':') || ends_with(&bytes[..at], ":", width);
+                blots.extend(account_length(&bytes[start..], width, is_on_drive).map(blot));
             }
         }
         for start in memmem::find_iter(bytes, COMMAND_HEADING).map(|at| at + COMMAND_HEADING.len()) {
             let length = memchr::memchr2(b'\n', b'\r', &bytes[start..]);
             blots.extend(length.map(|length| Blot { bytes: start..start + length, width: 1 }));
+        }
+        for start in memmem::find_iter(bytes, PROCESS_FRAME).map(|at| at + PROCESS_FRAME.len()) {
+            blots.extend(frame_arguments(&bytes[start..]).map(|bytes| Blot { bytes, width: 1 }.moved(start)));
         }
         blots
     }
@@ -97,28 +125,52 @@ impl Masker {
     }
 }
 
+/// Gives a name what a cleaned copy of its file would have.
+pub fn mask_name(name: &mut String) {
+    let mut bytes = [name.as_bytes(), b"\n"].concat();
+    Masker::default().mask(&mut bytes);
+    *name = String::from_utf8_lossy(&bytes[..name.len()]).into_owned();
+}
+
+fn ends_with(bytes: &[u8], text: &str, width: usize) -> bool {
+    bytes.ends_with(&encoded(text, width))
+}
+
 /// `com/acme/home/feed/List` is a class, and `site.org/home/news/` an address. One letter may be a length or a flag.
 fn is_within_path(bytes: &[u8], at: usize, width: usize) -> bool {
     let Some(from) = at.checked_sub(2 * width) else { return false };
-    let before = [bytes[from], bytes[from + width]];
-    // Some systems keep accounts under /var/home or /usr/home.
-    before.iter().all(u8::is_ascii_lowercase) && !matches!(&before, b"ar" | b"sr")
+    let follows = |texts: &[&str]| texts.iter().any(|text| ends_with(&bytes[..at], text, width));
+    let follows_word = [bytes[from], bytes[from + width]].iter().all(u8::is_ascii_lowercase);
+    follows_word && !follows(&HOME_PARENTS) || follows(&REQUEST_METHODS)
 }
 
-/// In units. A name at the very end of a path has no dot, as that of a file would.
-fn account_length(bytes: &[u8], width: usize) -> Option<usize> {
+/// In units. Only Windows allows spaces, and then the path must go on for the name's end to be known.
+fn account_length(bytes: &[u8], width: usize, is_on_drive: bool) -> Option<usize> {
     let units = bytes.chunks_exact(width).take(MAX_ACCOUNT_BYTES + 1);
     let units: Vec<u8> =
         units.map(|unit| if unit.get(1).is_some_and(|&high| high > 0) { 0x80 } else { unit[0] }).collect();
-    let is_in_name = |unit: u8| unit.is_ascii_alphanumeric() || unit >= 0x80 || b"._-@".contains(&unit);
+    let is_in_name = |unit: u8| unit.is_ascii_alphanumeric() || unit >= 0x80 || b"._-@%".contains(&unit);
     let word = units.iter().position(|&unit| !is_in_name(unit))?;
     let with_spaces = units.iter().position(|&unit| !is_in_name(unit) && unit != b' ');
+    let is_page = PAGE_ENDINGS.iter().any(|ending| units[..word].ends_with(ending.as_bytes()));
     let length = match with_spaces {
-        Some(end) if units[end] == b'\\' || end == word && units[end] == b'/' => end,
-        _ if !units[..word].contains(&b'.') && (units[word] <= b' ' || b"\"':;".contains(&units[word])) => word,
+        Some(end) if units[end] == b'\\' || (end == word || is_on_drive) && units[end] == b'/' => end,
+        _ if !is_page && (units[word] <= b' ' || b"\"':;".contains(&units[word])) => word,
         _ => 0,
     };
     (length > 0).then_some(length)
+}
+
+/// In what follows [`PROCESS_FRAME`]. Within JSON, its quotes are escaped.
+fn frame_arguments(bytes: &[u8]) -> Option<Range<usize>> {
+    let bytes = &bytes[..bytes.len().min(MAX_TEXT_BYTES)];
+    let digits = bytes.iter().position(|byte| !byte.is_ascii_digit()).filter(|&digits| digits > 0)?;
+    let quote = [&b"\""[..], b"\\\""]
+        .into_iter()
+        .find(|quote| bytes[digits..].strip_prefix(b":").is_some_and(|rest| rest.starts_with(quote)))?;
+    let start = digits + 1 + quote.len();
+    let end = (start + memchr::memchr3(b'"', b'\n', b';', &bytes[start..])?).checked_sub(quote.len() - 1)?;
+    Some(start + memchr::memchr(b' ', bytes.get(start..end)?)? + 1..end)
 }
 
 #[cfg(test)]
@@ -139,13 +191,27 @@ mod tests {
             ("\"/Users/jo\" -I/home/al/include", "\"/Users/xx\" -I/home/xx/include"),
             (r"C:\Users\Jo Doe\a C:\\Users\\jo\\a", r"C:\Users\xxxxxx\a C:\\Users\\xx\\a"),
             ("/tmp/hsperfdata_jo/12 /var/home/jo/", "/tmp/hsperfdata_xx/12 /var/home/xx/"),
+            (r"\/home\/jo\/a c:\\users\\jo\\ /export/home/jo/", r"\/home\/xx\/a c:\\users\\xx\\ /export/home/xx/"),
+            ("C:/Users/J D/ C:/Users/J%20D/ '/home/j.d'", "C:/Users/xxx/ C:/Users/xxxxx/ '/home/xxx'"),
             ("run app.dll --token 12.", "run app.dllxxxxxxxxxxx."),
         ];
-        let kept = ["com/acme/home/feed/List", "https://a.org/home/news/", "\"/home/index.html\"", "\"/home\""];
+        let kept = [
+            "GET /home/feed ",
+            "com/acme/home/feed/List",
+            "https://a.org/home/news/",
+            "\"/home/index.html\"",
+            "\"/home\"",
+        ];
         for (text, expected) in cases.into_iter().chain(kept.map(|text| (text, text))) {
             for width in [1, 2] {
                 assert_eq!(masked(text, width), encoded(expected, width), "{text}");
             }
         }
+    }
+
+    #[test]
+    fn a_frame_that_stands_for_a_process_keeps_only_its_program() {
+        assert_eq!(masked("process 12:\"python a -p\";main 3", 1), b"process 12:\"python xxxx\";main 3");
+        assert_eq!(masked(r#""process 12:\"python a -p\"""#, 1), br#""process 12:\"python xxxx\"""#);
     }
 }

@@ -128,6 +128,7 @@ pub const FRAME: Table = Table {
         column("jank", Label, "Whose fault it is that it was late: own or other. Null if the recorder does not say so"),
         column("reason", Label, "Why it was late"),
         column("dropped", Boolean, "It was never shown"),
+        column("unfinished", Boolean, "The recording ended first, so it took longer than dur"),
         FILE,
     ],
     parts: |source| {
@@ -149,7 +150,7 @@ pub const FRAME: Table = Table {
             out.integer(frame.start_ns).integer(frame.duration_ns());
             out.optional_text(jank.map(|jank| if jank.fault == Fault::Own { "own" } else { "other" }));
             out.text_unless_empty(jank.map_or("", |jank| source.study.names.get(jank.reason)));
-            out.boolean(is_dropped).file(source.file_of(lane.track));
+            out.boolean(is_dropped).boolean(frame.unfinished).file(source.file_of(lane.track));
         });
     },
 };

@@ -91,6 +91,8 @@ pub struct FrameList {
     pub typical_ns: i64,
     /// From one frame's start to the next, as a rule. Work that takes no longer delays nothing.
     pub period_ns: i64,
+    /// A longer one is slow, unless the recorder calls any janky.
+    pub fence_ns: i64,
     /// The recorder says of each whether it was late.
     pub is_judged: bool,
 }
@@ -143,12 +145,13 @@ impl FrameList {
         let period_ns = Some(peers::median(&mut gaps, 0)).filter(|&ns| ns <= SLOWEST_PERIOD_NS).unwrap_or(REFRESH_NS);
         let mut lengths: Vec<_> =
             frames.iter().filter(|frame| !frame.unfinished).map(|frame| frame.peer.duration_ns).collect();
-        if let Some(spread) = Spread::of(&mut lengths).filter(|_| frames.iter().all(|frame| frame.jank.is_none())) {
+        let (count, mut fence_ns) = (lengths.len(), i64::MAX);
+        if let Some(spread) = Spread::of(&mut lengths, count).filter(|_| frames.iter().all(|it| it.jank.is_none())) {
             // A recorder that could have called it janky did not, so it takes a missed refresh.
-            let fence_ns = spread.fence_ns.max(if is_judged { REFRESH_NS } else { period_ns });
+            fence_ns = spread.fence_ns.max(if is_judged { REFRESH_NS } else { period_ns });
             frames.iter_mut().for_each(|frame| frame.is_slow = frame.peer.duration_ns > fence_ns);
         }
-        Ok(Self { frames, dropped, period_ns, is_judged, typical_ns: peers::median(&mut lengths, 0) })
+        Ok(Self { frames, dropped, period_ns, fence_ns, is_judged, typical_ns: peers::median(&mut lengths, 0) })
     }
 
     pub fn finished(&self) -> impl Iterator<Item = &JudgedFrame> {

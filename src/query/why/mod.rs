@@ -20,6 +20,7 @@ mod words;
 use answer::{Findings, Why};
 use comparison::Comparison;
 use findings::FindingsQuery;
+use frames::Studied;
 use keys::Keys;
 use occurrence::{Occurrence, Part};
 use peers::{Baseline, Peer};
@@ -69,7 +70,15 @@ impl Query for WhyQuery {
         let weights = &scale.weigh(occurrence, pace).await?;
         let baseline = &Baseline::new(&mut scale, &peers, PEERS_BUDGET, pace).await?;
         let comparison = Comparison { scale: &scale, occurrence, weights, baseline };
-        Ok(comparison.explain(Paging::new(None, self.limit).limit, pace).await)
+        let mut why = comparison.explain(Paging::new(None, self.limit).limit, pace).await;
+        let is_unasked = self.slice.is_none() && self.name.is_none() && self.track_id.is_none();
+        let id = place::track(&trace.timeline, occurrence.whole.track).group;
+        let group = trace.timeline.group(id);
+        if is_unasked && group.pid.is_some() && Studied::of(trace, Some(group.file)).is_some_and(|it| it.process != id)
+        {
+            why.sentence = format!("{}: {}", trace.timeline.names.get(group.name), why.sentence);
+        }
+        Ok(why)
     }
 }
 

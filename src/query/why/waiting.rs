@@ -1,10 +1,14 @@
 //! Telling from a name that a slice only waits, which few recordings say.
 
 /// A thread that is in one of these has nothing to do.
-const IDLE_WORDS: [&str; 6] = ["idle", "epoll", "kevent", "park", "vsync", "accept"];
+const IDLE_WORDS: [&str; 5] = ["idle", "epoll", "kevent", "park", "vsync"];
 
 /// Pairs of the same kind.
-const IDLE_PAIRS: [[&str; 2]; 6] = [
+const IDLE_PAIRS: [[&str; 2]; 10] = [
+    ["socket", "accept"],
+    ["channel", "accept"],
+    ["listener", "accept"],
+    ["sys", "accept"],
     ["selector", "select"],
     ["queue", "get"],
     ["queue", "take"],
@@ -19,8 +23,17 @@ const WAIT_WORDS: [&str; 11] =
 
 const WAIT_PAIRS: [[&str; 2]; 4] = [["thread", "join"], ["socket", "read"], ["monitor", "enter"], ["lock", "acquire"]];
 
+/// A queue of these holds what the work needs, and not the work.
+const POOL_PAIRS: [[&str; 2]; 4] =
+    [["connection", "queue"], ["connection", "pool"], ["queue", "pool"], ["get", "connection"]];
+
 pub fn is_idle(name: &str) -> bool {
-    has_any(name, &IDLE_WORDS, &IDLE_PAIRS)
+    // Visitors and consumers accept too, so the word alone must be the whole name.
+    has_any(name, &IDLE_WORDS, &IDLE_PAIRS) || words(name).eq(["accept"])
+}
+
+pub fn is_pool(name: &str) -> bool {
+    has_any(name, &[], &POOL_PAIRS)
 }
 
 pub fn is_wait(name: &str) -> bool {

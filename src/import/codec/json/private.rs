@@ -1,7 +1,7 @@
 //! Blots out the members of JSON text that describe who ran a program and how, or that hold credentials.
 
 /// In lower case, and without `_`, `-` and spaces.
-const PRIVATE_KEYS: [&str; 17] = [
+const PRIVATE_KEYS: [&str; 19] = [
     "arguments",
     "argv",
     "authorization",
@@ -13,6 +13,8 @@ const PRIVATE_KEYS: [&str; 17] = [
     "environment",
     "environmentvariables",
     "envvars",
+    "execargs",
+    "execargv",
     "headers",
     "login",
     "password",
@@ -41,12 +43,15 @@ struct OpenValue {
     depth: u32,
     is_in_string: bool,
     is_escaped: bool,
+    /// As a list `args` is a command line, and as an object it is the arguments of an event.
+    must_be_list: bool,
 }
 
 impl OpenValue {
     /// Whether the value goes on.
     fn blot(&mut self, byte: &mut u8) -> bool {
         match *byte {
+            _ if self.must_be_list && self.depth == 0 && *byte != b'[' => return byte.is_ascii_whitespace(),
             b'"' if !self.is_escaped => self.is_in_string = !self.is_in_string,
             _ if self.is_in_string => (self.is_escaped, *byte) = (!self.is_escaped && *byte == b'\\', b'x'),
             b'[' | b'{' => self.depth += 1,
@@ -70,11 +75,10 @@ impl PrivateMembers {
             } else {
                 let Some(colon) = memchr::memchr(b':', &bytes[at..]) else { break };
                 at += colon;
-                let is_private = match at.checked_sub(RECENT_BYTES) {
-                    Some(from) => ends_with_private_key(&bytes[from..at]),
-                    None => ends_with_private_key(&[&self.recent, &bytes[..at]].concat()),
+                self.value = match at.checked_sub(RECENT_BYTES) {
+                    Some(from) => private_value_after(&bytes[from..at]),
+                    None => private_value_after(&[&self.recent, &bytes[..at]].concat()),
                 };
-                self.value = is_private.then(OpenValue::default);
             }
             at += 1;
         }
@@ -83,11 +87,11 @@ impl PrivateMembers {
     }
 }
 
-fn ends_with_private_key(text: &[u8]) -> bool {
-    let Some(text) = text[text.len().saturating_sub(RECENT_BYTES)..].trim_ascii_end().strip_suffix(b"\"") else {
-        return false;
-    };
-    text.iter().rposition(|&byte| byte == b'"').is_some_and(|quote| is_private_key(&text[quote + 1..]))
+fn private_value_after(text: &[u8]) -> Option<OpenValue> {
+    let text = text[text.len().saturating_sub(RECENT_BYTES)..].trim_ascii_end().strip_suffix(b"\"")?;
+    let key = &text[text.iter().rposition(|&byte| byte == b'"')? + 1..];
+    let must_be_list = key == b"args";
+    (must_be_list || is_private_key(key)).then(|| OpenValue { must_be_list, ..OpenValue::default() })
 }
 
 #[cfg(test)]
@@ -96,8 +100,8 @@ mod tests {
 
     #[test]
     fn private_members_go_wherever_the_text_is_cut() {
-        let text = r#"{"user" : "j\"o", "env":{"A":["b",1]},"argv":7,"users":"kept","a":"\"env\":\"kept\"","Command-Line":"x y"}"#;
-        let clean = r#"{"user" : "xxxx", "env":{"x":["x",1]},"argv":7,"users":"kept","a":"\"env\":\"kept\"","Command-Line":"xxx"}"#;
+        let text = r#"{"args":{"args": ["-p"],"b":"kept"},"user" : "j\"o", "env":{"A":["b",1]},"argv":7,"users":"kept","a":"\"env\":\"kept\"","Command-Line":"x y"}"#;
+        let clean = r#"{"args":{"args": ["xx"],"b":"kept"},"user" : "xxxx", "env":{"x":["x",1]},"argv":7,"users":"kept","a":"\"env\":\"kept\"","Command-Line":"xxx"}"#;
         for length in 1..=text.len() {
             let (mut bytes, mut members) = (text.as_bytes().to_vec(), PrivateMembers::default());
             bytes.chunks_mut(length).for_each(|piece| members.mask(piece));

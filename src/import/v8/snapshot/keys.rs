@@ -47,7 +47,7 @@ impl Repeats {
 pub(super) async fn find(graph: &Graph, pace: &Pace) -> Keys {
     let count = graph.strings.count();
     let set = || FixedBitSet::with_capacity(count);
-    let (mut declared, mut spelled, mut held) = (set(), set(), set());
+    let (mut declared, mut spelled, mut held, mut of_functions) = (set(), set(), set(), set());
     let (mut properties, mut of_instances) = (Repeats::new(count), Repeats::new(count));
     let [object, pool] = ["Object", "(constant pool)"].map(Sought::new);
     let mut met = FixedBitSet::with_capacity(graph.node_count());
@@ -63,7 +63,10 @@ pub(super) async fn find(graph: &Graph, pace: &Pace) -> Keys {
                 _ => {}
             }
             let is_instance = kind == Kind::Object && !object.is(&graph.strings, name);
-            for (of_type, _, name) in graph.strong_edges(node).filter(|edge| (edge.2 as usize) < count) {
+            for (of_type, target, name) in graph.strong_edges(node).filter(|edge| (edge.2 as usize) < count) {
+                if of_type == EdgeType::Property && graph.kinds[target] == Kind::Closure {
+                    of_functions.insert(name as usize);
+                }
                 match of_type {
                     EdgeType::Context | EdgeType::Internal => declared.insert(name as usize),
                     EdgeType::Property if is_instance => of_instances.add(name as usize),
@@ -93,7 +96,7 @@ pub(super) async fn find(graph: &Graph, pace: &Pace) -> Keys {
     let is_field = |&name: &usize| {
         let text = graph.strings.bytes(name as u32);
         let is_common = of_instances.twice.contains(name) || !shows_code && properties.twice.contains(name);
-        let is_likely = is_common || spelled.contains(name) || is_derived(text);
+        let is_likely = is_common || spelled.contains(name) || is_derived(text, of_functions.contains(name));
         is_written(text)
             && (declared.contains(name)
                 || spelled.contains(name) && of_instances.once.contains(name)
@@ -125,8 +128,8 @@ fn spell(graph: &Graph, holder: usize, depth: u32, met: &mut FixedBitSet, spelle
 }
 
 /// The names that the engine gives to accessors and to properties under a symbol, which only code makes.
-fn is_derived(name: &[u8]) -> bool {
-    name.starts_with(b"<symbol") || name.starts_with(b"get ") || name.starts_with(b"set ")
+fn is_derived(name: &[u8], holds_function: bool) -> bool {
+    name.starts_with(b"<symbol") || holds_function && (name.starts_with(b"get ") || name.starts_with(b"set "))
 }
 
 fn is_written(name: &[u8]) -> bool {
@@ -143,6 +146,8 @@ fn is_written(name: &[u8]) -> bool {
 /// Without the query and the fragment of an address in it, which can hold a token.
 pub(super) fn without_query(name: &str) -> &str {
     let address = name.find("://").and_then(|start| Some(start + name[start..].find(['?', '#'])?));
+    let is_in_path = |&at: &usize| name[..at].rsplit(' ').next().is_some_and(|word| word.contains(['/', '.']));
+    let address = address.or_else(|| name.find('?').filter(is_in_path));
     let inline = name.find("data:").filter(|&at| at == 0 || name[..at].ends_with(' ')).map(|at| at + "data:".len());
     &name[..inline.or(address).unwrap_or(name.len())]
 }

@@ -8,12 +8,12 @@ use crate::query::prelude::*;
 use crate::query::why::frames::{FrameList, REFRESH_NS};
 use crate::query::why::keys::{Key, Keys};
 use crate::query::why::peers::Peer;
-use crate::query::why::place::length;
+use crate::query::why::place::{self, length, reference};
 use crate::query::why::spread::{LEAST_EXCESS_NS, LEAST_REPEATS, Spread};
 use crate::query::why::threads::role;
 use crate::query::why::waiting;
 use crate::timeline::analysis::{LaneId, Listed, SliceSet};
-use crate::timeline::{PageTask, TimeRange, TrackId, TrackKind};
+use crate::timeline::{PageTask, SliceRef, TimeRange, TrackId, TrackKind};
 
 /// Of each name. Quartiles of so many, chosen by chance, are good enough to draw a fence.
 const KEPT_LENGTHS: usize = 255;
@@ -33,6 +33,7 @@ pub struct Kind {
     /// All of them, or [`KEPT_LENGTHS`].
     pub some: Vec<Peer>,
     pub is_whole: bool,
+    pub fence_ns: i64,
     /// Each with its excess.
     pub outliers: Vec<(Listed, i64)>,
 }
@@ -41,6 +42,8 @@ pub struct Kind {
 struct Lengths {
     count: u32,
     some: Vec<Peer>,
+    /// Those that never end. One after which its thread begins another has only lost its end, and is not here.
+    hanging: Vec<SliceRef>,
 }
 
 /// The kinds that have outliers, and whether any name was repeated often enough to have them.
@@ -91,9 +94,6 @@ impl Survey<'_> {
         task.for_each_noting(
             |_| (),
             |slice, _, _| {
-                if slice.unfinished {
-                    return;
-                }
                 let key = self.keys.of_slice(slice.label, false);
                 let place = &mut self.places[key as usize];
                 if *place == 0 {
@@ -101,14 +101,18 @@ impl Survey<'_> {
                     *place = self.names.len() as u32;
                 }
                 let lengths = &mut self.names[*place as usize - 1].1;
+                if slice.duration_ns() >= self.least_ns {
+                    self.long.push(Listed { lane, slice: *slice });
+                }
+                lengths.hanging.pop_if(|open| open.track == lane.track);
+                if slice.unfinished {
+                    return lengths.hanging.push(reference(lane, slice));
+                }
                 lengths.count = lengths.count.saturating_add(1);
                 if lengths.some.len() < KEPT_LENGTHS {
                     lengths.some.push(Peer::of(lane, slice));
                 } else if let Some(kept) = lengths.some.get_mut(below(lengths.count)) {
                     *kept = Peer::of(lane, slice);
-                }
-                if slice.duration_ns() >= self.least_ns {
-                    self.long.push(Listed { lane, slice: *slice });
                 }
             },
         );
@@ -131,8 +135,15 @@ impl Survey<'_> {
         {
             let index = self.places[self.keys.of_slice(long.slice.label, false) as usize] as usize - 1;
             let ((key, lengths), (spread, outliers)) = (&self.names[index], &mut judged[index]);
+            // Async work is often given up without a word.
+            let is_on_thread = place::track(&field.trace.timeline, long.lane.track).kind == TrackKind::Thread;
+            if long.slice.unfinished && !(is_on_thread && lengths.hanging.contains(&reference(long.lane, &long.slice)))
+            {
+                continue;
+            }
             let spread: &Option<Spread> = spread.get_or_insert_with(|| {
-                let spread = Spread::of(&mut Vec::from_iter(lengths.some.iter().map(|peer| peer.duration_ns)));
+                let mut some = Vec::from_iter(lengths.some.iter().map(|peer| peer.duration_ns));
+                let spread = Spread::of(&mut some, lengths.count as usize);
                 let (timeline, name) = (&field.trace.timeline, self.keys.name(field.trace, *key));
                 let category = timeline.names.get(timeline.labels.get(long.slice.label).category);
                 spread.filter(|_| !waiting::is_wait(&name) && !waiting::is_lifetime(&name, category))
@@ -152,14 +163,11 @@ impl Survey<'_> {
         }
         self.names.iter().for_each(|(key, _)| self.places[*key as usize] = 0);
         let named = self.names.drain(..).zip(judged).filter(|(_, (_, outliers))| !outliers.is_empty());
-        let kind = |((key, Lengths { count, some }), (_, outliers)): ((Key, Lengths), (_, Vec<_>))| Kind {
-            key,
-            tracks: tracks.to_vec(),
-            is_whole: count as usize == some.len(),
-            some,
-            outliers,
-        };
-        named.map(kind).collect()
+        let kinds = named.filter_map(|((key, Lengths { count, some, .. }), (spread, outliers))| {
+            let (is_whole, fence_ns) = (count as usize == some.len(), spread??.fence_ns);
+            Some(Kind { key, tracks: tracks.to_vec(), is_whole, fence_ns, some, outliers })
+        });
+        kinds.collect()
     }
 }
 

@@ -13,6 +13,7 @@ use crate::query::why::keys::{Key, Keys};
 use crate::query::why::occurrence::{Occurrence, Part};
 use crate::query::why::peers::{self, Baseline, Peer};
 use crate::query::why::place::{self, length, reference, shared};
+use crate::query::why::spread::NOTICED_NS;
 use crate::query::why::threads::Threads;
 use crate::query::why::waiting;
 use crate::query::why::weigh::Scale;
@@ -31,9 +32,7 @@ const MAX_KINDS: usize = 16;
 const MAX_EXPLAINED: usize = 400;
 const BUDGET: u64 = 1_000_000;
 
-/// An outlier stands out if it alone lost this much, about half a refresh, or its kind lost one part in so many of the
-/// recording. Anything less is what a busy machine does to any program.
-const NOTICED_NS: i64 = 10_000_000;
+/// An outlier stands out if it alone lost [`NOTICED_NS`], or its kind lost one part in so many of the recording.
 const NOTICED_PART: i64 = 200;
 
 /// A scheduler takes a processor away for up to a few of its time slices. So many causes that lost less show that it did.
@@ -46,9 +45,35 @@ struct Series {
     kind: FindingKind,
     /// Each with the time that it lost.
     slow: Vec<(Listed, i64)>,
+    /// What was lost by those that are too many to be looked up.
+    further_losses: Vec<i64>,
     peers: Vec<Peer>,
+    fence_ns: i64,
     /// Where `peers` are only some: their key and their tracks.
     sampled_from: Option<(Key, Vec<TrackId>)>,
+}
+
+impl Series {
+    /// The worst of `lost` are looked up with `find`.
+    fn new<T>(kind: FindingKind, mut lost: Vec<(T, i64)>, find: impl Fn(T) -> Option<Listed>, peers: Vec<Peer>) -> Self
+    where
+        T: Copy,
+    {
+        sort::by_numbers(&mut lost, |&(_, ns)| (-ns, 0));
+        let slow = lost.iter().take(MAX_EXPLAINED).filter_map(|&(it, ns)| Some((find(it)?, ns))).collect();
+        let further_losses = lost.iter().skip(MAX_EXPLAINED).map(|it| it.1).collect();
+        Self { kind, slow, further_losses, peers, fence_ns: i64::MAX, sampled_from: None }
+    }
+
+    /// As `why` has it, unless most are slow: then only the quick ones tell what a slow one lost.
+    async fn baseline(&self, own: Listed, scale: &mut Scale<'_>, pace: &Pace) -> Result<Baseline> {
+        let mut peers = self.peers.clone();
+        peers.retain(|peer| peer.slice != reference(own.lane, &own.slice));
+        if peers::typical(&peers).is_some_and(|typical| typical.duration_ns > self.fence_ns) {
+            peers.retain(|peer| peer.duration_ns <= self.fence_ns);
+        }
+        Baseline::new(scale, &peers, BUDGET, pace).await
+    }
 }
 
 /// The slow ones of a series that have one cause.
@@ -61,6 +86,8 @@ struct Group {
     /// The recorder itself calls them slow.
     is_judged: bool,
     is_unusual: bool,
+    /// Some of `losses` were not looked into.
+    is_estimate: bool,
 }
 
 impl Group {
@@ -91,10 +118,9 @@ pub async fn find(field: &Field<'_>, pace: &Pace) -> Result<(Vec<Finding>, bool)
     let is_aside = |kind: &outliers::Kind| field.is_aside(kind.tracks[0]);
     sort::by_numbers(&mut kinds, |kind| (is_aside(kind).into(), -kind.outliers.iter().map(|it| it.1).sum::<i64>()));
     all.extend(kinds.into_iter().take(MAX_KINDS).map(|kind| Series {
-        kind: FindingKind::Outlier,
-        slow: kind.outliers,
-        peers: kind.some,
+        fence_ns: kind.fence_ns,
         sampled_from: (!kind.is_whole).then_some((kind.key, kind.tracks)),
+        ..Series::new(FindingKind::Outlier, kind.outliers, Some, kind.some)
     }));
 
     let (mut groups, mut claimed, pace) = (Vec::new(), Vec::new(), &pace.part(0.5, 1.0));
@@ -142,12 +168,9 @@ fn episodes(field: &Field, kind: FindingKind) -> Vec<Series> {
             _ => None,
         });
         let lost = lost.filter(|&(episode, quick_ns)| length(episode.time) > quick_ns);
-        let mut lost: Vec<_> = lost.map(|(episode, _)| (episode, length(episode.time) - QUICK_TASK_NS)).collect();
-        sort::by_numbers(&mut lost, |&(_, ns)| (-ns, 0));
-        let slow = lost.into_iter().take(MAX_EXPLAINED);
-        let slow = slow.filter_map(|(it, ns)| Some((place::slice_with(&trace.timeline, it.track, it.time)?, ns)));
-        let peers = choice::quick_interactions(trace, episodes[0].track);
-        Series { kind, slow: slow.collect(), peers, sampled_from: None }
+        let lost = lost.map(|(episode, _)| (episode, length(episode.time) - QUICK_TASK_NS)).collect();
+        let find = |episode: &Episode| place::slice_with(&trace.timeline, episode.track, episode.time);
+        Series::new(kind, lost, find, choice::quick_interactions(trace, episodes[0].track))
     };
     let by_track = trace.study.episodes.chunk_by(|a, b| a.track == b.track);
     by_track.filter(|episodes| field.has(episodes[0].track)).map(of_track).filter(|it| !it.slow.is_empty()).collect()
@@ -164,7 +187,7 @@ async fn main_thread_tasks(field: &Field<'_>, pace: &Pace) -> Option<Series> {
         });
     };
     SliceSet::new(&field.trace.timeline, TimeRange::ALL, vec![thread]).scan(pace, scan).await;
-    Some(Series { kind: FindingKind::Task, slow, peers: Vec::new(), sampled_from: None })
+    Some(Series::new(FindingKind::Task, slow, Some, Vec::new()))
 }
 
 /// A series for each track of frames, the studied one first.
@@ -175,17 +198,18 @@ async fn frames(field: &Field<'_>, pace: &Pace) -> Result<Vec<Series>> {
     let mut all = Vec::new();
     for (id, name) in studied.into_iter().chain(tracks.map(|(id, _)| (id, None)).filter(|&it| Some(it) != studied)) {
         let list = FrameList::of(field.trace, id, name, pace).await?;
+        let mut quick: Vec<_> = list.finished().map(|frame| frame.peer.duration_ns).collect();
+        quick.retain(|&ns| ns <= list.fence_ns || list.typical_ns <= list.fence_ns);
+        let typical_ns = peers::median(&mut quick, 0);
         let lost = list.finished().filter(|frame| frame.is_slow).map(|frame| {
             let duration_ns = frame.peer.duration_ns;
-            let usual_ns = if frame.jank.is_some() { list.typical_ns.min(REFRESH_NS) } else { list.typical_ns };
+            let usual_ns = if frame.jank.is_some() { typical_ns.min(REFRESH_NS) } else { typical_ns };
             // A late frame that is no longer than the others kept the last one on the screen for another refresh.
             (frame.peer, if duration_ns > usual_ns { duration_ns - usual_ns } else { duration_ns.min(REFRESH_NS) })
         });
-        let mut lost: Vec<_> = lost.collect();
-        sort::by_numbers(&mut lost, |&(_, ns)| (-ns, 0));
-        let slow = lost.into_iter().take(MAX_EXPLAINED).filter_map(|(peer, ns)| Some((peer.listed(timeline)?, ns)));
         let peers = list.finished().map(|frame| frame.peer).collect();
-        all.push(Series { kind: FindingKind::Frame, slow: slow.collect(), peers, sampled_from: None });
+        let series = Series::new(FindingKind::Frame, lost.collect(), |frame| frame.listed(timeline), peers);
+        all.push(Series { fence_ns: list.fence_ns, ..series });
     }
     Ok(all)
 }
@@ -200,16 +224,21 @@ async fn gather(
     pace: &Pace,
 ) -> Result<()> {
     let (mut baseline, mut until) = (None, u64::MAX);
-    for &(slow, lost_ns) in series.slow.iter().take(MAX_EXPLAINED) {
+    // Of each that was looked into, its group if it has one.
+    let mut outcomes = Vec::new();
+    for &(slow, lost_ns) in series.slow.iter() {
+        if scale.cost >= until {
+            break;
+        }
+        let outcome = outcomes.len();
+        outcomes.push(None);
         let occurrence = &Occurrence::new(scale.trace, slow.into());
         let parts = || occurrence.parts().iter().chain([&occurrence.whole]);
         let overlap = |&(track, time): &(TrackId, TimeRange)| {
             let same = parts().filter(|part| part.track == track || is_one_span(scale.trace, part, track, time));
             same.map(|part| length(shared(part.time, time))).max().unwrap_or(0)
         };
-        if scale.cost >= until {
-            break;
-        } else if claimed.iter().map(overlap).sum::<i64>() > lost_ns / 2 {
+        if claimed.iter().map(overlap).sum::<i64>() > lost_ns / 2 {
             // A task that has been told must not come back as an outlier.
             claimed.extend(
                 occurrence.work.iter().filter(|_| series.kind == FindingKind::Task).map(|it| (it.track, it.time)),
@@ -218,7 +247,7 @@ async fn gather(
         }
         let weights = &scale.weigh(occurrence, pace).await?;
         if baseline.is_none() {
-            baseline = Some(baseline_without(slow, &series.peers, scale, pace).await?);
+            baseline = Some(series.baseline(slow, scale, pace).await?);
             until = scale.allowance(2 * BUDGET);
         }
         let Some(baseline) = &baseline else { continue };
@@ -232,7 +261,9 @@ async fn gather(
         // Frames overlap on their own track without sharing any work.
         let own = if occurrence.work.is_empty() { std::slice::from_ref(&occurrence.whole) } else { &occurrence.work };
         claimed.extend(own.iter().map(|part| (part.track, part.time)));
-        match groups.iter_mut().find(|group| group.cause == cause && (cause.is_some() || group.series == index)) {
+        let known = groups.iter().position(|group| group.cause == cause && (cause.is_some() || group.series == index));
+        outcomes[outcome] = Some(known.unwrap_or(groups.len()));
+        match known.map(|known| &mut groups[known]) {
             Some(group) => {
                 group.losses.push(lost_ns);
                 (group.is_judged, group.is_unusual) = (group.is_judged || is_judged, group.is_unusual && is_unusual);
@@ -247,7 +278,16 @@ async fn gather(
                 losses: vec![lost_ns],
                 is_judged,
                 is_unusual,
+                is_estimate: false,
             }),
+        }
+    }
+    // The rest are lesser ones, so they are shared out as the lesser half of those were.
+    let rest = series.slow[outcomes.len()..].iter().map(|slow| &slow.1).chain(&series.further_losses);
+    for (&lost_ns, outcome) in rest.zip(outcomes[outcomes.len() / 2..].iter().cycle()) {
+        if let Some(group) = outcome.map(|index| &mut groups[index]) {
+            group.losses.push(lost_ns);
+            group.is_estimate = true;
         }
     }
     Ok(())
@@ -258,11 +298,6 @@ fn is_one_span(trace: &Trace, part: &Part, track: TrackId, time: TimeRange) -> b
     let [a, b] = [part.track, track].map(|id| place::track(&trace.timeline, id));
     let is_same_time = length(shared(part.time, time)) > length(part.time).max(length(time)) / 5 * 4;
     is_same_time && a.group == b.group && [a.kind, b.kind].contains(&TrackKind::Async)
-}
-
-async fn baseline_without(own: Listed, alike: &[Peer], scale: &mut Scale<'_>, pace: &Pace) -> Result<Baseline> {
-    let peers: Vec<_> = alike.iter().copied().filter(|peer| peer.slice != reference(own.lane, &own.slice)).collect();
-    Baseline::new(scale, &peers, BUDGET, pace).await
 }
 
 /// `None` for an outlier that only had nothing to do.
@@ -279,7 +314,8 @@ fn culprit(comparison: &Comparison, kind: FindingKind) -> Option<Culprit> {
         }
     }
     let Some(first) = comparison.blame().shares.into_iter().next() else { return Some(Culprit::default()) };
-    let is_idle = scale.upwards(first.node).any(|node| waiting::is_idle(&keys.name(trace, scale.key(node))));
+    let is_under = |is: fn(&str) -> bool| scale.upwards(first.node).any(|node| is(&keys.name(trace, scale.key(node))));
+    let is_idle = is_under(waiting::is_idle) && !is_under(waiting::is_pool);
     let name = (keys.evidence(first.key) != Evidence::Gap).then(|| keys.name(trace, first.key).into_owned());
     let is_unusual = name.is_some() && baseline.of_node(first.node).ns == 0;
     (!is_idle || kind != FindingKind::Outlier).then_some(Culprit { name, is_unusual })
@@ -294,7 +330,7 @@ async fn finding(group: Group, all: &mut [Series], scale: &mut Scale<'_>, pace: 
     }
     let occurrence = &Occurrence::new(scale.trace, worst.into());
     let weights = &scale.weigh(occurrence, pace).await?;
-    let baseline = &baseline_without(worst, &series.peers, scale, pace).await?;
+    let baseline = &series.baseline(worst, scale, pace).await?;
     let why = Comparison { scale, occurrence, weights, baseline }.explain(0, pace).await;
     let (mut sentence, count, lost_ns) = (why.sentence, group.losses.len() as u64, group.lost_ns());
     if count > 1 {
@@ -304,7 +340,8 @@ async fn finding(group: Group, all: &mut [Series], scale: &mut Scale<'_>, pace: 
             "That happened"
         };
         let again = if count == 2 { "once more".to_owned() } else { format!("{} more times", grouped(count - 1)) };
-        sentence += &format!(" {what} {again}, for another {}.", duration(lost_ns - worst_ns));
+        let about = if group.is_estimate { "about " } else { "" };
+        sentence += &format!(" {what} {about}{again}, for another {}.", duration(lost_ns - worst_ns));
     }
     let (kind, cause) = (series.kind, group.cause);
     Ok(Finding { kind, sentence, lost_ns: Ns(lost_ns), count, place: why.slice, cause, measure: None })
