@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { writeChromeJson } from '../../benches/inputs/chrome-json.ts';
+import { openStatistics, tab } from './analysis-support.ts';
 import {
   drop,
   example,
@@ -101,7 +102,7 @@ test('twenty files in turn leave one worker and no growth', async ({ page }) => 
   writeChromeJson(file, 20_000);
   const devtools = await page.context().newCDPSession(page);
   const countAfterOpening = async () => {
-    await drop(page, file);
+    await openStatistics(page, file);
     // The panels fill after the timeline, and the histogram last.
     await expect(page.locator('.durations[aria-busy=false] .percentiles')).toBeVisible();
     await devtools.send('HeapProfiler.collectGarbage');
@@ -135,7 +136,7 @@ test('at the memory budget the page keeps what it has and offers the later part'
 
 test('markup in names stays text', async ({ page }) => {
   const name = '<img src=x onerror="document.title=1"></script>';
-  await drop(page, inline('<b>bold.json', [slice(name, 0, 10), slice('=1+1', 20, 5)]));
+  await openStatistics(page, inline('<b>bold.json', [slice(name, 0, 10), slice('=1+1', 20, 5)]));
   await expect(page.getByRole('gridcell', { name })).toBeVisible();
   await expect(page.locator('main img, b')).toHaveCount(0);
   const download = page.waitForEvent('download');
@@ -299,9 +300,12 @@ test('a second pasted text replaces the first, but never a file', async ({ page 
     );
   for (const name of ['first', 'second']) {
     await paste(name);
-    await expect(page.getByRole('gridcell', { name })).toBeVisible();
+    await expect(async () => {
+      await tab(page, 'Statistics').click();
+      await expect(page.getByRole('gridcell', { name })).toBeVisible({ timeout: 1000 });
+    }).toPass();
   }
-  await drop(page, inline('kept.json', [slice('kept', 0, 5)]));
+  await openStatistics(page, inline('kept.json', [slice('kept', 0, 5)]));
   await paste('third');
   await expect(page.getByText('To open pasted text')).toBeVisible();
   await expect(page.getByRole('gridcell', { name: 'kept' })).toBeVisible();

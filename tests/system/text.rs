@@ -25,7 +25,7 @@ fn compressed() -> Vec<u8> {
 
 fn page(sections: &[&str]) -> String {
     let viewer = format!("<!DOCTYPE html>\n<script>find('{}', 'var linuxPerfData');</script>\n", SECTION.trim());
-    viewer + &sections.iter().flat_map(|section| [SECTION, section, "  </script>\n"]).collect::<String>()
+    viewer + &sections.iter().flat_map(|section| [SECTION, section, "  </script>\n"]).collect::<String>() + "</html>\n"
 }
 
 fn with_returns(bytes: &[u8], ending: &str) -> Vec<u8> {
@@ -71,7 +71,7 @@ fn every_way_of_saving_it_gives_the_same() {
         format!("Here is the trace:\n```\n{unadorned}```\n$ ").into(),
         compressed(),
         page(&[&events(), "cgroups\ncpuset 1 2\n", own_timing]).into(),
-        format!("<html>\n<script>\n  var linuxPerfData = \"\\\n{escaped}{sync}</script>\n").into(),
+        format!("<html>\n<script>\n  var linuxPerfData = \"\\\n{escaped}{sync}</script></html>\n").into(),
         events()
             .lines()
             .map(|line| if line.starts_with('#') { String::new() } else { format!("12:00:01 I Trace: {line}\n") })
