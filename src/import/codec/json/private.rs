@@ -1,7 +1,9 @@
 //! Blots out the members of JSON text that describe who ran a program and how, or that hold credentials.
 
 /// In lower case, and without `_`, `-` and spaces.
-const PRIVATE_KEYS: [&str; 19] = [
+const PRIVATE_KEYS: [&str; 24] = [
+    "accesstoken",
+    "apikey",
     "arguments",
     "argv",
     "authorization",
@@ -18,7 +20,10 @@ const PRIVATE_KEYS: [&str; 19] = [
     "headers",
     "login",
     "password",
+    "requestheaders",
+    "responseheaders",
     "secret",
+    "setcookie",
     "user",
     "username",
 ];
