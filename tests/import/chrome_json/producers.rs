@@ -42,7 +42,7 @@ fn sums_and_copies_are_on_tracks_that_say_so() {
     let timeline = &trace.timeline;
     let repeating =
         timeline.tracks().filter(|(_, track)| track.repeats).map(|(_, track)| timeline.names.get(track.name));
-    assert_eq!(Vec::from_iter(repeating), ["Thread 2", "stream 3 annotations", "Spans"]);
+    assert_eq!(Vec::from_iter(repeating), ["Thread 2", "Spans", "stream 3 annotations"]);
     assert!(slices(&trace).contains(&"stream 3: gemm 2-7".to_owned()));
 }
 
