@@ -15,9 +15,9 @@ async function launchFirefox() {
   const tab = {
     goto: (url) => page.goto(url),
     evaluate: (work, ...args) => page.evaluate(work, ...args),
-    click: (selector) => page.click(selector),
+    click: async (selector) => (await page.waitForSelector(selector, { timeout: 60_000 })).click(),
     clickAt: (x, y) => page.mouse.click(x, y),
-    type: (selector, text) => page.type(selector, text),
+    type: async (selector, text) => (await page.waitForSelector(selector, { timeout: 60_000 })).type(text),
     upload: async (selector, paths) => (await page.$(selector)).uploadFile(...paths),
   };
   return { tab, close: () => browser.close() };

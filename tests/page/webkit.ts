@@ -54,6 +54,8 @@ export async function launchWebKit() {
   await expect(() => send('status')).toPass({ timeout: 60_000 });
   const { sessionId } = await send('session', { capabilities: {} });
   const command = (path, body) => send(`session/${sessionId}/${path}`, body);
+  // Like Playwright's locators, a selector waits for its element.
+  await command('timeouts', { implicit: 60_000 });
   const element = async (value) => `element/${(await command('element', { using: 'css selector', value }))[ELEMENT]}`;
   const type = async (selector, text) => command(`${await element(selector)}/value`, { text });
   await command('window/rect', { width: 1280, height: 800 });
