@@ -6,11 +6,16 @@ import { createGzip } from 'node:zlib';
 import { run, say } from '../../scripts/shell.ts';
 import { needRust } from '../../scripts/toolchain.ts';
 import { writeChromeJson, writeRepeated } from '../inputs/chrome-json.ts';
+import { recordChromium } from '../inputs/chromium.ts';
 import { writeCpuProfile } from '../inputs/cpu-profile.ts';
 import { writeSchedulerTrace } from '../inputs/scheduler.ts';
+import { type Shape, writeShape } from '../inputs/shapes.ts';
 import { writeFolded, writePprof } from '../inputs/stacks.ts';
 
 const FOLDER = process.env.BENCH_INPUTS ?? 'target/bench-inputs';
+
+/** BigHeap's objects, with room for the collector. */
+const JVM_BYTES_PER_OBJECT = 80;
 
 async function cached(name: string, write: (path: string) => unknown): Promise<string> {
   const [path, unfinished] = [resolve(FOLDER, name), resolve(FOLDER, `unfinished-${name}`)];
@@ -44,7 +49,15 @@ const WRITERS = {
     ),
   hprof(path: string, objects: number) {
     run('javac', '-d', 'target/java', 'benches/inputs/BigHeap.java');
-    run('java', '-Xmx4g', '-cp', 'target/java', 'BigHeap', String(objects), path);
+    run(
+      'java',
+      `-Xmx${Math.ceil((objects * JVM_BYTES_PER_OBJECT) / 2 ** 30)}g`,
+      '-cp',
+      'target/java',
+      'BigHeap',
+      String(objects),
+      path,
+    );
   },
   pftrace: synthetic('perfetto'),
   utrace: synthetic('utrace'),
@@ -64,6 +77,13 @@ export const input = (extension: Extension, count: number) =>
 
 export const schedulerTrace = (switches: number) =>
   cached(`${switches}-switches.pftrace`, (path) => writeSchedulerTrace(path, switches));
+
+export const shaped = (shape: Shape, count: number) =>
+  cached(`${count}-${shape}.json`, (path) => writeShape(path, shape, count));
+
+/** The protobuf cannot be repeated as JSON can, so it is recorded for longer. */
+export const chromiumJson = () => cached('chromium.json', (path) => recordChromium(path, 'json', 200));
+export const chromiumProtobuf = () => cached('chromium.pftrace', (path) => recordChromium(path, 'proto', 3000));
 
 export const gzipped = (original: string) =>
   cached(`${basename(original)}.gz`, (path) =>

@@ -1,9 +1,11 @@
 // The viewers that people use today, each timed from being handed the file until it is usable.
-import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { execFile, execFileSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { fail, findProgram, outputOf, run, say } from '../../scripts/shell.ts';
-import { CACHE } from '../../scripts/toolchain.ts';
+import { CACHE, needRust } from '../../scripts/toolchain.ts';
 import { type Cost, metered } from './meter.ts';
 import { inTab, POLLING, painted } from './tab.ts';
 
@@ -77,4 +79,25 @@ export function topInPprof(file: string): { version: string; seconds: number } {
   // Newer releases compile the tool when it is first used.
   outputOf('go', 'tool', 'pprof', '-help');
   return { version: outputOf('go', 'env', 'GOVERSION'), seconds: secondsOf('go', 'tool', 'pprof', '-top', file) };
+}
+
+/** One run of a command, from its start to its end. */
+export const costOf = (program: string, ...args: string[]) => metered(() => promisify(execFile)(program, args));
+
+/** Its default analysis, natively and as its makers optimise it: dominators, retained sizes and leak suspects. */
+export async function reportOfHprofAnalyzer(file: string): Promise<PeerCost> {
+  const version = '0.3.2';
+  const root = join(CACHE, `hprof-analyzer-${version}`);
+  const program = join(root, 'bin', 'hprof-analyzer');
+  if (!existsSync(program)) {
+    needRust();
+    say(`Compiling hprof-analyzer into ${root}`);
+    run('cargo', 'install', 'hprof-analyzer', '--quiet', '--locked', '--version', version, '--root', root);
+  }
+  const folder = mkdtempSync(join(tmpdir(), 'tideroot-bench-'));
+  try {
+    return { version: `hprof-analyzer ${version}`, ...(await costOf(program, file, join(folder, 'report.json'))) };
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }

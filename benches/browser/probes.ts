@@ -15,6 +15,8 @@ export interface Load extends Cost {
   megabytes: number;
   firstPaintMs: number;
   summary: Summary;
+  /** The paths of our own files that the page has asked for so far. */
+  fetched: string[];
 }
 
 export const quantile = (values: number[], share: number) =>
@@ -41,7 +43,7 @@ export const longTasks = (page: Page) => page.evaluate(() => watched.longTasks);
 
 /** Fails unless the whole file opens. */
 export function withLoaded<T>(file: string, use: (load: Load, page: Page) => Promise<T>): Promise<T> {
-  return inTab('dist', '', async (page) => {
+  return inTab('dist', '', async (page, fetched) => {
     await page.evaluate(watch);
     const cost = await metered(async () => {
       await page.setInputFiles('input[type=file]', file);
@@ -54,7 +56,7 @@ export function withLoaded<T>(file: string, use: (load: Load, page: Page) => Pro
     const firstPaintMs = await page.evaluate(
       () => (performance.getEntriesByName('tideroot:first-paint')[0]?.startTime ?? Number.NaN) - watched.droppedAt,
     );
-    return use({ ...cost, megabytes: statSync(file).size / 1e6, firstPaintMs, summary }, page);
+    return use({ ...cost, megabytes: statSync(file).size / 1e6, firstPaintMs, summary, fetched }, page);
   });
 }
 

@@ -6,11 +6,10 @@ import { metered } from './meter.ts';
 import { perfettoSite } from './peers.ts';
 import { quantile } from './probes.ts';
 import { inTab, POLLING } from './tab.ts';
+import { row } from './table.ts';
 
 declare const tideroot: { query(command: 'sql', options: { query: string }): Promise<SqlAnswer> };
 declare const app: { trace: { engine: { query(sql: string): Promise<{ numRows(): number }> } } };
-
-type Row = (work: string, measured: string, target?: string, isMet?: boolean) => void;
 
 /** Both interpolate, and both give every row to the page. */
 const groupedWith = (p95: string) => `SELECT name, count(*) AS n, ${p95} AS p95 FROM slice GROUP BY name`;
@@ -36,7 +35,7 @@ async function repeated(ask: () => Promise<number>): Promise<{ names: number; se
   return { names, seconds: quantile(seconds, 0.5) };
 }
 
-export async function benchmarkSql(row: Row, slices = 5e6): Promise<void> {
+export async function benchmarkSql(slices = 5e6): Promise<void> {
   const file = await input('json', slices);
   const ours = await inTab('dist', '', async (page) => ({
     first: await metered(async () => {

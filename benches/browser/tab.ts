@@ -8,8 +8,12 @@ const SETTLE_MS = 2500;
 
 export const POLLING = { polling: 20, timeout: 0 };
 
-/** Opens `address`, on a loopback server for the folder `site` if there is one. */
-export async function inTab<T>(site: string | null, address: string, use: (page: Page) => Promise<T>): Promise<T> {
+/** Opens `address`, on a loopback server for the folder `site` if there is one. `fetched` has each path that it is asked for. */
+export async function inTab<T>(
+  site: string | null,
+  address: string,
+  use: (page: Page, fetched: string[]) => Promise<T>,
+): Promise<T> {
   const served = site ? await serveViewer({ site }) : undefined;
   const browser = await chromium.launch({ executablePath: findChromium(), args: CHROMIUM_FLAGS });
   try {
@@ -18,10 +22,12 @@ export async function inTab<T>(site: string | null, address: string, use: (page:
     // Perfetto tries a fixed local port and remote hosts; this policy refuses those before anything is sent.
     const policy = "default-src 'self' blob: data: 'unsafe-inline' 'unsafe-eval'";
     served?.server.prependListener('request', (_, response) => response.setHeader('content-security-policy', policy));
+    const fetched: string[] = [];
+    served?.server.on('request', ({ url = '' }) => fetched.push(url));
     await page.goto((served?.url ?? '') + address);
     await page.waitForSelector('input[type=file]', { state: 'attached' });
     await page.waitForTimeout(SETTLE_MS);
-    return await use(page);
+    return await use(page, fetched);
   } finally {
     await browser.close();
     served?.server.close().closeAllConnections();
