@@ -28,6 +28,8 @@ export interface LoadProgress {
   readBytes: number;
   /** Whether a preview has anything to draw at this moment. */
   hasTimeline: boolean;
+  /** In the page: the file whose heap has its types counted already. */
+  typesOf?: string;
 }
 
 export type Failure = Omit<CoreError, 'kind'> & { kind: CoreError['kind'] | 'cancelled' | 'crashed' };

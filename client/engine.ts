@@ -45,6 +45,8 @@ export interface Host {
   newSpool(): HostSpool;
   /** With it, files are not read but scrubbed, each into what this gives. */
   newCopy?: HostSpools['createCopy'];
+  /** It lists a heap's types while the heap is still being indexed. */
+  showsTypesEarly?: boolean;
 }
 
 export class Engine {
@@ -81,6 +83,7 @@ export class Engine {
   async #load(sources: Source[], onProgress?: (progress: LoadProgress) => void): Promise<void> {
     const session = this.#session;
     for (const source of sources) session.add(source.name, source, source.inFolder, source.modifiedMs);
+    if (this.#host.showsTypesEarly) session.countTypesEarly();
     const reached = sources.map(() => 0);
     let [pauseAt, reportAt] = [0, 0];
     const report = () => {
@@ -89,7 +92,14 @@ export class Engine {
       const hasTimeline = session.refreshPreview();
       const readBytes = reached.reduce((sum, bytes) => sum + bytes, 0);
       const done = session.indexing || sources.every((source) => source.sized) ? session.progress : null;
-      onProgress({ stage: session.indexing ? 'indexing' : 'reading', done, readBytes, hasTimeline });
+      const { indexing, typesOf } = session;
+      onProgress({
+        stage: indexing ? 'indexing' : 'reading',
+        done,
+        readBytes,
+        hasTimeline,
+        ...(typesOf && { typesOf }),
+      });
       // Until something has been read there is nothing to draw, so the next report comes at once.
       reportAt = readBytes > 0 ? now + Math.max(PROGRESS_EVERY_MS, (performance.now() - now) / PREVIEW_SHARE) : 0;
     };

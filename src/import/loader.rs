@@ -12,7 +12,7 @@ use crate::base::limits::{DEFAULT_MEMORY_BYTES, MAX_ARCHIVE_FILES};
 use crate::base::memory::Budget;
 use crate::base::steps::{Pace, Progress, Steps};
 use crate::base::warnings::{WarningKind, Warnings};
-use crate::heap::Heaps;
+use crate::heap::{EarlyTypes, Heaps};
 use crate::profile::ProfileBuilder;
 use crate::profile::source_map::SourceMaps;
 use crate::source::{self, Archive, Input, Member, Memory, NewSpool, ReadAt};
@@ -116,6 +116,16 @@ impl Loader {
     pub fn preview<T>(&self, look: impl FnOnce(&mut TimelineBuilder) -> T) -> Option<T> {
         let mut timeline = self.status.is_lent.get().then(|| self.status.timeline.borrow_mut())?;
         Some(self.budget.charge(|| look(&mut timeline)))
+    }
+
+    /// From now on each heap's types are counted as soon as its file is read, for [`Self::early_types`].
+    pub fn count_types_early(&self) {
+        self.status.wants_types.set(true);
+    }
+
+    /// Shows `look` the types of the latest heap, if there is one yet.
+    pub fn early_types<T>(&self, look: impl FnOnce(&EarlyTypes) -> T) -> Option<T> {
+        self.status.types.borrow().as_ref().map(|(_, types)| self.budget.charge(|| look(types)))
     }
 
     /// Does a few milliseconds of work. Must not be called again after an error or `Done`.
@@ -283,6 +293,7 @@ impl Load {
         self.profile.begin_file(file);
         self.profile.keep_from_ns = self.options.keep_from_ns;
         let revisits = member.is_archived() || self.revisits(format) && !input.is_spooled();
+        let when_read = pace.part(1.0, 1.0);
         let mut out = Recording {
             file,
             info: &mut self.files[file],
@@ -304,6 +315,9 @@ impl Load {
             None => (format.read)(&mut input, &mut out).await,
         };
         input.check_spool()?;
+        if let Some(heap) = out.heaps.all().last().filter(|heap| heap.info.file == file) {
+            out.show_types(heap, &when_read).await;
+        }
         if out.out_of_memory {
             // What seems not to be recorded may be in the part that was not read.
             self.warnings.withdraw(WarningKind::NotRecorded);

@@ -8,7 +8,7 @@ use crate::base::memory;
 use crate::base::steps::Pace;
 use crate::base::text::byte_size;
 use crate::base::warnings::{READING_STOPPED, WarningKind, Warnings};
-use crate::heap::Heaps;
+use crate::heap::{EarlyTypes, Heap, Heaps};
 use crate::profile::ProfileBuilder;
 use crate::profile::source_map::SourceMaps;
 use crate::source::{Input, ReadAt};
@@ -38,9 +38,24 @@ pub(super) struct Status {
     /// Holds the real timeline while `is_lent`.
     pub timeline: RefCell<TimelineBuilder>,
     pub is_lent: Cell<bool>,
+    /// Whether the host shows [`Self::types`].
+    pub wants_types: Cell<bool>,
+    /// Of the latest file that has a heap, with that file's index.
+    pub types: RefCell<Option<(usize, EarlyTypes)>>,
 }
 
 impl Status {
+    /// Once for each file: some hold hundreds of heaps.
+    pub async fn show_types(&self, heap: &Heap, file_name: &str, pace: &Pace) {
+        let file = heap.info.file;
+        if self.wants_types.get()
+            && self.types.borrow().as_ref().is_none_or(|shown| shown.0 < file)
+            && let Some(types) = EarlyTypes::count(heap, file_name, pace).await
+        {
+            self.types.replace(Some((file, types)));
+        }
+    }
+
     /// Pauses with the timeline on show, until the host has the `wanted` bytes.
     pub async fn wait(&self, wanted: Option<Wanted>, timeline: &mut TimelineBuilder, pace: &Pace, done: f64) {
         let mut exchange = |wanted, is_lent| {
@@ -106,6 +121,11 @@ impl Recording<'_> {
     /// Pauses without reading, after a few milliseconds of work. The slices so far are drawn meanwhile.
     pub async fn pause(&mut self, done: f64) {
         self.status.wait(None, self.timeline, &self.pace, done).await;
+    }
+
+    /// For an importer that knows all types and sizes long before its heap is finished. The others need not call it.
+    pub async fn show_types(&self, heap: &Heap, pace: &Pace) {
+        self.status.show_types(heap, &self.info.name, pace).await;
     }
 
     /// What may still be taken before reading stops.

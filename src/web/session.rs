@@ -141,11 +141,26 @@ impl Session {
         self.loader().and_then(|loader| loader.preview(TimelineBuilder::refresh_preview)).unwrap_or(false)
     }
 
+    /// Lets `preview` answer `types`, at the cost of one more pass over each heap.
+    #[wasm_bindgen(js_name = countTypesEarly)]
+    pub fn count_types_early(&self) {
+        self.loader().into_iter().for_each(Loader::count_types_early);
+    }
+
+    /// The name of the file whose `types` a preview gives.
+    #[wasm_bindgen(getter, js_name = typesOf)]
+    pub fn types_of(&self) -> Option<String> {
+        self.loader()?.early_types(|types| types.file_name.clone())
+    }
+
     /// Answers at once from what has been read so far. `undefined` while an importer is busy, and when reading is over.
     pub fn preview(&self, command: &str, options: JsValue) -> Result<JsValue> {
         let options = encoding::options(&options)?;
-        let draw = |timeline: &mut TimelineBuilder| query::canvas::preview(timeline, command, &options);
-        self.loader().and_then(|loader| loader.preview(draw)).unwrap_or(Ok(JsValue::UNDEFINED))
+        let answer = self.loader().and_then(|loader| match command {
+            "types" => loader.early_types(|types| query::heap::preview_types(types, &options)),
+            _ => loader.preview(|timeline| query::canvas::preview(timeline, command, &options)),
+        });
+        answer.unwrap_or(Ok(JsValue::UNDEFINED))
     }
 
     pub fn start(&self, command: &str, options: JsValue) -> Result<Job> {

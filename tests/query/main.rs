@@ -5,6 +5,7 @@
 mod support;
 
 mod canvas;
+mod early_types;
 mod gate;
 mod golden;
 mod table;

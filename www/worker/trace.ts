@@ -143,7 +143,7 @@ export class Trace {
     return this.#ask('query', command, options, control);
   }
 
-  /** Like `query`, but while files are being read it answers from what has come so far. For what the timeline draws only. */
+  /** Like `query`, but while files are being read it answers from what has come so far. Only for `types`, and what the timeline draws. */
   preview<C extends Command, O>(command: C, options: Exact<C, O>, control?: QueryControl): Promise<Answer<C>> {
     return this.#ask('preview', command, options, control);
   }

@@ -102,7 +102,7 @@ const api = {
 
   load: (inputs: (Input | HeldFile)[], settings: LoadSettings) =>
     outcomeOf(() => {
-      engine = new Engine(host, { ...settings, skipsWrongFiles: true });
+      engine = new Engine({ ...host, showsTypesEarly: true }, { ...settings, skipsWrongFiles: true });
       sources = inputs.map(sourceOf);
       reportDownloads();
       return engine.load(sources, (load) => report({ load }), downloads.start());

@@ -36,7 +36,7 @@ pub use summary::HeapSummary;
 pub(super) use summary::summaries;
 use threads::{ThreadRow, ThreadsQuery};
 use tree::{ChainTree, ChainTreeQuery};
-pub use types::{DiffHeapsQuery, TypeChange};
+pub use types::{DiffHeapsQuery, TypeChange, preview_types};
 use types::{HeapHistoryQuery, HeapHistoryRow, TypeRow, TypesQuery};
 
 use super::prelude::*;

@@ -1,12 +1,15 @@
 //! Totals by type: of one heap, between two, and across all.
 
+use serde_json::Value;
+
 use super::Subject;
 use super::objects::types_within;
-use crate::base::memory;
 use crate::base::text::Needle;
-use crate::heap::{Breakdown, GroupBy, Heap, Held, Tally, TypeGroup, TypeTotals};
+use crate::base::{memory, steps};
+use crate::heap::{Breakdown, EarlyType, EarlyTypes, GroupBy, Heap, Held, Tally, TypeGroup, TypeTotals};
 use crate::query::prelude::*;
 use crate::query::table::{Field, Table, rows_where};
+use crate::query::{Encoding, job};
 
 #[derive(Debug, Default, Deserialize, Tsify)]
 #[serde(default, deny_unknown_fields)]
@@ -68,7 +71,7 @@ impl Query for TypesQuery {
                 let TypeTotals { name, own, tally, native_bytes, retained_bytes, .. } = *types[at];
                 Totals { name: heap.name(name), own, tally, native_bytes, retained_bytes, group: None }
             };
-            return self.page(heap, types.len(), &totals, pace).await;
+            return self.page(Some(heap), types.len(), &totals, pace).await;
         }
         let key = (subject.index, by, self.package.clone(), self.loader.clone(), self.held);
         let groups = trace.cache.get(key, self.groups(subject, by, &pace.part(0.0, 0.9))).await?;
@@ -76,8 +79,18 @@ impl Query for TypesQuery {
             let TypeGroup { ref name, own, tally, native_bytes, retained_bytes, .. } = groups[at];
             Totals { name, own, tally, native_bytes, retained_bytes, group: (by != GroupBy::Type).then(|| &groups[at]) }
         };
-        self.page(heap, groups.len(), &totals, &pace.part(0.9, 1.0)).await
+        self.page(Some(heap), groups.len(), &totals, &pace.part(0.9, 1.0)).await
     }
+}
+
+/// Answers `types` for a heap that is still loading. Only the names, the order and the page can be chosen.
+pub fn preview_types<E: Encoding>(early: &EarlyTypes, options: &Value) -> Result<E> {
+    let query: TypesQuery = job::decode(options)?;
+    let totals = |at: usize| {
+        let EarlyType { ref name, own, tally, native_bytes } = early.types[at];
+        Totals { name, own, tally, native_bytes, retained_bytes: None, group: None }
+    };
+    job::encode(&steps::run(async |pace| query.page(None, early.types.len(), &totals, pace).await)?)
 }
 
 impl TypesQuery {
@@ -97,13 +110,13 @@ impl TypesQuery {
 
     async fn page<'a>(
         &self,
-        heap: &Heap,
+        heap: Option<&Heap>,
         count: usize,
         of: &'a dyn Fn(usize) -> Totals<'a>,
         pace: &Pace,
     ) -> Result<Rows<TypeRow>> {
         let needle = Needle::new(self.name.as_deref().unwrap_or_default());
-        let namesakes = self.type_name.as_ref().map(|_| heap.namesakes()).unwrap_or_default();
+        let namesakes = heap.filter(|_| self.type_name.is_some()).map(Heap::namesakes).unwrap_or_default();
         let wanted = rows_where(count, |at| {
             let Totals { name, own, .. } = of(at);
             let is_named = self

@@ -22,7 +22,7 @@ const NARROW = 580;
 
 const GROUP_TITLES: Record<GroupBy, string> = { type: 'Type', package: 'Package', loader: 'Class loader' };
 
-const NAME_COLUMN: Column<TypeRow | TypeChange> = {
+export const NAME_COLUMN: Column<TypeRow | TypeChange> = {
   title: 'Type',
   sort: 'name',
   value: (row) => row.name,
@@ -64,7 +64,7 @@ const groupColumns = (by: GroupBy, onOpen: (row: TypeRow) => void): Column<TypeR
   },
 ];
 
-const totalsColumns = (heap: HeapSummary | undefined): Column<TypeRow>[] => [
+export const totalsColumns = (heap: HeapSummary | undefined): Column<TypeRow>[] => [
   countColumn('Count', 'count', { width: SIZE_WIDTH }),
   shallowColumn('shallowBytes'),
   ...(heap?.nativeBytes ? [bytesColumn<TypeRow>('Native', 'nativeBytes', { width: SIZE_WIDTH })] : []),

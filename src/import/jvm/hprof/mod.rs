@@ -136,6 +136,7 @@ async fn add_heap(
         is_cut.then(|| "Only the start of the dump was read, so references and roots are missing.".into());
     let (file, settling) = (Blocks::new(input.stored()), pace.part(0.0, SETTLED));
     let mut references = settle(objects, file, header.has_android_version, is_cut, out.warnings, &settling).await;
+    out.show_types(references.builder.heap(), &pace.part(SETTLED, SETTLED)).await;
     if references.has_room {
         out.pace = pace.part(SETTLED, REFERENCES_READ);
         input.restart_at(start.offset);

@@ -12,7 +12,7 @@ use crate::heap::{Address, EdgeKind, HeapBuilder, ObjectId, Via};
 const CLASS_LINKS: [&str; 4] = ["<super>", "<loader>", "<signers>", "<protection domain>"];
 
 pub struct References {
-    builder: HeapBuilder,
+    pub builder: HeapBuilder,
     reader: Reader,
     class_label: Via,
     link_labels: [Via; 4],
