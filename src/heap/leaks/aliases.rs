@@ -2,19 +2,47 @@
 //!
 //! The shortest way to a library's object is often the library's own registry, while the program knows it by a variable.
 
-use fixedbitset::FixedBitSet;
-use hashbrown::HashMap;
+use std::ops::Range;
+
+use hashbrown::{HashMap, HashSet};
 
 use super::matching::Grouped;
 use super::names::Reference;
 use crate::base::steps::{Pace, in_chunks};
-use crate::heap::{ObjectId, Reach, Role};
+use crate::heap::{Edge, Heap, ObjectId, Reach, Role};
 
 /// A name further away than this says little about an object, and each step costs a pass over all references.
 const MAX_STEPS: usize = 3;
 
 /// An object with more referrers than this is shared by all and sundry.
 const MAX_REFERRERS: usize = 6;
+
+/// The sieve has so many places: few enough to stay in the fastest cache while all references go through it.
+const SIEVE: usize = 1 << 14;
+
+/// A few objects whose referrers are looked for.
+struct Wanted {
+    objects: HashSet<ObjectId>,
+    sieve: Box<[bool; SIEVE]>,
+}
+
+impl Wanted {
+    fn new(objects: HashSet<ObjectId>) -> Self {
+        let mut sieve = Box::new([false; SIEVE]);
+        objects.iter().for_each(|object| sieve[object.index() % SIEVE] = true);
+        Self { objects, sieve }
+    }
+
+    /// The first of `edges` that leads to one of them.
+    #[inline(never)]
+    fn next_edge(&self, heap: &Heap, edges: &mut Range<usize>) -> Option<u32> {
+        let (sieve, rest) = (&*self.sieve, &heap.edges[edges.clone()]);
+        let is_wanted = |object: ObjectId| sieve[object.index() % SIEVE] && self.objects.contains(&object);
+        let edge = edges.start + rest.iter().position(|&edge| is_wanted(Edge(edge).target()))?;
+        edges.start = edge + 1;
+        Some(edge as u32)
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Aliases {
@@ -25,19 +53,14 @@ pub(super) struct Aliases {
 
 impl Aliases {
     pub async fn find(Grouped { heap, groups }: Grouped<'_>, mut objects: Vec<ObjectId>, pace: &Pace) -> Self {
-        let (mut aliases, mut met) = (Self::default(), FixedBitSet::with_capacity(heap.node_count()));
+        let (mut aliases, mut met) = (Self::default(), HashSet::new());
         let count = |object| groups.around(object).map_or(0, |group| groups.list[group].count);
         for step in 0..MAX_STEPS {
-            let mut wanted = FixedBitSet::with_capacity(heap.node_count());
-            wanted.extend(objects.drain(..).map(ObjectId::index).filter(|&object| !met.put(object)));
+            let wanted = Wanted::new(objects.drain(..).filter(|&object| met.insert(object)).collect());
             let pace = pace.part(step as f64 / MAX_STEPS as f64, (step + 1) as f64 / MAX_STEPS as f64);
-            let mut holder = 0;
-            in_chunks(if wanted.is_clear() { 0 } else { heap.edge_count() }, &pace, &mut |edges| {
-                for edge in
-                    edges.map(|edge| edge as u32).filter(|&edge| wanted.contains(heap.edge(edge).target().index()))
-                {
-                    holder += heap.first_edge[holder + 1..].partition_point(|&first| first <= edge);
-                    let reference = Reference::of(heap, ObjectId(holder as u32), edge);
+            in_chunks(if wanted.objects.is_empty() { 0 } else { heap.edge_count() }, &pace, &mut |mut edges| {
+                while let Some(edge) = wanted.next_edge(heap, &mut edges) {
+                    let reference = Reference::of(heap, heap.source(edge), edge);
                     let (Reference { holder, object, .. }, habit) = (reference, heap.habit(reference.holder));
                     // Many that point back at one are its items, not its name. A scope is counted with any of its closures.
                     let is_peer =
