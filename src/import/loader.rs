@@ -415,7 +415,8 @@ impl Load {
         chrome_json::find_frame_loops(&timeline, &mut study, &deriving).await;
         study.sort();
         let share = if timeline.is_empty() { 0.0 } else { share };
-        let heaps = heaps.index(&mut warnings, &pace.part(share, 1.0)).await;
+        // The page downloads the code for heaps when it is first called.
+        let heaps = if heaps.is_empty() { heaps } else { heaps.index(&mut warnings, &pace.part(share, 1.0)).await };
         source_maps.report(&mut warnings);
         Trace {
             source_maps,
