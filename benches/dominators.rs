@@ -72,7 +72,6 @@ fn measure(title: &str, objects: u32, mut edges: impl FnMut(u32, &mut dyn FnMut(
         (Via::Field(builder.field("Order", "next")), builder.add_root(Root::new(RootKind::Static, "statics")));
     builder.hold(root, ObjectId(0), Via::None);
     let ((), build_ms) = timed(|| {
-        builder.reserve_objects(objects.into());
         (0..objects).for_each(|id| _ = builder.add_object(address(id), types[id as usize % 5], 32));
         builder.seal();
         for id in 0..objects {

@@ -13,9 +13,9 @@ use crate::base::steps::Pace;
 use crate::base::text::byte_size;
 use crate::base::warnings::{WarningKind, Warnings};
 
-/// A link for each object, and a second column that holds first the queue and later the groups.
-const CHAIN_BYTES_PER_OBJECT: u64 = 9;
-const GROUP_BYTES_PER_OBJECT: u64 = 4;
+/// A link and some marks for each object, and what the queue of the search may take beyond the groups' room.
+const CHAIN_BYTES_PER_OBJECT: u64 = 6;
+const GROUP_BYTES_PER_OBJECT: u64 = 3;
 
 /// How much of a heap's index fitted into the memory budget.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Tsify)]
@@ -44,38 +44,35 @@ pub(super) struct Index {
     groups: OnceCell<ChainGroups>,
 }
 
-/// Chains for all heaps come before dominators for any, and later heaps before earlier ones.
+/// Room for the chains of all heaps comes before dominators for any, and later heaps before earlier ones. But a heap's
+/// dominators are computed first, so that its chains can move into the memory that this frees.
 pub(super) async fn index_all(heaps: &mut [Heap], warnings: &mut Warnings, pace: &Pace) {
     let total = heaps.iter().map(Heap::node_count).sum::<usize>().max(1) as f64;
-    let mut done = 0.0;
-    // The column of each heap's groups is made when first asked for.
-    let mut promised_bytes = 0;
+    let (mut done, mut promised_bytes) = (0.0, 0);
     let mut next_part = |heap: &Heap, share: f64| {
         let from = done;
         done += share * heap.node_count() as f64 / total;
         pace.part(from, done)
     };
     for heap in heaps.iter_mut().rev().filter(|heap| heap.has_edges()) {
-        let (pace, wanted_bytes) = (next_part(heap, 0.25), CHAIN_BYTES_PER_OBJECT * heap.node_count() as u64);
+        let wanted_bytes = (CHAIN_BYTES_PER_OBJECT + GROUP_BYTES_PER_OBJECT) * heap.node_count() as u64;
         let free_bytes = memory::free_bytes().saturating_sub(promised_bytes);
-        let (detail, paths) = match wanted_bytes <= free_bytes || heap.info.sampled {
-            true => (Detail::NoDominators, Paths::to_all(heap, &Rules::default(), &pace).await),
-            false => (
-                Detail::BoundedSearch,
-                Paths::to_some(heap, &Rules::default(), &[], queue_limit(free_bytes), &pace).await,
-            ),
-        };
-        promised_bytes +=
-            if detail == Detail::NoDominators { GROUP_BYTES_PER_OBJECT * heap.node_count() as u64 } else { 0 };
-        (heap.index.detail, heap.index.paths) = (detail, Some(paths));
+        if wanted_bytes <= free_bytes || heap.info.sampled {
+            (heap.index.detail, promised_bytes) = (Detail::NoDominators, promised_bytes + wanted_bytes);
+        } else {
+            let paths =
+                Paths::to_some(heap, &Rules::default(), &[], queue_limit(free_bytes), &next_part(heap, 0.9)).await;
+            (heap.index.detail, heap.index.paths) = (Detail::BoundedSearch, Some(paths));
+        }
     }
     for heap in heaps.iter_mut().rev().filter(|heap| heap.detail() == Detail::NoDominators) {
-        // The groups are not made yet, so their column is free for now.
-        let (pace, spare_bytes) = (next_part(heap, 0.65), GROUP_BYTES_PER_OBJECT * heap.node_count() as u64);
         if !heap.info.sampled {
-            heap.index.dominators =
-                Dominators::new(heap, (memory::free_bytes() + spare_bytes).saturating_sub(promised_bytes), &pace).await;
+            let dominators = Dominators::new(heap, &next_part(heap, 0.65)).await;
+            heap.index.dominators = dominators.filter(|_| memory::free_bytes() >= promised_bytes);
         }
+        heap.index.paths = Some(Paths::to_all(heap, &Rules::default(), &next_part(heap, 0.25)).await);
+        // The groups are made when first asked for, so their room stays promised.
+        promised_bytes -= CHAIN_BYTES_PER_OBJECT * heap.node_count() as u64;
         if heap.info.sampled || heap.dominators().is_some() {
             heap.index.detail = Detail::Everything;
         }

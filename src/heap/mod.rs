@@ -43,6 +43,7 @@ pub use model::graph::{Allocation, Heap, Tally};
 pub use model::habits::{Habit, Role, TypeId};
 pub use model::info::{Age, HeapInfo, IdStyle, Thread};
 pub use model::masks::{HIDDEN_KEY, is_sparse_index};
+pub use model::packed::Packed;
 pub use model::ranking::{by_weight, heaviest_first};
 pub use model::renames::Renames;
 pub use model::restore::{Definition, Restoration};

@@ -70,10 +70,9 @@ fn a_builder_at_its_limit_still_counts_every_object_by_type() {
 
 #[test]
 fn a_builder_gives_up_field_names_before_it_gives_up_chains() {
-    let mut builder = HeapBuilder::new(0, 24 * 10_000);
+    let mut builder = HeapBuilder::new(0, 107_000);
     let (of, next) = (builder.add_type("Node", Habit::default()), Via::Field(builder.field("Node", "next")));
     let root = builder.add_root(Root::new(RootKind::Static, "statics"));
-    builder.reserve_objects(10_000);
     (0..10_000).for_each(|id| _ = builder.add_object(id, of, 24));
     builder.hold(root, ObjectId(0), Via::None);
     assert!(builder.reserve_edges(9_999));

@@ -4,6 +4,8 @@
 mod browse;
 mod budget;
 mod chains;
+mod columns;
+mod dominators;
 mod grouping;
 mod holders;
 mod leaks;

@@ -17,7 +17,7 @@
 //! ```
 //!
 //! A format that is read once names targets by [`Address`], and they are resolved at the end. One that is read twice
-//! adds its objects, calls [`HeapBuilder::seal`], then adds its edges, which are resolved at once and cost 8 bytes each.
+//! adds its objects, calls [`HeapBuilder::seal`], then adds its edges, which are resolved at once and cost about 5 bytes each.
 //! One that numbers its objects passes an [`ObjectId`], or hands over whole columns.
 
 use std::rc::Rc;
@@ -28,9 +28,10 @@ use super::edge_list::EdgeList;
 use crate::base::memory;
 use crate::base::names::NameId;
 use crate::base::steps::{Pace, in_chunks, run};
-use crate::heap::model::address::{AddressIndex, Zones};
+use crate::heap::model::address::AddressIndex;
 use crate::heap::model::column::growth;
 use crate::heap::model::habits::Type;
+use crate::heap::model::packed::BLOCK;
 use crate::heap::{
     Allocation, Census, EdgeKind, FieldId, Habit, Heap, HeapInfo, Hold, MAX_OBJECTS, ObjectId, Root, RootId, Tally,
     TypeId, Values, Via, by_weight,
@@ -39,8 +40,8 @@ use crate::heap::{
 /// All sizes of a heap together stay below this, so that no sum overflows or loses digits in JavaScript.
 const MAX_TOTAL_BYTES: u64 = 1 << 52;
 
-/// Id, type and size, with room for 64-bit ids.
-const OBJECT_BYTES: u64 = 16;
+/// The most that id, type and size can take. They usually take four.
+const MAX_OBJECT_BYTES: u64 = 20;
 
 /// An object by the id that the file gives it. It need not have been added yet.
 #[derive(Clone, Copy, Debug)]
@@ -159,15 +160,23 @@ impl HeapBuilder {
         self.heap.masks.others.extend((name != mask).then_some((name, mask)));
     }
 
-    /// Makes exact room for this many more objects, or as many as fit. The count must be one that the file bears out.
-    pub fn reserve_objects(&mut self, count: u64) {
-        let count = count.min((MAX_OBJECTS - self.heap.node_count()) as u64);
-        self.keep_edges_if_room(count * OBJECT_BYTES);
-        let index_bytes = self.heap.node_count() as u64 * AddressIndex::BYTES_PER_OBJECT;
-        let count = count.min(self.free_bytes().saturating_sub(index_bytes) / OBJECT_BYTES) as usize;
-        self.heap.ids.reserve(count);
-        self.heap.sizes.reserve(count);
-        self.heap.type_ids.reserve_exact(count);
+    pub fn reserve_objects(&mut self, _count: u64) {}
+
+    /// Whether the next object would be stored.
+    #[inline]
+    pub fn has_room_for_object(&mut self) -> bool {
+        if self.heap.node_count().is_multiple_of(BLOCK) && !self.is_full {
+            self.is_full = !self.has_room_for_block();
+        }
+        !self.is_full
+    }
+
+    /// Whether another block of objects fits, with room left to find them all by address.
+    #[inline(never)]
+    fn has_room_for_block(&mut self) -> bool {
+        let (count, block_bytes) = (self.heap.node_count() + BLOCK, BLOCK as u64 * MAX_OBJECT_BYTES);
+        self.keep_edges_if_room(block_bytes);
+        count <= MAX_OBJECTS && block_bytes + count as u64 * AddressIndex::BYTES_PER_OBJECT <= self.free_bytes()
     }
 
     /// Objects are numbered in the order of the calls. `None`, from then on, means that memory has run out: the object
@@ -175,11 +184,7 @@ impl HeapBuilder {
     #[inline]
     pub fn add_object(&mut self, id: u64, type_id: TypeId, bytes: u64) -> Option<ObjectId> {
         let count = self.heap.node_count();
-        if count == self.heap.type_ids.capacity() && !self.is_full {
-            self.reserve_objects(growth(count) as u64);
-            self.is_full = count == self.heap.type_ids.capacity();
-        }
-        if self.is_full {
+        if !self.has_room_for_object() {
             self.add_unstored(type_id, Tally { count: 1, bytes });
             return None;
         }
@@ -187,7 +192,7 @@ impl HeapBuilder {
         self.addresses = None;
         self.heap.ids.push(id);
         self.heap.sizes.push(bytes);
-        self.heap.type_ids.push(type_id);
+        self.heap.type_ids.push(type_id.0);
         Some(ObjectId(count as u32))
     }
 
@@ -200,13 +205,19 @@ impl HeapBuilder {
         *total = Tally { count: total.count + tally.count, bytes: total.bytes + bytes };
     }
 
-    /// Corrects an object, for formats that tell its type or size later.
-    #[inline]
+    /// Corrects an object, for formats that tell its type or size later. A new size costs about a microsecond.
     pub fn set_object(&mut self, object: ObjectId, type_id: TypeId, bytes: u64) {
-        self.total_bytes -= self.heap.shallow_bytes(object);
-        let bytes = self.admit(bytes);
-        self.heap.sizes.set(object.index(), bytes);
-        self.heap.type_ids[object.index()] = type_id;
+        self.heap.type_ids.set(object.index(), type_id.0);
+        if bytes != self.heap.shallow_bytes(object) {
+            self.set_sizes(object, &[bytes]);
+        }
+    }
+
+    /// Corrects the sizes of the objects from `first` on.
+    pub fn set_sizes(&mut self, first: ObjectId, bytes: &[u64]) {
+        self.total_bytes -= (first.index()..first.index() + bytes.len()).map(|at| self.heap.sizes.get(at)).sum::<u64>();
+        let admitted: Vec<u64> = bytes.iter().map(|&bytes| self.admit(bytes)).collect();
+        self.heap.sizes.replace(first.index(), &admitted);
     }
 
     /// Says that all objects are in. Addresses are resolved now and from now on, which halves the cost of an edge.
@@ -219,11 +230,9 @@ impl HeapBuilder {
 
     pub async fn seal_in_steps(&mut self, pace: &Pace) {
         if self.addresses.is_none() {
-            self.heap.ids.shrink();
-            self.heap.sizes.shrink();
-            self.heap.type_ids.shrink_to_fit();
             self.keep_edges_if_room(self.heap.node_count() as u64 * AddressIndex::BYTES_PER_OBJECT);
-            let addresses = self.addresses.insert(AddressIndex::new(&self.heap.ids, &pace.part(0.0, 0.5)).await);
+            let addresses = AddressIndex::new(&self.heap.ids, self.free_bytes(), &pace.part(0.0, 0.5)).await;
+            let addresses = self.addresses.insert(addresses);
             if let Some(edges) = &mut self.edges {
                 edges.resolve(|address| addresses.find(&self.heap.ids, address), &pace.part(0.5, 1.0)).await;
             }
@@ -243,6 +252,7 @@ impl HeapBuilder {
     }
 
     /// Makes exact room for this many more edges. False means that they do not fit, and all edges are given up.
+    #[inline(never)]
     pub fn reserve_edges(&mut self, count: u64) -> bool {
         let objects = self.heap.node_count();
         let wanted_bytes =
@@ -251,7 +261,7 @@ impl HeapBuilder {
             self.edges.iter_mut().for_each(EdgeList::give_up_vias);
         }
         self.keep_edges_if_room(wanted_bytes(&self.edges));
-        self.edges.as_mut().map(|edges| edges.reserve(objects, count as usize)).is_some()
+        self.edges.as_mut().map(|edges| edges.reserve(count as usize)).is_some()
     }
 
     /// Edges are cheapest in the order of `from`; a few may come late.
@@ -273,7 +283,7 @@ impl HeapBuilder {
         }
     }
 
-    /// Takes all edges at once, without copying. Those of object `n` are `first_edge[n]..first_edge[n + 1]`; `edges` holds
+    /// Takes all edges at once, after which no other may be added. Those of object `n` are `first_edge[n]..first_edge[n + 1]`; `edges` holds
     /// [`Edge`](crate::heap::Edge) values and `vias` the results of [`Via::pack`], or nothing.
     pub fn set_edges(&mut self, first_edge: Vec<u32>, edges: Vec<u32>, vias: Vec<u32>) {
         self.edges = self.edges.take().map(|_| EdgeList::from_columns(first_edge, edges, vias));
@@ -368,20 +378,19 @@ impl HeapBuilder {
             );
         })
         .await;
-        let Self { mut heap, edges, .. } = self;
+        let Self { mut heap, edges, .. } = { self };
         if heap.unstored.is_empty() {
             heap.dangling += (holds.len() - resolved.len()) as u64;
         }
         heap.holds = resolved;
         if let Some(edges) = edges {
-            edges.finish(&mut heap, &pace.part(0.65, 0.9)).await;
+            edges.finish(&mut heap, &pace.part(0.65, 1.0)).await;
         }
         heap.info.dominator_root = heap.info.dominator_root.filter(|root| root.index() < heap.node_count());
         if !heap.allocations.is_sorted_by_key(|entry| entry.0) {
             heap.allocations = by_weight(&heap.allocations, |entry| -i64::from(entry.0.0));
         }
         heap.reserve_census();
-        heap.zones = Zones::new(&heap.ids, &pace.part(0.9, 1.0)).await;
         heap
     }
 

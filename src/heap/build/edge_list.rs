@@ -1,11 +1,18 @@
 //! The edges of a heap that is being built.
 
 use crate::base::steps::{Pace, in_chunks};
-use crate::heap::model::column::{Wide, growth};
+use crate::heap::model::column::growth;
+use crate::heap::model::packed::{BLOCK, Packed};
+use crate::heap::model::vias::Vias;
 use crate::heap::{Edge, EdgeKind, Heap, ObjectId, Target, Via, by_weight};
 
 /// A column must stay below the 2 GiB that one allocation can have in wasm32.
 const MAX_EDGES: u64 = (1 << 29) - 1;
+
+/// What the packed columns usually take. They are not reserved, so the budget is asked again as they grow.
+const FIRST_EDGE_BYTES: u64 = 2;
+const VIA_BYTES: u64 = 1;
+const ADDRESS_BYTES: u64 = 4;
 
 /// Stands for an address: past the last object, so that it dangles unless it is resolved.
 const UNRESOLVED: ObjectId = ObjectId(u32::MAX);
@@ -13,33 +20,32 @@ const UNRESOLVED: ObjectId = ObjectId(u32::MAX);
 #[derive(Default)]
 pub(super) struct EdgeList {
     /// Up to the last object that has been given an edge.
-    first_edge: Vec<u32>,
+    first_edge: Packed,
     edges: Vec<u32>,
-    vias: Vec<u32>,
+    vias: Vias,
     /// The targets of the unresolved edges, in order.
-    addresses: Wide,
+    addresses: Packed,
     /// Edges that came after those of a later object.
     late: Vec<(ObjectId, Target, Via, EdgeKind)>,
     /// Unresolved edges before this one are known to dangle.
     resolved_until: usize,
     has_given_up_vias: bool,
+    /// What [`Self::from_columns`] was given for `first_edge` and `vias`, until it is packed.
+    unpacked: [Vec<u32>; 2],
 }
 
 impl EdgeList {
-    pub fn from_columns(mut first_edge: Vec<u32>, edges: Vec<u32>, vias: Vec<u32>) -> Self {
-        let mut floor = 0;
-        for first in &mut first_edge {
-            floor = (*first).clamp(floor, edges.len() as u32);
-            *first = floor;
-        }
-        Self { first_edge, resolved_until: edges.len(), edges, vias, ..Self::default() }
+    pub fn from_columns(first_edge: Vec<u32>, edges: Vec<u32>, vias: Vec<u32>) -> Self {
+        Self { resolved_until: edges.len(), edges, unpacked: [first_edge, vias], ..Self::default() }
     }
 
-    /// How many more edges to reserve before the next is pushed, if any.
-    #[inline]
+    /// How many more edges to reserve before the next is pushed, if any. Zero at the start of a packed block.
+    #[inline(always)]
     pub fn wanted_room(&self) -> Option<usize> {
-        (self.edges.len() + self.late.len() >= self.edges.capacity())
-            .then(|| self.late.len() + growth(self.edges.capacity()))
+        if self.edges.len() + self.late.len() >= self.edges.capacity() {
+            return Some(self.late.len() + growth(self.edges.capacity()));
+        }
+        self.edges.len().is_multiple_of(BLOCK).then_some(0)
     }
 
     pub fn bytes_to_reserve(&self, objects: usize, count: u64) -> u64 {
@@ -47,51 +53,48 @@ impl EdgeList {
         if total > MAX_EDGES {
             return u64::MAX;
         }
-        let edge_bytes = if self.has_given_up_vias { 4 } else { 8 } + if self.addresses.len() > 0 { 8 } else { 0 };
-        let more_objects = (objects + 1).saturating_sub(self.first_edge.capacity()) as u64;
+        let packed_bytes = if self.has_given_up_vias { 0 } else { VIA_BYTES }
+            + if self.addresses.is_empty() { 0 } else { ADDRESS_BYTES };
+        let more_objects = (objects + 1).saturating_sub(self.first_edge.len()) as u64;
         let late_bytes = size_of_val(&self.late[..]) as u64;
-        late_bytes + 4 * more_objects + edge_bytes * total.saturating_sub(self.edges.capacity() as u64)
+        let target_bytes = size_of::<Edge>() as u64 * total.saturating_sub(self.edges.capacity() as u64);
+        late_bytes + FIRST_EDGE_BYTES * more_objects + packed_bytes * count.max(BLOCK as u64) + target_bytes
     }
 
     pub fn give_up_vias(&mut self) {
-        (self.vias, self.has_given_up_vias) = (Vec::new(), true);
+        (self.vias, self.unpacked[1], self.has_given_up_vias) = (Vias::default(), Vec::new(), true);
     }
 
-    pub fn reserve(&mut self, objects: usize, count: usize) {
-        self.first_edge.reserve_exact((objects + 1).saturating_sub(self.first_edge.len()));
+    pub fn reserve(&mut self, count: usize) {
         self.edges.reserve_exact(count);
-        if self.addresses.len() > 0 {
-            self.addresses.reserve(count);
-        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, from: ObjectId, to: Target, via: Via, kind: EdgeKind) {
-        if from.index() + 1 < self.first_edge.len() {
+        let started = self.first_edge.len();
+        if from.index() + 1 < started {
             return self.late.push((from, to, via, kind));
         }
-        self.first_edge.resize(from.index() + 1, self.edges.len() as u32);
-        if via != Via::None && !self.has_given_up_vias {
-            self.vias.reserve_exact(self.edges.capacity() - self.vias.len());
-            self.vias.resize(self.edges.len(), 0);
+        (started..from.index() + 1).for_each(|_| self.first_edge.push(self.edges.len() as u64));
+        if !self.has_given_up_vias {
             self.vias.push(via.pack());
         }
         let target = match to {
             Target::Object(object) if !is_unresolved(Edge::new(object, kind)) => object,
-            Target::Object(_) => {
-                self.addresses.push(u64::MAX);
-                UNRESOLVED
-            }
-            Target::Address(address) => {
-                self.addresses.push(address);
-                UNRESOLVED
-            }
+            Target::Object(_) => self.put_off(u64::MAX),
+            Target::Address(address) => self.put_off(address),
         };
         self.edges.push(Edge::new(target, kind).0);
     }
 
+    #[inline(never)]
+    fn put_off(&mut self, address: u64) -> ObjectId {
+        self.addresses.push(address);
+        UNRESOLVED
+    }
+
     pub fn has_addresses(&self) -> bool {
-        self.addresses.len() > 0 || self.late.iter().any(|edge| matches!(edge.1, Target::Address(_)))
+        !self.addresses.is_empty() || self.late.iter().any(|edge| matches!(edge.1, Target::Address(_)))
     }
 
     pub async fn resolve(&mut self, find: impl Fn(u64) -> Option<ObjectId>, pace: &Pace) {
@@ -112,75 +115,78 @@ impl EdgeList {
         }
     }
 
-    /// Puts late edges in their place, and drops those that dangle.
     pub async fn finish(mut self, heap: &mut Heap, pace: &Pace) {
         let objects = heap.node_count();
-        self.first_edge.reserve_exact((objects + 1).saturating_sub(self.first_edge.len()));
-        self.first_edge.resize(objects + 1, self.edges.len() as u32);
-        self.merge_late();
-        if self.has_given_up_vias {
-            (self.vias, heap.lacks_vias) = (Vec::new(), true);
+        self.pack(objects, &pace.part(0.0, 0.5)).await;
+        let owns_all = self.first_edge.get(0) == 0 && self.first_edge.get(objects) == self.edges.len() as u64;
+        let mut is_tidy = owns_all && self.late.is_empty();
+        in_chunks(self.edges.len(), &pace.part(0.5, 0.6), &mut |range| {
+            is_tidy &= self.edges[range].iter().fold(true, |all, &edge| all & (Edge(edge).target().index() < objects));
+        })
+        .await;
+        if !is_tidy {
+            heap.dangling += self.tidy(objects, &pace.part(0.6, 1.0)).await;
         }
-        let Self { mut first_edge, mut edges, mut vias, .. } = self;
-        let (mut kept, mut kept_vias, mut object) = (0, 0, 0);
-        let owned = first_edge[0] as usize..first_edge[objects] as usize;
-        in_chunks(owned.len(), pace, &mut |range| {
-            let range = owned.start + range.start..owned.start + range.end;
-            let dangles = |edge: u32| Edge(edge).target().index() >= objects;
-            if kept == range.start && !edges[range.clone()].iter().fold(false, |any, &edge| any | dangles(edge)) {
-                (kept, kept_vias) = (range.end, range.end.min(vias.len()));
-                return object += first_edge[object..].partition_point(|&first| (first as usize) < range.end);
-            }
-            for edge in range {
-                while first_edge[object] as usize <= edge {
-                    (first_edge[object], object) = (kept as u32, object + 1);
-                }
-                if dangles(edges[edge]) {
-                    heap.dangling += 1;
-                    continue;
-                }
-                edges[kept] = edges[edge];
-                if edge < vias.len() {
-                    vias[kept] = vias[edge];
-                    kept_vias = kept + 1;
-                }
-                kept += 1;
+        self.edges.shrink_to_fit();
+        (heap.first_edge, heap.edges) = (self.first_edge, self.edges);
+        (heap.vias, heap.lacks_vias) = (self.vias, self.has_given_up_vias);
+    }
+
+    /// Completes `first_edge` and `vias`.
+    async fn pack(&mut self, objects: usize, pace: &Pace) {
+        let ([first_edge, vias], count, mut floor) = (std::mem::take(&mut self.unpacked), self.edges.len(), 0);
+        in_chunks(objects + 1 - self.first_edge.len(), &pace.part(0.0, 0.3), &mut |range| {
+            for object in range {
+                floor = first_edge.get(object).map_or(count, |&first| (first as usize).clamp(floor, count));
+                self.first_edge.push(floor as u64);
             }
         })
         .await;
-        first_edge[object..].fill(kept as u32);
-        for (column, length) in [(&mut first_edge, objects + 1), (&mut edges, kept), (&mut vias, kept_vias)] {
-            column.truncate(length);
-            column.shrink_to_fit();
-        }
-        (heap.first_edge, heap.edges, heap.vias) = (first_edge, edges, vias);
+        drop(first_edge);
+        in_chunks(vias.len().min(count), &pace.part(0.3, 1.0), &mut |range| {
+            vias[range].iter().for_each(|&via| self.vias.push(via));
+        })
+        .await;
     }
 
-    /// Works from the end, so that every edge moves once and no second column is needed.
-    fn merge_late(&mut self) {
-        if self.late.is_empty() {
-            return;
-        }
-        self.late = by_weight(&self.late, |edge| -i64::from(edge.0.0));
-        let mut unmoved = self.edges.len();
-        for column in [&mut self.edges, &mut self.vias] {
-            column.reserve_exact(unmoved + self.late.len() - column.len());
-            column.resize(unmoved + self.late.len(), 0);
-        }
-        for (earlier, &(from, to, via, kind)) in self.late.iter().enumerate().rev() {
-            let end = self.first_edge[from.index() + 1] as usize;
-            let target = if let Target::Object(object) = to { object } else { UNRESOLVED };
-            for (column, value) in [(&mut self.edges, Edge::new(target, kind).0), (&mut self.vias, via.pack())] {
-                column.copy_within(end..unmoved, end + earlier + 1);
-                column[end + earlier] = value;
+    /// Puts late edges in their place, and drops those that dangle or that no object has. Answers how many dangled.
+    async fn tidy(&mut self, objects: usize, pace: &Pace) -> u64 {
+        let late = by_weight(&std::mem::take(&mut self.late), |edge| -i64::from(edge.0.0));
+        let (old_firsts, old_vias) = (std::mem::take(&mut self.first_edge), std::mem::take(&mut self.vias));
+        // Moved out of the way by as many as may come in, so that the column is rewritten in place.
+        let (count, moved) = (self.edges.len(), late.len());
+        self.edges.reserve_exact(moved);
+        self.edges.resize(count + moved, 0);
+        self.edges.copy_within(..count, moved);
+        let (mut late, mut kept, mut dangling) = (late.into_iter().peekable(), 0, 0);
+        in_chunks(objects, pace, &mut |range| {
+            for object in range {
+                self.first_edge.push(kept as u64);
+                let (start, end) = old_firsts.pair(object);
+                let mut own = start as usize..end as usize;
+                loop {
+                    let (edge, via) = if let Some(edge) = own.next() {
+                        (Edge(self.edges[edge + moved]), old_vias.get(edge))
+                    } else if let Some((_, to, via, kind)) = late.next_if(|edge| edge.0.index() == object) {
+                        (Edge::new(if let Target::Object(to) = to { to } else { UNRESOLVED }, kind), via.pack())
+                    } else {
+                        break;
+                    };
+                    if edge.target().index() >= objects {
+                        dangling += 1;
+                        continue;
+                    }
+                    (self.edges[kept], kept) = (edge.0, kept + 1);
+                    if !self.has_given_up_vias {
+                        self.vias.push(via);
+                    }
+                }
             }
-            unmoved = end;
-        }
-        let mut earlier = 0;
-        for (object, first) in self.first_edge.iter_mut().enumerate() {
-            earlier += self.late[earlier..].iter().take_while(|edge| edge.0.index() < object).count();
-            *first += earlier as u32;
-        }
+        })
+        .await;
+        self.first_edge.push(kept as u64);
+        self.edges.truncate(kept);
+        dangling
     }
 }
 

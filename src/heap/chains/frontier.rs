@@ -7,16 +7,24 @@ use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 
-use crate::heap::{Edge, Heap, Link};
+use crate::heap::{Edge, Heap, Link, ObjectId};
 
 const BATCH_OBJECTS: usize = 256;
 const BATCH_EDGES: usize = 2048;
 
+/// Entries of the queue in one allocation.
+const PAGE: usize = 16 * BATCH_OBJECTS;
+
 #[derive(Default)]
 pub(super) struct Frontier {
-    /// Entries stay after their turn: they are the chains.
-    pub queue: Vec<Link>,
+    /// In pages. Without `links`, entries stay after their turn: they are the chains.
+    pub queue: Vec<Vec<Link>>,
+    /// By object, where the search keeps a chain for each. It takes the entries whose turn has come.
+    pub links: Option<Vec<u32>>,
+    /// How many more may be queued.
+    pub room: usize,
     next_in_queue: usize,
+    objects: Vec<ObjectId>,
     unread: VecDeque<Range<u32>>,
     /// Those of `untried` led to objects that were not marked when they were read.
     edges: Vec<u32>,
@@ -24,8 +32,24 @@ pub(super) struct Frontier {
 }
 
 impl Frontier {
-    pub fn with_capacity(objects: usize) -> Self {
-        Self { queue: Vec::with_capacity(objects), edges: vec![0; BATCH_EDGES], ..Self::default() }
+    pub fn new(room: usize, links: Option<Vec<u32>>) -> Self {
+        Self { links, room, edges: vec![0; BATCH_EDGES], ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, link: Link) {
+        match self.queue.last_mut() {
+            Some(page) if page.len() < page.capacity() => page.push(link),
+            _ => self.start_page(link),
+        }
+        self.room -= 1;
+    }
+
+    #[cold]
+    fn start_page(&mut self, link: Link) {
+        let mut page = Vec::with_capacity(self.room.min(PAGE));
+        page.push(link);
+        self.queue.push(page);
     }
 
     #[inline(always)]
@@ -37,13 +61,7 @@ impl Frontier {
     /// zero only when the queue is spent.
     #[inline(never)]
     pub fn read_on(&mut self, heap: &Heap, marks: &FixedBitSet) -> usize {
-        let mut objects = 0;
-        if self.unread.is_empty() {
-            let links = &self.queue[self.next_in_queue..];
-            objects = links.len().min(BATCH_OBJECTS);
-            self.unread.extend(links[..objects].iter().map(|&link| heap.edges_of(heap.link_target(link))));
-            self.next_in_queue += objects;
-        }
+        let objects = if self.unread.is_empty() { self.take_from_queue(heap) } else { 0 };
         let (all, found) = (&heap.edges[..], &mut self.edges[..]);
         let (mut count, mut room) = (0, BATCH_EDGES as u32);
         while let Some(Range { start, end }) = self.unread.pop_front() {
@@ -60,5 +78,23 @@ impl Frontier {
         }
         self.untried = 0..count;
         objects + BATCH_EDGES - room as usize
+    }
+
+    /// Answers how many objects it took.
+    fn take_from_queue(&mut self, heap: &Heap) -> usize {
+        let Some(page) = self.queue.get_mut(self.next_in_queue / PAGE) else { return 0 };
+        let waiting = &page[self.next_in_queue % PAGE..];
+        let taken = &waiting[..waiting.len().min(BATCH_OBJECTS)];
+        self.objects.clear();
+        self.objects.extend(taken.iter().map(|&link| heap.link_target(link)));
+        self.unread.extend(self.objects.iter().map(|&object| heap.edges_of(object)));
+        self.next_in_queue += taken.len();
+        if let Some(links) = &mut self.links {
+            self.objects.iter().zip(taken).for_each(|(object, link)| links[object.index()] = link.0);
+            if !taken.is_empty() && self.next_in_queue.is_multiple_of(PAGE) {
+                *page = Vec::new();
+            }
+        }
+        self.objects.len()
     }
 }

@@ -13,7 +13,7 @@ use tsify::Tsify;
 
 use super::frontier::Frontier;
 use crate::base::memory;
-use crate::base::steps::{CHUNK, Pace, in_chunks, in_chunks_backward};
+use crate::base::steps::{CHUNK, Pace, in_chunks};
 use crate::heap::model::column::{NONE, ObjectMap, growth};
 use crate::heap::{Edge, EdgeKind, FieldId, Heap, Hold, ObjectId, Role, RootKind, Via};
 
@@ -103,33 +103,29 @@ pub struct Paths {
 impl Paths {
     /// Finds the shortest chain of every object.
     pub async fn to_all(heap: &Heap, rules: &Rules, pace: &Pace) -> Self {
-        let mut search = Search::new(heap, rules, &[], heap.node_count());
-        search.run(&pace.part(0.0, 0.85)).await;
-        let mut links = vec![NONE; heap.node_count()];
-        let queue = &search.frontier.queue;
-        in_chunks(queue.len(), &pace.part(0.85, 1.0), &mut |range| {
-            queue[range].iter().for_each(|&link| links[heap.link_target(link).index()] = link.0);
-        })
-        .await;
+        let frontier = Frontier::new(heap.node_count(), Some(vec![NONE; heap.node_count()]));
+        let mut search = Search::new(heap, rules, &[], frontier);
+        search.run(pace).await;
+        let links = search.frontier.links.take().unwrap_or_default();
         search.into_paths(ObjectMap::Dense(links))
     }
 
     /// Finds chains for `targets` in one walk, with at most `queue_limit` objects queued. Stops once it has them all;
     /// without targets it walks the whole heap, to tell the [`Reach`] of each object.
     pub async fn to_some(heap: &Heap, rules: &Rules, targets: &[ObjectId], queue_limit: usize, pace: &Pace) -> Self {
-        let mut search = Search::new(heap, rules, targets, queue_limit.min(heap.node_count()));
+        let mut search = Search::new(heap, rules, targets, Frontier::new(queue_limit.min(heap.node_count()), None));
         search.run(&pace.part(0.0, 0.9)).await;
         // A holder is queued before what it holds, so one backward pass completes every chain.
         let Search { frontier: Frontier { queue, .. }, wanted, found, .. } = &mut search;
-        in_chunks_backward(queue.len(), &pace.part(0.9, 1.0), &mut |range| {
-            for &link in queue[range].iter().rev() {
+        for (done, page) in queue.iter().rev().enumerate() {
+            for &link in page.iter().rev() {
                 if wanted.contains(heap.link_target(link).index()) {
                     found.insert(heap.link_target(link), link.0);
                     wanted.extend(heap.link_source(link).map(ObjectId::index));
                 }
             }
-        })
-        .await;
+            pace.pause(0.9 + 0.1 * done as f64 / queue.len() as f64).await;
+        }
         let links = ObjectMap::Sparse(std::mem::take(found));
         search.into_paths(links)
     }
@@ -198,7 +194,6 @@ struct Search<'a> {
     late_edges: Vec<u32>,
 
     frontier: Frontier,
-    queue_limit: usize,
     stack: Vec<(Link, Range<u32>)>,
 
     /// Targets, and queued objects on the chain of one.
@@ -213,7 +208,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(heap: &'a Heap, rules: &'a Rules, targets: &[ObjectId], queue_limit: usize) -> Self {
+    fn new(heap: &'a Heap, rules: &'a Rules, targets: &[ObjectId], frontier: Frontier) -> Self {
         let mut wanted = FixedBitSet::with_capacity(heap.node_count());
         wanted.extend(targets.iter().map(|target| target.index()));
         Self {
@@ -226,8 +221,7 @@ impl<'a> Search<'a> {
                 .filter(|&field| heap.known_leak_in(FieldId(field as u32)).is_some())
                 .collect(),
             late_edges: Vec::new(),
-            frontier: Frontier::with_capacity(queue_limit),
-            queue_limit,
+            frontier,
             stack: Vec::new(),
             missing: wanted.count_ones(..).max(1),
             has_targets: !targets.is_empty(),
@@ -246,8 +240,7 @@ impl<'a> Search<'a> {
             if is_grouping.contains(&true) { heap.node_count() } else { 0 },
             &pace.part(0.0, 0.0),
             &mut |nodes| {
-                let typed = (nodes.start..).zip(&heap.type_ids[nodes]);
-                self.marks.extend(typed.filter(|(_, of)| is_grouping[of.index()]).map(|(node, _)| node));
+                self.marks.extend(nodes.filter(|&node| is_grouping[heap.type_ids.get(node) as usize]));
             },
         )
         .await;
@@ -386,8 +379,8 @@ impl<'a> Search<'a> {
         let keeps_chains = self.strong.is_none();
         let is_target = keeps_chains && self.wanted.contains(object.index());
         self.missing = self.missing.saturating_sub(is_target.into());
-        if keeps_chains && self.frontier.queue.len() < self.queue_limit {
-            self.frontier.queue.push(link);
+        if keeps_chains && self.frontier.room > 0 {
+            self.frontier.push(link);
         } else {
             self.descend(link, object, is_target);
         }

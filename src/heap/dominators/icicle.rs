@@ -41,12 +41,12 @@ impl Icicle {
         let mut open: Vec<(u32, u32)> = Vec::new();
         let (mut skipped_until, fitting) = (0, fitting(BLOCK_BYTES));
         dominators
-            .in_preorder(pace, &mut |object, span| {
+            .in_preorder(pace, &mut |object, span, bytes| {
                 if span.start < skipped_until {
                     return;
                 }
                 while open.pop_if(|top| top.1 <= span.start).is_some() {}
-                let (parent, bytes) = (open.last().map_or(0, |top| top.0), dominators.retained_bytes(object));
+                let parent = open.last().map_or(0, |top| top.0);
                 if heap.habit(object).role == Role::Grouping {
                     blocks[0].retained_bytes += if parent == 0 { heap.own_bytes(object) } else { 0 };
                     return;

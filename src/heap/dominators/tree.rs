@@ -1,98 +1,147 @@
-//! The dominator tree and retained sizes, by Semi-NCA in O(m log n) and without recursion.
-//!
-//! All work is done on depth-first numbers, with 0 for a node above all roots. At most six columns of them live at once.
-//! An edge to a higher number lowers its target's semidominator at once, so only the others are stored backward.
-//! Plain Semi-NCA climbs the tree a step at a time, which is quadratic for a long list whose items are also in an index;
-//! skew-binary jump pointers make each climb logarithmic.
+//! The dominator tree and retained sizes.
 
 use std::ops::Range;
 
-use super::walk::{Backward, Tree, Walk};
+use super::walk::{Found, Walk};
+use super::{climb, semi};
+use crate::base::memory;
 use crate::base::steps::{Pace, in_chunks, in_chunks_backward};
-use crate::heap::model::column::{NONE, Wide};
 use crate::heap::model::ranking::sort_by_rank;
-use crate::heap::{Heap, ObjectId};
+use crate::heap::{Heap, ObjectId, Packed};
+
+/// Three flat columns, and beside them first the backward edges of a usual heap and then the packed results.
+const WORKING_BYTES_PER_OBJECT: u64 = 18;
+
+/// Entries of one level of [`Dominators::furthest`] that make one of the next.
+const FAN: usize = 32;
 
 /// Objects that no root reaches are in the tree too, under its top, and take nothing from those that are reached.
+#[derive(Default)]
 pub struct Dominators {
     /// The tree in preorder, so that what an object dominates follows it.
     order: Vec<u32>,
-    /// By position, the position after the last object that it dominates.
-    end: Vec<u32>,
     position: Vec<u32>,
-    dominator: Vec<u32>,
-    retained: Wide,
+    /// By position, how many objects it dominates.
+    dominated: Packed,
+    /// By position, a running total. What an object retains is the difference of two.
+    bytes_before: Packed,
+    /// The same by object, for passes in their order.
+    retained: Packed,
+    /// The furthest end of the spans that start in each stretch of positions, then of each stretch of those, and so on.
+    furthest: Vec<Vec<u32>>,
     /// Edges followed and steps climbed.
     pub work: u64,
 }
 
 impl Dominators {
-    /// `None` if it would take more than `memory_bytes`.
-    pub async fn new(heap: &Heap, memory_bytes: u64, pace: &Pace) -> Option<Self> {
-        let left_bytes = memory_bytes.checked_sub(24 * heap.node_count() as u64)?;
-        let (Tree { vertex, mut parent, mut semi, mut work }, backward) =
-            Walk::run(heap, left_bytes, &pace.part(0.0, 0.55)).await?;
-        work += semidominators(&mut semi, &parent, backward, &pace.part(0.55, 0.75)).await;
-        work += climb_to_dominators(&mut parent, semi, &pace.part(0.75, 0.82)).await;
-        Some(Self { work, ..Self::lay_out(heap, vertex, parent, &pace.part(0.82, 1.0)).await })
+    /// `None` if it does not fit into the budget.
+    pub async fn new(heap: &Heap, pace: &Pace) -> Option<Self> {
+        if memory::free_bytes() < WORKING_BYTES_PER_OBJECT * heap.node_count() as u64 {
+            return None;
+        }
+        let mut found = Walk::run(heap, &pace.part(0.0, 0.5)).await?;
+        let lowered = semi::semidominators(&mut found, &pace.part(0.5, 0.65)).await?;
+        climb::dominators(&mut found, lowered, &pace.part(0.65, 0.72)).await;
+        let Found { number, mut nodes, work, .. } = { found };
+        find_spans(&mut nodes, &pace.part(0.72, 0.77)).await;
+        let mut tree = Self { position: number, work, ..Self::default() };
+        tree.lay_out(heap, nodes, &pace.part(0.77, 1.0)).await;
+        Some(tree)
     }
 
-    /// Dominators have lower numbers than their objects, so one backward pass totals every subtree.
-    async fn lay_out(heap: &Heap, vertex: Vec<u32>, dominator_number: Vec<u32>, pace: &Pace) -> Self {
-        let (nodes, count) = (heap.node_count(), vertex.len());
-        let mut size = vec![1; count];
-        in_chunks_backward(nodes, &pace.part(0.0, 0.1), &mut |range| {
-            let (size, above) = (&mut size[..], &dominator_number[..]);
-            range.rev().for_each(|node| size[above[node + 1] as usize] += size[node + 1]);
+    /// `position` holds each object's number at first, and `pairs` the span of each number. Every random access is in a
+    /// short loop of its own, in which the cache misses overlap.
+    async fn lay_out(&mut self, heap: &Heap, mut pairs: Vec<[u32; 2]>, pace: &Pace) {
+        let (count, mut dominated_by_object, mut batch) = (heap.node_count(), Packed::default(), Vec::new());
+        in_chunks(count, &pace.part(0.0, 0.2), &mut |range| {
+            let (position, pairs) = (&mut self.position[range], &pairs[..]);
+            batch.clear();
+            batch.extend(position.iter_mut().map(|at| {
+                let [start, end] = pairs[*at as usize];
+                *at = start;
+                u64::from(end - start - 1)
+            }));
+            batch.iter().for_each(|&dominated| dominated_by_object.push(dominated));
         })
         .await;
-
-        let [mut order, mut end, mut dominator] = [(); 3].map(|()| vec![0; count]);
-        size[0] = 0;
-        in_chunks(nodes, &pace.part(0.1, 0.6), &mut |range| {
-            let (size, order, end, dominator) = (&mut size[..], &mut order[..], &mut end[..], &mut dominator[..]);
-            let (vertex, dominator_number) = (&vertex[..], &dominator_number[..]);
-            for node in range.start + 1..range.end + 1 {
-                // Once a node has its position, its size gives way to the position of its next child.
-                let (above, subtree) = (dominator_number[node] as usize, size[node]);
-                let at = size[above];
-                (size[above], size[node]) = (at + subtree, at + 1);
-                (order[at as usize], end[at as usize]) = (vertex[node], at + subtree);
-                dominator[vertex[node] as usize] = vertex[above];
+        in_chunks(count, &pace.part(0.2, 0.4), &mut |range| {
+            let pairs = &mut pairs[..];
+            for (object, &at) in range.clone().zip(&self.position[range]) {
+                pairs[at as usize] = [object as u32, dominated_by_object.get(object) as u32];
             }
         })
         .await;
-        drop((size, vertex, dominator_number));
-        order.truncate(nodes);
 
-        // What an object retains is the difference of two running totals.
-        let (mut bytes_before, mut batch) = (Wide::from_low(Vec::with_capacity(count)), Vec::new());
-        bytes_before.push(0);
-        in_chunks(nodes, &pace.part(0.6, 0.8), &mut |range| {
-            let mut total = bytes_before.get(range.start);
+        let (mut order, mut furthest) = (pairs.into_flattened(), vec![0; count.div_ceil(FAN)]);
+        self.bytes_before.push(0);
+        in_chunks(count, &pace.part(0.4, 0.7), &mut |range| {
+            let (order, furthest, mut total) = (&mut order[..], &mut furthest[..], self.bytes_before.get(range.start));
+            for at in range.clone() {
+                let (object, dominated) = (order[2 * at], order[2 * at + 1]);
+                (order[at], furthest[at / FAN]) = (object, furthest[at / FAN].max(at as u32 + 1 + dominated));
+                self.dominated.push(dominated.into());
+            }
             batch.clear();
             batch.extend(order[range].iter().map(|&object| heap.own_bytes(ObjectId(object))));
             for bytes in &batch {
                 total += bytes;
-                bytes_before.push(total);
+                self.bytes_before.push(total);
             }
         })
         .await;
-        let (mut position, mut retained) = (vec![0; count], Wide::from_low(vec![0; count]));
-        in_chunks(nodes, &pace.part(0.8, 1.0), &mut |range| {
-            let position = &mut position[..];
-            for ((at, &object), &end) in range.clone().zip(&order[range.clone()]).zip(&end[range]) {
-                position[object as usize] = at as u32;
-                retained.set(object as usize, bytes_before.get(end as usize) - bytes_before.get(at));
-            }
+        in_chunks(count, &pace.part(0.7, 1.0), &mut |range| {
+            batch.clear();
+            batch.extend(
+                range
+                    .clone()
+                    .zip(&self.position[range])
+                    .map(|(object, &at)| self.bytes_in(at..at + 1 + dominated_by_object.get(object) as u32)),
+            );
+            batch.iter().for_each(|&bytes| self.retained.push(bytes));
         })
         .await;
-        Self { order, end, position, dominator, retained, work: 0 }
+        while furthest.len() > 1 {
+            let coarser = furthest.chunks(FAN).map(|ends| ends.iter().copied().fold(0, u32::max)).collect();
+            self.furthest.push(std::mem::replace(&mut furthest, coarser));
+        }
+        // Last, so that no small block settles in the half that it frees.
+        order.truncate(count);
+        order.shrink_to_fit();
+        self.order = order;
     }
 
-    /// `None` for an object that only the roots together keep alive.
+    /// The position after the last object that the one at `at` dominates.
+    #[inline(always)]
+    fn end(&self, at: u32) -> u32 {
+        at + 1 + self.dominated.get(at as usize) as u32
+    }
+
+    #[inline(always)]
+    fn bytes_in(&self, span: Range<u32>) -> u64 {
+        self.bytes_before.get(span.end as usize) - self.bytes_before.get(span.start as usize)
+    }
+
+    /// `None` for an object that only the roots together keep alive. It is the last before it whose span goes on past it.
     pub fn dominator(&self, object: ObjectId) -> Option<ObjectId> {
-        Some(self.dominator[object.index()]).filter(|&above| above != NONE).map(ObjectId)
+        let at = self.position[object.index()];
+        let last_around = |level: usize, entries: Range<usize>| {
+            entries.rev().find(|&entry| match level.checked_sub(1) {
+                None => self.end(entry as u32) > at,
+                Some(level) => self.furthest[level][entry] > at,
+            })
+        };
+        let (mut level, mut entry) = (0, at as usize);
+        entry = loop {
+            match last_around(level, entry - entry % FAN..entry) {
+                Some(found) => break found,
+                None if entry < FAN => return None,
+                None => (level, entry) = (level + 1, entry / FAN),
+            }
+        };
+        for level in (0..level).rev() {
+            entry = last_around(level, entry * FAN..(entry + 1) * FAN)?;
+        }
+        Some(ObjectId(self.order[entry]))
     }
 
     #[inline]
@@ -104,7 +153,7 @@ impl Dominators {
     fn span(&self, object: Option<ObjectId>) -> Range<u32> {
         object.map_or(0..self.order.len() as u32, |object| {
             let at = self.position[object.index()];
-            at + 1..self.end[at as usize]
+            at + 1..self.end(at)
         })
     }
 
@@ -117,14 +166,17 @@ impl Dominators {
     pub fn children(&self, object: Option<ObjectId>) -> impl Iterator<Item = ObjectId> {
         let Range { start, end } = self.span(object);
         let within = move |at: u32| (at < end).then_some(at);
-        std::iter::successors(within(start), move |&at| within(self.end[at as usize]))
+        std::iter::successors(within(start), move |&at| within(self.end(at)))
             .map(|at| ObjectId(self.order[at as usize]))
     }
 
-    /// Gives every object before those that it dominates, with the positions that it and they take up.
-    pub(super) async fn in_preorder(&self, pace: &Pace, visit: &mut impl FnMut(ObjectId, Range<u32>)) {
+    /// Gives every object before those that it dominates, with the positions that it and they take up, and their size.
+    pub(super) async fn in_preorder(&self, pace: &Pace, visit: &mut impl FnMut(ObjectId, Range<u32>, u64)) {
         in_chunks(self.order.len(), pace, &mut |range| {
-            range.for_each(|at| visit(ObjectId(self.order[at]), at as u32..self.end[at]));
+            for at in range {
+                let span = at as u32..self.end(at as u32);
+                visit(ObjectId(self.order[at]), span.clone(), self.bytes_in(span));
+            }
         })
         .await;
     }
@@ -136,14 +188,7 @@ impl Dominators {
         class_of: impl Fn(ObjectId) -> Option<usize>,
         pace: &Pace,
     ) -> Vec<u64> {
-        let (mut bytes, mut covered_until) = (vec![0; classes], vec![0; classes]);
-        self.members_in_preorder(class_of, pace, |class, span, retained| {
-            if span.start >= covered_until[class] {
-                (bytes[class], covered_until[class]) = (bytes[class] + retained, span.end);
-            }
-        })
-        .await;
-        bytes
+        self.retained_by(classes, usize::MAX, class_of, pace).await
     }
 
     /// As [`Self::retained_by_class`], but an object under a member of any set adds nothing, so sets can be added up.
@@ -153,36 +198,42 @@ impl Dominators {
         class_of: impl Fn(ObjectId) -> Option<usize>,
         pace: &Pace,
     ) -> Vec<u64> {
-        let (mut bytes, mut covered_until) = (vec![0; classes], 0);
-        self.members_in_preorder(class_of, pace, |class, span, retained| {
-            if span.start >= covered_until {
-                (bytes[class], covered_until) = (bytes[class] + retained, span.end);
-            }
+        self.retained_by(classes, 0, class_of, pace).await
+    }
+
+    /// A member adds nothing under one whose class is the same in the bits of `told_apart`.
+    async fn retained_by(
+        &self,
+        classes: usize,
+        told_apart: usize,
+        class_of: impl Fn(ObjectId) -> Option<usize>,
+        pace: &Pace,
+    ) -> Vec<u64> {
+        let (mut bytes, mut covered_until, mut batch) = (vec![0; classes], vec![0; classes], Vec::new());
+        in_chunks(self.order.len(), pace, &mut |range| {
+            batch.clear();
+            batch.extend(self.order[range.clone()].iter().map(|&object| class_of(ObjectId(object))));
+            self.add_members(range.start as u32, &batch, told_apart, &mut covered_until, &mut bytes);
         })
         .await;
         bytes
     }
 
-    /// Gives each member's class, positions and retained size. They are fetched in short loops of their own, in which
-    /// the cache misses overlap.
-    async fn members_in_preorder(
+    #[inline(never)]
+    fn add_members(
         &self,
-        class_of: impl Fn(ObjectId) -> Option<usize>,
-        pace: &Pace,
-        mut visit: impl FnMut(usize, Range<u32>, u64),
+        first: u32,
+        classes: &[Option<usize>],
+        told_apart: usize,
+        covered_until: &mut [u32],
+        bytes: &mut [u64],
     ) {
-        let (mut classes, mut retained) = (Vec::new(), Vec::new());
-        in_chunks(self.order.len(), pace, &mut |range| {
-            let objects = self.order[range.clone()].iter().map(|&object| ObjectId(object));
-            classes.clear();
-            classes.extend(objects.clone().map(&class_of));
-            retained.clear();
-            retained.extend(objects.map(|object| self.retained_bytes(object)));
-            for ((at, class), &bytes) in range.zip(&classes).zip(&retained) {
-                class.inspect(|&class| visit(class, at as u32..self.end[at], bytes));
+        for (at, class) in (first..).zip(classes) {
+            if let Some(class) = class.filter(|class| at >= covered_until[class & told_apart]) {
+                let end = self.end(at);
+                (bytes[class], covered_until[class & told_apart]) = (bytes[class] + self.bytes_in(at..end), end);
             }
-        })
-        .await;
+        }
     }
 
     pub(in crate::heap) fn retained_together(&self, objects: &[ObjectId]) -> u64 {
@@ -191,62 +242,37 @@ impl Dominators {
         let (mut bytes, mut covered_until) = (0, 0);
         for at in positions {
             if at >= covered_until {
-                bytes += self.retained_bytes(ObjectId(self.order[at as usize]));
-                covered_until = self.end[at as usize];
+                covered_until = self.end(at);
+                bytes += self.bytes_in(at..covered_until);
             }
         }
         bytes
     }
 }
 
-/// Completes `semi`, and answers the work done. Paths are halved rather than compressed, which needs no stack.
-async fn semidominators(semi: &mut [u32], parent: &[u32], backward: Backward, pace: &Pace) -> u64 {
-    // For each node an ancestor, and the lowest semidominator from the node up to, but without, that ancestor.
-    let mut forest: Vec<(u32, u32)> = parent.iter().map(|&parent| (parent, 0)).collect();
-    let mut work = 0;
-    in_chunks_backward(semi.len(), pace, &mut |range| {
-        let (forest, first, sources, mut steps) = (&mut forest[..], &backward.first[..], &backward.sources[..], 0);
+/// Turns each node's dominator, the first of its pair, into the start and end of its span in the tree's preorder.
+async fn find_spans(nodes: &mut [[u32; 2]], pace: &Pace) {
+    let count = nodes.len() - 1;
+    in_chunks(nodes.len(), &pace.part(0.0, 0.2), &mut |range| nodes[range].iter_mut().for_each(|node| node[1] = 1))
+        .await;
+    // Dominators have lower numbers than their objects, so one backward pass totals every subtree.
+    in_chunks_backward(count, &pace.part(0.2, 0.6), &mut |range| {
+        let nodes = &mut *nodes;
         for node in range.rev() {
-            let mut best = semi[node];
-            for &source in &sources[first[node] as usize..first[node + 1] as usize] {
-                let mut at = source as usize;
-                while at > node {
-                    let (mut above, mut lowest) = forest[at];
-                    if above as usize > node {
-                        let next = forest[above as usize];
-                        (above, lowest) = (next.0, lowest.min(next.1));
-                        forest[at] = (above, lowest);
-                    }
-                    (at, best) = (above as usize, best.min(lowest));
-                    steps += 1;
-                }
-            }
-            (semi[node], forest[node].1) = (best, best);
-        }
-        work += steps;
-    })
-    .await;
-    work
-}
-
-/// Turns each parent into the dominator: the nearest dominator of the parent at or above the semidominator.
-async fn climb_to_dominators(dominator: &mut [u32], semi: Vec<u32>, pace: &Pace) -> u64 {
-    let (mut jump, mut depth) = (vec![0u32; semi.len()], vec![0u32; semi.len()]);
-    let mut work = 0;
-    in_chunks(semi.len() - 1, pace, &mut |range| {
-        let (dominator, semi, jump, depth) = (&mut dominator[..], &semi[..], &mut jump[..], &mut depth[..]);
-        for node in range.start + 1..range.end + 1 {
-            let mut at = dominator[node] as usize;
-            while at as u32 > semi[node] {
-                at = if jump[at] > semi[node] { jump[at] } else { dominator[at] } as usize;
-                work += 1;
-            }
-            let far = jump[at] as usize;
-            let doubles = depth[at] - depth[far] == depth[far] - depth[jump[far] as usize];
-            (dominator[node], depth[node]) = (at as u32, depth[at] + 1);
-            jump[node] = if doubles { jump[far] } else { at as u32 };
+            let [dominator, size] = nodes[node + 1];
+            nodes[dominator as usize][1] += size;
         }
     })
     .await;
-    work
+    nodes[0][1] = 0;
+    // Once a node has its start, its size gives way to the start of its next child, which after the last is its end.
+    in_chunks(count, &pace.part(0.6, 1.0), &mut |range| {
+        let nodes = &mut *nodes;
+        for node in range {
+            let [dominator, size] = nodes[node + 1];
+            let start = nodes[dominator as usize][1];
+            (nodes[dominator as usize][1], nodes[node + 1]) = (start + size, [start, start + 1]);
+        }
+    })
+    .await;
 }

@@ -1,250 +1,203 @@
-//! The part of computing [dominators](crate::heap::Dominators) that reads the graph: numbers for its objects, depth first, and
-//! its edges in those numbers.
-
-use std::ops::Range;
+//! The part of computing [dominators](crate::heap::Dominators) that reads the graph, once: numbers for its objects, depth
+//! first, and its edges in those numbers.
 
 use fixedbitset::FixedBitSet;
 
-use crate::base::steps::{CHUNK, Pace, in_chunks};
+use super::backward::Backward;
+use super::stack::SmallStack;
+use crate::base::memory;
+use crate::base::steps::{CHUNK, Pace};
 use crate::heap::model::column::NONE;
 use crate::heap::{Edge, Heap, ObjectId};
 
-/// The numbers of an edge's source and target.
-type Ends = (u32, u32);
+/// Steps between two looks at the edges that were put aside.
+const BATCH: usize = CHUNK / 4;
 
-/// The depth-first walk. Every column but `number` is indexed by number.
-///
+/// What a walk finds.
+pub(super) struct Found {
+    /// By object.
+    pub number: Vec<u32>,
+    /// By number: the parent, and the semidominator as far as edges from lower numbers go. A node that is on the path
+    /// has no such edges yet, and keeps the walk's place among its own there.
+    pub nodes: Vec<[u32; 2]>,
+    /// The walk's course: a one for each step down, a zero for each step back.
+    pub steps_down: FixedBitSet,
+    pub backward: Backward,
+    /// The node under which roots hang.
+    pub top: u32,
+    pub work: u64,
+}
+
 /// Each step waits for the one before it, so it reads as little as it can: whether an object has been reached is a bit,
 /// which stays in the cache. The edges that are not in its tree are put aside for loops whose cache misses overlap.
 pub(super) struct Walk<'a> {
     heap: &'a Heap,
+    found: Found,
     reached: FixedBitSet,
-    number: Vec<u32>,
-    tree: Tree,
-    /// How many edges lead to each node from higher numbers.
-    backward_counts: Vec<u32>,
     /// The next number to give.
     numbered: u32,
-    /// The last node on the path, and its next edge.
-    current: (u32, u32),
-    /// The next edge of each other node on the path.
-    stack: Vec<u32>,
-    batch: Vec<Ends>,
-    /// The node under which roots hang.
-    top: u32,
+    steps_back: usize,
+    /// The last node on the path, its next edge and the end of its edges.
+    current: (u32, u32, u32),
+    /// How many edges each other node on the path has left.
+    edges_left: SmallStack,
+    /// The number of an edge's source, and its target.
+    aside: Vec<(u32, u32)>,
     /// Edges from numbers at or above this one to numbers below it come from garbage, and do not count.
     first_garbage: u32,
 }
 
-/// What a walk finds, by number.
-pub(super) struct Tree {
-    pub vertex: Vec<u32>,
-    pub parent: Vec<u32>,
-    /// The semidominators, as far as edges from lower numbers go.
-    pub semi: Vec<u32>,
-    pub work: u64,
-}
-
-/// The sources of the edges from higher numbers: those of node `n` are `sources[first[n]..first[n + 1]]`.
-pub(super) struct Backward {
-    pub first: Vec<u32>,
-    pub sources: Vec<u32>,
-}
-
-#[inline(always)]
-fn counts_backward((from, to): Ends, first_garbage: u32) -> bool {
-    (from > to) & ((from < first_garbage) | (to >= first_garbage))
-}
-
 impl<'a> Walk<'a> {
-    /// `None` if the backward edges would take more than `memory_bytes`.
-    pub async fn run(heap: &'a Heap, memory_bytes: u64, pace: &Pace) -> Option<(Tree, Backward)> {
+    /// `None` if the backward edges outgrow the budget.
+    pub async fn run(heap: &'a Heap, pace: &Pace) -> Option<Found> {
         let count = heap.node_count() + 1;
+        // With the spare room, half of it can later hold a column by object.
+        let mut nodes = Vec::with_capacity(count + 16);
+        nodes.resize(count, [0; 2]);
+        let (number, steps_down) = (vec![0; heap.node_count()], FixedBitSet::with_capacity(2 * count));
         let mut walk = Self {
             heap,
+            found: Found { number, nodes, steps_down, backward: Backward::new(count), top: 0, work: 0 },
             reached: FixedBitSet::with_capacity(heap.node_count()),
-            number: vec![0; count],
-            tree: Tree { vertex: vec![NONE; count], parent: vec![0; count], semi: vec![0; count], work: 0 },
-            backward_counts: vec![0; count + 1],
             numbered: 1,
-            current: (0, 0),
-            stack: Vec::with_capacity(count),
-            batch: vec![(0, 0); CHUNK],
-            top: 0,
+            steps_back: 0,
+            current: (0, 0, 0),
+            edges_left: SmallStack::default(),
+            aside: vec![(0, 0); BATCH.min(heap.edge_count())],
             first_garbage: NONE,
         };
-        walk.walk_all(&pace.part(0.0, 0.7)).await;
-        walk.stack = Vec::new();
-        let backward = walk.backward_edges(memory_bytes, &pace.part(0.7, 1.0)).await?;
-        Some((walk.tree, backward))
+        walk.walk_all(pace).await?;
+        Some(walk.found)
     }
 
-    async fn walk_all(&mut self, pace: &Pace) {
+    async fn walk_all(&mut self, pace: &Pace) -> Option<()> {
         let heap = self.heap;
         if let Some(root) = heap.info.dominator_root {
-            self.walk_from(root, pace).await;
-            self.top = 1;
+            self.walk_from(root, pace).await?;
+            // The walk stays at it.
+            (self.found.top, self.steps_back) = (1, self.steps_back - 1);
         } else {
             for hold in &heap.holds {
-                self.walk_from(hold.object, pace).await;
+                self.walk_from(hold.object, pace).await?;
             }
             self.first_garbage = self.numbered;
-            heap.holds.iter().for_each(|hold| self.tree.semi[self.number[hold.object.index()] as usize] = 0);
+            let Found { number, nodes, .. } = &mut self.found;
+            heap.holds.iter().for_each(|hold| nodes[number[hold.object.index()] as usize][1] = 0);
         }
         if self.numbered as usize > heap.node_count() {
-            return;
+            return Some(());
         }
 
-        let mut unreached = self.reached.clone();
-        unreached.toggle_range(..);
-        let mut orphans = unreached.clone();
-        for node in unreached.ones().map(|node| ObjectId(node as u32)) {
+        let mut orphans = self.reached.clone();
+        orphans.toggle_range(..);
+        for node in self.reached.zeroes().map(|node| ObjectId(node as u32)) {
             for edge in heap.edges_of(node).map(|edge| heap.edge(edge)) {
-                if edge.kind().retains() && edge.target() != node && orphans.contains(edge.target().index()) {
+                if edge.kind().retains() && edge.target() != node {
                     orphans.remove(edge.target().index());
                 }
             }
         }
         for node in orphans.ones() {
-            self.walk_from(ObjectId(node as u32), pace).await;
+            self.walk_from(ObjectId(node as u32), pace).await?;
         }
         // What is left are cycles and what they hold.
-        let first_in_cycles = self.numbered as usize;
-        for node in unreached.ones() {
-            self.walk_from(ObjectId(node as u32), pace).await;
+        let (first_in_cycles, mut left) = (self.numbered as usize, orphans);
+        left.clone_from(&self.reached);
+        for node in left.zeroes() {
+            self.walk_from(ObjectId(node as u32), pace).await?;
         }
         if heap.info.dominator_root.is_some() {
             // They hang from the top whatever leads to them.
-            self.tree.semi[first_in_cycles..].fill(self.top);
+            self.found.nodes[first_in_cycles..].iter_mut().for_each(|node| node[1] = self.found.top);
         }
+        Some(())
     }
 
-    async fn walk_from(&mut self, start: ObjectId, pace: &Pace) {
+    async fn walk_from(&mut self, start: ObjectId, pace: &Pace) -> Option<()> {
         if self.reached.put(start.index()) {
-            return;
+            return Some(());
         }
-        let (node, tree) = (self.numbered as usize, &mut self.tree);
-        (tree.vertex[node], tree.parent[node], tree.semi[node]) = (start.0, self.top, self.top);
-        (self.number[start.index()], self.current) = (self.numbered, (self.numbered, self.heap.edges_of(start).start));
-        self.numbered += 1;
-        while self.advance() {
-            pace.pause(f64::from(self.numbered) / self.number.len() as f64).await;
+        let (node, edges, found) = (self.numbered, self.heap.edges_of(start), &mut self.found);
+        (found.number[start.index()], found.nodes[node as usize][0]) = (node, found.top);
+        found.steps_down.insert(node as usize - 1 + self.steps_back);
+        (self.current, self.numbered) = ((node, edges.start, edges.end), node + 1);
+        loop {
+            let (stretches_before, is_done) = (self.found.work / CHUNK as u64, self.advance());
+            if memory::free_bytes() < size_of_val(&self.aside[..]) as u64 {
+                return None;
+            }
+            if self.found.work / CHUNK as u64 > stretches_before {
+                pace.pause(f64::from(self.numbered) / self.found.nodes.len() as f64).await;
+            }
+            if is_done {
+                return Some(());
+            }
         }
     }
 
-    /// Answers whether there is more to do after a pause.
+    /// Answers whether the walk has left the node at which it started.
     #[inline(never)]
     fn advance(&mut self) -> bool {
-        let (first_edge, edges) = (&self.heap.first_edge[..], &self.heap.edges[..]);
-        let (number, batch) = (&mut self.number[..], &mut self.batch[..]);
-        let (vertex, parent, semi) = (&mut self.tree.vertex[..], &mut self.tree.parent[..], &mut self.tree.semi[..]);
-        let (mut reached, mut numbered) = (std::mem::take(&mut self.reached), self.numbered);
-        let (mut node, mut next) = self.current;
-        let (mut end, mut aside, mut steps) = (first_edge[vertex[node as usize] as usize + 1], 0, 0);
-        while steps < CHUNK {
+        let (heap, edges, aside) = (self.heap, &self.heap.edges[..], &mut self.aside[..]);
+        let (number, nodes) = (&mut self.found.number[..], &mut self.found.nodes[..]);
+        let (mut reached, mut numbered, mut steps_back) =
+            (std::mem::take(&mut self.reached), self.numbered, self.steps_back);
+        let (mut node, mut next, mut end) = self.current;
+        let (mut put_aside, mut steps, mut is_done) = (0, 0, false);
+        while steps < BATCH {
+            steps += 1;
             if next < end {
                 let edge = Edge(edges[next as usize]);
-                let (target, retains) = (edge.target().index(), edge.kind().retains());
+                let (target, retains) = (edge.target(), edge.kind().retains());
                 next += 1;
-                if !retains || reached.contains(target) {
-                    batch[aside] = (node, target as u32);
-                    aside += usize::from(retains);
+                if !retains || reached.contains(target.index()) {
+                    aside[put_aside] = (node, target.0);
+                    put_aside += usize::from(retains);
+                    continue;
+                }
+                let below = heap.edges_of(target);
+                reached.insert(target.index());
+                self.found.steps_down.insert(numbered as usize - 1 + steps_back);
+                (number[target.index()], nodes[numbered as usize]) = (numbered, [node; 2]);
+                if below.is_empty() {
+                    steps_back += 1;
                 } else {
-                    reached.insert(target);
-                    self.stack.push(next);
-                    let child = numbered as usize;
-                    (number[target], vertex[child], parent[child], semi[child]) = (numbered, target as u32, node, node);
-                    (node, next, end) = (numbered, first_edge[target], first_edge[target + 1]);
-                    numbered += 1;
+                    nodes[node as usize][1] = next;
+                    self.edges_left.push(end - next);
+                    (node, next, end) = (numbered, below.start, below.end);
                 }
-            } else if let Some(resumed) = self.stack.pop() {
-                node = parent[node as usize];
-                (next, end) = (resumed, first_edge[vertex[node as usize] as usize + 1]);
+                numbered += 1;
             } else {
-                break;
+                let parent = nodes[node as usize][0];
+                nodes[node as usize][1] = parent;
+                steps_back += 1;
+                let Some(left) = self.edges_left.pop() else {
+                    is_done = true;
+                    break;
+                };
+                (node, next) = (parent, nodes[parent as usize][1]);
+                end = next + left;
             }
-            steps += 1;
         }
-        (self.reached, self.numbered, self.current) = (reached, numbered, (node, next));
-        self.tree.work += steps as u64;
-        self.note_edges(aside);
-        steps == CHUNK
+        (self.reached, self.numbered, self.steps_back) = (reached, numbered, steps_back);
+        self.current = (node, next, end);
+        self.found.work += steps as u64;
+        self.file_aside(put_aside);
+        is_done
     }
 
-    /// Takes the first edges of the batch, whose targets are objects that have a number.
+    /// An edge to a higher number lowers its target's semidominator at once, so only the others are kept.
     #[inline(never)]
-    fn note_edges(&mut self, count: usize) {
-        let (number, batch, first_garbage) = (&self.number[..], &mut self.batch[..count], self.first_garbage);
-        let (semi, backward_counts) = (&mut self.tree.semi[..], &mut self.backward_counts[..]);
-        batch.iter_mut().for_each(|(_, to)| *to = number[*to as usize]);
-        for &(from, to) in &*batch {
+    fn file_aside(&mut self, count: usize) {
+        let (number, nodes, aside) = (&self.found.number[..], &mut self.found.nodes[..], &mut self.aside[..count]);
+        let (backward, first_garbage) = (&mut self.found.backward, self.first_garbage);
+        aside.iter_mut().for_each(|(_, to)| *to = number[*to as usize]);
+        for &(from, to) in &*aside {
             if from < to {
-                semi[to as usize] = semi[to as usize].min(from);
-            } else {
-                backward_counts[to as usize] += u32::from(counts_backward((from, to), first_garbage));
+                nodes[to as usize][1] = nodes[to as usize][1].min(from);
+            } else if (from > to) & ((from < first_garbage) | (to >= first_garbage)) {
+                backward.add(from, to);
             }
         }
-    }
-
-    /// A node that hangs from the top needs none.
-    async fn backward_edges(&mut self, memory_bytes: u64, pace: &Pace) -> Option<Backward> {
-        let (mut first, mut total) = (std::mem::take(&mut self.backward_counts), 0);
-        let (heap, tree, mut wanted) = (self.heap, &self.tree, FixedBitSet::with_capacity(self.heap.node_count()));
-        in_chunks(first.len(), &pace.part(0.0, 0.1), &mut |nodes| {
-            for node in nodes {
-                if first[node] > 0 && tree.semi[node] > self.top {
-                    wanted.insert(tree.vertex[node] as usize);
-                    total += first[node];
-                }
-                first[node] = total;
-            }
-        })
-        .await;
-        if 4 * u64::from(total) > memory_bytes {
-            return None;
-        }
-        let (mut backward, mut object) = (Backward { first, sources: vec![0; total as usize] }, 0);
-        in_chunks(if total == 0 { 0 } else { heap.edge_count() }, &pace.part(0.1, 1.0), &mut |edges| {
-            let count = self.gather(edges, &mut object, &wanted);
-            self.file_backward(count, &mut backward);
-        })
-        .await;
-        Some(backward)
-    }
-
-    /// Fills the batch with those of `range` that retain a wanted object. `object` holds the edge before them, or the
-    /// first of them.
-    #[inline(never)]
-    fn gather(&mut self, range: Range<usize>, object: &mut usize, wanted: &FixedBitSet) -> usize {
-        let (first_edge, number, batch) = (&self.heap.first_edge[..], &self.number[..], &mut self.batch[..]);
-        let (mut source, mut end, mut count) = (*object, first_edge[*object + 1] as usize, 0);
-        for (index, &edge) in (range.start..).zip(&self.heap.edges[range]) {
-            while index >= end {
-                source += 1;
-                end = first_edge[source + 1] as usize;
-            }
-            let edge = Edge(edge);
-            batch[count] = (number[source], edge.target().0);
-            count += usize::from(edge.kind().retains() & wanted.contains(edge.target().index()));
-        }
-        *object = source;
-        count
-    }
-
-    /// Counts each node's `first` down from its end to its start.
-    #[inline(never)]
-    fn file_backward(&mut self, count: usize, backward: &mut Backward) {
-        let (number, batch, first_garbage) = (&self.number[..], &mut self.batch[..count], self.first_garbage);
-        let (first, sources, mut kept) = (&mut backward.first[..], &mut backward.sources[..], 0);
-        for index in 0..count {
-            let ends = (batch[index].0, number[batch[index].1 as usize]);
-            batch[kept] = ends;
-            kept += usize::from(counts_backward(ends, first_garbage));
-        }
-        for (_, to) in &mut batch[..kept] {
-            first[*to as usize] -= 1;
-            *to = first[*to as usize];
-        }
-        batch[..kept].iter().for_each(|&(from, place)| sources[place as usize] = from);
     }
 }

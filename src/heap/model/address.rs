@@ -1,126 +1,166 @@
-//! From the ids that a file gives its objects to their places in the columns.
+//! From the ids that a file gives its objects to their places in the columns, for the millions of look-ups of a load.
+//!
+//! Dumps mostly list objects by rising address, so the objects of a stretch of addresses are mostly a stretch of the
+//! columns, and need no table of their own.
 
-use super::column::Wide;
+use super::packed::Packed;
 use super::ranking::sort_by_rank;
-use crate::base::steps::{Pace, in_chunks};
+use crate::base::steps::{Pace, in_chunks, in_chunks_backward};
 use crate::heap::ObjectId;
 
-/// Set on the count of a bucket whose objects are listed in `scattered`.
+/// Set on the first of a bucket whose objects are listed in `scattered`.
 const SCATTERED: u32 = 1 << 31;
 
-/// For the millions of look-ups of a load. Dumps mostly list objects by rising address, so the objects of a stretch of
-/// addresses are mostly a stretch of the columns, and need no table of their own.
+/// A map of bits may have one bucket for so few objects. Past that, the ids lie too far apart for it.
+const MIN_OBJECTS_PER_MAP_BUCKET: u64 = 2;
+/// A bucket that is searched spans at least so many objects on average.
+const OBJECTS_PER_SEARCHED_BUCKET: u64 = 8;
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed(4))]
+struct Bucket {
+    /// In a map of bits, one for each aligned address; otherwise the number of objects.
+    members: u64,
+    /// An object, or a place in `scattered`.
+    first: u32,
+}
+
 pub(in crate::heap) struct AddressIndex {
-    /// For each stretch of `1 << shift` addresses, its first object or place in `scattered`, and its count.
-    buckets: Vec<[u32; 2]>,
+    /// One for each stretch of `1 << shift` addresses.
+    buckets: Vec<Bucket>,
     /// In order of id.
     scattered: Vec<u32>,
     lowest: u64,
     shift: u32,
+    /// For a map of bits, the low bits in which all ids agree. A look-up then reads its bucket and nothing else.
+    aligned_bits: Option<u32>,
 }
 
 impl AddressIndex {
-    /// Three times as many if the objects are in no order.
+    /// The least that it needs. Three times as many if the objects are in no order.
     pub const BYTES_PER_OBJECT: u64 = 2;
 
-    pub async fn new(ids: &Wide, pace: &Pace) -> Self {
-        let (mut lowest, mut highest) = (u64::MAX, 0);
+    pub async fn new(ids: &Packed, spare_bytes: u64, pace: &Pace) -> Self {
+        let (mut lowest, mut highest, mut differing) = (u64::MAX, 0, 0);
         in_chunks(ids.len(), &pace.part(0.0, 0.2), &mut |range| {
-            range.map(|object| ids.get(object)).for_each(|id| (lowest, highest) = (lowest.min(id), highest.max(id)));
+            let (first, mut bounds) = (ids.get(0), (lowest, highest, differing));
+            for id in range.map(|object| ids.get(object)) {
+                bounds = (bounds.0.min(id), bounds.1.max(id), bounds.2 | id ^ first);
+            }
+            (lowest, highest, differing) = bounds;
         })
         .await;
-        let span = highest.saturating_sub(lowest);
-        let shift = (span / (ids.len() as u64 / 4 + 2)).checked_ilog2().map_or(0, |bits| bits + 1);
-        let bucket = |object: usize| ((ids.get(object) - lowest) >> shift) as usize;
-
-        let mut buckets = vec![[0; 2]; (span >> shift) as usize + 1];
+        let (span, count) = (highest.saturating_sub(lowest), ids.len() as u64);
+        let affordable = spare_bytes / 2 / size_of::<Bucket>() as u64;
+        let aligned_bits = Some(differing.trailing_zeros().min(u32::BITS))
+            .filter(|bits| span >> bits >> u64::BITS.ilog2() <= affordable.min(count / MIN_OBJECTS_PER_MAP_BUCKET));
+        let shift = match aligned_bits {
+            Some(bits) => bits + u64::BITS.ilog2(),
+            None => (span / (count / OBJECTS_PER_SEARCHED_BUCKET + 2)).checked_ilog2().map_or(0, |bits| bits + 1),
+        };
+        let buckets = vec![Bucket::default(); (span >> shift) as usize + 1];
+        let mut index = Self { buckets, scattered: Vec::new(), lowest, shift, aligned_bits };
+        let mut previous = 0;
         in_chunks(ids.len(), &pace.part(0.2, 0.6), &mut |range| {
             for object in range {
-                let [first, count] = &mut buckets[bucket(object)];
-                if *count == 0 {
-                    *first = object as u32;
-                } else if *first + *count != object as u32 || ids.get(object) < ids.get(object - 1) {
-                    *count |= SCATTERED;
-                }
-                *count += 1;
+                let id = ids.get(object);
+                index.enter(object as u32, id, id > std::mem::replace(&mut previous, id));
             }
         })
         .await;
+        index.list_scattered(ids, &pace.part(0.6, 1.0)).await;
+        index
+    }
+
+    #[inline(always)]
+    fn count(&self, members: u64) -> u32 {
+        if self.aligned_bits.is_some() { members.count_ones() } else { members as u32 }
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, object: u32, id: u64, has_risen: bool) {
+        let (distance, at) = (id - self.lowest, ((id - self.lowest) >> self.shift) as usize);
+        let Bucket { members, first } = self.buckets[at];
+        let first = match members {
+            0 => object,
+            _ if has_risen && first + self.count(members) == object => first,
+            _ => SCATTERED,
+        };
+        let members = self.aligned_bits.map_or_else(|| members + 1, |bits| members | bit_of(distance, bits));
+        self.buckets[at] = Bucket { members, first };
+    }
+
+    async fn list_scattered(&mut self, ids: &Packed, pace: &Pace) {
         let mut total = 0;
-        in_chunks(buckets.len(), &pace.part(0.6, 0.65), &mut |range| {
-            for [first, count] in buckets[range].iter_mut().filter(|bucket| bucket[1] & SCATTERED != 0) {
-                total += *count & !SCATTERED;
-                *first = total;
-            }
-        })
-        .await;
-        let mut scattered = vec![0; total as usize];
-        in_chunks(if total == 0 { 0 } else { ids.len() }, &pace.part(0.65, 0.9), &mut |range| {
-            for object in range {
-                if let [first, (SCATTERED..)] = &mut buckets[bucket(object)] {
-                    *first -= 1;
-                    scattered[*first as usize] = object as u32;
+        in_chunks(self.buckets.len(), &pace.part(0.0, 0.1), &mut |range| {
+            for at in range {
+                if let Bucket { members, first: SCATTERED } = self.buckets[at] {
+                    // A bucket that is searched is filled from its end.
+                    let end = total + self.count(members);
+                    self.buckets[at].first |= if self.aligned_bits.is_some() { total } else { end };
+                    total = end;
                 }
             }
         })
         .await;
-        in_chunks(buckets.len(), &pace.part(0.9, 1.0), &mut |range| {
-            for &[first, count] in buckets[range].iter().filter(|bucket| bucket[1] & SCATTERED != 0) {
-                let objects = &mut scattered[first as usize..][..(count & !SCATTERED) as usize];
-                sort_by_rank(objects, &|object| (ids.get(object as usize), object));
+        self.scattered = vec![0; total as usize];
+        // Backward, so that of several objects with one id the first stays.
+        in_chunks_backward(if total == 0 { 0 } else { ids.len() }, &pace.part(0.1, 0.8), &mut |range| {
+            for object in range.rev() {
+                let distance = ids.get(object) - self.lowest;
+                let bucket = &mut self.buckets[(distance >> self.shift) as usize];
+                if bucket.first & SCATTERED != 0 {
+                    bucket.first -= u32::from(self.aligned_bits.is_none());
+                    let before = self.aligned_bits.map_or(0, |bits| bucket.members & (bit_of(distance, bits) - 1));
+                    self.scattered[((bucket.first & !SCATTERED) + before.count_ones()) as usize] = object as u32;
+                }
             }
         })
         .await;
-        Self { buckets, scattered, lowest, shift }
+        in_chunks(
+            if self.aligned_bits.is_some() { 0 } else { self.buckets.len() },
+            &pace.part(0.8, 1.0),
+            &mut |range| {
+                for bucket in self.buckets[range].iter().filter(|bucket| bucket.first & SCATTERED != 0) {
+                    let objects =
+                        &mut self.scattered[(bucket.first & !SCATTERED) as usize..][..bucket.members as usize];
+                    sort_by_rank(objects, &|object| (ids.get(object as usize), object));
+                }
+            },
+        )
+        .await;
     }
 
     /// The first object with this id.
-    #[inline]
-    pub fn find(&self, ids: &Wide, id: u64) -> Option<ObjectId> {
+    #[inline(always)]
+    pub fn find(&self, ids: &Packed, id: u64) -> Option<ObjectId> {
         let distance = id.checked_sub(self.lowest)?;
-        let &[first, count] = self.buckets.get(usize::try_from(distance >> self.shift).ok()?)?;
-        let object_at = |place: u32| if count & SCATTERED == 0 { place } else { self.scattered[place as usize] };
-        // Within a narrow bucket the low halves decide, which saves a look at the high ones.
-        let is_narrow = self.shift <= u32::BITS;
-        let key_at = |place: u32| match object_at(place) as usize {
-            object if is_narrow => ids.low[object].wrapping_sub(self.lowest as u32).into(),
-            object => ids.get(object),
-        };
-        let key = if is_narrow { distance & u64::from(u32::MAX) } else { id };
-        let (mut place, mut left) = (first, count & !SCATTERED);
+        let bucket = *self.buckets.get(usize::try_from(distance >> self.shift).ok()?)?;
+        let Some(bits) = self.aligned_bits else { return self.search(ids, id, bucket) };
+        let bit = bit_of(distance, bits);
+        (bucket.members & bit != 0 && distance.trailing_zeros() >= bits)
+            .then(|| self.member(bucket, (bucket.members & (bit - 1)).count_ones()))
+    }
+
+    #[inline(always)]
+    fn member(&self, Bucket { first, .. }: Bucket, rank: u32) -> ObjectId {
+        let place = (first & !SCATTERED) + rank;
+        ObjectId(if first & SCATTERED == 0 { place } else { self.scattered[place as usize] })
+    }
+
+    #[inline(never)]
+    fn search(&self, ids: &Packed, id: u64, bucket: Bucket) -> Option<ObjectId> {
+        let id_at = |rank: u32| ids.get(self.member(bucket, rank).index());
+        let (mut rank, mut left) = (0, bucket.members as u32);
         while left > 1 {
-            place += if key_at(place + left / 2 - 1) < key { left / 2 } else { 0 };
+            rank += if id_at(rank + left / 2 - 1) < id { left / 2 } else { 0 };
             left -= left / 2;
         }
-        (left == 1 && key_at(place) == key).then(|| ObjectId(object_at(place)))
+        (left == 1 && id_at(rank) == id).then(|| self.member(bucket, rank))
     }
 }
 
-const ZONE_OBJECTS: usize = 4096;
-
-/// For the few look-ups of a question: the lowest and highest id of each block of objects, which costs next to nothing.
-#[derive(Default)]
-pub(in crate::heap) struct Zones(Vec<(u64, u64)>);
-
-impl Zones {
-    pub async fn new(ids: &Wide, pace: &Pace) -> Self {
-        let mut zones = vec![(u64::MAX, 0); ids.len().div_ceil(ZONE_OBJECTS)];
-        in_chunks(ids.len(), pace, &mut |range| {
-            for object in range {
-                let zone = &mut zones[object / ZONE_OBJECTS];
-                *zone = (zone.0.min(ids.get(object)), zone.1.max(ids.get(object)));
-            }
-        })
-        .await;
-        Self(zones)
-    }
-
-    pub fn find(&self, ids: &Wide, id: u64) -> Option<ObjectId> {
-        let blocks = ids.low.chunks(ZONE_OBJECTS).zip(&self.0).enumerate();
-        blocks
-            .filter(|(_, (low, zone))| (zone.0..=zone.1).contains(&id) && low.contains(&(id as u32)))
-            .flat_map(|(block, (low, _))| block * ZONE_OBJECTS..block * ZONE_OBJECTS + low.len())
-            .find(|&object| ids.get(object) == id)
-            .map(|object| ObjectId(object as u32))
-    }
+#[inline(always)]
+fn bit_of(distance: u64, aligned_bits: u32) -> u64 {
+    1 << ((distance >> aligned_bits) % u64::from(u64::BITS))
 }

@@ -1,4 +1,4 @@
-//! A reference from one object to another, packed into 32 bits for its target and 32 for its via.
+//! A reference from one object to another, as 32 bits for its target and 32 for its via.
 
 /// An object's place in its heap's columns: objects are numbered from 0 in the order in which they were added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -107,7 +107,7 @@ pub enum Via {
     Frame(u32),
 }
 
-const ELEMENT_BIT: u32 = 1 << 31;
+pub(super) const ELEMENT_BIT: u32 = 1 << 31;
 const TAG_SHIFT: u32 = 28;
 
 impl Via {

@@ -1,4 +1,4 @@
-//! One heap: its objects, edges and roots, in flat columns.
+//! One heap: its objects, edges and roots, in columns.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -8,10 +8,12 @@ use hashbrown::HashMap;
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::address::Zones;
-use super::column::{Wide, sparse_value};
+use super::column::sparse_value;
 use super::habits::Type;
 use super::masks::{Masks, is_sparse_index};
+use super::narrow::Narrow;
+use super::packed::Packed;
+use super::vias::Vias;
 use crate::base::disclosure::is_withholding;
 use crate::base::names::{NameId, Names};
 use crate::heap::index::Index;
@@ -50,20 +52,18 @@ pub struct Heap {
     /// Declaring type and name.
     pub(in crate::heap) fields: Vec<(NameId, NameId)>,
 
-    pub(in crate::heap) ids: Wide,
-    pub(in crate::heap) type_ids: Vec<TypeId>,
-    pub(in crate::heap) sizes: Wide,
-    pub(in crate::heap) zones: Zones,
+    pub(in crate::heap) ids: Packed,
+    pub(in crate::heap) type_ids: Narrow,
+    pub(in crate::heap) sizes: Packed,
     /// By type, the objects for which there was no room.
     pub(in crate::heap) unstored: Vec<Tally>,
     /// By type, how many objects each stands for; empty if all were recorded.
     pub(in crate::heap) scales: Vec<f32>,
 
     /// One more than there are objects; empty if there was no room for edges.
-    pub(in crate::heap) first_edge: Vec<u32>,
+    pub(in crate::heap) first_edge: Packed,
     pub(in crate::heap) edges: Vec<u32>,
-    /// Ends after the last edge that has a via.
-    pub(in crate::heap) vias: Vec<u32>,
+    pub(in crate::heap) vias: Vias,
     /// There was room for the edges only without their vias.
     pub(in crate::heap) lacks_vias: bool,
     pub(in crate::heap) dangling: u64,
@@ -87,6 +87,7 @@ pub struct Heap {
 
 impl Heap {
     /// Grouping nodes included.
+    #[inline]
     pub fn node_count(&self) -> usize {
         self.type_ids.len()
     }
@@ -96,6 +97,7 @@ impl Heap {
     }
 
     /// The id that the file gives it.
+    #[inline]
     pub fn id(&self, object: ObjectId) -> u64 {
         self.ids.get(object.index())
     }
@@ -111,7 +113,7 @@ impl Heap {
     pub fn find(&self, id_text: &str) -> Option<ObjectId> {
         let text = id_text.trim().trim_start_matches('@').to_ascii_lowercase();
         let id = text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16));
-        self.zones.find(&self.ids, id.ok()?)
+        self.ids.position(id.ok()?).map(|object| ObjectId(object as u32))
     }
 
     pub fn name(&self, name: NameId) -> &str {
@@ -138,7 +140,7 @@ impl Heap {
 
     #[inline]
     pub fn type_id(&self, object: ObjectId) -> TypeId {
-        self.type_ids[object.index()]
+        TypeId(self.type_ids.get(object.index()))
     }
 
     #[inline]
@@ -217,9 +219,10 @@ impl Heap {
     }
 
     /// In the order in which they were added.
-    #[inline]
+    #[inline(always)]
     pub fn edges_of(&self, object: ObjectId) -> Range<u32> {
-        self.first_edge.get(object.index()..object.index() + 2).map_or(0..0, |bounds| bounds[0]..bounds[1])
+        let (start, end) = self.first_edge.pair(object.index());
+        start as u32..end as u32
     }
 
     #[inline]
@@ -229,7 +232,7 @@ impl Heap {
 
     #[inline]
     pub fn via(&self, edge: u32) -> Via {
-        Via::unpack(self.vias.get(edge as usize).copied().unwrap_or(0))
+        Via::unpack(self.vias.get(edge as usize))
     }
 
     /// As [`Heap::via`]. An index that may be a key, such as the id of a user, gives way to the edge's place if withheld.
@@ -249,7 +252,7 @@ impl Heap {
     }
 
     pub fn source(&self, edge: u32) -> ObjectId {
-        ObjectId(self.first_edge.partition_point(|&first| first <= edge) as u32 - 1)
+        ObjectId(self.first_edge.count_up_to(edge.into()) as u32 - 1)
     }
 
     /// The declaring type, which may be empty, and the name.

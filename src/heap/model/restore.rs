@@ -99,13 +99,14 @@ impl Heap {
     fn reassign(&mut self, objects: &[ObjectId]) {
         let mut twins = HashMap::new();
         for object in objects {
-            let of = &mut self.type_ids[object.index()];
-            *of = *twins.entry(*of).or_insert_with(|| {
+            let of = self.type_id(*object);
+            let twin = *twins.entry(of).or_insert_with(|| {
                 let mut twin = self.types[of.index()];
                 twin.habit = Habit { own: !twin.habit.own, ..twin.habit };
                 self.types.push(twin);
                 TypeId(self.types.len() as u32 - 1)
             });
+            self.type_ids.set(object.index(), twin.0);
         }
     }
 
@@ -120,7 +121,7 @@ impl Heap {
                 self.fields.push(field);
                 self.fields.len() as u32 - 1
             });
-            self.vias[*edge as usize] = Via::Variable(FieldId(id)).pack();
+            self.vias.set(*edge as usize, Via::Variable(FieldId(id)).pack());
         }
     }
 }

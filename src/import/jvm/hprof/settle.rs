@@ -83,11 +83,11 @@ pub async fn settle(
 
     let (mut sizes, mut inspected) = (Sizes::new(rules, layout, &classes), Vec::new());
     in_chunks(builder.heap().node_count(), &pace.part(0.55, 0.9), &mut |range| {
-        for object in range.map(|index| ObjectId(index as u32)) {
+        for object in range.clone().map(|index| ObjectId(index as u32)) {
             let inspection = inspections[builder.heap().type_id(object).index()];
             inspected.extend(inspection.map(|inspection| (inspection, object)));
-            sizes.set(object, builder);
         }
+        sizes.set(range, builder);
     })
     .await;
     for (&(type_id, length), &(count, more_elements)) in &unstored {

@@ -1,5 +1,7 @@
 //! Gives each object its size. Two kinds of array are not what the dump says, and the object before them tells.
 
+use std::ops::Range;
+
 use super::classes::{Classes, Kind};
 use super::layout::{Layout, SizeRule};
 use super::records::ValueType;
@@ -29,10 +31,16 @@ impl Sizes {
     }
 
     /// Objects come in their order, each with its length in place of its size.
+    pub fn set(&mut self, objects: Range<usize>, builder: &mut HeapBuilder) {
+        let bytes: Vec<u64> = objects.clone().map(|object| self.of(ObjectId(object as u32), builder)).collect();
+        builder.set_sizes(ObjectId(objects.start as u32), &bytes);
+    }
+
+    /// A filler gets its type too.
     #[inline]
-    pub fn set(&mut self, object: ObjectId, builder: &mut HeapBuilder) {
+    fn of(&mut self, object: ObjectId, builder: &mut HeapBuilder) -> u64 {
         let heap = builder.heap();
-        let (id, mut type_id, length) = (heap.id(object), heap.type_id(object), heap.shallow_bytes(object));
+        let (id, type_id, length) = (heap.id(object), heap.type_id(object), heap.shallow_bytes(object));
         let rule = self.rules[type_id.index()];
         let mut bytes = rule.bytes(length as u32);
         let (start, previous_type, previous_bytes) = std::mem::replace(&mut self.previous, (id, type_id, bytes));
@@ -52,9 +60,11 @@ impl Sizes {
                 && (start | id.wrapping_add(bytes)).is_multiple_of(REGION_BYTES)
             {
                 let add = || builder.add_type("(unused end of a region)", Habit { role: Role::Grouping, own: false });
-                (type_id, bytes) = (*self.filler.get_or_insert_with(add), 0);
+                let filler = *self.filler.get_or_insert_with(add);
+                builder.set_object(object, filler, 0);
+                bytes = 0;
             }
         }
-        builder.set_object(object, type_id, bytes);
+        bytes
     }
 }
