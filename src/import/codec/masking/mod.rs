@@ -1,38 +1,13 @@
 //! Blots out private text among bytes of any format. Lengths stay as they are, so no structure is harmed.
 
+mod accounts;
+
 use std::ops::Range;
 
 use memchr::memmem;
 
-/// What comes before the name of an account, in paths that programs record.
-const ACCOUNT_PREFIXES: [&str; 11] = [
-    "/home/",
-    r"\/home\/",
-    "/Users/",
-    r"\/Users\/",
-    ":/users/",
-    r"\Users\",
-    r"\Users\\",
-    r"\users\",
-    r"\users\\",
-    "/hsperfdata_",
-    "/_bazel_",
-];
-
-/// After these, `/home/feed` is a route. Blotting would make one name of several.
-const REQUEST_METHODS: [&str; 7] = ["GET ", "POST ", "PUT ", "PATCH ", "DELETE ", "HEAD ", "OPTIONS "];
-
-/// A last part of a path that ends so is a page's file, and no `first.last`.
-const PAGE_ENDINGS: [&str; 9] = [".html", ".htm", ".js", ".css", ".json", ".php", ".png", ".jpg", ".svg"];
-
-/// Some systems keep `home` in these.
-const HOME_PARENTS: [&str; 4] = ["/var", "/usr", "/export", "/mnt"];
-
 /// py-spy names a root frame `process 12:"python app.py --flag"`.
 const PROCESS_FRAME: &[u8] = b"process ";
-
-/// Linux allows 32 bytes, Windows 20 characters.
-const MAX_ACCOUNT_BYTES: usize = 40;
 
 /// The line of `perf script --header`.
 const COMMAND_HEADING: &[u8] = b"\n# cmdline : ";
@@ -86,7 +61,7 @@ impl Masker {
 
     /// Whatever is found lies within this many bytes, so pieces of a file must overlap by as much.
     pub fn reach(&self) -> usize {
-        self.texts.iter().map(|text| text.0.len()).fold(4 * MAX_ACCOUNT_BYTES, usize::max)
+        self.texts.iter().map(|text| text.0.len()).fold(accounts::REACH, usize::max)
     }
 
     /// As [`Self::reach`], for text files.
@@ -100,16 +75,7 @@ impl Masker {
             let blot = |at| Blot { bytes: at + kept..at + text.len(), width: *width };
             blots.extend(memmem::find_iter(bytes, text).map(blot));
         }
-        for (prefix, width) in ACCOUNT_PREFIXES.into_iter().flat_map(|prefix| [(prefix, 1), (prefix, 2)]) {
-            let needle = encoded(prefix, width);
-            let is_folder = prefix.ends_with(['/', '\\']);
-            for at in memmem::find_iter(bytes, &needle).filter(|&at| !(is_folder && is_within_path(bytes, at, width))) {
-                let start = at + needle.len();
-                let blot = |units| Blot { bytes: start..start + units * width, width };
-                let is_on_drive = prefix.starts_with(':') || ends_with(&bytes[..at], ":", width);
-                blots.extend(account_length(&bytes[start..], width, is_on_drive).map(blot));
-            }
-        }
+        accounts::find(bytes, &mut blots);
         for start in memmem::find_iter(bytes, COMMAND_HEADING).map(|at| at + COMMAND_HEADING.len()) {
             let length = memchr::memchr2(b'\n', b'\r', &bytes[start..]);
             blots.extend(length.map(|length| Blot { bytes: start..start + length, width: 1 }));
@@ -130,35 +96,6 @@ pub fn mask_name(name: &mut String) {
     let mut bytes = [name.as_bytes(), b"\n"].concat();
     Masker::default().mask(&mut bytes);
     *name = String::from_utf8_lossy(&bytes[..name.len()]).into_owned();
-}
-
-fn ends_with(bytes: &[u8], text: &str, width: usize) -> bool {
-    bytes.ends_with(&encoded(text, width))
-}
-
-/// `com/acme/home/feed/List` is a class, and `site.org/home/news/` an address. One letter may be a length or a flag.
-fn is_within_path(bytes: &[u8], at: usize, width: usize) -> bool {
-    let Some(from) = at.checked_sub(2 * width) else { return false };
-    let follows = |texts: &[&str]| texts.iter().any(|text| ends_with(&bytes[..at], text, width));
-    let follows_word = [bytes[from], bytes[from + width]].iter().all(u8::is_ascii_lowercase);
-    follows_word && !follows(&HOME_PARENTS) || follows(&REQUEST_METHODS)
-}
-
-/// In units. Only Windows allows spaces, and then the path must go on for the name's end to be known.
-fn account_length(bytes: &[u8], width: usize, is_on_drive: bool) -> Option<usize> {
-    let units = bytes.chunks_exact(width).take(MAX_ACCOUNT_BYTES + 1);
-    let units: Vec<u8> =
-        units.map(|unit| if unit.get(1).is_some_and(|&high| high > 0) { 0x80 } else { unit[0] }).collect();
-    let is_in_name = |unit: u8| unit.is_ascii_alphanumeric() || unit >= 0x80 || b"._-@%".contains(&unit);
-    let word = units.iter().position(|&unit| !is_in_name(unit))?;
-    let with_spaces = units.iter().position(|&unit| !is_in_name(unit) && unit != b' ');
-    let is_page = PAGE_ENDINGS.iter().any(|ending| units[..word].ends_with(ending.as_bytes()));
-    let length = match with_spaces {
-        Some(end) if units[end] == b'\\' || (end == word || is_on_drive) && units[end] == b'/' => end,
-        _ if !is_page && (units[word] <= b' ' || b"\"':;".contains(&units[word])) => word,
-        _ => 0,
-    };
-    (length > 0).then_some(length)
 }
 
 /// In what follows [`PROCESS_FRAME`]. Within JSON, its quotes are escaped.
@@ -193,6 +130,17 @@ mod tests {
             ("/tmp/hsperfdata_jo/12 /var/home/jo/", "/tmp/hsperfdata_xx/12 /var/home/xx/"),
             (r"\/home\/jo\/a c:\\users\\jo\\ /export/home/jo/", r"\/home\/xx\/a c:\\users\\xx\\ /export/home/xx/"),
             ("C:/Users/J D/ C:/Users/J%20D/ '/home/j.d'", "C:/Users/xxx/ C:/Users/xxxxx/ '/home/xxx'"),
+            ("/mnt/data/home/jo/a /home/jo+ci/a", "/mnt/data/home/xx/a /home/xxxxx/a"),
+            ("-I/srv/nfs/home/jo file:///net/box/home/j.d/", "-I/srv/nfs/home/xx file:///net/box/home/xxx/"),
+            ("/System/Volumes/Data/Users/jo/ (/home/al)", "/System/Volumes/Data/Users/xx/ (/home/xx)"),
+            (r"\\wsl$\Ubuntu\home\jo\a D:\\\\Users\\\\O'B\\\\a", r"\\wsl$\Ubuntu\home\xx\a D:\\\\Users\\\\xxx\\\\a"),
+            ("?f=%2Fhome%2Fjo%2Fa C%3A%5CUsers%5Cjo%5Ca", "?f=%2Fhome%2Fxx%2Fa C%3A%5CUsers%5Cxx%5Ca"),
+            (
+                r"\u002Fhome\u002Fjo\u002Fa /home/j\u00f6rg/ /home/jo\n",
+                r"\u002Fhome\u002Fxx\u002Fa /home/xxxxxxxxx/ /home/xx\n",
+            ),
+            ("http://localhost:5173/@fs/home/jo/a", "http://localhost:5173/@fs/home/xx/a"),
+            ("/home/jo/site/home/feed/a.go2a/home/jo/", "/home/xx/site/home/feed/a.go2a/home/xx/"),
             ("run app.dll --token 12.", "run app.dllxxxxxxxxxxx."),
         ];
         let kept = [
@@ -201,6 +149,10 @@ mod tests {
             "https://a.org/home/news/",
             "\"/home/index.html\"",
             "\"/home\"",
+            "GET /en/home/feed ",
+            "https://a.org/en/home/news/ http://localhost:8080/home/news/ https%3A%2F%2Fa.org%2Fhome%2Fnews%2F",
+            "/srv/site/home/views.py:12 ./src/home/feed/a.js /api/users/42/",
+            r"C:\\home\nnext\t",
         ];
         for (text, expected) in cases.into_iter().chain(kept.map(|text| (text, text))) {
             for width in [1, 2] {
