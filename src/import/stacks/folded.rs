@@ -10,6 +10,7 @@ use hashbrown::HashMap;
 
 use super::lines::{self, has_content};
 use crate::base::error::Result;
+use crate::base::names::Names;
 use crate::base::warnings::WarningKind;
 use crate::import::{Format, Recording};
 use crate::profile::{Code, FrameId, ProfileBuilder, Sample, Series, StackId, Unit};
@@ -40,9 +41,24 @@ fn recognise(start: &[u8]) -> bool {
     let is_path =
         |stack: &&str| stack.split_once(';').is_some_and(|(_, callee)| !callee.starts_with(' ') && !callee.is_empty());
     let is_word = |stack: &&str| !stack.contains(' ') && stack.contains(char::is_alphabetic);
-    let (paths, words) =
-        (stacks.iter().copied().filter(is_path).count(), stacks.iter().copied().filter(is_word).count());
-    4 * stacks.len() > 3 * lines.len() && (2 * paths >= stacks.len() || words == lines.len() && words > 1)
+    // As in `fib (shop.py:11)`, `[main tid=7]` and `Map<int, long>::at`.
+    let is_code = |stack: &&str| stack.ends_with([')', ']']) || stack.contains("::");
+    let count = |is: &dyn Fn(&&str) -> bool| stacks.iter().copied().filter(is).count();
+    // A lone word and a number is as likely to be a setting.
+    let frames = count(&|stack| is_path(stack) || is_code(stack) || is_word(stack) && lines.len() > 1);
+    4 * stacks.len() > 3 * lines.len() && 2 * count(&is_path) >= stacks.len()
+        || stacks.len() == lines.len() && 2 * frames > lines.len()
+}
+
+/// A difference has each stack once. Where one comes again, the first number is the end of a name, as in `worker 2`.
+fn is_difference(lines: &[String]) -> bool {
+    let mut stacks = Names::default();
+    let is_new = |line: &String| {
+        let known = stacks.count();
+        let stack = split(line).and_then(|(rest, _)| split(rest));
+        stack.is_some_and(|(stack, _)| stacks.intern(stack).index() >= known || stack.is_empty())
+    };
+    lines.len() >= LEAST_LINES_OF_A_DIFFERENCE && lines.iter().all(is_new)
 }
 
 struct Reader {
@@ -54,9 +70,7 @@ struct Reader {
 }
 
 async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
-    let start = lines::first(input, out).await;
-    let has_two_counts = |line: &String| split(line).and_then(|(rest, _)| split(rest)).is_some();
-    let is_difference = start.len() >= LEAST_LINES_OF_A_DIFFERENCE && start.iter().all(has_two_counts);
+    let is_difference = is_difference(&lines::first(input, out).await);
     let names: &[_] = if is_difference { &["samples", "samples_before", "samples_change"] } else { &["samples"] };
     let series = Series::new(&Vec::from_iter(names.iter().map(|name| out.profile.measure(name, Unit::Count))));
     let mut reader = Reader { series, frames: HashMap::new(), previous: String::new(), previous_calls: Vec::new() };

@@ -33,6 +33,20 @@ fn a_line_stands_for_as_many_samples_as_it_counts() {
 }
 
 #[test]
+fn stacks_of_one_frame_need_no_separator() {
+    let trace = open("<module> (shop.py:3) 50\nidle loop 2\nMap<int, long>::at 7\n");
+    assert_eq!(top(&trace, json!({}))[..2], ["samples 59 count", "<module> (shop.py:3) 50 50"]);
+    assert_eq!(top(&open("main (a.py:1) 5\n"), json!({}))[0], "samples 5 count");
+    assert_eq!(top(&open("main 5\nread 3\n"), json!({}))[0], "samples 8 count");
+}
+
+#[test]
+fn names_that_all_end_in_numbers_are_no_difference() {
+    let trace = open("m;worker 1 5\nm;worker 2 9\nm;worker 3 1\nm;worker 4 2\n");
+    assert_eq!(top(&trace, json!({}))[..2], ["samples 17 count", "worker 2 9 9"]);
+}
+
+#[test]
 fn a_difference_has_both_counts() {
     let trace = open("m;a 1 5\nm;b 4 2\nm;c 1 1\nm;d 0 0\n");
     assert_eq!(top(&trace, json!({}))[..2], ["samples 8 count", "a 5 5"]);
@@ -44,9 +58,12 @@ fn a_difference_has_both_counts() {
 
 #[test]
 fn other_text_with_numbers_is_not_taken_for_stacks() {
-    for text in
-        ["goroutine profile: total 38\n37 @ 0x47e64e 0x4158ee\n", "1 2\n3 4\n", "step one; took 3\nstep two; took 4\n"]
-    {
+    for text in [
+        "goroutine profile: total 38\n37 @ 0x47e64e 0x4158ee\n",
+        "1 2\n3 4\n",
+        "nodejs 22.1\n",
+        "step one; took 3\nstep two; took 4\n",
+    ] {
         assert!(try_open(text).is_err(), "{text}");
     }
 }
