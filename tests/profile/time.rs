@@ -55,3 +55,20 @@ fn a_comparison_follows_each_function() {
     let diff = ask(&build(&[&thread(&STACKS), &thread(&slower)]), "diff", json!({}));
     assert_eq!(listed(&diff["rows"], "source selfNsDelta countDelta")[0], "json.js:1:1 30 3");
 }
+
+#[test]
+fn idle_time_is_a_row_but_never_the_first() {
+    let trace =
+        build(&[&thread(&["(idle)", "draw"]), &thread(&["(idle)", "(idle)", "(idle)", "(idle)", "draw", "draw"])]);
+    let questions = [
+        ("top", json!({})),
+        ("top", json!({ "base": { "file": 0 } })),
+        ("stats", json!({})),
+        ("stats", json!({ "sort": "self" })),
+        ("diffTime", json!({})),
+        ("diffRuns", json!({ "before": [0] })),
+    ];
+    for (command, options) in questions {
+        assert_eq!(listed(&ask(&trace, command, options)["rows"], "name"), ["draw", "(idle)"], "{command}");
+    }
+}

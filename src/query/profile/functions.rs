@@ -9,8 +9,13 @@ use crate::query::prelude::*;
 use crate::query::table::{Field, Table, rows_where};
 use crate::query::timeline::{NameFilter, Relation};
 
-/// What V8 samples while a thread has nothing to do. It ranks below all work, however long it lasts.
+/// What V8 samples while a thread has nothing to do.
 const IDLE: &str = "(idle)";
+
+/// What a row is sorted by. Idle time ranks as none, however long it lasts or however much it grew.
+pub fn rank_as_work(name: &str, rank: i64) -> i64 {
+    if name == IDLE { 0 } else { rank }
+}
 
 #[derive(Debug, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -108,13 +113,13 @@ impl ProfileView {
         pace: &Pace,
     ) -> Result<Rows<FunctionRow>> {
         let (profile, name, of) = (&trace.profile, |at: usize| shown_name(trace, sums[at].0), |at: usize| sums[at].1);
-        let busy = |at: usize, weight: Weight| if name(at) == IDLE { i64::MIN + 1 } else { rank(weight.value) };
+        let busy = |at: usize, value: f64| rank_as_work(name(at), rank(value));
         let fields = [
-            Field::Number("self", &|at| busy(at, of(at).own)),
-            Field::Number("cumulative", &|at| busy(at, of(at).cumulative)),
+            Field::Number("self", &|at| busy(at, of(at).own.value)),
+            Field::Number("cumulative", &|at| busy(at, of(at).cumulative.value)),
             Field::Text("name", &name),
-            Field::Number("selfDelta", &|at| rank(of(at).own.value - of(at).own.base)),
-            Field::Number("cumulativeDelta", &|at| rank(of(at).cumulative.value - of(at).cumulative.base)),
+            Field::Number("selfDelta", &|at| busy(at, of(at).own.value - of(at).own.base)),
+            Field::Number("cumulativeDelta", &|at| busy(at, of(at).cumulative.value - of(at).cumulative.base)),
             Field::Number("samples", &|at| of(at).cumulative.count.into()),
         ];
         let sort = table.sort.get_or_insert_with(|| format!("{first}{}", self.base.as_ref().map_or("", |_| "Delta")));

@@ -16,7 +16,7 @@ mod view;
 use export::{ProfileExportQuery, ProfilePiece};
 use flame::{ProfileFlame, ProfileFlameQuery};
 use functions::{CallsQuery, LineRow, LinesQuery};
-pub use functions::{FunctionRow, TopQuery, WeightedRows};
+pub use functions::{FunctionRow, TopQuery, WeightedRows, rank_as_work};
 pub use graph::{BoxPlace, FlameLook, Graph, Keys};
 use labels::{SampleLabels, SampleLabelsQuery};
 pub use sides::Sides;

@@ -9,7 +9,7 @@ use super::totals::TimeTotals;
 use crate::base::memory;
 use crate::base::names::NameId;
 use crate::query::prelude::*;
-use crate::query::profile::{Keys, ProfileSide};
+use crate::query::profile::{Keys, ProfileSide, rank_as_work};
 use crate::query::table::{Field, Table};
 use crate::timeline::analysis::{GroupKey, Total};
 use crate::timeline::{Timeline, TrackId};
@@ -197,8 +197,8 @@ impl Query for DiffTimeQuery {
         let (name, change) = (|at: usize| named.name(trace, changes[at].0), |at: usize| &changes[at].1);
         let fields = [
             // Callers grow with what they call, so only self time says where the change lies.
-            Field::Number("selfNsDelta", &|at| change(at).self_ns_delta()),
-            Field::Number("totalNsDelta", &|at| change(at).total_ns_delta()),
+            Field::Number("selfNsDelta", &|at| rank_as_work(name(at), change(at).self_ns_delta())),
+            Field::Number("totalNsDelta", &|at| rank_as_work(name(at), change(at).total_ns_delta())),
             Field::Number("countDelta", &|at| change(at).count_delta()),
             Field::Number("baseCount", &|at| change(at).base.count as i64),
             Field::Number("count", &|at| change(at).later.count as i64),

@@ -8,7 +8,7 @@ use super::scope::{SliceKind, TimeScope};
 use crate::base::names::NameId;
 use crate::base::{memory, sort};
 use crate::query::prelude::*;
-use crate::query::profile::Keys;
+use crate::query::profile::{Keys, rank_as_work};
 use crate::query::table::{Field, Table};
 use crate::timeline::analysis::{GroupKey, Shift, ShiftTest, median};
 
@@ -285,8 +285,8 @@ impl Query for DiffRunsQuery {
         let (name, rows) = (|at| found.name(trace, at), &found.rows);
         let of_length = |at: usize, of: fn(&RunChange) -> i64| rows[at].length.as_ref().map_or(i64::MIN, of);
         let fields = [
-            Field::Number("selfNsDelta", &|at| rows[at].self_time.delta_ns()),
-            Field::Number("totalNsDelta", &|at| rows[at].totals_ns[1] - rows[at].totals_ns[0]),
+            Field::Number("selfNsDelta", &|at| rank_as_work(name(at), rows[at].self_time.delta_ns())),
+            Field::Number("totalNsDelta", &|at| rank_as_work(name(at), rows[at].totals_ns[1] - rows[at].totals_ns[0])),
             Field::Number("countDelta", &|at| rows[at].counts[1] - rows[at].counts[0]),
             Field::Number("totalNs", &|at| rows[at].totals_ns[1]),
             Field::Number("count", &|at| rows[at].counts[1]),

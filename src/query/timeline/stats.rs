@@ -6,7 +6,7 @@ use super::narrowing::{Narrowing, group_key};
 use super::scope::{SliceKind, TimeScope};
 use super::totals::{TimeTotals, no_slices};
 use crate::query::prelude::*;
-use crate::query::profile::Keys;
+use crate::query::profile::{Keys, rank_as_work};
 use crate::query::table::{Field, Table};
 use crate::timeline::analysis::{GroupKey, Total};
 
@@ -99,11 +99,11 @@ async fn page<R>(
     let (name, value) = (|at: usize| totals.name(trace, rows[at].0), |at| totals.value(at).unwrap_or_default());
     let percentile = |at, which| totals.percentile_ns(at, which).unwrap_or(0);
     let fields = [
-        Field::Number("totalNs", &|at| rows[at].1.total_ns),
+        Field::Number("totalNs", &|at| rank_as_work(name(at), rows[at].1.total_ns)),
         Field::Number("count", &|at| rows[at].1.count as i64),
         Field::Number("meanNs", &|at| rows[at].1.mean_ns()),
         Field::Number("maxNs", &|at| rows[at].1.max_ns),
-        Field::Number("selfNs", &|at| rows[at].1.self_ns),
+        Field::Number("selfNs", &|at| rank_as_work(name(at), rows[at].1.self_ns)),
         Field::Number("sumNs", &|at| rows[at].1.sum_ns),
         Field::Number("unfinished", &|at| rows[at].1.unfinished as i64),
         Field::Number("p50Ns", &|at| percentile(at, 0)),
