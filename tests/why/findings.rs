@@ -1,5 +1,7 @@
 //! What stands out, and what does not.
 
+use proptest::prelude::*;
+use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value, json};
 use tideroot::study::{EpisodeKind, Fault, Jank, Stops, Subject};
 use tideroot::timeline::{TrackId, TrackKind};
@@ -56,7 +58,9 @@ fn having_nothing_to_do_is_no_finding_but_a_wait_within_the_work_is() {
 
 #[test]
 fn slow_ones_do_not_hide_each_other_by_being_many() {
-    for (turns, others) in [(Vec::from_iter((0..40).step_by(3)), 13), (Vec::from_iter(16..40), 23)] {
+    // From some time on: always, for a while, and in every other turn.
+    for turns in [Vec::from_iter(16..40), Vec::from_iter(10..24), Vec::from_iter((20..40).step_by(2))] {
+        let others = turns.len() - 1;
         let found = with_extras(&Vec::from_iter(turns.iter().map(|&turn| (turn, "query", 50))));
         let [sentence] = &found[..] else { panic!("{found:?}") };
         let end = format!(" of that. The same cause struck {others} more times");
@@ -74,18 +78,85 @@ fn requests(lengths: impl Iterator<Item = i64>) -> (Scene, TrackId) {
 
 #[test]
 fn those_that_are_too_many_to_look_into_still_count() {
-    let (scene, _) = requests((0..5000).map(|turn| if turn % 5 == 0 { 35 } else { 5 }));
+    let (scene, _) = requests((0..10_000).map(|turn| if turn % 10 == 0 { 35 } else { 5 }));
     let first = &ask(&scene.finish(), "findings", json!({}))["rows"][0];
     assert_eq!([&first["count"], &first["lostNs"]], [&json!(1000), &json!(30_000 * MS)]);
     assert!(first["sentence"].as_str().unwrap().ends_with("That happened about 999 more times, for another 30 s."));
 }
 
+/// Between 0 and 1, and the same in every run.
+fn chances(seed: u8) -> impl FnMut() -> f64 {
+    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
+    move || (f64::from(random.next_u32()) + 0.5) / 2f64.powi(32)
+}
+
+fn log_normal(deviation: f64, chance: &mut dyn FnMut() -> f64) -> f64 {
+    (deviation * (-2.0 * chance().ln()).sqrt() * (std::f64::consts::TAU * chance()).cos()).exp()
+}
+
+type Lengths = fn(&mut dyn FnMut() -> f64) -> f64;
+
+/// In ms: tails, with and without a fixed part, and then mixtures of routes.
+const STEADY: [Lengths; 8] = [
+    |chance| 7.0 - 5.0 * chance().ln(),
+    |chance| 50.0 - 20.0 * chance().ln(),
+    |chance| 20.0 * log_normal(0.5, chance),
+    |chance| 20.0 + 5.0 * log_normal(1.0, chance),
+    |chance| log_normal(0.1, chance) * if chance() < 0.5 { 5.0 } else { 20.0 },
+    |chance| log_normal(0.3, chance) * if chance() < 0.8 { 5.0 } else { 60.0 },
+    |chance| log_normal(0.05, chance) * if chance() < 0.8 { 10.0 } else { 22.0 },
+    |chance| log_normal(0.1, chance) * [2.0, 2.0, 15.0, 15.0, 90.0][(chance() * 5.0) as usize],
+];
+
 #[test]
-fn the_long_tail_of_many_is_chance() {
-    // The quantiles of a logistic curve stand in for those of a normal one, and it is cut where 4,000 of those end.
-    let quantile = |rank: i64| (((rank as f64 + 0.5) / (3999.5 - rank as f64)).ln() / 1.63).clamp(-3.5, 3.5);
-    let (scene, _) = requests((0..4000).map(|turn| (20.0 * (0.5 * quantile(turn * 1237 % 4000)).exp()) as i64));
-    assert!(sentences(&scene.finish()).is_empty());
+fn tails_and_common_sorts_are_chance_and_a_spike_among_them_is_not() {
+    let mut alarms = Vec::new();
+    for (shape, length) in STEADY.into_iter().enumerate() {
+        for (seed, count) in [(1, 200), (2, 200), (3, 3000), (4, 5000)] {
+            let chance = &mut chances(seed);
+            let mut lengths = Vec::from_iter((0..count).map(|_| length(chance) as i64));
+            if !sentences(&requests(lengths.iter().copied()).0.finish()).is_empty() {
+                alarms.push((shape, seed));
+            }
+            lengths[100] = 990;
+            let found = sentences(&requests(lengths.into_iter()).0.finish());
+            let first = found.first().and_then(Value::as_str).unwrap_or_default();
+            assert!(first.starts_with("request at 100 s took 990 ms"), "{shape} {seed}: {found:?}");
+        }
+    }
+    // The fence is drawn for one recording in a hundred, from an estimate.
+    assert!(alarms.len() <= 1, "{alarms:?}");
+}
+
+#[test]
+fn two_routes_are_told_as_such_with_all_that_is_below_them() {
+    let mut scene = Scene::new(MS);
+    let main = scene.thread("main", 1);
+    for at in (0..200).map(|turn| turn * 100) {
+        if at % 400 == 0 {
+            scene.add(main, &[("request", at, at + 60), ("query", at, at + 55)]);
+        } else {
+            scene.add(main, &[("request", at, at + 12)]);
+            (0..5).for_each(|part| scene.add(main, &[("query", at + 2 * part, at + 2 * part + 2)]));
+        }
+    }
+    let sentence =
+        "Nothing stands out: request is of two sorts from start to end. 25% take about 60 ms, and the rest 12 ms.";
+    assert_eq!(ask(&scene.finish(), "findings", json!({}))["sentence"], sentence);
+}
+
+#[test]
+fn timeouts_and_one_slow_worker_stand_out_however_common() {
+    let (scene, _) = requests((0..200).map(|turn| if turn % 4 == 0 { 900 } else { 5 }));
+    assert_eq!(ask(&scene.finish(), "findings", json!({}))["rows"][0]["count"], 50);
+
+    let mut scene = Scene::new(MS);
+    for (tid, ms) in [(1, 5), (2, 40), (3, 5), (4, 5)] {
+        let worker = scene.thread(&format!("worker-{tid}"), tid);
+        (0..50).for_each(|turn| scene.add(worker, &[("request", turn * 100 + tid, turn * 100 + tid + ms)]));
+    }
+    let first = &ask(&scene.finish(), "findings", json!({}))["rows"][0];
+    assert_eq!([&first["count"], &first["place"]["tid"]], [50, 2]);
 }
 
 #[test]
@@ -176,4 +247,20 @@ fn a_hang_stands_out_and_a_lost_end_does_not() {
     };
     assert_eq!(unended_at(200), ["request at 200 ms had taken 5 s when the recording ended, where 5 ms is usual."]);
     assert!(unended_at(107).is_empty());
+}
+
+#[test]
+fn what_ran_is_no_wait_whatever_its_name() {
+    let found = |names: &[&str], cpu_us: i64| {
+        let turn = |turn: i64| {
+            let (dur, tdur) = if turn == 9 { (400_000, cpu_us) } else { (2000, 2000) };
+            names
+                .iter()
+                .map(move |name| json!({ "ph": "X", "name": name, "ts": turn * 500_000, "dur": dur, "tdur": tdur }))
+        };
+        sentences(&open(Value::from_iter((0..20).flat_map(turn)).to_string())).len()
+    };
+    for names in [&["request", "runIdleCallback"][..], &["applySleepSchedule"]] {
+        assert_eq!([found(names, 390_000), found(names, 2000)], [1, 0], "{names:?}");
+    }
 }

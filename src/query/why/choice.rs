@@ -61,7 +61,9 @@ pub async fn named(
             return Ok((longest, like(trace, longest, pace).await?));
         }
         let file = place::file_of(timeline, longest.lane.track);
-        alike.retain(|peer| place::file_of(timeline, peer.slice.track) == file);
+        if trace.files.len() > 1 {
+            alike.retain(|peer| place::file_of(timeline, peer.slice.track) == file);
+        }
         return Ok((longest, alike));
     }
     Err(missing())

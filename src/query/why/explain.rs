@@ -13,7 +13,7 @@ use crate::query::canvas::arguments;
 use crate::query::prelude::*;
 use crate::study::{EpisodeKind, Fault};
 use crate::timeline::analysis::SliceSet;
-use crate::timeline::{Slice, TrackKind};
+use crate::timeline::{ArgsId, Slice, TrackKind};
 use crate::trace::Trace;
 
 /// The argument in which the timeline keeps the time for which a slice's thread ran.
@@ -187,7 +187,7 @@ fn title(trace: &Trace, occurrence: &Occurrence, place: &Place) -> String {
     let (name, at) = (words::short(&place.name), duration(place.start_ns.0));
     let argument = || {
         let is_frame = occurrence.is_frame || name.eq_ignore_ascii_case("frame");
-        argument(trace, &occurrence.whole.root.filter(|_| is_frame)?.slice, &FRAME_NUMBERS)?.parse::<u64>().ok()
+        frame_number(trace, occurrence.whole.args).filter(|_| is_frame)
     };
     match occurrence.kind() {
         Some(EpisodeKind::Interaction { .. }) => format!("The {name} interaction at {at}"),
@@ -197,28 +197,41 @@ fn title(trace: &Trace, occurrence: &Occurrence, place: &Place) -> String {
     }
 }
 
-fn argument(trace: &Trace, slice: &Slice, keys: &[&str]) -> Option<String> {
-    let rows = arguments::flatten(&trace.timeline.args.reader().texts(slice.args)).rows;
+/// As the program gave it in an argument.
+pub fn frame_number(trace: &Trace, args: ArgsId) -> Option<u64> {
+    argument(trace, args, &FRAME_NUMBERS)?.parse().ok()
+}
+
+fn argument(trace: &Trace, args: ArgsId, keys: &[&str]) -> Option<String> {
+    let rows = arguments::flatten(&trace.timeline.args.reader().texts(args)).rows;
     rows.into_iter().find(|(key, _)| keys.contains(&key.as_str())).map(|(_, value)| value)
+}
+
+/// Whether the recording shows that its thread was running for most of an excess, whatever the names say.
+pub fn ran_for(trace: &Trace, occurrence: &Occurrence, excess_ns: i64) -> bool {
+    let running_ns = waits::states(trace, occurrence).map(|states| states.running_ns.0);
+    running_ns.or_else(|| cpu_ns(trace, occurrence)).is_some_and(|ns| occurrence.duration_ns() - ns < excess_ns / 2)
 }
 
 /// `None` unless slices that have a CPU time cover nearly all of it.
 fn cpu_ns(trace: &Trace, occurrence: &Occurrence) -> Option<i64> {
     let [part] = occurrence.parts() else { return None };
-    let mut slices = Vec::from_iter(part.root.map(|root| root.slice));
+    let mut slices = Vec::from_iter(part.root.map(|_| (part.args, length(part.time))));
     if part.root.is_none() {
         let task = place::slice_lanes(&trace.timeline, part.track).next()?.1.task(part.time);
         // A slice may begin a moment before the work that it does.
         let is_inside = |slice: &Slice| length(shared(time_of(slice), part.time)) >= slice.duration_ns() / 100 * 99;
         let _ = task.by_start(|slice, above| {
-            slices.extend((is_inside(slice) && !above.last().is_some_and(is_inside)).then_some(*slice));
+            slices.extend(
+                (is_inside(slice) && !above.last().is_some_and(is_inside)).then_some((slice.args, slice.duration_ns())),
+            );
             if slices.len() < MAX_TIMED_SLICES { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
     }
     let (mut cpu_ns, mut covered_ns) = (0.0, 0);
-    for slice in slices {
-        if let Some(micros) = argument(trace, &slice, &[CPU_TIME]).and_then(|text| text.parse::<f64>().ok()) {
-            (cpu_ns, covered_ns) = (cpu_ns + micros * 1e3, covered_ns + slice.duration_ns());
+    for (args, duration_ns) in slices {
+        if let Some(micros) = argument(trace, args, &[CPU_TIME]).and_then(|text| text.parse::<f64>().ok()) {
+            (cpu_ns, covered_ns) = (cpu_ns + micros * 1e3, covered_ns + duration_ns);
         }
     }
     (covered_ns > 0 && covered_ns >= occurrence.duration_ns() / 10 * 9).then_some(cpu_ns.round() as i64)

@@ -19,6 +19,7 @@ mod words;
 
 use answer::{Findings, Why};
 use comparison::Comparison;
+pub(super) use explain::frame_number;
 use findings::FindingsQuery;
 use frames::Studied;
 use keys::Keys;
@@ -62,8 +63,7 @@ impl Query for WhyQuery {
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<Why> {
         let (whole, mut peers) = self.choose(trace, &pace.part(0.0, 0.6)).await?;
-        let own = whole.root.map(|root| place::reference(root.lane, &root.slice));
-        peers.retain(|peer| Some(peer.slice) != own);
+        peers.retain(|peer| Some(peer.slice) != whole.root);
         let pace = &pace.part(0.6, 1.0);
         let (keys, threads) = (Keys::of(trace, pace).await?, Threads::of(trace, pace).await?);
         let (mut scale, occurrence) = (Scale::new(trace, &keys, &threads)?, &Occurrence::new(trace, whole));
@@ -73,10 +73,8 @@ impl Query for WhyQuery {
         let mut why = comparison.explain(Paging::new(None, self.limit).limit, pace).await;
         let is_unasked = self.slice.is_none() && self.name.is_none() && self.track_id.is_none();
         let id = place::track(&trace.timeline, occurrence.whole.track).group;
-        let group = trace.timeline.group(id);
-        if is_unasked && group.pid.is_some() && Studied::of(trace, Some(group.file)).is_some_and(|it| it.process != id)
-        {
-            why.sentence = format!("{}: {}", trace.timeline.names.get(group.name), why.sentence);
+        if is_unasked && Studied::of(trace, Some(trace.timeline.group(id).file)).is_some_and(|it| it.process != id) {
+            words::name_process(&mut why.sentence, &trace.timeline, id);
         }
         Ok(why)
     }
@@ -115,7 +113,7 @@ impl WhyQuery {
         let end_ns = trace.timeline.duration_ns();
         let from = self.from_ns.map_or(0, |ns| ns.0.clamp(0, end_ns));
         let to = self.to_ns.map_or(end_ns, |ns| ns.0.clamp(from, end_ns));
-        Ok(Part { track, time: TimeRange { from, to }, root: None })
+        Ok(Part::all_of(track, TimeRange { from, to }))
     }
 }
 

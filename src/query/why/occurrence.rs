@@ -1,11 +1,12 @@
 //! One thing that took time, and where its work was done.
 
 use super::answer::Place;
-use super::place::{self, length, time_of};
+use super::peers::Peer;
+use super::place::{self, length};
 use crate::base::sort;
 use crate::study::{Episode, EpisodeKind, Work};
 use crate::timeline::analysis::Listed;
-use crate::timeline::{TimeRange, TrackId, TrackKind};
+use crate::timeline::{ArgsId, SliceRef, TimeRange, TrackId, TrackKind};
 use crate::trace::Trace;
 
 /// A stretch of one track.
@@ -14,19 +15,34 @@ pub struct Part {
     pub track: TrackId,
     pub time: TimeRange,
     /// With this it is a slice and all below it, and without, all that the track holds in that time.
-    pub root: Option<Listed>,
+    pub root: Option<SliceRef>,
+    /// Those of its root. A peer is only weighed, and goes without.
+    pub args: ArgsId,
 }
 
 impl From<Listed> for Part {
     fn from(root: Listed) -> Self {
-        Self { track: root.lane.track, time: time_of(&root.slice), root: Some(root) }
+        Self { args: root.slice.args, ..Peer::of(root.lane, &root.slice).into() }
+    }
+}
+
+impl From<Peer> for Part {
+    fn from(Peer { slice, start_ns, duration_ns }: Peer) -> Self {
+        Self {
+            root: Some(slice),
+            ..Self::all_of(slice.track, TimeRange { from: start_ns, to: start_ns + duration_ns })
+        }
     }
 }
 
 impl Part {
+    pub fn all_of(track: TrackId, time: TimeRange) -> Self {
+        Self { track, time, root: None, args: ArgsId::NONE }
+    }
+
     pub fn place(&self, trace: &Trace) -> Place {
-        match &self.root {
-            Some(root) => Place::of(&trace.timeline, root),
+        match self.root.and_then(|root| Place::of_ref(&trace.timeline, root)) {
+            Some(place) => place,
             None => {
                 let name = trace.timeline.names.get(place::track(&trace.timeline, self.track).name);
                 Place::of_range(&trace.timeline, self.track, self.time, name)
@@ -49,7 +65,7 @@ impl<'a> Occurrence<'a> {
         let episode = study.episode_at(whole.track, whole.time).filter(|_| whole.root.is_some());
         let is_frame = place::track(timeline, whole.track).kind == TrackKind::Frames && whole.root.is_some();
         let part = |work: &Work| match *work {
-            Work::Span { thread, time } => Some(Part { track: thread, time, root: None }),
+            Work::Span { thread, time } => Some(Part::all_of(thread, time)),
             Work::Slice { thread, start_ns } => {
                 let open = place::slices_at(timeline, thread, start_ns);
                 open.into_iter().find(|open| open.slice.start_ns == start_ns).map(Part::from)
@@ -58,9 +74,9 @@ impl<'a> Occurrence<'a> {
         let mut work: Vec<_> = episode.iter().flat_map(|episode| &episode.work).filter_map(part).collect();
         if work.is_empty() && is_frame {
             let threads = study.frame_threads.iter().filter(|(frames, _)| *frames == whole.track);
-            work.extend(threads.map(|&(_, track)| Part { track, time: whole.time, root: None }));
+            work.extend(threads.map(|&(_, track)| Part::all_of(track, whole.time)));
             let assumed = (work.is_empty() && episode.is_none()).then(|| first_thread(trace, whole.track)).flatten();
-            work.extend(assumed.map(|track| Part { track, time: whole.time, root: None }));
+            work.extend(assumed.map(|track| Part::all_of(track, whole.time)));
         }
         Self { whole, episode, is_frame, work }
     }

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::keys::{Key, Keys};
-use super::occurrence::{Occurrence, Part};
+use super::occurrence::Occurrence;
 use super::place::reference;
 use super::weigh::{Node, Scale, Sum};
 use crate::base::memory;
@@ -23,12 +23,13 @@ const KEPT_SUM_COST: u64 = 4;
 #[derive(Clone, Copy)]
 pub struct Peer {
     pub slice: SliceRef,
+    pub start_ns: i64,
     pub duration_ns: i64,
 }
 
 impl Peer {
     pub fn of(lane: LaneId, slice: &Slice) -> Self {
-        Self { slice: reference(lane, slice), duration_ns: slice.duration_ns() }
+        Self { slice: reference(lane, slice), start_ns: slice.start_ns, duration_ns: slice.duration_ns() }
     }
 
     pub fn listed(&self, timeline: &Timeline) -> Option<Listed> {
@@ -104,8 +105,7 @@ impl Baseline {
             if scale.cost >= until && read >= LEAST_READ {
                 break;
             }
-            let Some(peer) = peers[index].listed(&trace.timeline) else { continue };
-            let weights = scale.weigh(&Occurrence::new(trace, Part::from(peer)), pace).await?;
+            let weights = scale.weigh(&Occurrence::new(trace, peers[index].into()), pace).await?;
             for (columns, sums) in [(&mut by_key, weights.by_key), (&mut by_node, weights.by_node)] {
                 scale.cost += sums.len() as u64 * KEPT_SUM_COST;
                 for (id, Sum { ns, count, .. }) in sums {

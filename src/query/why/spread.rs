@@ -13,7 +13,7 @@ pub const NOTICED_NS: i64 = 10_000_000;
 
 /// Lengths are of a quick and a slow sort if, but for one in so many on either side, they are this many times apart.
 const STRAY_PART: usize = 40;
-const TIMES_APART: f64 = 3.0;
+const TIMES_APART: i64 = 3;
 
 /// Of a normal distribution, in standard deviations from its mean.
 const QUARTILE: f64 = 0.674;
@@ -48,10 +48,9 @@ impl Spread {
 /// quartile along and hide each other. At least a third must be quick for that to be what is normal.
 fn quick_count(sorted: &[i64]) -> usize {
     let (count, strays) = (sorted.len(), sorted.len() / STRAY_PART);
-    let apart = |cut: usize| {
+    let is_apart = |&cut: &usize| {
         let (quick_ns, slow_ns) = (sorted[cut - 1 - strays], sorted[cut + strays]);
-        (slow_ns - quick_ns >= NOTICED_NS).then(|| (cut, slow_ns as f64 / quick_ns.max(1) as f64))
+        slow_ns - quick_ns >= NOTICED_NS && slow_ns / TIMES_APART >= quick_ns
     };
-    let cuts = ((count / 3).max(LEAST_REPEATS)..=count * 4 / 5).filter_map(apart);
-    cuts.filter(|cut| cut.1 >= TIMES_APART).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(count, |cut| cut.0)
+    ((count / 3).max(LEAST_REPEATS)..=count * 4 / 5).find(is_apart).unwrap_or(count)
 }

@@ -27,6 +27,12 @@ const WAIT_PAIRS: [[&str; 2]; 4] = [["thread", "join"], ["socket", "read"], ["mo
 const POOL_PAIRS: [[&str; 2]; 4] =
     [["connection", "queue"], ["connection", "pool"], ["queue", "pool"], ["get", "connection"]];
 
+/// With an object, as in `parkVehicle` and `pollOrders`, these are the program's own verbs.
+const VERBS: [&str; 4] = ["park", "poll", "get", "take"];
+
+/// After such a verb, these tell how it waits.
+const MANNERS: [&str; 9] = ["nanos", "until", "timeout", "once", "for", "next", "events", "thread", "internal"];
+
 pub fn is_idle(name: &str) -> bool {
     // Visitors and consumers accept too, so the word alone must be the whole name.
     has_any(name, &IDLE_WORDS, &IDLE_PAIRS) || words(name).eq(["accept"])
@@ -46,12 +52,17 @@ pub fn is_lifetime(name: &str, category: &str) -> bool {
 }
 
 fn has_any(name: &str, singles: &[&str], pairs: &[[&str; 2]]) -> bool {
-    let mut last = "";
-    words(name).any(|word| {
-        let before = std::mem::replace(&mut last, word);
-        singles.iter().any(|single| word.eq_ignore_ascii_case(single))
-            || pairs.iter().any(|pair| before.eq_ignore_ascii_case(pair[0]) && word.eq_ignore_ascii_case(pair[1]))
-    })
+    let is_among = |word: &str, all: &[&str]| all.iter().any(|known| word.eq_ignore_ascii_case(known));
+    let (mut before, mut words) = ("", words(name).peekable());
+    while let Some(word) = words.next() {
+        let has_object = is_among(word, &VERBS) && words.peek().is_some_and(|next| !is_among(next, &MANNERS));
+        let is_pair = |pair: &[&str; 2]| before.eq_ignore_ascii_case(pair[0]) && word.eq_ignore_ascii_case(pair[1]);
+        if !has_object && (is_among(word, singles) || pairs.iter().any(is_pair)) {
+            return true;
+        }
+        before = word;
+    }
+    false
 }
 
 /// `Queue.getNext (queue.py:9)` as `Queue`, `get` and `Next`: a place or a signature is left out.
@@ -84,5 +95,7 @@ mod tests {
         {
             assert!(!is_wait(name), "{name}");
         }
+        assert!(["LockSupport.parkNanos", "Queue.getNext", "select.poll"].into_iter().all(is_wait));
+        assert!(!["parkVehicle", "pollOrders", "Queue.getSorted", "handle_poll_vote"].into_iter().any(is_wait));
     }
 }

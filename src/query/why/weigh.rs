@@ -212,9 +212,9 @@ impl<'a> Scale<'a> {
             running_nodes: Vec::new(),
         };
         let is_sampled = track.kind == TrackKind::Samples;
-        let root = part.root.map(|root| root.slice.ordinal);
+        let root = part.root.map(|root| root.ordinal);
         let whole_lane = || place::slice_lanes(timeline, part.track).next().filter(|_| !track.flat).map(|lane| lane.0);
-        if let Some(lane) = part.root.map(|root| root.lane).or_else(whole_lane) {
+        if let Some(lane) = part.root.map(|root| LaneId { track: root.track, lane: root.lane }).or_else(whole_lane) {
             // A root's last children may have no length, and lie at its very end.
             let range = TimeRange { to: part.time.to + i64::from(root.is_some()), ..part.time };
             // The depth of a slice that is part of a pause, and is passed over with all below it.

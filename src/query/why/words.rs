@@ -1,6 +1,7 @@
 //! Numbers and names as they read in a sentence.
 
 use crate::base::text::grouped;
+use crate::timeline::{Timeline, TrackGroupId};
 
 /// Longer names are cut.
 const NAME_LETTERS: usize = 100;
@@ -24,6 +25,14 @@ pub fn short(name: &str) -> String {
     match name.char_indices().nth(NAME_LETTERS) {
         Some((end, _)) => format!("{}…", &name[..end]),
         None => name,
+    }
+}
+
+/// Puts a group's name before a sentence, if the group is a process.
+pub fn name_process(sentence: &mut String, timeline: &Timeline, id: TrackGroupId) {
+    let group = timeline.group(id);
+    if group.pid.is_some() {
+        *sentence = format!("{}: {sentence}", timeline.names.get(group.name));
     }
 }
 

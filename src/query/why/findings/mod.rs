@@ -3,17 +3,21 @@
 //! Slow frames, interactions, tasks and outliers are each explained as `why` does, and those with one cause make one
 //! finding. Locks, pauses and the importer's remarks are ranked among them.
 
+mod chance;
 mod outliers;
 mod slow;
 mod stalls;
 
 use std::rc::Rc;
 
+use chance::SlowSort;
+
 use super::answer::{Finding, FindingKind, Findings};
 use super::frames::Studied;
-use super::place;
 use super::spread::LEAST_REPEATS;
+use super::{place, words};
 use crate::base::sort;
+use crate::base::text::duration;
 use crate::query::prelude::*;
 use crate::timeline::{TimeRange, TrackGroupId, TrackId};
 
@@ -82,6 +86,33 @@ impl<'a> Field<'a> {
     }
 }
 
+/// What can be said if nothing stands out.
+#[derive(Default)]
+pub struct Steady {
+    /// There are frames, or some name is repeated often enough to have outliers.
+    has_compared: bool,
+    /// The slowest name that stands for quick and slow work.
+    sorts: Option<(String, SlowSort)>,
+}
+
+impl Steady {
+    fn reason(&self) -> String {
+        match &self.sorts {
+            Some((name, SlowSort { quick_ns, slow_ns, share, .. })) => format!(
+                "{} is of two sorts from start to end. {} take about {}, and the rest {}",
+                words::short(name),
+                words::percent(share.0 as i64, share.1 as i64),
+                duration(*slow_ns),
+                duration(*quick_ns)
+            ),
+            None if self.has_compared => {
+                "no frame or repeated slice took much longer than the others, and no lock or pause cost much".to_owned()
+            }
+            None => format!("no recorded slice occurs {LEAST_REPEATS} times, so there is nothing to compare"),
+        }
+    }
+}
+
 pub async fn of(trace: &OpenTrace, file: Option<usize>, pace: &Pace) -> Result<Rc<Findings>> {
     trace.cache.get(file, find(trace, file, pace)).await
 }
@@ -91,19 +122,18 @@ async fn find(trace: &OpenTrace, only: Option<usize>, pace: &Pace) -> Result<Fin
     let mut files = timeline.files_with_tracks();
     files.retain(|&file| only.is_none_or(|only| only == file));
     // With whether each is about another process than the one under study.
-    let (mut all, mut has_compared) = (Vec::<(bool, Finding)>::new(), false);
+    let (mut all, mut steady) = (Vec::<(bool, Finding)>::new(), Steady::default());
     for (index, field) in files.iter().filter_map(|&file| Field::new(trace, file)).enumerate() {
         let pace = &pace.part(index as f64 / files.len() as f64, (index + 1) as f64 / files.len() as f64);
-        let (mut found, compared) = slow::find(&field, pace).await?;
-        has_compared |= compared;
+        let mut found = slow::find(&field, &mut steady, pace).await?;
         found.extend(stalls::locks(&field, pace).await);
         found.extend(stalls::pauses(&field, pace).await);
         found.extend(stalls::remarks(&field));
         for mut finding in found {
             let group = place::track(timeline, TrackId(finding.place.track_id)).group;
             let is_aside = field.is_aside(TrackId(finding.place.track_id));
-            if field.is_system_wide && timeline.group(group).pid.is_some() {
-                finding.sentence = format!("{}: {}", timeline.names.get(timeline.group(group).name), finding.sentence);
+            if field.is_system_wide {
+                words::name_process(&mut finding.sentence, timeline, group);
             }
             if files.len() > 1 {
                 finding.sentence = format!("{}: {}", trace.files[field.file].name, finding.sentence);
@@ -121,16 +151,7 @@ async fn find(trace: &OpenTrace, only: Option<usize>, pace: &Pace) -> Result<Fin
             rows.push(finding);
         }
     }
-    let sentence = rows.is_empty().then(|| match has_compared {
-        true => {
-            "Nothing stands out: no frame or repeated slice took much longer than the others, and no lock or pause \
-            cost much."
-                .to_owned()
-        }
-        false if files.is_empty() => "Nothing stands out: there is no timeline.".to_owned(),
-        false => format!(
-            "Nothing stands out: no recorded slice occurs {LEAST_REPEATS} times, so there is nothing to compare."
-        ),
-    });
+    let reason = if files.is_empty() { "there is no timeline".to_owned() } else { steady.reason() };
+    let sentence = rows.is_empty().then(|| format!("Nothing stands out: {reason}."));
     Ok(Findings { total: rows.len() as u64, rows, sentence })
 }

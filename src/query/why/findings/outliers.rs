@@ -1,15 +1,18 @@
 //! Slices that took far longer than the others of their name on their pool of threads, found in one pass.
 
-use super::Field;
+use super::chance::{Chance, SlowSort};
 use super::slow::QUICK_TASK_NS;
+use super::{Field, Steady};
 use crate::base::memory;
 use crate::base::sort;
 use crate::query::prelude::*;
+use crate::query::why::explain::ran_for;
 use crate::query::why::frames::{FrameList, REFRESH_NS};
 use crate::query::why::keys::{Key, Keys};
+use crate::query::why::occurrence::Occurrence;
 use crate::query::why::peers::Peer;
 use crate::query::why::place::{self, length, reference};
-use crate::query::why::spread::{LEAST_EXCESS_NS, LEAST_REPEATS, Spread};
+use crate::query::why::spread::{LEAST_EXCESS_NS, LEAST_REPEATS, NOTICED_NS};
 use crate::query::why::threads::role;
 use crate::query::why::waiting;
 use crate::timeline::analysis::{LaneId, Listed, SliceSet};
@@ -46,8 +49,8 @@ struct Lengths {
     hanging: Vec<SliceRef>,
 }
 
-/// The kinds that have outliers, and whether any name was repeated often enough to have them.
-pub async fn find(field: &Field<'_>, keys: &Keys, pace: &Pace) -> Result<(Vec<Kind>, bool)> {
+/// The kinds that have outliers.
+pub async fn find(field: &Field<'_>, keys: &Keys, steady: &mut Steady, pace: &Pace) -> Result<Vec<Kind>> {
     let timeline = &field.trace.timeline;
     let frames = match field.studied {
         Some(studied) => studied.frame_list(field.trace, &pace.part(0.0, 0.0)).await?,
@@ -64,7 +67,7 @@ pub async fn find(field: &Field<'_>, keys: &Keys, pace: &Pace) -> Result<(Vec<Ki
     sort::by(&mut tracks, |a, b| a.0.cmp(&b.0));
 
     memory::need(keys.count() as u64 * size_of::<(u32, Key, Lengths, [Peer; 4])>() as u64)?;
-    let (mut places, mut kinds, mut has_compared, mut done) = (vec![0; keys.count()], Vec::new(), false, 0);
+    let (mut places, mut kinds, mut done) = (vec![0; keys.count()], Vec::new(), 0);
     for pool in tracks.chunk_by(|a, b| a.0 == b.0) {
         let pace = pace.part(done as f64 / tracks.len() as f64, (done + pool.len()) as f64 / tracks.len() as f64);
         done += pool.len();
@@ -73,10 +76,10 @@ pub async fn find(field: &Field<'_>, keys: &Keys, pace: &Pace) -> Result<(Vec<Ki
             Survey { keys, places: &mut places, names: Vec::new(), long: Vec::new(), least_ns: LEAST_EXCESS_NS };
         let slices = SliceSet::new(timeline, TimeRange::ALL, pool.clone());
         slices.scan(&pace, &mut |lane, task| survey.add(lane, task)).await;
-        has_compared |= survey.names.iter().any(|(_, lengths)| lengths.count as usize >= LEAST_REPEATS);
-        kinds.extend(survey.finish(field, &pool, pacing));
+        steady.has_compared |= survey.names.iter().any(|(_, lengths)| lengths.count as usize >= LEAST_REPEATS);
+        kinds.extend(survey.finish(field, &pool, pacing, steady));
     }
-    Ok((kinds, has_compared))
+    Ok(kinds)
 }
 
 struct Survey<'a> {
@@ -122,39 +125,61 @@ impl Survey<'_> {
         }
     }
 
-    fn finish(mut self, field: &Field, tracks: &[TrackId], frames: Option<&FrameList>) -> Vec<Kind> {
+    fn finish(
+        mut self,
+        field: &Field,
+        tracks: &[TrackId],
+        frames: Option<&FrameList>,
+        steady: &mut Steady,
+    ) -> Vec<Kind> {
         // Before its first frame a program loads, and does most things for the first time.
         let from_ns = frames.and_then(|list| list.frames.first()).map_or(i64::MIN, |first| first.start_ns);
         // Where late frames are known, what made none late matters only if it is a long task.
         let period_ns = frames.map_or(0, |list| if list.is_judged { QUICK_TASK_NS } else { list.period_ns });
-        // By index in `names`: its spread once that is known, and its outliers.
+        let index_of = |long: &Listed| self.places[self.keys.of_slice(long.slice.label, false) as usize] as usize - 1;
+        let mut longest = vec![Vec::new(); self.names.len()];
+        for long in self.long.iter().filter(|long| !long.slice.unfinished) {
+            longest[index_of(long)].push(long.slice.duration_ns());
+        }
+        // By index in `names`: what chance gives it and whether it reads like a wait, once those are known, and its outliers.
         let mut judged = vec![(None, Vec::new()); self.names.len()];
-        // The outliers around the slice at hand, each with its excess.
+        // The slow slices around the one at hand, each with its excess.
         let mut around: Vec<(Listed, i64)> = Vec::new();
         for &long in self.long.iter().filter(|long| long.slice.end_ns > from_ns && long.slice.duration_ns() > period_ns)
         {
-            let index = self.places[self.keys.of_slice(long.slice.label, false) as usize] as usize - 1;
-            let ((key, lengths), (spread, outliers)) = (&self.names[index], &mut judged[index]);
+            let index = index_of(&long);
+            let ((key, lengths), (chance, outliers)) = (&self.names[index], &mut judged[index]);
             // Async work is often given up without a word.
             let is_on_thread = place::track(&field.trace.timeline, long.lane.track).kind == TrackKind::Thread;
             if long.slice.unfinished && !(is_on_thread && lengths.hanging.contains(&reference(long.lane, &long.slice)))
             {
                 continue;
             }
-            let spread: &Option<Spread> = spread.get_or_insert_with(|| {
-                let mut some = Vec::from_iter(lengths.some.iter().map(|peer| peer.duration_ns));
-                let spread = Spread::of(&mut some, lengths.count as usize);
+            let known: &Option<(Chance, bool)> = chance.get_or_insert_with(|| {
                 let (timeline, name) = (&field.trace.timeline, self.keys.name(field.trace, *key));
                 let category = timeline.names.get(timeline.labels.get(long.slice.label).category);
-                spread.filter(|_| !waiting::is_wait(&name) && !waiting::is_lifetime(&name, category))
+                let chance = Chance::of(&lengths.some, &mut longest[index], lengths.count as usize);
+                let mut chance = chance.filter(|_| !waiting::is_lifetime(&name, category))?;
+                let is_wait = waiting::is_wait(&name);
+                chance.slow_sort =
+                    chance.slow_sort.filter(|_| !is_wait).inspect(|sort| note_sorts(steady, &name, sort));
+                Some((chance, is_wait))
             });
-            let Some(spread) = spread.filter(|spread| long.slice.duration_ns() > spread.fence_ns) else { continue };
-            let excess_ns = long.slice.duration_ns() - spread.median_ns;
-            let is_of_another_sort = spread.median_ns < excess_ns / OTHER_SORT;
-            if is_of_another_sort && excess_ns < REFRESH_NS.min(length(field.extent) / LARGE_PART) {
+            let Some((Chance { spread, slow_sort }, is_wait)) = *known else { continue };
+            around.retain(|(outer, _)| outer.lane == long.lane && long.slice.start_ns < outer.slice.end_ns);
+            if long.slice.duration_ns() <= spread.fence_ns {
+                // What makes a slice one of the slow sort is as common as that, however rare among those of its name.
+                let sort = slow_sort.filter(|sort| long.slice.duration_ns() > sort.above_ns);
+                around.extend(sort.map(|sort| (long, long.slice.duration_ns() - sort.quick_ns)));
                 continue;
             }
-            around.retain(|(outer, _)| outer.lane == long.lane && long.slice.start_ns < outer.slice.end_ns);
+            let excess_ns = long.slice.duration_ns() - spread.median_ns;
+            let is_of_another_sort = spread.median_ns < excess_ns / OTHER_SORT;
+            if is_of_another_sort && excess_ns < REFRESH_NS.min(length(field.extent) / LARGE_PART)
+                || is_wait && !ran_for(field.trace, &Occurrence::new(field.trace, long.into()), excess_ns)
+            {
+                continue;
+            }
             // An outlier that made its ancestor one is that one's cause, and no finding of its own.
             if around.iter().all(|&(_, outer_ns)| outer_ns < excess_ns / 2) {
                 outliers.push((long, excess_ns));
@@ -163,11 +188,18 @@ impl Survey<'_> {
         }
         self.names.iter().for_each(|(key, _)| self.places[*key as usize] = 0);
         let named = self.names.drain(..).zip(judged).filter(|(_, (_, outliers))| !outliers.is_empty());
-        let kinds = named.filter_map(|((key, Lengths { count, some, .. }), (spread, outliers))| {
-            let (is_whole, fence_ns) = (count as usize == some.len(), spread??.fence_ns);
+        let kinds = named.filter_map(|((key, Lengths { count, some, .. }), (chance, outliers))| {
+            let (is_whole, fence_ns) = (count as usize == some.len(), chance??.0.spread.fence_ns);
             Some(Kind { key, tracks: tracks.to_vec(), is_whole, fence_ns, some, outliers })
         });
         kinds.collect()
+    }
+}
+
+fn note_sorts(steady: &mut Steady, name: &str, sort: &SlowSort) {
+    let is_slowest = steady.sorts.as_ref().is_none_or(|(_, known)| sort.slow_ns > known.slow_ns);
+    if is_slowest && sort.slow_ns - sort.quick_ns >= NOTICED_NS {
+        steady.sorts = Some((name.to_owned(), *sort));
     }
 }
 

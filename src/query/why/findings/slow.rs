@@ -1,6 +1,6 @@
 //! Slow interactions, frames, tasks and outliers, gathered by their cause.
 
-use super::{Field, outliers};
+use super::{Field, Steady, outliers};
 use crate::base::names::NameId;
 use crate::base::sort;
 use crate::base::text::{duration, grouped};
@@ -8,6 +8,7 @@ use crate::query::prelude::*;
 use crate::query::why::answer::{Evidence, Finding, FindingKind};
 use crate::query::why::choice::{self, QUICK_INTERACTION_NS};
 use crate::query::why::comparison::Comparison;
+use crate::query::why::explain::ran_for;
 use crate::query::why::frames::{FrameList, REFRESH_NS};
 use crate::query::why::keys::{Key, Keys};
 use crate::query::why::occurrence::{Occurrence, Part};
@@ -43,7 +44,7 @@ const DWARFED_PART: i64 = 4;
 /// Slices that are alike, of which some were slow.
 struct Series {
     kind: FindingKind,
-    /// Each with the time that it lost.
+    /// Each with the time that it lost, the worst first.
     slow: Vec<(Listed, i64)>,
     /// What was lost by those that are too many to be looked up.
     further_losses: Vec<i64>,
@@ -65,15 +66,19 @@ impl Series {
         Self { kind, slow, further_losses, peers, fence_ns: i64::MAX, sampled_from: None }
     }
 
-    /// As `why` has it, unless most are slow: then only the quick ones tell what a slow one lost.
     async fn baseline(&self, own: Listed, scale: &mut Scale<'_>, pace: &Pace) -> Result<Baseline> {
         let mut peers = self.peers.clone();
         peers.retain(|peer| peer.slice != reference(own.lane, &own.slice));
-        if peers::typical(&peers).is_some_and(|typical| typical.duration_ns > self.fence_ns) {
-            peers.retain(|peer| peer.duration_ns <= self.fence_ns);
-        }
-        Baseline::new(scale, &peers, BUDGET, pace).await
+        Baseline::new(scale, &usual(peers, self.fence_ns), BUDGET, pace).await
     }
+}
+
+/// All peers, as `why` has it, unless most are slow: then only the quick ones tell what a slow one lost.
+fn usual(mut peers: Vec<Peer>, fence_ns: i64) -> Vec<Peer> {
+    if peers::typical(&peers).is_some_and(|typical| typical.duration_ns > fence_ns) {
+        peers.retain(|peer| peer.duration_ns <= fence_ns);
+    }
+    peers
 }
 
 /// The slow ones of a series that have one cause.
@@ -105,8 +110,7 @@ struct Culprit {
     is_unusual: bool,
 }
 
-/// Also tells whether there was anything to compare.
-pub async fn find(field: &Field<'_>, pace: &Pace) -> Result<(Vec<Finding>, bool)> {
+pub async fn find(field: &Field<'_>, steady: &mut Steady, pace: &Pace) -> Result<Vec<Finding>> {
     let trace = field.trace;
     let (keys, threads) = (Keys::of(trace, &pace.part(0.0, 0.2)).await?, Threads::of(trace, pace).await?);
     // In the order in which they claim a stall: the user knows it as the interaction, not as its frame or its task.
@@ -114,7 +118,8 @@ pub async fn find(field: &Field<'_>, pace: &Pace) -> Result<(Vec<Finding>, bool)
     all.extend(frames(field, &pace.part(0.2, 0.2)).await?);
     all.extend(episodes(field, FindingKind::Task));
     all.extend(main_thread_tasks(field, &pace.part(0.2, 0.2)).await);
-    let (mut kinds, has_compared) = outliers::find(field, &keys, &pace.part(0.2, 0.5)).await?;
+    steady.has_compared |= field.studied.is_some_and(|studied| studied.frames.is_some());
+    let mut kinds = outliers::find(field, &keys, steady, &pace.part(0.2, 0.5)).await?;
     let is_aside = |kind: &outliers::Kind| field.is_aside(kind.tracks[0]);
     sort::by_numbers(&mut kinds, |kind| (is_aside(kind).into(), -kind.outliers.iter().map(|it| it.1).sum::<i64>()));
     all.extend(kinds.into_iter().take(MAX_KINDS).map(|kind| Series {
@@ -124,8 +129,7 @@ pub async fn find(field: &Field<'_>, pace: &Pace) -> Result<(Vec<Finding>, bool)
     }));
 
     let (mut groups, mut claimed, pace) = (Vec::new(), Vec::new(), &pace.part(0.5, 1.0));
-    for (index, series) in all.iter_mut().enumerate() {
-        sort::by_numbers(&mut series.slow, |&(slow, lost_ns)| (-lost_ns, slow.slice.start_ns));
+    for (index, series) in all.iter().enumerate() {
         let mut scale = Scale::new(trace, &keys, &threads)?;
         gather(series, index, &mut scale, &mut claimed, &mut groups, &pace.part(0.0, 0.0)).await?;
     }
@@ -141,7 +145,7 @@ pub async fn find(field: &Field<'_>, pace: &Pace) -> Result<(Vec<Finding>, bool)
     for group in groups.into_iter().take(super::MAX_FINDINGS) {
         findings.push(finding(group, &mut all, &mut Scale::new(trace, &keys, &threads)?, pace).await?);
     }
-    Ok((findings, has_compared || field.studied.is_some_and(|studied| studied.frames.is_some())))
+    Ok(findings)
 }
 
 /// A busy machine delays whatever happens to run. So where several causes each lost a little, as little is chance; and
@@ -198,16 +202,14 @@ async fn frames(field: &Field<'_>, pace: &Pace) -> Result<Vec<Series>> {
     let mut all = Vec::new();
     for (id, name) in studied.into_iter().chain(tracks.map(|(id, _)| (id, None)).filter(|&it| Some(it) != studied)) {
         let list = FrameList::of(field.trace, id, name, pace).await?;
-        let mut quick: Vec<_> = list.finished().map(|frame| frame.peer.duration_ns).collect();
-        quick.retain(|&ns| ns <= list.fence_ns || list.typical_ns <= list.fence_ns);
-        let typical_ns = peers::median(&mut quick, 0);
+        let peers: Vec<_> = list.finished().map(|frame| frame.peer).collect();
+        let typical_ns = peers::typical(&usual(peers.clone(), list.fence_ns)).map_or(0, |peer| peer.duration_ns);
         let lost = list.finished().filter(|frame| frame.is_slow).map(|frame| {
             let duration_ns = frame.peer.duration_ns;
             let usual_ns = if frame.jank.is_some() { typical_ns.min(REFRESH_NS) } else { typical_ns };
             // A late frame that is no longer than the others kept the last one on the screen for another refresh.
             (frame.peer, if duration_ns > usual_ns { duration_ns - usual_ns } else { duration_ns.min(REFRESH_NS) })
         });
-        let peers = list.finished().map(|frame| frame.peer).collect();
         let series = Series::new(FindingKind::Frame, lost.collect(), |frame| frame.listed(timeline), peers);
         all.push(Series { fence_ns: list.fence_ns, ..series });
     }
@@ -315,7 +317,9 @@ fn culprit(comparison: &Comparison, kind: FindingKind) -> Option<Culprit> {
     }
     let Some(first) = comparison.blame().shares.into_iter().next() else { return Some(Culprit::default()) };
     let is_under = |is: fn(&str) -> bool| scale.upwards(first.node).any(|node| is(&keys.name(trace, scale.key(node))));
-    let is_idle = is_under(waiting::is_idle) && !is_under(waiting::is_pool);
+    let is_idle = is_under(waiting::is_idle)
+        && !is_under(waiting::is_pool)
+        && !ran_for(trace, occurrence, comparison.explained_ns());
     let name = (keys.evidence(first.key) != Evidence::Gap).then(|| keys.name(trace, first.key).into_owned());
     let is_unusual = name.is_some() && baseline.of_node(first.node).ns == 0;
     (!is_idle || kind != FindingKind::Outlier).then_some(Culprit { name, is_unusual })
