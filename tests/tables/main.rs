@@ -196,3 +196,17 @@ fn samples_and_stacks_give_the_figures_of_top_in_each_of_two_files_with_the_same
     assert!(stacks.iter().all(|frame| (frame["depth"] == 0) == (frame["function"] == "main")));
     assert_eq!(samples.last().map(|sample| [&sample["function"], &sample["file"]]).unwrap(), ["heat", "file1"]);
 }
+
+#[test]
+fn the_turns_of_a_loop_are_frames_with_their_own_numbers_or_counted() {
+    for first in [None, Some(700)] {
+        let turn = |turn: i64| {
+            let args = first.map_or(json!({}), |first| json!({ "frame": first + turn }));
+            let slice = |name, dur| json!({ "ph": "X", "name": name, "ts": turn * 100, "dur": dur, "args": args });
+            [slice("Frame", 50), slice("Draw", 30), slice("Frame", 10)]
+        };
+        let frames = read(&events((0..10).flat_map(turn).collect()), "frame", &["number", "ts", "dur"]);
+        let row = |turn: i64| json!({ "number": first.unwrap_or(0) + turn, "ts": turn * 100_000, "dur": 50_000 });
+        assert_eq!(frames, Vec::from_iter((0..10).map(row)));
+    }
+}

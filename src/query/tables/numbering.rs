@@ -10,6 +10,7 @@ use crate::base::steps::in_chunks;
 use crate::base::{memory, sort};
 use crate::profile::{ROOT, StackId};
 use crate::query::prelude::*;
+use crate::query::why::frames::FrameList;
 use crate::timeline::{Lane, SliceRef, Track, TrackId};
 use crate::trace::Trace;
 
@@ -28,10 +29,12 @@ struct Numbering {
     end_id: u32,
     /// Each file's nodes of the call tree at which samples end, in order. A stack's id is its place here.
     stacks: Vec<(u32, u32)>,
+    /// The ids of the frames of each thread that only times its own loop, in order.
+    frame_loops: Vec<(TrackId, Vec<u32>)>,
 }
 
 impl Numbering {
-    async fn new(trace: &Trace, pace: &Pace) -> Result<Self> {
+    async fn new(trace: &OpenTrace, pace: &Pace) -> Result<Self> {
         // Counting from 1 lets a query subtract one from any id, which is unsigned.
         let (mut lanes, mut end_id) = (Vec::new(), 1u32);
         for (id, track) in trace.timeline.tracks() {
@@ -40,7 +43,19 @@ impl Numbering {
                 end_id = end_id.saturating_add(slices.count());
             }
         }
-        Ok(Self { file_names: distinct_names(trace), lanes, end_id, stacks: sampled_stacks(trace, pace).await? })
+        let (file_names, stacks) = (distinct_names(trace), sampled_stacks(trace, pace).await?);
+        let mut numbering = Self { file_names, lanes, end_id, stacks, frame_loops: Vec::new() };
+        for &(thread, name) in &trace.study.frame_loops {
+            let list = FrameList::of(trace, thread, Some(name), &pace.part(1.0, 1.0)).await?;
+            let ids = list.frames.iter().map(|frame| numbering.slice_id(frame.peer.slice)).collect();
+            numbering.frame_loops.push((thread, ids));
+        }
+        Ok(numbering)
+    }
+
+    fn slice_id(&self, slice: SliceRef) -> u32 {
+        let place = self.lanes.partition_point(|lane| (lane.track, lane.lane) < (slice.track, slice.lane));
+        self.lanes[place].first_id + slice.ordinal
     }
 }
 
@@ -125,8 +140,12 @@ impl<'a> Source<'a> {
     }
 
     pub fn slice_id(&self, slice: SliceRef) -> u32 {
-        let place = self.lanes().partition_point(|lane| (lane.track, lane.lane) < (slice.track, slice.lane));
-        self.lanes()[place].first_id + slice.ordinal
+        self.numbering.slice_id(slice)
+    }
+
+    /// The ids of the turns of a thread's loop, if those are the program's frames.
+    pub fn frame_loop(&self, thread: TrackId) -> Option<&[u32]> {
+        self.numbering.frame_loops.iter().find(|(track, _)| *track == thread).map(|(_, ids)| &ids[..])
     }
 
     pub fn slice_with_id(&self, id: u32) -> Option<SliceRef> {

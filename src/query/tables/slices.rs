@@ -6,6 +6,7 @@ use super::numbering::{NumberedLane, Source};
 use super::schema::ColumnType::{Boolean, Integer, Label, Number, SliceId, Text};
 use super::schema::{Column, FILE, Table, column, enumeration};
 use crate::query::canvas::arguments;
+use crate::query::why::frame_number;
 use crate::study::{EpisodeKind, Fault};
 use crate::timeline::{ArgsId, Slice, TimeRange, TrackKind};
 
@@ -118,7 +119,7 @@ pub const ARG: Table = Table {
 
 pub const FRAME: Table = Table {
     name: "frame",
-    about: "The slices on tracks of frames, with the recorder's verdict",
+    about: "The slices on tracks of frames, with the recorder's verdict, or the turns of a program's own loop",
     columns: &[
         column("slice_id", SliceId, "Its slice"),
         TRACK_ID,
@@ -133,20 +134,25 @@ pub const FRAME: Table = Table {
     ],
     parts: |source| {
         pages_of_lanes(source, &|lane| {
-            source.track(lane.track).kind == TrackKind::Frames && !source.holds_instants(lane)
+            let has_frames =
+                source.track(lane.track).kind == TrackKind::Frames || source.frame_loop(lane.track).is_some();
+            has_frames && !source.holds_instants(lane)
         })
     },
     items_per_step: 1,
     write: |source, part, pages, out| {
         let lane = source.lanes()[part];
+        let turns = source.frame_loop(lane.track);
         each_slice(source, lane, pages, &mut |frame, _| {
+            let id = lane.first_id + frame.ordinal;
+            let Ok(index) = turns.map_or(Ok(frame.ordinal as usize), |ids| ids.binary_search(&id)) else { return };
             let episode = source.study.episode_at(lane.track, TimeRange { from: frame.start_ns, to: frame.end_ns });
             let (number, jank, is_dropped) = match episode.map(|episode| episode.kind) {
                 Some(EpisodeKind::Frame { number, jank, is_dropped }) => (number, jank, is_dropped),
                 _ => (None, None, false),
             };
-            out.slice_id(lane.first_id + frame.ordinal).integer(i64::from(lane.track.0));
-            out.integer(number.unwrap_or(frame.ordinal.into()) as i64);
+            out.slice_id(id).integer(i64::from(lane.track.0));
+            out.integer(number.or_else(|| frame_number(source, frame.args)).unwrap_or(index as u64) as i64);
             out.integer(frame.start_ns).integer(frame.duration_ns());
             out.optional_text(jank.map(|jank| if jank.fault == Fault::Own { "own" } else { "other" }));
             out.text_unless_empty(jank.map_or("", |jank| source.study.names.get(jank.reason)));
