@@ -5,7 +5,7 @@ use tideroot::profile::{Code, ProfileBuilder, Sample, Sampling, Series};
 use tideroot::timeline::{TimelineBuilder, TrackKind};
 
 use crate::sketch::{build, listed};
-use crate::support::ask;
+use crate::support::{ask, open_all};
 
 /// A sample every 10 ns. A frame is `name` or `name@file`.
 fn thread(stacks: &[&str]) -> impl Fn(&mut ProfileBuilder, &mut TimelineBuilder) {
@@ -58,8 +58,13 @@ fn a_comparison_follows_each_function() {
 
 #[test]
 fn idle_time_is_a_row_but_never_the_first() {
-    let trace =
-        build(&[&thread(&["(idle)", "draw"]), &thread(&["(idle)", "(idle)", "(idle)", "(idle)", "draw", "draw"])]);
+    let profile = |samples: &[u32]| {
+        let node = |id, name, children: &[u32]| json!({ "id": id, "callFrame": { "functionName": name }, "children": children });
+        let nodes = [node(1, "(root)", &[2, 3]), node(2, "(idle)", &[]), node(3, "draw", &[])];
+        let (deltas, end) = (vec![10; samples.len()], 10 * samples.len() + 10);
+        json!({ "nodes": nodes, "startTime": 0, "endTime": end, "samples": samples, "timeDeltas": deltas }).to_string()
+    };
+    let trace = open_all(&[profile(&[2, 3]).as_bytes(), profile(&[2, 2, 2, 2, 3, 3]).as_bytes()]);
     let questions = [
         ("top", json!({})),
         ("top", json!({ "base": { "file": 0 } })),
