@@ -18,8 +18,9 @@ const SPELLED_SEPARATORS: [&str; 7] = ["/", "%2f", "%5c", "%252f", "%255c", r"\u
 /// After these, `/home/feed` is a route. Blotting would make one name of several.
 const REQUEST_METHODS: [&str; 7] = ["GET ", "POST ", "PUT ", "PATCH ", "DELETE ", "HEAD ", "OPTIONS "];
 
-/// A last part of a path that ends so is a page's file, and no `first.last`.
-const PAGE_ENDINGS: [&str; 9] = [".html", ".htm", ".js", ".css", ".json", ".php", ".png", ".jpg", ".svg"];
+/// A last part of a path that ends so is a file in a program's own `home`, and no `first.last`.
+const FILE_ENDINGS: &str =
+    ".html .htm .css .json .png .jpg .svg .js .jsx .mjs .ts .tsx .vue .php .py .rb .go .rs .cs .kt .java";
 
 /// Vite serves the whole file system below this.
 const SERVED_ROOT: &str = "@fs";
@@ -56,12 +57,12 @@ fn account(before: &[u8], word: &str, after: &[u8]) -> Option<(usize, usize)> {
     let (parent, separator) = split_separator(before)?;
     let is_windows = parent.ends_with(b":") || separator.ends_with(b"\\");
     if PREFIXES.contains(&word) {
-        return Some((0, name_length(after, separator, is_windows, true)?));
+        return Some((0, name_length(after, separator, is_windows)?));
     }
     // The same separator must follow, or `\\home\n` in JSON would lose half of its line feed.
     let next = [separator, b"/"].into_iter().find(|next| after.starts_with(next))?;
-    let depth = depth_below_root(parent).filter(|_| word != "users" || is_windows)?;
-    Some((next.len(), name_length(&after[next.len()..], separator, is_windows, depth == 0)?))
+    let is_home = (word != "users" || is_windows) && leads_to_root(parent);
+    Some((next.len(), name_length(&after[next.len()..], separator, is_windows).filter(|_| is_home)?))
 }
 
 /// What comes before the separator with which a text ends, and that separator.
@@ -79,37 +80,33 @@ fn is_in_name(unit: u8) -> bool {
     unit.is_ascii_alphanumeric() || unit >= 0x80 || b"._-@%+~$".contains(&unit)
 }
 
-/// How many folders lie between a root of the file system and the end of `path`. `None` if it has no such root, as the
-/// class `com/acme`, the address `https://site.org/en` and the route `GET /api` have none, or if it is within a home.
-fn depth_below_root(mut path: &[u8]) -> Option<usize> {
-    for depth in 0.. {
+/// Whether the folders at the end of `path` go up to a root of the file system, and not through another home. Those of
+/// the class `com/acme`, the address `https://site.org/en` and the route `GET /api` do not.
+fn leads_to_root(mut path: &[u8]) -> bool {
+    loop {
         let is_in_part = |end: usize| {
             split_separator(&path[..end]).is_none() && (is_in_name(path[end - 1]) || path[end - 1] == b':')
         };
         let (above, part) = path.split_at((1..=path.len()).rfind(|&end| !is_in_part(end)).unwrap_or(0));
         let above = split_separator(above).map(|split| split.0);
-        let is_after_scheme = above
-            .and_then(split_separator)
-            .is_some_and(|(scheme, _)| scheme.ends_with(b":") || scheme.ends_with(b"%3A"));
+        let is_scheme = |(text, _): (&[u8], _)| text.ends_with(b":") || text.ends_with(b"%3A");
         // In a binary file one letter may be the length of the path, and in a command line it may be a flag.
         let is_word = part.last_chunk::<2>().is_some_and(|end| end.iter().all(u8::is_ascii_lowercase));
         let has_port = part.contains(&b':') && part.last().is_some_and(u8::is_ascii_digit);
-        if is_after_scheme && (is_word || has_port)
-            || REQUEST_METHODS.iter().any(|method| path.ends_with(method.as_bytes()))
-            || depth > 0 && (part == b"." || HOMES.iter().any(|home| part == home.as_bytes()))
-        {
-            return None;
+        let is_host = (is_word || has_port) && above.and_then(split_separator).is_some_and(is_scheme);
+        let is_route = REQUEST_METHODS.iter().any(|method| path.ends_with(method.as_bytes()));
+        if is_host || is_route || part == b"." || HOMES.iter().any(|home| part == home.as_bytes()) {
+            return false;
         } else if !is_word || part == SERVED_ROOT.as_bytes() {
-            return Some(depth);
+            return true;
         }
-        path = above?;
+        let Some(above) = above else { return false };
+        path = above;
     }
-    None
 }
 
-/// Only Windows allows spaces, and then the path must go on for the name's end to be known. Unless it `is_at_root`, a
-/// home may be a folder of the program's, so a last part with a dot is one of its files.
-fn name_length(text: &[u8], separator: &[u8], is_windows: bool, is_at_root: bool) -> Option<usize> {
+/// Only Windows allows spaces, and then the path must go on for the name's end to be known.
+fn name_length(text: &[u8], separator: &[u8], is_windows: bool) -> Option<usize> {
     let is_escape = |rest: &[u8]| separator != b"\\" && rest.starts_with(b"\\u") && !rest.starts_with(separator);
     let goes_on = |at: usize| {
         let rest = &text[at..];
@@ -120,10 +117,7 @@ fn name_length(text: &[u8], separator: &[u8], is_windows: bool, is_at_root: bool
             .find(|&at| goes_on(at) || !(is_in_name(text[at]) || text[at] == b'\\' || others.contains(&text[at])))
     };
     let word = end(b"")?;
-    let is_file = match is_at_root {
-        true => PAGE_ENDINGS.iter().any(|ending| text[..word].ends_with(ending.as_bytes())),
-        false => text[..word].contains(&b'.'),
-    };
+    let is_file = FILE_ENDINGS.split(' ').any(|ending| text[..word].ends_with(ending.as_bytes()));
     let length = match end(if is_windows { b" '&()," } else { b"" }) {
         Some(end) if goes_on(end) => end,
         _ if !is_file && (text[word] <= b' ' || b"\"':;,)".contains(&text[word])) => word,

@@ -131,7 +131,7 @@ mod tests {
             (r"\/home\/jo\/a c:\\users\\jo\\ /export/home/jo/", r"\/home\/xx\/a c:\\users\\xx\\ /export/home/xx/"),
             ("C:/Users/J D/ C:/Users/J%20D/ '/home/j.d'", "C:/Users/xxx/ C:/Users/xxxxx/ '/home/xxx'"),
             ("/mnt/data/home/jo/a /home/jo+ci/a", "/mnt/data/home/xx/a /home/xxxxx/a"),
-            ("-I/srv/nfs/home/jo file:///net/box/home/j.d/", "-I/srv/nfs/home/xx file:///net/box/home/xxx/"),
+            ("-I/srv/nfs/home/jo file:///net/box/home/j.d ", "-I/srv/nfs/home/xx file:///net/box/home/xxx "),
             ("/System/Volumes/Data/Users/jo/ (/home/al)", "/System/Volumes/Data/Users/xx/ (/home/xx)"),
             (r"\\wsl$\Ubuntu\home\jo\a D:\\\\Users\\\\O'B\\\\a", r"\\wsl$\Ubuntu\home\xx\a D:\\\\Users\\\\xxx\\\\a"),
             ("?f=%2Fhome%2Fjo%2Fa C%3A%5CUsers%5Cjo%5Ca", "?f=%2Fhome%2Fxx%2Fa C%3A%5CUsers%5Cxx%5Ca"),
