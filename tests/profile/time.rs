@@ -59,7 +59,10 @@ fn a_comparison_follows_each_function() {
 #[test]
 fn idle_time_is_a_row_but_never_the_first() {
     let profile = |samples: &[u32]| {
-        let node = |id, name, children: &[u32]| json!({ "id": id, "callFrame": { "functionName": name }, "children": children });
+        let node = |id, name, children: &[u32]| {
+            let frame = json!({ "functionName": name });
+            json!({ "id": id, "callFrame": frame, "children": children })
+        };
         let nodes = [node(1, "(root)", &[2, 3]), node(2, "(idle)", &[]), node(3, "draw", &[])];
         let (deltas, end) = (vec![10; samples.len()], 10 * samples.len() + 10);
         json!({ "nodes": nodes, "startTime": 0, "endTime": end, "samples": samples, "timeDeltas": deltas }).to_string()

@@ -45,8 +45,8 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     let has_events = reader.has_events;
     reader.finish(out).await;
     if !has_events && out.timeline.extent(out.file).is_none() {
-        let message = "this ftrace text holds no events with a time in seconds: enable some, such as sched/sched_switch, \
-            with the tracer `nop` and a `trace_clock` such as `local` or `boot`";
+        let message = "this ftrace text holds no events with a time in seconds: enable some, such as \
+            sched/sched_switch, with the tracer `nop` and a `trace_clock` such as `local` or `boot`";
         return Err(Error::new(ErrorKind::Empty, message));
     }
     Ok(())

@@ -141,7 +141,7 @@ impl Survey<'_> {
         for long in self.long.iter().filter(|long| !long.slice.unfinished) {
             longest[index_of(long)].push(long.slice.duration_ns());
         }
-        // By index in `names`: what chance gives it and whether it reads like a wait, once those are known, and its outliers.
+        // By index in `names`: once known, what chance gives it and whether it reads like a wait; and its outliers.
         let mut judged = vec![(None, Vec::new()); self.names.len()];
         // The slow slices around the one at hand, each with its excess.
         let mut around: Vec<(Listed, i64)> = Vec::new();
