@@ -18,9 +18,14 @@ pub const SMALL_BYTES: u64 = 8 << 20;
 /// Outside any budget. Far enough from overflow for any count to be added.
 const UNLIMITED_BYTES: i64 = i64::MAX / 2;
 
+/// Wasm memory grows by at least this much. Each step is a call to the system, and the allocator's own are 64 KiB.
+const GROWTH_BYTES: usize = 4 << 20;
+
 thread_local! {
     static HELD_BYTES: Cell<i64> = const { Cell::new(0) };
     static PEAK_BYTES: Cell<i64> = const { Cell::new(0) };
+    /// The value of `HELD_BYTES` up to which the memory has been grown.
+    static GROWN_BYTES: Cell<i64> = const { Cell::new(0) };
     /// The value of `HELD_BYTES` at which the current budget is spent.
     static CEILING_BYTES: Cell<i64> = const { Cell::new(UNLIMITED_BYTES) };
 }
@@ -35,8 +40,25 @@ fn count(block: *mut u8, bytes: i64) -> *mut u8 {
     if !block.is_null() {
         HELD_BYTES.set(HELD_BYTES.get() + bytes);
         PEAK_BYTES.set(PEAK_BYTES.get().max(HELD_BYTES.get()));
+        if cfg!(target_arch = "wasm32") && HELD_BYTES.get() > GROWN_BYTES.get() {
+            grow_ahead();
+        }
     }
     block
+}
+
+/// Takes a block and gives it back, which leaves it with the allocator.
+#[cold]
+fn grow_ahead() {
+    GROWN_BYTES.set(HELD_BYTES.get() + GROWTH_BYTES as i64);
+    let layout = Layout::new::<[u8; GROWTH_BYTES]>();
+    // SAFETY: the layout is not empty, and the block is freed as it was taken, without being used.
+    unsafe {
+        let block = std::hint::black_box(System.alloc(layout));
+        if !block.is_null() {
+            System.dealloc(block, layout);
+        }
+    }
 }
 
 // SAFETY: every call is passed on unchanged, and counting does not allocate.

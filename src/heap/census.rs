@@ -1,5 +1,6 @@
 //! The totals of a heap, by type and as a whole.
 
+use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
 use super::model::column::NONE;
@@ -39,9 +40,9 @@ impl Tally {
 }
 
 impl Census {
-    /// The rows, and three numbers for each while they are counted.
+    /// The rows, and four numbers for each while they are counted.
     pub(super) fn bytes_for(heap: &Heap) -> u64 {
-        (size_of::<TypeTotals>() as u64 + 20) * heap.types.len() as u64 + 4 * heap.names.count() as u64
+        (size_of::<TypeTotals>() as u64 + 24) * heap.types.len() as u64 + 4 * heap.names.count() as u64
     }
 
     /// Takes its memory at once, so that a later file cannot.
@@ -74,44 +75,56 @@ impl Census {
             totals.tally.add(unstored);
             census.all.add(unstored);
         }
+        let row_by_type: Vec<u32> = heap.types.iter().map(|of| census.type_by_name[of.row.index()]).collect();
         let mut weights = vec![0; census.types.len()];
+        let mut listed = FixedBitSet::with_capacity(heap.dominators().map_or(0, |_| heap.node_count()));
         in_chunks(heap.node_count(), &pace.part(0.0, 0.4), &mut |range| {
-            range.for_each(|object| census.count(heap, ObjectId(object as u32), &mut weights));
+            for object in range.map(|object| ObjectId(object as u32)) {
+                if census.count(heap, object, &row_by_type, &mut weights) && object.index() < listed.len() {
+                    listed.insert(object.index());
+                }
+            }
         })
         .await;
         census.count_spaces(heap);
         if let Some(dominators) = heap.dominators() {
-            let row_of =
-                |object| heap.is_listed(object).then(|| census.type_by_name[heap.row_of(object).index()] as usize);
+            // Objects come in no order, so it reads as little of each as it can.
+            let row_of = |object: ObjectId| {
+                let row = row_by_type[heap.type_id(object).index()] as usize;
+                listed.contains(object.index()).then_some(row)
+            };
             let retained = dominators.retained_by_class(census.types.len(), row_of, &pace.part(0.4, 1.0)).await;
             census.types.iter_mut().zip(retained).for_each(|(totals, bytes)| totals.retained_bytes = Some(bytes));
         }
         census
     }
 
-    #[inline]
-    fn count(&mut self, heap: &Heap, object: ObjectId, weights: &mut [u64]) {
-        let one = Tally { count: 1, bytes: heap.shallow_bytes(object) };
+    /// Answers whether it [is listed](Heap::is_listed).
+    #[inline(always)]
+    fn count(&mut self, heap: &Heap, object: ObjectId, row_by_type: &[u32], weights: &mut [u64]) -> bool {
+        let (one, native_bytes) = (Tally { count: 1, bytes: heap.shallow_bytes(object) }, heap.native_bytes(object));
         if !heap.is_counted(object) {
             self.all.bytes += if heap.info.sampled { 0 } else { one.bytes };
-            return;
+            return false;
         }
+        let (row, is_listed) = (row_by_type[heap.type_id(object).index()] as usize, heap.is_listed(object));
+        let (reach, weight) = (heap.reach(object), heap.weight(object));
         self.all.add(one);
-        self.native_bytes += heap.native_bytes(object);
-        match heap.reach(object) {
+        self.native_bytes += native_bytes;
+        match reach {
             Some(Reach::Weak) => self.weak.add(one),
             Some(Reach::Unreachable) if heap.unrecorded(object).is_none() => self.unreachable.add(one),
             _ => {}
         }
-        if heap.is_listed(object) {
-            let row = self.type_by_name[heap.row_of(object).index()] as usize;
-            let (totals, weight) = (&mut self.types[row], heap.weight(object));
+        if is_listed {
+            let totals = &mut self.types[row];
             totals.tally.add(one);
-            totals.native_bytes += heap.native_bytes(object);
+            totals.native_bytes += native_bytes;
             if totals.largest.is_none() || weight > weights[row] {
                 (totals.largest, weights[row]) = (Some(object), weight);
             }
         }
+        is_listed
     }
 
     fn count_spaces(&mut self, heap: &Heap) {
@@ -142,7 +155,7 @@ impl Heap {
     }
 
     /// Orders objects by what they keep; among equals, those with a chain weigh more.
-    #[inline]
+    #[inline(always)]
     pub fn weight(&self, object: ObjectId) -> u64 {
         2 * self.kept_bytes(object) + u64::from(self.reach(object) == Some(Reach::Strong))
     }

@@ -24,7 +24,7 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::edge_list::EdgeList;
+use super::edge_list::{EdgeList, NewEdge};
 use crate::base::memory;
 use crate::base::names::NameId;
 use crate::base::steps::{Pace, in_chunks, run};
@@ -42,6 +42,9 @@ const MAX_TOTAL_BYTES: u64 = 1 << 52;
 
 /// The most that id, type and size can take. They usually take four.
 const MAX_OBJECT_BYTES: u64 = 20;
+
+/// Edges are stored so many at a time, so that the cache misses of their look-ups overlap.
+const BATCH_EDGES: usize = 128;
 
 /// An object by the id that the file gives it. It need not have been added yet.
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +79,7 @@ pub struct HeapBuilder {
     field_ids: HashMap<(NameId, NameId), FieldId>,
     /// `None` once they have been given up.
     edges: Option<EdgeList>,
+    batch: Vec<NewEdge>,
     holds: Vec<(RootId, Target, Via)>,
     addresses: Option<AddressIndex>,
     is_full: bool,
@@ -90,6 +94,7 @@ impl HeapBuilder {
             total_bytes: 0,
             field_ids: HashMap::new(),
             edges: Some(EdgeList::default()),
+            batch: Vec::new(),
             holds: Vec::new(),
             addresses: None,
             is_full: false,
@@ -230,6 +235,7 @@ impl HeapBuilder {
 
     pub async fn seal_in_steps(&mut self, pace: &Pace) {
         if self.addresses.is_none() {
+            self.store_batch();
             self.keep_edges_if_room(self.heap.node_count() as u64 * AddressIndex::BYTES_PER_OBJECT);
             let addresses = AddressIndex::new(&self.heap.ids, self.free_bytes(), &pace.part(0.0, 0.5)).await;
             let addresses = self.addresses.insert(addresses);
@@ -252,8 +258,12 @@ impl HeapBuilder {
     }
 
     /// Makes exact room for this many more edges. False means that they do not fit, and all edges are given up.
-    #[inline(never)]
     pub fn reserve_edges(&mut self, count: u64) -> bool {
+        self.store_batch();
+        self.make_room_for_edges(count)
+    }
+
+    fn make_room_for_edges(&mut self, count: u64) -> bool {
         let objects = self.heap.node_count();
         let wanted_bytes =
             |edges: &Option<EdgeList>| edges.as_ref().map_or(0, |edges| edges.bytes_to_reserve(objects, count));
@@ -265,22 +275,30 @@ impl HeapBuilder {
     }
 
     /// Edges are cheapest in the order of `from`; a few may come late.
-    #[inline]
+    #[inline(always)]
     pub fn add_edge(&mut self, from: ObjectId, to: impl Into<Target>, via: Via, kind: EdgeKind) {
-        if let Some(count) = self.edges.as_ref().and_then(EdgeList::wanted_room) {
-            self.reserve_edges(count as u64);
+        self.batch.push(NewEdge::new(from, to.into(), via, kind));
+        if self.batch.len() == BATCH_EDGES {
+            self.store_batch();
         }
-        let Some(edges) = &mut self.edges else { return };
-        let to = match (to.into(), &self.addresses) {
-            (Target::Address(address), Some(addresses)) => match addresses.find(&self.heap.ids, address) {
-                Some(object) => Target::Object(object),
-                None => return self.heap.dangling += 1,
-            },
-            (to, _) => to,
-        };
-        if from.index() < self.heap.node_count() {
-            edges.push(from, to, via, kind);
+    }
+
+    #[inline(never)]
+    fn store_batch(&mut self) {
+        let (batch, ids, objects) = (&mut self.batch, &self.heap.ids, self.heap.node_count());
+        let is_kept = |new: &NewEdge| new.from.index() < objects && (new.is_resolved() || self.addresses.is_none());
+        if let Some(addresses) = &self.addresses {
+            batch.iter_mut().for_each(|new| new.resolve(|address| addresses.find(ids, address)));
         }
+        let count = batch.len();
+        batch.retain(is_kept);
+        if let Some(edges) = self.edges.as_ref().filter(|_| count > 0) {
+            self.heap.dangling += (count - batch.len()) as u64;
+            let wanted = edges.wanted_room(batch.len());
+            self.make_room_for_edges(wanted as u64);
+        }
+        self.edges.iter_mut().for_each(|edges| edges.extend(&self.batch));
+        self.batch.clear();
     }
 
     /// Takes all edges at once, after which no other may be added. Those of object `n` are `first_edge[n]..first_edge[n + 1]`; `edges` holds
@@ -366,6 +384,7 @@ impl HeapBuilder {
     }
 
     pub async fn finish(mut self, pace: &Pace) -> Heap {
+        self.store_batch();
         let holds_addresses = self.holds.iter().any(|hold| matches!(hold.1, Target::Address(_)));
         if holds_addresses || self.edges.as_ref().is_some_and(EdgeList::has_addresses) {
             self.seal_in_steps(&pace.part(0.0, 0.6)).await;

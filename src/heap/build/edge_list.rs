@@ -17,6 +17,39 @@ const ADDRESS_BYTES: u64 = 4;
 /// Stands for an address: past the last object, so that it dangles unless it is resolved.
 const UNRESOLVED: ObjectId = ObjectId(u32::MAX);
 
+#[derive(Clone, Copy)]
+pub(super) struct NewEdge {
+    pub from: ObjectId,
+    edge: Edge,
+    /// Packed.
+    via: u32,
+    /// Where the edge is unresolved.
+    address: u64,
+}
+
+impl NewEdge {
+    #[inline(always)]
+    pub fn new(from: ObjectId, to: Target, via: Via, kind: EdgeKind) -> Self {
+        let (target, address) = match to {
+            Target::Object(object) => (object, u64::MAX),
+            Target::Address(address) => (UNRESOLVED, address),
+        };
+        Self { from, edge: Edge::new(target, kind), via: via.pack(), address }
+    }
+
+    #[inline(always)]
+    pub fn is_resolved(&self) -> bool {
+        !is_unresolved(self.edge)
+    }
+
+    #[inline(always)]
+    pub fn resolve(&mut self, find: impl Fn(u64) -> Option<ObjectId>) {
+        if !self.is_resolved() {
+            self.edge = self.edge.to(find(self.address).unwrap_or(UNRESOLVED));
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct EdgeList {
     /// Up to the last object that has been given an edge.
@@ -26,7 +59,7 @@ pub(super) struct EdgeList {
     /// The targets of the unresolved edges, in order.
     addresses: Packed,
     /// Edges that came after those of a later object.
-    late: Vec<(ObjectId, Target, Via, EdgeKind)>,
+    late: Vec<NewEdge>,
     /// Unresolved edges before this one are known to dangle.
     resolved_until: usize,
     has_given_up_vias: bool,
@@ -39,13 +72,10 @@ impl EdgeList {
         Self { resolved_until: edges.len(), edges, unpacked: [first_edge, vias], ..Self::default() }
     }
 
-    /// How many more edges to reserve before the next is pushed, if any. Zero at the start of a packed block.
-    #[inline(always)]
-    pub fn wanted_room(&self) -> Option<usize> {
-        if self.edges.len() + self.late.len() >= self.edges.capacity() {
-            return Some(self.late.len() + growth(self.edges.capacity()));
-        }
-        self.edges.len().is_multiple_of(BLOCK).then_some(0)
+    /// How many more edges to reserve before `count` are added. Zero if their targets have room already.
+    pub fn wanted_room(&self, count: usize) -> usize {
+        let fits = self.edges.len() + self.late.len() + count <= self.edges.capacity();
+        if fits { 0 } else { self.late.len() + growth(self.edges.capacity()).max(count) }
     }
 
     pub fn bytes_to_reserve(&self, objects: usize, count: u64) -> u64 {
@@ -69,32 +99,29 @@ impl EdgeList {
         self.edges.reserve_exact(count);
     }
 
-    #[inline(always)]
-    pub fn push(&mut self, from: ObjectId, to: Target, via: Via, kind: EdgeKind) {
-        let started = self.first_edge.len();
-        if from.index() + 1 < started {
-            return self.late.push((from, to, via, kind));
+    pub fn extend(&mut self, batch: &[NewEdge]) {
+        let mut started = self.first_edge.len();
+        for new in batch {
+            if new.from.index() + 1 < started {
+                self.late.push(*new);
+                continue;
+            }
+            while started <= new.from.index() {
+                self.first_edge.push(self.edges.len() as u64);
+                started += 1;
+            }
+            if !self.has_given_up_vias {
+                self.vias.push(new.via);
+            }
+            if !new.is_resolved() {
+                self.addresses.push(new.address);
+            }
+            self.edges.push(new.edge.0);
         }
-        (started..from.index() + 1).for_each(|_| self.first_edge.push(self.edges.len() as u64));
-        if !self.has_given_up_vias {
-            self.vias.push(via.pack());
-        }
-        let target = match to {
-            Target::Object(object) if !is_unresolved(Edge::new(object, kind)) => object,
-            Target::Object(_) => self.put_off(u64::MAX),
-            Target::Address(address) => self.put_off(address),
-        };
-        self.edges.push(Edge::new(target, kind).0);
-    }
-
-    #[inline(never)]
-    fn put_off(&mut self, address: u64) -> ObjectId {
-        self.addresses.push(address);
-        UNRESOLVED
     }
 
     pub fn has_addresses(&self) -> bool {
-        !self.addresses.is_empty() || self.late.iter().any(|edge| matches!(edge.1, Target::Address(_)))
+        !self.addresses.is_empty() || self.late.iter().any(|late| !late.is_resolved())
     }
 
     pub async fn resolve(&mut self, find: impl Fn(u64) -> Option<ObjectId>, pace: &Pace) {
@@ -102,17 +129,13 @@ impl EdgeList {
             (std::mem::take(&mut self.addresses), &mut self.edges[self.resolved_until..], 0);
         in_chunks(edges.len(), pace, &mut |range| {
             for edge in edges[range].iter_mut().filter(|edge| is_unresolved(Edge(**edge))) {
-                *edge = Edge::new(find(addresses.get(next)).unwrap_or(UNRESOLVED), Edge(*edge).kind()).0;
+                *edge = Edge(*edge).to(find(addresses.get(next)).unwrap_or(UNRESOLVED)).0;
                 next += 1;
             }
         })
         .await;
         self.resolved_until = self.edges.len();
-        for (_, to, ..) in &mut self.late {
-            if let Target::Address(address) = *to {
-                *to = Target::Object(find(address).unwrap_or(UNRESOLVED));
-            }
-        }
+        self.late.iter_mut().for_each(|late| late.resolve(&find));
     }
 
     pub async fn finish(mut self, heap: &mut Heap, pace: &Pace) {
@@ -151,7 +174,7 @@ impl EdgeList {
 
     /// Puts late edges in their place, and drops those that dangle or that no object has. Answers how many dangled.
     async fn tidy(&mut self, objects: usize, pace: &Pace) -> u64 {
-        let late = by_weight(&std::mem::take(&mut self.late), |edge| -i64::from(edge.0.0));
+        let late = by_weight(&std::mem::take(&mut self.late), |late| -i64::from(late.from.0));
         let (old_firsts, old_vias) = (std::mem::take(&mut self.first_edge), std::mem::take(&mut self.vias));
         // Moved out of the way by as many as may come in, so that the column is rewritten in place.
         let (count, moved) = (self.edges.len(), late.len());
@@ -167,8 +190,8 @@ impl EdgeList {
                 loop {
                     let (edge, via) = if let Some(edge) = own.next() {
                         (Edge(self.edges[edge + moved]), old_vias.get(edge))
-                    } else if let Some((_, to, via, kind)) = late.next_if(|edge| edge.0.index() == object) {
-                        (Edge::new(if let Target::Object(to) = to { to } else { UNRESOLVED }, kind), via.pack())
+                    } else if let Some(late) = late.next_if(|late| late.from.index() == object) {
+                        (late.edge, late.via)
                     } else {
                         break;
                     };

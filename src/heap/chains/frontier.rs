@@ -87,7 +87,12 @@ impl Frontier {
         let taken = &waiting[..waiting.len().min(BATCH_OBJECTS)];
         self.objects.clear();
         self.objects.extend(taken.iter().map(|&link| heap.link_target(link)));
-        self.unread.extend(self.objects.iter().map(|&object| heap.edges_of(object)));
+        for &object in &self.objects {
+            self.unread.push_back(heap.edges_of(object));
+        }
+        // The loop over an object's edges ends at a moment that cannot be foreseen, so their misses are taken here.
+        let first_edges = self.unread.iter().map(|edges| heap.edges.get(edges.start as usize).unwrap_or(&0));
+        std::hint::black_box(first_edges.fold(0, |unused, edge| unused ^ edge));
         self.next_in_queue += taken.len();
         if let Some(links) = &mut self.links {
             self.objects.iter().zip(taken).for_each(|(object, link)| links[object.index()] = link.0);

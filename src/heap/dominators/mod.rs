@@ -6,6 +6,7 @@
 mod backward;
 mod climb;
 pub(super) mod icicle;
+mod scout;
 mod semi;
 mod stack;
 pub(super) mod tree;

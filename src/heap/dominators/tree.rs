@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use hashbrown::HashMap;
+
 use super::walk::{Found, Walk};
 use super::{climb, semi};
 use crate::base::memory;
@@ -64,40 +66,56 @@ impl Dominators {
             batch.iter().for_each(|&dominated| dominated_by_object.push(dominated));
         })
         .await;
-        in_chunks(count, &pace.part(0.2, 0.4), &mut |range| {
-            let pairs = &mut pairs[..];
-            for (object, &at) in range.clone().zip(&self.position[range]) {
-                pairs[at as usize] = [object as u32, dominated_by_object.get(object) as u32];
+        // By position: how many objects it dominates, and its own size, unless that is too big for a pair.
+        let mut huge = HashMap::<u32, u64>::new();
+        in_chunks(count, &pace.part(0.2, 0.45), &mut |range| {
+            let (position, pairs) = (&self.position[range.clone()], &mut pairs[..]);
+            batch.resize(range.len(), 0);
+            for ((object, &at), both) in range.zip(position).zip(&mut batch) {
+                let bytes = heap.own_bytes(ObjectId(object as u32));
+                if bytes >= u32::MAX.into() {
+                    huge.insert(at, bytes);
+                }
+                *both = bytes.min(u32::MAX.into()) << u32::BITS | dominated_by_object.get(object);
             }
+            position.iter().zip(&batch).for_each(|(&at, &both)| pairs[at as usize] = halves(both));
         })
         .await;
+        drop(dominated_by_object);
 
-        let (mut order, mut furthest) = (pairs.into_flattened(), vec![0; count.div_ceil(FAN)]);
+        let mut furthest = vec![0; count.div_ceil(FAN)];
         self.bytes_before.push(0);
-        in_chunks(count, &pace.part(0.4, 0.7), &mut |range| {
-            let (order, furthest, mut total) = (&mut order[..], &mut furthest[..], self.bytes_before.get(range.start));
-            for at in range.clone() {
-                let (object, dominated) = (order[2 * at], order[2 * at + 1]);
-                (order[at], furthest[at / FAN]) = (object, furthest[at / FAN].max(at as u32 + 1 + dominated));
+        in_chunks(count, &pace.part(0.45, 0.6), &mut |range| {
+            let (furthest, mut total) = (&mut furthest[..], self.bytes_before.get(range.start));
+            for (at, &[dominated, bytes]) in range.clone().zip(&pairs[range]) {
+                furthest[at / FAN] = furthest[at / FAN].max(at as u32 + 1 + dominated);
+                total += if bytes == u32::MAX { huge[&(at as u32)] } else { bytes.into() };
                 self.dominated.push(dominated.into());
-            }
-            batch.clear();
-            batch.extend(order[range].iter().map(|&object| heap.own_bytes(ObjectId(object))));
-            for bytes in &batch {
-                total += bytes;
                 self.bytes_before.push(total);
             }
         })
         .await;
-        in_chunks(count, &pace.part(0.7, 1.0), &mut |range| {
-            batch.clear();
-            batch.extend(
-                range
-                    .clone()
-                    .zip(&self.position[range])
-                    .map(|(object, &at)| self.bytes_in(at..at + 1 + dominated_by_object.get(object) as u32)),
-            );
+        // By position: what it retains. Each is then swapped for the object.
+        in_chunks(count, &pace.part(0.6, 0.7), &mut |range| {
+            for (at, pair) in (range.start as u32..).zip(&mut pairs[range]) {
+                *pair = halves(self.bytes_in(at..at + 1 + pair[0]));
+            }
+        })
+        .await;
+        in_chunks(count, &pace.part(0.7, 0.95), &mut |range| {
+            let (position, pairs) = (&self.position[range.clone()], &mut pairs[..]);
+            batch.resize(range.len(), 0);
+            for ((object, &at), bytes) in range.zip(position).zip(&mut batch) {
+                let [low, high] = &mut pairs[at as usize];
+                *bytes = u64::from(*high) << u32::BITS | u64::from(std::mem::replace(low, object as u32));
+            }
             batch.iter().for_each(|&bytes| self.retained.push(bytes));
+        })
+        .await;
+        let mut order = pairs.into_flattened();
+        in_chunks(count, &pace.part(0.95, 1.0), &mut |range| {
+            let order = &mut order[..];
+            range.for_each(|at| order[at] = order[2 * at]);
         })
         .await;
         while furthest.len() > 1 {
@@ -248,6 +266,11 @@ impl Dominators {
         }
         bytes
     }
+}
+
+#[inline(always)]
+fn halves(value: u64) -> [u32; 2] {
+    [value as u32, (value >> u32::BITS) as u32]
 }
 
 /// Turns each node's dominator, the first of its pair, into the start and end of its span in the tree's preorder.

@@ -4,6 +4,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::backward::Backward;
+use super::scout::{Scout, WIDE};
 use super::stack::SmallStack;
 use crate::base::memory;
 use crate::base::steps::{CHUNK, Pace};
@@ -34,6 +35,7 @@ pub(super) struct Walk<'a> {
     heap: &'a Heap,
     found: Found,
     reached: FixedBitSet,
+    scout: Scout,
     /// The next number to give.
     numbered: u32,
     steps_back: usize,
@@ -59,6 +61,7 @@ impl<'a> Walk<'a> {
             heap,
             found: Found { number, nodes, steps_down, backward: Backward::new(count), top: 0, work: 0 },
             reached: FixedBitSet::with_capacity(heap.node_count()),
+            scout: Scout::new(heap),
             numbered: 1,
             steps_back: 0,
             current: (0, 0, 0),
@@ -154,6 +157,9 @@ impl<'a> Walk<'a> {
                     aside[put_aside] = (node, target.0);
                     put_aside += usize::from(retains);
                     continue;
+                }
+                if end - next >= WIDE && !self.scout.met.contains(target.index()) {
+                    steps += self.scout.read_ahead(heap, next - 1..end, &reached, number);
                 }
                 let below = heap.edges_of(target);
                 reached.insert(target.index());

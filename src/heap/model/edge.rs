@@ -63,6 +63,12 @@ impl Edge {
         Self(target.0.min(MAX_OBJECTS as u32) | (kind as u32) << KIND_SHIFT)
     }
 
+    /// One of the same kind to another target.
+    #[inline]
+    pub(in crate::heap) fn to(self, target: ObjectId) -> Self {
+        Self(self.0 & !(MAX_OBJECTS as u32) | Self::new(target, EdgeKind::Strong).0)
+    }
+
     #[inline]
     pub fn target(self) -> ObjectId {
         ObjectId(self.0 & MAX_OBJECTS as u32)

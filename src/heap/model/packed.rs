@@ -10,11 +10,18 @@ pub(in crate::heap) const BLOCK: usize = 256;
 /// A number is read with one load of eight bytes, which may start seven bits before it.
 const MAX_UNALIGNED_WIDTH: u32 = 57;
 
-/// Writes `BLOCK` numbers of `width` bits each to the start of `bytes`.
+/// Writes `BLOCK` numbers of `width` bits each to the start of `bytes`, `N` at a time. So many must fit into a word.
 #[inline(always)]
-pub(super) fn write_bits(bytes: &mut [u8], width: u32, numbers: impl Iterator<Item = u64>) {
+pub(super) fn write_bits<T: Copy, const N: usize>(
+    bytes: &mut [u8],
+    width: u32,
+    values: &[T],
+    number: impl Fn(T) -> u64,
+) {
     let (words, mut word, mut filled, mut at) = (bytes.as_chunks_mut::<8>().0, 0, 0, 0);
-    for number in numbers {
+    for values in values.as_chunks::<N>().0 {
+        let joined = values[..N - 1].iter().rfold(number(values[N - 1]), |all, &value| all << width | number(value));
+        let (number, width) = (joined, N as u32 * width);
         word |= number << filled;
         filled += width;
         if filled >= u64::BITS {
@@ -43,15 +50,26 @@ struct Block {
 
 impl Block {
     fn new(values: &[u64]) -> Self {
-        let (mut lowest, mut highest, mut differing) = (u64::MAX, 0, 0);
-        for &value in values {
-            (lowest, highest, differing) = (lowest.min(value), highest.max(value), differing | value ^ values[0]);
-        }
+        let first = values[0];
+        let differing = values.iter().fold(0, |bits, value| bits | value ^ first);
+        // Wasm compares vectors of 32-bit numbers, but not of 64-bit ones.
+        let (lowest, highest) = if differing >> u32::BITS == 0 {
+            let lows = values.iter().map(|&value| value as u32);
+            let (lowest, highest) = lows.fold((u32::MAX, 0), |bounds, low| (bounds.0.min(low), bounds.1.max(low)));
+            let high_half = first >> u32::BITS << u32::BITS;
+            (high_half | u64::from(lowest), high_half | u64::from(highest))
+        } else {
+            values.iter().fold((u64::MAX, 0), |bounds, &value| (bounds.0.min(value), bounds.1.max(value)))
+        };
         let shift = differing.trailing_zeros() % u64::BITS;
         let width = ((highest - lowest) >> shift | 1).ilog2() + 1;
         let width = if width > MAX_UNALIGNED_WIDTH { u64::BITS } else { width };
         let mut numbers = vec![0; BLOCK / 8 * width as usize + 8].into_boxed_slice();
-        write_bits(&mut numbers, width, values.iter().map(|value| (value - lowest) >> shift));
+        let number = |value: u64| (value - lowest) >> shift;
+        match width {
+            ..=16 => write_bits::<_, 4>(&mut numbers, width, values, number),
+            _ => write_bits::<_, 1>(&mut numbers, width, values, number),
+        }
         Self { lowest, numbers, width: width as u8, shift: shift as u8 }
     }
 

@@ -39,7 +39,7 @@ impl Block {
         let width = ((listed - 1) | 1).ilog2() + 1;
         let list_start = BLOCK / 8 * width as usize;
         let mut bytes = vec![0; list_start + 4 * listed.max(2)].into_boxed_slice();
-        write_bits(&mut bytes, width, numbers.iter().map(|&number| number.into()));
+        write_bits::<_, 8>(&mut bytes, width, &numbers, u64::from);
         let entries = bytes[list_start..].as_chunks_mut().0;
         entries.iter_mut().zip(list).for_each(|(bytes, entry)| *bytes = entry.to_le_bytes());
         Self { bytes, width: width as u8 }
