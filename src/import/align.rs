@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::base::limits::MAX_TIME_NS;
+use crate::base::sort;
 use crate::timeline::{TimeRange, TimelineBuilder};
 use crate::trace::{Align, Alignment, FileInfo};
 
@@ -89,7 +90,8 @@ pub(super) fn place(
     if align != Align::Overlap {
         infer_wall_clocks(&mut timed, align);
     }
-    timed.sort_unstable_by_key(|timed| (timed.wall_clock_ns.is_some(), timed.span().from, timed.span().to, timed.file));
+    let key = |timed: &Timed| (timed.wall_clock_ns.is_some(), timed.span().from, timed.span().to, timed.file);
+    sort::by(&mut timed, |a, b| key(a).cmp(&key(b)));
 
     let (mut cluster, mut clusters) = (None::<(bool, Span)>, 0);
     for file in &timed {
@@ -151,7 +153,7 @@ fn by_age(timed: &[Timed], files: &[FileInfo]) -> Vec<usize> {
     let mut others: Vec<_> =
         (0..files.len()).filter(|&file| files[file].extent.is_none() && files[file].is_recording()).collect();
     if others.iter().all(|&file| files[file].wall_clock_ns.is_some()) {
-        others.sort_by_key(|&file| files[file].wall_clock_ns);
+        sort::by(&mut others, |&a, &b| files[a].wall_clock_ns.cmp(&files[b].wall_clock_ns));
     } else {
         sort_by_writing(&mut others, files);
     }
@@ -162,5 +164,6 @@ fn sort_by_writing(order: &mut [usize], files: &[FileInfo]) {
     let written = || order.iter().map(|&file| files[file].modified_ms);
     let spread_ms = written().max().flatten().zip(written().min().flatten()).map(|(a, b)| a.saturating_sub(b));
     let is_telling = spread_ms > Some(COPIED_WITHIN_MS);
-    order.sort_unstable_by_key(|&file| (files[file].modified_ms.filter(|_| is_telling), file));
+    let key = |file: usize| (files[file].modified_ms.filter(|_| is_telling), file);
+    sort::by(order, |&a, &b| key(a).cmp(&key(b)));
 }
