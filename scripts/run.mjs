@@ -7,6 +7,11 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const { devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 if (!Object.keys(devDependencies).every((name) => existsSync(`node_modules/${name}`))) {
+  // npm prepares a git URL's clone with the same `--global`, and would leave a link to the clone that it then deletes.
+  if (process.env.npm_config_global === 'true') {
+    console.error('✗ npm cannot build this in a global install. Run `npm pack` on its URL, and install that tarball.');
+    process.exit(1);
+  }
   console.error('» Installing the npm packages');
   const { status } = spawnSync('npm ci --ignore-scripts --include=dev', { stdio: 'inherit', shell: true });
   if (status !== 0) process.exit(1);
