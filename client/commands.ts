@@ -32,7 +32,8 @@ export interface LoadProgress {
   typesOf?: string;
 }
 
-export type Failure = Omit<CoreError, 'kind'> & { kind: CoreError['kind'] | 'cancelled' | 'crashed' };
+/** Only the page, which downloads the core in parts, knows `missing-part`. */
+export type Failure = Omit<CoreError, 'kind'> & { kind: CoreError['kind'] | 'cancelled' | 'crashed' | 'missing-part' };
 
 export class TiderootError extends Error {
   override readonly name = 'TiderootError';

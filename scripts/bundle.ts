@@ -13,10 +13,10 @@ import { resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'vite';
 import { ENGINE_FILE } from '../client/sql/engine-file.ts';
+import type { BundledCore } from './core.ts';
 import { writeReportTemplate } from './report-template.ts';
 import { run, say } from './shell.ts';
 import { writeToolSchemas } from './tool-schemas.ts';
-import { WASM } from './wasm.ts';
 
 const DUCKDB = 'node_modules/@duckdb/duckdb-wasm/dist';
 
@@ -37,8 +37,9 @@ function copySqlEngine(): void {
   cpSync(packed, `dist/sql/${ENGINE_FILE}`);
 }
 
-export async function bundleSite(): Promise<void> {
+export async function bundleSite(core: BundledCore): Promise<void> {
   say('Bundling the site into dist/');
+  writeFileSync('pkg/core.wasm', core.first);
   await build({
     configFile: false,
     logLevel: 'warn',
@@ -52,7 +53,7 @@ export async function bundleSite(): Promise<void> {
       assetsInlineLimit: 0,
       cssCodeSplit: false,
       license: { fileName: LICENSES },
-      // dist/assets is the first download, and what a report holds. Only SQL is loaded later.
+      // dist/assets is the first download. Of the scripts, only SQL's are loaded later.
       rolldownOptions: {
         checks: CHECKS,
         output: {
@@ -67,10 +68,12 @@ export async function bundleSite(): Promise<void> {
   });
   cpSync('www/examples', 'dist/examples', { recursive: true });
   copySqlEngine();
-  writeReportTemplate();
+  mkdirSync('dist/core');
+  for (const { file, bytes } of core.later) writeFileSync(`dist/${file}`, bytes);
+  writeReportTemplate(core.whole);
 }
 
-export async function bundleLibrary(): Promise<void> {
+export async function bundleLibrary(core: BundledCore): Promise<void> {
   say('Bundling the command line into lib/');
   await build({
     configFile: false,
@@ -90,7 +93,7 @@ export async function bundleLibrary(): Promise<void> {
     },
   });
   writeToolSchemas();
-  copyFileSync(WASM, 'lib/tideroot.wasm');
+  writeFileSync('lib/tideroot.wasm', core.whole);
   // The site's list leaves out its workers. The SQL worker has the same packages here as there.
   cpSync(`lib/${LICENSES}`, `dist/sql/${LICENSES}`);
   // `open` looks for its script beside the file that it is bundled into.

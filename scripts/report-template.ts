@@ -13,7 +13,7 @@ function asset(extension: string): Buffer {
 
 const allow = (text: string) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
-export function writeReportTemplate(): void {
+export function writeReportTemplate(wholeCore: Uint8Array): void {
   // The HTML parser must not see these inside a script; in a string or a pattern the escape means the same.
   const script = String(asset('.js')).replace(/<(?=\/script|!--)/gi, '\\x3c');
   const style = String(asset('.css'));
@@ -28,6 +28,6 @@ export function writeReportTemplate(): void {
     "form-action 'none'",
   ];
   const icon = `data:image/svg+xml;base64,${asset('.svg').toString('base64')}`;
-  const core = gzipSync(asset('.wasm'), { level: 9 }).toString('base64');
+  const core = gzipSync(wholeCore, { level: 9 }).toString('base64');
   writeFileSync('dist/report.html', templateOf({ policy: policy.join('; '), icon, style, script, core }));
 }

@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { needWasmPack } from './bindgen.ts';
 import { bundleLibrary, bundleSite, writeDeclarations } from './bundle.ts';
 import { CHECKS, NEED_A_BUILD } from './checks.ts';
+import { bundledCore } from './core.ts';
 import { fail, say } from './shell.ts';
 import { needRust } from './toolchain.ts';
 import { buildWasm } from './wasm.ts';
@@ -22,8 +23,9 @@ if (checks.includes('wasm')) await needWasmPack();
 
 if (task !== 'test' || checks.some((name) => NEED_A_BUILD.includes(name))) {
   if (!flags['keep-core']) await buildWasm(flags.quick ? 'quick' : 'release');
-  await bundleSite();
-  await bundleLibrary();
+  const core = bundledCore();
+  await bundleSite(core);
+  await bundleLibrary(core);
   writeDeclarations();
 }
 

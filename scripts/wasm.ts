@@ -10,6 +10,12 @@ import { needRust, WASM_TARGET } from './toolchain.ts';
 export const WASM = 'pkg/tideroot_bg.wasm';
 const STAMP = 'pkg/built-from';
 
+/** The core is split by its functions' names, and only these tell which types a generic function was made for. */
+const FULL_NAMES = '-Csymbol-mangling-version=v0';
+
+/** pkg/ always has the names of functions, and a release is bundled without them. */
+export const isRelease = () => existsSync(STAMP) && readFileSync(STAMP, 'utf8').startsWith('release');
+
 /** A `quick` build is less optimised, and keeps function names for profilers. */
 export async function buildWasm(profile: 'release' | 'quick'): Promise<void> {
   needRust();
@@ -17,16 +23,15 @@ export async function buildWasm(profile: 'release' | 'quick'): Promise<void> {
   // Most of the core's compilation keeps one processor busy, which leaves another for the generator's.
   const jobs = [
     needBindgen(),
-    runAside('cargo', 'build', '--lib', '--target', WASM_TARGET, '--profile', profile),
+    runAside('cargo', 'rustc', '--lib', '--target', WASM_TARGET, '--profile', profile, '--', FULL_NAMES),
   ] as const;
   await Promise.allSettled(jobs);
   const [bindgen] = await Promise.all(jobs).catch((error: Error) => fail(error.message));
   const compiled = join(process.env.CARGO_TARGET_DIR ?? 'target', WASM_TARGET, profile, 'tideroot.wasm');
-  const digest = createHash('sha256').update(readFileSync(compiled)).digest('hex');
-  if (existsSync(STAMP) && readFileSync(STAMP, 'utf8') === digest) return;
+  const stamp = `${profile} ${createHash('sha256').update(readFileSync(compiled)).digest('hex')}`;
+  if (existsSync(STAMP) && readFileSync(STAMP, 'utf8') === stamp) return;
 
   rmSync('pkg', { recursive: true, force: true });
-  const stripping = profile === 'release' ? ['--remove-name-section', '--remove-producers-section'] : [];
-  run(bindgen, compiled, '--target', 'web', '--out-dir', 'pkg', '--omit-default-module-path', ...stripping);
-  writeFileSync(STAMP, digest);
+  run(bindgen, compiled, '--target', 'web', '--out-dir', 'pkg', '--omit-default-module-path');
+  writeFileSync(STAMP, stamp);
 }

@@ -153,8 +153,9 @@ test('opening a local file makes no request beyond our own files', async ({ page
   await page.reload();
   await untilState(page, 'empty');
   await drop(page, [fixture('jvm/art-handmade.hprof.gz'), fixture('chrome/flows.json')]);
-  const own = (url) => url === site || url.startsWith(`${site}assets/`) || url.startsWith('blob:');
-  expect(requests.filter((url) => url.endsWith('.wasm'))).toHaveLength(1);
+  const own = (url) =>
+    url === site || [`${site}assets/`, `${site}core/`, 'blob:'].some((start) => url.startsWith(start));
+  expect(requests.filter((url) => /assets.*\.wasm$/.test(url))).toHaveLength(1);
   expect(requests.filter((url) => !own(url))).toEqual([]);
 });
 

@@ -29,7 +29,8 @@ async function run(page, sql) {
 
 test('SQL is fetched with its tab, then runs with the network off, and its rows lead on', async ({ page, site }) => {
   const fetched = [];
-  page.context().on('request', (request) => /^http.*(?<!\.svg)$/.test(request.url()) && fetched.push(request.url()));
+  const isOfNote = (url) => /^http.*(?<!\.svg)$/.test(url) && !url.startsWith(`${site}core/`);
+  page.context().on('request', (request) => isOfNote(request.url()) && fetched.push(request.url()));
   await drop(page, [inline('frames.json', EVENTS)]);
   expect(fetched).toEqual([]);
   await openTab(page);
@@ -64,7 +65,9 @@ test('SQL is fetched with its tab, then runs with the network off, and its rows 
   await expect(page.getByRole('tabpanel')).toContainText(/draw.*20 µs/s);
 
   // Another trace gets a new engine from what was fetched.
+  await page.context().setOffline(false);
   await drop(page, fixture('jvm/jdk17-after.hprof.gz'));
+  await page.context().setOffline(true);
   await openTab(page);
   await run(page, "SELECT min(id) AS first FROM object WHERE type = 'Leaks$InList'");
   await result(page).getByRole('button', { name: /^0x/ }).click(STARTING);

@@ -2,7 +2,7 @@ import '../ui/base.css';
 import '../ui/parts.css';
 import { render } from 'preact';
 import { messageOf, unreadable } from '../../client/commands.ts';
-import wasmUrl from '../../pkg/tideroot_bg.wasm?url';
+import wasmUrl from '../../pkg/core.wasm?url';
 import { answerEmbedders } from '../share/embedding.ts';
 import { followLinks } from '../share/following.ts';
 import { installHooks } from '../share/hooks.ts';

@@ -114,7 +114,8 @@ function tellPassedOver({ passedOver }: Summary, inputs: Input[]): void {
 /** Opens once more what has just failed, if the fault may have been the network's. */
 export function retrial({ failure, inputs }: State): (() => unknown) | undefined {
   const last = lastOpened;
-  const mayPass = failure?.kind === 'unreadable' && (!core || inputs.some((input) => 'url' in input));
+  const wasDownloading = !core || inputs.some((input) => 'url' in input);
+  const mayPass = failure?.kind === 'missing-part' || (failure?.kind === 'unreadable' && wasDownloading);
   return mayPass && last?.inputs === inputs ? () => open(last.inputs, last.options) : undefined;
 }
 

@@ -22,6 +22,9 @@ import TraceWorker from './worker.ts?worker&inline';
 
 export type { Input };
 
+/** The core's later parts that any worker has downloaded, for the next. */
+const fetchedParts = new Map<string, ArrayBuffer>();
+
 async function held(file: File, length = file.size): Promise<HeldFile> {
   const buffer = await file
     .slice(0, length)
@@ -57,6 +60,8 @@ export class Trace {
     this.#reports.port1.onmessage = ({ data }: MessageEvent<Report>) => {
       if ('load' in data) this.#onLoadProgress(data.load);
       else if ('download' in data) this.onDownload(data.download);
+      else if ('part' in data) fetchedParts.set(data.part, data.bytes);
+      else if ('halted' in data) this.#crash(new TiderootError(data.halted));
       else this.#listeners.get(data.query)?.(data.done);
     };
     this.closed = new Promise((resolve) => {
@@ -64,7 +69,10 @@ export class Trace {
     });
     const { port2 } = this.#reports;
     const lock = `tideroot-worker-${Math.random()}`;
-    const start = (bytes: ArrayBuffer) => this.#call(() => this.#remote.start(bytes, transfer(port2, [port2]), lock));
+    const start = (first: ArrayBuffer) =>
+      this.#call(() =>
+        this.#remote.start({ first, fetchedParts, site: document.baseURI }, transfer(port2, [port2]), lock),
+      );
     this.started = wasm.then(start).then(({ isLocked, readsBlobs }) => {
       this.#readsBlobs = readsBlobs;
       if (isLocked) navigator.locks.request(lock, () => this.#crash(TiderootError.from('its worker was ended')));

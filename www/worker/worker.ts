@@ -2,9 +2,10 @@
 import { expose, transfer } from 'comlink';
 import { type Command, type Failure, type LoadProgress, type Options, TiderootError } from '../../client/commands.ts';
 import { Engine, type Source } from '../../client/engine.ts';
-import init, { type LoadSettings } from '../../pkg/tideroot.js';
+import type { LoadSettings, Summary } from '../../pkg/tideroot.js';
 import { canReadBlobs } from './blob-reader.ts';
 import { BlobSpool } from './blob-spool.ts';
+import { Core, type CoreFiles, type CoreReport } from './core.ts';
 import { Download } from './download.ts';
 import { type DownloadProgress, Downloads } from './downloads.ts';
 import { FileSource } from './file-source.ts';
@@ -13,10 +14,13 @@ import { memorySource } from './memory-source.ts';
 import { isNaming, isNamingFormat, type Role } from './roles.ts';
 
 export type Outcome<T> = { value: T } | { failure: Failure };
-export type Report = { load: LoadProgress } | { download: DownloadProgress | null } | { query: number; done: number };
+export type Report =
+  CoreReport | { load: LoadProgress } | { download: DownloadProgress | null } | { query: number; done: number };
 export type WorkerApi = typeof api;
 
 const DOWNLOAD_REPORT_MS = 80;
+/** By then the first tab has asked its questions, and they go first. */
+const PREPARE_TABS_AFTER_MS = 2000;
 /** For telling what a file is, beside the trace that is open. */
 const GLANCE_MEMORY_BYTES = 64 << 20;
 
@@ -34,6 +38,7 @@ const running = new Map<number, AbortController>();
 const host = { pause, newSpool: () => new BlobSpool() };
 const downloads = new Downloads();
 let sources: Source[] = [];
+let core: Core | undefined;
 let engine: Engine | undefined;
 let report: (report: Report) => void = () => undefined;
 
@@ -68,6 +73,17 @@ function reportDownloads(): void {
   if (download) setTimeout(reportDownloads, DOWNLOAD_REPORT_MS);
 }
 
+/** Fetches what the open trace's other tabs need, so that they open at once, and without a network too. */
+function prepareTabsSoon(summary: Summary): void {
+  const prepare = async () => {
+    if (running.size > 0) return prepareTabsSoon(summary);
+    if (summary.timeline || summary.profile) await core?.prepare('flame');
+    if (summary.hasHeapData) await core?.prepare('types');
+  };
+  // A tab that then finds its part missing tries again, and says why it failed.
+  setTimeout(() => prepare().catch(() => undefined), PREPARE_TABS_AFTER_MS);
+}
+
 /** A file that is cut short still has its format, in the summary or in the error. */
 async function roleOf(start: HeldFile, isWhole: boolean): Promise<Role> {
   const glance = new Engine(host, { memoryBytes: GLANCE_MEMORY_BYTES });
@@ -89,10 +105,10 @@ async function roleOf(start: HeldFile, isWhole: boolean): Promise<Role> {
 
 const api = {
   /** Holds the lock `lifeLock` for as long as it lives: the page hears of its end in no other way. */
-  start: (wasm: ArrayBuffer, reports: MessagePort, lifeLock: string) =>
+  start: (files: CoreFiles, reports: MessagePort, lifeLock: string) =>
     outcomeOf(async () => {
       report = (message) => reports.postMessage(message);
-      await init({ module_or_path: wasm });
+      core = await Core.start(files, report);
       const isLocked = await new Promise<boolean>((locked) => {
         const hold = () => new Promise(() => locked(true));
         (navigator.locks?.request(lifeLock, hold) ?? Promise.reject()).catch(() => locked(false));
@@ -137,7 +153,14 @@ const api = {
       const control = new AbortController();
       running.set(id, control);
       const onProgress = (done: number) => report({ query: id, done });
-      return engine?.[how](command, options, { signal: control.signal, onProgress }).finally(() => running.delete(id));
+      try {
+        await core?.prepare(command);
+        const answer = await engine?.[how](command, options, { signal: control.signal, onProgress });
+        if (command === 'summary') prepareTabsSoon(answer as Summary);
+        return answer;
+      } finally {
+        running.delete(id);
+      }
     }),
 
   cancel(id: number): void {
