@@ -23,15 +23,31 @@ pub struct Label {
     pub color: Option<u32>,
 }
 
+const NO_LABEL: LabelId = LabelId(u32::MAX);
+
 #[derive(Debug, Default)]
 pub struct Labels {
     labels: Vec<Label>,
+    /// By name, the first label that was interned with it. Most names have no other, and need no hashing.
+    first_by_name: Vec<LabelId>,
+    /// The others.
     interned: HashTable<LabelId>,
     hasher: DefaultHashBuilder,
 }
 
 impl Labels {
     pub fn intern(&mut self, label: Label) -> LabelId {
+        if self.first_by_name.len() <= label.name.index() {
+            self.first_by_name.resize(label.name.index() + 1, NO_LABEL);
+        }
+        let first = &mut self.first_by_name[label.name.index()];
+        if *first == NO_LABEL {
+            *first = LabelId(self.labels.len() as u32);
+            self.labels.push(label);
+        }
+        if self.labels[first.index()] == label {
+            return *first;
+        }
         let (hash, hash_of) =
             (self.hasher.hash_one(label), |id: &LabelId| self.hasher.hash_one(self.labels[id.index()]));
         let entry = self.interned.entry(hash, |id| self.labels[id.index()] == label, hash_of);
