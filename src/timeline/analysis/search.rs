@@ -187,7 +187,7 @@ impl Highlights {
     fn add(&mut self, scope: &SliceSet, id: LaneId, by_depth: &mut Vec<Option<Box<LaneWriter>>>) {
         let source = scope.lane(id);
         for (writer, row) in by_depth.drain(..).zip(source.first_row()..) {
-            if let Some(mut lane) = writer.map(|writer| writer.finish()) {
+            if let Some(mut lane) = writer.map(|mut writer| writer.take_lane()) {
                 lane.rebase(source.origin_ns);
                 self.rows.push((id.track, row, lane));
             }

@@ -49,9 +49,14 @@ impl Timeline {
         let (track, edges) = (&mut self.tracks[id.index()], self.layout.page_edges);
         let mut nester = if track.flat { Nester::flat(edges) } else { Nester::new(edges) };
         in_chunks(slices.len(), pace, &mut |part| {
-            for &DerivedSlice { time, label, args, unfinished } in &slices[part] {
-                nester.add(&Span { start_ns: time.from, end_ns: time.to, label, args, unfinished });
-            }
+            let span = |&DerivedSlice { time, label, args, unfinished }| Span {
+                start_ns: time.from,
+                end_ns: time.to,
+                label,
+                args,
+                unfinished,
+            };
+            nester.add_all(&Vec::from_iter(slices[part].iter().map(span)));
         })
         .await;
         (track.lanes, track.has_instants) = (Vec::new(), false);

@@ -54,7 +54,7 @@ impl Draft {
             let mut spans: Vec<_> = self.slice_runs().flat_map(Runs::batch).copied().collect();
             runs::sort(&mut spans);
             let mut nester = Nester::new(layout.page_edges);
-            spans.iter().for_each(|span| nester.add(span));
+            nester.add_all(&spans);
             self.sketch = nester.finish();
         }
     }

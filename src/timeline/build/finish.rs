@@ -5,11 +5,10 @@ use hashbrown::HashMap;
 use super::asyncs::AsyncEvents;
 use super::builder::{FileDraft, TimelineBuilder};
 use super::draft::Draft;
+use super::merge::{lay_out, merge};
 use super::nest::Nester;
 use super::pairs::Pairing;
 use super::rounding;
-use super::runs::{self, Parent, Runs};
-use crate::base::sort;
 use crate::base::steps::Pace;
 use crate::base::warnings::{WarningKind, Warnings};
 use crate::timeline::{
@@ -51,13 +50,16 @@ impl TimelineBuilder {
         let (infos, drafts) = (std::mem::take(&mut self.tracks), std::mem::take(&mut self.drafts));
         let (mut tracks, early_count) = (Vec::with_capacity(infos.count()), infos.early.len());
         let share = 1.0 / infos.count() as f64;
+        let (mut spare, mut runs) = (Nester::new(self.layout.page_edges), Vec::new());
         let drafts = drafts.early.into_iter().chain(drafts.late);
         for (index, (info, draft)) in infos.early.into_iter().chain(infos.late).zip(drafts).enumerate() {
             let file = self.group(info.group).file;
             warnings.set_file(Some(file));
             let pace = pace.part(index as f64 * share, (index + 1) as f64 * share);
             tracks.push(match draft {
-                Some(draft) => self.finish_track(info, *draft, clocks[file], warnings, &pace).await,
+                Some(draft) => {
+                    self.finish_track(info, draft, clocks[file], (&mut spare, &mut runs), warnings, &pace).await
+                }
                 None => Track::new(info, Vec::new(), Vec::new(), 0),
             });
             if index.is_multiple_of(SMALL_TRACKS_PER_PAUSE) {
@@ -107,6 +109,7 @@ impl TimelineBuilder {
     }
 
     /// Puts each line on the trace's clock, and with its thread if that is shown.
+    #[inline(never)]
     fn place_logs(&mut self, tracks: &[Track], clocks: &[Clock], first_late_track: u32) {
         let mut track_by_tid = HashMap::<(u64, u64), u32>::new();
         for (track, id) in tracks.iter().zip(0..).filter(|_| !self.logs.lines.is_empty()) {
@@ -121,31 +124,33 @@ impl TimelineBuilder {
         }
     }
 
+    /// `spare` and `runs` are empty, and only save allocations.
     async fn finish_track(
         &mut self,
         info: TrackInfo,
-        mut draft: Draft,
+        mut draft: Box<Draft>,
         clock: Clock,
+        (spare, runs): (&mut Nester, &mut Vec<Vec<Lane>>),
         warnings: &mut Warnings,
         pace: &Pace,
     ) -> Track {
         let layout = self.layout;
-        let mut sorted = Vec::new();
         if let Some(pairs) = draft.pairs {
             let (paired, unmatched) = pairs.finish(clock.end_ns, &mut self.pairing(), &pace.part(0.0, 0.0)).await;
             clock.warn_of_unmatched(unmatched, warnings);
-            sorted.extend(paired.finish(layout));
+            paired.finish(layout, spare, runs);
         }
         draft.endless.iter().for_each(|span| draft.slices.add(span.unfinished(clock.end_ns), layout));
-        sorted.extend(draft.slices.finish(layout));
-        sorted.extend(draft.closed.finish(layout));
-        let mut slices = runs::merge(sorted, layout, pace).await;
+        draft.slices.finish(layout, spare, runs);
+        draft.closed.finish(layout, spare, runs);
+        let mut slices = merge(runs, layout, pace).await;
         if info.flat {
-            slices = runs::lay_out(slices, Nester::flat(layout.page_edges), |_, span| span, &pace.part(1.0, 1.0)).await;
+            slices = lay_out(slices, Nester::flat(layout.page_edges), &[], &pace.part(1.0, 1.0)).await;
         } else if clock.has_rounded_lengths {
             slices = rounding::mend(slices, layout, &pace.part(1.0, 1.0)).await;
         }
-        let instants = runs::merge(draft.instants.finish(layout), layout, &pace.part(1.0, 1.0)).await;
+        draft.instants.finish(layout, spare, runs);
+        let instants = merge(runs, layout, &pace.part(1.0, 1.0)).await;
         let mut track = Track::new(info, instants, slices, clock.origin_ns);
         track.states = draft.states;
         if !draft.counter_values.is_empty() {
@@ -164,17 +169,9 @@ impl TimelineBuilder {
         warnings: &mut Warnings,
         pace: &Pace,
     ) {
-        let (mut asyncs, unmatched) = events.pair(clock.end_ns, &mut self.pairing(), pace).await;
+        let (operations, unmatched) = events.pair(clock.end_ns, &mut self.pairing(), pace).await;
         clock.warn_of_unmatched(unmatched, warnings);
-        sort::by(&mut asyncs, |a, b| self.names.get(a.name).cmp(self.names.get(b.name)));
-        tracks.reserve_exact(asyncs.len());
-        for operations in asyncs {
-            let mut instants = Runs::new(Parent::FirstAdded);
-            operations.instants.iter().for_each(|span| instants.add(*span, self.layout));
-            let instants = runs::merge(instants.finish(self.layout), self.layout, pace).await;
-            let info = TrackInfo::new(operations.group, operations.name, TrackKind::Async);
-            tracks.push(Track::new(info, instants, operations.lanes(self.layout, pace).await, clock.origin_ns));
-        }
+        operations.lay_out(&self.names, self.layout, clock.origin_ns, tracks, pace).await;
     }
 
     fn pairing(&mut self) -> Pairing<'_> {
@@ -183,6 +180,7 @@ impl TimelineBuilder {
 }
 
 /// Adds what lies between a file's finished tracks: lanes that move, arrows and calls.
+#[inline(never)]
 fn join_tracks(
     draft: FileDraft,
     origin_ns: i64,
@@ -205,6 +203,7 @@ fn join_tracks(
     calls.extend(draft.calls.iter().map(|call| Call { caller: settled(call.caller), server: settled(call.server) }));
 }
 
+#[inline(never)]
 fn count_events(tracks: &[Track]) -> Counts {
     let mut counts = Counts::default();
     for track in tracks {

@@ -1,12 +1,12 @@
 //! Binds the points of flows to slices, and joins them into arrows.
 
 use std::collections::VecDeque;
-use std::iter::Peekable;
 
 use hashbrown::HashMap;
 
 use crate::base::names::{NameId, Names};
 use crate::base::sort;
+use crate::timeline::pages::lane::PageReader;
 use crate::timeline::{Anchor, Flow, LabelId, Slice, SliceRef, Track, TrackId};
 
 /// Lanes of a track in which a flow looks for its slice.
@@ -15,7 +15,7 @@ const SEARCHED_LANES: usize = 16;
 /// Slices with one start among which a flow looks for its label.
 const SEARCHED_DEPTHS: usize = 64;
 
-/// For each point: the keys of two sorts, its best anchor, and its share of an arrow in a list that doubles.
+/// For each point: the keys of a sort, its best anchor, and its share of an arrow and of their index.
 const CONNECTING_BYTES: u64 = 160;
 
 /// How far the clock of a flow's end, such as a GPU's, may lag behind that of its start.
@@ -51,7 +51,8 @@ pub enum Binding {
 
 #[derive(Clone, Copy, Debug)]
 struct Point {
-    anchor: Anchor,
+    time_ns: i64,
+    track: TrackId,
     key: NameId,
     role: FlowRole,
     binding: Binding,
@@ -66,8 +67,7 @@ pub(crate) struct FlowPoints {
 
 impl FlowPoints {
     pub fn add(&mut self, key: &str, role: FlowRole, track: TrackId, time_ns: i64, binding: Binding) {
-        let anchor = Anchor { time_ns, track, row: 0, slice: None };
-        self.points.push(Point { anchor, key: self.keys.intern(key), role, binding });
+        self.points.push(Point { time_ns, track, key: self.keys.intern(key), role, binding });
     }
 
     pub fn bytes_to_connect(&self) -> u64 {
@@ -78,49 +78,84 @@ impl FlowPoints {
     ///
     /// A point with no start is no fault: recorders write them for work that was handed over unrecorded.
     pub fn connect(
-        mut self,
+        self,
         tracks: &[Track],
         moved: &HashMap<TrackId, TrackId>,
         origin_ns: i64,
         first_late_track: u32,
         flows: &mut Vec<Flow>,
     ) {
-        for Point { anchor, .. } in &mut self.points {
-            let track = moved.get(&anchor.track).unwrap_or(&anchor.track).settled(first_late_track);
-            (anchor.time_ns, anchor.track) = (anchor.time_ns - origin_ns, track);
+        let Self { keys, mut points } = self;
+        drop(keys);
+        for point in &mut points {
+            let track = moved.get(&point.track).unwrap_or(&point.track).settled(first_late_track);
+            (point.time_ns, point.track) = (point.time_ns - origin_ns, track);
         }
-        sort::by_numbers(&mut self.points, |point| (point.key.0.into(), point.anchor.time_ns));
-        self.points.chunk_by_mut(|a, b| a.key == b.key).for_each(put_starts_first);
-        let mut by_place: Vec<_> = self.points.iter_mut().collect();
-        sort::by_numbers(&mut by_place, |point| (point.anchor.track.0.into(), point.anchor.time_ns));
-        for points in by_place.chunk_by_mut(|a, b| a.anchor.track == b.anchor.track) {
-            bind(points, &tracks[points[0].anchor.track.index()]);
+        // Points stay in the file's order, which is near that of both sorts.
+        let point = |index: &u32| &points[*index as usize];
+        let unbound = |&Point { time_ns, track, .. }| Anchor { time_ns, track, row: 0, slice: None };
+        let mut anchors: Vec<_> = points.iter().map(unbound).collect();
+        let by_place = sort::order_by_numbers(points.len(), &|at| (points[at].track.0.into(), points[at].time_ns));
+        for order in by_place.chunk_by(|a, b| point(a).track == point(b).track) {
+            bind(&points, order, &tracks[point(&order[0]).track.index()], &mut anchors);
         }
+        drop(by_place);
+        let (mut of_key, mut open) = (Vec::new(), VecDeque::new());
+        flows.reserve(points.iter().filter(|point| !matches!(point.role, FlowRole::Start | FlowRole::Out)).count());
+        let by_key = sort::order_by_numbers(points.len(), &|at| (points[at].key.0.into(), 0));
+        for order in by_key.chunk_by(|a, b| point(a).key == point(b).key) {
+            list_stops(&points, order, &mut of_key);
+            draw_arrows(&of_key, &anchors, &mut open, flows);
+        }
+    }
+}
 
-        let mut open = VecDeque::new();
-        for points in self.points.chunk_by(|a, b| a.key == b.key) {
-            open.clear();
-            for &Point { anchor, role, .. } in points {
-                if !matches!(role, FlowRole::Start | FlowRole::Out) {
-                    flows.extend(open.front().map(|&from| Flow { from, to: anchor }));
-                }
-                match role {
-                    FlowRole::Start => open.push_back(anchor),
-                    FlowRole::Step => open.iter_mut().take(1).for_each(|oldest| *oldest = anchor),
-                    FlowRole::Finish => drop(open.pop_front()),
-                    FlowRole::Out | FlowRole::Through => open = VecDeque::from([anchor]),
-                    FlowRole::In => {}
-                }
+/// A point among those of its key.
+struct Stop {
+    time_ns: i64,
+    track: TrackId,
+    role: FlowRole,
+    index: u32,
+}
+
+/// Fills `stops` with these points of one key, in the order in which they happened.
+#[inline(never)]
+fn list_stops(points: &[Point], indexes: &[u32], stops: &mut Vec<Stop>) {
+    stops.clear();
+    stops.extend(indexes.iter().map(|&index| {
+        let Point { time_ns, track, role, .. } = points[index as usize];
+        Stop { time_ns, track, role, index }
+    }));
+    sort::by_numbers(stops, |stop| (stop.time_ns, 0));
+    put_starts_first(stops);
+}
+
+/// `open` only saves an allocation.
+#[inline(never)]
+fn draw_arrows(stops: &[Stop], anchors: &[Anchor], open: &mut VecDeque<u32>, flows: &mut Vec<Flow>) {
+    open.clear();
+    for &Stop { role, index, .. } in stops {
+        if let Some(&from) = open.front().filter(|_| !matches!(role, FlowRole::Start | FlowRole::Out)) {
+            flows.push(Flow { from: anchors[from as usize], to: anchors[index as usize] });
+        }
+        match role {
+            FlowRole::Start => open.push_back(index),
+            FlowRole::Step => open.iter_mut().take(1).for_each(|oldest| *oldest = index),
+            FlowRole::Finish => drop(open.pop_front()),
+            FlowRole::Out | FlowRole::Through => {
+                open.clear();
+                open.push_back(index);
             }
+            FlowRole::In => {}
         }
     }
 }
 
 /// Mends the time order of one key's points where they tie, or where an end that nothing leads to comes just before a
 /// start on another track: nearer to it than the point that would otherwise end that start's flow.
-fn put_starts_first(points: &mut [Point]) {
+fn put_starts_first(points: &mut [Stop]) {
     use FlowRole::{Finish, In, Out, Start, Through};
-    for tied in points.chunk_by_mut(|a, b| a.anchor.time_ns == b.anchor.time_ns) {
+    for tied in points.chunk_by_mut(|a, b| a.time_ns == b.time_ns) {
         if tied.len() > 1 && tied.iter().any(|point| point.role == Start) {
             sort::by_numbers(tied, |point| (i64::from(point.role == Finish) - i64::from(point.role == Start), 0));
         }
@@ -134,13 +169,13 @@ fn put_starts_first(points: &mut [Point]) {
     for index in 0..points.len() {
         if let [end, start, later @ ..] = &mut points[index..]
             && open == 0
-            && end.anchor.track != start.anchor.track
+            && end.track != start.track
             && !matches!(end.role, Start | Out | Through)
             && matches!(start.role, Start | Out)
         {
             let ahead_ns = later.first().filter(|next| end.role != FlowRole::Step && !matches!(next.role, Start | Out));
-            let ahead_ns = ahead_ns.map_or(i64::MAX, |next| next.anchor.time_ns - start.anchor.time_ns);
-            if start.anchor.time_ns - end.anchor.time_ns <= ahead_ns.min(MAX_SKEW_NS) {
+            let ahead_ns = ahead_ns.map_or(i64::MAX, |next| next.time_ns - start.time_ns);
+            if start.time_ns - end.time_ns <= ahead_ns.min(MAX_SKEW_NS) {
                 std::mem::swap(end, start);
             }
         }
@@ -153,50 +188,89 @@ fn put_starts_first(points: &mut [Point]) {
     }
 }
 
-/// Binds one track's points, which are in time order, in one sweep over each lane.
-fn bind(points: &mut [&mut Point], track: &Track) {
-    let mut best: Vec<Option<(i64, Anchor)>> = vec![None; points.len()];
+/// Binds the points of one track, which `order` lists by time, in one sweep over each lane.
+fn bind(points: &[Point], order: &[u32], track: &Track, anchors: &mut [Anchor]) {
+    let names_a_label = order.iter().any(|&index| matches!(points[index as usize].binding, Binding::Starting(_)));
+    let (mut misfits, mut reader) = (vec![i64::MAX; order.len()], PageReader::default());
     for (index, lane) in track.lanes().iter().enumerate().take(SEARCHED_LANES) {
-        let mut sweep = Sweep { upcoming: lane.iter().peekable(), open: Vec::new() };
-        for (point, best) in points.iter().zip(&mut best) {
-            let Anchor { time_ns, track: id, .. } = point.anchor;
-            let found = sweep.find(time_ns, point.binding, track.holds_instants(index));
-            if let Some((misfit, slice)) = found.filter(|(misfit, _)| best.is_none_or(|best| *misfit < best.0)) {
-                let (time_ns, row) = (time_ns.max(slice.start_ns), lane.first_row() + slice.depth);
-                let slice = Some(SliceRef { track: id, lane: index as u32, ordinal: slice.ordinal });
-                *best = Some((misfit, Anchor { time_ns, track: id, row, slice }));
+        let holds_instants = track.holds_instants(index);
+        if holds_instants && !names_a_label {
+            continue;
+        }
+        let (lane_index, first_row, misfits) = (index as u32, lane.first_row(), &mut misfits[..]);
+        let mut sweep =
+            Sweep { points, order, misfits, anchors, lane_index, first_row, holds_instants, done: 0, open: Vec::new() };
+        for page in 0..lane.pages.len() {
+            if sweep.done < order.len() {
+                sweep.pass(reader.read(lane, page));
             }
         }
-    }
-    for (point, best) in points.iter_mut().zip(best) {
-        point.anchor = best.map_or(point.anchor, |best| best.1);
+        sweep.bind_until(None);
     }
 }
 
-struct Sweep<I: Iterator> {
-    upcoming: Peekable<I>,
-    /// The slices that contain the latest time, outermost first.
+struct Sweep<'a> {
+    points: &'a [Point],
+    order: &'a [u32],
+    /// For each of `order`, how badly its anchor fits, for choosing among lanes.
+    misfits: &'a mut [i64],
+    anchors: &'a mut [Anchor],
+    lane_index: u32,
+    first_row: u32,
+    holds_instants: bool,
+    /// How many of `order` have seen this lane.
+    done: usize,
+    /// The latest slice, below its ancestors.
     open: Vec<Slice>,
 }
 
-impl<I: Iterator<Item = Slice>> Sweep<I> {
-    /// This lane's candidate, and how badly it fits, for choosing among lanes.
-    fn find(&mut self, time_ns: i64, binding: Binding, instants: bool) -> Option<(i64, Slice)> {
-        while let Some(slice) = self.upcoming.next_if(|slice| slice.start_ns <= time_ns) {
+impl Sweep<'_> {
+    #[inline(never)]
+    fn pass(&mut self, slices: &[Slice]) {
+        let mut next_ns = i64::MIN;
+        for slice in slices {
+            if next_ns < slice.start_ns {
+                next_ns = self.bind_until(Some(slice));
+            }
             self.open.truncate(slice.depth as usize);
-            self.open.push(slice);
+            self.open.push(*slice);
         }
-        while self.open.pop_if(|slice| slice.end_ns < time_ns).is_some() {}
-        let starting = &self.open[self.open.partition_point(|slice| slice.start_ns < time_ns)..];
+    }
+
+    /// Binds the points before the `upcoming` slice, and gives the time of the next.
+    #[inline(never)]
+    fn bind_until(&mut self, upcoming: Option<&Slice>) -> i64 {
+        while let Some(&index) = self.order.get(self.done) {
+            let Point { time_ns, track, binding, .. } = self.points[index as usize];
+            if upcoming.is_some_and(|slice| slice.start_ns <= time_ns) {
+                return time_ns;
+            }
+            while self.open.pop_if(|slice| slice.end_ns < time_ns).is_some() {}
+            if let Some((misfit, slice)) = self.find(time_ns, binding, upcoming)
+                && misfit < self.misfits[self.done]
+            {
+                let (time_ns, row) = (time_ns.max(slice.start_ns), self.first_row + slice.depth);
+                let slice = Some(SliceRef { track, lane: self.lane_index, ordinal: slice.ordinal });
+                (self.misfits[self.done], self.anchors[index as usize]) =
+                    (misfit, Anchor { time_ns, track, row, slice });
+            }
+            self.done += 1;
+        }
+        i64::MAX
+    }
+
+    /// This lane's candidate, and how badly it fits.
+    fn find<'a>(&'a self, time_ns: i64, binding: Binding, upcoming: Option<&'a Slice>) -> Option<(i64, &'a Slice)> {
+        let starting = || &self.open[self.open.partition_point(|slice| slice.start_ns < time_ns)..];
         if let Binding::Starting(label) = binding
-            && let Some(slice) = starting.iter().take(SEARCHED_DEPTHS).find(|slice| slice.label == label)
+            && let Some(slice) = starting().iter().take(SEARCHED_DEPTHS).find(|slice| slice.label == label)
         {
-            return Some((-1, *slice));
+            return Some((-1, slice));
         }
         match binding {
-            _ if instants => None,
-            Binding::Next => starting.first().or(self.upcoming.peek()).map(|slice| (slice.start_ns, *slice)),
-            _ => self.open.last().map(|slice| (slice.duration_ns(), *slice)),
+            _ if self.holds_instants => None,
+            Binding::Next => starting().first().or(upcoming).map(|slice| (slice.start_ns, slice)),
+            _ => self.open.last().map(|slice| (slice.duration_ns(), slice)),
         }
     }
 }

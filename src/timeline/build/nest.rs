@@ -33,14 +33,17 @@ impl Nester {
 
     /// Spans come by start, longer first. Each goes into the slice around it that ends first, or else on the first
     /// lane that is idle.
-    #[inline]
-    pub fn add(&mut self, span: &Span) {
-        if let [writer] = &mut self.writers[..]
-            && writer.advance(span.start_ns).is_none_or(|open_until| span.end_ns <= open_until && !self.is_flat)
-        {
-            return writer.enter(span);
+    #[inline(never)]
+    pub fn add_all(&mut self, spans: &[Span]) {
+        for span in spans {
+            if let [writer] = &mut self.writers[..]
+                && writer.advance(span.start_ns).is_none_or(|open_until| span.end_ns <= open_until && !self.is_flat)
+            {
+                writer.enter(span);
+            } else {
+                self.add_among_lanes(span);
+            }
         }
-        self.add_among_lanes(span);
     }
 
     #[inline(never)]
@@ -88,9 +91,21 @@ impl Nester {
         self.writers.iter().map(|writer| &writer.lane)
     }
 
-    pub fn finish(self) -> Vec<Lane> {
-        let mut lanes = Vec::with_capacity(self.writers.len());
-        lanes.extend(self.writers.into_iter().map(LaneWriter::finish));
+    pub fn finish(mut self) -> Vec<Lane> {
+        let mut lanes = Vec::new();
+        self.finish_into(&mut lanes);
         lanes
+    }
+
+    /// Adds the lanes to `lanes`, and starts afresh with the first writer's buffers.
+    #[inline(never)]
+    pub fn finish_into(&mut self, lanes: &mut Vec<Lane>) {
+        if lanes.is_empty() {
+            lanes.reserve_exact(self.writers.len());
+        }
+        lanes.extend(self.writers.iter_mut().map(LaneWriter::take_lane).filter(|lane| lane.count() > 0));
+        self.writers.truncate(1);
+        self.idle_at.clear();
+        self.latest = 0;
     }
 }

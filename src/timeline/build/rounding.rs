@@ -3,10 +3,10 @@
 //! Where a file rounds a slice's start and its length apart, its end can pass the end of its parent, or the start of
 //! its next sibling, by one step. Left so, a call would go to a lane of its own, and count again as its caller's time.
 
-use hashbrown::HashMap;
-
+use super::merge::{self, InOrder};
 use super::nest::Nester;
-use super::runs::{self, MERGED_PER_PAUSE, Span};
+use super::runs::Span;
+use crate::base::sort;
 use crate::base::steps::Pace;
 use crate::timeline::{Lane, Layout};
 
@@ -27,23 +27,28 @@ pub(super) async fn mend(lanes: Vec<Lane>, layout: Layout, pace: &Pace) -> Vec<L
     if !(2..=MAX_LANES).contains(&lanes.len()) {
         return lanes;
     }
-    let (mut open, mut true_ends) = (Vec::new(), HashMap::new());
-    for (place, span) in (0u64..).zip(runs::in_order(lanes.iter().map(Lane::iter))) {
-        fit(place, span, &mut open, &mut true_ends);
-        if (place + 1).is_multiple_of(MERGED_PER_PAUSE) {
+    let (mut spans, mut open, mut true_ends) = (InOrder::new(&lanes), Vec::new(), Vec::new());
+    while spans.advance(&lanes) {
+        fit_all(&spans, &mut open, &mut true_ends);
+        if spans.done > 0 {
             pace.pause(0.0).await;
         }
     }
     if true_ends.is_empty() {
         return lanes;
     }
-    let change = |place, span: Span| Span { end_ns: *true_ends.get(&place).unwrap_or(&span.end_ns), ..span };
-    runs::lay_out(lanes, Nester::new(layout.page_edges), change, pace).await
+    // Of two ends of one slice, the one found later holds.
+    sort::by_numbers(&mut true_ends, |&(place, _)| (place as i64, 0));
+    merge::lay_out(lanes, Nester::new(layout.page_edges), &true_ends, pace).await
+}
+
+#[inline(never)]
+fn fit_all(spans: &InOrder, open: &mut Vec<(u64, i64)>, true_ends: &mut Vec<(u64, i64)>) {
+    (spans.done..).zip(&spans.batch).for_each(|(place, span)| fit(place, *span, open, true_ends));
 }
 
 /// `open` has the places and ends of the slices around the latest, outermost first.
-#[inline(never)]
-fn fit(place: u64, mut span: Span, open: &mut Vec<(u64, i64)>, true_ends: &mut HashMap<u64, i64>) {
+fn fit(place: u64, mut span: Span, open: &mut Vec<(u64, i64)>, true_ends: &mut Vec<(u64, i64)>) {
     while let Some(&(earlier, end_ns)) = open.last() {
         let (inside_ns, outside_ns) = (end_ns - span.start_ns, span.end_ns - end_ns);
         if inside_ns > 0 {
@@ -53,13 +58,13 @@ fn fit(place: u64, mut span: Span, open: &mut Vec<(u64, i64)>, true_ends: &mut H
             let step_ns = step_ns([span.start_ns, end_ns, span.end_ns]);
             if outside_ns <= step_ns.min(inside_ns) && !span.unfinished {
                 span.end_ns = end_ns;
-                true_ends.insert(place, end_ns);
+                true_ends.push((place, end_ns));
                 break;
             } else if inside_ns > step_ns {
                 // They truly overlap.
                 return;
             }
-            true_ends.insert(earlier, span.start_ns);
+            true_ends.push((earlier, span.start_ns));
         }
         open.pop();
     }

@@ -5,14 +5,9 @@
 //! run, which needs no merging.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::collections::binary_heap::PeekMut;
 
 use super::nest::Nester;
-use crate::base::steps::Pace;
 use crate::timeline::{ArgsId, LabelId, Lane, Layout, Slice};
-
-pub(super) const MERGED_PER_PAUSE: u64 = 1 << 15;
 
 /// A slice before it has a place.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +20,7 @@ pub(crate) struct Span {
 }
 
 /// By start, longer first.
-type Key = (i64, Reverse<i64>);
+pub(super) type Key = (i64, Reverse<i64>);
 
 impl Span {
     #[inline(always)]
@@ -39,7 +34,7 @@ impl Span {
     }
 
     #[inline(always)]
-    fn key(&self) -> Key {
+    pub(super) fn key(&self) -> Key {
         (self.start_ns, Reverse(self.end_ns))
     }
 }
@@ -51,7 +46,11 @@ impl From<Slice> for Span {
 }
 
 /// Equal spans keep their order.
+#[inline(never)]
 pub(crate) fn sort(spans: &mut [Span]) {
+    if spans.is_sorted_by_key(Span::key) {
+        return;
+    }
     // Nested spans in the order of their ends, as most recorders write them, are sorted by one pass through a stack.
     // The general sort then only has to see that they are.
     let (mut waiting, mut placed) = (Vec::<Span>::new(), spans.len());
@@ -72,6 +71,14 @@ pub(crate) fn sort(spans: &mut [Span]) {
 pub(crate) enum Parent {
     FirstAdded,
     LastAdded,
+}
+
+impl Parent {
+    fn put_first(self, sorted: &mut [Span]) {
+        if self == Self::LastAdded {
+            sorted.chunk_by_mut(|a, b| a.key() == b.key()).for_each(<[Span]>::reverse);
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -102,15 +109,14 @@ impl Runs {
         }
     }
 
+    #[inline(never)]
     fn flush(&mut self, held_back: usize, layout: Layout) {
         let reversed = self.parent == Parent::LastAdded;
         sort(&mut self.batch);
         // Equal slices are flushed together: in a later run, a child would pass for its parent.
         let last_flushed = self.batch[..self.batch.len() - held_back].last().map(Span::key);
         let flushed = self.batch.partition_point(|span| Some(span.key()) <= last_flushed);
-        if reversed {
-            self.batch[..flushed].chunk_by_mut(|a, b| a.key() == b.key()).for_each(<[Span]>::reverse);
-        }
+        self.parent.put_first(&mut self.batch[..flushed]);
         let mut rest = &self.batch[..flushed];
         for index in 0.. {
             let Some(last) = rest.last().map(Span::key) else { break };
@@ -123,7 +129,7 @@ impl Runs {
                 }
             };
             let run = &mut self.runs[index];
-            rest[too_early..].iter().for_each(|span| run.nester.add(span));
+            run.nester.add_all(&rest[too_early..]);
             run.last = run.last.max(last);
             rest = &rest[..too_early];
         }
@@ -139,56 +145,22 @@ impl Runs {
         &self.batch
     }
 
-    /// Sorted runs, in the order in which their equal slices nest.
-    pub fn finish(mut self, layout: Layout) -> Vec<Vec<Lane>> {
+    /// Adds the lanes of each sorted run to `runs`, in the order in which their equal slices nest. Slices that never
+    /// filled a batch, as those of most tracks, are packed by the `spare` nester.
+    #[inline(never)]
+    pub fn finish(mut self, layout: Layout, spare: &mut Nester, runs: &mut Vec<Vec<Lane>>) {
+        if self.runs.is_empty() && !self.batch.is_empty() {
+            sort(&mut self.batch);
+            self.parent.put_first(&mut self.batch);
+            spare.add_all(&self.batch);
+            let mut lanes = Vec::new();
+            spare.finish_into(&mut lanes);
+            return runs.push(lanes);
+        }
         self.flush(0, layout);
         if self.parent == Parent::LastAdded {
             self.runs.reverse();
         }
-        self.runs.into_iter().map(|run| run.nester.finish()).collect()
+        runs.extend(self.runs.into_iter().map(|run| run.nester.finish()));
     }
-}
-
-/// The lanes of all runs' slices together.
-pub(crate) async fn merge(mut runs: Vec<Vec<Lane>>, layout: Layout, pace: &Pace) -> Vec<Lane> {
-    if runs.len() <= 1 {
-        return runs.pop().unwrap_or_default();
-    }
-    lay_out(runs.into_iter().flatten().collect(), Nester::new(layout.page_edges), |_, span| span, pace).await
-}
-
-/// Puts the slices of all lanes on new ones. `change` gets each with its place in the order of [`in_order`].
-pub(crate) async fn lay_out(
-    lanes: Vec<Lane>,
-    mut nester: Nester,
-    mut change: impl FnMut(u64, Span) -> Span,
-    pace: &Pace,
-) -> Vec<Lane> {
-    let total: u64 = lanes.iter().map(|lane| u64::from(lane.count())).sum();
-    let mut spans = (0..).zip(in_order(lanes.into_iter().map(Lane::drain)));
-    for done in (0..total).step_by(MERGED_PER_PAUSE as usize) {
-        if done > 0 {
-            pace.pause(done as f64 / total as f64).await;
-        }
-        spans.by_ref().take(MERGED_PER_PAUSE as usize).for_each(|(place, span)| nester.add(&change(place, span)));
-    }
-    nester.finish()
-}
-
-/// The slices of several lanes by start, longer first.
-pub(crate) fn in_order(lanes: impl Iterator<Item = impl Iterator<Item = Slice>>) -> impl Iterator<Item = Span> {
-    let mut sources: Vec<_> = lanes.map(|lane| lane.map(Span::from).peekable()).collect();
-    let heads =
-        sources.iter_mut().enumerate().filter_map(|(index, source)| Some(Reverse((source.peek()?.key(), index))));
-    let mut heads: BinaryHeap<_> = heads.collect();
-    std::iter::from_fn(move || {
-        let mut head = heads.peek_mut()?;
-        let source = &mut sources[head.0.1];
-        let span = source.next();
-        match source.peek() {
-            Some(next) => head.0.0 = next.key(),
-            None => drop(PeekMut::pop(head)),
-        }
-        span
-    })
 }

@@ -21,6 +21,11 @@ impl Slots {
         self.busy.push(Reverse((end_ns, slot)));
         slot
     }
+
+    pub fn clear(&mut self) {
+        self.busy.clear();
+        self.idle.clear();
+    }
 }
 
 #[cfg(test)]

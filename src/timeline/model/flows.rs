@@ -36,18 +36,25 @@ impl Flow {
 pub struct Flows {
     /// By class, then by start.
     flows: Vec<Flow>,
-    /// Each flow under the slices at both of its ends.
+    /// Each flow under the slices at both of its ends, by their [`place`].
     by_slice: Vec<(SliceRef, u32)>,
 }
 
+/// Without the lane, which would double the digits to sort by and seldom tells two slices with flows apart.
+fn place(slice: SliceRef) -> (i64, i64) {
+    (slice.track.0.into(), slice.ordinal.into())
+}
+
 impl Flows {
+    #[inline(never)]
     pub(crate) fn new(mut flows: Vec<Flow>) -> Self {
-        sort::by_numbers(&mut flows, |flow| (flow.class().into(), flow.first_ns()));
-        let ends = |(flow, index): (&Flow, u32)| [flow.from.slice, flow.to.slice].map(|slice| Some((slice?, index)));
-        let mut by_slice: Vec<_> = flows.iter().zip(0..).flat_map(ends).flatten().collect();
-        let lane_and_ordinal = |slice: SliceRef| i64::from(slice.lane) << 32 | i64::from(slice.ordinal);
-        sort::by_numbers(&mut by_slice, |(slice, _)| (slice.track.0.into(), lane_and_ordinal(*slice)));
-        by_slice.dedup();
+        sort::copying_by_numbers(&mut flows, |flow| (flow.class().into(), flow.first_ns()));
+        let mut by_slice = Vec::with_capacity(2 * flows.len());
+        for (flow, index) in flows.iter().zip(0..) {
+            by_slice.extend(flow.from.slice.map(|slice| (slice, index)));
+            by_slice.extend(flow.to.slice.filter(|&slice| Some(slice) != flow.from.slice).map(|slice| (slice, index)));
+        }
+        sort::copying_by_numbers(&mut by_slice, |(slice, _)| place(*slice));
         Self { flows, by_slice }
     }
 
@@ -57,9 +64,9 @@ impl Flows {
 
     /// The flows that leave or reach a slice.
     pub fn of_slice(&self, slice: SliceRef) -> impl Iterator<Item = &Flow> {
-        let first = self.by_slice.partition_point(|entry| entry.0 < slice);
-        let entries = self.by_slice[first..].iter().take_while(move |entry| entry.0 == slice);
-        entries.map(|entry| &self.flows[entry.1 as usize])
+        let first = self.by_slice.partition_point(|entry| place(entry.0) < place(slice));
+        let entries = self.by_slice[first..].iter().take_while(move |entry| place(entry.0) == place(slice));
+        entries.filter(move |entry| entry.0 == slice).map(|entry| &self.flows[entry.1 as usize])
     }
 
     /// The flows that touch `range`. Of those with about the same length that start within one bucket of
