@@ -93,17 +93,21 @@ impl<'a> Event<'a> {
                 at = scan::token(bytes, at)?.1;
                 near = scan::array(bytes, at)?;
             }
-            let byte;
-            (byte, at) = match self.scan_common_member(near) {
-                Some(length) if matches!(near.get(length), Some(b',' | b'}')) => (near[length], at + length),
-                Some(length) if near.get(length).is_some_and(u8::is_ascii_whitespace) => {
-                    scan::token(bytes, at + length)?
-                }
-                _ if starts_with!(scan::word(near, 0)?, b"\"args\":") => {
-                    scan::token(bytes, scan_value(&mut self.args, bytes, at + 7)?)?
-                }
-                _ => scan::token(bytes, self.scan_member(bytes, at)?)?,
+            // No `match` here or below: it would become a jump through a table, which is slow in wasm.
+            let length = self.scan_common_member(near).unwrap_or(NEAR_BYTES);
+            if near.get(length) == Some(&b',') {
+                at += length;
+                continue;
+            }
+            let end = if near.get(length).is_some_and(|&byte| byte == b'}' || byte <= b' ') {
+                at + length
+            } else if starts_with!(scan::word(near, 0)?, b"\"args\":") {
+                scan_value(&mut self.args, bytes, at + 7)?
+            } else {
+                self.scan_member(bytes, at)?
             };
+            let byte;
+            (byte, at) = scan::token(bytes, end)?;
             if byte != b',' {
                 return (byte == b'}').then_some(at + 1);
             }
@@ -126,23 +130,21 @@ impl<'a> Event<'a> {
                 }
             };
         }
-        match near[1] {
-            b'p' => {
-                member!(b"\"ph\":", scan_letter, &mut self.phase);
-                member!(b"\"pid\":", scan_integer, &mut self.pid);
-            }
-            b't' => {
-                member!(b"\"ts\":", scan_time, &mut self.time_ns);
-                member!(b"\"tid\":", scan_integer, &mut self.tid);
-                member!(b"\"tts\":", scan_time, &mut None);
-                member!(b"\"tdur\":", scan_time, &mut self.cpu_ns);
-            }
-            b'd' => member!(b"\"dur\":", scan_time, &mut self.duration_ns),
-            b'n' => member!(b"\"name\":", scan_string, &mut self.name),
-            b'c' => member!(b"\"cat\":", scan_string, &mut self.category),
-            b'a' => member!(b"\"args\":", scan_empty_object, &mut self.args),
-            _ => {}
+        if near[4] == b'"' {
+            member!(b"\"pid\":", scan_integer, &mut self.pid);
+            member!(b"\"tid\":", scan_integer, &mut self.tid);
+            member!(b"\"cat\":", scan_string, &mut self.category);
+            member!(b"\"dur\":", scan_time, &mut self.duration_ns);
+            member!(b"\"tts\":", scan_time, &mut None);
         }
+        member!(b"\"ts\":", scan_time, &mut self.time_ns);
+        member!(b"\"ph\":", scan_letter, &mut self.phase);
+        member!(b"\"name\":", scan_string, &mut self.name);
+        member!(b"\"args\":", scan_empty_object, &mut self.args);
+        member!(b"\"tdur\":", scan_time, &mut self.cpu_ns);
+        member!(b"\"id\":", scan_id, &mut self.id);
+        member!(b"\"s\":", scan_letter, &mut self.instant_scope);
+        member!(b"\"bp\":", scan_is_enclosing, &mut self.binds_enclosing);
         None
     }
 
@@ -176,6 +178,17 @@ fn scan_letter(field: &mut u8, bytes: &[u8], at: usize) -> Option<usize> {
 }
 
 #[inline(always)]
+fn scan_is_enclosing(field: &mut bool, bytes: &[u8], at: usize) -> Option<usize> {
+    let mut letter = 0;
+    scan_letter(&mut letter, bytes, at).inspect(|_| *field = letter == b'e')
+}
+
+#[inline(always)]
+fn scan_id<'a>(field: &mut Value<'a>, bytes: &'a [u8], at: usize) -> Option<usize> {
+    if bytes[at] == b'"' { scan_string(field, bytes, at) } else { scan_integer(field, bytes, at) }
+}
+
+#[inline(always)]
 fn scan_empty_object<'a>(field: &mut Value<'a>, bytes: &'a [u8], at: usize) -> Option<usize> {
     *field = Value(scan::array(bytes, at).filter(|text| *text == b"{}")?);
     Some(at + 2)
@@ -183,7 +196,7 @@ fn scan_empty_object<'a>(field: &mut Value<'a>, bytes: &'a [u8], at: usize) -> O
 
 #[inline(always)]
 fn scan_string<'a>(field: &mut Value<'a>, bytes: &'a [u8], at: usize) -> Option<usize> {
-    let end = if bytes[at] == b'"' { scan::string_end(bytes, at)? } else { return None };
+    let end = if bytes[at] == b'"' { scan::name_end(bytes, at)? } else { return None };
     *field = Value(bytes.get(at..end)?);
     Some(end)
 }

@@ -31,7 +31,7 @@ mod times;
 
 use std::borrow::Cow;
 
-use super::codec::json::{Cursor, Document, Stop, Value, is_event, root_keys, seek_trace};
+use super::codec::json::{Cursor, Document, Stop, Value, is_event, root_keys, scan, seek_trace};
 use super::{Format, Recording, SNIFFED_BYTES};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::warnings::WarningKind;
@@ -181,7 +181,9 @@ impl Reader {
             if self.damage.is_some() {
                 self.recover(cursor, out)?;
             }
-            if cursor.peek()? == b']' && !event_follows(cursor)? {
+            if scan::array(cursor.window, cursor.at) == Some(b",\n{") {
+                cursor.at += 2;
+            } else if cursor.peek()? == b']' && !event_follows(cursor)? {
                 cursor.at += 1;
                 return Ok(());
             }

@@ -27,6 +27,9 @@ const IS_REPORTER: u32 = 2 << 29;
 const IS_SCREENSHOT: u32 = 3 << 29;
 const IS_PROFILE: u32 = 4 << 29;
 
+/// With more, the cache is no faster than the table of names.
+const CACHED_LABELS: usize = 1 << 14;
+
 /// Events that are no loss to the timeline, by their phases.
 const NOT_SHOWN: [(&[u8], &str); 3] =
     [(b"P", "Single P events, not shown"), (b"NOD", "Object snapshots, not shown"), (b"vV", "Memory dumps, not shown")];
@@ -35,7 +38,7 @@ const NOT_SHOWN: [(&[u8], &str); 3] =
 pub(super) struct Sink {
     pub samples: Samples,
     threads: Threads,
-    labels: PairCache<4, 2>,
+    labels: PairCache<4, 2, CACHED_LABELS>,
     phases: Phases,
     frames: Frames,
     counters: Keyed<TrackId>,
@@ -219,8 +222,9 @@ impl Sink {
     }
 }
 
+/// With whether it has been seen before. Names that come only once would crowd the others out of the cache.
 #[inline(never)]
-fn cached_label(event: &Event, timeline: &mut TimelineBuilder) -> u32 {
+fn cached_label(event: &Event, timeline: &mut TimelineBuilder) -> (u32, bool) {
     let (name, category) = (event.name.text(), event.category.text());
     let look = match &*name {
         _ if may_repeat(&name, &category) => MAY_REPEAT,
@@ -229,7 +233,9 @@ fn cached_label(event: &Event, timeline: &mut TimelineBuilder) -> u32 {
         "CpuProfile" => IS_PROFILE,
         _ => 0,
     };
-    timeline.label(&name, &category).0 | look
+    let known = timeline.labels.all().len();
+    let label = timeline.label(&name, &category);
+    (label.0 | look, label.index() < known)
 }
 
 #[inline(always)]

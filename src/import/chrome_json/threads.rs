@@ -4,10 +4,14 @@ use super::cache::{Head, PairCache};
 use super::event::Event;
 use super::saved::{SavedProcess, SavedTrack};
 use crate::base::names::{NameId, Names};
+use crate::base::sort;
 use crate::import::Recording;
 use crate::import::codec::json::Value;
 use crate::import::common::keyed::Keyed;
 use crate::timeline::{TimelineBuilder, TrackGroupId, TrackId, TrackKind};
+
+/// An entry is small beside its thread, but many spellings of one id must not fill the memory.
+const CACHED_THREADS: usize = 1 << 18;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Thread {
@@ -30,7 +34,7 @@ struct Process {
 pub(super) struct Threads {
     /// Recorders write many events of one thread in a row.
     latest: Option<(Head<1>, Head<1>, Thread)>,
-    cache: PairCache<1, 1>,
+    cache: PairCache<1, 1, CACHED_THREADS>,
     processes: Keyed<Process>,
     threads: Keyed<Thread>,
     ids: Names,
@@ -64,12 +68,13 @@ impl Threads {
             let pid = pid.or(Value(b"0"));
             let group = process(processes, pid, timeline).group;
             let tid = tid.or(pid);
-            threads.index(&[group.0], &[&tid.text()], || {
+            let index = threads.index(&[group.0], &[&tid.text()], || {
                 let thread = new_thread(group, pid, tid, ids, timeline);
                 thread_by_tid.resize(ids.count(), None);
                 thread_by_tid[thread.tid.index()].get_or_insert(thread);
                 thread
-            }) as u32
+            });
+            (index as u32, true)
         };
         cache.get_or(pid.0, tid.0, window, work_out) as usize
     }
@@ -141,7 +146,7 @@ impl Threads {
         let key = |(index, thread): (usize, &Thread)| (thread.group.0, timeline.track_mut(thread.track).name.0, index);
         let mut keys: Vec<_> =
             self.threads.items.iter().enumerate().filter(|(_, thread)| !thread.is_saved).map(key).collect();
-        keys.sort_unstable();
+        sort::by_numbers(&mut keys, |&(group, name, _)| (group.into(), name.into()));
         for &(_, name, index) in keys.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).filter(|same| same.len() > 1).flatten()
         {
             let thread = self.threads.items[index];

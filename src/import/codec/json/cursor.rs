@@ -48,10 +48,11 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn peek(&mut self) -> Result<u8, Stop> {
         loop {
-            match *self.window.get(self.at).ok_or(Stop::Cut)? {
-                b',' | b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
-                byte => return Ok(byte),
+            let byte = *self.window.get(self.at).ok_or(Stop::Cut)?;
+            if byte > b',' || (scan::SPACES | 1 << b',') >> byte & 1 == 0 {
+                return Ok(byte);
             }
+            self.at += 1;
         }
     }
 

@@ -9,6 +9,9 @@ use super::lenient::code_unit;
 /// Longer runs of digits are left to the general parser.
 const NUMBER_DIGITS: usize = 40;
 
+/// A bit for each byte that is space. A `match` on them would become a jump through a table, which is slow in wasm.
+pub(super) const SPACES: u64 = 1 << b' ' | 1 << b'\n' | 1 << b'\r' | 1 << b'\t';
+
 const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 const POWERS_OF_TEN: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
@@ -27,20 +30,37 @@ pub fn word(bytes: &[u8], at: usize) -> Option<u64> {
 #[inline(always)]
 pub fn token(bytes: &[u8], mut at: usize) -> Option<(u8, usize)> {
     loop {
-        match *bytes.get(at)? {
-            byte @ b'!'.. => return Some((byte, at)),
-            b' ' | b'\n' | b'\r' | b'\t' => at += 1,
-            _ => return None,
+        let byte = *bytes.get(at)?;
+        if byte > b' ' {
+            return Some((byte, at));
         }
+        if SPACES >> byte & 1 == 0 {
+            return None;
+        }
+        at += 1;
     }
+}
+
+/// A bit for each of sixteen bytes that is not a plain part of a string.
+#[inline(always)]
+fn special_bytes(bytes: &[u8], at: usize) -> Option<u32> {
+    let lanes = Lanes::load(array(bytes, at)?);
+    Some(lanes.equal(b'"').or(lanes.equal(b'\\')).or(lanes.within(0, 0x1f)).bits())
+}
+
+/// [`string_end`] with no branch on the length up to 32 bytes, since that of a name is hard to predict.
+#[inline(always)]
+pub fn name_end(bytes: &[u8], at: usize) -> Option<usize> {
+    let special = special_bytes(bytes, at + 1)? | special_bytes(bytes, at + 17)? << 16;
+    let plain_until = at + special.trailing_zeros() as usize;
+    if bytes.get(plain_until + 1) == Some(&b'"') { Some(plain_until + 2) } else { string_end(bytes, plain_until) }
 }
 
 #[inline(always)]
 pub fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     at += 1;
     loop {
-        let lanes = Lanes::load(array(bytes, at)?);
-        let special = lanes.equal(b'"').or(lanes.equal(b'\\')).or(lanes.within(0, 0x1f)).bits();
+        let special = special_bytes(bytes, at)?;
         if special == 0 {
             at += 16;
             continue;
@@ -142,10 +162,13 @@ pub fn micros_as_ns(bytes: &[u8], at: usize) -> Option<(i64, usize)> {
 
 #[inline(always)]
 pub fn value_end(bytes: &[u8], at: usize) -> Option<usize> {
-    match *bytes.get(at)? {
-        b'"' => string_end(bytes, at),
-        b'-' | b'0'..=b'9' => number_end(bytes, at),
-        _ => nested_end(bytes, at),
+    let byte = *bytes.get(at)?;
+    if byte == b'"' {
+        string_end(bytes, at)
+    } else if (b'-'..=b'9').contains(&byte) {
+        number_end(bytes, at)
+    } else {
+        nested_end(bytes, at)
     }
 }
 
@@ -169,19 +192,21 @@ pub fn nested_end(bytes: &[u8], mut at: usize) -> Option<usize> {
             }
             (byte, at) = token(bytes, colon_end(bytes, string_end(bytes, at)?)?)?;
         }
-        at = match byte {
-            b'"' => string_end(bytes, at)?,
-            b'{' | b'[' => {
-                let (next, next_at) = token(bytes, at + 1)?;
-                if next != byte + 2 {
-                    (open, at) = (open.checked_mul(2)? | u64::from(byte == b'{'), next_at);
-                    continue;
-                }
-                next_at + 1
+        at = if byte == b'"' {
+            string_end(bytes, at)?
+        } else if byte <= b'9' {
+            number_end(bytes, at)?
+        } else if byte | 0x20 == b'{' {
+            let (next, next_at) = token(bytes, at + 1)?;
+            if next != byte + 2 {
+                (open, at) = (open.checked_mul(2)? | u64::from(byte == b'{'), next_at);
+                continue;
             }
-            b't' | b'n' if matches!(array(bytes, at)?, b"true" | b"null") => at + 4,
-            b'f' if array(bytes, at)? == b"false" => at + 5,
-            _ => number_end(bytes, at)?,
+            next_at + 1
+        } else {
+            let word = word(bytes, at)?;
+            let is = |text: &[u8; 8], length: usize| (word ^ u64::from_le_bytes(*text)) << (64 - 8 * length) == 0;
+            at + if is(b"true    ", 4) || is(b"null    ", 4) { 4 } else { is(b"false   ", 5).then_some(5)? }
         };
         loop {
             if open == 1 {
@@ -189,11 +214,12 @@ pub fn nested_end(bytes: &[u8], mut at: usize) -> Option<usize> {
             }
             (byte, at) = token(bytes, at)?;
             at += 1;
-            match (byte, open & 1) {
-                (b',', _) => break,
-                (b'}', 1) | (b']', 0) => open >>= 1,
-                _ => return None,
+            if byte == b',' {
+                break;
+            } else if byte != if open & 1 == 1 { b'}' } else { b']' } {
+                return None;
             }
+            open >>= 1;
         }
     }
 }

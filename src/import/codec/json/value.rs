@@ -79,11 +79,13 @@ impl<'a> Value<'a> {
     }
 
     /// The content of a string, or any other value as it is written.
+    #[inline]
     pub fn text(self) -> Cow<'a, str> {
-        if self.is_absent() {
-            return Cow::Borrowed("");
-        }
-        if !self.is_string() || !self.0.contains(&b'\\') {
+        if self.is_absent() { Cow::Borrowed("") } else { self.present_text() }
+    }
+
+    fn present_text(self) -> Cow<'a, str> {
+        if !self.is_string() || memchr::memchr(b'\\', self.0).is_none() {
             // Checking is several times faster than the lossy conversion.
             return str::from_utf8(self.unquoted())
                 .map_or_else(|_| String::from_utf8_lossy(self.unquoted()), Cow::from);
@@ -116,6 +118,12 @@ impl<'a> Value<'a> {
     /// The number times ten to the `power`, rounded half away from zero. It is worked out from the digits, since an
     /// `f64` of microseconds since 1970 has steps of 250 ns.
     pub fn scaled(self, power: i64) -> Option<i64> {
+        if let Some(scale) = u32::try_from(power).ok().and_then(|power| 10i64.checked_pow(power))
+            && (1..=i64::MAX.ilog10() as usize).contains(&self.0.len())
+            && self.0.iter().all(u8::is_ascii_digit)
+        {
+            return self.0.iter().fold(0, |value, digit| value * 10 + i64::from(digit - b'0')).checked_mul(scale);
+        }
         let text = self.text();
         let text = text.trim_ascii();
         let (sign, text) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
