@@ -4,9 +4,9 @@ use crate::base::error::Result;
 use crate::base::steps::Pace;
 use crate::base::{memory, sort};
 use crate::study::page::LONG_TASK_NS;
-use crate::timeline::{ArgsId, Slice, TimeRange, Timeline, TrackGroupId, TrackId, TrackKind};
+use crate::timeline::{ArgsId, PageTask, Slice, TimeRange, Timeline, TrackGroupId, TrackId, TrackKind};
 
-const PAGES_PER_PAUSE: usize = 16;
+pub const PAGES_PER_PAUSE: usize = 16;
 
 /// For each event: its place in a list that doubles, and the row, slice and arguments that may come of it.
 const EVENT_BYTES: u64 = 640;
@@ -93,6 +93,7 @@ fn kind_of(name: &str, category: &str) -> Option<Kind> {
 }
 
 /// By label.
+#[inline(never)]
 pub fn kinds(timeline: &Timeline) -> Vec<Option<Kind>> {
     let text = |name| timeline.names.get(name);
     timeline.labels.all().iter().map(|label| kind_of(text(label.name), text(label.category))).collect()
@@ -101,28 +102,11 @@ pub fn kinds(timeline: &Timeline) -> Vec<Option<Kind>> {
 /// By file, process, kind and start. Of tasks only the long ones, and of layouts only those that a script forced.
 pub async fn gather(timeline: &Timeline, pace: &Pace) -> Result<Vec<Event>> {
     let (kinds, mut events) = (kinds(timeline), Vec::new());
-    let is = |kind: Kind, slice: &Slice| kinds[slice.label.index()] == Some(kind);
     for (id, track) in timeline.tracks().filter(|(_, it)| matches!(it.kind, TrackKind::Thread | TrackKind::Async)) {
         for (index, lane) in track.lanes().iter().enumerate() {
             let (group, is_instant) = (track.group, track.holds_instants(index));
             for part in lane.task(TimeRange::ALL).split(PAGES_PER_PAUSE) {
-                part.for_each(|slice, ancestors| {
-                    let Some(kind) = kinds[slice.label.index()] else { return };
-                    let (mut forced_in, task) = ((0, ArgsId::NONE), || ancestors.iter().find(|it| is(Kind::Task, it)));
-                    match kind {
-                        Kind::Script => return,
-                        Kind::Task if slice.duration_ns() <= LONG_TASK_NS || task().is_some() => return,
-                        Kind::Layout => {
-                            let mut scripts = ancestors.iter().filter(|it| is(Kind::Script, it));
-                            let is_nested = ancestors.iter().any(|it| is(Kind::Layout, it));
-                            let Some(outermost) = scripts.clone().next().filter(|_| !is_nested) else { return };
-                            let args = scripts.rfind(|it| it.args != ArgsId::NONE).unwrap_or(outermost).args;
-                            forced_in = (task().unwrap_or(outermost).start_ns, args);
-                        }
-                        _ => {}
-                    }
-                    events.push(Event { kind, group, track: id, slice: *slice, is_instant, forced_in });
-                });
+                add_events(&part, &kinds, (group, id, is_instant), &mut events);
                 memory::need(events.len() as u64 * EVENT_BYTES)?;
                 if part.page_count() == PAGES_PER_PAUSE {
                     pace.pause(1.0).await;
@@ -130,9 +114,36 @@ pub async fn gather(timeline: &Timeline, pace: &Pace) -> Result<Vec<Event>> {
             }
         }
     }
-    sort::by_numbers(&mut events, |event| {
+    sort::copying_by_numbers(&mut events, |event| {
         let process = (timeline.group(event.group).file as i64) << 32 | i64::from(event.group.0);
         (process << 5 | event.kind as i64, event.slice.start_ns)
     });
     Ok(events)
+}
+
+#[inline(never)]
+fn add_events(
+    part: &PageTask,
+    kinds: &[Option<Kind>],
+    (group, track, is_instant): (TrackGroupId, TrackId, bool),
+    events: &mut Vec<Event>,
+) {
+    let is = |kind: Kind, slice: &Slice| kinds[slice.label.index()] == Some(kind);
+    part.for_each(|slice, ancestors| {
+        let Some(kind) = kinds[slice.label.index()] else { return };
+        let (mut forced_in, task) = ((0, ArgsId::NONE), || ancestors.iter().find(|it| is(Kind::Task, it)));
+        match kind {
+            Kind::Script => return,
+            Kind::Task if slice.duration_ns() <= LONG_TASK_NS || task().is_some() => return,
+            Kind::Layout => {
+                let mut scripts = ancestors.iter().filter(|it| is(Kind::Script, it));
+                let is_nested = ancestors.iter().any(|it| is(Kind::Layout, it));
+                let Some(outermost) = scripts.clone().next().filter(|_| !is_nested) else { return };
+                let args = scripts.rfind(|it| it.args != ArgsId::NONE).unwrap_or(outermost).args;
+                forced_in = (task().unwrap_or(outermost).start_ns, args);
+            }
+            _ => {}
+        }
+        events.push(Event { kind, group, track, slice: *slice, is_instant, forced_in });
+    });
 }

@@ -13,7 +13,7 @@ use crate::base::text::grouped;
 use crate::import::codec::json::Value;
 use crate::study::page::FrameCounts;
 use crate::study::{Episode, EpisodeKind, Fault, Jank, Study, Work};
-use crate::timeline::{DerivedSlice, Slice, TimeRange, Timeline, TrackGroupId, TrackKind};
+use crate::timeline::{DerivedSlice, PageTask, Slice, TimeRange, Timeline, TrackGroupId, TrackKind};
 
 pub const REPORTER: &str = "PipelineReporter";
 
@@ -135,24 +135,41 @@ pub async fn fill(timeline: &mut Timeline, group: TrackGroupId, frames: Vec<(Sta
     timeline.fill_track(track, slices, pace).await;
 }
 
+/// The main thread's finished tasks by start, without those that end within an earlier one.
+async fn task_ends(process: &Process<'_>) -> Vec<TimeRange> {
+    let (mut tasks, kinds) = (Vec::new(), events::kinds(process.timeline));
+    let lanes = process.main_thread.and_then(|thread| process.timeline.track(thread)).map_or(&[][..], |it| it.lanes());
+    for part in lanes.iter().flat_map(|lane| lane.task(TimeRange::ALL).split(events::PAGES_PER_PAUSE)) {
+        add_tasks(&part, &kinds, &mut tasks);
+        process.args.pace.pause(1.0).await;
+    }
+    sort::by_numbers(&mut tasks, |task| (task.from, 0));
+    tasks.dedup_by(|later, earlier| later.to <= earlier.to);
+    tasks
+}
+
+#[inline(never)]
+fn add_tasks(part: &PageTask, kinds: &[Option<Kind>], tasks: &mut Vec<TimeRange>) {
+    let is_task = |slice: &Slice| kinds[slice.label.index()] == Some(Kind::Task) && !slice.unfinished;
+    part.for_each_noting(is_task, |slice, &is_task, parent_is_task| {
+        if is_task && parent_is_task != Some(&true) {
+            tasks.push(TimeRange { from: slice.start_ns, to: slice.end_ns });
+        }
+    });
+}
+
 /// By the refresh that it fed, the time in which the main thread worked on a frame.
 async fn work_by_refresh(process: &Process<'_>) -> HashMap<(i64, i64), TimeRange> {
-    let (mut work, kinds) = (HashMap::new(), events::kinds(process.timeline));
-    let lanes = process.main_thread.and_then(|thread| process.timeline.track(thread)).map_or(&[][..], |it| it.lanes());
-    for event in process.events(Kind::AnimationFrame) {
+    let (mut work, frames) = (HashMap::new(), process.events(Kind::AnimationFrame));
+    let task_ends = if frames.is_empty() { Vec::new() } else { task_ends(process).await };
+    for event in frames {
         let args = process.args.read(event.slice.args).await;
         let id = args.all().get("animation_frame_timing_info").get("begin_frame_id");
         let [source, sequence] = id.pick(["source_id", "sequence_number"]).map(Value::integer);
         // It ends with the layout, but its last task goes on to paint and commit.
         let mut time = event.time();
-        let end = TimeRange { from: time.to - 1, to: time.to };
-        for lane in lanes {
-            lane.task(end).for_each(|slice, _| {
-                if kinds[slice.label.index()] == Some(Kind::Task) && !slice.unfinished {
-                    time.to = time.to.max(slice.end_ns);
-                }
-            });
-        }
+        let begun = &task_ends[..task_ends.partition_point(|task| task.from < time.to)];
+        time.to = begun.last().map_or(time.to, |task| task.to.max(time.to));
         work.extend(sequence.map(|sequence| ((source.unwrap_or(0), sequence), time)));
     }
     work

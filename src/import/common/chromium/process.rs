@@ -28,7 +28,7 @@ impl Args {
 pub struct PacedArgs<'a> {
     reader: RefCell<ArgsReader<'a>>,
     reads: Cell<u32>,
-    pace: &'a Pace,
+    pub pace: &'a Pace,
 }
 
 impl<'a> PacedArgs<'a> {
