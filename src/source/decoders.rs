@@ -2,48 +2,82 @@
 
 use std::io::{self, BufRead, Read};
 
-use flate2::CrcReader;
-use flate2::bufread::GzDecoder;
+use flate2::bufread::{DeflateDecoder, GzDecoder};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
+use super::checksum::Checksum;
 use super::unwrap::PACKED_BUFFER_BYTES;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::text::byte_size;
 
 /// Fails at the end if the archive's checksum differs.
 pub(super) struct Checked<R> {
-    pub reader: CrcReader<R>,
+    pub reader: R,
+    pub checksum: Checksum,
     pub crc32: u32,
 }
 
 impl<R: Read> Read for Checked<R> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        match self.reader.read(into)? {
-            0 if self.reader.crc().sum() != self.crc32 => Err(io::Error::other("the checksum does not match")),
-            count => Ok(count),
-        }
+        let count = self.reader.read(into)?;
+        self.checksum.add(&into[..count]);
+        if count == 0 && self.checksum.sum() != self.crc32 { Err(wrong_checksum()) } else { Ok(count) }
     }
 }
 
+fn wrong_checksum() -> io::Error {
+    io::Error::other("the checksum does not match")
+}
+
 /// Any number of gzip members. Zeros between or after them are padding, as tapes and `dd` leave it.
-pub(super) struct Gzip<R>(Option<GzDecoder<R>>);
+pub(super) struct Gzip<R> {
+    member: DeflateDecoder<R>,
+    /// `None` before a member's header.
+    checksum: Option<Checksum>,
+}
 
 impl<R: BufRead> Gzip<R> {
     pub fn new(packed: R) -> Self {
-        Self(Some(GzDecoder::new(packed)))
+        Self { member: DeflateDecoder::new(packed), checksum: None }
+    }
+
+    /// Whether there is another. The library reads its header, but not the rest: [`Checksum`] is faster than its own.
+    fn start_member(&mut self) -> io::Result<bool> {
+        if !skip_zeros(self.member.get_mut())? {
+            return Ok(false);
+        }
+        let mut header = GzDecoder::new(self.member.get_mut());
+        if header.header().is_none() {
+            return header.read(&mut []).map(|_| false);
+        }
+        self.member.reset_data();
+        self.checksum = Some(Checksum::default());
+        Ok(true)
     }
 }
 
 impl<R: BufRead> Read for Gzip<R> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        while let Some(member) = &mut self.0 {
-            let count = member.read(into)?;
-            if count > 0 || into.is_empty() {
+        while !into.is_empty()
+            && (self.checksum.is_some() || self.start_member()?)
+            && let Some(checksum) = &mut self.checksum
+        {
+            let count = self.member.read(into)?;
+            checksum.add(&into[..count]);
+            if count > 0 {
                 return Ok(count);
             }
-            let more = skip_zeros(member.get_mut())?;
-            self.0 = self.0.take().filter(|_| more).map(|member| GzDecoder::new(member.into_inner()));
+            let (expected, mut trailer) = (checksum.length << 32 | u64::from(checksum.sum()), [0; 8]);
+            self.member.get_mut().read_exact(&mut trailer).map_err(|error| match error.kind() {
+                // Its own words speak of a buffer.
+                kind @ io::ErrorKind::UnexpectedEof => kind.into(),
+                _ => error,
+            })?;
+            if u64::from_le_bytes(trailer) != expected {
+                return Err(wrong_checksum());
+            }
+            self.checksum = None;
         }
         Ok(0)
     }
@@ -88,7 +122,7 @@ impl<R: BufRead> Zstd<R> {
     /// Whether there is another.
     fn start_frame(&mut self) -> io::Result<bool> {
         if self.frame.get_checksum_from_data().is_some_and(|sum| Some(sum) != self.frame.get_calculated_checksum()) {
-            return Err(io::Error::other("the checksum does not match"));
+            return Err(wrong_checksum());
         }
         if !skip_zeros(&mut self.packed)? {
             return Ok(false);

@@ -1,6 +1,7 @@
 //! Bytes in order and at any offset, with compression and text encodings taken off.
 
 mod archive;
+mod checksum;
 mod decoders;
 mod input;
 mod unwrap;

@@ -2,7 +2,6 @@
 
 use std::io::{self, BufReader, Read};
 
-use flate2::CrcReader;
 use flate2::bufread::DeflateDecoder;
 
 use super::decoders::{Checked, Gzip, Utf16, Zstd};
@@ -45,7 +44,7 @@ pub(super) fn unwrap(file: &Cursor, member: &Member) -> Result<Unwrapped> {
         if packing.deflated {
             reader = Box::new(DeflateDecoder::new(BufReader::with_capacity(PACKED_BUFFER_BYTES, reader)));
         }
-        reader = Box::new(Checked { reader: CrcReader::new(reader), crc32: packing.crc32 });
+        reader = Box::new(Checked { reader, checksum: Default::default(), crc32: packing.crc32 });
     }
     for layers in 0..=MAX_WRAPPERS {
         let mut magic = Vec::new();
