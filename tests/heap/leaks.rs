@@ -187,16 +187,106 @@ fn a_finished_object_is_a_leak_in_one_heap_and_stands_for_all_that_it_holds() {
 }
 
 #[test]
-fn objects_that_may_be_kept_on_purpose_need_size_or_growth() {
-    let verdict = |sizes: &[usize]| {
-        let heaps = sizes.iter().map(|bytes| {
-            let mut sketch = Sketch::new(&format!("{} class:Main -TEMPLATE-> Element={bytes}!", items(300)));
+fn objects_that_may_be_kept_on_purpose_are_a_leak_only_by_their_growth() {
+    let verdict = |counts: &[usize]| {
+        let heaps = counts.iter().map(|&count| {
+            let pool = repeat(count, "Element[] -%-> Element#%=1000!");
+            let mut sketch = Sketch::new(&format!("{} class:Main -POOL-> Element[] {pool}", items(300)));
             sketch.builder.info().reuses_flagged = true;
             sketch.builder
         });
-        judged(&index(Trace::default(), heaps, AMPLE_BYTES))[..].first().cloned().unwrap()
+        judged(&index(Trace::default(), heaps, AMPLE_BYTES)).join(", ")
     };
-    assert_eq!([verdict(&[900]), verdict(&[90_000]), verdict(&[90_000; 3])], ["unknown", "leak", "none"]);
+    assert_eq!(verdict(&[10]), "unknown, suspect 300 Item Main.ITEMS, suspect 10 Element Main.POOL");
+    assert_eq!(verdict(&[90]), "unknown, suspect 90 Element Main.POOL, suspect 300 Item Main.ITEMS");
+    assert_eq!(verdict(&[90, 90, 90]), "none");
+    assert_eq!(verdict(&[30, 60, 90]), "leak, leak 90 Element Main.POOL");
+}
+
+#[test]
+fn a_hash_table_whose_entries_are_not_in_the_file_has_to_double_twice_after_the_second_heap() {
+    let table = |units| format!("<class> --> class:Main -SEEN-> Map -table-> Entry={}", units * 100_000);
+    let verdict = |sizes: &[usize]| through(sizes, table).join(", ").replace(" 1 Map Main.SEEN", "");
+    assert_eq!(verdict(&[1, 2, 4]), "grew, grew");
+    assert_eq!(verdict(&[1, 2, 2, 4]), "grew, grew");
+    assert_eq!(verdict(&[1, 2, 4, 4, 8]), "leak, leak");
+    assert_eq!(verdict(&[1, 2, 2, 2]), "none, levelled");
+    assert_eq!(verdict(&[1, 2, 4, 4, 4, 4]), "none, levelled");
+    let says_so = |sizes: &[usize]| {
+        let heaps = sizes.iter().map(|&size| Sketch::new(&table(size)).builder);
+        let leaks = ask(&index(Trace::default(), heaps, AMPLE_BYTES), "leaks", json!({}));
+        leaks["rows"][0]["sentence"].as_str().unwrap().contains("does not say how full it is")
+    };
+    assert_eq!([says_so(&[1, 2, 4]), says_so(&[1, 2, 2]), says_so(&[1, 2, 2, 2])], [true, true, false]);
+}
+
+#[test]
+fn a_list_of_numbers_grows_by_whole_leaps() {
+    let list = |units| format!("<class> --> class:Main -TIMES-> List -array-> long[]={}", units * 10_000);
+    let verdict = |sizes: &[usize]| through(sizes, list).join(", ").replace(" 1 List Main.TIMES", "");
+    assert_eq!(verdict(&[10, 22, 33]), "leak, leak");
+    assert_eq!(verdict(&[10, 22, 28]), "none, levelled");
+    assert_eq!(verdict(&[10, 22, 33, 40]), "grew, grew");
+}
+
+/// For heaps in which an object keeps its id: each has to name the objects of the one before first, and in their order.
+fn judged_with_ids(heaps: &[String]) -> String {
+    let heaps = heaps.iter().map(|heap| {
+        let mut sketch = Sketch::new(&format!("<global> --> Lambda {heap}"));
+        sketch.builder.info().age = Some(Age::LastId(sketch.builder.heap().node_count() as u64));
+        sketch.builder
+    });
+    judged(&index(Trace::default(), heaps, AMPLE_BYTES)).join(", ")
+}
+
+#[test]
+fn a_cache_that_has_begun_to_evict_is_no_sure_leak_but_a_pile_that_always_lost_some_is() {
+    let verdict = |is_kept: fn(usize, usize) -> bool| {
+        let heap = |made: usize| {
+            let kept = (0..made).filter(|&item| is_kept(item, made));
+            let edges: String = kept.map(|item| format!("\nItem[] -{item}-> Item#{item}")).collect();
+            format!("\n<class> --> class:Main -ALL-> Item[] {} {edges}", repeat(made, "Item#%=1000"))
+        };
+        judged_with_ids(&[100, 200, 300].map(heap))
+    };
+    assert_eq!(verdict(|_, _| true), "leak, leak 300 Item Main.ALL");
+    assert_eq!(verdict(|item, made| item + 260 >= made), "grew, grew 260 Item Main.ALL");
+    assert_eq!(verdict(|item, made| item % 2 == 0 || item + 100 >= made), "leak, leak 200 Item Main.ALL");
+}
+
+#[test]
+fn a_buffer_on_a_stack_is_a_sure_leak_only_if_it_stays_the_same_object() {
+    let verdict = |is_new: bool| {
+        let heap = |round: usize| {
+            let name = format!("byte[]#{}", if is_new { round } else { 0 });
+            let gone = repeat(if is_new { round } else { 0 }, "byte[]#%");
+            format!("{gone}\n<stack> --> {name}={}", (round + 1) * 100_000)
+        };
+        judged_with_ids(&[0, 1, 2].map(heap))
+    };
+    assert_eq!(verdict(true), "grew, grew 1 byte[] a stack root");
+    assert_eq!(verdict(false), "leak, leak 1 byte[] a stack root");
+}
+
+#[test]
+fn machinery_that_leaked_objects_share_with_a_live_one_is_no_second_leak() {
+    let heap = |count| {
+        let shared = repeat(count, "Item#ITEMS% -font-> Entry");
+        format!("{} class:Main -PEN-> Pen -font-> Entry={} {shared}", items(count), count * 5000)
+    };
+    assert_eq!(through(&[20, 40, 60], heap), ["leak", "leak 60 Item Main.ITEMS", "grew 1 Pen Main.PEN"]);
+}
+
+#[test]
+fn a_collection_that_a_stack_holds_directly_is_blamed_on_its_variable() {
+    let ways = "<stack> --> List -array-> Object[] \n <stack> --> Lambda -context-> Scope -$queue-> List";
+    assert_eq!(suspects(&(ways.to_owned() + &repeat(30, "Object[] -%-> Item#%=1000"))), ["30 Item queue"]);
+}
+
+#[test]
+fn the_chain_of_what_a_listener_captured_blames_the_list_of_listeners() {
+    let heap = "<global> --> Bus -listeners-> Lambda[] -0-> Lambda -context-> Scope -$cart-> Cart";
+    assert_eq!(ask(&drawn(&[heap]), "chain", json!({ "type": "Cart" }))["blame"], "Bus.listeners");
 }
 
 #[test]
@@ -235,6 +325,8 @@ fn a_cache_that_has_levelled_off_comes_after_a_smaller_leak() {
 fn trivial_rows_fold_away() {
     let trace = drawn(&[&items(20), &items(21), &items(22)]);
     assert_eq!(ask(&trace, "leaks", json!({}))["folded"], json!({ "rows": 1, "bytes": 2048 }));
+    let headline = &ask(&trace, "leaks", json!({}))["headline"];
+    assert_eq!(headline, "No leak: nothing keeps growing through 3 heaps by more than 1 KiB a round.");
     assert_eq!(rows(&ask(&trace, "leaks", json!({ "all": true }))), ["trivial 22 Item Main.ITEMS"]);
 }
 

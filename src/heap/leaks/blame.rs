@@ -60,8 +60,17 @@ impl Chain<'_> {
     pub fn blame(self) -> Blame {
         // A dead object in the field of a list's item, as of a listener, is there because the item was never removed.
         let last = self.links.len() - 1;
-        let flagged_item = self.heap.flag(self.object(last)).and_then(|_| self.item_above());
-        Chain { links: &self.links[..=flagged_item.unwrap_or(last)], ..self }.blame_with(Clues::default())
+        let flagged_item = || self.heap.flag(self.object(last)).and_then(|_| self.item_above());
+        let end = self.listener_above().or_else(flagged_item).unwrap_or(last);
+        Chain { links: &self.links[..=end], ..self }.blame_with(Clues::default())
+    }
+
+    /// The step of a function in a list, if it has captured the last object and holds as much.
+    fn listener_above(self) -> Option<usize> {
+        let kept_bytes = |step| self.heap.retained_bytes(self.object(step));
+        let holder = self.upward().skip(1).find(|&step| !self.is_inner(step))?;
+        let is_listener = self.role(holder) == Role::Closure && matches!(self.via(holder), Via::Element(_));
+        (is_listener && kept_bytes(holder) >= kept_bytes(self.links.len() - 1)).then_some(holder)
     }
 
     /// The nearest step that is an item of a collection, if the last object is there for its sake.
@@ -104,11 +113,15 @@ impl Chain<'_> {
 
     /// The objects for which a name off the chain would be nearer than any on it, nearest first, with their steps.
     fn unnamed_holders(self) -> impl Iterator<Item = (usize, ObjectId)> {
-        let named = self.named_steps().find(|(_, name)| name.is_own(self.heap)).map_or(0, |(step, _)| step);
-        let steps =
-            self.upward().skip(1).take_while(move |&step| step > named).filter(move |&step| !self.is_inner(step));
+        let named = self.named_steps().find(|(_, name)| name.is_own(self.heap)).map(|(step, _)| step);
+        // A stack has no names, so what it holds directly needs one too, be it the collection that is the pile.
+        let is_local = named.is_none() && self.is_from(RootKind::Stack);
+        let is_pile = is_local && self.role(self.links.len() - 1) == Role::Collection && self.links.len() == 1;
+        let steps = self.upward().skip(usize::from(!is_pile));
+        let steps = steps.take_while(move |&step| is_local || step > named.unwrap_or(0));
+        let steps = steps.filter(move |&step| !self.is_inner(step));
         // Any script may have a variable for the global object, and it says nothing.
-        let is_global = self.is_from_global();
+        let is_global = self.is_from(RootKind::Global);
         let steps = steps.filter(move |&step| {
             !(is_global && step == 1 && self.reference(1).is_some_and(|name| !name.is_named(self.heap)))
         });
@@ -182,7 +195,7 @@ impl Chain<'_> {
         let is_single =
             |object| groups.and_then(|groups| Some(groups.list[groups.member_of(object)?].count)) == Some(1);
         if lead.name.is_standalone(heap)
-            || lead.name.holder != self.object(lead.step - 1)
+            || lead.name.holder != self.object(lead.step.checked_sub(1)?)
             || !is_single(lead.name.holder)
         {
             return None;
@@ -199,8 +212,8 @@ impl Chain<'_> {
         of_key.and_then(|links| variable(Chain { links: &links, heap })).or(found).map(|(_, name)| name)
     }
 
-    fn is_from_global(self) -> bool {
-        self.heap.link_hold(self.links[0]).is_some_and(|hold| self.heap.root(hold.root).kind == RootKind::Global)
+    fn is_from(self, kind: RootKind) -> bool {
+        self.heap.link_hold(self.links[0]).is_some_and(|hold| self.heap.root(hold.root).kind == kind)
     }
 
     /// Whether a global variable leads to the item through nothing but literals and collections, which no library has
@@ -212,7 +225,7 @@ impl Chain<'_> {
                 || self.heap.type_of(self.object(step)).is_classless
         };
         let is_public = |name: Reference| name.is_named(self.heap) && name.starts_with_letter(self.heap);
-        self.is_from_global()
+        self.is_from(RootKind::Global)
             && self.links.len() > 2
             && self.reference(1).is_some_and(is_public)
             && (1..self.links.len() - 1).all(is_bare)

@@ -29,11 +29,8 @@ pub(super) fn types_as_piles(heap: &Heap, population: Population, live_bytes: u6
         };
         let is_trivial = !matches!(population, Population::Objects(_))
             && evidence.is_trivial(earlier.len() as i64, live_bytes as i64);
-        let (kind, members) = (if is_trivial { LeakKind::Trivial } else { kind }, LeakMembers::Type);
-        Some((
-            Leak { kind, members, example, history, retained_bytes: None, blame: None, known_leak: None, threads: 0 },
-            evidence,
-        ))
+        let leak = Leak::new(if is_trivial { LeakKind::Trivial } else { kind }, LeakMembers::Type, example, history);
+        Some((leak, Evidence { trend: Some(kind), ..evidence }))
     };
     let mut chosen = HashMap::new();
     if let Population::Objects(objects) = population {

@@ -1,6 +1,9 @@
 //! From piles to rows: each is blamed, merged with those of the same blame, and weighed.
 
+use fixedbitset::FixedBitSet;
+
 use super::aliases::Aliases;
+use super::ambiguity::{Ambiguity, is_shared};
 use super::blame::Clues;
 use super::ledger::Ledger;
 use super::matching::Grouped;
@@ -10,9 +13,9 @@ use super::piles::{Finder, Pile};
 use super::row::{Leak, LeakMembers, MAX_PILES, Population};
 use super::shapes::is_of_thread;
 use super::soft::soft_caches;
-use super::weigh::{CROWD, Evidence, LeakKind, is_real};
-use crate::base::steps::Pace;
-use crate::heap::{Above, Chain, Link, Tally};
+use super::weigh::{CROWD, Evidence, LeakKind};
+use crate::base::steps::{Pace, in_chunks};
+use crate::heap::{Above, Chain, Link, ObjectId, Tally};
 
 pub(super) struct Judge<'a> {
     pub last: Grouped<'a>,
@@ -60,8 +63,8 @@ impl Judge<'_> {
             pace.pause(0.6).await;
         }
         let mut rows = merged(self.last, &rows);
-        rows.iter_mut().for_each(|(leak, evidence)| leak.kind = self.kind(*evidence));
         self.add_retained(&mut rows, &pace.part(0.6, 0.9)).await;
+        self.settle_kinds(&mut rows);
 
         let soft = if self.has_chosen_objects() {
             Vec::new()
@@ -77,6 +80,19 @@ impl Judge<'_> {
             rows.push((leak, evidence));
         }
         rows
+    }
+
+    fn settle_kinds(&self, rows: &mut [(Leak, Evidence)]) {
+        let piles_up = rows.iter().any(|&(_, evidence)| evidence.count.is_some() && self.kind(evidence).is_leak());
+        for (leak, evidence) in rows {
+            let swells = evidence.count.is_none() && evidence.trend == Some(LeakKind::Leak);
+            let retained_bytes = leak.retained_bytes.filter(|_| matches!(leak.members, LeakMembers::Groups(_)));
+            if piles_up && swells && retained_bytes.is_some_and(|bytes| is_shared(bytes, leak.now().bytes)) {
+                evidence.ambiguity = Some(Ambiguity::Shared);
+            }
+            leak.kind = self.kind(*evidence);
+            leak.ambiguity = evidence.ambiguity.filter(|_| leak.kind != LeakKind::Finished);
+        }
     }
 
     fn witness(&self, pile: &Pile) -> Option<Witness> {
@@ -118,6 +134,7 @@ impl Judge<'_> {
         };
         Evidence {
             trend: pile.trend,
+            ambiguity: pile.ambiguity.filter(|&why| why != Ambiguity::Temporary || !is_own),
             is_flagged: !pile.flagged.is_empty(),
             bytes,
             count: pile.gained_count,
@@ -128,9 +145,10 @@ impl Judge<'_> {
 
     fn kind(&self, evidence: Evidence) -> LeakKind {
         let (info, is_flagged) = (&self.last.heap.info, evidence.is_flagged);
-        let may_be_finished = is_flagged && !(info.reuses_flagged && self.intervals() > 0);
-        let kind = evidence.trend.filter(|_| self.intervals() > 0).unwrap_or(LeakKind::Suspect);
-        if may_be_finished && is_real(evidence.bytes, info.reuses_flagged, self.live_bytes) {
+        let is_open = evidence.ambiguity.is_some() && evidence.trend == Some(LeakKind::Leak);
+        let trend = if is_open { Some(LeakKind::Grew) } else { evidence.trend };
+        let kind = trend.filter(|_| self.intervals() > 0).unwrap_or(LeakKind::Suspect);
+        if !info.reuses_flagged && evidence.is_finished(self.live_bytes) {
             LeakKind::Finished
         } else if self.has_chosen_objects() || info.sampled || is_flagged && !info.reuses_flagged {
             kind
@@ -183,6 +201,7 @@ impl Judge<'_> {
         let links = witness.iter().flat_map(|witness| witness.links.iter().chain(&witness.below));
         let leak = Leak {
             kind: self.kind(evidence),
+            ambiguity: None,
             members,
             example: pile.flagged.first().copied().unwrap_or(self.ledger.example(self.last, pile.subject)),
             history,
@@ -204,11 +223,22 @@ impl Judge<'_> {
                 members.iter().for_each(|&group| row_of[group] = Some((row as u16, is_flagged)));
             }
         }
-        let class_of = |object| {
+        let row = |object| {
             let (row, is_flagged) = row_of[groups.member_of(object)?]?;
             (!is_flagged || heap.flag(object).is_some()).then_some(usize::from(row))
         };
-        let retained = dominators.retained_by_class(rows.len(), class_of, pace).await;
+        // The tree's order jumps about the heap. A bit for each object stays in the cache, where its group does not.
+        let mut in_rows = FixedBitSet::with_capacity(heap.node_count());
+        in_chunks(heap.node_count(), &pace.part(0.0, 0.3), &mut |range| {
+            for object in range {
+                if groups.member_of(ObjectId(object as u32)).is_some_and(|group| row_of[group].is_some()) {
+                    in_rows.insert(object);
+                }
+            }
+        })
+        .await;
+        let class_of = |object: ObjectId| if in_rows.contains(object.index()) { row(object) } else { None };
+        let retained = dominators.retained_by_class(rows.len(), class_of, &pace.part(0.3, 1.0)).await;
         rows.iter_mut().zip(retained).for_each(|((leak, _), bytes)| leak.retained_bytes = Some(bytes));
     }
 }

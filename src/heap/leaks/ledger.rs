@@ -42,6 +42,8 @@ pub(super) struct Ledger {
     /// By group, where ids last: the members that were born after the first heap and have outlived an interval.
     /// In a sampled heap, the samples.
     pub survivors: Vec<u32>,
+    /// Where ids last, for each of the last two intervals and by group: the members at its end that were born in it.
+    pub lately_born: Option<[Vec<u32>; 2]>,
 }
 
 fn entry(heap: &Heap, group: &ChainGroup) -> Entry {
@@ -60,13 +62,33 @@ fn entry(heap: &Heap, group: &ChainGroup) -> Entry {
     }
 }
 
+fn last_id(heap: &Heap) -> u64 {
+    if let Some(Age::LastId(id)) = heap.info.age { id } else { u64::MAX }
+}
+
+/// The members of an earlier heap that have an id above `id`, by the one of `count` groups that theirs `matches`.
+async fn born_since(earlier: Grouped<'_>, id: u64, matches: &[Option<usize>], count: usize, pace: &Pace) -> Vec<u32> {
+    let (Grouped { heap, groups }, mut born) = (earlier, vec![0; count]);
+    in_chunks(heap.node_count(), pace, &mut |range| {
+        let young = range.map(|object| ObjectId(object as u32)).filter(|&object| heap.id(object) > id);
+        young.filter_map(|object| matches[groups.member_of(object)?]).for_each(|group| born[group] += 1);
+    })
+    .await;
+    born
+}
+
 impl Ledger {
     pub fn of_one(last: Grouped) -> Self {
         let now: Vec<_> = last.groups.list.iter().map(|group| entry(last.heap, group)).collect();
         let mut survivors = vec![0; now.len()];
         let samples = last.heap.samples.ones().filter_map(|sample| last.groups.around(ObjectId(sample as u32)));
         samples.for_each(|group| survivors[group] += 1);
-        Self { columns: vec![vec![Entry::default(); now.len()], now], examples: HashMap::new(), survivors }
+        Self {
+            columns: vec![vec![Entry::default(); now.len()], now],
+            examples: HashMap::new(),
+            survivors,
+            lately_born: None,
+        }
     }
 
     /// Machinery adds its bytes, but is not counted.
@@ -80,7 +102,7 @@ impl Ledger {
             let example = examples.entry(group).or_insert(object);
             *example = std::cmp::max_by_key(object, *example, rank);
         }
-        Self { columns: vec![zeros, now], examples, survivors: vec![0; groups.list.len()] }
+        Self { columns: vec![zeros, now], examples, survivors: vec![0; groups.list.len()], lately_born: None }
     }
 
     pub async fn of_growth(earlier: &[Grouped<'_>], last: Grouped<'_>, pace: &Pace) -> Result<Self> {
@@ -92,6 +114,7 @@ impl Ledger {
         }
         let (mut ledger, matcher) = (Self::of_one(last), Matcher::new(last, &pace.part(0.0, 0.1)).await);
         let mut by_shape: HashMap<NameId, i64> = HashMap::new();
+        let mut born_before = None;
         ledger.columns.remove(0);
         for (index, &other) in earlier.iter().enumerate() {
             let share = |index: usize| 0.1 + 0.8 * index as f64 / earlier.len() as f64;
@@ -108,9 +131,15 @@ impl Ledger {
                 }
             }
             ledger.columns.insert(index, column);
+            if ids_last && index > 0 && index + 1 == earlier.len() {
+                let (since, pace) = (last_id(earlier[index - 1].heap), pace.part(0.9, 0.9));
+                born_before = Some(born_since(other, since, &matches.groups, list.len(), &pace).await);
+            }
         }
 
         let born = ledger.find_newcomers(earlier, last, ids_last, &pace.part(0.9, 1.0)).await;
+        let born_last = || born.iter().zip(&ledger.survivors).map(|(born, survivors)| born - survivors).collect();
+        ledger.lately_born = born_before.map(|before| [before, born_last()]);
         for (at, group) in list.iter().enumerate().filter(|(_, group)| !ids_last && is_live(last.heap, group)) {
             *by_shape.entry(last.shape(at)).or_default() += group.count as i64;
         }
@@ -136,7 +165,6 @@ impl Ledger {
         pace: &Pace,
     ) -> Vec<u32> {
         let (Grouped { heap, groups }, first) = (last, earlier[0].heap);
-        let last_id = |heap: &Heap| if let Some(Age::LastId(id)) = heap.info.age { id } else { u64::MAX };
         let (first_id, outlived_id) = (last_id(first), last_id(earlier[earlier.len() - 1].heap));
         let first_ns =
             first.info.time_ns.filter(|_| first.info.file == heap.info.file && !heap.allocations().is_empty());

@@ -66,5 +66,10 @@ fn add(groups: &ChainGroups, is_alike: bool, (into, total): &mut (Leak, Evidence
             total.trend = trend(into.history.iter().map(|tally| tally.count as i64));
         }
     }
+    // A fair part that surely leaks settles the matter, unless it is only the table of the others.
+    let is_sure = evidence.trend == Some(LeakKind::Leak) && evidence.ambiguity.is_none();
+    if is_sure && 4 * evidence.bytes >= total.bytes && evidence.count.is_some() >= total.count.is_some() {
+        total.ambiguity.take().inspect(|_| total.trend = evidence.trend);
+    }
     total.bytes += evidence.bytes;
 }

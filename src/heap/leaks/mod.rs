@@ -7,6 +7,7 @@
 //! [`verdict`] puts them together.
 
 mod aliases;
+mod ambiguity;
 pub(super) mod blame;
 mod by_type;
 mod grouper;

@@ -5,6 +5,7 @@
 
 use hashbrown::HashMap;
 
+use super::ambiguity::{Ambiguity, Table, has_begun_to_evict, trend_of_contents};
 use super::ledger::{Entry, Ledger, is_live};
 use super::matching::Grouped;
 use super::weigh::{CROWD, LeakKind, trend};
@@ -23,6 +24,9 @@ const MAX_CLIMB: usize = 16;
 
 /// A function that lies deeper in an item, and holds little of it, is not what the item is there for.
 const LISTENER_STEPS: usize = 4;
+
+/// A collection refers to its table among its first few references.
+const TABLE_LINKS: usize = 16;
 
 /// Code that lies so many lines further on in one script is not from the same source file.
 const BUNDLED_LINES: u32 = 1000;
@@ -49,6 +53,7 @@ pub(super) struct Pile {
     pub bytes: Vec<i64>,
     /// `None` if it did not grow.
     pub trend: Option<LeakKind>,
+    pub ambiguity: Option<Ambiguity>,
     /// Of a pile that keeps growing, only what does so counts: no two modules that are loaded hold the same.
     pub gained_bytes: i64,
     /// `None` if its objects only got bigger.
@@ -238,6 +243,30 @@ impl Finder<'_> {
         trend(self.ledger.series(group).map(|entry| entry.count))
     }
 
+    /// For a group that has grown without gaining references: how its members make room, if they are tables.
+    fn table(&self, group: usize) -> Option<Table> {
+        let (heap, example) = (self.last.heap, self.last.groups.list[group].example);
+        let is_slots = |edge| matches!(heap.habit(heap.edge(edge).target()).role, Role::Entry { .. });
+        match heap.habit(example).role {
+            Role::Collection if heap.edges_of(example).take(TABLE_LINKS).any(is_slots) => Some(Table::Hashed),
+            Role::Collection => Some(Table::List),
+            _ => heap.type_of(example).is_classless.then_some(Table::Hashed),
+        }
+    }
+
+    /// For a pile that keeps growing, what the ages of its items have against calling it a leak.
+    fn ambiguity_of_ages(&self, tops: &[usize], counts: &[i64]) -> Option<Ambiguity> {
+        let Grouped { heap, groups } = self.last;
+        let (&counts, lately_born) = (counts.last_chunk::<3>()?, self.ledger.lately_born.as_ref()?);
+        let born = lately_born.each_ref().map(|born| tops.iter().map(|&top| i64::from(born[top])).sum());
+        let root = groups.list[groups.upward(tops[0]).last()?].above;
+        let is_on_stack = matches!(root, Above::Root(root) if heap.root(root).kind == RootKind::Stack);
+        if is_on_stack && counts[2] <= counts[0] && counts[2] < CROWD as i64 && born[1] == counts[2] {
+            return Some(Ambiguity::Temporary);
+        }
+        has_begun_to_evict(counts, born).then_some(Ambiguity::Evicting)
+    }
+
     /// By group, the objects that their runtime marks as finished with. One that only waits for its finalizer is on its way out.
     fn flagged(&self) -> HashMap<usize, Vec<ObjectId>> {
         let (Grouped { heap, groups }, mut by_group) = (self.last, HashMap::<_, Vec<_>>::new());
@@ -290,6 +319,14 @@ impl Finder<'_> {
         } else if pile.trend == Some(LeakKind::Leak) && gained_count.is_some() {
             let is_steady = |&&group: &&usize| group < top || self.count_trend(group) == Some(LeakKind::Leak);
             pile.gained_bytes = gain(&total(&mut members.iter().filter(is_steady), |entry| entry.bytes));
+        }
+        let is_opaque = gained_count.is_none() && !is_table && ledger.heaps() > 2;
+        if let Some((table, trend)) = self.table(top).zip(pile.trend).filter(|_| is_opaque) {
+            let of_contents = trend_of_contents(table, ledger.now(top).count, &fill, trend);
+            pile.trend = of_contents.or(pile.trend);
+            pile.ambiguity = of_contents.is_none().then_some(Ambiguity::HiddenFill);
+        } else if pile.trend == Some(LeakKind::Leak) {
+            pile.ambiguity = self.ambiguity_of_ages(&tops, &counts);
         }
 
         // The heaviest of the topmost groups that `accepts` takes and that are a fair part of the items.

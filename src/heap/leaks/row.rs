@@ -1,5 +1,6 @@
 //! What the verdict says of one leak.
 
+use super::ambiguity::Ambiguity;
 use super::blame::Blame;
 use super::weigh::{LeakKind, Verdict};
 use crate::heap::{Heap, ObjectId, Tally};
@@ -29,6 +30,8 @@ pub enum LeakMembers {
 #[derive(Clone, Debug)]
 pub struct Leak {
     pub kind: LeakKind,
+    /// Why three heaps leave its kind in doubt.
+    pub ambiguity: Option<Ambiguity>,
     pub members: LeakMembers,
     pub example: ObjectId,
     /// For each heap that was weighed, the members, and the bytes of all that belongs to the pile.
@@ -43,6 +46,12 @@ pub struct Leak {
 }
 
 impl Leak {
+    /// With nothing known of its chain.
+    pub(super) fn new(kind: LeakKind, members: LeakMembers, example: ObjectId, history: Vec<Tally>) -> Self {
+        let (ambiguity, retained_bytes, blame, known_leak) = (None, None, None, None);
+        Self { kind, ambiguity, members, example, history, retained_bytes, blame, known_leak, threads: 0 }
+    }
+
     pub fn now(&self) -> Tally {
         self.history.last().copied().unwrap_or_default()
     }
@@ -53,6 +62,8 @@ pub struct Findings {
     /// Likeliest first.
     pub leaks: Vec<Leak>,
     pub live_bytes: u64,
+    /// The most that a trivial pile which keeps growing gains in an interval.
+    pub creep_bytes: u64,
     /// The chains of all objects did not fit, or cannot be compared, so each row is a whole type.
     pub is_by_type: bool,
 }

@@ -35,20 +35,7 @@ pub(super) async fn soft_caches(
     caches = by_weight(&caches, |&(group, _)| -(group as i64));
     let row = |(group, tally): (usize, Tally)| {
         let (members, example) = (LeakMembers::Groups(vec![group]), groups.list[group].example);
-        let kind = LeakKind::Soft;
-        (
-            group,
-            Leak {
-                kind,
-                members,
-                example,
-                history: vec![tally],
-                retained_bytes: None,
-                blame: None,
-                known_leak: None,
-                threads: 0,
-            },
-        )
+        (group, Leak::new(LeakKind::Soft, members, example, vec![tally]))
     };
     caches.into_iter().map(row).collect()
 }

@@ -5,7 +5,7 @@ use super::judge::Judge;
 use super::ledger::Ledger;
 use super::matching::Grouped;
 use super::row::{Findings, Leak, Population};
-use super::weigh::{LeakKind, Verdict};
+use super::weigh::{LeakKind, OWN_WEIGHT, Verdict};
 use crate::base::error::Result;
 use crate::base::steps::Pace;
 use crate::heap::{Heap, ObjectId, Reach, by_weight};
@@ -39,7 +39,13 @@ pub async fn find_leaks(heap: &Heap, population: Population<'_>, pace: &Pace) ->
         }
         _ => types_as_piles(heap, population, live_bytes),
     };
-    let rows = by_weight(&rows, |(_, evidence)| evidence.weight());
+    let creeping =
+        rows.iter().filter(|(leak, evidence)| leak.kind == LeakKind::Trivial && evidence.trend == Some(LeakKind::Leak));
+    let creep_bytes = creeping.map(|(_, evidence)| evidence.bytes.max(0) as u64 / earlier.len() as u64).max();
+    let rows = by_weight(&rows, |(leak, evidence)| {
+        let leads = leak.kind == LeakKind::Suspect && evidence.is_much_idle(live_bytes as i64);
+        evidence.weight() + if leads { OWN_WEIGHT * live_bytes as i64 } else { 0 }
+    });
     // What the platform is known to leak comes after what the program can mend.
     let rank = |leak: &Leak| (leak.kind as i64).max(if leak.known_leak.is_some() { LeakKind::Leak as i64 } else { 0 });
     let leaks: Vec<_> = by_weight(&rows, |(leak, _)| -2 * rank(leak) - i64::from(leak.known_leak.is_some()))
@@ -52,5 +58,5 @@ pub async fn find_leaks(heap: &Heap, population: Population<'_>, pace: &Pace) ->
         _ if leaks.iter().any(|leak| leak.kind == LeakKind::Grew) => Verdict::Grew,
         _ => Verdict::None,
     };
-    Ok(Findings { verdict, leaks, live_bytes, is_by_type })
+    Ok(Findings { verdict, leaks, live_bytes, creep_bytes: creep_bytes.unwrap_or(0), is_by_type })
 }

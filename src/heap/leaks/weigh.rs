@@ -1,7 +1,9 @@
-//! What the evidence about a pile amounts to. Every threshold of the verdict is here.
+//! What the evidence about a pile amounts to.
 
 use serde::Serialize;
 use tsify::Tsify;
+
+use super::ambiguity::Ambiguity;
 
 /// From this many on, objects are a crowd and not a few individuals.
 pub(super) const CROWD: u64 = 10;
@@ -26,7 +28,7 @@ const STEADY_OBJECTS: i64 = 100;
 /// In the order of rows, the program's bytes weigh so many times those of a library or the runtime.
 pub(super) const OWN_WEIGHT: i64 = 4;
 
-/// Objects that a program may keep on purpose after their use are a leak from this size and this part of the heap on.
+/// Objects that a program may keep on purpose after their use are the first suspects from this size and part of the heap on.
 const IDLE_BYTES: i64 = 64 << 10;
 const IDLE_PART: i64 = 20;
 
@@ -36,7 +38,7 @@ pub enum Verdict {
     /// Something keeps growing through three or more heaps, or an object that its runtime has finished with holds real
     /// memory.
     Leak,
-    /// Two heaps cannot tell a leak from a cache that fills.
+    /// Something grew, and these heaps cannot tell whether it is a leak. Two never can.
     Grew,
     None,
     /// One heap.
@@ -51,7 +53,7 @@ pub enum LeakKind {
     Finished,
     /// It keeps growing.
     Leak,
-    /// It grew between two heaps.
+    /// It grew between two heaps, or through more in a way that a healthy program could too.
     Grew,
     /// It is big, in one heap or among chosen objects.
     Suspect,
@@ -89,6 +91,7 @@ pub(super) fn trend(amounts: impl Iterator<Item = i64> + Clone) -> Option<LeakKi
 pub(super) struct Evidence {
     /// `None` if it did not grow.
     pub trend: Option<LeakKind>,
+    pub ambiguity: Option<Ambiguity>,
     pub is_flagged: bool,
     /// Gained; in one heap, held.
     pub bytes: i64,
@@ -113,12 +116,17 @@ impl Evidence {
             || self.bytes * TRIVIAL_PART < live_bytes && !(self.is_own && keeps_crowd)
     }
 
+    /// Whether it is flagged objects that their runtime has finished with, and they hold real memory.
+    pub fn is_finished(self, live_bytes: i64) -> bool {
+        self.is_flagged && self.bytes * TRIVIAL_PART >= live_bytes
+    }
+
+    /// Whether it is flagged objects, and more than a page's templates and spare rows usually come to.
+    pub fn is_much_idle(self, live_bytes: i64) -> bool {
+        self.is_flagged && self.bytes >= IDLE_BYTES.max(live_bytes / IDLE_PART)
+    }
+
     pub fn weight(self) -> i64 {
         self.bytes * if self.is_own { OWN_WEIGHT } else { 1 }
     }
-}
-
-/// Whether flagged objects hold real memory. `is_idle`: the program may be keeping them on purpose.
-pub(super) fn is_real(bytes: i64, is_idle: bool, live_bytes: i64) -> bool {
-    if is_idle { bytes >= IDLE_BYTES.max(live_bytes / IDLE_PART) } else { bytes * TRIVIAL_PART >= live_bytes }
 }

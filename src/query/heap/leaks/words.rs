@@ -15,11 +15,19 @@ pub fn headline(findings: &Findings, heaps: usize, has_range: bool) -> String {
         Verdict::Leak => {
             format!("Leak: objects that should be dead are held in {}.", places(count(LeakKind::Finished)))
         }
+        Verdict::Grew if heaps > 2 => format!(
+            "Memory grew in {}, but these heaps cannot tell whether that is a leak. More rounds can.",
+            places(count(LeakKind::Grew))
+        ),
         Verdict::Grew => format!(
             "Memory grew in {}. A third heap tells a leak from a cache that fills.",
             places(count(LeakKind::Grew))
         ),
         Verdict::None if heaps == 2 => "No leak: nothing grew between the two heaps.".to_owned(),
+        Verdict::None if findings.creep_bytes > 0 => format!(
+            "No leak: nothing keeps growing through {heaps} heaps by more than {} a round.",
+            byte_size(findings.creep_bytes)
+        ),
         Verdict::None => format!("No leak: nothing keeps growing through {heaps} heaps."),
         Verdict::Unknown => "One heap shows where memory gathers. Three tell whether that is a leak.".to_owned(),
     }
@@ -50,6 +58,7 @@ pub fn sentence(row: &LeakRow, leak: &Leak, sampled: bool, has_range: bool) -> S
     );
     text.push('.');
     text.extend(course(row));
+    text.extend(leak.ambiguity.map(|why| format!(" {}", why.sentence())));
     text.extend(row.known_leak.map(|known| format!(" Known leak of the platform: {}.", known.trim_end_matches('.'))));
     text
 }
