@@ -1,5 +1,7 @@
 //! Which objects are named as leaks, what is blamed for them, and the verdict.
 
+mod groups;
+
 use std::rc::Rc;
 
 use serde_json::{Value, json};

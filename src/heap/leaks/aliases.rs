@@ -34,13 +34,29 @@ impl Wanted {
     }
 
     /// The first of `edges` that leads to one of them.
-    #[inline(never)]
     fn next_edge(&self, heap: &Heap, edges: &mut Range<usize>) -> Option<u32> {
-        let (sieve, rest) = (&*self.sieve, &heap.edges[edges.clone()]);
-        let is_wanted = |object: ObjectId| sieve[object.index() % SIEVE] && self.objects.contains(&object);
-        let edge = edges.start + rest.iter().position(|&edge| is_wanted(Edge(edge).target()))?;
-        edges.start = edge + 1;
-        Some(edge as u32)
+        while edges.start < edges.end {
+            edges.start += self.turned_away(&heap.edges[edges.clone()]);
+            let edge = edges.next()? as u32;
+            if self.objects.contains(&heap.edge(edge).target()) {
+                return Some(edge);
+            }
+        }
+        None
+    }
+
+    /// How many of the first edges the sieve rules out.
+    #[inline(never)]
+    fn turned_away(&self, edges: &[u32]) -> usize {
+        let passes = |edge: u32| self.sieve[Edge(edge).target().index() % SIEVE];
+        let mut count = 0;
+        for &[a, b, c, d] in edges.as_chunks().0 {
+            if passes(a) | passes(b) | passes(c) | passes(d) {
+                break;
+            }
+            count += 4;
+        }
+        count + edges[count..].iter().take_while(|&&edge| !passes(edge)).count()
     }
 }
 

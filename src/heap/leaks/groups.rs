@@ -6,11 +6,11 @@
 
 use hashbrown::HashSet;
 
-use super::grouper::{INNER, group_objects};
+use super::membership::{INNER, Membership};
 use super::shapes::Shapes;
+use super::walk::group_objects;
 use crate::base::names::NameId;
 use crate::base::steps::Pace;
-use crate::heap::model::column::ObjectMap;
 use crate::heap::{Habit, Heap, ObjectId, Paths, RootId, RootKind, Via};
 
 /// What holds the members of a group.
@@ -56,7 +56,7 @@ impl ChainGroup {
 pub struct ChainGroups {
     /// Parents come before their children.
     pub(super) list: Vec<ChainGroup>,
-    pub(super) group_of: ObjectMap,
+    pub(super) group_of: Membership,
     pub(super) shapes: Shapes,
     /// Roots that stand for those of other threads too.
     pub(super) shared_roots: HashSet<RootId>,
@@ -77,13 +77,13 @@ impl ChainGroups {
     }
 
     /// The group of an object, or of the collection or closure whose machinery it is.
-    #[inline]
+    #[inline(always)]
     pub fn around(&self, object: ObjectId) -> Option<usize> {
         self.group_of.get(object).map(|group| (group & !INNER) as usize)
     }
 
     /// `None` for machinery.
-    #[inline]
+    #[inline(always)]
     pub fn member_of(&self, object: ObjectId) -> Option<usize> {
         self.group_of.get(object).filter(|group| group & INNER == 0).map(|group| group as usize)
     }

@@ -12,7 +12,7 @@ const GENERATED_TYPES: usize = 8;
 const STEM_BYTES: u64 = 256;
 
 /// An object with this many undeclared properties, mostly of one shape, is a dictionary.
-const DICTIONARY_ENTRIES: usize = 16;
+pub(super) const DICTIONARY_ENTRIES: usize = 16;
 /// Only so many of its references are looked at.
 const DICTIONARY_SAMPLE: usize = 256;
 
@@ -74,7 +74,7 @@ impl Shapes {
 }
 
 /// For an object whose properties have names that the program made up as keys, the row of their values.
-#[inline]
+#[inline(never)]
 pub(super) fn dictionary_values(heap: &Heap, object: ObjectId) -> Option<NameId> {
     let edges = heap.edges_of(object);
     if edges.len() < DICTIONARY_ENTRIES || heap.habit(object).role != Role::Plain {

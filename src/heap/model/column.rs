@@ -32,14 +32,6 @@ impl ObjectMap {
             Self::Sparse(values) => sparse_value(values, object),
         }
     }
-
-    #[inline]
-    pub fn set(&mut self, object: ObjectId, value: u32) {
-        match self {
-            Self::Dense(values) => values[object.index()] = value,
-            Self::Sparse(values) => drop(values.insert(object, value)),
-        }
-    }
 }
 
 /// Kept out of line, so that the usual look-up in a dense column is a few instructions wherever it stands.
