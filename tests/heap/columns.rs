@@ -50,6 +50,20 @@ proptest! {
     }
 
     #[test]
+    fn addresses_are_found_in_regions_far_apart_and_in_any_order(regions in vec((0..1u64 << 27, 1..5u64, 0..3000u64), 1..5)) {
+        let ids: Vec<_> = regions.iter().flat_map(|&(start, size, count)| (0..count).map(move |at| 8 * (start + size * at))).collect();
+        let (mut builder, mut firsts) = (HeapBuilder::new(0, AMPLE_BYTES), std::collections::HashMap::new());
+        let of = builder.add_type("A", Habit::default());
+        // The last of all comes first too, as a class object does.
+        for &id in ids.last().into_iter().chain(&ids) {
+            firsts.entry(id).or_insert(builder.add_object(id, of, 8).unwrap());
+        }
+        for wanted in ids.iter().step_by(7).chain(ids.last()).flat_map(|&id| [id, id + 4, id + 8, id + (1 << 20)]) {
+            prop_assert_eq!(builder.find(Address(wanted)), firsts.get(&wanted).copied());
+        }
+    }
+
+    #[test]
     fn edges_keep_their_vias(runs in vec((0..4u8, any::<u32>(), 0..400u32), 0..12)) {
         let via = |kind, seed: u32, at: u32| match kind {
             0 => Via::Element(seed / 4 + at),

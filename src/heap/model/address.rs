@@ -3,6 +3,7 @@
 //! Dumps mostly list objects by rising address, so the objects of a stretch of addresses are mostly a stretch of the
 //! columns, and need no table of their own.
 
+use super::column::NONE;
 use super::packed::Packed;
 use super::ranking::sort_by_rank;
 use crate::base::steps::{Pace, in_chunks, in_chunks_backward};
@@ -10,6 +11,9 @@ use crate::heap::ObjectId;
 
 /// Set on the first of a bucket whose objects are listed in `scattered`.
 const SCATTERED: u32 = 1 << 31;
+
+/// A heap's regions can lie gigabytes apart, so buckets come in sections of `1 << SECTION_BITS`, made only where needed.
+const SECTION_BITS: u32 = 10;
 
 /// A map of bits may have one bucket for so few objects. Past that, the ids lie too far apart for it.
 const MIN_OBJECTS_PER_MAP_BUCKET: u64 = 2;
@@ -26,7 +30,9 @@ struct Bucket {
 }
 
 pub(in crate::heap) struct AddressIndex {
-    /// One for each stretch of `1 << shift` addresses.
+    /// The first bucket of each, or `NONE`.
+    sections: Vec<u32>,
+    /// Each for a stretch of `1 << shift` addresses.
     buckets: Vec<Bucket>,
     /// In order of id.
     scattered: Vec<u32>,
@@ -51,17 +57,18 @@ impl AddressIndex {
         })
         .await;
         let (span, count) = (highest.saturating_sub(lowest), ids.len() as u64);
-        let affordable = spare_bytes / 2 / size_of::<Bucket>() as u64;
-        let aligned_bits = Some(differing.trailing_zeros().min(u32::BITS))
-            .filter(|bits| span >> bits >> u64::BITS.ilog2() <= affordable.min(count / MIN_OBJECTS_PER_MAP_BUCKET));
-        let shift = match aligned_bits {
-            Some(bits) => bits + u64::BITS.ilog2(),
-            None => (span / (count / OBJECTS_PER_SEARCHED_BUCKET + 2)).checked_ilog2().map_or(0, |bits| bits + 1),
-        };
-        let buckets = vec![Bucket::default(); (span >> shift) as usize + 1];
-        let mut index = Self { buckets, scattered: Vec::new(), lowest, shift, aligned_bits };
+        let most = (spare_bytes / 2 / size_of::<Bucket>() as u64).min(count / MIN_OBJECTS_PER_MAP_BUCKET);
+        let bits = differing.trailing_zeros().min(u32::BITS);
+        let (aligned_bits, shift) = (Some(bits), bits + u64::BITS.ilog2());
+        let mut index =
+            Self { sections: Vec::new(), buckets: Vec::new(), scattered: Vec::new(), lowest, shift, aligned_bits };
+        if !index.make_buckets(ids, span, most, &pace.part(0.2, 0.3)).await {
+            let per_bucket = span / (count / OBJECTS_PER_SEARCHED_BUCKET + 2);
+            (index.aligned_bits, index.shift) = (None, per_bucket.checked_ilog2().map_or(0, |bits| bits + 1));
+            index.make_buckets(ids, span, u64::MAX, &pace.part(0.3, 0.3)).await;
+        }
         let mut previous = 0;
-        in_chunks(ids.len(), &pace.part(0.2, 0.6), &mut |range| {
+        in_chunks(ids.len(), &pace.part(0.3, 0.6), &mut |range| {
             for object in range {
                 let id = ids.get(object);
                 index.enter(object as u32, id, id > std::mem::replace(&mut previous, id));
@@ -72,6 +79,36 @@ impl AddressIndex {
         index
     }
 
+    /// False if there would be more than `most` buckets or sections.
+    async fn make_buckets(&mut self, ids: &Packed, span: u64, most: u64, pace: &Pace) -> bool {
+        let (lowest, shift, last) = (self.lowest, self.shift, span >> self.shift);
+        if last >> SECTION_BITS > most {
+            return false;
+        }
+        let mut sections = vec![NONE; (last >> SECTION_BITS) as usize + 1];
+        in_chunks(ids.len(), pace, &mut |range| {
+            range.for_each(|object| sections[((ids.get(object) - lowest) >> shift >> SECTION_BITS) as usize] = 0);
+        })
+        .await;
+        let whole_sections = sections.iter().filter(|&&first| first != NONE).count().saturating_sub(1) as u64;
+        let count = (whole_sections << SECTION_BITS) + last % (1 << SECTION_BITS) + 1;
+        if count > most {
+            return false;
+        }
+        let used = sections.iter_mut().filter(|first| **first != NONE);
+        used.zip(0u32..).for_each(|(first, number)| *first = number << SECTION_BITS);
+        (self.sections, self.buckets) = (sections, vec![Bucket::default(); count as usize]);
+        true
+    }
+
+    /// The bucket of the id at this distance from the lowest. Past the last bucket if there is none.
+    #[inline(always)]
+    fn bucket_at(&self, distance: u64) -> usize {
+        let stretch = distance >> self.shift;
+        let first = usize::try_from(stretch >> SECTION_BITS).ok().and_then(|section| self.sections.get(section));
+        (first.copied().unwrap_or(NONE) | (stretch % (1 << SECTION_BITS)) as u32) as usize
+    }
+
     #[inline(always)]
     fn count(&self, members: u64) -> u32 {
         if self.aligned_bits.is_some() { members.count_ones() } else { members as u32 }
@@ -79,7 +116,7 @@ impl AddressIndex {
 
     #[inline(always)]
     fn enter(&mut self, object: u32, id: u64, has_risen: bool) {
-        let (distance, at) = (id - self.lowest, ((id - self.lowest) >> self.shift) as usize);
+        let (distance, at) = (id - self.lowest, self.bucket_at(id - self.lowest));
         let Bucket { members, first } = self.buckets[at];
         let first = match members {
             0 => object,
@@ -108,7 +145,8 @@ impl AddressIndex {
         in_chunks_backward(if total == 0 { 0 } else { ids.len() }, &pace.part(0.1, 0.8), &mut |range| {
             for object in range.rev() {
                 let distance = ids.get(object) - self.lowest;
-                let bucket = &mut self.buckets[(distance >> self.shift) as usize];
+                let at = self.bucket_at(distance);
+                let bucket = &mut self.buckets[at];
                 if bucket.first & SCATTERED != 0 {
                     bucket.first -= u32::from(self.aligned_bits.is_none());
                     let before = self.aligned_bits.map_or(0, |bits| bucket.members & (bit_of(distance, bits) - 1));
@@ -135,7 +173,7 @@ impl AddressIndex {
     #[inline(always)]
     pub fn find(&self, ids: &Packed, id: u64) -> Option<ObjectId> {
         let distance = id.checked_sub(self.lowest)?;
-        let bucket = *self.buckets.get(usize::try_from(distance >> self.shift).ok()?)?;
+        let bucket = *self.buckets.get(self.bucket_at(distance))?;
         let Some(bits) = self.aligned_bits else { return self.search(ids, id, bucket) };
         let bit = bit_of(distance, bits);
         (bucket.members & bit != 0 && distance.trailing_zeros() >= bits)
