@@ -85,6 +85,10 @@ pub(super) enum EdgeType {
 const TYPE_SHIFT: u32 = MAX_OBJECTS.count_ones();
 
 impl EdgeType {
+    pub const ALL: [Self; 8] = [
+        Self::Context, Self::Element, Self::Property, Self::Internal, Self::Hidden, Self::Shortcut, Self::Weak, Self::Dangling,
+    ];
+
     pub fn named(name: &str) -> Self {
         match name {
             "context" => Self::Context,
@@ -141,6 +145,8 @@ pub(super) const DETACHED: u8 = 2;
 #[derive(Default)]
 pub(super) struct Graph {
     pub root: u32,
+    /// It is a copy without the program's data.
+    pub is_scrubbed: bool,
     pub kinds: Vec<Kind>,
     pub names: Vec<u32>,
     pub ids: Vec<u32>,
@@ -217,14 +223,20 @@ impl Graph {
         end.min(self.first_edge[node] as usize)..end
     }
 
-    /// The type, target and name of each edge that keeps its target alive.
+    /// The type, target and name of each.
+    #[inline(always)]
+    pub fn all_edges(&self, node: usize) -> impl Iterator<Item = (EdgeType, usize, u32)> {
+        let range = self.edge_range(node);
+        self.edges[range.clone()].iter().zip(&self.edge_names[range]).map(|(&edge, &name)| {
+            let (of_type, target) = EdgeType::unpack(edge);
+            (of_type, target, name)
+        })
+    }
+
+    /// Those that keep their target alive.
     #[inline(always)]
     pub fn strong_edges(&self, node: usize) -> impl Iterator<Item = (EdgeType, usize, u32)> {
-        let range = self.edge_range(node);
-        let edges = self.edges[range.clone()].iter().zip(&self.edge_names[range]);
-        edges
-            .map(|(&edge, &name)| (EdgeType::unpack(edge), name))
-            .filter_map(|((of_type, target), name)| of_type.is_strong().then_some((of_type, target, name)))
+        self.all_edges(node).filter(|edge| edge.0.is_strong())
     }
 
     /// The target of the engine's link with this name.

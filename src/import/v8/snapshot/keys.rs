@@ -1,10 +1,12 @@
 //! Tells the names of fields from keys. A snapshot has both as the names of properties, and keys are the program's data.
 //!
-//! A name counts as a field's only with evidence that somebody wrote it: compiled code spells it, a variable or function
-//! has it, or several instances of classes do.
+//! A name counts as a field's only with evidence that somebody wrote it: compiled code or the engine spells it, or a
+//! variable or function has it. How many objects have it is none, since one word of data can be set on any number.
 
 use fixedbitset::FixedBitSet;
+use hashbrown::HashSet;
 
+use super::engine::Engine;
 use super::graph::{EdgeType, Graph, Kind};
 use super::strings::Sought;
 use crate::base::steps::{Pace, in_chunks};
@@ -16,7 +18,25 @@ const MAX_DIGITS: usize = 3;
 /// How far object literals are followed into each other.
 const MAX_LITERAL_DEPTH: u32 = 4;
 
-/// By string.
+/// The roots whose strings were there before the program ran.
+const ENGINE_ROOTS: [&str; 4] =
+    ["(Read-only roots)", "(Eternal handles)", "(Startup object cache)", "(Shareable object cache)"];
+
+/// The names that chains and classes are worked out from, whatever code the snapshot shows.
+const BUILT_IN_NAMES: [&[u8]; 4] = [b"__proto__", b"prototype", b"constructor", b"<symbol>"];
+
+// What a string is met as.
+const PROPERTY: u8 = 1;
+const INSTANCE_PROPERTY: u8 = 2;
+/// The name of a variable, a function or one of the engine's links.
+const DECLARED: u8 = 4;
+const SPELLED: u8 = 8;
+/// The contents of a string in the heap.
+const CONTENTS: u8 = 16;
+/// Those of one that the program holds as a value.
+const HELD: u8 = 32;
+
+/// By string. A scrubbed snapshot has none of either.
 #[derive(Default)]
 pub(super) struct Keys {
     /// The names of properties that may be data.
@@ -25,122 +45,142 @@ pub(super) struct Keys {
     pub held: FixedBitSet,
 }
 
-/// Grows by one step each time that it is told a member.
-struct Repeats {
-    once: FixedBitSet,
-    twice: FixedBitSet,
-}
+/// By string, all that it is met as.
+struct Uses(Vec<u8>);
 
-impl Repeats {
-    fn new(count: usize) -> Self {
-        Self { once: FixedBitSet::with_capacity(count), twice: FixedBitSet::with_capacity(count) }
+impl Uses {
+    #[inline(always)]
+    fn add(&mut self, name: u32, usage: u8) {
+        if let Some(uses) = self.0.get_mut(name as usize) {
+            *uses |= usage;
+        }
     }
 
     #[inline(always)]
-    fn add(&mut self, name: usize) {
-        if self.once.put(name) {
-            self.twice.insert(name);
-        }
+    fn has(&self, name: u32, any_of: u8) -> bool {
+        self.0.get(name as usize).is_some_and(|uses| uses & any_of != 0)
     }
 }
 
-pub(super) async fn find(graph: &Graph, pace: &Pace) -> Keys {
-    let count = graph.strings.count();
-    let set = || FixedBitSet::with_capacity(count);
-    let (mut declared, mut spelled, mut held, mut of_functions) = (set(), set(), set(), set());
-    let (mut properties, mut of_instances) = (Repeats::new(count), Repeats::new(count));
-    let [object, pool] = ["Object", "(constant pool)"].map(Sought::new);
-    let mut met = FixedBitSet::with_capacity(graph.node_count());
-    in_chunks(graph.node_count(), &pace.part(0.0, 0.5), &mut |nodes| {
-        for node in nodes {
-            let (kind, name) = (graph.kinds[node], graph.names[node]);
-            match kind {
-                Kind::String | Kind::Number => continue,
-                Kind::Closure if (name as usize) < count => declared.insert(name as usize),
-                Kind::Code | Kind::Array if pool.is(&graph.strings, name) => {
-                    spell(graph, node, MAX_LITERAL_DEPTH, &mut met, &mut spelled);
-                }
-                _ => {}
-            }
-            let is_instance = kind == Kind::Object && !object.is(&graph.strings, name);
-            for (of_type, target, name) in graph.strong_edges(node).filter(|edge| (edge.2 as usize) < count) {
-                if of_type == EdgeType::Property && graph.kinds[target] == Kind::Closure {
-                    of_functions.insert(name as usize);
-                }
-                match of_type {
-                    EdgeType::Context | EdgeType::Internal => declared.insert(name as usize),
-                    EdgeType::Property if is_instance => of_instances.add(name as usize),
-                    EdgeType::Property | EdgeType::Shortcut => properties.add(name as usize),
-                    _ => {}
-                }
-            }
-        }
-    })
-    .await;
-    let mut keys = &properties.once | &of_instances.once;
-
-    let is_name = |name: u32| keys.contains(name as usize) || declared.contains(name as usize);
-    met.clear();
-    met.extend((0..graph.node_count()).filter(|&node| graph.kinds[node] == Kind::String && is_name(graph.names[node])));
-    in_chunks(graph.edges.len(), &pace.part(0.5, 1.0), &mut |edges| {
-        for (of_type, target) in graph.edges[edges].iter().map(|&edge| EdgeType::unpack(edge)) {
-            if met.contains(target) && matches!(of_type, EdgeType::Context | EdgeType::Property | EdgeType::Element) {
-                held.insert(graph.names[target] as usize);
-            }
-        }
-    })
-    .await;
-
-    // Hermes and Bun do not show their code.
-    let shows_code = !spelled.is_clear();
-    let is_field = |&name: &usize| {
-        let text = graph.strings.bytes(name as u32);
-        let is_common = of_instances.twice.contains(name) || !shows_code && properties.twice.contains(name);
-        let is_likely = is_common || spelled.contains(name) || is_derived(text, of_functions.contains(name));
-        is_written(text)
-            && (declared.contains(name)
-                || spelled.contains(name) && of_instances.once.contains(name)
-                || is_likely && !held.contains(name))
+pub(super) async fn find(graph: &Graph, engine: Engine, pace: &Pace) -> Keys {
+    if graph.is_scrubbed {
+        return Keys::default();
+    }
+    let mut uses = uses_as_names(graph, &pace.part(0.0, 0.5)).await;
+    add_uses_as_values(graph, &mut uses, &pace.part(0.5, 0.9)).await;
+    let has_evidence = |name: u32| {
+        // Hermes shows no code, but leaves its names in the bytecode: only a key that was made has a string in the heap.
+        let is_spelled = uses.has(name, SPELLED) || engine == Engine::Hermes && !uses.has(name, CONTENTS);
+        uses.has(name, DECLARED) || is_spelled && (uses.has(name, INSTANCE_PROPERTY) || !uses.has(name, HELD))
     };
-    let fields: Vec<_> = keys.ones().filter(is_field).collect();
-    fields.into_iter().for_each(|name| keys.remove(name));
+    let (count, mut written) = (uses.0.len(), HashSet::from(BUILT_IN_NAMES));
+    in_chunks(count, &pace.part(0.9, 0.95), &mut |names| {
+        let known = names.map(|name| name as u32).filter(|&name| has_evidence(name));
+        written.extend(known.map(|name| graph.strings.bytes(name)).filter(|text| is_written(text)));
+    })
+    .await;
+    let [mut keys, mut held] = [(); 2].map(|()| FixedBitSet::with_capacity(count));
+    in_chunks(count, &pace.part(0.95, 1.0), &mut |names| {
+        for name in names.map(|name| name as u32) {
+            held.set(name as usize, uses.has(name, HELD) && uses.has(name, PROPERTY | DECLARED));
+            if uses.has(name, PROPERTY) {
+                keys.set(name as usize, !is_field(graph.strings.bytes(name), &written));
+            }
+        }
+    })
+    .await;
     Keys { keys, held }
 }
 
+async fn uses_as_names(graph: &Graph, pace: &Pace) -> Uses {
+    let by_type = |property: u8| {
+        EdgeType::ALL.map(|of_type| match of_type {
+            EdgeType::Context | EdgeType::Internal => DECLARED,
+            EdgeType::Property => property,
+            EdgeType::Shortcut => PROPERTY,
+            _ => 0,
+        })
+    };
+    let usages = [PROPERTY, PROPERTY | INSTANCE_PROPERTY].map(by_type);
+    let (mut uses, mut met) = (Uses(vec![0; graph.strings.count()]), FixedBitSet::with_capacity(graph.node_count()));
+    let [object, pool] = ["Object", "(constant pool)"].map(Sought::new);
+    in_chunks(graph.node_count(), pace, &mut |nodes| {
+        for node in nodes {
+            let (kind, name) = (graph.kinds[node], graph.names[node]);
+            match kind {
+                Kind::String => uses.add(name, CONTENTS),
+                Kind::Closure => uses.add(name, DECLARED),
+                Kind::Code | Kind::Array if pool.is(&graph.strings, name) => {
+                    spell(graph, node, MAX_LITERAL_DEPTH, &mut met, &mut uses);
+                }
+                Kind::Synthetic if ENGINE_ROOTS.iter().any(|root| graph.is_named(node, root)) => {
+                    spell(graph, node, 0, &mut met, &mut uses);
+                }
+                _ => {}
+            }
+            let usages = &usages[usize::from(kind == Kind::Object && !object.is(&graph.strings, name))];
+            graph.all_edges(node).for_each(|(of_type, _, name)| uses.add(name, usages[of_type as usize]));
+        }
+    })
+    .await;
+    uses
+}
+
+async fn add_uses_as_values(graph: &Graph, uses: &mut Uses, pace: &Pace) {
+    let is_name =
+        |&node: &usize| graph.kinds[node] == Kind::String && uses.has(graph.names[node], PROPERTY | DECLARED | SPELLED);
+    let mut names = FixedBitSet::with_capacity(graph.node_count());
+    in_chunks(graph.node_count(), &pace.part(0.0, 0.3), &mut |nodes| nodes.filter(is_name).for_each(|it| names.insert(it)))
+        .await;
+    in_chunks(graph.edges.len(), &pace.part(0.3, 1.0), &mut |edges| {
+        for (of_type, target) in graph.edges[edges].iter().map(|&edge| EdgeType::unpack(edge)) {
+            if names.contains(target) && matches!(of_type, EdgeType::Context | EdgeType::Property | EdgeType::Element) {
+                uses.add(graph.names[target], HELD);
+            }
+        }
+    })
+    .await;
+}
+
 /// Notes the strings that compiled code holds, itself or in its object literals.
-fn spell(graph: &Graph, holder: usize, depth: u32, met: &mut FixedBitSet, spelled: &mut FixedBitSet) {
+fn spell(graph: &Graph, holder: usize, depth: u32, met: &mut FixedBitSet, uses: &mut Uses) {
     for (_, node, _) in graph.strong_edges(holder) {
         let name = graph.names[node];
         // Older versions name neither literals nor anonymous functions, but only the latter have a script.
         let is_unnamed_literal = || graph.is_named(node, "") && graph.follow(node, "name_or_scope_info").is_none();
         match graph.kinds[node] {
-            Kind::String if (name as usize) < spelled.len() => spelled.insert(name as usize),
+            Kind::String => uses.add(name, SPELLED),
             Kind::Code | Kind::Array | Kind::Hidden
                 if depth > 0
                     && (graph.is_named(node, "system / ObjectBoilerplateDescription") || is_unnamed_literal())
                     && !met.put(node) =>
             {
-                spell(graph, node, depth - 1, met, spelled);
+                spell(graph, node, depth - 1, met, uses);
             }
             _ => {}
         }
     }
 }
 
-/// The names that the engine gives to accessors and to properties under a symbol, which only code makes.
-fn is_derived(name: &[u8], holds_function: bool) -> bool {
-    name.starts_with(b"<symbol") || holds_function && (name.starts_with(b"get ") || name.starts_with(b"set "))
+/// The name of an accessor, or of a property under a symbol, is data if the word inside it is.
+fn is_field(name: &[u8], written: &HashSet<&[u8]>) -> bool {
+    let key = name.strip_prefix(b"get ").or(name.strip_prefix(b"set ")).unwrap_or(name);
+    match key.strip_prefix(b"<symbol ").and_then(|rest| rest.strip_suffix(b">")) {
+        // Blink's own, which chains show as `document` and the like.
+        Some(description) if description.starts_with(b"Window#") && description.ends_with(b"CachedAccessor") => true,
+        Some(description) => written.contains(description),
+        None => written.contains(key) && !key.iter().any(|byte| SYMBOL_MARKS.contains(byte)),
+    }
 }
 
+/// What the description of a symbol may have beside the characters of an identifier: `nodejs.util.inspect.custom`.
+const SYMBOL_MARKS: &[u8] = b".: ";
+
 fn is_written(name: &[u8]) -> bool {
-    let name = name.strip_prefix(b"get ").or(name.strip_prefix(b"set ")).unwrap_or(name);
-    let symbol = name.strip_prefix(b"<symbol").and_then(|rest| rest.strip_suffix(b">"));
-    let marks: &[u8] = if symbol.is_some() { b"_$#.: " } else { b"_$#" };
-    let name = symbol.unwrap_or(name);
     name.len() <= MAX_NAME_BYTES
         && !name.first().is_some_and(u8::is_ascii_digit)
         && name.iter().filter(|byte| byte.is_ascii_digit()).count() <= MAX_DIGITS
-        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || marks.contains(byte))
+        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_$#".contains(byte) || SYMBOL_MARKS.contains(byte))
 }
 
 /// Without the query and the fragment of an address in it, which can hold a token.

@@ -79,7 +79,7 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     let page_owned = spread::page_owned(&graph, &pace.part(0.05, 0.25)).await;
     let mut contents = Contents::before_sizes_move(&graph, &pace.part(0.25, 0.27)).await;
     spread::move_sizes_to_owners(&mut graph, &pace.part(0.27, 0.4)).await;
-    let keys = keys::find(&graph, &pace.part(0.4, 0.42)).await.keys;
+    let keys = keys::find(&graph, engine, &pace.part(0.4, 0.42)).await.keys;
     let shapes = shapes::name_plain_objects(&graph, engine, &keys, &pace.part(0.42, 0.45)).await;
     let (grouping, pages) = roots::add(&graph, &mut builder, &pace.part(0.45, 0.48)).await;
     let scripts = Scripts::of(&graph, &pages, &pace.part(0.48, 0.5)).await;

@@ -317,7 +317,7 @@ impl Reader {
         if header.extra_native_bytes > 0 {
             info.facts.push(("Native memory of no object".to_owned(), byte_size(header.extra_native_bytes)));
         }
-        info.lacks_values = header.is_scrubbed;
+        (info.lacks_values, self.graph.is_scrubbed) = (header.is_scrubbed, header.is_scrubbed);
         (self.graph, info, header)
     }
 }

@@ -138,9 +138,10 @@ pub async fn scrub(
     // The names of some variables are only among the strings, so they move to their edges.
     let mut own = FixedBitSet::with_capacity(graph.node_count());
     scopes::name_variables(&mut graph, &mut own, &pace.part(0.4, 0.45)).await;
-    let (graph, keys) = (&graph, &keys::find(&graph, &pace.part(0.45, 0.5)).await);
+    let engine = Engine::of(&graph);
+    let (graph, keys) = (&graph, &keys::find(&graph, engine, &pace.part(0.45, 0.5)).await);
     let code_strings = code_strings(graph, keys, &pace.part(0.5, 0.55)).await;
-    let (engine, known) = (Engine::of(graph), vec![[0; 3]; graph.strings.count()]);
+    let known = vec![[0; 3]; graph.strings.count()];
     let mut table = Table { graph, engine, keys, pseudonyms, strings: Names::default(), known, pairs: HashMap::new() };
 
     let kinds = serde_json::Value::from_iter(KINDS.map(|kind| kind.1));
