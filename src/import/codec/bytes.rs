@@ -16,12 +16,33 @@ macro_rules! numbers {
 
         #[inline]
         pub fn $be(&mut self) -> Option<$type> {
-            self.array().map($type::from_be_bytes)
+            self.array().map(reversed).map($type::from_le_bytes)
         }
     )*};
 }
 
+/// Wasm has no instruction that reverses a number's bytes, and its shuffle takes a fifth of the steps of shifts and masks.
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+#[inline(always)]
+fn reversed<const N: usize>(bytes: [u8; N]) -> [u8; N] {
+    use std::arch::wasm32::{i8x16_shuffle, u64x2_extract_lane, u64x2_splat};
+    let mut word = [0; 8];
+    word[..N].copy_from_slice(&bytes);
+    let lanes = u64x2_splat(u64::from_le_bytes(word));
+    let lanes = i8x16_shuffle::<7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8>(lanes, lanes);
+    let word = (u64x2_extract_lane::<0>(lanes) >> (64 - 8 * N)).to_le_bytes();
+    std::array::from_fn(|at| word[at])
+}
+
+#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
+#[inline(always)]
+fn reversed<const N: usize>(mut bytes: [u8; N]) -> [u8; N] {
+    bytes.reverse();
+    bytes
+}
+
 impl<'a> Bytes<'a> {
+    #[inline]
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { rest: bytes, length: bytes.len() }
     }
@@ -33,6 +54,7 @@ impl<'a> Bytes<'a> {
     }
 
     /// How many bytes have been read.
+    #[inline]
     pub fn position(&self) -> usize {
         self.length - self.rest.len()
     }

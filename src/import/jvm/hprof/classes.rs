@@ -11,6 +11,9 @@ use crate::import::common::java_types::PRIMITIVES;
 /// Further superclasses are ignored; a damaged dump can have a cycle of them.
 const MAX_ANCESTORS: usize = 128;
 
+/// Most instances are of a few hundred classes.
+const RECENT_CLASSES: usize = 1 << 10;
+
 /// The types of a heap are the primitive arrays, then two for each class: its instances', and its class object's.
 pub enum Kind {
     Primitives(u8),
@@ -51,9 +54,17 @@ pub struct Field {
 /// A field that holds a reference.
 #[derive(Clone, Copy)]
 pub struct Slot {
-    offset: u32,
+    pub offset: u32,
     pub label: Via,
     pub is_referent: bool,
+}
+
+/// Where the references lie in an instance, those of its ancestors included.
+#[derive(Clone, Default)]
+pub struct Outline {
+    pub slots: Vec<Slot>,
+    /// The length of the fields that it was made for. `None` if an ancestor is not known, or they are not those of the class.
+    pub bytes: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -76,6 +87,7 @@ pub struct Class {
     pub reference_count: u16,
     field_bytes: u32,
     slots: Vec<Slot>,
+    pub outline: Outline,
     pub statics: Vec<(Field, Via)>,
     pub instances: u64,
     pub is_array: bool,
@@ -90,6 +102,8 @@ pub struct Classes {
     pub list: Vec<Class>,
     pub names: Names,
     index_by_id: HashMap<u64, usize>,
+    /// In front of `index_by_id`, whose hash is slow in wasm.
+    recent: Box<[Option<(u64, u32)>; RECENT_CLASSES]>,
 }
 
 impl Classes {
@@ -97,13 +111,24 @@ impl Classes {
         for (name, _) in PRIMITIVES {
             builder.add_type(&format!("{name}[]"), Habit { role: Role::Array, own: false });
         }
-        Self { ids, list: Vec::new(), names: Names::default(), index_by_id: HashMap::new() }
+        Self { ids, list: Vec::new(), names: Names::default(), index_by_id: HashMap::new(), recent: Box::new([None; _]) }
     }
 
     /// Adds the class if it is new.
-    #[inline]
+    #[inline(always)]
     pub fn index(&mut self, id: u64, builder: &mut HeapBuilder) -> usize {
-        self.find(id).unwrap_or_else(|| self.add(id, builder))
+        let place = ((id as u32).wrapping_mul(0x9e37_79b1) >> (u32::BITS - RECENT_CLASSES.ilog2())) as usize;
+        match self.recent[place] {
+            Some((recent, index)) if recent == id => index as usize,
+            _ => self.remember(id, place, builder),
+        }
+    }
+
+    #[inline(never)]
+    fn remember(&mut self, id: u64, place: usize, builder: &mut HeapBuilder) -> usize {
+        let index = self.find(id).unwrap_or_else(|| self.add(id, builder));
+        self.recent[place] = Some((id, index as u32));
+        index
     }
 
     #[inline]
@@ -130,6 +155,7 @@ impl Classes {
             reference_count: 0,
             field_bytes: 0,
             slots: Vec::new(),
+            outline: Outline::default(),
             statics: Vec::new(),
             instances: 0,
             is_array: false,
@@ -178,21 +204,29 @@ impl Classes {
         self.ancestry(class).any(|ancestor| names.contains(&self.name(ancestor)))
     }
 
-    /// Visits the references in an instance's fields that are not null. False if an ancestor is not known, or the fields
-    /// are not those of the class.
-    #[inline]
-    pub fn references(&self, class: usize, mut fields: &[u8], mut visit: impl FnMut(Slot, u64)) -> bool {
-        for ancestor in self.ancestry(class) {
-            let own = fields.split_off(..ancestor.field_bytes as usize);
-            let Some(own) = own.filter(|_| ancestor.is_defined) else { return false };
-            for &slot in &ancestor.slots {
-                match self.ids.at(own, slot.offset as usize) {
-                    0 => {}
-                    target => visit(slot, target),
-                }
-            }
+    /// The class, with its outline made for an instance whose fields take `bytes`.
+    #[inline(always)]
+    pub fn outlined(&mut self, class: usize, bytes: usize) -> &mut Class {
+        if self.list[class].outline.bytes != Some(bytes) {
+            self.outline(class, bytes);
         }
-        fields.is_empty()
+        &mut self.list[class]
+    }
+
+    /// It ends with the instance, so that outlines take no more room than the file.
+    #[inline(never)]
+    fn outline(&mut self, class: usize, bytes: usize) {
+        let (mut slots, mut start) = (std::mem::take(&mut self.list[class].outline.slots), 0);
+        slots.clear();
+        let fits = self.ancestry(class).all(|ancestor| {
+            let fits = ancestor.is_defined && start + ancestor.field_bytes as usize <= bytes;
+            if fits {
+                slots.extend(ancestor.slots.iter().map(|&slot| Slot { offset: start as u32 + slot.offset, ..slot }));
+                start += ancestor.field_bytes as usize;
+            }
+            fits
+        });
+        self.list[class].outline = Outline { slots, bytes: (fits && start == bytes).then_some(bytes) };
     }
 
     /// Names a class and its fields. False if the dump has no name for it.
@@ -216,6 +250,7 @@ impl Classes {
             // ART shows an object's class as a field; it gets the same edge as on other runtimes.
             (name != "shadow$_klass_").then_some(Slot { offset: field.offset, label, is_referent })
         };
+        class.outline = Outline::default();
         class.slots = class.fields.iter_mut().filter_map(&mut label).collect();
         for (field, static_label) in &mut class.statics {
             *static_label = label(field).map_or(Via::None, |slot| slot.label);
@@ -254,7 +289,7 @@ impl Classes {
                 field.name = names.intern(renames.field_name(owner, name).unwrap_or(name));
             }
         }
-        Self { ids: self.ids, list, names, index_by_id: self.index_by_id.clone() }
+        Self { ids: self.ids, list, names, index_by_id: self.index_by_id.clone(), recent: self.recent.clone() }
     }
 }
 

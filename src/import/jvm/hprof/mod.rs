@@ -111,7 +111,7 @@ async fn read_objects(
     loop {
         objects.progress = input.progress();
         let damage = if is_repeated { &mut unheard } else { &mut *out.warnings };
-        scanner.scan(input, damage, |record, offset| objects.read(record, offset));
+        scanner.scan(input, damage, &mut objects);
         if !scanner.wants_more(input) || !out.more(input).await {
             return (objects, scanner.is_cut(input));
         }
@@ -143,10 +143,7 @@ async fn add_heap(
         let mut scanner = Scanner::new(header.ids, end);
         while scanner.wants_more(input) && out.more(input).await {
             // The first pass has reported the damage.
-            scanner.scan(input, &mut Default::default(), |record, _| {
-                references.read(record);
-                Some(())
-            });
+            scanner.scan(input, &mut Default::default(), &mut references);
         }
     }
     let mut builder = references.finish(out.warnings);

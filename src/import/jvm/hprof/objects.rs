@@ -8,7 +8,7 @@ use super::classes::{Classes, Kind};
 use super::dumps::{DumpStart, DumpStarts};
 use super::layout::{MAX_ALIGNMENT, Witness};
 use super::reader::Places;
-use super::records::{Head, IdSize, Record, Shape};
+use super::records::{Head, IdSize, Record, Run, Shape, Visitor};
 use super::roots::Roots;
 use super::symbols::Symbols;
 use crate::heap::{HeapBuilder, MAX_OBJECTS, ObjectId, TypeId};
@@ -74,44 +74,21 @@ impl Objects {
         self.builder.heap().node_count() == 0 && self.unstored.is_empty()
     }
 
-    /// `None` for a record that is too short.
-    #[inline]
-    pub fn read(&mut self, record: Record, offset: u64) -> Option<()> {
-        let ids = self.classes.ids;
-        match record {
-            Record::Object(head, fields) => self.read_object(head, fields, offset),
-            Record::Elements(_, elements) => {
-                self.reference_count += ids.all(elements).filter(|&id| id != 0).count() as u64;
-            }
-            Record::Segment(follows_end, time_us) => {
-                if follows_end {
-                    self.dumps.add_candidate(DumpStart { offset, time_us });
-                }
-                self.enter_space(0);
-            }
-            Record::Space(name) => self.enter_space(name),
-            Record::Root(root) => self.roots.add(root, &mut self.classes, &mut self.builder),
-            Record::Class(record) => {
-                self.dumps.add_class(&record);
-                if let Some(class) = self.classes.define(&record, &mut self.builder) {
-                    self.classes.list[class].object = self.add(record.id, Kind::ClassObject(class).type_id(), 0);
-                } else {
-                    self.repeated_classes += 1;
-                }
-            }
-            names => Rc::get_mut(&mut self.symbols).map_or(Some(()), |symbols| symbols.read(ids, names))?,
-        }
-        Some(())
-    }
-
     fn enter_space(&mut self, name: u64) {
         if std::mem::replace(&mut self.space, name) != name {
             self.builder.enter_space(&self.symbols.text(name).filter(|_| name != 0).unwrap_or_default());
         }
     }
 
-    #[inline]
-    fn read_object(&mut self, head: Head, fields: &[u8], offset: u64) {
+    fn count_elements(&mut self, elements: &[u8]) {
+        let ids = self.classes.ids;
+        self.reference_count += elements.chunks_exact(ids.0.into()).filter(|id| ids.is_set(id, 0)).count() as u64;
+    }
+
+    /// `values` are an instance's fields, or as many of an array's first elements as are at hand.
+    #[inline(always)]
+    fn read_object(&mut self, head: Head, values: &[u8], offset: u64) {
+        let ids = self.classes.ids;
         let (type_id, is_witness) = match head.shape {
             Shape::Primitives(index) => {
                 let is_witness = self.array_witnesses < ARRAY_WITNESSES && head.length < 64;
@@ -120,27 +97,31 @@ impl Objects {
             }
             Shape::Instance { class } | Shape::Objects { class } => {
                 let index = self.classes.index(class, &mut self.builder);
-                let is_array = matches!(head.shape, Shape::Objects { .. });
-                let mut count = 0;
-                if !is_array && !self.classes.references(index, fields, |_, _| count += 1) {
-                    count = fields.len() / usize::from(self.classes.ids.0);
-                }
-                self.reference_count += count as u64;
-                let class = &mut self.classes.list[index];
-                class.is_array |= is_array;
+                let class = if let Shape::Instance { .. } = head.shape {
+                    let class = self.classes.outlined(index, values.len());
+                    self.reference_count += match class.outline.bytes {
+                        Some(_) => class.outline.slots.iter().filter(|it| ids.is_set(values, it.offset as usize)).count(),
+                        None => values.len() / usize::from(ids.0),
+                    } as u64;
+                    class
+                } else {
+                    self.count_elements(values);
+                    self.classes.list[index].is_array = true;
+                    &mut self.classes.list[index]
+                };
                 class.instances += 1;
                 (Kind::Instances(index).type_id(), class.instances <= WITNESSES_PER_TYPE)
             }
         };
         if let Some(object) = self.add(head.id, type_id, head.length) {
-            self.places.add(object, offset, head.written_bytes(self.classes.ids));
+            self.places.add(object, offset, head.written_bytes(ids));
             if is_witness && head.length <= MAX_WITNESS_LENGTH {
                 self.witnesses.push(Witness { id: head.id, type_id, length: head.length });
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, id: u64, type_id: TypeId, length: u32) -> Option<ObjectId> {
         let count = self.builder.heap().node_count() as u64;
         if count == self.reserved && self.unstored.is_empty() {
@@ -162,5 +143,37 @@ impl Objects {
         let more = more.min(room.min(self.most_objects).saturating_sub(count));
         self.builder.reserve_objects(more);
         self.reserved += more;
+    }
+}
+
+impl Visitor for Objects {
+    fn record(&mut self, record: Record, offset: u64) -> Option<()> {
+        let ids = self.classes.ids;
+        match record {
+            Record::Object(head, fields) => self.read_object(head, fields, offset),
+            Record::Elements(_, elements) => self.count_elements(elements),
+            Record::Segment(follows_end, time_us) => {
+                if follows_end {
+                    self.dumps.add_candidate(DumpStart { offset, time_us });
+                }
+                self.enter_space(0);
+            }
+            Record::Space(name) => self.enter_space(name),
+            Record::Root(root) => self.roots.add(root, &mut self.classes, &mut self.builder),
+            Record::Class(record) => {
+                self.dumps.add_class(&record);
+                if let Some(class) = self.classes.define(&record, &mut self.builder) {
+                    self.classes.list[class].object = self.add(record.id, Kind::ClassObject(class).type_id(), 0);
+                } else {
+                    self.repeated_classes += 1;
+                }
+            }
+            names => Rc::get_mut(&mut self.symbols).map_or(Some(()), |symbols| symbols.read(ids, names))?,
+        }
+        Some(())
+    }
+
+    fn objects(&mut self, run: &mut Run) {
+        run.for_each(|head, values, offset| self.read_object(head, values, offset));
     }
 }

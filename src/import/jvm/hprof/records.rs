@@ -35,15 +35,22 @@ pub const END_TAG: u8 = 0x2c;
 pub struct IdSize(pub u8);
 
 impl IdSize {
-    #[inline]
+    #[inline(always)]
     pub fn read(self, bytes: &mut Bytes) -> Option<u64> {
         if self.0 == 8 { bytes.u64_be() } else { bytes.u32_be().map(u64::from) }
     }
 
     /// Null past the end.
-    #[inline]
+    #[inline(always)]
     pub fn at(self, bytes: &[u8], offset: usize) -> u64 {
         bytes.get(offset..).and_then(|rest| self.read(&mut Bytes::new(rest))).unwrap_or(0)
+    }
+
+    /// Whether [`Self::at`] is not null, which needs no turning of its bytes.
+    #[inline(always)]
+    pub fn is_set(self, bytes: &[u8], offset: usize) -> bool {
+        let mut rest = Bytes::new(bytes.get(offset..).unwrap_or_default());
+        if self.0 == 8 { rest.u64_le().unwrap_or(0) != 0 } else { rest.u32_le().unwrap_or(0) != 0 }
     }
 
     #[inline]
@@ -115,7 +122,7 @@ pub enum Shape {
 }
 
 impl Head {
-    #[inline]
+    #[inline(always)]
     pub fn read(tag: u8, ids: IdSize, bytes: &mut Bytes) -> Option<Self> {
         let id = ids.read(bytes)?;
         bytes.u32_be()?;
@@ -252,6 +259,46 @@ pub enum Record<'a> {
 /// A record if it is wanted, and its length; `None` until more bytes have come.
 type Next<'a> = Option<(Option<Record<'a>>, u64)>;
 
+/// Takes the records of a pass.
+pub trait Visitor {
+    /// `None` for a malformed record.
+    fn record(&mut self, record: Record, offset: u64) -> Option<()>;
+
+    /// Instances and arrays are nearly all of a dump, so they have a loop of their own. Those that this leaves in the run
+    /// come as records.
+    fn objects(&mut self, _run: &mut Run) {}
+}
+
+impl<F: FnMut(Record)> Visitor for F {
+    fn record(&mut self, record: Record, _offset: u64) -> Option<()> {
+        self(record);
+        Some(())
+    }
+}
+
+/// The instances and arrays that follow each other, whole, at some place in the window.
+pub struct Run<'a> {
+    ids: IdSize,
+    offset: u64,
+    rest: &'a [u8],
+}
+
+impl<'a> Run<'a> {
+    /// Visits each with its values and its offset, and moves past them.
+    #[inline(always)]
+    pub fn for_each(&mut self, mut visit: impl FnMut(Head, &'a [u8], u64)) {
+        let (ids, mut bytes, mut used) = (self.ids, Bytes::new(self.rest), 0);
+        while let Some(tag) = bytes.u8()
+            && let Some(head) = Head::read(tag, ids, &mut bytes)
+            && let Some(values) = bytes.take(head.value_bytes)
+        {
+            visit(head, values, self.offset + used as u64);
+            used = bytes.position();
+        }
+        (self.rest, self.offset) = (&self.rest[used..], self.offset + used as u64);
+    }
+}
+
 /// One pass over the records.
 pub struct Scanner {
     ids: IdSize,
@@ -269,24 +316,30 @@ impl Scanner {
         Self { ids, end, segment_end: 0, array_end: 0, next_element: 0, awaits_end_record: false }
     }
 
-    /// Consumes the records in the window. `visit` gets each with its offset, and gives `None` for a malformed one.
-    #[inline]
-    pub fn scan(&mut self, input: &mut Input, damage: &mut Warnings, mut visit: impl FnMut(Record, u64) -> Option<()>) {
-        let (window, mut used) = (input.window(), 0);
-        let wanted = self.end.saturating_sub(input.offset()).min(window.len() as u64);
-        while used < wanted {
-            let (rest, offset) = (&window[used as usize..], input.offset() + used);
+    /// Consumes the records in the window.
+    pub fn scan(&mut self, input: &mut Input, damage: &mut Warnings, visitor: &mut dyn Visitor) {
+        let (window, start) = (input.window(), input.offset());
+        let (mut offset, end) = (start, self.end.min(start.saturating_add(window.len() as u64)));
+        while offset < end {
+            let rest = &window[(offset - start) as usize..];
+            if offset >= self.array_end && self.is_in_segment(offset) {
+                let length = (self.segment_end.min(end) - offset).min(MAX_WHOLE_BYTES as u64);
+                let mut run = Run { ids: self.ids, offset, rest: &rest[..length as usize] };
+                visitor.objects(&mut run);
+                if std::mem::replace(&mut offset, run.offset) != run.offset {
+                    continue;
+                }
+            }
             let Some((record, length)) = self.next(rest, offset, damage) else { break };
-            if record.is_some_and(|record| visit(record, offset).is_none()) {
+            if record.is_some_and(|record| visitor.record(record, offset).is_none()) {
                 damage.note(WarningKind::Skipped, "A record that is too short was skipped", offset);
             }
-            used += length;
+            offset = offset.saturating_add(length);
         }
-        input.skip(used);
+        input.skip(offset - start);
     }
 
     /// What starts `rest`, which lies at `offset`.
-    #[inline(always)]
     pub fn next<'a>(&mut self, rest: &'a [u8], offset: u64, damage: &mut Warnings) -> Next<'a> {
         if offset < self.array_end {
             self.elements(rest, offset)
@@ -343,7 +396,6 @@ impl Scanner {
         Some((record, head + length))
     }
 
-    #[inline]
     fn elements<'a>(&mut self, rest: &'a [u8], offset: u64) -> Next<'a> {
         let width = usize::from(self.ids.0);
         let count = (self.array_end - offset).min(rest.len() as u64) as usize / width;
@@ -352,7 +404,6 @@ impl Scanner {
         (count > 0).then(|| (Some(Record::Elements(first, &rest[..count * width])), (count * width) as u64))
     }
 
-    #[inline]
     fn sub_record<'a>(&mut self, rest: &'a [u8], offset: u64, damage: &mut Warnings) -> Next<'a> {
         let left = self.segment_end - offset;
         let most = left.min(MAX_WHOLE_BYTES as u64) as usize;
@@ -378,7 +429,6 @@ impl Scanner {
         Some((None, left.min(u64::MAX / 2)))
     }
 
-    #[inline]
     fn read_sub_record<'a>(&self, bytes: &mut Bytes<'a>) -> Option<Record<'a>> {
         Some(match bytes.u8()? {
             tag @ (0x21..=0x23 | 0xc3) => {

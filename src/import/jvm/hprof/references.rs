@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::classes::Kind;
 use super::reader::Reader;
-use super::records::{Head, Record, Shape, ValueType};
+use super::records::{Head, Record, Run, Shape, ValueType, Visitor};
 use crate::base::warnings::{WarningKind, Warnings};
 use crate::heap::{Address, EdgeKind, HeapBuilder, ObjectId, Via};
 
@@ -37,43 +37,45 @@ impl References {
         Self { builder, reader, class_label, link_labels, count: 0, has_room, misfits: 0 }
     }
 
-    #[inline]
-    pub fn read(&mut self, record: Record) {
-        match record {
-            Record::Object(head, fields) => {
-                if (self.count as usize) < self.builder.heap().node_count() {
-                    self.read_object(ObjectId(self.count), head, fields);
+    /// `values` are an instance's fields, or as many of an array's first elements as are at hand.
+    #[inline(always)]
+    fn read_object(&mut self, head: Head, values: &[u8]) {
+        let object = ObjectId(self.count);
+        self.count = self.count.saturating_add(1);
+        if matches!(head.shape, Shape::Primitives(_)) || object.index() >= self.builder.heap().node_count() {
+            return;
+        }
+        let Kind::Instances(index) = Kind::of(self.builder.heap().type_id(object)) else { return };
+        let (ids, classes, builder) = (self.reader.classes.ids, &mut self.reader.classes, &mut self.builder);
+        let Some(class) = classes.list.get(index) else { return };
+        let class_object = class.object.filter(|_| !class.is_permanent);
+        if matches!(head.shape, Shape::Instance { .. }) && class.is_defined {
+            let class = classes.outlined(index, values.len());
+            for slot in &class.outline.slots {
+                let target = ids.at(values, slot.offset as usize);
+                if target != 0 {
+                    let kind = if slot.is_referent { class.referent } else { EdgeKind::Strong };
+                    builder.add_edge(object, Address(target), slot.label, kind);
                 }
-                self.count = self.count.saturating_add(1);
             }
-            Record::Elements(first, elements) => {
-                let array = ObjectId(self.count - 1);
-                for (id, index) in self.reader.classes.ids.all(elements).zip(first..u32::MAX) {
-                    if id != 0 {
-                        self.builder.add_edge(array, Address(id), Via::Element(index), EdgeKind::Strong);
-                    }
-                }
-            }
-            Record::Class(record) => self.read_class(record.id),
-            _ => {}
+            self.misfits += u64::from(class.outline.bytes.is_none());
+        }
+        if let Some(class_object) = class_object {
+            builder.add_edge(object, class_object, self.class_label, EdgeKind::Strong);
+        }
+        if let Shape::Objects { .. } = head.shape {
+            self.read_elements(0, values);
         }
     }
 
-    #[inline]
-    fn read_object(&mut self, object: ObjectId, head: Head, fields: &[u8]) {
-        let Kind::Instances(index) = Kind::of(self.builder.heap().type_id(object)) else { return };
-        let (classes, builder) = (&self.reader.classes, &mut self.builder);
-        // The type of fillers is no class.
-        let Some(class) = classes.list.get(index) else { return };
-        if matches!(head.shape, Shape::Instance { .. }) && class.is_defined {
-            let fits = classes.references(index, fields, |slot, target| {
-                let kind = if slot.is_referent { class.referent } else { EdgeKind::Strong };
-                builder.add_edge(object, Address(target), slot.label, kind);
-            });
-            self.misfits += u64::from(!fits);
-        }
-        if let Some(class_object) = class.object.filter(|_| !class.is_permanent) {
-            builder.add_edge(object, class_object, self.class_label, EdgeKind::Strong);
+    /// Of the latest array, from the index `first` on.
+    #[inline(never)]
+    fn read_elements(&mut self, first: u32, elements: &[u8]) {
+        let array = ObjectId(self.count - 1);
+        for (id, index) in self.reader.classes.ids.all(elements).zip(first..u32::MAX) {
+            if id != 0 {
+                self.builder.add_edge(array, Address(id), Via::Element(index), EdgeKind::Strong);
+            }
         }
     }
 
@@ -101,5 +103,21 @@ impl References {
         }
         self.builder.set_values(Rc::new(self.reader));
         self.builder
+    }
+}
+
+impl Visitor for References {
+    fn record(&mut self, record: Record, _offset: u64) -> Option<()> {
+        match record {
+            Record::Object(head, fields) => self.read_object(head, fields),
+            Record::Elements(first, elements) => self.read_elements(first, elements),
+            Record::Class(record) => self.read_class(record.id),
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn objects(&mut self, run: &mut Run) {
+        run.for_each(|head, values, _| self.read_object(head, values));
     }
 }

@@ -4,7 +4,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::records::{ClassRecord, END_TAG, Head, IdSize, Record, RootTag, Scanner, Shape, ValueType};
+use super::records::{ClassRecord, END_TAG, Head, IdSize, Record, RootTag, Scanner, Shape, ValueType, Visitor};
 use super::symbols::{SCRUBBED, Symbols};
 use super::values::FILL_FIELDS;
 use super::{HEADER_BYTES, read_header};
@@ -45,12 +45,12 @@ pub async fn scrub(input: &mut Input, out: &mut Recording<'_>, copy: &mut CleanC
     let ids = read_header(input, out)?.ids;
     let (symbols, names, classes, masks, wanted) = Default::default();
     let mut dump = Dump { ids, symbols, names, classes, masks, wanted };
-    pass(ids, input, out, &mut |record| dump.learn(record)).await;
+    pass(ids, input, out, &mut |record: Record| dump.learn(record)).await;
     for (step, field) in [(0.3, "name"), (0.45, "value")] {
         out.pace = pace.part(step, step + 0.15);
         input.restart_at(HEADER_BYTES as u64);
         let mut found = HashSet::new();
-        pass(ids, input, out, &mut |record| found.extend(dump.follow(record, field))).await;
+        pass(ids, input, out, &mut |record: Record| found.extend(dump.follow(record, field))).await;
         dump.wanted = found;
     }
     out.pace = pace.part(0.6, 1.0);
@@ -64,13 +64,10 @@ pub async fn scrub(input: &mut Input, out: &mut Recording<'_>, copy: &mut CleanC
     Ok(())
 }
 
-async fn pass(ids: IdSize, input: &mut Input, out: &mut Recording<'_>, visit: &mut dyn FnMut(Record)) {
+async fn pass(ids: IdSize, input: &mut Input, out: &mut Recording<'_>, visitor: &mut dyn Visitor) {
     let mut scanner = Scanner::new(ids, u64::MAX);
     loop {
-        scanner.scan(input, &mut Default::default(), |record, _| {
-            visit(record);
-            Some(())
-        });
+        scanner.scan(input, &mut Default::default(), visitor);
         if !out.more(input).await {
             return;
         }
