@@ -29,6 +29,9 @@ function serve(number) {
   app.byToken[secret(`token${number}`)] = new Session(secret('value'));
   app.tagged.push({ [secret('shape')]: session, [literalKey]: session, owner: session });
   app.owners.set(session, secret('weak').toLowerCase());
+  session[secret('role')] = session;
+  session[app.symbol] = session;
+  Object.defineProperty(session, secret('accessor'), { get: () => session });
 }
 
 for (let round = 0; round < 3; round++) {
