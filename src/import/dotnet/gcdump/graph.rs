@@ -41,7 +41,7 @@ pub struct Node {
 pub struct Children {
     pub parent: u32,
     position: usize,
-    left: u32,
+    pub left: u32,
 }
 
 #[inline]

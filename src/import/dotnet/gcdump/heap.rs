@@ -2,6 +2,8 @@
 //!
 //! They keep their numbers; those that are no objects get a type that is counted nowhere.
 
+use fixedbitset::FixedBitSet;
+
 use super::graph::{Children, FileType, Graph};
 use super::root_nodes::add_roots;
 use crate::base::steps::{Pace, in_chunks};
@@ -24,18 +26,21 @@ pub async fn fill(builder: &mut HeapBuilder, mut graph: Graph, out: &mut Recordi
     for (of, &multiplier) in (0..graph.types.len() as u32).zip(&graph.multipliers).filter(|entry| *entry.1 > 1.0) {
         builder.weigh_type(TypeId(of), multiplier);
     }
-    builder.reserve_objects(graph.offsets.len() as u64);
     let has_addresses = graph.addresses.len() == graph.offsets.len();
     if !has_addresses {
         builder.info().id_style = IdStyle::Number;
     }
-    let (mut damaged, mut undescribed) = (0, 0);
+    let (mut damaged, mut undescribed, mut references) = (0, 0, 0);
+    // Every reference asks about its target, and bits stay in the cache where types would not.
+    let mut objects = FixedBitSet::with_capacity(graph.offsets.len());
     in_chunks(graph.offsets.len(), &out.pace.part(0.0, 0.5), &mut |range| {
         for index in range {
             let node = graph.node(index as u32);
             damaged += u64::from(node.is_none());
             undescribed += u64::from(node.is_some_and(|node| node.bytes == 0 && node.type_index == 0));
             let object = node.filter(|node| node.bytes > 0);
+            objects.set(index, object.is_some());
+            references += object.map_or(0, |node| u64::from(node.children.left));
             let (type_id, bytes) = object.map_or((no_object, 0), |node| (TypeId(node.type_index), node.bytes));
             builder.add_object(
                 if has_addresses { graph.addresses[index] } else { index as u64 },
@@ -46,21 +51,22 @@ pub async fn fill(builder: &mut HeapBuilder, mut graph: Graph, out: &mut Recordi
     })
     .await;
     graph.addresses = Vec::new();
-    add_edges(&graph, no_object, builder, &out.pace).await;
+    // Each reference takes a byte of the blob. Only nodes that overlap could have more.
+    let references = references.min(graph.blob.len() as u64);
+    if builder.reserve_edges(references) {
+        add_edges(&graph, &objects, references, builder, &out.pace).await;
+    }
     let has_roots = add_roots(&graph, builder);
     report(damaged, undescribed, has_roots, builder, out);
 }
 
-async fn add_edges(graph: &Graph, no_object: TypeId, builder: &mut HeapBuilder, pace: &Pace) {
+async fn add_edges(graph: &Graph, objects: &FixedBitSet, mut edges_left: u64, builder: &mut HeapBuilder, pace: &Pace) {
     let (mut holders, mut children) = (0..graph.offsets.len() as u32, Children::default());
-    // Each edge takes a byte of the blob. Only nodes that overlap could have more.
-    let mut edges_left = graph.blob.len();
     repeat(pace, || {
         if let Some(child) = graph.next_child(&mut children).filter(|_| edges_left > 0) {
             edges_left -= 1;
-            let (heap, child) = (builder.heap(), ObjectId(child));
-            if child.index() < heap.node_count() && heap.type_id(child) != no_object {
-                builder.add_edge(ObjectId(children.parent), child, Via::None, EdgeKind::Strong);
+            if objects.contains(child as usize) {
+                builder.add_edge(ObjectId(children.parent), ObjectId(child), Via::None, EdgeKind::Strong);
             }
         } else {
             let holder = graph.node(holders.next()?).filter(|node| node.bytes > 0);

@@ -77,14 +77,23 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Makes room for `count` of the `left` items that are to come. Doubling alone could pass the budget.
-#[inline]
-fn with_room<T>(items: &mut Vec<T>, count: usize, left: u32) -> &mut Vec<T> {
-    if items.len() + count > items.capacity() {
-        let affordable = memory::free_bytes() / 2 / size_of::<T>() as u64;
-        items.reserve_exact(count.max(affordable.min(left.into()).min(items.len() as u64) as usize));
+/// Reads as many of the `left` numbers that are to come as are at hand. `None` if that is not one.
+fn read_numbers<T, const N: usize>(
+    bytes: &mut Bytes,
+    left: &mut u32,
+    numbers: &mut Vec<T>,
+    number: impl Fn([u8; N]) -> T,
+) -> Option<()> {
+    let count = (bytes.rest().len() / N).clamp(1, *left as usize);
+    let part = bytes.take(count * N)?;
+    if numbers.len() + count > numbers.capacity() {
+        // Doubling alone could pass the budget.
+        let affordable = memory::free_bytes() / 2 / N as u64;
+        numbers.reserve_exact(count.max(affordable.min((*left).into()).min(numbers.len() as u64) as usize));
     }
-    items
+    numbers.extend(part.as_chunks().0.iter().map(|&bytes| number(bytes)));
+    *left -= count as u32;
+    Some(())
 }
 
 impl GcDump {
@@ -124,16 +133,12 @@ impl GcDump {
                 let (name, usual_bytes, module) = (text(bytes)?, bytes.u32_le()? as i32, text(bytes)?);
                 let (name, module) = (graph.names.intern(&name), graph.names.intern(&module));
                 graph.types.push(FileType { name, usual_bytes, module });
+                self.left -= 1;
             }
-            Section::Offsets => with_room(&mut graph.offsets, 1, self.left).push(bytes.u32_le()?),
-            Section::Blob => {
-                let part = bytes.take(bytes.rest().len().clamp(1, self.left as usize))?;
-                with_room(&mut graph.blob, part.len(), self.left).extend_from_slice(part);
-                self.left -= part.len() as u32 - 1;
-            }
-            _ => with_room(&mut graph.addresses, 1, self.left).push(bytes.u64_le()?),
+            Section::Offsets => read_numbers(bytes, &mut self.left, &mut graph.offsets, u32::from_le_bytes)?,
+            Section::Blob => read_numbers(bytes, &mut self.left, &mut graph.blob, u8::from_le_bytes)?,
+            _ => read_numbers(bytes, &mut self.left, &mut graph.addresses, u64::from_le_bytes)?,
         }
-        self.left -= 1;
         Some(Ok(()))
     }
 
