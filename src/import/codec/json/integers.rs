@@ -59,16 +59,30 @@ impl IntegerScanner {
             if long_starts != 0 && !add_heads(block, long_starts, ends, count, &mut self.heads) {
                 break;
             }
-            let mut index = 0;
-            while ends != 0 {
-                let end = ends.trailing_zeros() as usize & 63;
-                found[index % MOST_IN_BLOCK].copy_from_slice(&block[end..end + 8]);
-                (index, ends) = (index + 1, ends & (ends - 1));
+            // Filling more slots than there are numbers costs less than a loop whose end cannot be foreseen.
+            let in_block = ends.count_ones() as usize;
+            let slots = found.as_chunks_mut::<8>().0;
+            take_endings(block, &mut ends, &mut slots[0]);
+            take_endings(block, &mut ends, &mut slots[1]);
+            if ends != 0 {
+                take_endings(block, &mut ends, &mut slots[2]);
+                if ends != 0 {
+                    take_endings(block, &mut ends, &mut slots[3]);
+                }
             }
-            count += index;
+            count += in_block;
             at += 64 - gaps.leading_zeros() as usize;
         }
         (at, count)
+    }
+}
+
+#[inline(always)]
+fn take_endings(block: &Block, ends: &mut u64, slots: &mut [[u8; 8]; 8]) {
+    for slot in slots {
+        let end = ends.trailing_zeros() as usize;
+        slot.copy_from_slice(&block[end..end + 8]);
+        *ends &= ends.wrapping_sub(1);
     }
 }
 

@@ -11,16 +11,17 @@ use crate::base::steps::{Pace, in_chunks};
 use crate::heap::MAX_OBJECTS;
 
 /// A node's columns in the [`Graph`].
-const NODE_BYTES: u64 = 22;
+const NODE_BYTES: u64 = 17;
 /// Its columns in the heap, which are filled while those still exist.
-const OBJECT_BYTES: u64 = 16;
+const OBJECT_BYTES: u64 = 10;
 /// Set aside for each node, since the strings come last and nothing says how long they are.
 const NAMES_BYTES: u64 = 16;
-const EDGE_BYTES: u64 = 8;
+/// Its target and name, and the name once more as the heap packs it.
+const EDGE_BYTES: u64 = 10;
 /// What each string is as the name of an edge, while the edges are converted.
 const VIA_BYTES: u64 = 8;
 /// What the search for dominators holds for each object, and for each reference.
-const DOMINATOR_BYTES: (u64, u64) = (24, 4);
+const DOMINATOR_BYTES: (u64, u64) = (13, 3);
 
 /// How many nodes can be stored, and how many edges beside `node_count` nodes.
 pub(super) fn room_for_graph(node_count: u64, spare_bytes: u64) -> [usize; 2] {

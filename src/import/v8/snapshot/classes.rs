@@ -77,7 +77,6 @@ pub(super) async fn add_objects(
         builder.mask_type(shape, mask);
     }
     let own_function = builder.add_type(Kind::Closure.class(), Habit { role: Role::Closure, own: true });
-    builder.reserve_objects(graph.node_count() as u64);
     let (by_key, definitions, allowance) = (HashMap::new(), Vec::new(), Allowance::of_what_is_free());
     let mut classes = Classes {
         machinery: HashMap::new(),
@@ -112,7 +111,7 @@ pub(super) async fn add_objects(
                 _ => plain(by_kind[kind as usize]),
             };
             let id = if findings.built_ins.contains(node) { classes.as_machinery(class.id, builder) } else { class.id };
-            let object = builder.add_object(graph.ids[node].into(), id, graph.size(node));
+            let object = builder.add_object(graph.ids.get(node), id, graph.sizes.get(node));
             if let Some(object) = object.filter(|_| class.is_detached_dom) {
                 builder.flag(object, "detached DOM node");
             }

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use hashbrown::HashMap;
 
 use super::classes::Definitions;
+use super::columns::NodeNames;
 use super::graph::{Graph, Kind, Place};
 use super::scripts::Scripts;
 use super::strings::Strings;
@@ -23,8 +24,7 @@ pub(super) struct Defined {
 
 #[derive(Default)]
 pub(super) struct Contents {
-    pub kinds: Vec<Kind>,
-    pub names: Vec<u32>,
+    pub nodes: NodeNames,
     pub strings: Strings,
     pub scripts: Scripts,
     pub places: Vec<Place>,
@@ -44,14 +44,14 @@ impl Contents {
         let mut map_tables = Vec::new();
         in_chunks(graph.node_count(), pace, &mut |nodes| {
             let tables = nodes.filter(|&node| graph.kinds[node] == Kind::Array && graph.is_named(node, ""));
-            map_tables.extend(tables.filter_map(|node| Some((node as u32, first_map_entry(graph.size(node))?))));
+            map_tables.extend(tables.filter_map(|node| Some((node as u32, first_map_entry(graph.sizes.get(node))?))));
         })
         .await;
         Self { map_tables, ..Self::default() }
     }
 
     pub fn name(&self, object: ObjectId) -> Option<String> {
-        let name = *self.names.get(object.index())?;
+        let name = self.nodes.name(object);
         (!self.strings.is_left_out(name)).then(|| self.strings.get(name).into_owned())
     }
 

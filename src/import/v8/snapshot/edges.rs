@@ -149,7 +149,9 @@ fn convert(
         let kind = match Via::unpack(*name) {
             _ if !of_type.is_strong() => EdgeKind::Weak,
             // The key retains the value; the WeakMap does not.
-            Via::Pair(pair) if retains && vias.table_ids[pair as usize] != graph.ids[node] => EdgeKind::Pair,
+            Via::Pair(pair) if retains && u64::from(vias.table_ids[pair as usize]) != graph.ids.get(node) => {
+                EdgeKind::Pair
+            }
             Via::Pair(_) => EdgeKind::PairChainOnly,
             _ if retains => EdgeKind::Strong,
             _ => EdgeKind::ChainOnly,

@@ -46,8 +46,7 @@ impl Engine {
 
     /// An object keeps its odd id for life, and a new one gets a higher. Even ids are the embedder's, in no order.
     pub fn age(self, graph: &Graph) -> Option<Age> {
-        let highest = graph.ids.iter().fold(0, |highest, &id| highest.max(id * (id & 1)));
-        (self != Self::Bun).then_some(Age::LastId(highest.into()))
+        (self != Self::Bun).then_some(Age::LastId(graph.highest_odd_id.into()))
     }
 
     /// The objects whose holders the engine leaves out, and a sentence that says so.

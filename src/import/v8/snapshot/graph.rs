@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
+use super::columns::MostlySmall;
 use super::strings::{Sought, Strings};
-use crate::heap::{MAX_OBJECTS, Tally};
+use crate::heap::{MAX_OBJECTS, Packed, Tally};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
@@ -86,7 +87,14 @@ const TYPE_SHIFT: u32 = MAX_OBJECTS.count_ones();
 
 impl EdgeType {
     pub const ALL: [Self; 8] = [
-        Self::Context, Self::Element, Self::Property, Self::Internal, Self::Hidden, Self::Shortcut, Self::Weak, Self::Dangling,
+        Self::Context,
+        Self::Element,
+        Self::Property,
+        Self::Internal,
+        Self::Hidden,
+        Self::Shortcut,
+        Self::Weak,
+        Self::Dangling,
     ];
 
     pub fn named(name: &str) -> Self {
@@ -149,16 +157,15 @@ pub(super) struct Graph {
     pub is_scrubbed: bool,
     pub kinds: Vec<Kind>,
     pub names: Vec<u32>,
-    pub ids: Vec<u32>,
-    /// `u32::MAX` where `huge_sizes` has the size.
-    pub sizes: Vec<u32>,
-    pub huge_sizes: HashMap<u32, u64>,
-    /// Zero, [`ATTACHED`] or [`DETACHED`].
-    pub detachedness: Vec<u8>,
+    pub ids: Packed,
+    pub highest_odd_id: u32,
+    pub sizes: MostlySmall,
+    /// The nodes that the file marks, in rising order, each with [`ATTACHED`] or [`DETACHED`].
+    pub detachedness: Vec<(u32, u8)>,
     /// No two are the same.
     pub places: Vec<Place>,
     /// For [`Graph::place_of`]: an index plus one, or zero. Empty in a file without locations.
-    pub place_by_node: Vec<u32>,
+    pub place_by_node: MostlySmall,
     /// The node of each function that has a place, and the index of that.
     pub functions: Vec<(u32, u32)>,
     /// The nodes for which there was no room, by kind and by the name of their class.
@@ -198,23 +205,7 @@ impl Graph {
     /// The index of the place of a function, or of an object's constructor.
     #[inline]
     pub fn place_of(&self, node: usize) -> Option<u32> {
-        self.place_by_node.get(node)?.checked_sub(1)
-    }
-
-    #[inline]
-    pub fn size(&self, node: usize) -> u64 {
-        match self.sizes[node] {
-            u32::MAX => self.huge_sizes.get(&(node as u32)).copied().unwrap_or(u32::MAX.into()),
-            size => size.into(),
-        }
-    }
-
-    #[inline]
-    pub fn set_size(&mut self, node: usize, bytes: u64) {
-        self.sizes[node] = bytes.min(u32::MAX.into()) as u32;
-        if self.sizes[node] == u32::MAX {
-            self.huge_sizes.insert(node as u32, bytes);
-        }
+        (self.place_by_node.get(node) as u32).checked_sub(1)
     }
 
     #[inline(always)]

@@ -43,6 +43,27 @@ impl Fields {
     }
 }
 
+/// The file names a node by where its record starts among the numbers of all.
+#[derive(Clone, Copy)]
+pub(super) struct NodeOffsets {
+    width: u32,
+    /// Multiplying by it divides the multiples of the width exactly.
+    reciprocal: u64,
+}
+
+impl NodeOffsets {
+    pub fn new(node: Fields) -> Self {
+        Self { width: node.width as u32, reciprocal: (1u64 << 32).div_ceil(node.width as u64) }
+    }
+
+    /// `None` inside a record.
+    #[inline(always)]
+    pub fn node(self, offset: u32) -> Option<u32> {
+        let node = ((u64::from(offset) * self.reciprocal) >> 32) as u32;
+        (node.wrapping_mul(self.width) == offset).then_some(node)
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Header {
     /// Type, name, id, size, edge count, detachedness.

@@ -130,8 +130,10 @@ async fn add_uses_as_values(graph: &Graph, uses: &mut Uses, pace: &Pace) {
     let is_name =
         |&node: &usize| graph.kinds[node] == Kind::String && uses.has(graph.names[node], PROPERTY | DECLARED | SPELLED);
     let mut names = FixedBitSet::with_capacity(graph.node_count());
-    in_chunks(graph.node_count(), &pace.part(0.0, 0.3), &mut |nodes| nodes.filter(is_name).for_each(|it| names.insert(it)))
-        .await;
+    in_chunks(graph.node_count(), &pace.part(0.0, 0.3), &mut |nodes| {
+        nodes.filter(is_name).for_each(|it| names.insert(it))
+    })
+    .await;
     in_chunks(graph.edges.len(), &pace.part(0.3, 1.0), &mut |edges| {
         for (of_type, target) in graph.edges[edges].iter().map(|&edge| EdgeType::unpack(edge)) {
             if names.contains(target) && matches!(of_type, EdgeType::Context | EdgeType::Property | EdgeType::Element) {

@@ -11,6 +11,7 @@
 
 mod budget;
 mod classes;
+mod columns;
 mod contents;
 mod edges;
 mod engine;
@@ -39,6 +40,7 @@ use crate::heap::{HeapBuilder, HeapInfo, IdStyle, ObjectId};
 use crate::import::codec::json::root_keys;
 use crate::import::{Format, Recording};
 use crate::source::Input;
+use columns::NodeNames;
 use contents::Contents;
 use engine::Engine;
 use scripts::Scripts;
@@ -96,7 +98,7 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     }
     (graph.sizes, graph.detachedness, graph.place_by_node) = Default::default();
     drop(findings);
-    if !edges::convert_edges(&mut graph, engine, &page_owned, &keys, &mut builder, &pace.part(0.7, 0.9)).await {
+    if !edges::convert_edges(&mut graph, engine, &page_owned, &keys, &mut builder, &pace.part(0.7, 0.88)).await {
         out.warnings.note(
             WarningKind::MemoryLimit,
             "The memory budget has no room for the name of every reference",
@@ -104,11 +106,14 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
         );
     }
 
+    // What is freed here is room for the heap to pack the edges in.
+    drop((graph.ids, page_owned, keys));
+    contents.nodes = NodeNames::new(graph.kinds, graph.names, &pace.part(0.88, 0.9)).await;
     match graph.has_edges {
         true => builder.set_edges(graph.first_edge, graph.edges, graph.edge_names),
         false => builder.give_up_edges(),
     }
-    (contents.kinds, contents.names, contents.strings) = (graph.kinds, graph.names, graph.strings);
+    contents.strings = graph.strings;
     graph.functions.sort_unstable();
     (contents.scripts, contents.places, contents.functions) = (scripts, graph.places, graph.functions);
     builder.set_values(Rc::new(contents));

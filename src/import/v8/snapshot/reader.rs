@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::budget::{self, Allowance, StringFloors};
 use super::graph::{EdgeType, Graph, Kind, Place};
-use super::header::Header;
+use super::header::{Header, NodeOffsets};
 use super::strings::Keep;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::{byte_size, grouped};
@@ -16,6 +16,9 @@ use crate::source::Input;
 
 /// The budget is asked again after this many strings.
 const STRINGS_PER_CHECK: usize = 256;
+
+/// Every instance has the place of its class, so most places are among a few.
+const RECENT_PLACES: usize = 256;
 
 /// Stores the whole records among some numbers, and answers how many numbers are left over.
 type Store = fn(&mut Reader, &[u32]) -> usize;
@@ -36,6 +39,8 @@ struct Reader {
     highest_name: u32,
     /// Into [`Graph::places`].
     place_indexes: HashMap<Place, u32>,
+    /// In front of `place_indexes`.
+    recent_places: [u32; RECENT_PLACES],
 }
 
 const JAVASCRIPT_CORE: &str = "this is a heap snapshot in JavaScriptCore's format, which Tideroot does not read; in Bun, \
@@ -90,6 +95,20 @@ fn reserve<T>(column: &mut Vec<T>, more: usize, declared: u64) {
     }
 }
 
+/// Fills `edges` and `names` from the records in `numbers`.
+#[inline(never)]
+fn pack_edges(header: &Header, node_count: u32, numbers: &[u32], edges: &mut [u32], names: &mut [u32]) {
+    let (fields, offsets, types) = (header.edge, NodeOffsets::new(header.node), &header.edge_types[..]);
+    let pack = |of_type: u32, offset: u32| match (types.get(of_type as usize), offsets.node(offset)) {
+        (Some(of_type), Some(target)) if target < node_count => of_type.pack(target),
+        _ => EdgeType::Dangling.pack(MAX_OBJECTS as u32),
+    };
+    for ((record, edge), name) in numbers.chunks_exact(fields.width).zip(edges).zip(names) {
+        let field = |field| record[fields.place(field)];
+        (*edge, *name) = (pack(field(0), field(2)), field(1));
+    }
+}
+
 impl Reader {
     fn new(header: Header, spare_bytes: u64) -> Self {
         let [node_room, edge_room] = budget::room_for_graph(header.node_count, spare_bytes);
@@ -105,6 +124,7 @@ impl Reader {
             edges_expected: 0,
             highest_name: 0,
             place_indexes: HashMap::new(),
+            recent_places: [0; _],
         }
     }
 
@@ -134,7 +154,7 @@ impl Reader {
                     if end == std::mem::replace(&mut cursor.at, end) {
                         let number = Value(&cursor.value()?).integer().ok_or(Stop::Bad)?;
                         if Some(numbers.len()) == size_place && number >= u32::MAX.into() {
-                            self.graph.huge_sizes.insert(self.nodes_read as u32, number as u64);
+                            self.graph.sizes.large.insert(self.nodes_read as u32, number as u64);
                         }
                         // V8 has written large ids as negative numbers.
                         numbers.push(number.min(u32::MAX.into()) as u32);
@@ -192,28 +212,41 @@ impl Reader {
         let more = count.min(self.node_room - graph.node_count());
         let (stored, unstored) = numbers.split_at(more * fields.width);
         let declared = header.node_count.min(self.node_room as u64);
-        for column in [&mut graph.names, &mut graph.ids, &mut graph.sizes, &mut graph.first_edge] {
+        for column in [&mut graph.names, &mut graph.first_edge] {
             reserve(column, more, declared + 1);
         }
         reserve(&mut graph.kinds, more, declared);
-        reserve(&mut graph.detachedness, more, declared);
+        reserve(&mut graph.sizes.small, more, declared);
 
         let kind_of = |kind: u32| header.kinds.get(kind as usize).copied().unwrap_or(Kind::Unknown);
+        let (first, mut edges) = (graph.node_count() as u32, self.edges_expected);
         graph.kinds.extend(fields.column(stored, 0).map(kind_of));
-        for (column, field) in [(&mut graph.names, 1), (&mut graph.ids, 2), (&mut graph.sizes, Header::SIZE_FIELD)] {
-            column.extend(fields.column(stored, field));
-        }
-        self.highest_name = graph.names[graph.names.len() - more..].iter().copied().fold(self.highest_name, u32::max);
-        let mut edges = self.edges_expected;
+        graph.names.extend(fields.column(stored, 1));
+        graph
+            .sizes
+            .small
+            .extend(fields.column(stored, Header::SIZE_FIELD).map(|size| size.min(u16::MAX.into()) as u16));
         graph.first_edge.extend(fields.column(stored, 4).map(|count| {
             edges += u64::from(count);
             edges.min(u32::MAX.into()) as u32
         }));
-        graph.detachedness.extend(fields.column(stored, 5).map(|state| state as u8));
+        for (node, record) in (first..).zip(stored.chunks_exact(fields.width)) {
+            let ([name, id, size], state) = (fields.three(record, 1), fields.get(record, 5) as u8);
+            graph.ids.push(id.into());
+            graph.highest_odd_id = graph.highest_odd_id.max(id * (id & 1));
+            self.highest_name = self.highest_name.max(name);
+            if size >= u16::MAX.into() {
+                // One that passes 32 bits is there already.
+                graph.sizes.large.entry(node).or_insert(size.into());
+            }
+            if state != 0 {
+                graph.detachedness.push((node, state));
+            }
+        }
 
         for (node, record) in (self.nodes_read + more as u64..).zip(unstored.chunks_exact(fields.width)) {
             let ([kind, name, _], [size, edge_count, _]) = (fields.three(record, 0), fields.three(record, 3));
-            let (kind, size) = (kind_of(kind), graph.huge_sizes.get(&(node as u32)).copied().unwrap_or(size.into()));
+            let (kind, size) = (kind_of(kind), graph.sizes.large.get(&(node as u32)).copied().unwrap_or(size.into()));
             let allowance = self.unstored_allowance.get_or_insert_with(Allowance::of_what_is_free);
             let has_class =
                 kind.is_classed_by_name() && (graph.unstored.contains_key(&(kind, name)) || allowance.admits());
@@ -232,21 +265,11 @@ impl Reader {
         if graph.has_edges && self.edges_read <= self.edge_room as u64 {
             reserve(&mut graph.edges, count, header.edge_count);
             reserve(&mut graph.edge_names, count, header.edge_count);
-            let (width, node_count, types) =
-                (header.node.width as u32, graph.node_count() as u32, &header.edge_types[..]);
-            // Multiplying by it divides the multiples of the width exactly.
-            let reciprocal = (1u64 << 32).div_ceil(width.into());
-            graph.edge_names.extend(fields.column(numbers, 1));
-            graph.edges.extend(numbers.chunks_exact(fields.width).map(move |record| {
-                let [of_type, _, offset] = fields.three(record, 0);
-                let target = ((u64::from(offset) * reciprocal) >> 32) as u32;
-                match types.get(of_type as usize) {
-                    Some(of_type) if target < node_count && target.wrapping_mul(width) == offset => {
-                        of_type.pack(target)
-                    }
-                    _ => EdgeType::Dangling.pack(MAX_OBJECTS as u32),
-                }
-            }));
+            let known = graph.edges.len();
+            graph.edges.resize(known + count, 0);
+            graph.edge_names.resize(known + count, 0);
+            let node_count = graph.kinds.len() as u32;
+            pack_edges(header, node_count, numbers, &mut graph.edges[known..], &mut graph.edge_names[known..]);
         } else {
             (graph.has_edges, graph.edges, graph.edge_names) = (false, Vec::new(), Vec::new());
         }
@@ -255,16 +278,21 @@ impl Reader {
 
     fn store_locations(&mut self, numbers: &[u32]) -> usize {
         let (graph, header, Some(fields)) = (&mut self.graph, &self.header, self.header.location) else { return 0 };
-        graph.place_by_node.resize(graph.kinds.len(), 0);
+        graph.place_by_node.small.resize(graph.kinds.len(), 0);
+        let offsets = NodeOffsets::new(header.node);
         for record in numbers.chunks_exact(fields.width) {
-            let (node, [script, line, column]) =
-                (fields.get(record, 0) / header.node.width as u32, fields.three(record, 1));
+            let Some(node) = offsets.node(fields.get(record, 0)) else { continue };
             let Some(&kind) = graph.kinds.get(node as usize) else { continue };
-            let place = *self.place_indexes.entry(Place { script, line, column }).or_insert_with_key(|&place| {
-                graph.places.push(place);
-                graph.places.len() as u32 - 1
-            });
-            graph.place_by_node[node as usize] = place + 1;
+            let [script, line, column] = fields.three(record, 1);
+            let recent = &mut self.recent_places[(line ^ column) as usize % RECENT_PLACES];
+            if graph.places.get(*recent as usize) != Some(&Place { script, line, column }) {
+                *recent = *self.place_indexes.entry(Place { script, line, column }).or_insert_with_key(|&place| {
+                    graph.places.push(place);
+                    graph.places.len() as u32 - 1
+                });
+            }
+            let place = *recent;
+            graph.place_by_node.set(node as usize, u64::from(place) + 1);
             if kind == Kind::Closure && graph.has_edges {
                 graph.functions.push((node, place));
             }

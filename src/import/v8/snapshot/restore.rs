@@ -87,7 +87,7 @@ impl Contents {
         }
         // Bound functions and suspended calls go with their function.
         let followers = heap.nodes().filter(|&object| heap.habit(object).role == Role::Closure).filter_map(|object| {
-            let is_call = is_generator(self.strings.bytes(self.names[object.index()]));
+            let is_call = is_generator(self.strings.bytes(self.nodes.name(object)));
             let function = link(heap, object, if is_call { "function" } else { "bound_function" })?;
             Some((object, *owners.get(&function)?))
         });

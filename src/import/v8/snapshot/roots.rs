@@ -25,7 +25,7 @@ pub(super) async fn add(graph: &Graph, builder: &mut HeapBuilder, pace: &Pace) -
     while let Some(group) = waiting.pop() {
         let mut root = None;
         for (of_type, node, name) in graph.strong_edges(group) {
-            if graph.kinds[node] == Kind::Synthetic && graph.size(node) == 0 {
+            if graph.kinds[node] == Kind::Synthetic && graph.sizes.get(node) == 0 {
                 waiting.extend((!grouping.put(node)).then_some(node));
                 continue;
             }

@@ -153,11 +153,13 @@ pub async fn scrub(
         header.extra_native_bytes,
     );
     copy.write(head.as_bytes());
+    let mut marks = graph.detachedness.iter().peekable();
     write_array("nodes", graph.node_count(), copy, &pace.part(0.55, 0.7), &mut |node, list| {
         let edges = graph.first_edge[node + 1] - graph.first_edge[node];
         let (kind, name) = (graph.kinds[node] as u64, table.of_node(node, code_strings.contains(node)));
-        let (id, detachedness) = (graph.ids[node], graph.detachedness[node]);
-        list.add(&[kind, name.into(), id.into(), graph.size(node), edges.into(), detachedness.into()]);
+        let (id, detachedness) =
+            (graph.ids.get(node), marks.next_if(|mark| mark.0 as usize == node).map_or(0, |mark| mark.1));
+        list.add(&[kind, name.into(), id, graph.sizes.get(node), edges.into(), detachedness.into()]);
     })
     .await;
     write_array("edges", graph.node_count(), copy, &pace.part(0.7, 0.93), &mut |node, list| {

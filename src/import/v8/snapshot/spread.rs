@@ -65,16 +65,22 @@ impl Flood {
 
 /// The native nodes that belong to a DOM tree outside any document. The file marks only some of them.
 pub(super) async fn detached(graph: &Graph, pace: &Pace) -> FixedBitSet {
-    let [mut attached, mut detached] = [(); 2].map(|()| FixedBitSet::with_capacity(graph.node_count()));
-    in_chunks(graph.node_count(), &pace.part(0.0, 0.2), &mut |nodes| {
-        for node in nodes.filter(|&node| graph.kinds[node] == Kind::Native) {
-            attached.set(node, graph.detachedness[node] == ATTACHED);
-            detached.set(node, graph.detachedness[node] == DETACHED);
+    let [mut marked, mut attached, mut detached] = [(); 3].map(|()| FixedBitSet::with_capacity(graph.node_count()));
+    in_chunks(graph.detachedness.len(), &pace.part(0.0, 0.2), &mut |marks| {
+        for (node, state) in graph.detachedness[marks].iter().map(|&(node, state)| (node as usize, state)) {
+            if graph.kinds[node] == Kind::Native {
+                marked.insert(node);
+                attached.set(node, state == ATTACHED);
+                detached.set(node, state == DETACHED);
+            }
         }
     })
     .await;
+    if detached.is_clear() {
+        return detached;
+    }
     let is_open = |of_type, node: usize| {
-        of_type != EdgeType::Hidden && graph.kinds[node] == Kind::Native && graph.detachedness[node] == 0
+        of_type != EdgeType::Hidden && graph.kinds[node] == Kind::Native && !marked.contains(node)
     };
     let attached = Flood::run(graph, attached, is_open, &pace.part(0.2, 0.8)).await;
     let admits = |of_type, node| is_open(of_type, node) && !attached.contains(node);
@@ -103,11 +109,14 @@ pub(super) async fn move_sizes_to_owners(graph: &mut Graph, pace: &Pace) {
     }
     let mut parts = FixedBitSet::with_capacity(count);
     in_chunks(count, &pace.part(0.0, 0.1), &mut |nodes| {
-        parts.extend(nodes.filter(|&node| match graph.kinds[node] {
-            Kind::Hidden | Kind::Array => true,
-            Kind::Native => graph.is_named(node, "system / ExternalStringData"),
-            _ => false,
-        }));
+        for node in nodes {
+            let kind = graph.kinds[node];
+            if matches!(kind, Kind::Hidden | Kind::Array)
+                || kind == Kind::Native && graph.is_named(node, "system / ExternalStringData")
+            {
+                parts.insert(node);
+            }
+        }
     })
     .await;
 
@@ -117,8 +126,13 @@ pub(super) async fn move_sizes_to_owners(graph: &mut Graph, pace: &Pace) {
             let mut next = Some((node, node as u32));
             // A part changes its owner at most twice.
             while let Some((holder, owner)) = next {
-                for (_, part, _) in graph.strong_edges(holder).filter(|&(_, target, _)| parts.contains(target)) {
-                    if owners[part] != owner && owners[part] != SEVERAL_OWNERS {
+                for &edge in &graph.edges[graph.edge_range(holder)] {
+                    let (of_type, part) = EdgeType::unpack(edge);
+                    if parts.contains(part)
+                        && of_type.is_strong()
+                        && owners[part] != owner
+                        && owners[part] != SEVERAL_OWNERS
+                    {
                         owners[part] = if owners[part] == NO_OWNER { owner } else { SEVERAL_OWNERS };
                         changed.push(part);
                     }
@@ -132,8 +146,8 @@ pub(super) async fn move_sizes_to_owners(graph: &mut Graph, pace: &Pace) {
     in_chunks(count, &pace.part(0.9, 1.0), &mut |nodes| {
         for (part, owner) in nodes.map(|node| (node, owners[node] as usize)) {
             if owner < count && owner != root && graph.kinds[owner] != Kind::Synthetic {
-                graph.set_size(owner, graph.size(owner).saturating_add(graph.size(part)));
-                graph.set_size(part, 0);
+                graph.sizes.set(owner, graph.sizes.get(owner).saturating_add(graph.sizes.get(part)));
+                graph.sizes.set(part, 0);
             }
         }
     })

@@ -38,24 +38,24 @@ impl Contents {
 
     /// A suspended call and a timer of Node's are told apart by their functions.
     fn function_in(&self, heap: &Heap, object: ObjectId) -> Option<ObjectId> {
-        let function = match self.strings.bytes(self.names[object.index()]) {
+        let function = match self.strings.bytes(self.nodes.name(object)) {
             b"Timeout" => heap.follow(object, "_onTimeout"),
             b"Immediate" => heap.follow(object, "_onImmediate"),
             name if is_generator(name) => link(heap, object, "function"),
             _ => None,
         };
-        function.filter(|function| self.kinds[function.index()] == Kind::Closure)
+        function.filter(|&function| self.nodes.kind(function) == Kind::Closure)
     }
 
     fn concatenated(&self, heap: &Heap, object: ObjectId, max_chars: usize) -> String {
         let (mut text, mut pieces) = (String::new(), vec![object]);
         for step in 0.. {
             let Some(piece) = pieces.pop().filter(|_| text.len() / 4 < max_chars) else { break };
-            match self.kinds[piece.index()] {
+            match self.nodes.kind(piece) {
                 Kind::ConcatenatedString if step < MAX_PIECES => {
                     pieces.extend(["second", "first"].iter().filter_map(|link| heap.follow(piece, link)));
                 }
-                Kind::String if !self.strings.is_left_out(self.names[piece.index()]) => text.extend(self.name(piece)),
+                Kind::String if !self.strings.is_left_out(self.nodes.name(piece)) => text.extend(self.name(piece)),
                 _ if text.ends_with('…') => {}
                 _ => text.push('…'),
             }
@@ -72,7 +72,7 @@ fn called(heap: &Heap, function: ObjectId) -> ObjectId {
 
 impl Values for Contents {
     fn text(&self, heap: &Heap, object: ObjectId, max_chars: usize) -> Option<String> {
-        match self.kinds.get(object.index())? {
+        match self.nodes.kind(object) {
             Kind::String => self.name(object),
             Kind::ConcatenatedString => Some(self.concatenated(heap, object, max_chars)),
             Kind::Closure => self.function(heap, object),
@@ -85,12 +85,12 @@ impl Values for Contents {
     }
 
     fn is_named_by_code(&self, object: ObjectId) -> bool {
-        matches!(self.kinds.get(object.index()), Some(Kind::Closure | Kind::Object))
+        matches!(self.nodes.kind(object), Kind::Closure | Kind::Object)
     }
 
     fn is_cut(&self, heap: &Heap, object: ObjectId) -> bool {
-        let name = self.names[object.index()];
-        match self.kinds[object.index()] {
+        let name = self.nodes.name(object);
+        match self.nodes.kind(object) {
             Kind::String if self.strings.may_be_shortened(name) => true,
             Kind::String if self.strings.bytes(name).len() < STRING_OVERHEAD_BYTES => false,
             Kind::String => {
@@ -104,9 +104,9 @@ impl Values for Contents {
         }
     }
 
-    fn declared_types(&self, _heap: &Heap) -> Vec<String> {
-        let functions = self.kinds.iter().zip(&self.names).filter(|(kind, _)| **kind == Kind::Closure);
-        let names: HashSet<u32> = functions.map(|(_, &name)| name).collect();
+    fn declared_types(&self, heap: &Heap) -> Vec<String> {
+        let functions = heap.nodes().filter(|&node| self.nodes.kind(node) == Kind::Closure);
+        let names: HashSet<u32> = functions.map(|function| self.nodes.name(function)).collect();
         let mapped = self.mapped.get().into_iter().flat_map(HashMap::values).filter_map(|defined| defined.name.clone());
         let built = names.into_iter().map(|name| self.strings.get(name).into_owned());
         built.chain(mapped).filter(|name| !name.is_empty()).collect()

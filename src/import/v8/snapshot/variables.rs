@@ -24,7 +24,7 @@ impl Contents {
     /// The scopes that a function holds, innermost first.
     pub(super) fn scopes_of<'a>(&'a self, heap: &'a Heap, function: ObjectId) -> impl Iterator<Item = ObjectId> + 'a {
         let is_scope =
-            |scope: &ObjectId| !self.strings.bytes(self.names[scope.index()]).starts_with(NATIVE_CONTEXT.as_bytes());
+            |scope: &ObjectId| !self.strings.bytes(self.nodes.name(*scope)).starts_with(NATIVE_CONTEXT.as_bytes());
         let scopes = std::iter::successors(link(heap, function, "context"), |&scope| link(heap, scope, "previous"));
         scopes.take(MAX_SCOPES).take_while(is_scope)
     }
@@ -36,7 +36,7 @@ impl Contents {
         let listed =
             heap.edges_of(layout).filter(|&edge| heap.via(edge) == Via::None).map(|edge| heap.edge(edge).target());
         let mut listed: Vec<_> =
-            listed.filter(|name| self.kinds[name.index()] == Kind::String).filter_map(|name| self.name(name)).collect();
+            listed.filter(|name| self.nodes.kind(*name) == Kind::String).filter_map(|name| self.name(name)).collect();
         let words = SCOPE_HEADER_WORDS + u64::from(link(heap, scope, "extension").is_some());
         listed.truncate((heap.shallow_bytes(scope) / word_bytes).saturating_sub(words) as usize);
         let is_ordered = held.len() <= listed.len() && held.keys().all(|name| listed.iter().any(|other| other == name));
