@@ -111,7 +111,13 @@ impl Classes {
         for (name, _) in PRIMITIVES {
             builder.add_type(&format!("{name}[]"), Habit { role: Role::Array, own: false });
         }
-        Self { ids, list: Vec::new(), names: Names::default(), index_by_id: HashMap::new(), recent: Box::new([None; _]) }
+        Self {
+            ids,
+            list: Vec::new(),
+            names: Names::default(),
+            index_by_id: HashMap::new(),
+            recent: Box::new([None; _]),
+        }
     }
 
     /// Adds the class if it is new.

@@ -109,7 +109,6 @@ async fn read_objects(
     let (mut objects, mut scanner) =
         (Objects::new(header.ids, symbols, out.file, memory_bytes), Scanner::new(header.ids, end));
     loop {
-        objects.progress = input.progress();
         let damage = if is_repeated { &mut unheard } else { &mut *out.warnings };
         scanner.scan(input, damage, &mut objects);
         if !scanner.wants_more(input) || !out.more(input).await {

@@ -11,13 +11,7 @@ use super::reader::Places;
 use super::records::{Head, IdSize, Record, Run, Shape, Visitor};
 use super::roots::Roots;
 use super::symbols::Symbols;
-use crate::heap::{HeapBuilder, MAX_OBJECTS, ObjectId, TypeId};
-
-/// An object's columns, its share of the address index and of the places, and some room to grow.
-const BYTES_PER_OBJECT: u64 = 26;
-
-/// The part of that which a stored object has taken already.
-const COLUMN_BYTES: u64 = 16;
+use crate::heap::{HeapBuilder, ObjectId, TypeId};
 
 const WITNESSES_PER_TYPE: u64 = 4;
 const ARRAY_WITNESSES: usize = 256;
@@ -39,13 +33,9 @@ pub struct Objects {
     pub reference_count: u64,
     pub repeated_classes: usize,
     pub dumps: DumpStarts,
-    /// The share of the file that has been read.
-    pub progress: f64,
     array_witnesses: usize,
     /// The symbol that names the current Android heap.
     space: u64,
-    reserved: u64,
-    most_objects: u64,
 }
 
 impl Objects {
@@ -62,11 +52,8 @@ impl Objects {
             reference_count: 0,
             repeated_classes: 0,
             dumps: DumpStarts::default(),
-            progress: 0.0,
             array_witnesses: 0,
             space: 0,
-            reserved: 0,
-            most_objects: (memory_bytes / BYTES_PER_OBJECT).min(MAX_OBJECTS as u64),
         }
     }
 
@@ -100,7 +87,9 @@ impl Objects {
                 let class = if let Shape::Instance { .. } = head.shape {
                     let class = self.classes.outlined(index, values.len());
                     self.reference_count += match class.outline.bytes {
-                        Some(_) => class.outline.slots.iter().filter(|it| ids.is_set(values, it.offset as usize)).count(),
+                        Some(_) => {
+                            class.outline.slots.iter().filter(|it| ids.is_set(values, it.offset as usize)).count()
+                        }
                         None => values.len() / usize::from(ids.0),
                     } as u64;
                     class
@@ -123,26 +112,17 @@ impl Objects {
 
     #[inline(always)]
     fn add(&mut self, id: u64, type_id: TypeId, length: u32) -> Option<ObjectId> {
-        let count = self.builder.heap().node_count() as u64;
-        if count == self.reserved && self.unstored.is_empty() {
-            self.reserve(count);
-        }
-        if count < self.reserved {
+        if self.builder.has_room_for_object() {
             return self.builder.add_object(id, type_id, length.into());
         }
-        let tally = self.unstored.entry((type_id, length % MAX_ALIGNMENT)).or_default();
-        *tally = (tally.0 + 1, tally.1 + u64::from(length - length % MAX_ALIGNMENT));
+        self.add_unstored(type_id, length);
         None
     }
 
-    /// Each move of a big column leaves a hole in wasm memory, so they grow towards the count that the file promises.
-    fn reserve(&mut self, count: u64) {
-        let expected = (count as f64 / self.progress.max(0.01) * 1.02) as u64;
-        let more = expected.saturating_sub(count).clamp(count / 8, 3 * count).max(1024);
-        let room = (self.builder.free_bytes() + COLUMN_BYTES * count) / BYTES_PER_OBJECT;
-        let more = more.min(room.min(self.most_objects).saturating_sub(count));
-        self.builder.reserve_objects(more);
-        self.reserved += more;
+    #[cold]
+    fn add_unstored(&mut self, type_id: TypeId, length: u32) {
+        let tally = self.unstored.entry((type_id, length % MAX_ALIGNMENT)).or_default();
+        *tally = (tally.0 + 1, tally.1 + u64::from(length - length % MAX_ALIGNMENT));
     }
 }
 

@@ -5,20 +5,20 @@ use std::ops::Range;
 use super::blocks::Blocks;
 use super::classes::{Class, Classes, Field};
 use super::records::{Head, MAX_HEAD_BYTES, Shape, Value, ValueType};
-use crate::heap::{Address, Heap, HeapBuilder, ObjectId};
+use crate::heap::{Address, Heap, HeapBuilder, ObjectId, Packed};
 use crate::import::codec::bytes::Bytes;
 use crate::import::common::java_types::PRIMITIVES;
 
-/// How far apart the noted places are at most.
-const STRIDE_BYTES: u64 = 1024;
+/// How far apart the noted places are at most: some forty objects, which take less time to pass than a read takes.
+const STRIDE_BYTES: u64 = 2048;
 
 const MAX_THREAD_NAME_CHARS: usize = 256;
 
 /// Where objects lie in the file. Only the first of each short unbroken run is noted; the rest are found by reading on.
 #[derive(Default)]
 pub struct Places {
-    objects: Vec<ObjectId>,
-    offsets: Vec<u64>,
+    objects: Packed,
+    offsets: Packed,
     run: Range<u64>,
 }
 
@@ -26,7 +26,7 @@ impl Places {
     #[inline]
     pub fn add(&mut self, object: ObjectId, offset: u64, written_bytes: u64) {
         if offset != self.run.end || offset - self.run.start > STRIDE_BYTES {
-            self.objects.push(object);
+            self.objects.push(object.0.into());
             self.offsets.push(offset);
             self.run.start = offset;
         }
@@ -80,11 +80,11 @@ impl Reader {
 
     /// An instance or array, and the offset of its values.
     pub fn locate(&self, heap: &Heap, object: ObjectId) -> Option<(Head, u64)> {
-        let run = self.places.objects.partition_point(|&first| first <= object).checked_sub(1)?;
-        let (start, ids) = (self.places.offsets[run], self.classes.ids);
+        let run = self.places.objects.count_up_to(object.0.into()).checked_sub(1)?;
+        let (start, ids) = (self.places.offsets.get(run), self.classes.ids);
         let bytes = self.file.read(start, STRIDE_BYTES as usize + MAX_HEAD_BYTES);
         let mut bytes = Bytes::new(&bytes);
-        for _earlier in self.places.objects[run].0..object.0 {
+        for _earlier in self.places.objects.get(run)..object.0.into() {
             let head = Head::read(bytes.u8()?, ids, &mut bytes)?;
             bytes.take(head.value_bytes)?;
         }
