@@ -402,6 +402,11 @@ impl Heap {
             }
             rename_type(names, owner);
         }
+        for frame in self.roots.iter_mut().flat_map(|root| &mut root.frames) {
+            if let Some(original) = renames.frame(frame) {
+                *frame = original;
+            }
+        }
         self.renames = Some(renames.clone());
         changed
     }

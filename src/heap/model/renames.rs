@@ -1,13 +1,17 @@
-//! The names that types and fields had before a program was obfuscated.
+//! The names that types, fields and methods had before a program was obfuscated.
 
 use hashbrown::HashMap;
 
+/// Gives the original of one of a root's frames, if it knows it.
+type FrameRenamer = Box<dyn Fn(&str) -> Option<String>>;
+
 /// Applied once all files are read, so it may arrive before or after its dump.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Renames {
     types: HashMap<String, String>,
     /// By `type field`, both as the dump names them.
     fields: HashMap<String, String>,
+    frames: Vec<FrameRenamer>,
 }
 
 impl Renames {
@@ -19,6 +23,10 @@ impl Renames {
         self.fields.insert(format!("{obfuscated_type} {obfuscated}"), original.to_owned());
     }
 
+    pub fn add_frames(&mut self, renamer: FrameRenamer) {
+        self.frames.push(renamer);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.types.is_empty() && self.fields.is_empty()
     }
@@ -28,6 +36,10 @@ impl Renames {
         let (prefix, rest) = obfuscated.split_at(if obfuscated.starts_with("class ") { "class ".len() } else { 0 });
         let (element, suffix) = rest.split_at(rest.trim_end_matches("[]").len());
         self.types.get(element).map(|original| format!("{prefix}{original}{suffix}"))
+    }
+
+    pub fn frame(&self, obfuscated: &str) -> Option<String> {
+        self.frames.iter().find_map(|renamer| renamer(obfuscated))
     }
 
     pub fn field_name(&self, obfuscated_type: &str, obfuscated: &str) -> Option<&str> {

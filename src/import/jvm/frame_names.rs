@@ -1,4 +1,4 @@
-//! The methods of a mapping, which give a profile's frames their original names and lines.
+//! The methods of a mapping, which give the frames of a profile or a dump their original names and lines.
 //!
 //! ```text
 //! [first:last:]returned name(parameters)[:original first[:original last]] -> obfuscated
@@ -57,7 +57,7 @@ impl FrameNames {
         Some(())
     }
 
-    pub fn apply(self, profile: &mut ProfileBuilder) {
+    pub fn apply(&self, profile: &mut ProfileBuilder) {
         for (id, frame) in profile.frames() {
             let Some(calls) = self.calls(profile.names.get(frame.name), frame.line) else { continue };
             let renamed = |(name, line): (String, u32)| {
@@ -68,6 +68,17 @@ impl FrameNames {
             let frames: Vec<_> = calls.into_iter().rev().map(renamed).collect();
             profile.replace_frame(id, &frames);
         }
+    }
+
+    /// For a frame as Java prints it, `a.b.c(File:12)`. Its locals are those of the method that others were inlined into.
+    pub fn printed(&self, frame: &str) -> Option<String> {
+        let (name, place) = frame.strip_suffix(')')?.split_once('(')?;
+        let numbered = place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
+        let (file, line) = numbered.unwrap_or((place, 0));
+        Some(match self.calls(name, line)?.pop()? {
+            (name, 0) => format!("{name}({file})"),
+            (name, line) => format!("{name}({file}:{line})"),
+        })
     }
 
     /// Names and lines, innermost first.

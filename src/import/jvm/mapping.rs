@@ -7,6 +7,8 @@
 //!     1:4:void clear():17:20 -> a
 //! ```
 
+use std::rc::Rc;
+
 use super::frame_names::FrameNames;
 use super::lines::read_lines;
 use crate::base::error::Result;
@@ -53,6 +55,9 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
         }
     })
     .await;
-    out.profile.renamers.push(Box::new(|profile| frames.apply(profile)));
+    let frames = Rc::new(frames);
+    let of_dumps = frames.clone();
+    out.heaps.renames.add_frames(Box::new(move |frame| of_dumps.printed(frame)));
+    out.profile.renamers.push(Box::new(move |profile| frames.apply(profile)));
     Ok(())
 }

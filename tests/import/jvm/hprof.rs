@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use serde_json::json;
 use tideroot::error::ErrorKind;
-use tideroot::import::LoadOptions;
+use tideroot::import::{LoadOptions, Privacy};
 
 use crate::jvm::hprof_writer::Field::*;
 use crate::jvm::hprof_writer::{BYTES, CHARS, Dump, INTS, LONGS};
@@ -58,6 +58,46 @@ fn a_mapping_restores_names_in_either_order() {
         assert_eq!((&steps[2]["type"], &steps[3]["via"]), (&json!("app.Session"), &json!("token")));
         assert_eq!(object(&trace, 0x1020)["fields"], json!([{ "owner": "app.Session", "name": "uses", "value": "5" }]));
         assert_eq!(trace.warnings.iter().count(), 0);
+    }
+}
+
+/// A thread of this name, which is in `a.b.c` at a line and holds an `app.Local` there.
+fn dump_of_thread(name: &str, line: u32) -> Vec<u8> {
+    let mut dump = Dump::hotspot();
+    dump.class("java.lang.String", "", &[("value", Ref(0)), ("coder", Byte(0))], &[]);
+    dump.class("java.lang.Thread", "", &[("name", Ref(0))], &[]);
+    dump.class("app.Local", "", &[], &[]);
+    dump.class("a.b", "", &[], &[]);
+    dump.instance(0x1000, "app.Local", &[]);
+    dump.instance(0x1010, "java.lang.Thread", &[Ref(0x1020)]);
+    dump.instance(0x1020, "java.lang.String", &[Ref(0x1038), Byte(0)]);
+    dump.primitives(0x1038, BYTES, name.as_bytes());
+    dump.trace(7, "a.b", "c", "SourceFile", line);
+    dump.root(0x08, 0x1010, &[1, 7]);
+    dump.root(0x03, 0x1000, &[1, 0]);
+    dump.bytes()
+}
+
+#[test]
+fn a_mapping_restores_the_frames_of_threads() {
+    for (line, frame) in [(2, "app.Session.close(SourceFile:11)"), (9, "app.Session.close(SourceFile)")] {
+        let trace = open_all(&[&dump_of_thread("worker", line), MAPPING.as_bytes()]);
+        assert_eq!(ask(&trace, "chain", json!({ "type": "app.Local" }))["root"]["frames"], json!([frame]));
+    }
+}
+
+#[test]
+fn without_values_a_threads_name_loses_the_account_in_it() {
+    let dump = dump_of_thread("watch /home/hunter2/inbox", 1);
+    for (privacy, name) in
+        [(Privacy::WithValues, "watch /home/hunter2/inbox"), (Privacy::WithoutValues, "watch /home/xxxxxxx/inbox")]
+    {
+        let trace = try_open_with(&[&dump], LoadOptions { privacy, ..LoadOptions::default() }).unwrap();
+        assert_eq!(column(&ask(&trace, "threads", json!({})), "name"), [name]);
+        let chain = ask(&trace, "chain", json!({ "type": "app.Local" }));
+        assert_eq!(chain["root"]["label"], format!("stack of thread {name}"));
+        let answers = [chain, ask(&trace, "roots", json!({})), ask(&trace, "object", json!({ "object": "0x1010" }))];
+        assert!(answers.iter().all(|answer| answer.to_string().contains("hunter2") == name.contains("hunter2")));
     }
 }
 
