@@ -29,6 +29,7 @@ const CODE: &[Node] = &[
     ("string", "app.state", 8, &[]),
     ("object", "system / Context", 8, &[("context", "kHandle", 4)]),
     ("synthetic", "(Read-only roots)", 0, &[("element", "1", 10)]),
+    ("symbol", "symbol", 8, &[("internal", "name", 11)]),
     ("string", "Symbol.iterator", 8, &[]),
 ];
 

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-const NODE_TYPES: [&str; 9] =
-    ["hidden", "array", "string", "object", "closure", "native", "synthetic", "concatenated string", "code"];
+const NODE_TYPES: [&str; 10] =
+    ["hidden", "array", "string", "object", "closure", "native", "synthetic", "concatenated string", "code", "symbol"];
 const EDGE_TYPES: [&str; 7] = ["context", "element", "property", "internal", "hidden", "shortcut", "weak"];
 
 /// Type, name, size, and edges of type, name and target. A node's id is its place; the first is the root.

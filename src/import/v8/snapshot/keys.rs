@@ -144,7 +144,7 @@ async fn add_uses_as_values(graph: &Graph, uses: &mut Uses, pace: &Pace) {
     .await;
 }
 
-/// Notes the strings that compiled code holds, itself or in its object literals.
+/// Notes the strings that compiled code or the engine holds: itself, in object literals or as the descriptions of symbols.
 fn spell(graph: &Graph, holder: usize, depth: u32, met: &mut FixedBitSet, uses: &mut Uses) {
     for (_, node, _) in graph.strong_edges(holder) {
         let name = graph.names[node];
@@ -152,6 +152,7 @@ fn spell(graph: &Graph, holder: usize, depth: u32, met: &mut FixedBitSet, uses: 
         let is_unnamed_literal = || graph.is_named(node, "") && graph.follow(node, "name_or_scope_info").is_none();
         match graph.kinds[node] {
             Kind::String => uses.add(name, SPELLED),
+            Kind::Symbol => graph.follow(node, "name").into_iter().for_each(|it| uses.add(graph.names[it], SPELLED)),
             Kind::Code | Kind::Array | Kind::Hidden
                 if depth > 0
                     && (graph.is_named(node, "system / ObjectBoilerplateDescription") || is_unnamed_literal())
