@@ -20,6 +20,15 @@ fn receive(time: i64, tid: u32, id: u32) -> String {
 }
 
 #[test]
+fn a_call_without_reply_is_over_once_its_thread_goes_on() {
+    let rows = [send(0, 1, 10, 0, 0), send(1, 2, 11, 0, 0), marked(3, 1, "B|1|next"), marked(9, 1, "E")];
+    let calls: Vec<_> =
+        tracks(&open(kernel_text(&rows))).into_iter().filter(|track| track.contains("binder")).collect();
+    assert!(calls[0].ends_with("t1 binder: binder call without reply 0-3"), "{calls:?}");
+    assert!(calls[1].ends_with("t2 binder: binder call without reply 1-"), "{calls:?}");
+}
+
+#[test]
 fn binder_calls_nest_and_each_message_is_an_arrow() {
     let trace = open(kernel_text(&[
         send(0, 1, 10, 0, 0x10),

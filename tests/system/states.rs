@@ -74,6 +74,30 @@ fn nothing_is_made_up_across_lost_events() {
 }
 
 #[test]
+fn a_thread_that_is_stuck_when_the_recording_ends_stays_in_its_state() {
+    let ending = |loss: &str, second: &str| {
+        let rows = [
+            marked(0, 5, "B|5|lock"),
+            switch(0, 0, 5, "S", 6),
+            switch(1, 0, 6, "S", 7),
+            switch(2, 0, 7, "D", 8),
+            waking(3, 0, 8, 9),
+            loss.into(),
+        ];
+        states(&open(kernel_text(&rows) + &kernel_text(&[waking(0, 0, 8, 4)]).replace("50.", second)))
+    };
+    let stuck = [
+        "5: sleeping 0-3000000000",
+        "6: running 0-1",
+        "7: running 1-2, blocked 2-3000000000",
+        "8: running 2-3000000000",
+    ];
+    assert_eq!(ending("", "53."), stuck);
+    assert_eq!(ending("", "51."), ["6: running 0-1", "7: running 1-2"]);
+    assert_eq!(ending("CPU:0 [LOST 3 EVENTS]", "53."), ["6: running 0-1", "7: running 1-2"]);
+}
+
+#[test]
 fn no_wait_counts_before_every_processor_has_events() {
     let first = [(0, 0, 0, 7), (1, 7, 1, 0), (6, 0, 0, 7), (7, 7, 1, 0), (9, 0, 0, 7)];
     let first = bundle(0, &first.map(|(time, from, state, to)| plain_switch(time, from, state, to)));

@@ -28,6 +28,8 @@ struct Open {
     start_ns: i64,
     /// The caller, on the serving side.
     peer_tid: Option<i64>,
+    /// On the calling side: the first mark that the thread wrote since, by when a call with no reply had failed.
+    went_on_ns: Option<i64>,
 }
 
 struct Sent {
@@ -105,7 +107,8 @@ impl Binder {
     pub fn send(&mut self, id: u32, message: Message, code: u32, mut side: Side) {
         let (from, time_ns, mut answers) = (side.thread, side.time_ns, None);
         match message {
-            Message::Call => self.open(from, Open { is_serving: false, id, code, start_ns: time_ns, peer_tid: None }),
+            Message::Call => self
+                .open(from, Open { is_serving: false, id, code, start_ns: time_ns, peer_tid: None, went_on_ns: None }),
             Message::OneWay => self.mark(ONE_WAY_CALL, code, None, &mut side),
             Message::Reply => answers = self.close(true, None, &mut side),
         }
@@ -117,7 +120,10 @@ impl Binder {
         let peer_tid = Some(side.processes.thread(from).tid);
         let bindings = match message {
             Message::Call => {
-                self.open(side.thread, Open { is_serving: true, id, code, start_ns: side.time_ns, peer_tid });
+                self.open(
+                    side.thread,
+                    Open { is_serving: true, id, code, start_ns: side.time_ns, peer_tid, went_on_ns: None },
+                );
                 [CALL, REPLY].map(|name| Binding::Starting(side.label(name)))
             }
             Message::OneWay => {
@@ -144,6 +150,11 @@ impl Binder {
         }
     }
 
+    pub fn note_mark(&mut self, thread: ThreadId, time_ns: i64) {
+        let top = self.stacks.get_mut(thread.index()).and_then(|stack| stack.last_mut());
+        top.filter(|top| !top.is_serving).map(|call| call.went_on_ns.get_or_insert(time_ns));
+    }
+
     /// Adds the calls that are still open.
     pub fn finish(mut self, processes: &mut Processes, timeline: &mut TimelineBuilder) {
         for (thread, stack) in ThreadId::all().zip(&self.stacks) {
@@ -151,7 +162,10 @@ impl Binder {
                 let label = timeline.label(UNANSWERED, "binder");
                 let args = describe(&mut self.args, open.code, open.is_serving, open.peer_tid);
                 let track = processes.calls_track(thread, timeline);
-                timeline.add_unfinished_slice(track, label, open.start_ns, args);
+                match open.went_on_ns {
+                    Some(end_ns) => timeline.add_slice(track, label, open.start_ns, end_ns, args),
+                    None => timeline.add_unfinished_slice(track, label, open.start_ns, args),
+                }
             }
         }
     }

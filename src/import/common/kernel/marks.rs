@@ -37,6 +37,10 @@ impl Marks {
         &mut self.threads[id.index()]
     }
 
+    pub fn is_in_slice(&self, id: ThreadId) -> bool {
+        self.threads.get(id.index()).is_some_and(|thread| thread.depth > 0)
+    }
+
     pub fn begin(&mut self, id: ThreadId, time_ns: i64, label: LabelId, name: &str, drawing: &mut Drawing) {
         let thread = self.thread(id);
         thread.depth += 1;

@@ -16,6 +16,9 @@ use crate::timeline::{ThreadState, TimeRange, TimelineBuilder, TrackId, Waker};
 /// About two milliseconds of work.
 const EVENTS_PER_STEP: usize = 1 << 14;
 
+/// A processor with a lower number has that as its place in the [`Scheduler`].
+const COMMON_CPUS: u32 = 256;
+
 /// Reading stops a little past the point at which nothing is spare, so replaying may take half of the budget's reserve.
 fn is_short_of_memory(out: &Recording) -> bool {
     const KEPT_PART: u64 = 16;
@@ -38,10 +41,13 @@ pub struct Replay<'a> {
     hints: &'a Index,
     tasks: Vec<Task>,
     task_by_tid: Index,
+    /// Only of numbers beyond [`COMMON_CPUS`].
     cpu_by_number: Index,
     scheduler: Scheduler,
     binder: Binder,
     marks: Marks,
+    /// Of the latest event.
+    now_ns: i64,
 }
 
 impl<'a> Replay<'a> {
@@ -53,7 +59,18 @@ impl<'a> Replay<'a> {
     ) -> Self {
         let (task_by_tid, cpu_by_number, binder, marks) = Default::default();
         let scheduler = Scheduler::new(complete_from_ns);
-        Self { processes, drawing, hints, tasks: Vec::new(), task_by_tid, cpu_by_number, scheduler, binder, marks }
+        Self {
+            processes,
+            drawing,
+            hints,
+            tasks: Vec::new(),
+            task_by_tid,
+            cpu_by_number,
+            scheduler,
+            binder,
+            marks,
+            now_ns: 0,
+        }
     }
 
     pub async fn run(mut self, events: Events, out: &mut Recording<'_>) {
@@ -69,7 +86,8 @@ impl<'a> Replay<'a> {
             out.pause(1.0).await;
         }
         drop(merged);
-        for (task, states) in self.tasks.iter().zip(self.scheduler.finish()) {
+        let is_in_slice = |task: usize| self.marks.is_in_slice(self.tasks[task].thread);
+        for (task, states) in self.tasks.iter().zip(self.scheduler.finish(self.now_ns, is_in_slice)) {
             self.processes.thread(task.thread).running_ns = states.totals(TimeRange::ALL)[ThreadState::Running];
             out.timeline.set_states(task.track, states);
         }
@@ -77,6 +95,7 @@ impl<'a> Replay<'a> {
         self.marks.finish(self.processes, out);
     }
 
+    #[inline(never)]
     fn step(&mut self, events: &mut impl Iterator<Item = (i64, Event)>, out: &mut Recording) {
         events.take(EVENTS_PER_STEP).for_each(|(time_ns, event)| self.follow(time_ns, event, out));
     }
@@ -84,6 +103,7 @@ impl<'a> Replay<'a> {
     #[inline]
     fn follow(&mut self, time_ns: i64, event: Event, out: &mut Recording) {
         let timeline = &mut *out.timeline;
+        self.now_ns = time_ns;
         match event {
             Event::Loss { cpu } => {
                 let cpu = self.cpu(cpu);
@@ -125,10 +145,12 @@ impl<'a> Replay<'a> {
             }
             Event::Begin { tid, label } => {
                 let thread = self.thread(tid, time_ns, timeline);
+                self.binder.note_mark(thread, time_ns);
                 self.marks.begin(thread, time_ns, label, timeline.name_of(label), self.drawing);
             }
             Event::End { tid } => {
                 let thread = self.thread(tid, time_ns, timeline);
+                self.binder.note_mark(thread, time_ns);
                 self.marks.end(thread, time_ns, self.processes, self.drawing, out);
             }
         }
@@ -136,7 +158,10 @@ impl<'a> Replay<'a> {
 
     #[inline]
     fn cpu(&mut self, number: u32) -> Cpu {
-        let count = self.cpu_by_number.len() as u32;
+        if number < COMMON_CPUS {
+            return Cpu { place: number as usize, number };
+        }
+        let count = COMMON_CPUS + self.cpu_by_number.len() as u32;
         Cpu { place: *self.cpu_by_number.entry((number.into(), 0)).or_insert(count) as usize, number }
     }
 
@@ -167,7 +192,9 @@ impl<'a> Replay<'a> {
         let (thread, until_ns) = self.processes.holder_of((tid as i32).into(), time_ns, timeline);
         let hint = self.hints.get(&(tid.into(), 0)).map_or(NameId::EMPTY, |&name| NameId(name));
         self.processes.name_if_unnamed(thread, hint, timeline);
-        self.task_by_tid.insert((tid.into(), 0), self.tasks.len() as u32);
+        if let Some(earlier) = self.task_by_tid.insert((tid.into(), 0), self.tasks.len() as u32) {
+            self.scheduler.forget(earlier as usize);
+        }
         self.tasks.push(Task { thread, track: self.processes.thread(thread).track, until_ns });
         self.scheduler.add_thread();
         self.tasks.len() - 1

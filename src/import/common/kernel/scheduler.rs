@@ -1,8 +1,13 @@
-//! From switches and wakings, in time order, to each thread's states. A state counts only if both its ends were seen.
+//! From switches and wakings, in time order, to each thread's states. A state counts only if both its ends were
+//! seen, or if the thread is stuck in it when the recording ends.
 
 use super::events::Left;
 use crate::base::names::NameId;
 use crate::timeline::{StateInterval, States, StatesWriter, ThreadState, Waker};
+
+/// A recorder empties the processors' buffers in turn, at least this often. So what ends a shorter last state may only be
+/// missing from the file.
+const STUCK_NS: i64 = 1_000_000_000;
 
 #[derive(Default)]
 struct Thread {
@@ -33,13 +38,15 @@ impl Thread {
     }
 }
 
-/// Threads and processors are known by small numbers, without gaps.
+/// Threads and processors are known by small numbers.
 #[derive(Default)]
 pub struct Scheduler {
     threads: Vec<Thread>,
     on_cpus: Vec<Occupant>,
     /// Until every processor's events have begun, a thread that seems to wait may have run unseen.
     complete_from_ns: i64,
+    /// Events were lost or filtered out, and any last state may have been ended by one of them.
+    has_gaps: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,8 +81,14 @@ impl Scheduler {
         &mut self.on_cpus[cpu.place]
     }
 
+    /// For a thread that has ended unseen.
+    pub fn forget(&mut self, thread: usize) {
+        self.threads[thread].open = None;
+    }
+
     /// Forgets what runs on a processor.
     pub fn lose(&mut self, cpu: Cpu) {
+        self.has_gaps |= *self.occupant(cpu) != Occupant::Unknown;
         if let Occupant::Thread(thread) = std::mem::take(self.occupant(cpu))
             && self.threads[thread].runs_on(cpu.number)
         {
@@ -147,9 +160,18 @@ impl Scheduler {
         }
     }
 
-    pub fn finish(self) -> impl Iterator<Item = States> {
-        self.threads.into_iter().map(|mut thread| {
-            thread.ended.inspect(|ended| thread.writer.add(ended));
+    /// A thread that sleeps to the end is idle and not stuck, unless it `is_in_slice`. One that stays runnable has most
+    /// likely run where switches were not recorded.
+    pub fn finish(self, end_ns: i64, is_in_slice: impl Fn(usize) -> bool) -> impl Iterator<Item = States> {
+        self.threads.into_iter().enumerate().map(move |(index, mut thread)| {
+            let last = thread.open.map(|open| StateInterval { end_ns, ..open });
+            let stuck = last.filter(|last| !self.has_gaps && last.duration_ns() > STUCK_NS);
+            let stuck = stuck.filter(|last| match last.state {
+                ThreadState::Running | ThreadState::Blocked => true,
+                ThreadState::Sleeping => is_in_slice(index),
+                ThreadState::Runnable => false,
+            });
+            thread.ended.iter().chain(&stuck).for_each(|interval| thread.writer.add(interval));
             thread.writer.finish()
         })
     }
