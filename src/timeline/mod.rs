@@ -25,7 +25,7 @@ pub use model::logs::{LogLevel, LogLine, Logs, NewLog};
 pub use model::slice::{Slice, TimeRange};
 pub use model::states::{StateBlock, StateInterval, StateTotals, States, StatesWriter, ThreadState, Waker};
 pub use model::track::{SliceRef, TrackGroup, TrackGroupId, TrackId, TrackInfo, TrackKind};
-pub use pages::cells::{Cell, CellGrid};
+pub use pages::cells::Cell;
 pub use pages::drawable::{Drawable, DrawnTrack};
 pub use pages::lane::Lane;
 pub use pages::tasks::{PageTask, SliceEdge};

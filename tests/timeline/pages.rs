@@ -103,7 +103,7 @@ proptest! {
             let seen: Vec<_> = lane.iter().filter(|slice| (top..top + rows).contains(&slice.depth)).collect();
             for shift in [0, 1, 3, 5, 7, 12, 16, 35, 38, 62] {
                 let expected = slow_view(&seen, given.range, shift, given.origin_ns);
-                prop_assert_eq!(by_depth(lane.view(given.range, shift, top..top + rows)), expected, "shift {}", shift);
+                prop_assert_eq!(lane.view(given.range, shift, top..top + rows), expected, "shift {}", shift);
             }
         }
     }
@@ -133,10 +133,36 @@ fn a_view_reads_about_as_much_of_ten_times_the_slices() {
         let trace = build(|timeline| _ = add_thread(timeline, "main", &calls));
         let lane = lanes(&trace).next().unwrap();
         let shift = (frames * 100 / 100).ilog2();
-        let grid = lane.task(TimeRange::ALL).cells(shift, 0..2);
-        assert_eq!(grid.cells().iter().map(|cell| i64::from(cell.count)).sum::<i64>(), 2 * frames);
-        grid.records_read
+        let (gathered, mut count) = (lane.task(TimeRange::ALL).cells(shift, 0..2), 0);
+        gathered.each(&mut |cell| count += i64::from(cell.count));
+        assert_eq!(count, 2 * frames);
+        gathered.records
     };
     let (few, many) = (records_read(20_000), records_read(200_000));
     assert!(many < 2 * few && many < 10_000, "{few} records, then {many}");
+}
+
+#[test]
+fn views_of_many_full_pages_are_exact_and_read_little_more_than_they_give() {
+    let (mut seed, mut calls, mut now_ns) = (1u64, Vec::new(), 0);
+    let mut below = |bound: u64| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        ((seed >> 33) % bound) as i64
+    };
+    while calls.len() < 150_000 {
+        let (start_ns, length_ns) = (now_ns + below(50), 8 + below(200));
+        let depths = (0..=below(4)).map(|depth| (["a", "b", "c"][below(3) as usize], depth));
+        calls.extend(depths.map(|(name, depth)| (name, start_ns + depth, start_ns + length_ns - depth)));
+        now_ns = start_ns + length_ns;
+    }
+    let trace = build(|timeline| _ = add_thread(timeline, "main", &calls));
+    let lane = lanes(&trace).next().unwrap();
+    let slices: Vec<_> = lane.iter().filter(|slice| slice.depth > 0).collect();
+    let range = TimeRange { from: now_ns / 7, to: now_ns - now_ns / 9 };
+    for shift in 12..16 {
+        let cells = lane.view(range, shift, 1..9);
+        assert!(cells == slow_view(&slices, range, shift, 0), "shift {shift}");
+        let (given, read) = (lane.view(range, shift, 0..9).len() as u64, lane.gathered(range, shift, 0..9).records);
+        assert!(read < 5 * given / 2, "{read} records for {given} cells at shift {shift}");
+    }
 }

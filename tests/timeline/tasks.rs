@@ -67,7 +67,11 @@ proptest! {
     fn the_parts_of_a_coarse_level_count_each_slice_once(given in random_trace(), each in 1..70usize, shift in 0..14u32) {
         for lane in lanes(&given.build()) {
             let range = lane.on_grid(given.range, shift);
-            let count = |part: PageTask| part.cells(shift, 0..u32::MAX).cells().iter().map(|c| c.count).sum::<u32>();
+            let count = |part: PageTask| {
+                let mut count = 0;
+                part.cells(shift, 0..u32::MAX).each(&mut |cell| count += cell.count);
+                count
+            };
             let starting = lane.iter().filter(|slice| (range.from..range.to).contains(&slice.start_ns));
             prop_assert_eq!(lane.task(range).split(each).map(count).sum::<u32>() as usize, starting.count());
         }

@@ -6,10 +6,13 @@ use super::details::FlowEnd;
 use super::{Drawing, bucket_shift, no_track, within_trace};
 use crate::query::prelude::*;
 use crate::query::timeline::{Pattern, highlights};
-use crate::timeline::{Anchor, Cell, Counter, CounterUnit, Drawable, TimeRange, TrackId};
+use crate::timeline::{Anchor, Cell, Counter, CounterUnit, Drawable, TimeRange, Timeline, TrackId};
 
 /// Taller than any screen.
 const MAX_ROWS: u64 = 1 << 13;
+
+/// More blocks than a screen shows get their room only as they come.
+const MAX_EXPECTED_BLOCKS: u64 = 1 << 18;
 
 /// Arrows closer than about 8 pixels cannot be told apart.
 const FLOW_BUCKETS_LOG2: u32 = 3;
@@ -88,37 +91,64 @@ impl Band {
 }
 
 impl Blocks {
-    /// Appends a band's cells, whose depths are rows.
-    fn add_band(&mut self, band: Band, cells: &[Cell]) {
-        let mut next_in_row = vec![0; band.rows().len()];
-        cells.iter().for_each(|cell| next_in_row[(cell.depth - band.first_row) as usize] += 1);
-        let mut total = self.counts.0.len();
-        for next in &mut next_in_row {
-            (*next, total) = (total, total + *next);
-            self.row_ends.0.push(total as u32);
-        }
-        let [start_ns, end_ns, longest_ns] =
-            [&mut self.start_ns, &mut self.end_ns, &mut self.longest_ns].map(|column| lengthened(column, total));
-        let [counts, labels] = [&mut self.counts, &mut self.labels].map(|column| lengthened(column, total));
-        let unfinished = lengthened(&mut self.unfinished, total);
-        for cell in cells {
-            let next = &mut next_in_row[(cell.depth - band.first_row) as usize];
-            let at = std::mem::replace(next, *next + 1);
-            (start_ns[at], end_ns[at]) = (cell.start_ns as f64, cell.end_ns as f64);
-            (counts[at], longest_ns[at]) = (cell.count, cell.longest_ns as f64);
-            (labels[at], unfinished[at]) = (cell.label.0, cell.unfinished.into());
+    fn with_room(count: usize) -> Self {
+        let mut all = Self::default();
+        [&mut all.start_ns, &mut all.end_ns, &mut all.longest_ns].into_iter().for_each(|it| it.0.reserve_exact(count));
+        [&mut all.counts, &mut all.labels].into_iter().for_each(|it| it.0.reserve_exact(count));
+        all.unfinished.0.reserve_exact(count);
+        all
+    }
+
+    /// Ends rows until it has this many.
+    #[inline(always)]
+    fn end_rows(&mut self, rows: usize) {
+        while self.row_ends.0.len() < rows {
+            self.row_ends.0.push(self.counts.0.len() as u32);
         }
     }
-}
 
-fn lengthened<T: Copy + Default>(column: &mut Column<T>, length: usize) -> &mut [T] {
-    column.0.resize(length, T::default());
-    &mut column.0[..length]
+    /// `row` counts through all bands, and never goes back.
+    #[inline(always)]
+    fn push(&mut self, row: usize, cell: &Cell) {
+        self.end_rows(row);
+        self.start_ns.0.push(cell.start_ns as f64);
+        self.end_ns.0.push(cell.end_ns as f64);
+        self.counts.0.push(cell.count);
+        self.longest_ns.0.push(cell.longest_ns as f64);
+        self.labels.0.push(cell.label.0);
+        self.unfinished.0.push(cell.unfinished.into());
+    }
+
+    /// Appends a band's cells, which come row by row and whose depths are rows.
+    fn add_band(&mut self, band: Band, cells: &[Cell]) {
+        let rows_before = self.row_ends.0.len();
+        cells.iter().for_each(|cell| self.push(rows_before + (cell.depth - band.first_row) as usize, cell));
+        self.end_rows(rows_before + band.rows().len());
+    }
+
+    /// [`Self::add_band`] straight from a finished timeline's summaries, with no list of cells between.
+    #[inline(never)]
+    fn add_lanes(&mut self, band: Band, timeline: &Timeline, range: TimeRange, shift: u32) {
+        let rows_before = self.row_ends.0.len();
+        for (_, lane) in timeline.track(TrackId(band.track)).into_iter().flat_map(|it| it.lanes_on(band.rows())) {
+            let above = lane.first_row().wrapping_sub(band.first_row);
+            let gathered = lane.gathered(range, shift, lane.depths_on(&band.rows()));
+            gathered.each_inlined(
+                #[inline(always)]
+                |cell| self.push(rows_before + above.wrapping_add(cell.depth) as usize, cell),
+            );
+        }
+        self.end_rows(rows_before + band.rows().len());
+    }
 }
 
 impl Drawing for ViewQuery {
     async fn draw(self, timeline: &dyn Drawable, _: &Pace) -> Result<View> {
-        self.slices_and_counters(timeline)
+        let (mut view, (range, shift)) = (self.counters(timeline)?, self.range_and_shift(timeline));
+        for &band in &self.bands {
+            view.blocks.add_band(band, &timeline.cells(TrackId(band.track), band.rows(), range, shift));
+        }
+        Ok(view)
     }
 }
 
@@ -127,17 +157,34 @@ impl ViewQuery {
         (within_trace(timeline, self.from_ns, self.to_ns), bucket_shift(self.from_ns, self.to_ns, self.pixels))
     }
 
-    fn slices_and_counters(&self, timeline: &dyn Drawable) -> Result<View> {
+    /// Also checks the bands.
+    fn counters(&self, timeline: &dyn Drawable) -> Result<View> {
         if self.bands.iter().map(|band| u64::from(band.rows.max(1))).sum::<u64>() > MAX_ROWS {
             return Err(Error::usage(format!("a view has at most {MAX_ROWS} rows")));
         }
         let ((range, shift), mut view) = (self.range_and_shift(timeline), View::default());
         for &band in &self.bands {
             let track = timeline.drawn_track(TrackId(band.track)).ok_or_else(|| no_track(band.track))?;
-            view.blocks.add_band(band, &timeline.cells(TrackId(band.track), band.rows(), range, shift));
             view.counters.extend(track.counter.map(|counter| counter_view(band.track, counter, range, shift)));
         }
         Ok(view)
+    }
+
+    fn blocks(&self, timeline: &Timeline) -> Blocks {
+        let (range, shift) = self.range_and_shift(timeline);
+        // Both edges widen to whole buckets, and a slice may cross the left one.
+        let in_row = ((range.to - range.from) >> shift) as u64 + 3;
+        let in_band = |band: &Band| {
+            let lanes = timeline.track(TrackId(band.track)).into_iter().flat_map(|it| it.lanes_on(band.rows()));
+            lanes
+                .map(|(_, lane)| lane.task(range).slices_to_read() as u64)
+                .sum::<u64>()
+                .min(in_row.saturating_mul(band.rows.into()))
+        };
+        let mut blocks =
+            Blocks::with_room(self.bands.iter().map(in_band).sum::<u64>().min(MAX_EXPECTED_BLOCKS) as usize);
+        self.bands.iter().for_each(|&band| blocks.add_lanes(band, timeline, range, shift));
+        blocks
     }
 }
 
@@ -146,7 +193,8 @@ impl Query for ViewQuery {
 
     async fn answer(self, trace: &OpenTrace, pace: &Pace) -> Result<View> {
         let timeline = &trace.timeline;
-        let (mut view, (range, shift)) = (self.slices_and_counters(timeline)?, self.range_and_shift(timeline));
+        let (mut view, (range, shift)) = (self.counters(timeline)?, self.range_and_shift(timeline));
+        view.blocks = self.blocks(timeline);
         for sloped in view.counters.iter_mut().filter(|it| trace.study.sloped_counters.contains(&TrackId(it.track))) {
             timeline
                 .track(TrackId(sloped.track))

@@ -25,51 +25,85 @@ impl From<&Slice> for Cell {
     }
 }
 
-/// Gathers cells, given in start order, into buckets of `1 << shift` nanoseconds.
-#[derive(Debug)]
-pub struct CellGrid {
-    pub(crate) shift: u32,
-    pub(crate) depths: Range<u32>,
-    origin_ns: i64,
-    /// For each depth, the bucket and index of its latest cell.
-    latest: Vec<(i64, u32)>,
-    cells: Vec<Cell>,
-    /// Slices and stored cells that were looked at: the measure of a view's cost.
-    pub records_read: u64,
+impl Cell {
+    /// Takes in the next cell of its depth.
+    #[inline(always)]
+    pub(super) fn absorb(&mut self, next: &Self) {
+        self.end_ns = next.end_ns;
+        self.count += next.count;
+        if next.longest_ns > self.longest_ns {
+            (self.longest_ns, self.label, self.unfinished) = (next.longest_ns, next.label, next.unfinished);
+        }
+    }
+}
+
+/// Buckets of `1 << shift` nanoseconds at some depths.
+#[derive(Clone, Debug)]
+pub(super) struct Buckets {
+    pub shift: u32,
+    pub depths: Range<u32>,
+    /// Where time zero lies among them.
+    pub origin_ns: i64,
+}
+
+impl Buckets {
+    #[inline(always)]
+    pub fn of(&self, cell: &Cell) -> i64 {
+        (cell.start_ns + self.origin_ns) >> self.shift
+    }
+}
+
+const NO_CELL: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Row {
+    first: u32,
+    last: u32,
+    last_bucket: i64,
+}
+
+/// Gathers cells into buckets. Those of each depth are given in start order.
+pub(super) struct CellGrid {
+    pub buckets: Buckets,
+    rows: Vec<Row>,
+    /// Each with the index of the next in its row.
+    cells: Vec<(Cell, u32)>,
 }
 
 impl CellGrid {
-    pub(crate) fn new(shift: u32, depths: Range<u32>, origin_ns: i64) -> Self {
-        let latest = vec![(i64::MIN, 0); depths.len()];
-        Self { shift, depths, origin_ns, latest, cells: Vec::new(), records_read: 0 }
+    pub fn new(buckets: Buckets, expected_cells: usize) -> Self {
+        let rows = vec![Row { first: NO_CELL, last: NO_CELL, last_bucket: i64::MIN }; buckets.depths.len()];
+        Self { buckets, rows, cells: Vec::with_capacity(expected_cells) }
     }
 
-    #[inline]
-    pub(crate) fn add(&mut self, cell: Cell) {
-        let Some(latest) = self.latest.get_mut(cell.depth.wrapping_sub(self.depths.start) as usize) else { return };
-        let bucket = (cell.start_ns + self.origin_ns) >> self.shift;
-        if latest.0 != bucket {
-            *latest = (bucket, self.cells.len() as u32);
-            self.cells.push(cell);
-            return;
+    #[inline(always)]
+    pub fn add(&mut self, cell: Cell) {
+        let Some(row) = self.rows.get_mut(cell.depth.wrapping_sub(self.buckets.depths.start) as usize) else { return };
+        let (bucket, index) = (self.buckets.of(&cell), self.cells.len() as u32);
+        match self.cells.get_mut(row.last as usize) {
+            Some((last, _)) if row.last_bucket == bucket => return last.absorb(&cell),
+            Some((_, next)) => *next = index,
+            None => row.first = index,
         }
-        let merged = &mut self.cells[latest.1 as usize];
-        merged.end_ns = cell.end_ns;
-        merged.count += cell.count;
-        if cell.longest_ns > merged.longest_ns {
-            (merged.longest_ns, merged.label, merged.unfinished) = (cell.longest_ns, cell.label, cell.unfinished);
-        }
+        (row.last, row.last_bucket) = (index, bucket);
+        self.cells.push((cell, NO_CELL));
     }
 
     /// The same cells in buckets twice as wide.
-    pub(crate) fn coarser(self) -> Self {
-        let mut grid = Self::new(self.shift + 1, self.depths, self.origin_ns);
-        self.cells.into_iter().for_each(|cell| grid.add(cell));
+    pub fn coarser(self) -> Self {
+        let mut grid = Self::new(Buckets { shift: self.buckets.shift + 1, ..self.buckets }, self.cells.len());
+        self.cells.into_iter().for_each(|(cell, _)| grid.add(cell));
         grid
     }
 
-    /// In start order.
-    pub fn cells(&self) -> &[Cell] {
-        &self.cells
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = &Cell> {
+        self.cells.iter().map(|(cell, _)| cell)
+    }
+
+    /// The cells at one of its depths, in start order.
+    #[inline]
+    pub fn row(&self, depth: u32) -> impl Iterator<Item = &Cell> {
+        let first = self.cells.get(self.rows[(depth - self.buckets.depths.start) as usize].first as usize);
+        std::iter::successors(first, |(_, next)| self.cells.get(*next as usize)).map(|(cell, _)| cell)
     }
 }

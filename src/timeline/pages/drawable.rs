@@ -21,7 +21,8 @@ pub trait Drawable {
     /// Ids count from zero without a gap.
     fn drawn_track(&self, id: TrackId) -> Option<DrawnTrack<'_>>;
 
-    /// What is drawn on some rows of a track, in buckets of `1 << shift` nanoseconds. A cell's depth is its row.
+    /// What is drawn on some rows of a track, in buckets of `1 << shift` nanoseconds, row by row. A cell's depth is
+    /// its row.
     fn cells(&self, id: TrackId, rows: Range<u32>, range: TimeRange, shift: u32) -> Vec<Cell>;
 }
 
@@ -52,12 +53,15 @@ pub(crate) fn cells_of<'a>(
     range: TimeRange,
     shift: u32,
 ) -> Vec<Cell> {
-    let mut cells = Vec::new();
+    // While a file loads, lanes lie over each other.
+    let mut by_row = Vec::<Vec<Cell>>::new();
     for lane in lanes {
-        let depths = rows.start.saturating_sub(lane.first_row)..rows.end.saturating_sub(lane.first_row);
-        let mut on_lane = lane.view(range, shift, depths);
-        on_lane.iter_mut().for_each(|cell| cell.depth += lane.first_row);
-        if cells.is_empty() { cells = on_lane } else { cells.extend(on_lane) }
+        lane.gathered(range, shift, lane.depths_on(&rows)).each(&mut |cell| {
+            let cell = Cell { depth: cell.depth + lane.first_row, ..*cell };
+            let row = (cell.depth - rows.start) as usize;
+            by_row.resize_with(by_row.len().max(row + 1), Vec::new);
+            by_row[row].push(cell);
+        });
     }
-    cells
+    by_row.concat()
 }

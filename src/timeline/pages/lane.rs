@@ -4,6 +4,8 @@
 //! and, if it has arguments, the signed distance from the previous arguments' id. A slice that is open at a page's
 //! border is also in the long-slice table, so that each page can be read alone.
 
+use std::ops::Range;
+
 use super::summary::Node;
 use crate::base::varint;
 use crate::timeline::{ArgsId, LabelId, Slice};
@@ -53,6 +55,9 @@ impl PageReader {
     pub fn read(&mut self, lane: &Lane, index: usize) -> &[Slice] {
         let (page, slices, open) = (&lane.pages[index], &mut self.slices, &mut self.open);
         slices.clear();
+        slices.reserve(
+            (lane.pages.get(index + 1).map_or(lane.count, |next| next.first_ordinal) - page.first_ordinal) as usize,
+        );
         let mut edges = &page.edges[..];
         let (mut now, mut args, mut depth) = (page.first_ns, 0u64, lane.depth_under(lane.opening(index)));
         while !edges.is_empty() {
@@ -109,6 +114,11 @@ impl Lane {
     /// The row of its track on which depth 0 is drawn.
     pub fn first_row(&self) -> u32 {
         self.first_row
+    }
+
+    /// The depths that are drawn on these rows of its track.
+    pub fn depths_on(&self, rows: &Range<u32>) -> Range<u32> {
+        rows.start.saturating_sub(self.first_row)..rows.end.saturating_sub(self.first_row)
     }
 
     pub fn slice(&self, ordinal: u32) -> Option<Slice> {

@@ -3,6 +3,7 @@
 pub(super) mod cells;
 pub(super) mod drawable;
 pub(super) mod lane;
+mod packed_cells;
 pub(super) mod summary;
 pub(super) mod tasks;
 pub(super) mod track;

@@ -1,25 +1,27 @@
 //! The tree of summaries over a lane's pages, which lets a view cost its pixels.
 //!
-//! A node stores the cells of the slices that start under it, each as the varints: start since the previous cell's,
-//! depth above the node's least, length, `label << 2 | merged << 1 | unfinished`, and if merged, count and longest.
+//! A node stands for two pages or two nodes, and may keep the cells of the slices that start under it. Its buckets are
+//! thus about twice as wide as its children's, so that at any zoom a view reads hardly more cells than it gives.
 
 use std::ops::Range;
 
+use super::cells::{Buckets, CellGrid};
 use super::lane::PageReader;
-use crate::base::varint;
-use crate::timeline::{Cell, CellGrid, LabelId, Lane, TimeRange};
-
-const FAN_OUT: usize = 8;
+use super::packed_cells::PackedCells;
+use crate::timeline::{Cell, Lane, TimeRange};
 
 /// A node has at most `1 << FINEST_BUCKETS_LOG2` buckets.
 const FINEST_BUCKETS_LOG2: u32 = 7;
 
-/// How often the buckets of a deep node may be doubled to make its summary worth keeping.
+/// How often the buckets of a deep node may be doubled to make the first summary of its slices worth keeping.
 const MAX_COARSENINGS: u32 = 3;
 
-/// A summary is kept only with this many records for each of its cells, so that all of them together hold at most as
-/// many cells as there are slices.
-const RECORDS_PER_CELL: u64 = 2;
+/// The first summary of some slices is kept only with this many of them for each cell. One above it must halve the cells
+/// again, so all of them together hold fewer cells than there are slices.
+const SLICES_PER_CELL: u32 = 3;
+
+/// With this many slices for each cell a summary takes next to no memory, and is kept if it saves a third of the cells.
+const SLICES_PER_CHEAP_CELL: u32 = 32;
 
 #[derive(Debug, Default)]
 pub(crate) struct Node {
@@ -29,9 +31,9 @@ pub(crate) struct Node {
     depths: Range<u32>,
     /// The cells or slices that reading it takes.
     records: u32,
-    shift: u32,
-    /// Empty if no summary is kept.
-    cells: Box<[u8]>,
+    /// Of its cells, or else of the coarsest below it.
+    shift: Option<u32>,
+    cells: Option<PackedCells>,
 }
 
 impl Node {
@@ -42,130 +44,185 @@ impl Node {
         }
     }
 
-    /// Extends it over what comes next.
-    #[inline]
-    fn cover(&mut self, first_start_ns: i64, last_start_ns: i64, depths: Range<u32>, records: u32) {
-        if self.depths.is_empty() {
-            (self.first_start_ns, self.depths) = (first_start_ns, depths.clone());
+    fn of_slices(slices: &[Cell]) -> Self {
+        let Some((first, last)) = slices.first().zip(slices.last()) else { return Self::default() };
+        let widen = |depths: Range<u32>, slice: &Cell| depths.start.min(slice.depth)..depths.end.max(slice.depth + 1);
+        let (depths, records) = (slices.iter().fold(first.depth..first.depth + 1, widen), slices.len() as u32);
+        Self { first_start_ns: first.start_ns, last_start_ns: last.start_ns, depths, records, ..Self::default() }
+    }
+
+    fn over(left: &Self, right: &Self) -> Self {
+        let first = if left.depths.is_empty() { right } else { left };
+        let last = if right.depths.is_empty() { left } else { right };
+        Self {
+            first_start_ns: first.first_start_ns,
+            last_start_ns: last.last_start_ns,
+            depths: first.depths.start.min(last.depths.start)..first.depths.end.max(last.depths.end),
+            records: left.records + right.records,
+            shift: left.shift.max(right.shift),
+            cells: None,
         }
-        self.last_start_ns = last_start_ns;
-        self.depths = self.depths.start.min(depths.start)..self.depths.end.max(depths.end);
-        self.records += records;
     }
 
-    fn finest_grid(&self) -> CellGrid {
+    /// `fill` adds the node's slices to a grid.
+    fn summarised(self, slices: u32, fill: &dyn Fn(&mut CellGrid)) -> Self {
         let span = (self.last_start_ns - self.first_start_ns) as u64;
-        let shift = (u64::BITS - span.leading_zeros()).saturating_sub(FINEST_BUCKETS_LOG2);
-        CellGrid::new(shift, self.depths.clone(), 0)
-    }
-
-    fn keep_if_small(&mut self, mut grid: CellGrid) {
-        let coarsest = grid.shift + MAX_COARSENINGS;
-        while grid.cells().len() as u64 * RECORDS_PER_CELL > self.records.into() {
-            if grid.shift == coarsest || u64::from(self.records) < RECORDS_PER_CELL {
-                return;
+        let finest = (u64::BITS - span.leading_zeros()).saturating_sub(FINEST_BUCKETS_LOG2);
+        let (coarsest, most_cells) = match self.shift {
+            None => (finest + MAX_COARSENINGS, (slices / SLICES_PER_CELL) as usize),
+            Some(_) => {
+                (finest, (slices / SLICES_PER_CHEAP_CELL).min(self.records / 3 * 2).max(self.records / 2) as usize)
+            }
+        };
+        // Each depth takes a cell, and buckets finer than those below would have to be filled from the pages again.
+        if self.depths.is_empty() || self.depths.len() > most_cells || Some(finest) < self.shift {
+            return self;
+        }
+        let mut grid = CellGrid::new(
+            Buckets { shift: finest, depths: self.depths.clone(), origin_ns: 0 },
+            most_cells.min(self.depths.len() << FINEST_BUCKETS_LOG2),
+        );
+        fill(&mut grid);
+        while grid.cells().len() > most_cells {
+            if grid.buckets.shift == coarsest {
+                return self;
             }
             grid = grid.coarser();
         }
-        let (mut bytes, mut previous_ns) = (Vec::new(), self.first_start_ns);
-        for cell in grid.cells() {
-            let tagged = u64::from(cell.label.0) << 2 | u64::from(cell.count > 1) << 1 | u64::from(cell.unfinished);
-            varint::put_uneven(&mut bytes, (cell.start_ns - previous_ns) as u64);
-            varint::put(&mut bytes, (cell.depth - self.depths.start).into());
-            varint::put_uneven(&mut bytes, (cell.end_ns - cell.start_ns) as u64);
-            varint::put_uneven(&mut bytes, tagged);
-            if cell.count > 1 {
-                varint::put(&mut bytes, cell.count.into());
-                varint::put_uneven(&mut bytes, cell.longest_ns as u64);
-            }
-            previous_ns = cell.start_ns;
+        match PackedCells::new(&grid, self.first_start_ns) {
+            None => self,
+            cells => Self { records: grid.cells().len() as u32, shift: Some(grid.buckets.shift), cells, ..self },
         }
-        (self.records, self.shift, self.cells) = (grid.cells().len() as u32, grid.shift, bytes.as_slice().into());
+    }
+}
+
+/// A stretch of a lane's pages, ready to be read row by row.
+enum Part<'a> {
+    Summary(&'a Node, &'a PackedCells),
+    Decoded(CellGrid),
+}
+
+/// The slices that start in a range, in buckets.
+pub struct Gathered<'a> {
+    buckets: Buckets,
+    range: TimeRange,
+    /// In time order. Neighbours may share a bucket.
+    parts: Vec<Part<'a>>,
+    /// The slices that were decoded, and the cells of the summaries: the measure of a view's cost.
+    pub records: u64,
+}
+
+impl Gathered<'_> {
+    pub(super) fn new(buckets: Buckets, range: TimeRange) -> Self {
+        Self { buckets, range, parts: Vec::new(), records: 0 }
     }
 
-    fn stored_cells(&self) -> impl Iterator<Item = Cell> {
-        let (mut bytes, mut start_ns) = (&self.cells[..], self.first_start_ns);
-        (0..self.records).map(move |_| {
-            start_ns += varint::take_uneven(&mut bytes) as i64;
-            let depth = self.depths.start + varint::take(&mut bytes) as u32;
-            let length = varint::take_uneven(&mut bytes) as i64;
-            let tagged = varint::take_uneven(&mut bytes);
-            let (count, longest_ns) = match tagged & 2 {
-                0 => (1, length),
-                _ => (varint::take(&mut bytes) as u32, varint::take_uneven(&mut bytes) as i64),
+    /// The grid for slices that come after all that it has.
+    pub(super) fn last_grid(&mut self) -> &mut CellGrid {
+        if !matches!(self.parts.last(), Some(Part::Decoded(_))) {
+            self.parts.push(Part::Decoded(CellGrid::new(self.buckets.clone(), 0)));
+        }
+        let Some(Part::Decoded(grid)) = self.parts.last_mut() else { unreachable!("one was just added") };
+        grid
+    }
+
+    /// Gives the cells by depth, and then by start.
+    #[inline(always)]
+    pub fn each_inlined(&self, mut visit: impl FnMut(&Cell)) {
+        for depth in self.buckets.depths.clone() {
+            let mut open: Option<(i64, Cell)> = None;
+            let mut add = |cell: &Cell| {
+                let bucket = self.buckets.of(cell);
+                match &mut open {
+                    Some((open_bucket, open)) if *open_bucket == bucket => open.absorb(cell),
+                    _ => {
+                        if let Some((_, closed)) = open.replace((bucket, *cell)) {
+                            visit(&closed);
+                        }
+                    }
+                }
             };
-            let (label, unfinished) = (LabelId((tagged >> 2) as u32), tagged & 1 != 0);
-            Cell { start_ns, end_ns: start_ns + length, longest_ns, count, depth, label, unfinished }
-        })
+            for part in &self.parts {
+                // One loop serves both sorts, so that `add` is inlined and the open cell stays in registers.
+                let (mut packed, mut decoded) = match part {
+                    Part::Summary(node, cells) => (Some(cells.row(depth, node.first_start_ns, &node.depths)), None),
+                    Part::Decoded(grid) => (None, Some(grid.row(depth))),
+                };
+                while let Some(cell) = match &mut packed {
+                    Some(packed) => packed.next(),
+                    None => decoded.as_mut().and_then(|decoded| decoded.next().copied()),
+                } {
+                    if packed.is_none() || (self.range.from..self.range.to).contains(&cell.start_ns) {
+                        add(&cell);
+                    }
+                }
+            }
+            open.inspect(|(_, last)| visit(last));
+        }
+    }
+
+    /// [`Self::each_inlined`] for all but the one caller whose speed depends on it.
+    #[inline(never)]
+    pub fn each(&self, visit: &mut dyn FnMut(&Cell)) {
+        self.each_inlined(visit);
     }
 }
 
 impl Lane {
     /// Summarises the newest page, in which these slices start, and every node that it completes.
     pub(crate) fn summarise_last_page(&mut self, slices: &[Cell]) {
-        let page_count = self.pages.len();
-        let mut node = Node::default();
-        if let Some((first, last)) = slices.first().zip(slices.last()) {
-            let widen =
-                |depths: Range<u32>, slice: &Cell| depths.start.min(slice.depth)..depths.end.max(slice.depth + 1);
-            let depths = slices.iter().fold(first.depth..first.depth + 1, widen);
-            node.cover(first.start_ns, last.start_ns, depths, slices.len() as u32);
-        }
-        let mut grid = node.finest_grid();
-        slices.iter().for_each(|slice| grid.add(*slice));
-        node.keep_if_small(grid);
-        self.pages[page_count - 1].node = node;
-
-        for level in (1..).take_while(|&level| page_count.is_multiple_of(FAN_OUT.pow(level))) {
-            let pages = page_count - FAN_OUT.pow(level)..page_count;
-            let children = page_count / FAN_OUT.pow(level - 1);
-            let mut node = Node::default();
-            for child in (children - FAN_OUT..children).filter_map(|index| self.node(level - 1, index)) {
-                if !child.depths.is_empty() {
-                    node.cover(child.first_start_ns, child.last_start_ns, child.depths.clone(), child.records);
-                }
-            }
-            let mut grid = node.finest_grid();
-            self.gather(pages, TimeRange::ALL, &mut grid);
-            node.keep_if_small(grid);
-            self.levels.resize_with(self.levels.len().max(level as usize), Vec::new);
-            self.levels[level as usize - 1].push(node);
+        let end = self.pages.len();
+        self.pages[end - 1].node = Node::of_slices(slices)
+            .summarised(slices.len() as u32, &|grid| slices.iter().for_each(|slice| grid.add(*slice)));
+        for level in 1..=end.trailing_zeros() as usize {
+            let [left, right] = [2, 1].map(|back| self.node(level - 1, (end >> (level - 1)) - back));
+            let Some((left, right)) = left.zip(right) else { break };
+            let pages = end - (1 << level)..end;
+            let slices = self.count - self.pages[pages.start].first_ordinal;
+            let node = Node::over(left, right).summarised(slices, &|grid| {
+                let mut gathered = Gathered::new(grid.buckets.clone(), TimeRange::ALL);
+                self.gather(pages.clone(), pages.clone(), &mut gathered);
+                gathered.each(&mut |cell| grid.add(*cell));
+            });
+            self.levels.resize_with(self.levels.len().max(level), Vec::new);
+            self.levels[level - 1].push(node);
         }
     }
 
-    fn node(&self, level: u32, index: usize) -> Option<&Node> {
+    fn node(&self, level: usize, index: usize) -> Option<&Node> {
         match level {
             0 => self.pages.get(index).map(|page| &page.node),
-            _ => self.levels.get(level as usize - 1)?.get(index),
+            _ => self.levels.get(level - 1)?.get(index),
         }
     }
 
-    /// Adds the slices that start in `pages` and in `range`, which must lie on the grid's bucket borders.
-    pub(crate) fn gather(&self, pages: Range<usize>, range: TimeRange, grid: &mut CellGrid) {
-        let mut reader = PageReader::default();
-        let starts_in_range = |start_ns: i64| (range.from..range.to).contains(&start_ns);
-        let mut page = pages.start;
-        'pages: while page < pages.end {
-            // The widest node that begins at this page and can stand in for its pages, or else the page itself.
-            for level in (0..=self.levels.len() as u32).rev() {
-                let width = FAN_OUT.pow(level);
-                let fits = page.is_multiple_of(width) && page + width <= pages.end;
-                let Some(node) = self.node(level, page / width).filter(|_| fits) else { continue };
-                let seen = node.depths.start.max(grid.depths.start) < node.depths.end.min(grid.depths.end);
-                if seen && (node.cells.is_empty() || node.shift > grid.shift) {
-                    continue;
-                }
-                if seen {
-                    grid.records_read += u64::from(node.records);
-                    node.stored_cells().filter(|cell| starts_in_range(cell.start_ns)).for_each(|cell| grid.add(cell));
-                }
-                page += width;
-                continue 'pages;
+    /// Adds the slices that start in `pages` and in the range, which must lie on the buckets' borders. `reach` has
+    /// these pages and others around them in which no slice starts in range, so that nodes need not fit exactly.
+    pub(super) fn gather<'a>(&'a self, pages: Range<usize>, mut reach: Range<usize>, into: &mut Gathered<'a>) {
+        let (Buckets { shift, depths, .. }, range) = (into.buckets.clone(), into.range);
+        let (mut reader, mut page) = (PageReader::default(), pages.start);
+        while page < pages.end {
+            // The widest node over this page that has nothing to show or can stand in for its pages.
+            let widest = (0..=self.levels.len()).rev().find_map(|level| {
+                let (index, node) = (page >> level, self.node(level, page >> level)?);
+                let (start, end) = (index << level, (index + 1) << level);
+                let is_seen = node.depths.start.max(depths.start) < node.depths.end.min(depths.end);
+                let cells = node.cells.as_ref().filter(|_| is_seen && node.shift <= Some(shift));
+                (reach.start <= start && end <= reach.end && (cells.is_some() || !is_seen))
+                    .then_some((node, cells, end))
+            });
+            if let Some((node, Some(cells), _)) = widest {
+                into.records += u64::from(node.records);
+                into.parts.push(Part::Summary(node, cells));
+            } else if widest.is_none() {
+                let slices = reader.read(self, page);
+                into.records += slices.len() as u64;
+                let grid = into.last_grid();
+                let in_range = slices.iter().filter(|slice| (range.from..range.to).contains(&slice.start_ns));
+                in_range.for_each(|slice| grid.add(slice.into()));
             }
-            let slices = reader.read(self, page);
-            grid.records_read += slices.len() as u64;
-            slices.iter().filter(|slice| starts_in_range(slice.start_ns)).for_each(|slice| grid.add(slice.into()));
-            page += 1;
+            page = widest.map_or(page + 1, |(_, _, end)| end);
+            reach.start = page;
         }
     }
 }

@@ -2,8 +2,10 @@
 
 use std::ops::{ControlFlow, Range};
 
+use super::cells::Buckets;
 use super::lane::PageReader;
-use crate::timeline::{Cell, CellGrid, Lane, Slice, TimeRange};
+use super::summary::Gathered;
+use crate::timeline::{Cell, Lane, Slice, TimeRange};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SliceEdge {
@@ -43,18 +45,29 @@ impl Lane {
 
     /// What a view of `range` draws at these depths, with buckets of `1 << shift` nanoseconds: the slices that cross
     /// its left edge, then the cells of those that start in it.
-    pub fn view(&self, range: TimeRange, shift: u32, depths: Range<u32>) -> Vec<Cell> {
+    pub fn gathered(&self, range: TimeRange, shift: u32, depths: Range<u32>) -> Gathered<'_> {
         let range = self.on_grid(range, shift);
-        let mut cells = Vec::new();
+        let mut gathered = self.nothing_gathered(range, shift, depths);
         let _ = self.task(TimeRange { to: range.from.saturating_add(1), ..range }).by_start(|slice, _| {
             if slice.start_ns >= range.from {
                 return ControlFlow::Break(());
             }
-            cells.extend(depths.contains(&slice.depth).then(|| Cell::from(slice)));
+            gathered.last_grid().add(slice.into());
             ControlFlow::Continue(())
         });
-        cells.extend_from_slice(self.task(range).cells(shift, depths).cells());
+        self.task(range).gather(gathered)
+    }
+
+    /// The cells of [`Self::gathered`], by depth and then by start.
+    pub fn view(&self, range: TimeRange, shift: u32, depths: Range<u32>) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        self.gathered(range, shift, depths).each(&mut |cell| cells.push(*cell));
         cells
+    }
+
+    fn nothing_gathered(&self, range: TimeRange, shift: u32, depths: Range<u32>) -> Gathered<'_> {
+        let depths = depths.start..depths.end.min(self.depths);
+        Gathered::new(Buckets { shift, depths, origin_ns: self.origin_ns }, range)
     }
 }
 
@@ -196,9 +209,14 @@ impl<'a> PageTask<'a> {
 
     /// The slices that start in its pages and its range, at a level of detail. The range must be
     /// [on the grid](Lane::on_grid). A bucket that two parts share is reported by both, each with its own slices.
-    pub fn cells(&self, shift: u32, depths: Range<u32>) -> CellGrid {
-        let mut grid = CellGrid::new(shift, depths.start..depths.end.min(self.lane.depths), self.lane.origin_ns);
-        self.lane.gather(self.pages.clone(), self.range, &mut grid);
-        grid
+    pub fn cells(&self, shift: u32, depths: Range<u32>) -> Gathered<'a> {
+        self.gather(self.lane.nothing_gathered(self.range, shift, depths))
+    }
+
+    fn gather(&self, mut into: Gathered<'a>) -> Gathered<'a> {
+        let start = if self.is_first { 0 } else { self.pages.start };
+        let end = if self.is_last { self.lane.pages.len() } else { self.pages.end };
+        self.lane.gather(self.pages.clone(), start..end, &mut into);
+        into
     }
 }
