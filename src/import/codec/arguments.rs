@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use crate::base::text::lossy;
+
 /// A buffer that is reused from event to event. Commas are put in as needed.
 #[derive(Debug, Default)]
 pub struct Arguments {
@@ -29,12 +31,29 @@ impl Arguments {
 
     /// A value must follow.
     pub fn key(&mut self, name: &str) -> &mut Self {
-        self.text(name).json.push(b':');
+        self.lossy_key(name.as_bytes())
+    }
+
+    /// [`Self::key`] for bytes that may be no UTF-8.
+    pub fn lossy_key(&mut self, name: &[u8]) -> &mut Self {
+        self.lossy_text(name).json.push(b':');
         self
     }
 
     pub fn text(&mut self, text: &str) -> &mut Self {
-        self.serialize(text)
+        self.lossy_text(text.as_bytes())
+    }
+
+    /// [`Self::text`] for bytes that may be no UTF-8.
+    #[inline(never)]
+    pub fn lossy_text(&mut self, text: &[u8]) -> &mut Self {
+        let is_plain = |byte: u8| matches!(byte, b' '..=b'~') & (byte != b'"') & (byte != b'\\');
+        // With no early exit, the loop takes many bytes at once.
+        if !text.iter().fold(true, |all, &byte| all & is_plain(byte)) {
+            return self.serialize(&*lossy(text));
+        }
+        self.json(b"\"").json.extend_from_slice(text);
+        self.close(b'"')
     }
 
     pub fn signed(&mut self, value: i64) -> &mut Self {
@@ -61,6 +80,7 @@ impl Arguments {
     }
 
     /// A value that is JSON already, or the bracket that opens an object or array.
+    #[inline]
     pub fn json(&mut self, json: &[u8]) -> &mut Self {
         self.separate();
         self.json.extend_from_slice(json);

@@ -117,8 +117,10 @@ pub fn message(bytes: &[u8]) -> Field<'_> {
     Field { wire: WireType::Bytes, bytes, ..Field::default() }
 }
 
+#[inline(never)]
 fn pick_into<'a>(bytes: &'a [u8], numbers: &[u32], picked: &mut [Field<'a>]) {
-    for field in Fields::new(bytes) {
+    let mut fields = Fields::new(bytes);
+    while let Some(field) = fields.next_inlined() {
         if let Some(index) = numbers.iter().position(|number| *number == field.number) {
             picked[index] = field;
         }
@@ -141,7 +143,40 @@ impl<'a> Fields<'a> {
         self.rest
     }
 
-    /// [`Iterator::next`] for the two loops that every event goes through.
+    /// Takes the next field if it is a varint with this number. Guessing fields in their usual order is much faster than
+    /// dispatching on each. It may decline any field, so the caller must also handle it from [`Iterator::next`].
+    #[inline(always)]
+    pub fn expect_varint(&mut self, number: u32) -> Option<u64> {
+        let mut rest = self.after_tag(number << 3)?;
+        let value = take_varint(&mut rest)?;
+        self.rest = rest;
+        Some(value)
+    }
+
+    /// [`Self::expect_varint`] for a string or a message.
+    #[inline(always)]
+    pub fn expect_bytes(&mut self, number: u32) -> Option<&'a [u8]> {
+        let mut rest = self.after_tag(number << 3 | 2)?;
+        let length = usize::try_from(take_varint(&mut rest)?).ok()?;
+        let bytes = rest.split_off(..length)?;
+        self.rest = rest;
+        Some(bytes)
+    }
+
+    #[inline(always)]
+    fn after_tag(&self, tag: u32) -> Option<&'a [u8]> {
+        match self.rest {
+            [only, rest @ ..] if tag < 0x80 && u32::from(*only) == tag => Some(rest),
+            [low, high, rest @ ..]
+                if (0x80..0x4000).contains(&tag) && (*low, *high) == (tag as u8 | 0x80, (tag >> 7) as u8) =>
+            {
+                Some(rest)
+            }
+            _ => None,
+        }
+    }
+
+    /// [`Iterator::next`] for the few loops that every event goes through.
     #[inline(always)]
     pub fn next_inlined(&mut self) -> Option<Field<'a>> {
         let mut rest = self.rest;
@@ -173,18 +208,20 @@ fn take_fixed64(bytes: &mut &[u8]) -> Option<u64> {
     Some(u64::from_le_bytes(*bytes.split_off(..8)?.first_chunk()?))
 }
 
-/// Most varints are one byte, and only that case is inlined.
+/// Most varints are one or two bytes, and only those are inlined.
 #[inline(always)]
 pub fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
-    let (value, length) = match **bytes {
-        [byte @ ..0x80, ..] => (byte.into(), 1),
+    let value;
+    (value, *bytes) = match *bytes {
+        [byte @ ..0x80, rest @ ..] => ((*byte).into(), rest),
+        [low, high @ ..0x80, rest @ ..] => (u64::from(low & 0x7f) | u64::from(*high) << 7, rest),
         _ => long_varint(bytes)?,
     };
-    *bytes = bytes.get(length..)?;
     Some(value)
 }
 
-fn long_varint(bytes: &[u8]) -> Option<(u64, usize)> {
+#[inline(never)]
+fn long_varint(bytes: &[u8]) -> Option<(u64, &[u8])> {
     let mut reader = super::bytes::Bytes::new(bytes);
-    Some((reader.varint()?, reader.position()))
+    Some((reader.varint()?, bytes.get(reader.position()..)?))
 }

@@ -4,9 +4,9 @@ use super::chromium;
 use super::context::Context;
 use super::schema::debug_annotation::*;
 use super::schema::{nested_type, nested_value, task_execution, track_event};
-use super::sequence::{Sequence, Table};
+use super::sequence::{Sequence, Table, location_text};
 use crate::import::codec::arguments::Arguments;
-use crate::import::codec::protobuf::{Field, WireType, pick};
+use crate::import::codec::protobuf::{Field, WireType, message, pick};
 
 /// Values nested deeper become an ellipsis, which bounds the recursion.
 const MAX_DEPTH: u32 = 32;
@@ -17,15 +17,16 @@ const MAX_INTERNED_BYTES: usize = 1 << 20;
 const ELLIPSIS: &str = "…";
 
 /// Writes a field of a track event, if it is an argument.
+#[inline(never)]
 pub fn write(field: Field, sequence: &Sequence, context: &mut Context) {
     let mut writer = Writer { args: context.args, sequence };
-    let location = |id: Field| sequence.entry(Table::SourceLocations, id.value);
+    let location = |id: Field| sequence.string(Table::SourceLocations, id.value);
     match field.number {
         track_event::DEBUG_ANNOTATIONS => writer.annotation(field, true, 0),
         track_event::TASK_EXECUTION => {
             writer.location("posted from", location(field.get(task_execution::POSTED_FROM_IID)))
         }
-        track_event::SOURCE_LOCATION => writer.location("source", field),
+        track_event::SOURCE_LOCATION => writer.location("source", message(location_text(field).as_bytes())),
         track_event::SOURCE_LOCATION_IID => writer.location("source", location(field)),
         track_event::LOG_MESSAGE => {
             pick! { field => source_location_iid = 1, body_iid = 2 }
@@ -50,20 +51,18 @@ impl Writer<'_> {
     }
 
     fn interned(&mut self, text: Field) {
-        self.args.text(&if self.has_room(text) { text.text() } else { ELLIPSIS.into() });
+        self.args.lossy_text(if self.has_room(text) { text.bytes } else { ELLIPSIS.as_bytes() });
     }
 
-    fn location(&mut self, key: &str, location: Field) {
-        pick! { location => file_name = 2, function_name = 3, line_number = 4 }
-        if location.is_present() && self.has_room(location) {
-            let line = line_number.unsigned().map(|line| format!(":{line}")).unwrap_or_default();
-            self.args.key(key).text(format!("{} {}{line}", function_name.text(), file_name.text()).trim_start());
+    fn location(&mut self, key: &str, text: Field) {
+        if text.is_present() && self.has_room(text) {
+            self.args.key(key).lossy_text(text.bytes);
         }
     }
 
     fn annotation(&mut self, annotation: Field, is_member: bool, depth: u32) {
-        let (mut name, mut value) = (Field::default(), Field::default());
-        for field in annotation.fields() {
+        let (mut name, mut value, mut fields) = (Field::default(), Field::default(), annotation.fields());
+        while let Some(field) = fields.next_inlined() {
             match field.number {
                 NAME_IID => name = self.sequence.string(Table::AnnotationNames, field.value),
                 NAME => name = field,
@@ -74,7 +73,7 @@ impl Writer<'_> {
             }
         }
         if is_member {
-            self.args.key(&if self.has_room(name) { name.text() } else { ELLIPSIS.into() });
+            self.args.lossy_key(if self.has_room(name) { name.bytes } else { ELLIPSIS.as_bytes() });
         }
         match value.number {
             BOOL_VALUE => _ = self.args.flag(value.value != 0),
@@ -83,7 +82,7 @@ impl Writer<'_> {
             DOUBLE_VALUE => _ = self.args.float(value.double()),
             POINTER_VALUE => _ = self.args.address(value.value),
             LEGACY_JSON_VALUE if is_json(value.bytes) => _ = self.args.json(value.bytes.trim_ascii()),
-            STRING_VALUE | LEGACY_JSON_VALUE => _ = self.args.text(&value.text()),
+            STRING_VALUE | LEGACY_JSON_VALUE => _ = self.args.lossy_text(value.bytes),
             STRING_VALUE_IID => self.interned(self.sequence.string(Table::AnnotationValues, value.value)),
             NESTED_VALUE => self.nested(value, depth),
             PROTO_VALUE => _ = self.args.text(&format!("a message of {} bytes", value.bytes.len())),
@@ -104,7 +103,7 @@ impl Writer<'_> {
             nested_type::DICT => {
                 self.args.json(b"{");
                 for (key, value) in tree.each(nested_value::DICT_KEYS).zip(tree.each(nested_value::DICT_VALUES)) {
-                    self.args.key(&key.text());
+                    self.args.lossy_key(key.bytes);
                     self.nested(value, depth + 1);
                 }
                 self.args.close(b'}')
@@ -117,7 +116,7 @@ impl Writer<'_> {
             _ if int_value.is_present() => self.args.signed(int_value.value as i64),
             _ if double_value.is_present() => self.args.float(double_value.double()),
             _ if bool_value.is_present() => self.args.flag(bool_value.value != 0),
-            _ => self.args.text(&string_value.text()),
+            _ => self.args.lossy_text(string_value.bytes),
         };
     }
 }

@@ -69,7 +69,7 @@ fn write(field: Field, schema: Schema, args: &mut Arguments) -> bool {
     match kind {
         Type::Enum(names) if field.value < names.len() as u64 => args.text(names[field.value as usize]),
         Type::Number | Type::Enum(_) => args.unsigned(field.value),
-        Type::Text => args.text(&field.text()),
+        Type::Text => args.lossy_text(field.bytes),
         Type::Message(schema) => {
             args.json(b"{");
             field.fields().for_each(|inner| _ = write(inner, schema, args));

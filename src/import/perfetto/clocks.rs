@@ -44,19 +44,29 @@ pub struct SequenceClocks(Vec<SequenceClock>);
 impl SequenceClocks {
     /// A packet's timestamp as a shared clock and nanoseconds on it. Advances an incremental clock.
     /// `None` on a clock of the sequence that no snapshot has defined.
-    #[inline]
+    #[inline(always)]
     pub fn stamp(&mut self, clock: Option<u64>, timestamp: u64) -> Option<(Option<u64>, i64)> {
         let Some(id) = clock.filter(|id| SEQUENCE_CLOCKS.contains(id)) else {
             return Some((clock.filter(|id| *id != 0), timestamp as i64));
         };
         let clock = self.0.iter_mut().find(|clock| clock.id == id)?;
-        let mut time_ns = (timestamp as i64).saturating_mul(clock.unit_ns);
+        let mut time_ns = in_ns(timestamp as i64, clock.unit_ns);
         if let Some(running_ns) = &mut clock.running_ns {
             *running_ns = running_ns.saturating_add(time_ns);
             time_ns = *running_ns;
         }
         Some(clock.partner.map_or((Some(id), time_ns), |(id, ahead_ns)| (Some(id), time_ns.saturating_add(ahead_ns))))
     }
+}
+
+/// WebAssembly has no quick way to see a product overflow, and these are mostly too small for that.
+#[inline(always)]
+fn in_ns(count: i64, unit_ns: i64) -> i64 {
+    #[inline(never)]
+    fn great(count: i64, unit_ns: i64) -> i64 {
+        count.saturating_mul(unit_ns)
+    }
+    if (count | unit_ns) >> 31 == 0 { count * unit_ns } else { great(count, unit_ns) }
 }
 
 #[derive(Default)]
@@ -161,14 +171,19 @@ impl Clocks {
     }
 
     /// A timestamp on a shared clock, in nanoseconds.
-    #[inline]
+    #[inline(always)]
     pub fn scaled(&self, clock: Option<u64>, timestamp: u64) -> u64 {
+        if self.unit_by_clock.is_empty() { timestamp } else { self.scaled_by_unit(clock, timestamp) }
+    }
+
+    #[inline(never)]
+    fn scaled_by_unit(&self, clock: Option<u64>, timestamp: u64) -> u64 {
         let unit_ns = clock.and_then(|clock| self.unit_by_clock.get(&(self.machine, clock)));
         unit_ns.map_or(timestamp, |&unit_ns| timestamp.saturating_mul(unit_ns.into()))
     }
 
     /// With no clock the time is on the trace's already. One that cannot be converted is kept, and counted.
-    #[inline]
+    #[inline(always)]
     pub fn trace_time(&mut self, clock: Option<u64>, time_ns: i64) -> i64 {
         let clock = clock.or((self.machine != 0).then_some(BOOTTIME)).map(|clock| self.key(clock));
         match (clock, self.trace_clock) {
@@ -178,6 +193,7 @@ impl Clocks {
         }
     }
 
+    #[inline(never)]
     fn convert_to_trace(&mut self, clock: Option<u64>, time_ns: i64) -> i64 {
         let is_first = self.trace_clock.is_none();
         let target = *self.trace_clock.get_or_insert(self.declared.unwrap_or(BOOTTIME));

@@ -28,7 +28,7 @@ pub struct Context<'a> {
 
 impl Context<'_> {
     /// The packet's time on the trace's clock. `None`, with a warning, if it has none.
-    #[inline]
+    #[inline(always)]
     pub fn time_ns(&mut self) -> Option<i64> {
         if self.stamp.is_none() {
             self.skip("Events with no time were skipped");
@@ -41,10 +41,12 @@ impl Context<'_> {
         self.processes.count(group, name, unit, (time_ns, value), self.timeline);
     }
 
+    #[cold]
     pub fn skip(&mut self, cause: &str) {
         self.warnings.note(WarningKind::Skipped, cause, self.offset);
     }
 
+    #[inline(always)]
     pub fn check_whole(&mut self, fields: Fields) -> Option<()> {
         if !fields.rest().is_empty() {
             self.skip(MALFORMED);

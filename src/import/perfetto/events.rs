@@ -10,10 +10,10 @@ use super::schema::track_event::*;
 use super::schema::{event_type, legacy_event};
 use super::sequence::{Sequence, Table};
 use super::tracks::{NodeId, Tracks};
-use crate::base::names::NameId;
-use crate::import::codec::protobuf::{Field, WireType};
+use crate::base::names::{NameId, Names};
+use crate::import::codec::protobuf::{Field, Fields, WireType};
 use crate::import::common::chromium::screenshots;
-use crate::timeline::{Binding, FlowRole, Label};
+use crate::timeline::{Binding, FlowRole, Label, LabelId, TimelineBuilder};
 
 /// More of one event are left out of its joined category.
 const MAX_CATEGORIES: usize = 16;
@@ -24,6 +24,7 @@ struct Parts<'a> {
     kind: u64,
     track: Option<u64>,
     name: NameId,
+    name_id: Option<u64>,
     category: NameId,
     value: f64,
     time_us: Option<i64>,
@@ -36,6 +37,8 @@ struct Parts<'a> {
 pub struct Events {
     pub legacy: Legacy,
     pub frames: Chromium,
+    /// By name: the label that it had last. A name is nearly always of one category.
+    labels: Vec<Option<(NameId, LabelId)>>,
     /// The rest is reused from event to event.
     flows: Vec<(u64, FlowRole)>,
     /// For whole numbers, then for doubles.
@@ -45,15 +48,17 @@ pub struct Events {
 }
 
 impl Events {
-    #[inline]
+    /// What few events have is read out of line; see `Reader::read`.
+    #[inline(never)]
     pub fn read(
         &mut self,
-        event: Field,
+        event: &[u8],
         sequence: &mut Sequence,
         tracks: &mut Tracks,
         context: &mut Context,
     ) -> Option<()> {
-        let parts = self.gather(event, sequence, tracks, context)?;
+        let parts = &mut Parts::default();
+        self.gather(event, parts, sequence, tracks, context)?;
         if let Some(time_us) = parts.time_us {
             context.stamp = Some((Some(MONOTONIC), time_us.saturating_mul(1000)));
         }
@@ -64,110 +69,130 @@ impl Events {
             (Some(0), Some(home)) if parts.kind == event_type::UNSPECIFIED => home,
             (uuid, _) => tracks.node(uuid.unwrap_or(0)),
         };
-        self.count_extras(time_ns, sequence, tracks, context);
+        if self.extra_values.iter().any(|values| !values.is_empty()) {
+            self.count_extras(time_ns, sequence, tracks, context);
+        }
+        let is_plain = self.flows.is_empty()
+            && parts.legacy.is_none()
+            && parts.frame_report.is_none()
+            && context.args.written_bytes() <= screenshots::LEAST_BYTES;
+        match if is_plain { self.entry(parts, context.timeline) } else { None } {
+            Some(entry) => tracks.add(node, time_ns, entry, context),
+            None => self.add_in_full(parts, node, time_ns, sequence, tracks, context)?,
+        }
+        Some(())
+    }
 
-        let label = |context: &mut Context| {
-            let name = if parts.lacks_name { context.timeline.names.intern("(name lost)") } else { parts.name };
-            context.timeline.labels.intern(Label { name, category: parts.category, color: None })
-        };
+    /// `None` for an event that is no edge of a slice and no instant.
+    #[inline(always)]
+    fn entry(&mut self, parts: &Parts, timeline: &mut TimelineBuilder) -> Option<Entry> {
+        match parts.kind {
+            event_type::SLICE_BEGIN => Some(Entry::Begin(self.label(parts, timeline))),
+            event_type::SLICE_END => Some(Entry::End),
+            event_type::INSTANT => Some(Entry::Instant(self.label(parts, timeline))),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn label(&mut self, parts: &Parts, timeline: &mut TimelineBuilder) -> LabelId {
+        match self.labels.get(parts.name.index()) {
+            Some(&Some((category, label))) if category == parts.category && !parts.lacks_name => label,
+            _ => self.intern_label(parts, timeline),
+        }
+    }
+
+    #[inline(never)]
+    fn intern_label(&mut self, parts: &Parts, timeline: &mut TimelineBuilder) -> LabelId {
+        let name = if parts.lacks_name { timeline.names.intern("(name lost)") } else { parts.name };
+        let label = timeline.labels.intern(Label { name, category: parts.category, color: None });
+        self.labels.resize(self.labels.len().max(name.index() + 1), None);
+        self.labels[name.index()] = Some((parts.category, label));
+        label
+    }
+
+    #[inline(never)]
+    fn add_in_full(
+        &mut self,
+        parts: &Parts,
+        node: NodeId,
+        time_ns: i64,
+        sequence: &mut Sequence,
+        tracks: &mut Tracks,
+        context: &mut Context,
+    ) -> Option<()> {
         let legacy = parts.legacy.map(LegacyEvent::of);
         let is_screenshot = context.args.written_bytes() > screenshots::LEAST_BYTES
             && self.frames.mend(parts.name, time_ns, sequence.home.and_then(|home| tracks.owner(home)), context);
-        let entry = match (parts.kind, legacy) {
-            (_, Some(LegacyEvent { phase: b'O', .. })) if is_screenshot => return Some(()),
-            (_, Some(legacy)) if legacy.phase != 0 => {
-                let (label, home) = (label(context), sequence.home.unwrap_or(node));
-                let (node, binding) =
-                    (self.legacy.add(&legacy, label, time_ns, [node, home], tracks, context), Binding::Starting(label));
-                self.add_flows(node?, time_ns, binding, Some(legacy), tracks, context);
-                return Some(());
+        if let Some(legacy) = legacy.filter(|legacy| legacy.phase != 0) {
+            if legacy.phase != b'O' || !is_screenshot {
+                let (label, home) = (self.label(parts, context.timeline), sequence.home.unwrap_or(node));
+                let node = self.legacy.add(&legacy, label, time_ns, [node, home], tracks, context)?;
+                self.add_flows(node, time_ns, Binding::Starting(label), Some(legacy), tracks, context);
             }
-            (event_type::SLICE_BEGIN, _) => Entry::Begin(label(context)),
-            (event_type::SLICE_END, _) => Entry::End,
-            (event_type::INSTANT, _) => Entry::Instant(label(context)),
-            (event_type::COUNTER, _) => {
-                tracks.count(node, parts.name, time_ns, parts.value, |delta| sequence.accumulate(node, delta), context);
-                return Some(());
+            return Some(());
+        }
+        let Some(entry) = self.entry(parts, context.timeline) else {
+            let total = |delta| sequence.accumulate(node, delta);
+            match parts.kind {
+                event_type::COUNTER => tracks.count(node, parts.name, time_ns, parts.value, total, context),
+                event_type::STATE => context.unread.note("state tracks"),
+                _ => context.skip("Events of an unknown type were skipped"),
             }
-            (event_type::STATE, _) => {
-                context.unread.note("state tracks");
-                return None;
-            }
-            _ => {
-                context.skip("Events of an unknown type were skipped");
-                return None;
-            }
+            return Some(());
         };
         tracks.add(node, time_ns, entry, context);
         if let (Entry::Begin(_), Some(report)) = (entry, parts.frame_report) {
             self.frames.note_report(node, report);
         }
-        if !self.flows.is_empty() || legacy.is_some() {
-            let binding = if let Entry::Begin(label) | Entry::Instant(label) = entry {
-                Binding::Starting(label)
-            } else {
-                Binding::Enclosing
-            };
-            self.add_flows(node, time_ns, binding, legacy, tracks, context);
-        }
+        let binding = match entry {
+            Entry::Begin(label) | Entry::Instant(label) => Binding::Starting(label),
+            _ => Binding::Enclosing,
+        };
+        self.add_flows(node, time_ns, binding, legacy, tracks, context);
         Some(())
     }
 
     /// Also writes the arguments.
-    #[inline]
+    #[inline(always)]
     fn gather<'a>(
         &mut self,
-        event: Field<'a>,
+        event: &'a [u8],
+        parts: &mut Parts<'a>,
         sequence: &mut Sequence,
         tracks: &mut Tracks,
         context: &mut Context,
-    ) -> Option<Parts<'a>> {
+    ) -> Option<()> {
         self.flows.clear();
         self.categories.clear();
         self.extra_values.iter_mut().for_each(Vec::clear);
         self.extra_tracks.iter_mut().for_each(Vec::clear);
         context.args.start();
-        let (mut parts, mut fields, mut name_id) = (Parts::default(), event.fields(), None);
-        while let Some(field) = fields.next_inlined() {
-            let names = &mut context.timeline.names;
-            let (varints, fixed) = (|| field.numbers(WireType::Varint), || field.numbers(WireType::Fixed64));
-            match field.number {
-                TYPE => parts.kind = field.value,
-                TRACK_UUID => parts.track = Some(field.value),
-                NAME_IID => name_id = Some(field.value),
-                NAME => parts.name = names.intern(&field.text()),
-                CATEGORY_IIDS => {
-                    self.categories.extend(varints().filter_map(|id| sequence.name(Table::Categories, id, names)))
-                }
-                CATEGORIES => self.categories.push(names.intern(&field.text())),
-                COUNTER_VALUE => parts.value = field.value as i64 as f64,
-                DOUBLE_COUNTER_VALUE => parts.value = field.double(),
-                EXTRA_COUNTER_VALUES => self.extra_values[0].extend(varints().map(|value| value as i64 as f64)),
-                EXTRA_DOUBLE_COUNTER_VALUES => self.extra_values[1].extend(fixed().map(f64::from_bits)),
-                EXTRA_COUNTER_TRACK_UUIDS => self.extra_tracks[0].extend(varints().map(|uuid| tracks.node(uuid))),
-                EXTRA_DOUBLE_COUNTER_TRACK_UUIDS => {
-                    self.extra_tracks[1].extend(varints().map(|uuid| tracks.node(uuid)))
-                }
-                FLOW_IDS => self.flows.extend(fixed().map(|id| (id, FlowRole::Through))),
-                TERMINATING_FLOW_IDS => self.flows.extend(fixed().map(|id| (id, FlowRole::Finish))),
-                FLOW_IDS_OLD => self.flows.extend(varints().map(|id| (id, FlowRole::Through))),
-                TERMINATING_FLOW_IDS_OLD => self.flows.extend(varints().map(|id| (id, FlowRole::Finish))),
-                TIMESTAMP_ABSOLUTE_US => parts.time_us = Some(field.value as i64),
-                TIMESTAMP_DELTA_US => parts.time_us = sequence.advance_us(field.value as i64),
-                LEGACY_EVENT => {
-                    parts.legacy = Some(field);
-                    name_id = name_id.or(field.get(legacy_event::NAME_IID).unsigned());
-                }
-                CHROME_FRAME_REPORTER | FRAME_REPORTER => {
-                    parts.frame_report = Some(field);
-                    annotations::write(field, sequence, context);
-                }
-                _ => annotations::write(field, sequence, context),
+        let mut fields = Fields::new(event);
+        // The commonest fields, in the order of Perfetto's SDK. Any other takes more rounds.
+        while let left @ 1.. = fields.rest().len() {
+            if let Some(id) = fields.expect_varint(CATEGORY_IIDS)
+                && let Some(category) = sequence.name(Table::Categories, id, &mut context.timeline.names)
+            {
+                self.categories.push(category);
+            }
+            if let Some(id) = fields.expect_varint(NAME_IID) {
+                parts.name_id = Some(id);
+            }
+            if let Some(kind) = fields.expect_varint(TYPE) {
+                parts.kind = kind;
+            }
+            if let Some(value) = fields.expect_varint(EXTRA_COUNTER_VALUES) {
+                self.extra_values[0].push(value as i64 as f64);
+            }
+            if fields.rest().len() == left {
+                let Some(field) = fields.next_inlined() else { break };
+                self.gather_field(field, parts, sequence, tracks, context);
             }
         }
         context.check_whole(fields)?;
         let names = &mut context.timeline.names;
-        if let Some(id) = name_id.filter(|id| *id != 0) {
+        if let Some(id) = parts.name_id.filter(|id| *id != 0) {
             let name = sequence.name(Table::EventNames, id, names);
             (parts.name, parts.lacks_name) =
                 (name.unwrap_or(parts.name), name.is_none() && parts.name == NameId::EMPTY);
@@ -175,14 +200,62 @@ impl Events {
         parts.category = match self.categories[..] {
             [] => NameId::EMPTY,
             [only] => only,
-            _ => names.intern(
-                &self.categories.iter().take(MAX_CATEGORIES).map(|id| names.get(*id)).collect::<Vec<_>>().join(","),
-            ),
+            _ => self.joined_category(names),
         };
-        Some(parts)
+        Some(())
     }
 
-    #[inline]
+    #[inline(never)]
+    fn gather_field<'a>(
+        &mut self,
+        field: Field<'a>,
+        parts: &mut Parts<'a>,
+        sequence: &mut Sequence,
+        tracks: &mut Tracks,
+        context: &mut Context,
+    ) {
+        let names = &mut context.timeline.names;
+        let (varints, fixed) = (|| field.numbers(WireType::Varint), || field.numbers(WireType::Fixed64));
+        match field.number {
+            TYPE => parts.kind = field.value,
+            TRACK_UUID => parts.track = Some(field.value),
+            NAME_IID => parts.name_id = Some(field.value),
+            NAME => parts.name = names.intern(&field.text()),
+            CATEGORY_IIDS => {
+                self.categories.extend(varints().filter_map(|id| sequence.name(Table::Categories, id, names)))
+            }
+            CATEGORIES => self.categories.push(names.intern(&field.text())),
+            COUNTER_VALUE => parts.value = field.value as i64 as f64,
+            DOUBLE_COUNTER_VALUE => parts.value = field.double(),
+            EXTRA_COUNTER_VALUES => self.extra_values[0].extend(varints().map(|value| value as i64 as f64)),
+            EXTRA_DOUBLE_COUNTER_VALUES => self.extra_values[1].extend(fixed().map(f64::from_bits)),
+            EXTRA_COUNTER_TRACK_UUIDS => self.extra_tracks[0].extend(varints().map(|uuid| tracks.node(uuid))),
+            EXTRA_DOUBLE_COUNTER_TRACK_UUIDS => self.extra_tracks[1].extend(varints().map(|uuid| tracks.node(uuid))),
+            FLOW_IDS => self.flows.extend(fixed().map(|id| (id, FlowRole::Through))),
+            TERMINATING_FLOW_IDS => self.flows.extend(fixed().map(|id| (id, FlowRole::Finish))),
+            FLOW_IDS_OLD => self.flows.extend(varints().map(|id| (id, FlowRole::Through))),
+            TERMINATING_FLOW_IDS_OLD => self.flows.extend(varints().map(|id| (id, FlowRole::Finish))),
+            TIMESTAMP_ABSOLUTE_US => parts.time_us = Some(field.value as i64),
+            TIMESTAMP_DELTA_US => parts.time_us = sequence.advance_us(field.value as i64),
+            LEGACY_EVENT => {
+                parts.legacy = Some(field);
+                parts.name_id = parts.name_id.or(field.get(legacy_event::NAME_IID).unsigned());
+            }
+            CHROME_FRAME_REPORTER | FRAME_REPORTER => {
+                parts.frame_report = Some(field);
+                annotations::write(field, sequence, context);
+            }
+            _ => annotations::write(field, sequence, context),
+        }
+    }
+
+    #[inline(never)]
+    fn joined_category(&self, names: &mut Names) -> NameId {
+        let each: Vec<_> = self.categories.iter().take(MAX_CATEGORIES).map(|id| names.get(*id)).collect();
+        names.intern(&each.join(","))
+    }
+
+    #[inline(never)]
     fn count_extras(&self, time_ns: i64, sequence: &mut Sequence, tracks: &mut Tracks, context: &mut Context) {
         for (kind, (values, named)) in self.extra_values.iter().zip(&self.extra_tracks).enumerate() {
             for (index, &value) in values.iter().enumerate() {

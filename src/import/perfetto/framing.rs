@@ -26,7 +26,7 @@ pub enum Next<'a> {
     Damage,
 }
 
-#[inline]
+#[inline(always)]
 pub fn next(bytes: &[u8]) -> Next<'_> {
     let mut rest = match bytes {
         [] => return Next::Partial(&[], 0),

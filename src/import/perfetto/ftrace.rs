@@ -61,6 +61,7 @@ pub struct Ftrace {
 }
 
 impl Ftrace {
+    #[inline(never)]
     pub fn read(&mut self, bundle: Field, sequence: &Sequence, context: &mut Context) {
         pick! { bundle =>
             cpu = 1, lost_events = 3, compact_sched = 4, ftrace_clock = 5, ftrace_timestamp = 6, boot_timestamp = 7,
@@ -97,7 +98,7 @@ impl Ftrace {
         for event in fields.by_ref().filter(|field| field.number == ftrace_event_bundle::EVENT) {
             let (mut time, mut tid, mut flags, mut data) = (0, 0, None, Field::default());
             let mut parts = event.fields();
-            for field in &mut parts {
+            while let Some(field) = parts.next_inlined() {
                 match field.number {
                     TIMESTAMP => time = field.value,
                     PID => tid = field.int32(),

@@ -127,6 +127,7 @@ impl File {
     }
 
     /// Reads whole packets until a pause is due, or one is compressed.
+    #[inline(never)]
     fn read_window(&mut self, input: &mut Input, out: &mut Recording) -> Option<Compressed> {
         while !self.is_due() {
             if let Some(offset) = self.damage_offset {
@@ -196,6 +197,7 @@ impl File {
     }
 
     /// Reads whole packets until a pause is due, and gives the bytes that they took.
+    #[inline(never)]
     fn read_unpacked(&mut self, bytes: &[u8], offset: u64, out: &mut Recording) -> usize {
         let mut consumed = 0;
         while !self.is_due()

@@ -22,7 +22,7 @@ use super::waiting::WAITING_EVENT_BYTES;
 use crate::base::warnings::WarningKind;
 use crate::import::Recording;
 use crate::import::codec::arguments::Arguments;
-use crate::import::codec::protobuf::{Field, Fields, WireType, named, pick};
+use crate::import::codec::protobuf::{Field, Fields, WireType, message, named, pick};
 use crate::import::common::kernel::drawing::Drawing;
 
 /// What a CPU sample takes to be put in order and drawn.
@@ -41,9 +41,8 @@ struct Header<'a> {
     sequence: u64,
     machine: u64,
     flags: u64,
-    follows_loss: bool,
-    defaults: Option<&'a [u8]>,
-    has_interned: bool,
+    /// It has more for [`update_state`] than its flags.
+    has_state: bool,
     data: Field<'a>,
     /// A descriptor, snapshot or the like that shares the packet with other data.
     has_more_data: bool,
@@ -85,7 +84,29 @@ fn is_data(field: &Field) -> bool {
 }
 
 impl<'a> Header<'a> {
-    #[inline]
+    /// For a packet that has only a track event and the fields that go with every one.
+    #[inline(always)]
+    fn of_plain_event(packet: &'a [u8]) -> Option<Self> {
+        let (mut header, mut fields, mut event) = (Self::default(), Fields::new(packet), None);
+        // In the order of Perfetto's SDK and service. Any other takes more rounds.
+        while let left @ 1.. = fields.rest().len() {
+            header.timestamp = fields.expect_varint(TIMESTAMP).or(header.timestamp);
+            header.clock = fields.expect_varint(TIMESTAMP_CLOCK_ID).or(header.clock);
+            header.flags |= fields.expect_varint(SEQUENCE_FLAGS).unwrap_or(0);
+            if event.is_none() {
+                event = fields.expect_bytes(TRACK_EVENT);
+            }
+            fields.expect_varint(TRUSTED_UID);
+            header.sequence = fields.expect_varint(TRUSTED_PACKET_SEQUENCE_ID).unwrap_or(header.sequence);
+            fields.expect_varint(TRUSTED_PID);
+            if fields.rest().len() == left {
+                return None;
+            }
+        }
+        Some(Self { data: Field { number: TRACK_EVENT, ..message(event?) }, ..header })
+    }
+
+    #[inline(never)]
     fn of(packet: &'a [u8]) -> Option<Self> {
         let (mut header, mut fields) = (Self::default(), Fields::new(packet));
         while let Some(field) = fields.next_inlined() {
@@ -95,13 +116,11 @@ impl<'a> Header<'a> {
                 TRUSTED_PACKET_SEQUENCE_ID => header.sequence = field.value,
                 MACHINE_ID => header.machine = field.value,
                 SEQUENCE_FLAGS => header.flags |= field.value,
-                INCREMENTAL_STATE_CLEARED if field.value != 0 => {
-                    header.flags |= sequence_flags::INCREMENTAL_STATE_CLEARED
+                INCREMENTAL_STATE_CLEARED | PREVIOUS_PACKET_DROPPED | TRACE_PACKET_DEFAULTS | INTERNED_DATA => {
+                    header.has_state = true
                 }
-                PREVIOUS_PACKET_DROPPED => header.follows_loss = field.value != 0,
-                TRACE_PACKET_DEFAULTS => header.defaults = Some(field.bytes),
-                INTERNED_DATA => header.has_interned = true,
-                _ if is_data(&field) => {
+                _ if field.wire == WireType::Bytes => {
+                    header.has_state |= field.number == CLOCK_SNAPSHOT;
                     header.has_more_data = header.data.is_present();
                     header.data = field;
                 }
@@ -114,11 +133,14 @@ impl<'a> Header<'a> {
 
 impl Reader {
     /// Gives back compressed packets, which the caller is to unpack.
-    #[inline]
+    ///
+    /// Only what nearly every track event needs is inlined here. An engine runs a function slowly until it has optimised
+    /// it, which takes the longer the larger it is.
+    #[inline(never)]
     pub fn read<'a>(&mut self, packet: &'a [u8], offset: u64, out: &mut Recording) -> Option<Field<'a>> {
         self.packet_count += 1;
         self.work += PACKET_WORK + packet.len() as u64;
-        let Some(header) = Header::of(packet) else {
+        let Some(header) = Header::of_plain_event(packet).or_else(|| Header::of(packet)) else {
             out.warnings.note(WarningKind::Skipped, MALFORMED, offset);
             return None;
         };
@@ -127,25 +149,13 @@ impl Reader {
         }
         (self.processes.machine, self.clocks.machine) = (header.machine, header.machine);
         let (sequence, is_new) = self.sequences.get(header.machine, header.sequence);
-        // Recorders mark the first packet of every sequence so too.
-        if header.follows_loss && !is_new {
-            out.warnings.note(WarningKind::LostEvents, "The recorder lost packets", offset);
-        }
-        if header.flags & sequence_flags::INCREMENTAL_STATE_CLEARED != 0 {
-            sequence.clear();
-        } else if header.follows_loss {
-            sequence.is_valid = false;
-        }
-        header.defaults.inspect(|defaults| sequence.set_defaults(defaults, &mut self.readers.tracks));
-        if header.has_interned && sequence.is_valid {
-            Fields::new(packet).filter(|field| field.number == INTERNED_DATA).for_each(|data| sequence.intern(data));
-        }
-        let all_data = || Fields::new(packet).filter(is_data);
-        let is_snapshot = |data: &Field| data.number == CLOCK_SNAPSHOT;
-        let snapshot = if header.has_more_data { all_data().find(is_snapshot) } else { Some(header.data) };
-        if let Some(snapshot) = snapshot.filter(is_snapshot) {
-            self.clocks.add_snapshot(snapshot, &mut sequence.clocks);
-            if !header.has_more_data {
+        if header.has_state || header.flags & sequence_flags::INCREMENTAL_STATE_CLEARED != 0 {
+            let follows_loss = update_state(packet, header.flags, sequence, &mut self.clocks, &mut self.readers.tracks);
+            // Recorders mark the first packet of every sequence so too.
+            if follows_loss && !is_new {
+                out.warnings.note(WarningKind::LostEvents, "The recorder lost packets", offset);
+            }
+            if header.data.number == CLOCK_SNAPSHOT && !header.has_more_data {
                 return None;
             }
         }
@@ -175,10 +185,10 @@ impl Reader {
             args: &mut self.args,
             offset,
         };
-        if header.has_more_data {
-            all_data().for_each(|data| self.readers.read(data, sequence, context));
-        } else if header.data.is_present() {
-            self.readers.read(header.data, sequence, context);
+        if header.data.number == TRACK_EVENT && !header.has_more_data {
+            self.readers.events.read(header.data.bytes, sequence, &mut self.readers.tracks, context);
+        } else {
+            self.readers.read_all(packet, sequence, context);
         }
         self.work += self.args.written_bytes() as u64 / 4;
         None
@@ -232,11 +242,38 @@ impl Reader {
     }
 }
 
+/// Takes in what a packet says of its sequence and of the clocks. True if packets before it were lost.
+#[inline(never)]
+fn update_state(packet: &[u8], flags: u64, sequence: &mut Sequence, clocks: &mut Clocks, tracks: &mut Tracks) -> bool {
+    let packet = message(packet);
+    let [cleared, dropped, defaults, snapshot] =
+        packet.pick([INCREMENTAL_STATE_CLEARED, PREVIOUS_PACKET_DROPPED, TRACE_PACKET_DEFAULTS, CLOCK_SNAPSHOT]);
+    if cleared.value != 0 || flags & sequence_flags::INCREMENTAL_STATE_CLEARED != 0 {
+        sequence.clear();
+    } else if dropped.value != 0 {
+        sequence.is_valid = false;
+    }
+    if defaults.is_present() {
+        sequence.set_defaults(defaults.bytes, tracks);
+    }
+    if sequence.is_valid {
+        packet.each(INTERNED_DATA).for_each(|data| sequence.intern(data));
+    }
+    if snapshot.wire == WireType::Bytes {
+        clocks.add_snapshot(snapshot, &mut sequence.clocks);
+    }
+    dropped.value != 0
+}
+
 impl DataReaders {
-    #[inline]
+    #[inline(never)]
+    fn read_all(&mut self, packet: &[u8], sequence: &mut Sequence, context: &mut Context) {
+        Fields::new(packet).filter(is_data).for_each(|data| self.read(data, sequence, context));
+    }
+
     fn read(&mut self, data: Field, sequence: &mut Sequence, context: &mut Context) {
         match data.number {
-            TRACK_EVENT => _ = self.events.read(data, sequence, &mut self.tracks, context),
+            TRACK_EVENT => _ = self.events.read(data.bytes, sequence, &mut self.tracks, context),
             TRACK_DESCRIPTOR => {
                 let node = self.tracks.describe(data, context);
                 let thread = data.get(track_descriptor::THREAD);

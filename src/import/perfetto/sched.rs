@@ -58,18 +58,28 @@ impl Numbers<'_> {
 }
 
 /// Neither the thread that stops nor the waker is written: each is the one that is on the processor.
+#[inline(never)]
 pub fn read_compact(lists: Field, clock: u64, source: Source, kernel: &mut Kernel, context: &mut Context) {
     let Context { processes, timeline, clocks, .. } = context;
-    let names: Vec<_> = lists.each(INTERN_TABLE).collect();
+    // Names are most of the fields and come first, so the search for each list starts after them.
+    let (mut names, mut fields, mut from_first_list) = (Vec::new(), lists.fields(), None);
+    while let (before, Some(field)) = (fields, fields.next()) {
+        if field.number == INTERN_TABLE {
+            names.push(field.bytes);
+        } else {
+            from_first_list.get_or_insert(before);
+        }
+    }
+    let fields = from_first_list.unwrap_or(fields);
     let name = |index: Option<u64>| {
-        index.and_then(|index| names.get(usize::try_from(index).ok()?)).map_or(&[][..], |name| name.bytes)
+        index.and_then(|index| names.get(usize::try_from(index).ok()?)).map_or(&[][..], |name| *name)
     };
     for (list, numbers) in [
         (List::Switches, [SWITCH_TIMESTAMP, SWITCH_NEXT_PID, SWITCH_NEXT_COMM_INDEX, SWITCH_PREV_STATE]),
         (List::Wakings, [WAKING_TIMESTAMP, WAKING_PID, WAKING_COMM_INDEX, WAKING_COMMON_FLAGS]),
     ] {
         let [deltas, tids, mut name_indexes, mut details] =
-            numbers.map(|number| Numbers { fields: lists.fields(), number, packed: &[] });
+            numbers.map(|number| Numbers { fields, number, packed: &[] });
         let is_switch = matches!(list, List::Switches);
         let (stream, mut time) = (kernel.stream((source.number.into(), list as u64)), 0u64);
         for (delta, tid) in deltas.zip(tids) {

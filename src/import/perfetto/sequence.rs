@@ -10,7 +10,7 @@ use super::schema::{
 };
 use super::tracks::{NodeId, Tracks};
 use crate::base::names::{NameId, Names};
-use crate::import::codec::protobuf::{Field, message, pick};
+use crate::import::codec::protobuf::{Field, WireType, message, pick};
 
 /// The numbers are those of the fields of `InternedData`.
 #[derive(Clone, Copy)]
@@ -31,8 +31,13 @@ pub enum Table {
     GpuDescriptors = 47,
 }
 
+/// The tables up to this one are those that every track event looks into.
+const LISTED_TABLES: usize = Table::SourceLocations as usize;
+
 struct Interned {
     bytes: Range<usize>,
+    /// Of a string, or of a source location as it is shown.
+    text: Option<Range<usize>>,
     /// The id of the name, frame or stack that has been made of it.
     made: Cell<Option<u32>>,
 }
@@ -53,7 +58,11 @@ pub struct Sequence {
     pub running_us: Option<i64>,
     /// Of incremental counters, by their node.
     totals: Vec<f64>,
-    /// Of entries by table and id, and of totals under table 0.
+    /// The counter that was added to last, and its place there. Most writers have only one.
+    latest_total: Option<(NodeId, usize)>,
+    /// The entries of the first tables, as far as their ids count up from 1, which writers' ids do.
+    lists: [Vec<u32>; LISTED_TABLES],
+    /// Of other entries by table and id, and of totals under table 0.
     index: Index,
     entries: Vec<Interned>,
     bytes: Vec<u8>,
@@ -92,15 +101,37 @@ impl Sequence {
 
     /// `tables` are the numbers of all that it is in.
     pub fn add_entry(&mut self, tables: &[u32], entry: Field) {
-        let (id, start) = (entry.get(interned_string::IID).value, self.bytes.len());
-        self.index.extend(tables.iter().map(|&table| ((table.into(), id), self.entries.len() as u32)));
+        let ([id, string], start) = (entry.pick([interned_string::IID, interned_string::STR]), self.bytes.len());
+        let place = self.entries.len() as u32;
+        for &table in tables {
+            match self.lists.get_mut((table as usize).wrapping_sub(1)) {
+                Some(list) if id.value == list.len() as u64 + 1 => list.push(place),
+                Some(list) if (1..=list.len() as u64).contains(&id.value) => list[id.value as usize - 1] = place,
+                _ => _ = self.index.insert((table.into(), id.value), place),
+            }
+        }
         self.bytes.extend_from_slice(entry.bytes);
-        self.entries.push(Interned { bytes: start..self.bytes.len(), made: Cell::new(None) });
+        let bytes = start..self.bytes.len();
+        let text = if tables == [Table::SourceLocations as u32] {
+            self.bytes.extend_from_slice(location_text(entry).as_bytes());
+            Some(bytes.end..self.bytes.len())
+        } else {
+            let from = || start + (string.bytes.as_ptr().addr() - entry.bytes.as_ptr().addr());
+            (string.wire == WireType::Bytes).then(|| from()..from() + string.bytes.len())
+        };
+        self.entries.push(Interned { bytes, text, made: Cell::new(None) });
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, table: Table, id: u64) -> Option<&Interned> {
-        self.index.get(&(table as u64, id)).map(|&index| &self.entries[index as usize])
+        let list = self.lists.get(table as usize - 1);
+        let listed = list.and_then(|list| list.get(usize::try_from(id.wrapping_sub(1)).ok()?).copied());
+        self.entries.get(listed.or_else(|| self.find_unlisted(table, id))? as usize)
+    }
+
+    #[inline(never)]
+    fn find_unlisted(&self, table: Table, id: u64) -> Option<u32> {
+        self.index.get(&(table as u64, id)).copied()
     }
 
     /// Absent if the id is unknown.
@@ -108,9 +139,11 @@ impl Sequence {
         self.find(table, id).map(|entry| message(&self.bytes[entry.bytes.clone()])).unwrap_or_default()
     }
 
-    /// The text of an entry in a table of strings.
+    /// The text of an entry in a table of strings or of source locations.
+    #[inline]
     pub fn string(&self, table: Table, id: u64) -> Field<'_> {
-        self.entry(table, id).get(interned_string::STR)
+        let text = self.find(table, id).and_then(|entry| entry.text.clone());
+        text.map(|text| message(&self.bytes[text])).unwrap_or_default()
     }
 
     /// Calls `make` only the first time for each entry.
@@ -123,9 +156,17 @@ impl Sequence {
         entry.made.get()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn name(&self, table: Table, id: u64, names: &mut Names) -> Option<NameId> {
-        self.made(table, id, |entry| names.intern(&entry.get(interned_string::STR).text()).0).map(NameId)
+        let entry = self.find(table, id)?;
+        Some(NameId(entry.made.get().unwrap_or_else(|| self.make_name(entry, names))))
+    }
+
+    #[inline(never)]
+    fn make_name(&self, entry: &Interned, names: &mut Names) -> u32 {
+        let name = names.intern(&message(&self.bytes[entry.text.clone().unwrap_or_default()]).text());
+        entry.made.set(Some(name.0));
+        name.0
     }
 
     /// The time after one more delta, if a thread descriptor has given the time to count from.
@@ -136,10 +177,21 @@ impl Sequence {
 
     /// Adds to an incremental counter, and gives its total.
     pub fn accumulate(&mut self, counter: NodeId, delta: f64) -> f64 {
-        let index = find_or_add(&mut self.index, (0, counter.0.into()), &mut self.totals, || 0.0);
+        let index = match self.latest_total {
+            Some((latest, index)) if latest == counter => index,
+            _ => find_or_add(&mut self.index, (0, counter.0.into()), &mut self.totals, || 0.0),
+        };
+        self.latest_total = Some((counter, index));
         self.totals[index] += delta;
         self.totals[index]
     }
+}
+
+/// `function file:line`
+pub fn location_text(location: Field) -> String {
+    pick! { location => file_name = 2, function_name = 3, line_number = 4 }
+    let line = line_number.unsigned().map(|line| format!(":{line}")).unwrap_or_default();
+    format!("{} {}{line}", function_name.text(), file_name.text()).trim_start().to_owned()
 }
 
 #[derive(Default)]
@@ -152,12 +204,17 @@ pub struct Sequences {
 
 impl Sequences {
     /// Also says whether this is its first packet.
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, machine: u64, id: u64) -> (&mut Sequence, bool) {
         let key = (machine, id);
         if let Some((_, index)) = self.current.filter(|current| current.0 == key) {
             return (&mut self.all[index], false);
         }
+        self.switch_to(key)
+    }
+
+    #[inline(never)]
+    fn switch_to(&mut self, key: (u64, u64)) -> (&mut Sequence, bool) {
         let known = self.all.len();
         let index =
             find_or_add(&mut self.index, key, &mut self.all, || Sequence { is_valid: true, ..Sequence::default() });

@@ -71,7 +71,7 @@ impl Tracks {
         self.keyed((0, uuid))
     }
 
-    #[inline]
+    #[inline(never)]
     fn keyed(&mut self, key: (u64, u64)) -> NodeId {
         NodeId(find_or_add(&mut self.index, key, &mut self.nodes, Node::default) as u32)
     }
@@ -159,7 +159,7 @@ impl Tracks {
         self.ancestry(id).last()?.owner
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, id: NodeId, time_ns: i64, entry: Entry, context: &mut Context) {
         let node = &mut self.nodes[id.0 as usize];
         node.events += 1;
@@ -169,10 +169,16 @@ impl Tracks {
             node.first = Some((time_ns, context.timeline.labels.get(label).name));
         }
         let args = if matches!(entry, Entry::Flow { .. }) { &[] } else { context.args.finish() };
-        if let Some(track) = node.track {
-            return entry.add_to(track, time_ns, args, context.timeline);
+        match node.track {
+            Some(track) => entry.add_to(track, time_ns, args, context.timeline),
+            None => self.keep_waiting(id, Waiting { time_ns, entry, args: args.into() }, context),
         }
-        node.waiting.push(Waiting { time_ns, entry, args: args.into() });
+    }
+
+    #[inline(never)]
+    fn keep_waiting(&mut self, id: NodeId, event: Waiting, context: &mut Context) {
+        let node = &mut self.nodes[id.0 as usize];
+        node.waiting.push(event);
         self.waiting_events += 1;
         if node.waiting.len() > MAX_WAITING_EVENTS {
             self.track(id, context);
@@ -218,6 +224,7 @@ impl Tracks {
     }
 
     /// Its name is the path down from its owner. A root with no owner heads a group if it has children.
+    #[inline(never)]
     pub fn placement(&mut self, id: NodeId, processes: &mut Processes, timeline: &mut TimelineBuilder) -> Placement {
         let mut path: Vec<_> = self.ancestry(id).map(|node| node.name).collect();
         let top = self.ancestry(id).take(path.len() - 1).last().and_then(|node| node.parent).unwrap_or(id);

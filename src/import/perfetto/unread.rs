@@ -54,7 +54,8 @@ pub struct Unread {
 
 impl Unread {
     pub fn note(&mut self, kind: &'static str) {
-        if !self.kinds.contains(&kind) {
+        // Millions of events may note one literal.
+        if !self.kinds.iter().any(|known| std::ptr::eq(*known, kind)) && !self.kinds.contains(&kind) {
             self.kinds.push(kind);
         }
     }

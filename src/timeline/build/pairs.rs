@@ -3,7 +3,7 @@
 //! They are paired as they come, so that the slices can be drawn, and also logged. If any comes out of time order, or
 //! names no open slice, the log is sorted and paired afresh at the end.
 //!
-//! A logged edge is the signed varint of its time delta, then
+//! A logged edge is the varint of its time delta, which wraps if it is negative, then
 //! `label or name << 2 | has_args << 1 | is_begin`, then the signed distance from the previous arguments' id.
 
 use hashbrown::HashSet;
@@ -78,35 +78,41 @@ pub(crate) struct OpenSlices {
 impl OpenSlices {
     /// An end closes the innermost open slice of its name, and gives it back. Failing that it closes the innermost,
     /// unless `is_stray` says so of the two names.
-    #[inline]
+    #[inline(always)]
     pub fn apply(
         &mut self,
         half: HalfSlice,
         pairing: &mut Pairing,
         is_stray: impl FnOnce(NameId, NameId) -> bool,
     ) -> Option<Span> {
-        let name = match half.side {
+        let closed = match half.side {
             Side::Begin(label) => {
                 self.spans.push(Span::finished(half.time_ns, half.time_ns, label, half.args));
                 return None;
             }
-            Side::End(name) => name,
+            Side::End(NameId::EMPTY) => self.spans.pop(),
+            Side::End(name) => self.close_named(name, pairing.labels, is_stray),
         };
-        let Some(innermost) = self.spans.len().checked_sub(1) else {
-            self.unmatched_ends += 1;
-            return None;
-        };
-        let mut searched = self.spans.iter().rev().take(if name == NameId::EMPTY { 0 } else { SEARCHED_OPEN_SLICES });
-        let named = searched.position(|span| pairing.labels.get(span.label).name == name);
-        if named.is_none()
-            && name != NameId::EMPTY
-            && is_stray(name, pairing.labels.get(self.spans[innermost].label).name)
-        {
-            self.unmatched_ends += 1;
-            return None;
+        self.unmatched_ends += u64::from(closed.is_none());
+        let span = closed?;
+        let args = if half.args == ArgsId::NONE { span.args } else { pairing.args.merge(span.args, half.args) };
+        Some(Span { end_ns: half.time_ns, args, ..span })
+    }
+
+    #[inline(never)]
+    fn close_named(
+        &mut self,
+        name: NameId,
+        labels: &Labels,
+        is_stray: impl FnOnce(NameId, NameId) -> bool,
+    ) -> Option<Span> {
+        let name_of = |span: &Span| labels.get(span.label).name;
+        let innermost = name_of(self.spans.last()?);
+        match self.spans.iter().rev().take(SEARCHED_OPEN_SLICES).position(|span| name_of(span) == name) {
+            None if is_stray(name, innermost) => None,
+            None | Some(0) => self.spans.pop(),
+            Some(inside) => Some(self.spans.remove(self.spans.len() - 1 - inside)),
         }
-        let span = self.spans.remove(innermost - named.unwrap_or(0));
-        Some(Span { end_ns: half.time_ns, args: pairing.args.merge(span.args, half.args), ..span })
     }
 }
 
@@ -132,16 +138,10 @@ impl Default for Pairs {
 
 impl Pairs {
     /// Slices that end before `keep_from_ns` are dropped.
-    #[inline]
+    #[inline(never)]
     pub fn add(&mut self, half: HalfSlice, keep_from_ns: i64, pairing: &mut Pairing) {
-        if self.logged == 0 {
-            if half.time_ns < keep_from_ns {
-                self.open.apply(half, pairing, |_, _| false);
-                return;
-            }
-            for span in self.open.spans.clone() {
-                self.write(HalfSlice { time_ns: span.start_ns, side: Side::Begin(span.label), args: span.args });
-            }
+        if self.logged == 0 && !self.start_log(half, keep_from_ns, pairing) {
+            return;
         }
         self.write(half);
         // Once in doubt, the slices only serve to be drawn until the end.
@@ -154,7 +154,20 @@ impl Pairs {
         }
     }
 
-    #[inline]
+    /// False for an edge before the kept range, which is only paired.
+    #[cold]
+    fn start_log(&mut self, half: HalfSlice, keep_from_ns: i64, pairing: &mut Pairing) -> bool {
+        if half.time_ns < keep_from_ns {
+            self.open.apply(half, pairing, |_, _| false);
+            return false;
+        }
+        for span in self.open.spans.clone() {
+            self.write(HalfSlice { time_ns: span.start_ns, side: Side::Begin(span.label), args: span.args });
+        }
+        true
+    }
+
+    #[inline(always)]
     fn write(&mut self, half: HalfSlice) {
         self.is_final &= self.logged == 0 || self.last_ns <= half.time_ns;
         let has_args = half.args != ArgsId::NONE;
@@ -162,7 +175,7 @@ impl Pairs {
             Side::Begin(label) => (label.0, 1),
             Side::End(name) => (name.0, 0),
         };
-        varint::put_signed(&mut self.log_tail, half.time_ns - self.last_ns);
+        varint::put_uneven(&mut self.log_tail, (half.time_ns - self.last_ns) as u64);
         varint::put(&mut self.log_tail, u64::from(id) << 2 | u64::from(has_args) << 1 | is_begin);
         if has_args {
             varint::put_signed(&mut self.log_tail, half.args.0.wrapping_sub(self.last_args) as i64);
@@ -171,9 +184,14 @@ impl Pairs {
         self.last_ns = half.time_ns;
         self.logged += 1;
         if self.log_tail.len() >= LOG_BLOCK_BYTES {
-            self.log.push(self.log_tail.as_slice().into());
-            self.log_tail.clear();
+            self.close_block();
         }
+    }
+
+    #[cold]
+    fn close_block(&mut self) {
+        self.log.push(self.log_tail.as_slice().into());
+        self.log_tail.clear();
     }
 
     /// A log that is paired afresh is unpacked and sorted.
@@ -209,7 +227,7 @@ impl Pairs {
         for block in std::mem::take(&mut self.log).into_iter().chain([self.log_tail.as_slice().into()]) {
             let mut bytes = &block[..];
             while !bytes.is_empty() {
-                time_ns += varint::take_signed(&mut bytes);
+                time_ns += varint::take_uneven(&mut bytes) as i64;
                 let tagged = varint::take(&mut bytes);
                 let id = (tagged >> 2) as u32;
                 let side = if tagged & 1 == 1 { Side::Begin(LabelId(id)) } else { Side::End(NameId(id)) };

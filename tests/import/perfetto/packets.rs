@@ -247,3 +247,21 @@ proptest! {
         prop_assert_eq!(outcome(&bytes, chunk), outcome(&bytes, 1 << 20));
     }
 }
+
+#[test]
+fn fields_and_interned_ids_may_come_in_any_order() {
+    let names = |entries: &[(i64, &str)]| {
+        packet(&[msg(12, &entries.iter().map(|&(id, name)| entry(2, id, name)).collect::<Vec<_>>())])
+    };
+    let instant = |time: i64, id, turn: usize| {
+        let mut event = [int(10, id), int(9, INSTANT), int(11, 2)];
+        event.rotate_left(turn % 3);
+        let mut fields = [int(8, time), int(13, 2), msg(11, &event), int(3, 9999), int(10, 1), int(79, 7)];
+        fields.rotate_left(turn);
+        msg(1, &fields)
+    };
+    let first = [names(&[(3, "c"), (1, "a"), (0, "none")]), instant(0, 3, 0), instant(1, 1, 1), instant(2, 2, 2)];
+    let second = [names(&[(2, "b"), (3, "d"), (1, "e")]), instant(3, 1, 3), instant(4, 2, 4), instant(5, 3, 5)];
+    let trace = open([game(), first.concat(), second.concat()].concat());
+    assert_eq!(tracks(&trace), ["game (pid 7) | main: c @0, a @1, (name lost) @2, e @3, b @4, d @5"]);
+}
