@@ -145,17 +145,6 @@ impl Lane {
         (0..self.pages.len()).flat_map(move |page| reader.read(self, page).to_vec())
     }
 
-    /// Every slice, by start. Pages are freed as they are passed.
-    pub(crate) fn drain(mut self) -> impl Iterator<Item = Slice> {
-        self.levels = Vec::new();
-        (0..self.pages.len()).flat_map(move |page| {
-            let mut reader = PageReader::default();
-            reader.read(&self, page);
-            (self.pages[page].edges, self.pages[page].node) = Default::default();
-            reader.slices
-        })
-    }
-
     fn opening(&self, page: usize) -> LongId {
         self.pages[page.checked_sub(1)?].closing
     }
