@@ -7,7 +7,7 @@ use tideroot::base::memory::held_bytes;
 use tideroot::heap::*;
 use tideroot::trace::Trace;
 
-use crate::sketch::{Sketch, index, indexed, listed, repeat};
+use crate::sketch::{AMPLE_BYTES, Sketch, index, indexed, listed, repeat};
 use crate::support::{ask, warnings};
 
 const OBJECTS: u64 = 1002;
@@ -70,11 +70,13 @@ fn a_builder_at_its_limit_still_counts_every_object_by_type() {
 
 #[test]
 fn a_builder_gives_up_field_names_before_it_gives_up_chains() {
-    let mut builder = HeapBuilder::new(0, 107_000);
+    let mut builder = HeapBuilder::new(0, AMPLE_BYTES);
     let (of, next) = (builder.add_type("Node", Habit::default()), Via::Field(builder.field("Node", "next")));
     let root = builder.add_root(Root::new(RootKind::Static, "statics"));
     (0..10_000).for_each(|id| _ = builder.add_object(id, of, 24));
     builder.hold(root, ObjectId(0), Via::None);
+    // Six bytes for each object and its edge, but not the seventh for the name.
+    builder.allow(69_000);
     assert!(builder.reserve_edges(9_999));
     (1..10_000).for_each(|to| builder.add_edge(ObjectId(to - 1), ObjectId(to), next, EdgeKind::Strong));
     let trace = index(Trace::default(), [builder], 0);

@@ -165,8 +165,6 @@ impl HeapBuilder {
         self.heap.masks.others.extend((name != mask).then_some((name, mask)));
     }
 
-    pub fn reserve_objects(&mut self, _count: u64) {}
-
     /// Whether the next object would be stored.
     #[inline]
     pub fn has_room_for_object(&mut self) -> bool {
