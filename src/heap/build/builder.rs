@@ -293,7 +293,10 @@ impl HeapBuilder {
         if let Some(edges) = self.edges.as_ref().filter(|_| count > 0) {
             self.heap.dangling += (count - batch.len()) as u64;
             let wanted = edges.wanted_room(batch.len());
-            self.make_room_for_edges(wanted as u64);
+            // The last few, which have their room, are no reason to give up all the others.
+            if wanted > 0 || count == BATCH_EDGES {
+                self.make_room_for_edges(wanted as u64);
+            }
         }
         self.edges.iter_mut().for_each(|edges| edges.extend(&self.batch));
         self.batch.clear();
