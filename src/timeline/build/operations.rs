@@ -96,6 +96,10 @@ impl Operations {
         in_chunks(all.len(), &pace.part(0.5, 1.0), &mut |part| {
             for index in part {
                 let (operation, next) = (&all[index], all.get(index + 1).filter(|next| next.track == all[index].track));
+                if index == 0 || all[index - 1].track != operation.track {
+                    let of_track = all[index..].iter().take_while(|other| other.track == operation.track);
+                    lanes.reserve_exact(of_track.last().map_or(0, |last| last.slot as usize));
+                }
                 nester.add_all(operation.of(&spans));
                 if next.is_none_or(|next| next.slot != operation.slot) {
                     nester.finish_into(if operation.slot == INSTANTS { &mut instants } else { &mut lanes });
@@ -103,7 +107,6 @@ impl Operations {
                 if next.is_none() {
                     let (group, name) = tracks[by_name[operation.track as usize] as usize];
                     let info = TrackInfo::new(group, name, TrackKind::Async);
-                    lanes.shrink_to_fit();
                     into.push(Track::new(info, std::mem::take(&mut instants), std::mem::take(&mut lanes), origin_ns));
                 }
             }
