@@ -69,8 +69,8 @@ export const DETAILS: Parts = {
     const top = (file: string) => secondsOf(process.execPath, 'lib/tideroot.js', 'top', file);
     const pprof = await input('pprof', 1e6);
     const [ours, theirs] = [top(pprof), topInPprof(pprof)];
-    const beside = `${ours.toFixed(2)} s against ${theirs.seconds.toFixed(2)} s, ${(theirs.seconds / ours).toFixed(1)}x`;
-    row(`\`top\` of a million samples of pprof, beside ${theirs.version}`, beside, '3x', theirs.seconds >= 3 * ours);
+    const measured = `${ours.toFixed(2)} s against ${theirs.seconds.toFixed(2)} s, ${(theirs.seconds / ours).toFixed(1)}x`;
+    row(`\`top\` of a million samples of pprof, beside ${theirs.version}`, measured, '3x', theirs.seconds >= 3 * ours);
     for (const samples of [1e5, 1e6]) {
       const [folded, work] = [await input('folded', samples), `${formatCount(samples)} samples of folded stacks`];
       const [load, peer] = [await medianLoad(folded), await loadInSpeedscope(folded)];

@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use hashbrown::HashMap;
 
 use super::classes::Definitions;
-use super::columns::NodeNames;
 use super::graph::{Graph, Kind, Place};
+use super::node_names::NodeNames;
 use super::scripts::Scripts;
 use super::strings::Strings;
 use crate::base::steps::{Pace, in_chunks};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::columns::MostlySmall;
+use super::mostly_small::MostlySmall;
 use super::strings::{Sought, Strings};
 use crate::heap::{MAX_OBJECTS, Packed, Tally};
 

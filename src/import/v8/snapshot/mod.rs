@@ -11,7 +11,6 @@
 
 mod budget;
 mod classes;
-mod columns;
 mod contents;
 mod edges;
 mod engine;
@@ -19,6 +18,8 @@ mod graph;
 mod header;
 mod keys;
 mod link_names;
+mod mostly_small;
+mod node_names;
 mod reader;
 mod restore;
 mod roles;
@@ -40,9 +41,9 @@ use crate::heap::{HeapBuilder, HeapInfo, IdStyle, ObjectId};
 use crate::import::codec::json::root_keys;
 use crate::import::{Format, Recording};
 use crate::source::Input;
-use columns::NodeNames;
 use contents::Contents;
 use engine::Engine;
+use node_names::NodeNames;
 use scripts::Scripts;
 pub use scrub::{Pseudonyms, scrub};
 
