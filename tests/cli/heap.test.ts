@@ -51,14 +51,16 @@ test('a reference table from a log says what kind of leak it shows', () => {
 });
 
 test('a heap too big for retained sizes still has its chains', () => {
-  const file = 'tests/fixtures/dotnet/coreclr-timeline-3dumps.nettrace.gz';
-  const question = ['chain', file, '--heap', '0', '--type', 'Leaks.StaticLeak'];
+  // One small heap needs more room to be read than to be indexed. Of many, the oldest loses its retained sizes first.
+  const files = Array(8).fill('tests/fixtures/dotnet/coreclr-heap-round3.gcdump.gz');
+  const question = ['chain', ...files, '--heap', '0', '--type', 'Leaks.StaticLeak'];
   let [stdout, stderr] = ['', ''];
-  for (let bytes = 5_000_000; stderr === '' && bytes > 100_000; bytes = Math.round(bytes * 0.92)) {
+  for (let bytes = 9_000_000; stderr === '' && bytes > 100_000; bytes = Math.round(bytes * 0.92)) {
     ({ stdout, stderr } = tideroot(...question, '--memory-limit', String(bytes)));
   }
   assert.match(stderr, /too big for the memory limit: retained sizes are missing/);
   assert.match(stdout, /^static field Items\n.*→ Leaks\.StaticLeak/);
+  assert.doesNotMatch(stdout, /retains/);
 });
 
 test('a question about what is not there exits with 2', () => {
