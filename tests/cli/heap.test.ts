@@ -51,11 +51,12 @@ test('a reference table from a log says what kind of leak it shows', () => {
 });
 
 test('a heap too big for retained sizes still has its chains', () => {
-  // One small heap needs more room to be read than to be indexed. Of many, the oldest loses its retained sizes first.
+  // One small heap needs more room to be read than to be indexed. Many together do not.
   const files = Array(8).fill('tests/fixtures/dotnet/coreclr-heap-round3.gcdump.gz');
   const question = ['chain', ...files, '--heap', '0', '--type', 'Leaks.StaticLeak'];
-  let [stdout, stderr] = ['', ''];
-  for (let bytes = 9_000_000; stderr === '' && bytes > 100_000; bytes = Math.round(bytes * 0.92)) {
+  let { stdout, stderr } = tideroot(...question);
+  assert.match(stdout, /retains/);
+  for (let bytes = 8_000_000; /retains/.test(stdout) && bytes > 100_000; bytes = Math.round(bytes * 0.92)) {
     ({ stdout, stderr } = tideroot(...question, '--memory-limit', String(bytes)));
   }
   assert.match(stderr, /too big for the memory limit: retained sizes are missing/);
