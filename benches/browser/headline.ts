@@ -3,7 +3,17 @@ import { readFileSync, statSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import type { Answer } from '../../client/commands.ts';
 import { formatCount, formatPercent } from '../../client/format.ts';
-import { chromiumJson, chromiumProtobuf, type Extension, gzipped, input, repeated, shaped } from './inputs.ts';
+import {
+  chromiumJson,
+  chromiumProtobuf,
+  type Extension,
+  gzipped,
+  input,
+  javacHeap,
+  repeated,
+  shaped,
+  tscHeap,
+} from './inputs.ts';
 import { costOf, loadInDevTools, loadInPerfetto, reportOfHprofAnalyzer } from './peers.ts';
 import { ask, findingsShown, type Load, longTasks, medianLoad, readSpeed, timeCalls, withLoaded } from './probes.ts';
 import { beside, cost, firstPaint, mainThread, ms, type Parts, rate, row, sized, speedOf } from './table.ts';
@@ -42,14 +52,26 @@ function firstTable({ firstPaintMs, seconds }: Load): void {
   row('Its table of types is on screen after', measured);
 }
 
+async function leaksOfHprof(what: string, file: string, wanted?: [number, number]): Promise<void> {
+  const leaks = () => costOf(process.execPath, 'lib/tideroot.js', 'leaks', file);
+  const runs = [await leaks(), await leaks(), await leaks()].sort((a, b) => a.seconds - b.seconds);
+  const ours = { seconds: runs[1]?.seconds ?? Number.NaN, mib: Math.max(...runs.map(({ mib }) => mib)) };
+  row(sized(`\`leaks\` of ${what}`, { megabytes: statSync(file).size / 1e6 }), cost(ours));
+  beside(ours, await reportOfHprofAnalyzer(file), wanted);
+}
+
+async function snapshot(what: string, file: string, wanted?: [number, number]): Promise<void> {
+  const load = await medianLoad(file);
+  row(sized(what, load), rate(load));
+  beside(load, await loadInDevTools(file), wanted);
+  firstTable(load);
+  mainThread('three loads of that snapshot', load.longTasks);
+}
+
 export const HEADLINE: Parts = {
   async hprof() {
-    const file = await input('hprof', 2e7);
-    const leaks = () => costOf(process.execPath, 'lib/tideroot.js', 'leaks', file);
-    const runs = [await leaks(), await leaks(), await leaks()].sort((a, b) => a.seconds - b.seconds);
-    const ours = { seconds: runs[1]?.seconds ?? Number.NaN, mib: Math.max(...runs.map(({ mib }) => mib)) };
-    row(sized('`leaks` of an HPROF of 20 million objects', { megabytes: statSync(file).size / 1e6 }), cost(ours));
-    beside(ours, await reportOfHprofAnalyzer(file), [4, 1]);
+    await leaksOfHprof('an HPROF of 20 million objects', await input('hprof', 2e7), [4, 1]);
+    await leaksOfHprof('a real HPROF, of javac', await javacHeap());
   },
 
   async 'huge-heap'() {
@@ -69,12 +91,8 @@ export const HEADLINE: Parts = {
   },
 
   async v8() {
-    const file = await input('heapsnapshot', 5e6);
-    const load = await medianLoad(file);
-    row(sized('V8 snapshot of 5 million nodes', load), rate(load));
-    beside(load, await loadInDevTools(file), [6, 4]);
-    firstTable(load);
-    mainThread('three loads of that snapshot', load.longTasks);
+    await snapshot('V8 snapshot of 5 million nodes', await input('heapsnapshot', 5e6), [6, 4]);
+    await snapshot("A real V8 snapshot, of TypeScript's compiler", await tscHeap());
   },
 
   async json() {

@@ -1,10 +1,10 @@
 // The benchmark's files. Each is made once, and kept under target/.
 import { createReadStream, createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { run, say } from '../../scripts/shell.ts';
-import { needRust } from '../../scripts/toolchain.ts';
+import { CACHE, needRust } from '../../scripts/toolchain.ts';
 import { writeChromeJson, writeRepeated } from '../inputs/chrome-json.ts';
 import { recordChromium } from '../inputs/chromium.ts';
 import { writeCpuProfile } from '../inputs/cpu-profile.ts';
@@ -33,20 +33,14 @@ const synthetic = (format: string) => (path: string, events: number) => {
   run('cargo', 'run', '--quiet', '--example', 'make_input', '--', format, String(events), path);
 };
 
+const inRoomyNode = (...args: string[]) =>
+  run(process.execPath, '--max-old-space-size=16384', '--import', 'tsx', ...args);
+
 /** By extension. The count is of slices, events or objects. */
 const WRITERS = {
   json: writeChromeJson,
   cpuprofile: writeCpuProfile,
-  heapsnapshot: (path: string, nodes: number) =>
-    run(
-      process.execPath,
-      '--max-old-space-size=16384',
-      '--import',
-      'tsx',
-      'benches/inputs/node-heap.ts',
-      String(nodes),
-      path,
-    ),
+  heapsnapshot: (path: string, nodes: number) => inRoomyNode('benches/inputs/node-heap.ts', String(nodes), path),
   hprof(path: string, objects: number) {
     run('javac', '-d', 'target/java', 'benches/inputs/BigHeap.java');
     run(
@@ -84,6 +78,17 @@ export const shaped = (shape: Shape, count: number) =>
 /** The protobuf cannot be repeated as JSON can, so it is recorded for longer. */
 export const chromiumJson = () => cached('chromium.json', (path) => recordChromium(path, 'json', 200));
 export const chromiumProtobuf = () => cached('chromium.pftrace', (path) => recordChromium(path, 'proto', 3000));
+
+export const javacHeap = () =>
+  cached('javac.hprof', (path) => run('java', '-Xmx4g', 'benches/inputs/JavacHeap.java', '5', path));
+
+/** The project's own TypeScript is native code, so this takes an older one that runs in Node. */
+export const tscHeap = () =>
+  cached('tsc.heapsnapshot', (path) => {
+    const folder = join(CACHE, 'typescript');
+    run('npm', 'install', '--silent', '--ignore-scripts', '--prefix', folder, 'typescript@5.9.3');
+    inRoomyNode('benches/inputs/tsc-heap.ts', join(folder, 'node_modules', 'typescript'), path);
+  });
 
 export const gzipped = (original: string) =>
   cached(`${basename(original)}.gz`, (path) =>
