@@ -8,8 +8,9 @@ async function openSlowly(page, site, whileWaiting) {
   const [first, second] = HPROF_PAIR.map((path) => readFileSync(path));
   let finish = () => undefined;
   const server = await serve((request, response) => {
-    response.writeHead(200, { 'access-control-allow-origin': '*' });
-    if (request.url === '/first.hprof') return response.end(first);
+    const dump = request.url === '/first.hprof' ? first : second;
+    response.writeHead(200, { 'access-control-allow-origin': '*', 'content-length': dump.length });
+    if (dump === first) return response.end(first);
     response.write(second.subarray(0, -100));
     finish = () => response.end(second.subarray(-100));
   });

@@ -86,9 +86,10 @@ export async function open(inputs: Input[], options: OpenOptions = {}): Promise<
     const summary = await trace.query('summary', {});
     const start = await place?.(trace);
     trace.assertOpen();
-    // The user may have moved while the file loaded.
-    const view = start?.view ?? snapshot().view;
-    update({ ...start, view, phase: 'ready', progress: null, summary, hasTimeline: summary.timeline !== null });
+    // The user may have moved, or begun to work in the table of types, while the file loaded.
+    const { view, tab, type } = snapshot();
+    const begun = { view: start?.view ?? view, ...(tab && { tab, type }) };
+    update({ ...start, ...begun, phase: 'ready', progress: null, summary, hasTimeline: summary.timeline !== null });
     tellPassedOver(summary, inputs);
     await nextFrame();
     if (summary.timeline) await Promise.race([timelinePainted(), trace.closed]);
