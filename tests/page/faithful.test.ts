@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { TABS } from '../../client/link.ts';
-import { controlsOf, copiedLink, differences, settled, work } from './faithful-support.ts';
+import { controlsOf, copiedLink, differences, settled, watchQuestions, work } from './faithful-support.ts';
 import { example, expect, fixture, serve, test, untilState } from './support.ts';
 
 const RECORDINGS = {
@@ -39,6 +39,7 @@ for (const [what, paths] of Object.entries(RECORDINGS)) {
     const inNewContext = async (link) => {
       const page = await browser.newPage({ viewport });
       page.on('pageerror', (error) => lost.push(error.message));
+      await watchQuestions(page);
       await page.goto(link);
       await untilState(page, 'ready');
       return page;
@@ -56,6 +57,7 @@ for (const [what, paths] of Object.entries(RECORDINGS)) {
     };
 
     const start = `${site}#${paths.map((path, index) => `url=${server.url}${index}/${basename(path)}`).join('&')}`;
+    await watchQuestions(sender);
     await go(sender, start);
     const reader = await inNewContext(start);
 

@@ -144,24 +144,26 @@ test('a pasted ART log says what fills the table', async ({ page }) => {
 
 test('each step down at the memory limit is said, and leaves no dead tab', async ({ page, site }) => {
   test.slow();
-  const dump = fixture('dotnet/coreclr-heap-round3.gcdump.gz');
+  // One small heap needs more room to be read than to be indexed. Many together do not.
+  const dumps = Array(8).fill(fixture('dotnet/coreclr-heap-round3.gcdump.gz'));
   const tabs = page.getByRole('tab');
   /** Lowers the limit until a tab is gone. */
-  let memoryBytes = 1_800_000;
+  let memoryBytes = 6_500_000;
   const openWithout = async (tab) => {
     do {
-      memoryBytes = Math.round(memoryBytes * 0.97);
+      memoryBytes = Math.round(memoryBytes * 0.95);
       await page.evaluate((bytes) => localStorage.setItem('tideroot.v1.memoryBytes', bytes), memoryBytes);
       await page.goto(site);
       await untilState(page, 'empty');
-      await drop(page, dump);
+      await drop(page, dumps);
     } while ((await tabs.allInnerTexts()).includes(tab));
   };
 
   await openWithout('Dominators');
-  await expect(suspects(page).filter({ hasText: 'ChainNode' }).first()).toBeVisible();
+  await expect(verdict(page)).toContainText('No leak');
   await openTab(page, 'Types');
   await expect(page.getByRole('note')).toContainText([/retained sizes are missing/i]);
+  await button(page, 'All').click();
   await expect(chain(page).first()).toContainText('root');
   await expect(page.getByText('Retained', { exact: true })).toHaveCount(0);
   await expectAccessible(page);
@@ -169,5 +171,6 @@ test('each step down at the memory limit is said, and leaves no dead tab', async
   await openWithout('Leaks');
   await expect(tabs).toHaveText(['Types', 'Objects', 'SQL']);
   await expect(page.getByRole('note')).toContainText(['only types were kept']);
+  await button(page, 'All').click();
   await expect(rows(page, 'Types').first()).toContainText('System.Byte[]');
 });
