@@ -9,5 +9,7 @@ const { config } = ts.readConfigFile('tsconfig.json', ts.sys.readFile);
 const { fileNames, options } = ts.parseJsonConfigFileContent(config, ts.sys, '.');
 const program = ts.createProgram(fileNames, { ...options, skipLibCheck: false });
 program.getSemanticDiagnostics();
+// A stack trace through the compiler makes V8 index its lines. Node 20 would count them for every function.
+ts.forEachChild(program.getSourceFiles()[0], () => new Error().stack);
 Object.assign(globalThis, { program });
 writeHeapSnapshot(path);
