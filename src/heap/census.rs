@@ -24,6 +24,8 @@ pub struct TypeTotals {
 pub struct Census {
     pub all: Tally,
     pub native_bytes: u64,
+    /// What has a chain, [scaled](Heap::scaled_tally).
+    pub strong: Tally,
     pub weak: Tally,
     pub unreachable: Tally,
     pub spaces: Vec<(NameId, Tally)>,
@@ -112,6 +114,8 @@ impl Census {
         self.all.add(one);
         self.native_bytes += native_bytes;
         match reach {
+            Some(Reach::Strong) if heap.scales.is_empty() => self.strong.add(one),
+            Some(Reach::Strong) => self.strong.add(heap.scaled_tally(object)),
             Some(Reach::Weak) => self.weak.add(one),
             Some(Reach::Unreachable) if heap.unrecorded(object).is_none() => self.unreachable.add(one),
             _ => {}
@@ -152,6 +156,19 @@ impl Heap {
         let census = self.census();
         let row = *census.type_by_name.get(self.find_name(name)?.index())?;
         census.types.get(row as usize).filter(|totals| totals.tally.count > 0)
+    }
+
+    /// The first by [`Self::weight`] of all listed objects of this name, if the census knows it and it has a chain.
+    pub fn largest_alive(&self, name: &str) -> Option<ObjectId> {
+        let totals = self.type_totals(name)?;
+        let is_one_row = self.types.iter().all(|of| of.name != totals.name || of.row == totals.name);
+        totals.largest.filter(|&object| is_one_row && self.reach(object) == Some(Reach::Strong))
+    }
+
+    /// The object with those that it stands for in a sample.
+    pub fn scaled_tally(&self, object: ObjectId) -> Tally {
+        let of = self.type_id(object);
+        Tally { count: self.scaled(of, 1), bytes: self.scaled(of, self.shallow_bytes(object)) }
     }
 
     /// Orders objects by what they keep; among equals, those with a chain weigh more.

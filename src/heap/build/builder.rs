@@ -351,6 +351,7 @@ impl HeapBuilder {
 
     /// Memory outside the heap that the object owns. It counts in retained sizes.
     pub fn add_native_bytes(&mut self, object: ObjectId, bytes: u64) {
+        self.heap.has_native_size.grow_and_insert(object.index());
         *self.heap.native_sizes.entry(object).or_default() += self.admit(bytes);
     }
 

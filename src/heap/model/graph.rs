@@ -73,6 +73,8 @@ pub struct Heap {
     pub(in crate::heap) samples: FixedBitSet,
     pub(in crate::heap) skips: HashMap<(ObjectId, ObjectId), u64>,
     pub(in crate::heap) native_sizes: HashMap<ObjectId, u64>,
+    /// The keys of `native_sizes`. Most real heaps have a few, and every pass asks for each object.
+    pub(in crate::heap) has_native_size: FixedBitSet,
     pub(in crate::heap) flags: HashMap<ObjectId, NameId>,
     pub(in crate::heap) notes: HashMap<ObjectId, NameId>,
     /// The first object of each run that lies in one space.
@@ -189,7 +191,11 @@ impl Heap {
     /// Memory outside the heap that lives as long as it does.
     #[inline(always)]
     pub fn native_bytes(&self, object: ObjectId) -> u64 {
-        if self.native_sizes.is_empty() { 0 } else { sparse_value(&self.native_sizes, object).unwrap_or(0) }
+        if self.has_native_size.contains(object.index()) {
+            sparse_value(&self.native_sizes, object).unwrap_or(0)
+        } else {
+            0
+        }
     }
 
     /// With the objects that it stands for.

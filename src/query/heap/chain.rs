@@ -249,6 +249,9 @@ impl Subject<'_> {
             (None, Some(name)) => name,
             (None, None) => return Err(Error::usage("a chain needs an object or a type")),
         };
+        if let Some(object) = self.heap.largest_alive(name) {
+            return Ok(object);
+        }
         let (heap, totals) = (self.heap, self.heap.type_totals(name));
         // Class objects are counted under another name, and a sampled heap does not count the steps of its chains.
         let is_meant = |object, name| heap.is_of_type(object, name) && (totals.is_none() || heap.is_listed(object));

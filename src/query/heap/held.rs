@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Subject;
 use crate::base::steps::in_chunks;
 use crate::base::text::byte_size;
-use crate::heap::{Held, Holding, ObjectId, Tally};
+use crate::heap::{Held, Holding, ObjectId, Reach, Tally};
 use crate::query::prelude::*;
 
 /// Every dump has some garbage and a few soft caches of the runtime's. They get a sentence once they are most of the
@@ -58,11 +58,22 @@ async fn rows(subject: Subject<'_>, pace: &Pace) -> Result<Vec<HeldRow>> {
     }
     let holding = subject.holding(&pace.part(0.0, 0.8)).await?;
     let mut tallies = [Tally::default(); Held::ALL.len()];
+    // Nearly all objects are in the census already, so only the others are looked at.
+    tallies[Held::Strong as usize] = heap.census().strong;
     in_chunks(heap.node_count(), &pace.part(0.8, 1.0), &mut |range| {
-        for object in range.map(|at| ObjectId(at as u32)).filter(|&object| heap.is_counted(object)) {
-            let held = holding.of(heap, object).unwrap_or(Held::Strong);
-            tallies[held as usize].count += heap.scaled(heap.type_id(object), 1);
-            tallies[held as usize].bytes += heap.scaled(heap.type_id(object), heap.shallow_bytes(object));
+        for object in range.map(|at| ObjectId(at as u32)) {
+            let (held, has_chain) = (holding.of(heap, object), heap.reach(object) == Some(Reach::Strong));
+            let Some(held) = held.filter(|&held| !(has_chain && held == Held::Strong) && heap.is_counted(object))
+            else {
+                continue;
+            };
+            let Tally { count, bytes } = heap.scaled_tally(object);
+            tallies[held as usize].count += count;
+            tallies[held as usize].bytes += bytes;
+            if has_chain {
+                tallies[Held::Strong as usize].count -= count;
+                tallies[Held::Strong as usize].bytes -= bytes;
+            }
         }
     })
     .await;
