@@ -29,6 +29,7 @@ struct Forest<'a> {
     /// For a settled node an ancestor, and the lowest semidominator from the node up to, but without, that ancestor.
     nodes: &'a mut [[u32; 2]],
     top: u32,
+    refers_to_parent: FixedBitSet,
     /// For each node of the stretch, the last of its entries in `sources`.
     last_source: Vec<u32>,
     /// A node of the stretch at which a climb has arrived, and the entry before it.
@@ -43,6 +44,7 @@ pub(super) async fn semidominators(found: &mut Found, pace: &Pace) -> Option<Low
     let mut forest = Forest {
         nodes: &mut found.nodes,
         top: found.top,
+        refers_to_parent: std::mem::take(&mut found.refers_to_parent),
         last_source: Vec::new(),
         sources: Vec::new(),
         lowered: Lowered { nodes: FixedBitSet::with_capacity(count), semidominators: Packed::default() },
@@ -126,6 +128,9 @@ impl Forest<'_> {
                 nodes[node][1] = semidominator;
                 self.lowered.nodes.insert(node);
                 self.lowered.semidominators.push(semidominator.into());
+                if self.refers_to_parent.contains(node) {
+                    nodes[parent as usize][1] = nodes[parent as usize][1].min(semidominator);
+                }
             }
         }
         self.sources.clear();

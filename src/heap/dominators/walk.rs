@@ -24,6 +24,8 @@ pub(super) struct Found {
     /// The walk's course: a one for each step down, a zero for each step back.
     pub steps_down: FixedBitSet,
     pub backward: Backward,
+    /// By number, whether it has an edge to its parent. Those are many, and need no place among the backward edges.
+    pub refers_to_parent: FixedBitSet,
     /// The node under which roots hang.
     pub top: u32,
     pub work: u64,
@@ -57,9 +59,10 @@ impl<'a> Walk<'a> {
         let mut nodes = Vec::with_capacity(count + 16);
         nodes.resize(count, [0; 2]);
         let (number, steps_down) = (vec![0; heap.node_count()], FixedBitSet::with_capacity(2 * count));
+        let (backward, refers_to_parent) = (Backward::new(count), FixedBitSet::with_capacity(count));
         let mut walk = Self {
             heap,
-            found: Found { number, nodes, steps_down, backward: Backward::new(count), top: 0, work: 0 },
+            found: Found { number, nodes, steps_down, backward, refers_to_parent, top: 0, work: 0 },
             reached: FixedBitSet::with_capacity(heap.node_count()),
             scout: Scout::new(heap),
             numbered: 1,
@@ -201,6 +204,8 @@ impl<'a> Walk<'a> {
         for &(from, to) in &*aside {
             if from < to {
                 nodes[to as usize][1] = nodes[to as usize][1].min(from);
+            } else if nodes[from as usize][0] == to {
+                self.found.refers_to_parent.insert(from as usize);
             } else if (from > to) & ((from < first_garbage) | (to >= first_garbage)) {
                 backward.add(from, to);
             }
