@@ -33,6 +33,33 @@ struct Parts<'a> {
     lacks_name: bool,
 }
 
+/// An event with no more than its type, interned names, and one extra value, which is usually its thread's CPU time.
+#[derive(Default)]
+struct Bare {
+    kind: Option<u64>,
+    category_id: Option<u64>,
+    name_id: Option<u64>,
+    extra_value: Option<u64>,
+}
+
+impl Bare {
+    #[inline(always)]
+    fn of(event: &[u8]) -> Option<Self> {
+        let (mut bare, mut fields) = (Self::default(), Fields::new(event));
+        // In the order of Perfetto's SDK. Any other takes more rounds.
+        while let left @ 1.. = fields.rest().len() {
+            bare.category_id = bare.category_id.or_else(|| fields.expect_varint(CATEGORY_IIDS));
+            bare.name_id = fields.expect_varint(NAME_IID).or(bare.name_id);
+            bare.kind = fields.expect_varint(TYPE).or(bare.kind);
+            bare.extra_value = bare.extra_value.or_else(|| fields.expect_varint(EXTRA_COUNTER_VALUES));
+            if fields.rest().len() == left {
+                return None;
+            }
+        }
+        Some(bare)
+    }
+}
+
 #[derive(Default)]
 pub struct Events {
     pub legacy: Legacy,
@@ -48,7 +75,57 @@ pub struct Events {
 }
 
 impl Events {
-    /// What few events have is read out of line; see `Reader::read`.
+    /// [`Self::read`], with a short way for bare edges of slices on their writer's track.
+    #[inline(always)]
+    pub fn read_commonest(
+        &mut self,
+        event: &[u8],
+        sequence: &mut Sequence,
+        tracks: &mut Tracks,
+        context: &mut Context,
+    ) {
+        let Some((home, (entry, extra))) = sequence.home.zip(self.bare_edge(event, sequence, context.timeline)) else {
+            self.read(event, sequence, tracks, context);
+            return;
+        };
+        context.args.start();
+        let Some(time_ns) = context.time_ns() else { return };
+        if let Some((node, value)) = extra {
+            tracks.count(node, NameId::EMPTY, time_ns, value, |delta| sequence.accumulate(node, delta), context);
+        }
+        tracks.add(home, time_ns, entry, context);
+    }
+
+    /// With its extra value and that value's track. `None` also where anything is amiss, which `read` then reports.
+    #[inline(always)]
+    fn bare_edge(
+        &self,
+        event: &[u8],
+        sequence: &Sequence,
+        timeline: &mut TimelineBuilder,
+    ) -> Option<(Entry, Option<(NodeId, f64)>)> {
+        let (bare, names) = (Bare::of(event)?, &mut timeline.names);
+        let entry = match bare.kind? {
+            event_type::SLICE_END => Entry::End,
+            event_type::SLICE_BEGIN => {
+                let category = bare.category_id.and_then(|id| sequence.name(Table::Categories, id, names));
+                let name = sequence.name(Table::EventNames, bare.name_id.filter(|id| *id != 0)?, names)?;
+                Entry::Begin(self.known_label(name, category.unwrap_or_default())?)
+            }
+            _ => return None,
+        };
+        match bare.extra_value {
+            Some(value) => Some((entry, Some((*sequence.extra_counters[0].first()?, value as i64 as f64)))),
+            None => Some((entry, None)),
+        }
+    }
+
+    #[inline(always)]
+    fn known_label(&self, name: NameId, category: NameId) -> Option<LabelId> {
+        self.labels.get(name.index())?.filter(|known| known.0 == category).map(|known| known.1)
+    }
+
+    /// What few events have is read out of line; see `Reader::read_run`.
     #[inline(never)]
     pub fn read(
         &mut self,
@@ -96,8 +173,8 @@ impl Events {
 
     #[inline(always)]
     fn label(&mut self, parts: &Parts, timeline: &mut TimelineBuilder) -> LabelId {
-        match self.labels.get(parts.name.index()) {
-            Some(&Some((category, label))) if category == parts.category && !parts.lacks_name => label,
+        match self.known_label(parts.name, parts.category) {
+            Some(label) if !parts.lacks_name => label,
             _ => self.intern_label(parts, timeline),
         }
     }

@@ -11,6 +11,7 @@ mod events;
 mod frame_timeline;
 mod framing;
 mod ftrace;
+mod header;
 mod heap_graph;
 mod heap_profile;
 mod java_classes;
@@ -68,7 +69,7 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
             }
         }
     }
-    if file.reader.packet_count == 0 {
+    if !file.reader.has_packets {
         return Err(Error::damaged("the file ends inside its first packet", 0));
     }
     file.reader.finish(out).await;
@@ -143,6 +144,7 @@ impl File {
                 }
                 self.damage_offset = None;
             }
+            input.consume(self.reader.read_run(input.window(), WORK_PER_STEP, input.offset(), false, out));
             match framing::next(input.window()) {
                 Next::Packet(packet, size) => {
                     let offset = input.offset();
@@ -207,6 +209,7 @@ impl File {
                 out.warnings.note(WarningKind::Skipped, "Packets compressed twice were skipped", offset);
             }
             consumed += size;
+            consumed += self.reader.read_run(&bytes[consumed..], WORK_PER_STEP, offset, true, out);
         }
         consumed
     }

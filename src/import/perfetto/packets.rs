@@ -5,7 +5,9 @@ use super::context::{Context, MALFORMED};
 use super::counters::{self, GpuCounters};
 use super::events::Events;
 use super::frame_timeline::FrameTimeline;
+use super::framing::{self, Next};
 use super::ftrace::Ftrace;
+use super::header::Header;
 use super::heap_graph::HeapGraphs;
 use super::heap_profile::HeapProfiles;
 use super::java_classes;
@@ -35,22 +37,8 @@ const PACKET_WORK: u64 = 8;
 const MAX_TRACED_APPS: usize = 64;
 
 #[derive(Default)]
-struct Header<'a> {
-    timestamp: Option<u64>,
-    clock: Option<u64>,
-    sequence: u64,
-    machine: u64,
-    flags: u64,
-    /// It has more for [`update_state`] than its flags.
-    has_state: bool,
-    data: Field<'a>,
-    /// A descriptor, snapshot or the like that shares the packet with other data.
-    has_more_data: bool,
-}
-
-#[derive(Default)]
 pub struct Reader {
-    pub packet_count: u64,
+    pub has_packets: bool,
     /// Bytes read and written in this step.
     pub work: u64,
     sequences: Sequences,
@@ -83,64 +71,58 @@ fn is_data(field: &Field) -> bool {
     field.wire == WireType::Bytes && !matches!(field.number, INTERNED_DATA | TRACE_PACKET_DEFAULTS)
 }
 
-impl<'a> Header<'a> {
-    /// For a packet that has only a track event and the fields that go with every one.
-    #[inline(always)]
-    fn of_plain_event(packet: &'a [u8]) -> Option<Self> {
-        let (mut header, mut fields, mut event) = (Self::default(), Fields::new(packet), None);
-        // In the order of Perfetto's SDK and service. Any other takes more rounds.
-        while let left @ 1.. = fields.rest().len() {
-            header.timestamp = fields.expect_varint(TIMESTAMP).or(header.timestamp);
-            header.clock = fields.expect_varint(TIMESTAMP_CLOCK_ID).or(header.clock);
-            header.flags |= fields.expect_varint(SEQUENCE_FLAGS).unwrap_or(0);
-            if event.is_none() {
-                event = fields.expect_bytes(TRACK_EVENT);
-            }
-            fields.expect_varint(TRUSTED_UID);
-            header.sequence = fields.expect_varint(TRUSTED_PACKET_SEQUENCE_ID).unwrap_or(header.sequence);
-            fields.expect_varint(TRUSTED_PID);
-            if fields.rest().len() == left {
-                return None;
-            }
-        }
-        Some(Self { data: Field { number: TRACK_EVENT, ..message(event?) }, ..header })
-    }
-
-    #[inline(never)]
-    fn of(packet: &'a [u8]) -> Option<Self> {
-        let (mut header, mut fields) = (Self::default(), Fields::new(packet));
-        while let Some(field) = fields.next_inlined() {
-            match field.number {
-                TIMESTAMP => header.timestamp = Some(field.value),
-                TIMESTAMP_CLOCK_ID => header.clock = Some(field.value),
-                TRUSTED_PACKET_SEQUENCE_ID => header.sequence = field.value,
-                MACHINE_ID => header.machine = field.value,
-                SEQUENCE_FLAGS => header.flags |= field.value,
-                INCREMENTAL_STATE_CLEARED | PREVIOUS_PACKET_DROPPED | TRACE_PACKET_DEFAULTS | INTERNED_DATA => {
-                    header.has_state = true
-                }
-                _ if field.wire == WireType::Bytes => {
-                    header.has_state |= field.number == CLOCK_SNAPSHOT;
-                    header.has_more_data = header.data.is_present();
-                    header.data = field;
-                }
-                _ => {}
-            }
-        }
-        fields.rest().is_empty().then_some(header)
-    }
-}
-
 impl Reader {
-    /// Gives back compressed packets, which the caller is to unpack.
+    /// Reads the plain track events at the start of `bytes` that come from the writer of the packet before, until
+    /// `most_work` is done, and gives the bytes that they took. Packets come in long runs from one writer, so what
+    /// [`Self::read`] looks up for each is looked up once. The bytes are at `offset`, or were unpacked from there.
     ///
-    /// Only what nearly every track event needs is inlined here. An engine runs a function slowly until it has optimised
-    /// it, which takes the longer the larger it is.
+    /// Only what nearly every event needs is inlined here. An engine runs a function slowly until it has optimised it,
+    /// which takes the longer the larger it is.
+    #[inline(never)]
+    pub fn read_run(
+        &mut self,
+        bytes: &[u8],
+        most_work: u64,
+        offset: u64,
+        is_unpacked: bool,
+        out: &mut Recording,
+    ) -> usize {
+        let Some((writer @ (0, _), sequence)) = self.sequences.current().filter(|it| it.1.is_valid) else { return 0 };
+        let (DataReaders { events, tracks, .. }, mut consumed) = (&mut self.readers, 0);
+        let context = &mut Context {
+            timeline: out.timeline,
+            profile: out.profile,
+            renames: &mut out.heaps.renames,
+            writer,
+            warnings: out.warnings,
+            processes: &mut self.processes,
+            stamp: None,
+            clocks: &mut self.clocks,
+            unread: &mut self.unread,
+            args: &mut self.args,
+            offset: 0,
+        };
+        while self.work < most_work
+            && let Next::Packet(packet, size) = framing::next(&bytes[consumed..])
+            && let Some(header) = Header::of_plain_event(packet)
+            && header.sequence == writer.1
+            && header.flags & sequence_flags::INCREMENTAL_STATE_CLEARED == 0
+        {
+            context.stamp = stamp(&header, sequence, context.clocks);
+            context.offset = offset + if is_unpacked { 0 } else { consumed as u64 };
+            events.read_commonest(header.data.bytes, sequence, tracks, context);
+            self.work += PACKET_WORK + (size + context.args.written_bytes() / 4) as u64;
+            consumed += size;
+        }
+        consumed
+    }
+
+    /// Gives back compressed packets, which the caller is to unpack.
     #[inline(never)]
     pub fn read<'a>(&mut self, packet: &'a [u8], offset: u64, out: &mut Recording) -> Option<Field<'a>> {
-        self.packet_count += 1;
+        self.has_packets = true;
         self.work += PACKET_WORK + packet.len() as u64;
-        let Some(header) = Header::of_plain_event(packet).or_else(|| Header::of(packet)) else {
+        let Some(header) = Header::of(packet) else {
             out.warnings.note(WarningKind::Skipped, MALFORMED, offset);
             return None;
         };
@@ -168,7 +150,6 @@ impl Reader {
             out.warnings.note(WarningKind::LostEvents, cause, offset);
             return None;
         }
-        let clock = header.clock.or(sequence.default_clock);
         self.args.start();
         let context = &mut Context {
             timeline: out.timeline,
@@ -177,9 +158,7 @@ impl Reader {
             writer: (header.machine, header.sequence),
             warnings: out.warnings,
             processes: &mut self.processes,
-            stamp: header
-                .timestamp
-                .and_then(|timestamp| sequence.clocks.stamp(clock, self.clocks.scaled(clock, timestamp))),
+            stamp: stamp(&header, sequence, &self.clocks),
             clocks: &mut self.clocks,
             unread: &mut self.unread,
             args: &mut self.args,
@@ -240,6 +219,13 @@ impl Reader {
         out.info.is_helper = has_names && !shows_any;
         unread.report(shows_any, out);
     }
+}
+
+/// For [`Context::stamp`]. It moves an incremental clock on.
+#[inline(always)]
+fn stamp(header: &Header, sequence: &mut Sequence, clocks: &Clocks) -> Option<(Option<u64>, i64)> {
+    let clock = header.clock.or(sequence.default_clock);
+    sequence.clocks.stamp(clock, clocks.scaled(clock, header.timestamp?))
 }
 
 /// Takes in what a packet says of its sequence and of the clocks. True if packets before it were lost.

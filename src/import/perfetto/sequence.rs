@@ -213,6 +213,11 @@ impl Sequences {
         self.switch_to(key)
     }
 
+    /// That of the latest packet, with its machine and id.
+    pub fn current(&mut self) -> Option<((u64, u64), &mut Sequence)> {
+        self.current.map(|(key, index)| (key, &mut self.all[index]))
+    }
+
     #[inline(never)]
     fn switch_to(&mut self, key: (u64, u64)) -> (&mut Sequence, bool) {
         let known = self.all.len();

@@ -265,3 +265,41 @@ fn fields_and_interned_ids_may_come_in_any_order() {
     let trace = open([game(), first.concat(), second.concat()].concat());
     assert_eq!(tracks(&trace), ["game (pid 7) | main: c @0, a @1, (name lost) @2, e @3, b @4, d @5"]);
 }
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    /// A field that nothing reads takes every packet out of its run.
+    #[test]
+    fn a_run_of_events_reads_as_each_would_alone(
+        has_cpu_time: bool,
+        events in prop::collection::vec((0..40u8, 0..4i64, 0..4i64, 0..3i64, 0..3usize, 0..5usize), 1..60),
+    ) {
+        let start = |writer: i64| {
+            let defaults = [int(11, 1 + writer), if has_cpu_time { int(31, 20) } else { Vec::new() }];
+            let names = [entry(1, 1, "cat"), entry(1, 2, "dog"), entry(2, 1, "a"), entry(2, 2, "b")];
+            packet(&[int(10, writer), int(13, 1), msg(59, &[msg(11, &defaults)]), msg(12, &names)])
+        };
+        let file = |unread: Field| {
+            let cpu_time = track(20, &[int(5, 2), msg(8, &[int(1, 1), int(5, 1)])]);
+            let (mut bytes, mut writer) = ([game(), thread(3, 7, 8, "other"), cpu_time, start(2), start(1)].concat(), 1);
+            for (time, &(chance, kind, name, category, extras, turn)) in (0..).zip(&events) {
+                let mut event = [int(3, category), int(10, name), int(9, kind), int(12, 5).repeat(extras), Vec::new()];
+                event.rotate_left(turn);
+                match chance {
+                    0 => bytes.extend(start(writer)),
+                    1 => bytes.extend(packet(&[int(10, writer), int(42, 1)])),
+                    2..5 => writer = 3 - writer,
+                    _ => {}
+                }
+                let (time, flags) = (if chance == 5 { Vec::new() } else { int(8, time) }, 2 + i64::from(chance == 6));
+                bytes.extend(packet(&[time, int(13, flags), msg(11, &event), int(10, writer), unread.clone()]));
+            }
+            let trace = open(bytes);
+            let categories = trace.timeline.labels.all().iter().map(|label| trace.timeline.names.get(label.category));
+            (tracks(&trace), all_warnings(&trace), categories.collect::<String>())
+        };
+        // Of one length, so that warnings give the same offsets.
+        prop_assert_eq!(file(int(79, 1)), file(int(999, 1)));
+    }
+}
