@@ -8,11 +8,23 @@ use crate::support::{fixture, open_all};
 #[test]
 fn samples_have_weights_and_cpu_time_and_markers_pair_by_name() {
     let trace = open(fixture("firefox/processed.json"));
-    assert_eq!(top(&trace, json!({})), ["samples 7", "libc.so+0x10 5 5", "app+0x10 1 1", "main 0 6"]);
+    let samples = top(&trace, json!({ "measure": "samples" }));
+    assert_eq!(samples, ["samples 7", "libc.so+0x10 5 5", "app+0x10 1 1", "main 0 6"]);
     assert_eq!(top(&trace, json!({ "measure": "cpu" }))[..2], ["cpu 1000000", "app+0x10 900000 900000"]);
     assert_eq!(slices(&trace)[..3], ["main: Read 6000-6000", "main: Load 0-5000", "main: Read 1000-2000"]);
     assert!(arguments(&trace).contains(&r#"{"type":"File","path":"a.txt"}"#.to_owned()));
     assert_eq!(warnings(&trace), [""; 0]);
+}
+
+#[test]
+fn where_threads_wait_the_first_row_is_what_ran() {
+    let mut file: Value = serde_json::from_slice(&fixture("firefox/processed.json")).unwrap();
+    assert_eq!(top(&open(file.to_string()), json!({}))[..2], ["cpu 1000000", "app+0x10 900000 900000"]);
+    // Busy throughout, and with no CPU time recorded.
+    for used in [5000, 0] {
+        file["threads"][0]["samples"]["threadCPUDelta"].as_array_mut().unwrap().fill(json!(used));
+        assert_eq!(top(&open(file.to_string()), json!({}))[0], "samples 7");
+    }
 }
 
 #[test]
@@ -30,7 +42,7 @@ fn older_versions_keep_their_tables_in_each_thread() {
 fn samplys_symbols_name_their_own_library_in_either_order() {
     let (profile, symbols) = (fixture("firefox/processed.json"), fixture("firefox/processed.syms.json"));
     for files in [[&profile[..], &symbols], [&symbols, &profile]] {
-        assert_eq!(top(&open_all(&files), json!({}))[1..3], ["libc.so+0x10 5 5", "decode 1 1"]);
+        assert_eq!(top(&open_all(&files), json!({ "measure": "samples" }))[1..3], ["libc.so+0x10 5 5", "decode 1 1"]);
     }
 }
 

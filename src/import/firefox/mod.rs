@@ -54,6 +54,7 @@ async fn read(input: &mut Input, out: &mut Recording<'_>) -> Result<()> {
     let root = &processes[0].meta;
     out.info.wall_clock_ns = root.start_ns;
     out.info.facts.extend(root.facts.iter().cloned());
+    samples::choose_default_measure(&processes, out);
 
     let (share, mut done, mut groups) = (1.0 / threads.count() as f64, 0.0, HashMap::new());
     for process in &processes {

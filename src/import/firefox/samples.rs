@@ -1,10 +1,36 @@
 //! A thread's CPU samples and allocations.
 
-use super::process::ThreadView;
+use super::process::{Process, ThreadView};
 use crate::base::steps::{Pace, in_chunks};
 use crate::import::Recording;
 use crate::profile::{Sample, Sampling, Series, StackId, Unit};
 use crate::timeline::{TrackId, TrackKind};
+
+/// A thread that used less of the time since its last sample was waiting.
+const WAITING_CPU_SHARE: f64 = 0.1;
+
+/// From this share of the samples on, a wait such as `poll` could be the first row.
+const NOTABLE_WAITING_SHARE: f64 = 0.1;
+
+/// Threads are sampled whether or not they run. Where many waited, CPU time becomes the default measure.
+pub(super) fn choose_default_measure(processes: &[Process], out: &mut Recording) {
+    let (mut all, mut waiting, mut has_run) = (0.0, 0.0, false);
+    for process in processes {
+        let Some((interval_ns, unit_ns)) = process.meta.interval_ns.zip(process.meta.cpu_unit_ns) else { continue };
+        for table in process.threads.iter().map(|thread| thread.table("samples")) {
+            let [weight, cpu] = ["weight", "threadCPUDelta"].map(|name| table.column(name));
+            for (row, used) in (0..table.rows()).filter_map(|row| Some((row, cpu.get(row)?))) {
+                let weight = weight.get(row).unwrap_or(1.0).abs();
+                all += weight;
+                waiting += if used * unit_ns < WAITING_CPU_SHARE * weight * interval_ns as f64 { weight } else { 0.0 };
+                has_run |= used > 0.0;
+            }
+        }
+    }
+    if has_run && waiting >= NOTABLE_WAITING_SHARE * all {
+        out.profile.measure("cpu", Unit::Nanoseconds);
+    }
+}
 
 pub(super) async fn add(
     view: &ThreadView<'_>,
