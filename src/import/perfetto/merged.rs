@@ -24,7 +24,7 @@ pub enum Entry {
 }
 
 impl Entry {
-    #[inline(never)]
+    #[inline(always)]
     pub fn add_to(self, track: TrackId, time_ns: i64, args: &[u8], timeline: &mut TimelineBuilder) {
         match self {
             Self::Begin(label) => timeline.add_begin(track, label, time_ns, args),

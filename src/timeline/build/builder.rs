@@ -237,7 +237,7 @@ impl TimelineBuilder {
     }
 
     /// Opens a slice. Begins and ends are paired in time order, and those of equal time in the order of adding.
-    #[inline(always)]
+    #[inline(never)]
     pub fn add_begin(&mut self, track: TrackId, label: LabelId, time_ns: i64, args: &[u8]) {
         self.add_half(track, Side::Begin(label), time_ns, args);
     }
@@ -245,12 +245,13 @@ impl TimelineBuilder {
     /// Closes the innermost open slice named `name`, or with [`NameId::EMPTY`] the innermost of all.
     ///
     /// Where none has the name, it is a stray end, unless the track's ends are named otherwise than its begins.
-    #[inline(always)]
+    #[inline(never)]
     pub fn add_end(&mut self, track: TrackId, name: NameId, time_ns: i64, args: &[u8]) {
         self.add_half(track, Side::End(name), time_ns, args);
     }
 
-    #[inline]
+    /// Each side has its own copy, in which the edge stays in registers.
+    #[inline(always)]
     fn add_half(&mut self, track: TrackId, side: Side, time_ns: i64, args: &[u8]) {
         // An edge before the kept range still pairs, since its slice may reach into the range.
         let args = self.admit(time_ns, time_ns, args).unwrap_or(ArgsId::NONE);

@@ -138,7 +138,7 @@ impl Default for Pairs {
 
 impl Pairs {
     /// Slices that end before `keep_from_ns` are dropped.
-    #[inline(never)]
+    #[inline(always)]
     pub fn add(&mut self, half: HalfSlice, keep_from_ns: i64, pairing: &mut Pairing) {
         if self.logged == 0 && !self.start_log(half, keep_from_ns, pairing) {
             return;
