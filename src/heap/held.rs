@@ -7,7 +7,7 @@ use tsify::Tsify;
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::base::steps::{CHUNK, Pace, in_chunks};
-use crate::heap::{EdgeKind, Heap, ObjectId, Reach, RootKind, Rules};
+use crate::heap::{Edge, EdgeKind, Heap, ObjectId, Reach, RootKind, Rules};
 
 /// The firmest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
@@ -74,7 +74,12 @@ async fn softly_held(heap: &Heap, pace: &Pace) -> FixedBitSet {
         stack.extend((heap.reach(target) == Some(Reach::Weak) && !met.put(target.index())).then_some(target));
     };
     in_chunks(heap.edge_count(), &pace.part(0.0, 0.5), &mut |range| {
-        let soft = range.map(|edge| edge as u32).filter(|&edge| heap.edge(edge).kind() == EdgeKind::Soft);
+        // With no early exit, the test takes many edges at once.
+        let has_soft =
+            heap.edges[range.clone()].iter().fold(false, |any, &edge| any | (Edge(edge).kind() == EdgeKind::Soft));
+        let soft = if has_soft { range } else { 0..0 }
+            .map(|edge| edge as u32)
+            .filter(|&edge| heap.edge(edge).kind() == EdgeKind::Soft);
         soft.filter(|&edge| heap.reach(heap.source(edge)) == Some(Reach::Strong))
             .for_each(|edge| enter(edge, &mut stack));
     })

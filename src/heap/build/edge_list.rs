@@ -99,25 +99,33 @@ impl EdgeList {
         self.edges.reserve_exact(count);
     }
 
-    pub fn extend(&mut self, batch: &[NewEdge]) {
-        let mut started = self.first_edge.len();
-        for new in batch {
+    pub fn extend(&mut self, mut batch: &[NewEdge]) {
+        while !batch.is_empty() {
+            let (in_order, rest) = batch.split_at(self.start_objects(batch));
+            self.edges.extend(in_order.iter().map(|new| new.edge.0));
+            if !self.has_given_up_vias {
+                self.vias.extend(in_order, |new| new.via);
+            }
+            in_order.iter().filter(|new| !new.is_resolved()).for_each(|new| self.addresses.push(new.address));
+            self.late.extend(rest.first());
+            batch = rest.get(1..).unwrap_or_default();
+        }
+    }
+
+    /// Notes where the edges of each holder begin. Answers how many edges come before one that is late.
+    #[inline(always)]
+    fn start_objects(&mut self, batch: &[NewEdge]) -> usize {
+        let (mut started, stored) = (self.first_edge.len(), self.edges.len());
+        for (index, new) in batch.iter().enumerate() {
             if new.from.index() + 1 < started {
-                self.late.push(*new);
-                continue;
+                return index;
             }
             while started <= new.from.index() {
-                self.first_edge.push(self.edges.len() as u64);
+                self.first_edge.push((stored + index) as u64);
                 started += 1;
             }
-            if !self.has_given_up_vias {
-                self.vias.push(new.via);
-            }
-            if !new.is_resolved() {
-                self.addresses.push(new.address);
-            }
-            self.edges.push(new.edge.0);
         }
+        batch.len()
     }
 
     pub fn has_addresses(&self) -> bool {
@@ -167,7 +175,7 @@ impl EdgeList {
         .await;
         drop(first_edge);
         in_chunks(vias.len().min(count), &pace.part(0.3, 1.0), &mut |range| {
-            vias[range].iter().for_each(|&via| self.vias.push(via));
+            self.vias.extend(&vias[range], |&via| via);
         })
         .await;
     }

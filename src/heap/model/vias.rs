@@ -76,6 +76,18 @@ impl Vias {
         }
     }
 
+    #[inline(always)]
+    pub fn extend<T>(&mut self, mut items: &[T], via_of: impl Fn(&T) -> u32) {
+        while let Some(fitting) =
+            items.split_off(..items.len().min(BLOCK - self.tail.len())).filter(|it| !it.is_empty())
+        {
+            self.tail.extend(fitting.iter().map(&via_of));
+            if self.tail.len() == BLOCK {
+                self.close_block();
+            }
+        }
+    }
+
     #[inline(never)]
     fn close_block(&mut self) {
         if self.blocks.len() == self.blocks.capacity() {
