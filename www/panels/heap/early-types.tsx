@@ -24,23 +24,25 @@ export function EarlyTypes({ file }: { file: string }) {
     update({ tab: 'types', type });
   };
   return (
-    <Table<TypeRow>
-      label="Types"
-      columns={[NAME_COLUMN, ...totalsColumns(undefined)]}
-      source={source}
-      order={byWeight(undefined)}
-      onSelect={(row) => stay(row.name)}
-      empty={name ? `Nothing here has "${name}" in its name.` : 'No types.'}
-    >
-      <Filter
-        label="Filter types"
-        value={name}
-        onChange={(text) => {
-          setName(text);
-          stay(null);
-        }}
-      />
-      <span class="muted">Types of {file}. Retained sizes and leaks follow.</span>
-    </Table>
+    <div class="pane heap">
+      <Table<TypeRow>
+        label="Types"
+        columns={[NAME_COLUMN, ...totalsColumns(undefined)]}
+        source={source}
+        order={byWeight(undefined)}
+        onSelect={(row) => stay(row.name)}
+        empty={name ? `Nothing here has "${name}" in its name.` : 'No types.'}
+      >
+        <Filter
+          label="Filter types"
+          value={name}
+          onChange={(text) => {
+            setName(text);
+            stay(null);
+          }}
+        />
+        <span class="muted">Types of {file}. Retained sizes and leaks follow.</span>
+      </Table>
+    </div>
   );
 }
