@@ -8,6 +8,9 @@ use super::{Heap, ObjectId, Reach, Role, Tally, TypeId};
 use crate::base::names::NameId;
 use crate::base::steps::{Pace, in_chunks};
 
+/// Firmness ranks above a weight, whose bytes stay far below this bit.
+const FIRMNESS_SHIFT: u32 = 62;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TypeTotals {
     pub name: NameId,
@@ -18,6 +21,8 @@ pub struct TypeTotals {
     pub retained_bytes: Option<u64>,
     /// The first by [`Heap::weight`].
     pub largest: Option<ObjectId>,
+    /// The same of those that have a chain, or else of those that are weakly held.
+    firmest: Option<ObjectId>,
 }
 
 #[derive(Default)]
@@ -42,9 +47,9 @@ impl Tally {
 }
 
 impl Census {
-    /// The rows, and four numbers for each while they are counted.
+    /// The rows, and five numbers for each while they are counted.
     pub(super) fn bytes_for(heap: &Heap) -> u64 {
-        (size_of::<TypeTotals>() as u64 + 24) * heap.types.len() as u64 + 4 * heap.names.count() as u64
+        (size_of::<TypeTotals>() as u64 + 32) * heap.types.len() as u64 + 4 * heap.names.count() as u64
     }
 
     /// Takes its memory at once, so that a later file cannot.
@@ -78,7 +83,7 @@ impl Census {
             census.all.add(unstored);
         }
         let row_by_type: Vec<u32> = heap.types.iter().map(|of| census.type_by_name[of.row.index()]).collect();
-        let mut weights = vec![0; census.types.len()];
+        let mut weights = vec![[0; 2]; census.types.len()];
         let mut listed = FixedBitSet::with_capacity(heap.dominators().map_or(0, |_| heap.node_count()));
         in_chunks(heap.node_count(), &pace.part(0.0, 0.4), &mut |range| {
             for object in range.map(|object| ObjectId(object as u32)) {
@@ -103,7 +108,7 @@ impl Census {
 
     /// Answers whether it [is listed](Heap::is_listed).
     #[inline(always)]
-    fn count(&mut self, heap: &Heap, object: ObjectId, row_by_type: &[u32], weights: &mut [u64]) -> bool {
+    fn count(&mut self, heap: &Heap, object: ObjectId, row_by_type: &[u32], weights: &mut [[u64; 2]]) -> bool {
         let (one, native_bytes) = (Tally { count: 1, bytes: heap.shallow_bytes(object) }, heap.native_bytes(object));
         if !heap.is_counted(object) {
             self.all.bytes += if heap.info.sampled { 0 } else { one.bytes };
@@ -124,8 +129,12 @@ impl Census {
             let totals = &mut self.types[row];
             totals.tally.add(one);
             totals.native_bytes += native_bytes;
-            if totals.largest.is_none() || weight > weights[row] {
-                (totals.largest, weights[row]) = (Some(object), weight);
+            let ([heaviest, firmest], rank) = (&mut weights[row], heap.firmness(object) << FIRMNESS_SHIFT | weight);
+            if totals.largest.is_none() || weight > *heaviest {
+                (totals.largest, *heaviest) = (Some(object), weight);
+            }
+            if totals.firmest.is_none() || rank > *firmest {
+                (totals.firmest, *firmest) = (Some(object), rank);
             }
         }
         is_listed
@@ -158,11 +167,21 @@ impl Heap {
         census.types.get(row as usize).filter(|totals| totals.tally.count > 0)
     }
 
-    /// The first by [`Self::weight`] of all listed objects of this name, if the census knows it and it has a chain.
-    pub fn largest_alive(&self, name: &str) -> Option<ObjectId> {
+    /// The first by [`Self::firmness`], then by [`Self::weight`], of the listed objects of this name. `None` also where
+    /// the name stands for several rows.
+    pub fn firmest_of(&self, name: &str) -> Option<ObjectId> {
         let totals = self.type_totals(name)?;
-        let is_one_row = self.types.iter().all(|of| of.name != totals.name || of.row == totals.name);
-        totals.largest.filter(|&object| is_one_row && self.reach(object) == Some(Reach::Strong))
+        totals.firmest.filter(|_| self.types.iter().all(|of| of.name != totals.name || of.row == totals.name))
+    }
+
+    /// Highest for an object with a chain, lowest for garbage. A sample is alive whether or not it has a chain.
+    #[inline(always)]
+    pub fn firmness(&self, object: ObjectId) -> u64 {
+        match self.reach(object).filter(|_| !self.info.sampled) {
+            Some(Reach::Strong) => 2,
+            Some(Reach::Weak) => 1,
+            _ => 0,
+        }
     }
 
     /// The object with those that it stands for in a sample.

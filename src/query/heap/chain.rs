@@ -249,21 +249,19 @@ impl Subject<'_> {
             (None, Some(name)) => name,
             (None, None) => return Err(Error::usage("a chain needs an object or a type")),
         };
-        if let Some(object) = self.heap.largest_alive(name) {
+        if let Some(object) = self.heap.firmest_of(name) {
             return Ok(object);
         }
         let (heap, totals) = (self.heap, self.heap.type_totals(name));
         // Class objects are counted under another name, and a sampled heap does not count the steps of its chains.
         let is_meant = |object, name| heap.is_of_type(object, name) && (totals.is_none() || heap.is_listed(object));
-        // A sample is alive whether or not it has a chain.
-        let reach = |object| heap.reach(object).filter(|_| !heap.info.sampled);
-        let firmness = |object| reach(object).map(|reach| (reach == Reach::Strong, reach == Reach::Weak));
         let (wanted, mut largest) = (heap.find_name(name), None);
         in_chunks(wanted.map_or(0, |_| heap.node_count()), pace, &mut |range| {
             let objects = range.map(|object| ObjectId(object as u32));
             let alike = objects.filter(|&object| wanted.is_some_and(|name| is_meant(object, name)));
-            largest =
-                alike.chain(largest).max_by_key(|&object| (firmness(object), heap.weight(object), Reverse(object)));
+            largest = alike
+                .chain(largest)
+                .max_by_key(|&object| (heap.firmness(object), heap.weight(object), Reverse(object)));
         })
         .await;
         largest.ok_or_else(|| totals.map_or_else(|| no_such_type(self, name), |_| self.left_out("object of this type")))
