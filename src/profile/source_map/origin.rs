@@ -24,7 +24,6 @@ const PACKAGE_HOMES: &[&str] = &[
     "node_modules/.vite/deps/",
     "node_modules/",
     "bower_components/",
-    "/npm/registry.npmjs.org/",
     "/ajax/libs/",
     "//cdn.jsdelivr.net/npm/",
     "//unpkg.com/",
@@ -33,6 +32,9 @@ const PACKAGE_HOMES: &[&str] = &[
     "//deno.land/x/",
     "//deno.land/",
 ];
+
+/// Deno keeps npm's packages in a folder that is named after their registry.
+const DENO_REGISTRY: &str = "/npm/registry.";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -49,9 +51,10 @@ impl Origin {
         }
         let path = path.replace('\\', "/");
         // Packages lie within packages, so the last home counts.
-        let Some(start) = PACKAGE_HOMES.iter().filter_map(|home| Some(path.rfind(home)? + home.len())).max() else {
-            return Self::Program;
-        };
+        let homes = PACKAGE_HOMES.iter().filter_map(|home| Some(path.rfind(home)? + home.len()));
+        let in_deno = path.rfind(DENO_REGISTRY).map(|at| at + DENO_REGISTRY.len());
+        let in_deno = in_deno.and_then(|host| Some(host + path[host..].find('/')? + 1));
+        let Some(start) = homes.chain(in_deno).max() else { return Self::Program };
         let rest = &path[start..];
         let scope = if rest.starts_with('@') { rest.find('/').map_or(rest.len(), |slash| slash + 1) } else { 0 };
         let name = rest[scope..].find(['/', '@', '?']).unwrap_or(rest.len() - scope);
@@ -93,6 +96,7 @@ mod tests {
             ("file:///srv/node_modules/a/node_modules/@scope/b/lib/x.mjs", "@scope/b"),
             (r"C:\app\node_modules\.pnpm\left@1.0.0\node_modules\left\index.js", "left"),
             ("https://unpkg.com/charts@3.1/dist/charts.js", "charts"),
+            ("file:///cache/deno/npm/registry.example.com/@scope/c/1.2.0/index.js", "@scope/c"),
             ("https://example.com/assets/app.js?v=3", "app.js"),
             ("node:internal/streams/readable", "node:internal/streams"),
             ("chrome-extension://abc/content.js", "chrome-extension://abc"),
