@@ -184,7 +184,7 @@ export async function differences(sender, reader) {
     const [sent, read] = await Promise.all(
       [sender, reader].map((page) => settled(page).then(() => page.evaluate(screenLines))),
     );
-    expect(sent.length).toBeGreaterThan(5);
+    expect(sent.length).toBeGreaterThan(10);
     const lines = [...only('sender', sent, read), ...only('reader', read, sent)];
     if (lines.length === 0 || attempt === MOST_ATTEMPTS) return lines;
   }

@@ -161,6 +161,8 @@ test('each step down at the memory limit is said, and leaves no dead tab', async
 
   await openWithout('Dominators');
   await expect(verdict(page)).toContainText('No leak');
+  await page.getByLabel('Compare with').selectOption({ label: 'Nothing' });
+  await expect(suspects(page).filter({ hasText: 'ChainNode' }).first()).toBeVisible();
   await openTab(page, 'Types');
   await expect(page.getByRole('note')).toContainText([/retained sizes are missing/i]);
   await button(page, 'All').click();
